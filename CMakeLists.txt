@@ -1,0 +1,66 @@
+cmake_minimum_required(VERSION 3.25)
+project(gyre VERSION 0.1.0 LANGUAGES C)
+
+option(GYRE_WERROR "Treat warnings as errors" OFF)
+option(GYRE_SANITIZE "Build with ASan and UBSan, and allocate with plain malloc" OFF)
+
+if(NOT CMAKE_BUILD_TYPE)
+  set(CMAKE_BUILD_TYPE Optimized)
+endif()
+set(CMAKE_C_FLAGS_OPTIMIZED "-O2 -g1") # Assertions stay on: a crash is better than a wrong answer.
+set(CMAKE_C_STANDARD 17)
+set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
+set(NODE_MODULES ${PROJECT_SOURCE_DIR}/node_modules)
+
+add_library(gyre_settings INTERFACE)
+target_include_directories(gyre_settings INTERFACE include src)
+target_compile_definitions(gyre_settings INTERFACE _GNU_SOURCE GYRE_VERSION="${PROJECT_VERSION}")
+target_compile_options(gyre_settings INTERFACE -Wall -Wextra -Wshadow -Wstrict-prototypes
+  -Wmissing-prototypes -Wno-unused-parameter -Wno-missing-field-initializers
+  $<$<BOOL:${GYRE_WERROR}>:-Werror>)
+if(GYRE_SANITIZE)
+  set(sanitizers -fsanitize=address,undefined -fno-sanitize-recover=all)
+  target_compile_options(gyre_settings INTERFACE ${sanitizers} -O1 -g -fno-omit-frame-pointer)
+  target_compile_definitions(gyre_settings INTERFACE GYRE_PLAIN_MALLOC)
+  target_link_options(gyre_settings INTERFACE ${sanitizers})
+endif()
+
+include(cmake/libraries.cmake)
+include(cmake/quickjs.cmake)
+
+# A part is a folder of src/, and links the parts that it may include.
+function(gyre_part name)
+  file(GLOB_RECURSE sources CONFIGURE_DEPENDS src/${name}/*.c)
+  if(NOT sources)
+    add_library(gyre_${name} INTERFACE)
+    target_link_libraries(gyre_${name} INTERFACE gyre_settings ${ARGN})
+    return()
+  endif()
+  add_library(gyre_${name} STATIC ${sources})
+  target_link_libraries(gyre_${name} PUBLIC gyre_settings ${ARGN})
+endfunction()
+
+gyre_part(base m)
+gyre_part(loop gyre_base libuv)
+gyre_part(syntax gyre_base tree_sitter)
+gyre_part(js gyre_loop gyre_syntax quickjs)
+gyre_part(web gyre_js)
+gyre_part(host gyre_web)
+gyre_part(check gyre_host)
+
+file(GLOB cli_sources CONFIGURE_DEPENDS src/cli/*.c)
+if(cli_sources)
+add_executable(gyre ${cli_sources})
+target_link_libraries(gyre PRIVATE gyre_check)
+endif()
+
+enable_testing()
+file(GLOB c_tests CONFIGURE_DEPENDS tests/*/*_test.c)
+foreach(source ${c_tests})
+  cmake_path(GET source STEM name)
+  cmake_path(GET source PARENT_PATH folder)
+  cmake_path(GET folder FILENAME part)
+  add_executable(${name} ${source})
+  target_link_libraries(${name} PRIVATE gyre_${part} cmocka)
+  add_test(NAME ${name} COMMAND ${name})
+endforeach()

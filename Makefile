@@ -1,0 +1,50 @@
+BUILD ?= build
+CMAKE_FLAGS ?=
+DEPS := $(CURDIR)/.deps
+CONDA ?= $(firstword $(foreach tool,micromamba mamba conda,$(shell command -v $(tool))))
+C_FILES = $(shell find $(wildcard src include tests bench cmake) -name '*.[ch]')
+export PATH := $(DEPS)/bin:$(PATH)
+export GYRE := $(abspath $(BUILD))/gyre
+
+.PHONY: all demo test sanitize lint format bench clean
+
+all: $(BUILD)/build.ninja
+	@cmake --build "$(BUILD)"
+
+# The example is racy, for which `check` exits 1.
+demo: all
+	@$(BUILD)/gyre check examples/timer-vs-message.js; test $$? -eq 1
+
+test: all
+	ctest --test-dir "$(BUILD)" --output-on-failure
+	node --test --test-concurrency=2 'tests/**/*.test.mjs'
+
+sanitize:
+	$(MAKE) test BUILD=build-sanitize CMAKE_FLAGS='$(CMAKE_FLAGS) -DGYRE_SANITIZE=ON'
+
+lint: all
+	clang-format --dry-run --Werror $(C_FILES)
+	npx eslint .
+	printf '%s\n' $(filter %.c,$(C_FILES)) | xargs -P "$$(nproc)" -n 4 clang-tidy --quiet -p "$(BUILD)"
+
+format:
+	clang-format -i $(C_FILES)
+
+bench: all
+	node bench/run.mjs
+
+clean:
+	rm -rf build build-sanitize
+
+$(BUILD)/build.ninja: .deps/installed node_modules/.package-lock.json
+	cmake -S . -B "$(BUILD)" -G Ninja -DCMAKE_PREFIX_PATH="$(DEPS)" $(CMAKE_FLAGS)
+	@touch $@
+
+.deps/installed: environment.yml
+	$(if $(CONDA),,$(error gyre gets its libraries from conda-forge: install micromamba, mamba or conda))
+	rm -rf .deps
+	"$(CONDA)" env create --yes --quiet --prefix "$(DEPS)" --file environment.yml
+	@touch $@
+
+node_modules/.package-lock.json: package-lock.json | .deps/installed
+	npm ci

@@ -1,0 +1,36 @@
+# gyre links a copy of QuickJS's archive in which a few symbols are changed. src/js/engine.h says
+# what each is for.
+find_path(QUICKJS_INCLUDE quickjs.h PATH_SUFFIXES quickjs REQUIRED)
+find_library(QUICKJS_ARCHIVE libquickjs.a PATH_SUFFIXES quickjs REQUIRED)
+
+# Functions that gyre defines in the engine's place.
+set(replaced
+  JS_EnqueueJob
+)
+# Private functions that gyre calls or recognises.
+set(exposed
+  js_dynamic_import_job
+  js_finrec_job
+  promise_reaction_job
+)
+list(TRANSFORM replaced PREPEND --weaken-symbol=)
+list(TRANSFORM exposed PREPEND --globalize-symbol=)
+
+set(engine ${PROJECT_BINARY_DIR}/libquickjs-hosted.a)
+execute_process(COMMAND_ERROR_IS_FATAL ANY
+  COMMAND ${CMAKE_OBJCOPY} --strip-debug ${replaced} ${exposed}
+    --redefine-sym gettimeofday=gyre_js_gettimeofday ${QUICKJS_ARCHIVE} ${engine})
+
+try_run(probe_status probe_built SOURCES ${CMAKE_CURRENT_LIST_DIR}/job_probe.c NO_CACHE
+  CMAKE_FLAGS -DINCLUDE_DIRECTORIES=${QUICKJS_INCLUDE} LINK_LIBRARIES ${engine} m pthread
+  COMPILE_OUTPUT_VARIABLE probe_log)
+if(NOT probe_built)
+  message(FATAL_ERROR "Cannot link against ${QUICKJS_ARCHIVE}:\n${probe_log}")
+elseif(NOT probe_status EQUAL 0)
+  message(FATAL_ERROR "${QUICKJS_ARCHIVE} queues promise jobs without calling JS_EnqueueJob, so "
+    "gyre's loop cannot own the microtask queue. Use the build named in environment.yml.")
+endif()
+
+add_library(quickjs INTERFACE)
+target_include_directories(quickjs SYSTEM INTERFACE ${QUICKJS_INCLUDE})
+target_link_libraries(quickjs INTERFACE ${engine} m pthread)

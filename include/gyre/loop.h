@@ -1,0 +1,271 @@
+/* The browser's event loop, with no JavaScript in it.
+ *
+ * The caller owns a loop from _new to _free, on one thread. The loop owns each piece of work that
+ * it accepts, and calls its `drop` exactly once, run or not. A task handle is valid until then. */
+#ifndef GYRE_LOOP_H
+#define GYRE_LOOP_H
+
+#include <gyre/allocator.h>
+#include <stdbool.h>
+#include <stdint.h>
+
+typedef struct gyre_loop gyre_loop;
+typedef struct gyre_task gyre_task;
+typedef struct gyre_queue gyre_queue;
+
+typedef enum { GYRE_OK, GYRE_NO_MEMORY } gyre_status;
+
+/* Time, in microseconds since the loop began. */
+typedef int64_t gyre_time;
+#define GYRE_MS ((gyre_time)1000)
+#define GYRE_FOREVER (INT64_MAX / 4)
+
+/* Work */
+
+/* Schedule IDs depend on these values: add new ones at the end. */
+typedef enum {
+    GYRE_SOURCE_SCRIPT, /* Runs the program's own text. */
+    GYRE_SOURCE_TIMER,
+    GYRE_SOURCE_DOM_MANIPULATION,
+    GYRE_SOURCE_NETWORKING,
+    GYRE_SOURCE_USER_INTERACTION,
+    GYRE_SOURCE_POSTED_MESSAGE,
+    GYRE_SOURCE_PORT,
+    GYRE_SOURCE_HISTORY,
+    GYRE_SOURCE_STORAGE,
+    GYRE_SOURCE_RENDERING,
+    GYRE_SOURCE_IDLE,
+    GYRE_SOURCE_SCHEDULER,
+    GYRE_SOURCE_CLEANUP, /* After garbage collection. */
+    GYRE_SOURCE_COUNT
+} gyre_source;
+
+const char *gyre_source_name(gyre_source source);
+
+typedef struct {
+    const char *name; /* For reports, as in "the NAME at a.js:3": "port message posted". */
+    void (*run)(void *data);
+    void (*drop)(void *data); /* May be NULL. */
+} gyre_work_type;
+
+typedef struct {
+    const gyre_work_type *type;
+    void *data;
+} gyre_work;
+
+/* In each function that accepts work, `out` may be NULL, and the work is dropped on failure. */
+gyre_status gyre_loop_post(gyre_loop *loop, gyre_source source, gyre_work work, gyre_task **out);
+
+/* Work that was held back can keep its place: take a ticket when it arises, and post it later. */
+uint64_t gyre_loop_ticket(gyre_loop *loop);
+gyre_status gyre_queue_post(gyre_queue *queue, uint64_t ticket, gyre_work work, gyre_task **out);
+gyre_queue *gyre_loop_queue(gyre_loop *loop, gyre_source source);
+/* A further queue, which has no order against the others. Freeing it drops its tasks. */
+gyre_status gyre_queue_new(gyre_loop *loop, gyre_source source, gyre_queue **out);
+void gyre_queue_free(gyre_queue *queue);
+
+/* Work that goes on in parallel, such as a request, and joins `source` when it completes. That
+ * usually takes `usual`, but it may be done at once or late, in any order with other such work. */
+gyre_status gyre_loop_start_io(gyre_loop *loop, gyre_source source, gyre_time usual, gyre_work work,
+                               gyre_task **out);
+
+/* Drops a task that has not run. On a running task it only ends an interval's repeats. */
+void gyre_task_cancel(gyre_task *task);
+
+/* Microtasks */
+
+gyre_status gyre_loop_queue_microtask(gyre_loop *loop, gyre_work work);
+bool gyre_loop_has_microtasks(const gyre_loop *loop);
+/* The loop does this after each task. Call it also whenever the script stack becomes empty. */
+void gyre_loop_checkpoint(gyre_loop *loop);
+/* Runs once, when the checkpoint in progress (or the next) has emptied the queue. */
+gyre_status gyre_loop_after_checkpoint(gyre_loop *loop, gyre_work work);
+
+/* Timers */
+
+/* A timer waits for those of its group that started earlier with a timeout no longer than its own,
+ * and for nothing else. A group stands for HTML's pair of a global and an ordering identifier. */
+typedef uint32_t gyre_timer_group;
+gyre_timer_group gyre_loop_new_timer_group(gyre_loop *loop);
+
+enum {
+    GYRE_TIMER_NESTS = 1,   /* Counts towards the nesting level and is clamped, as setTimeout is. */
+    GYRE_TIMER_REPEATS = 2, /* Starts again after each run, until cancelled. */
+    GYRE_TIMER_SILENT = 4,  /* Runs no script and only queues other work, so it goes first. */
+};
+
+typedef struct {
+    gyre_timer_group group;
+    gyre_source source;
+    int64_t timeout_ms;
+    unsigned flags;
+} gyre_timer;
+
+gyre_status gyre_loop_start_timer(gyre_loop *loop, gyre_timer timer, gyre_work work,
+                                  gyre_task **out);
+
+/* Prioritised tasks */
+
+typedef enum { GYRE_BACKGROUND, GYRE_USER_VISIBLE, GYRE_USER_BLOCKING } gyre_priority;
+
+/* A continuation goes ahead of the tasks of its own priority. */
+gyre_status gyre_loop_post_prioritised(gyre_loop *loop, gyre_priority priority, bool continuation,
+                                       gyre_work work, gyre_task **out);
+/* For a prioritised task that is waiting. It keeps its age. */
+void gyre_task_set_priority(gyre_task *task, gyre_priority priority);
+
+/* Rendering and idle periods */
+
+/* Runs at the next rendering opportunity, 60 times a second, and never in a hidden page. Ask only
+ * when there is something to do, and for one frame at a time. */
+gyre_status gyre_loop_request_frame(gyre_loop *loop, gyre_work work, gyre_task **out);
+/* Runs as a task of its own, in request order, once the loop has been found idle. */
+gyre_status gyre_loop_request_idle(gyre_loop *loop, gyre_work work, gyre_task **out);
+/* When the idle period of the running idle task ends. */
+gyre_time gyre_loop_idle_deadline(const gyre_loop *loop);
+
+/* Time */
+
+typedef struct gyre_clock gyre_clock;
+struct gyre_clock {
+    gyre_time (*now)(gyre_clock *self);
+    void (*wait_until)(gyre_clock *self, gyre_time time);
+};
+
+/* The wall clock, on libuv. */
+gyre_status gyre_real_clock_new(gyre_clock **out);
+void gyre_real_clock_free(gyre_clock *clock); /* Accepts NULL. */
+
+/* The time, for the host's own records. It changes nothing. */
+gyre_time gyre_loop_now(const gyre_loop *loop);
+/* The time, for the program. Lateness can be seen from here on, so the first reading in a task is
+ * a choice; and each reading moves a virtual clock a little, so that a busy wait ends. */
+gyre_time gyre_loop_read_clock(gyre_loop *loop);
+/* Call before showing the program a time that was noted with gyre_loop_now. Returns that time,
+ * later by as much as the running task turns out to be late if it was noted in this task. */
+gyre_time gyre_loop_reveal_time(gyre_loop *loop, gyre_time noted);
+
+/* Choices */
+
+/* Where browsers are known to leave the standard. */
+typedef enum {
+    GYRE_DEPARTURE_ERROR_BEFORE_MICROTASKS,
+    GYRE_DEPARTURE_REPEAT_OVERTAKES,
+    GYRE_DEPARTURE_NESTING_SURVIVES,
+    GYRE_DEPARTURE_COUNT
+} gyre_departure;
+
+const char *gyre_departure_reason(gyre_departure departure);
+/* Whether to do as browsers do. Ask only where it matters; the answer holds for the whole run. */
+bool gyre_loop_departs(gyre_loop *loop, gyre_departure departure);
+
+typedef enum {
+    GYRE_CHOICE_TASK,      /* Which task runs next. No work is on the stack. */
+    GYRE_CHOICE_LATENESS,  /* The running task was on time, or as late as is allowed. */
+    GYRE_CHOICE_DEPARTURE, /* As browsers do, or as the standard says. */
+} gyre_choice_kind;
+
+typedef struct {
+    uint64_t name;              /* Made from what caused it, so it is the same in every run. */
+    const gyre_task *task;      /* What would run, or is running. */
+    gyre_time lateness;         /* How late this option makes the task that it delays most... */
+    const gyre_task *made_late; /* ...which is this one, or NULL. */
+} gyre_option;
+
+typedef struct {
+    gyre_choice_kind kind;
+    gyre_departure departure;
+    size_t count;               /* At least 2. */
+    const gyre_option *options; /* The first is what Chromium usually does. */
+} gyre_choice;
+
+typedef struct gyre_chooser gyre_chooser;
+struct gyre_chooser {
+    size_t (*choose)(gyre_chooser *self, const gyre_choice *choice);
+    /* No option makes the loop's own work, or I/O, this late. GYRE_FOREVER lifts a bound. */
+    gyre_time late_bound, latency_bound;
+};
+
+/* Observing */
+
+typedef enum {
+    GYRE_EVENT_TASK_ADDED,
+    GYRE_EVENT_TASK_CANCELLED,
+    GYRE_EVENT_TASK_STARTED,
+    GYRE_EVENT_TASK_ENDED,
+    GYRE_EVENT_MICROTASK_QUEUED,
+    GYRE_EVENT_MICROTASK_STARTED,
+    GYRE_EVENT_MICROTASK_ENDED,
+    GYRE_EVENT_CHECKPOINT_STARTED, /* Only checkpoints that have microtasks are told of. */
+    GYRE_EVENT_CHECKPOINT_ENDED,
+    GYRE_EVENT_IDLE_PERIOD_STARTED,
+} gyre_loop_event_kind;
+
+typedef struct {
+    gyre_loop_event_kind kind;
+    gyre_loop *loop;
+    const gyre_task *task; /* For the events of a task. */
+    gyre_work work;        /* For those of a task or a microtask. */
+} gyre_loop_event;
+
+typedef struct gyre_observer gyre_observer;
+struct gyre_observer {
+    void (*observe)(gyre_observer *self, const gyre_loop_event *event);
+};
+
+typedef struct {
+    gyre_work work;
+    gyre_source source;
+    uint64_t name;       /* As in gyre_option. Each repeat of an interval has its own. */
+    gyre_time due;       /* When it is usually ready to run. */
+    int64_t timeout_ms;  /* A timer's, after clamping; -1 for other tasks. */
+    bool clamped;        /* Nesting made the timeout longer. */
+    uint32_t generation; /* How many tasks led to it. */
+} gyre_task_info;
+
+gyre_task_info gyre_task_describe(const gyre_task *task);
+
+/* Running */
+
+typedef struct {
+    gyre_allocator *allocator; /* NULL for malloc. */
+    gyre_clock *clock;         /* NULL for a virtual clock. */
+    gyre_chooser *chooser;     /* NULL takes the usual order. */
+    gyre_observer *observer;   /* May be NULL. */
+    bool hidden;               /* Timers wake once a second, and there are no frames. */
+    /* A step refuses work that is due after `horizon` and more than `horizon_generation` tasks
+     * down a chain, as an endless interval comes to be. A horizon of 0 means none. */
+    gyre_time horizon;
+    uint32_t horizon_generation;
+} gyre_loop_config;
+
+typedef enum {
+    GYRE_STEP_RAN,
+    GYRE_STEP_FINISHED, /* Nothing is left that can run. */
+    GYRE_STEP_HORIZON,
+    GYRE_STEP_NO_MEMORY,
+} gyre_step;
+
+typedef struct {
+    uint64_t turns;
+    size_t pending;            /* Tasks that have not run. */
+    gyre_time lateness;        /* The most by which choices have made a task late. */
+    bool late_bound_mattered;  /* A bound has ruled out an order that the standard allows. */
+    bool latency_bound_mattered;
+    unsigned departures;       /* A bit for each gyre_departure taken. */
+    const gyre_task *running;  /* NULL between turns. */
+    const gyre_task *refused;  /* What the horizon stopped. */
+    bool in_microtask;
+} gyre_loop_status;
+
+gyre_status gyre_loop_new(const gyre_loop_config *config, gyre_loop **out);
+void gyre_loop_free(gyre_loop *loop); /* Accepts NULL. */
+/* One turn: picks a task, waits until it is due, runs it, and performs a checkpoint. */
+gyre_step gyre_loop_step(gyre_loop *loop);
+/* Whether the next step begins with a choice of task: the moment to take a snapshot. */
+bool gyre_loop_next_is_choice(gyre_loop *loop);
+const gyre_loop_status *gyre_loop_status_of(const gyre_loop *loop);
+/* Drops all waiting work. Hosts do this before they free what the work refers to. */
+void gyre_loop_clear(gyre_loop *loop);
+
+#endif

@@ -1,0 +1,56 @@
+#include "base/map.h"
+
+static size_t home_of(const gyre_map *map, uint64_t key) {
+    return (size_t)(key * 0x9e3779b97f4a7c15U >> __builtin_clzll(map->capacity - 1));
+}
+
+static gyre_map_slot *slot_for(const gyre_map *map, uint64_t key) {
+    size_t at = home_of(map, key);
+    while (map->slots[at].value && map->slots[at].key != key) at = (at + 1) & (map->capacity - 1);
+    return &map->slots[at];
+}
+
+void *gyre_map_get(const gyre_map *map, uint64_t key) {
+    return map->count ? slot_for(map, key)->value : NULL;
+}
+
+static bool grow(gyre_allocator *allocator, gyre_map *map) {
+    gyre_map larger = {.count = map->count, .capacity = map->capacity ? map->capacity * 2 : 8};
+    larger.slots = gyre_allocate(allocator, larger.capacity * sizeof *larger.slots);
+    if (!larger.slots) return false;
+    for (size_t i = 0; i < map->capacity; i++)
+        if (map->slots[i].value) *slot_for(&larger, map->slots[i].key) = map->slots[i];
+    gyre_release(allocator, map->slots);
+    *map = larger;
+    return true;
+}
+
+bool gyre_map_set(gyre_allocator *allocator, gyre_map *map, uint64_t key, void *value) {
+    if (map->count * 3 >= map->capacity * 2 && !grow(allocator, map)) return false;
+    gyre_map_slot *slot = slot_for(map, key);
+    map->count += !slot->value;
+    *slot = (gyre_map_slot){key, value};
+    return true;
+}
+
+void *gyre_map_remove(gyre_map *map, uint64_t key) {
+    if (!map->count) return NULL;
+    gyre_map_slot *slot = slot_for(map, key);
+    void *value = slot->value;
+    if (!value) return NULL;
+    /* Later members of the run move back into the hole, so that no tombstone is needed. */
+    size_t mask = map->capacity - 1, hole = (size_t)(slot - map->slots);
+    for (size_t at = (hole + 1) & mask; map->slots[at].value; at = (at + 1) & mask) {
+        if (((at - home_of(map, map->slots[at].key)) & mask) < ((at - hole) & mask)) continue;
+        map->slots[hole] = map->slots[at];
+        hole = at;
+    }
+    map->slots[hole].value = NULL;
+    map->count--;
+    return value;
+}
+
+void gyre_map_free(gyre_allocator *allocator, gyre_map *map) {
+    gyre_release(allocator, map->slots);
+    *map = (gyre_map){0};
+}

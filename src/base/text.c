@@ -1,0 +1,89 @@
+#include "base/text.h"
+
+#include "base/vector.h"
+
+#include <stdio.h>
+#include <string.h>
+
+static char *extend(gyre_text *text, size_t length) {
+    size_t total = text->length + length;
+    if (total >= text->capacity)
+        gyre_vector_grow(text->allocator, &text->bytes, &text->capacity, GYRE_MAX(total + 1, 48), 1);
+    char *start = text->bytes + text->length;
+    text->length = total;
+    text->bytes[total] = '\0';
+    return start;
+}
+
+void gyre_text_add(gyre_text *text, const char *bytes, size_t length) {
+    char *start = extend(text, length);
+    if (length) memcpy(start, bytes, length);
+}
+
+void gyre_text_add_string(gyre_text *text, const char *string) {
+    gyre_text_add(text, string, strlen(string));
+}
+
+void gyre_text_add_repeated(gyre_text *text, char byte, size_t count) {
+    memset(extend(text, count), byte, count);
+}
+
+void gyre_text_vformat(gyre_text *text, const char *format, va_list arguments) {
+    va_list again;
+    va_copy(again, arguments);
+    char brief[128];
+    size_t length = (size_t)vsnprintf(brief, sizeof brief, format, arguments);
+    if (length < sizeof brief) gyre_text_add(text, brief, length);
+    else vsnprintf(extend(text, length), length + 1, format, again);
+    va_end(again);
+}
+
+void gyre_text_format(gyre_text *text, const char *format, ...) {
+    va_list arguments;
+    va_start(arguments, format);
+    gyre_text_vformat(text, format, arguments);
+    va_end(arguments);
+}
+
+size_t gyre_utf8_length(const char *bytes, size_t length) {
+    const unsigned char *at = (const unsigned char *)bytes;
+    if (at[0] < 0x80) return 1;
+    size_t size = at[0] < 0xe0 ? 2 : at[0] < 0xf0 ? 3 : 4;
+    if (at[0] < 0xc2 || at[0] > 0xf4 || size > length) return 0;
+    /* These ranges rule out overlong forms, surrogates and values past U+10FFFF. */
+    if (at[1] < (at[0] == 0xe0 ? 0xa0 : at[0] == 0xf0 ? 0x90 : 0x80)) return 0;
+    if (at[1] > (at[0] == 0xed ? 0x9f : at[0] == 0xf4 ? 0x8f : 0xbf)) return 0;
+    for (size_t i = 2; i < size; i++)
+        if ((at[i] & 0xc0) != 0x80) return 0;
+    return size;
+}
+
+void gyre_text_add_json(gyre_text *text, const char *bytes, size_t length) {
+    gyre_text_add(text, "\"", 1);
+    size_t plain = 0;
+    for (size_t at = 0; at < length;) {
+        unsigned char byte = (unsigned char)bytes[at];
+        size_t size = gyre_utf8_length(bytes + at, length - at);
+        if (size && byte >= ' ' && byte != '"' && byte != '\\') {
+            at += size;
+            continue;
+        }
+        gyre_text_add(text, bytes + plain, at - plain);
+        if (!size) gyre_text_add_string(text, "\\ufffd");
+        else if (byte == '\n') gyre_text_add_string(text, "\\n");
+        else gyre_text_format(text, byte < ' ' ? "\\u%04x" : "\\%c", byte);
+        plain = ++at;
+    }
+    if (length) gyre_text_add(text, bytes + plain, length - plain);
+    gyre_text_add(text, "\"", 1);
+}
+
+void gyre_text_truncate(gyre_text *text, size_t length) {
+    text->length = length;
+    if (text->bytes) text->bytes[length] = '\0';
+}
+
+void gyre_text_free(gyre_text *text) {
+    gyre_release(text->allocator, text->bytes);
+    *text = (gyre_text){text->allocator};
+}

@@ -1,0 +1,32 @@
+/* A growable string, for allocators that cannot fail. Start with `gyre_text text = {allocator};`. */
+#ifndef GYRE_BASE_TEXT_H
+#define GYRE_BASE_TEXT_H
+
+#include "base/base.h"
+
+#include <stdarg.h>
+
+typedef struct {
+    gyre_allocator *allocator;
+    char *bytes; /* NULL until something is added; then always ends in a NUL. */
+    size_t length, capacity;
+} gyre_text;
+
+void gyre_text_add(gyre_text *text, const char *bytes, size_t length);
+void gyre_text_add_string(gyre_text *text, const char *string);
+void gyre_text_add_repeated(gyre_text *text, char byte, size_t count);
+void gyre_text_format(gyre_text *text, const char *format, ...) GYRE_PRINTF(2, 3);
+void gyre_text_vformat(gyre_text *text, const char *format, va_list arguments);
+/* Adds a quoted JSON string. Bytes that are not UTF-8 become U+FFFD. */
+void gyre_text_add_json(gyre_text *text, const char *bytes, size_t length);
+void gyre_text_truncate(gyre_text *text, size_t length);
+void gyre_text_free(gyre_text *text); /* Leaves it empty and usable. */
+
+static inline const char *gyre_text_string(const gyre_text *text) {
+    return text->bytes ? text->bytes : "";
+}
+
+/* The length of the well-formed UTF-8 character at the start of `bytes`, or 0. */
+size_t gyre_utf8_length(const char *bytes, size_t length);
+
+#endif

@@ -1,0 +1,121 @@
+/* JavaScript on the loop: agents, realms, and the one door through which script is called.
+ *
+ * Everything here lives in one heap, which a search copies and restores. So state that changes is
+ * allocated with gyre_js_allocator or the engine's js_malloc, never with malloc and never in a
+ * static variable. Neither allocator returns NULL: running out of memory stops the program.
+ *
+ * JSValue parameters are owned (the callee frees them); JSValueConst ones are borrowed. */
+#ifndef GYRE_JS_JS_H
+#define GYRE_JS_JS_H
+
+#include "base/heap.h"
+#include "base/text.h"
+#include "js/limits.h"
+
+#include <gyre/loop.h>
+#include <quickjs.h>
+
+/* One engine runtime on one loop. A realm is a JSContext. */
+typedef struct gyre_js gyre_js;
+
+typedef enum { GYRE_STDOUT, GYRE_STDERR } gyre_stream;
+
+/* Where the visible effects of a program go. It lives outside the heap. */
+typedef struct gyre_sink gyre_sink;
+struct gyre_sink {
+    /* One console call, without the final newline. */
+    void (*print)(gyre_sink *self, gyre_stream stream, const char *text, size_t length);
+    /* `summary` is one line; `report` adds the place, the source line and the stack. */
+    void (*fail)(gyre_sink *self, const char *summary, const char *report);
+    /* Script saw one value out of many that were possible. `what` is a static string. */
+    void (*sample)(gyre_sink *self, const char *what);
+    /* Something that the user should know and that is no part of the outcome. */
+    void (*note)(gyre_sink *self, const char *text);
+};
+
+typedef struct {
+    gyre_heap *heap;
+    gyre_loop *loop;
+    gyre_sink *sink;
+    gyre_guard *guard;
+    int64_t epoch_ms; /* The date at the loop's time 0. */
+    uint64_t random_seed;
+} gyre_js_config;
+
+gyre_js *gyre_js_new(const gyre_js_config *config);
+void gyre_js_free(gyre_js *js); /* Clear the loop first. Frees its realms. */
+JSContext *gyre_js_new_realm(gyre_js *js);
+
+gyre_js *gyre_js_of(JSContext *ctx);
+gyre_loop *gyre_js_loop(JSContext *ctx);
+gyre_allocator *gyre_js_allocator(JSContext *ctx);
+JSValueConst gyre_js_global(JSContext *ctx);
+
+/* An API's state in a realm: zeroed when first asked for, then given to `init`. `free` runs when
+ * the realm ends, after the loop has dropped its work but before objects are finalized; the memory
+ * itself stays valid until they are. Either function may be NULL. */
+typedef struct {
+    size_t size;
+    void (*init)(JSContext *ctx, void *state);
+    void (*free)(JSContext *ctx, void *state);
+} gyre_js_state_type;
+void *gyre_js_state(JSContext *ctx, const gyre_js_state_type *type);
+
+/* The door. When the stack becomes empty, these perform a microtask checkpoint. */
+
+/* Web IDL's "rethrow": returns JS_EXCEPTION with the exception pending. */
+JSValue gyre_js_call(JSContext *ctx, JSValueConst function, JSValueConst self, int argc,
+                     JSValueConst *argv);
+/* Web IDL's "report": an exception is reported, and the result is then JS_UNDEFINED. */
+JSValue gyre_js_call_reporting(JSContext *ctx, JSValueConst function, JSValueConst self, int argc,
+                               JSValueConst *argv);
+/* For C that runs script some other way (a getter, a promise's resolve function) from a task:
+ * bracket it, so that no checkpoint happens while it is on the stack. Leaving is a checkpoint. */
+void gyre_js_enter(JSContext *ctx);
+void gyre_js_leave(JSContext *ctx);
+/* Runs a classic script and reports what it throws. `text` ends in a NUL. */
+void gyre_js_run_script(JSContext *ctx, const char *text, size_t length, const char *name);
+/* Calls `function` with no arguments in a microtask, and reports what it throws. */
+void gyre_js_queue_microtask(JSContext *ctx, JSValueConst function);
+
+/* A number that follows the program through `await`, `then` and queueMicrotask: each such callback
+ * runs with the value that was current when it was registered. It is 0 when a task starts. */
+uint32_t gyre_js_continuation(JSContext *ctx);
+void gyre_js_set_continuation(JSContext *ctx, uint32_t value);
+
+/* Errors */
+
+typedef struct {
+    char file[256]; /* Empty if unknown. */
+    int line, column;
+} gyre_js_site;
+
+/* The innermost line of the program that is on the stack. Costs a backtrace. */
+gyre_js_site gyre_js_current_site(JSContext *ctx);
+/* Where an error object was made; failing that, where the value was thrown, if known. */
+gyre_js_site gyre_js_error_site(JSContext *ctx, JSValueConst error);
+
+/* Gets the first look at each reported exception. Returns true if the program dealt with it. */
+typedef bool gyre_js_error_handler(JSContext *ctx, JSValueConst error);
+void gyre_js_set_error_handler(JSContext *ctx, gyre_js_error_handler *handler);
+/* HTML, #report-an-exception */
+void gyre_js_report(JSContext *ctx, JSValueConst error);
+void gyre_js_report_pending(JSContext *ctx);
+/* Makes `error` part of the outcome. `prefix` is "Uncaught" or "Uncaught (in promise)". */
+void gyre_js_fail(JSContext *ctx, const char *prefix, JSValueConst error);
+/* Throws "WHAT is not provided by gyre: INSTEAD". */
+JSValue gyre_js_refuse(JSContext *ctx, const char *what, const char *instead);
+
+/* What script can see of the world outside */
+
+void gyre_js_print(JSContext *ctx, gyre_stream stream, const char *text, size_t length);
+void gyre_js_note(JSContext *ctx, const char *text);
+/* Call whenever script is shown a value that might have been another: "random numbers". */
+void gyre_js_sample(JSContext *ctx, const char *what);
+/* These three do that themselves. Times are in milliseconds since the loop began. */
+double gyre_js_read_clock(JSContext *ctx);
+double gyre_js_reveal_time(JSContext *ctx, gyre_time *noted); /* See gyre_loop_reveal_time. */
+uint64_t gyre_js_random(JSContext *ctx);
+int64_t gyre_js_epoch_ms(JSContext *ctx);
+
+#endif

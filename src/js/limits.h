@@ -1,0 +1,24 @@
+/* Limits on a program, and the way out of one that has passed a limit.
+ *
+ * Script can catch anything that the engine throws, so a limit is no exception: the guard jumps
+ * out of the engine, and the heap must then be restored from a snapshot or discarded. */
+#ifndef GYRE_JS_LIMITS_H
+#define GYRE_JS_LIMITS_H
+
+#include "base/base.h"
+
+typedef struct {
+    uint64_t steps;        /* Loop iterations and calls in one turn. */
+    uint64_t turn_seconds; /* Processor time in one turn. */
+    uint64_t microtasks;   /* In one turn. */
+    uint64_t tasks;        /* In one run. */
+    uint64_t pending;      /* Tasks waiting at once. */
+    uint64_t heap_mb, output_mb, source_mb;
+} gyre_limits;
+
+extern const gyre_limits gyre_default_limits;
+
+/* Enforces the limits for all the agents of one heap, and lives in it. */
+typedef struct gyre_guard gyre_guard;
+
+#endif
