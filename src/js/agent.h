@@ -1,0 +1,60 @@
+/* The insides of an agent and its realms, for src/js alone. */
+#ifndef GYRE_JS_AGENT_H
+#define GYRE_JS_AGENT_H
+
+#include "base/list.h"
+#include "base/map.h"
+#include "base/vector.h"
+#include "js/binding.h"
+
+struct gyre_js {
+    gyre_js_config config;
+    gyre_allocator *allocator;
+    JSRuntime *runtime;
+    gyre_list realms;
+    int depth; /* How many times the door has been entered and not left. */
+    uint32_t continuation;
+    struct gyre_job *awaiting_stamp; /* See jobs.c. */
+    uint64_t random_state;
+    bool collection_observable; /* Script can tell when the collector runs. */
+};
+
+typedef struct {
+    const gyre_js_state_type *type;
+    void *state;
+} gyre_realm_state;
+
+typedef struct {
+    gyre_link link;
+    gyre_js *js;
+    JSContext *ctx;
+    JSValue global;
+    gyre_js_object *global_object;
+    gyre_js_error_handler *error_handler;
+    gyre_map state_of_type;
+    GYRE_VECTOR(gyre_realm_state) states;
+} gyre_realm;
+
+static inline gyre_realm *gyre_realm_of(JSContext *ctx) {
+    return JS_GetContextOpaque(ctx);
+}
+
+/* Each new realm goes through these. */
+void gyre_js_install_outside(JSContext *ctx); /* Math.random. */
+void gyre_js_install_repairs(JSContext *ctx); /* Makes the engine give V8's answers. */
+
+/* Call before script gets a weak reference. From then on the collector runs at the same moments
+ * in a search as in a replay. */
+void gyre_js_expose_collection(JSContext *ctx);
+
+/* Ends the program because the heap is full. Does not return. */
+_Noreturn void gyre_js_stop_for_memory(JSContext *ctx);
+
+/* The text that was compiled under the name `file`, as its author wrote it, or NULL. */
+const char *gyre_js_source_text(JSContext *ctx, const char *file, size_t *length);
+/* Adds the frames now on the stack, as in an error's `stack`: a "    at ..." line for each. */
+void gyre_js_add_current_stack(JSContext *ctx, gyre_text *text);
+/* Adds the frames of an error's `stack` in the same form, without its heading. */
+void gyre_js_add_error_stack(JSContext *ctx, gyre_text *text, JSValueConst error);
+
+#endif
