@@ -1,0 +1,15 @@
+/* The APIs that handle values and never touch the loop. Every kind of global has them. */
+#ifndef GYRE_WEB_VALUES_H
+#define GYRE_WEB_VALUES_H
+
+#include "js/js.h"
+
+/* Installs all that follow, and DOMException, structuredClone, URL and URLSearchParams. */
+void gyre_web_install_values(JSContext *ctx);
+
+void gyre_web_install_console(JSContext *ctx);
+void gyre_web_install_encoding(JSContext *ctx);
+void gyre_web_install_base64(JSContext *ctx);
+void gyre_web_install_crypto(JSContext *ctx);
+
+#endif
