@@ -1,0 +1,7 @@
+#include "web/window.h"
+
+#include "web/values.h"
+
+void gyre_web_install_window(JSContext *ctx, const gyre_window_config *config) {
+    gyre_web_install_values(ctx);
+}
