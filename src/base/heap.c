@@ -1,0 +1,150 @@
+#include "base/heap.h"
+
+#include "base/list.h"
+
+#include <stdlib.h>
+#include <string.h>
+#include <sys/mman.h>
+
+/* Small blocks have a class for each size; larger ones, four classes for each doubling. */
+enum { SMALL_UNITS = 32, CLASS_COUNT = SMALL_UNITS + 1 + 4 * 27 };
+#define LARGEST_BLOCK ((size_t)1 << 34)
+#define HUGE_PAGES_FROM ((size_t)4 << 20)
+
+struct gyre_heap {
+    gyre_heap_kind kind;
+    size_t used;
+    size_t size, extent; /* Of an arena. */
+    void *free_blocks[CLASS_COUNT];
+    gyre_list plain_blocks;
+};
+
+typedef struct {
+    gyre_link link;
+    uint64_t padding; /* Keeps the block aligned as malloc's are. */
+    gyre_block_header header;
+} plain_prefix;
+
+static gyre_block_header *header_of(void *block) {
+    return (gyre_block_header *)block - 1;
+}
+
+static size_t units_for(size_t size) {
+    size_t units = (size + sizeof(gyre_block_header) + GYRE_HEAP_UNIT - 1) / GYRE_HEAP_UNIT;
+    if (units <= SMALL_UNITS) return units;
+    size_t step = (size_t)1 << (61 - __builtin_clzll(units));
+    return (units + step - 1) & ~(step - 1);
+}
+
+static size_t class_of(size_t units) {
+    if (units <= SMALL_UNITS) return units;
+    int shift = 61 - __builtin_clzll(units);
+    return SMALL_UNITS + 4 * (size_t)(shift - 3) + (units >> shift) - 4;
+}
+
+static gyre_heap *map_arena(size_t capacity) {
+    /* Free blocks are never merged, so ask for ample address space, and settle for less. */
+    for (size_t size = (capacity * 4 + ((size_t)64 << 20)) & ~(HUGE_PAGES_FROM - 1);
+         size > HUGE_PAGES_FROM; size = size / 2 & ~(HUGE_PAGES_FROM - 1)) {
+        char *start = mmap(NULL, size, PROT_READ | PROT_WRITE,
+                           MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
+        if (start == MAP_FAILED) continue;
+        madvise(start + HUGE_PAGES_FROM, size - HUGE_PAGES_FROM, MADV_HUGEPAGE);
+        gyre_heap *heap = (gyre_heap *)start;
+        heap->size = size;
+        heap->extent = (sizeof *heap / GYRE_HEAP_UNIT + 2) * GYRE_HEAP_UNIT -
+                       sizeof(gyre_block_header);
+        return heap;
+    }
+    return NULL;
+}
+
+gyre_heap *gyre_heap_new(gyre_heap_kind kind, size_t capacity) {
+    gyre_heap *heap = kind == GYRE_HEAP_ARENA ? map_arena(capacity) : calloc(1, sizeof *heap);
+    if (heap) heap->kind = kind;
+    return heap;
+}
+
+void gyre_heap_free(gyre_heap *heap) {
+    if (!heap) return;
+    if (heap->kind == GYRE_HEAP_ARENA) {
+        munmap(heap, heap->size);
+        return;
+    }
+    GYRE_LIST_EACH (plain_prefix, prefix, &heap->plain_blocks, link) free(prefix);
+    free(heap);
+}
+
+static void *new_block(gyre_heap *heap, size_t units) {
+    size_t bytes = units * GYRE_HEAP_UNIT;
+    if (heap->kind == GYRE_HEAP_PLAIN) {
+        plain_prefix *prefix = malloc(offsetof(plain_prefix, header) + bytes);
+        if (!prefix) return NULL;
+        gyre_list_append(&heap->plain_blocks, &prefix->link);
+        return prefix + 1;
+    }
+    if (bytes > heap->size - heap->extent) return NULL;
+    char *header = (char *)heap + heap->extent;
+    heap->extent += bytes;
+    return header + sizeof(gyre_block_header);
+}
+
+void *gyre_heap_allocate(gyre_heap *heap, size_t size, uint32_t stamp) {
+    if (size > LARGEST_BLOCK) return NULL;
+    size_t units = units_for(size);
+    void **list = &heap->free_blocks[class_of(units)], *block = *list;
+    if (block) *list = *(void **)block;
+    else if (!(block = new_block(heap, units))) return NULL;
+    *header_of(block) = (gyre_block_header){stamp, (uint32_t)units};
+    heap->used += units * GYRE_HEAP_UNIT;
+    return block;
+}
+
+void gyre_heap_release(gyre_heap *heap, void *block) {
+    size_t units = header_of(block)->units;
+    heap->used -= units * GYRE_HEAP_UNIT;
+    if (heap->kind == GYRE_HEAP_PLAIN) {
+        plain_prefix *prefix = (plain_prefix *)block - 1;
+        gyre_list_remove(&heap->plain_blocks, &prefix->link);
+        free(prefix);
+        return;
+    }
+    void **list = &heap->free_blocks[class_of(units)];
+    *(void **)block = *list;
+    *list = block;
+}
+
+static bool grow_in_place(gyre_heap *heap, void *block, size_t size) {
+    size_t old = gyre_block_size(block);
+    if (heap->kind != GYRE_HEAP_ARENA || (char *)block + old != (char *)heap + heap->extent)
+        return false;
+    size_t units = units_for(size), more = (units - header_of(block)->units) * GYRE_HEAP_UNIT;
+    if (more > heap->size - heap->extent || heap->free_blocks[class_of(units)]) return false;
+    header_of(block)->units = (uint32_t)units;
+    heap->extent += more;
+    heap->used += more;
+    return true;
+}
+
+void *gyre_heap_resize(gyre_heap *heap, void *block, size_t size) {
+    size_t old = gyre_block_size(block);
+    if (size <= old && size >= old / 2) return block;
+    if (size > old && size <= LARGEST_BLOCK && grow_in_place(heap, block, size)) return block;
+    void *moved = gyre_heap_allocate(heap, size, gyre_block_stamp(block));
+    if (!moved) return NULL;
+    memcpy(moved, block, GYRE_MIN(old, size));
+    gyre_heap_release(heap, block);
+    return moved;
+}
+
+size_t gyre_heap_used(const gyre_heap *heap) {
+    return heap->used;
+}
+
+size_t gyre_arena_size(const gyre_heap *arena) {
+    return arena->size;
+}
+
+size_t gyre_arena_extent(const gyre_heap *arena) {
+    return arena->extent;
+}
