@@ -248,6 +248,7 @@ typedef enum {
 
 typedef struct {
     uint64_t turns;
+    uint64_t microtasks;       /* Run in this turn. */
     size_t pending;            /* Tasks that have not run. */
     gyre_time lateness;        /* The most by which choices have made a task late. */
     bool late_bound_mattered;  /* A bound has ruled out an order that the standard allows. */

@@ -1,0 +1,200 @@
+/* The insides of the loop, for src/loop alone. */
+#ifndef GYRE_LOOP_INTERNAL_H
+#define GYRE_LOOP_INTERNAL_H
+
+#include "base/list.h"
+#include "base/map.h"
+#include "base/vector.h"
+
+#include <gyre/loop.h>
+
+/* What a turn of work that did not wait costs on a virtual clock, so that a chain of messages
+ * reaches a timer. It is about what Chromium takes to pass a port message. */
+#define TURN_COST ((gyre_time)20)
+#define FRAME_PERIOD ((gyre_time)16667)
+
+/* Orders advance by two, which leaves room to slip a task in ahead of another. */
+enum { ORDER_STEP = 2 };
+enum { PRIORITY_LEVELS = 6, NAME_COUNTERS = 32 };
+
+typedef enum {
+    QUEUE_TASKS,       /* Queued and runnable, first in, first out. */
+    QUEUE_PRIORITISED, /* The same, for one effective priority. */
+    QUEUE_TIMERS,      /* Timers of one group and timeout, which therefore keep their order. */
+    QUEUE_IO,          /* Work in parallel, by due time; any of it may be next. */
+    QUEUE_FRAME,
+    QUEUE_IDLE,
+} queue_kind;
+
+/* Which goes first, in the usual order, among tasks that are all due. */
+typedef enum { RANK_IDLE, RANK_BACKGROUND, RANK_NORMAL, RANK_RAISED, RANK_URGENT } queue_rank;
+
+struct gyre_queue {
+    gyre_list tasks;
+    gyre_loop *loop;
+    uint8_t kind, source, rank;
+    union {
+        gyre_link active; /* In the loop's list while it has tasks. */
+        struct {
+            gyre_timer_group group;
+            uint32_t heap_index;
+            int64_t timeout_ms;
+        } timers;
+    };
+};
+
+enum { TASK_CANCELLED = 1 << 4, TASK_CLAMPED = 1 << 5 }; /* Beside the GYRE_TIMER_ flags. */
+
+struct gyre_task {
+    gyre_link link;
+    gyre_queue *queue;
+    gyre_work work;
+    gyre_time due;
+    uint64_t order, name;
+    uint32_t slack; /* How long before `due` it could be ready. */
+    uint16_t generation;
+    uint8_t flags;
+    uint8_t nesting : 4, browser_nesting : 4; /* Each stops counting once it clamps. */
+};
+
+/* A stretch of time that passed only because of a choice. */
+typedef struct {
+    gyre_time start, end, total; /* The total is of this one and all before it. */
+} delay;
+
+/* The due time of a list's first timer is copied here, so that sifting stays within the heap. */
+typedef struct {
+    gyre_time due;
+    gyre_queue *list;
+} timer_heap_entry;
+
+struct gyre_loop {
+    gyre_loop_config config;
+    gyre_loop_status status;
+    bool out_of_memory;
+
+    gyre_time now;
+    GYRE_VECTOR(delay) delays;
+    unsigned departures_asked;
+
+    /* The turn in progress. */
+    gyre_task *running;
+    gyre_time turn_start, turn_delay;
+    uint64_t turn_first_order, next_order;
+    bool clock_read;
+    uint32_t name_counters[NAME_COUNTERS];
+
+    struct {
+        gyre_work *ring;
+        size_t first, count, capacity;
+    } microtasks;
+    GYRE_VECTOR(gyre_work) after_checkpoint;
+    bool in_checkpoint;
+
+    gyre_list active; /* Queues with tasks, other than timer lists. */
+    gyre_queue sources[GYRE_SOURCE_COUNT], io[GYRE_SOURCE_COUNT], prioritised[PRIORITY_LEVELS];
+    gyre_queue frame, idle;
+
+    gyre_map timer_lists;
+    GYRE_VECTOR(timer_heap_entry) timer_heap;
+    GYRE_VECTOR(gyre_queue *) timers_by_timeout; /* Kept only for a chooser. */
+    gyre_timer_group timer_groups;
+
+    gyre_time last_frame; /* 0 until there has been one. */
+    gyre_time idle_period_end;
+    uint64_t idle_before; /* Idle callbacks with a lower order are runnable. */
+
+    /* The next turn, once it has been worked out. */
+    bool prepared;
+    gyre_task *usual;
+    bool usual_is_oldest;
+    gyre_time passing_over_since; /* -1 unless rank has been beating age. */
+    GYRE_VECTOR(gyre_option) options;
+};
+
+static inline gyre_task *first_task(const gyre_queue *queue) {
+    return GYRE_LIST_ITEM(queue->tasks.first, gyre_task, link);
+}
+
+static inline gyre_task *last_task(const gyre_queue *queue) {
+    return GYRE_LIST_ITEM(queue->tasks.last, gyre_task, link);
+}
+
+static inline gyre_task *task_before(const gyre_task *task) {
+    return GYRE_LIST_ITEM(task->link.previous, gyre_task, link);
+}
+
+/* Due sooner; or as soon, and could have been ready sooner; or else older. */
+static inline bool is_older(const gyre_task *a, const gyre_task *b) {
+    if (a->due != b->due) return a->due < b->due;
+    return a->slack != b->slack ? a->slack > b->slack : a->order < b->order;
+}
+
+static inline void drop_work(gyre_work work) {
+    if (work.type->drop) work.type->drop(work.data);
+}
+
+static inline void observe(gyre_loop *loop, gyre_loop_event_kind kind, const gyre_task *task,
+                           gyre_work work) {
+    gyre_observer *observer = loop->config.observer;
+    if (observer) observer->observe(observer, &(gyre_loop_event){kind, loop, task, work});
+}
+
+static inline void observe_task(gyre_loop_event_kind kind, const gyre_task *task) {
+    observe(task->queue->loop, kind, task, task->work);
+}
+
+/* tasks.c */
+void gyre_queues_init(gyre_loop *loop);
+/* Drops the work and returns NULL on failure. The task is due now and in no queue. */
+gyre_task *gyre_task_new(gyre_loop *loop, gyre_work work);
+/* Gives a task the next order, and a name made from the running task's. */
+void gyre_task_descend(gyre_loop *loop, gyre_task *task, gyre_source source, int64_t timeout_ms);
+/* Makes a task that is usually due at `due`, and could be from `earliest`, and queues it. */
+gyre_status gyre_queue_add(gyre_queue *queue, gyre_time earliest, gyre_time due, gyre_work work,
+                           gyre_task **out);
+gyre_status gyre_task_added(gyre_task *task, gyre_task **out);
+void gyre_task_unqueue(gyre_task *task);
+void gyre_task_free(gyre_loop *loop, gyre_task *task);
+/* Moves everything that the running task has added later by `amount`. */
+void gyre_queues_postpone(gyre_loop *loop, gyre_time amount);
+
+/* timers.c */
+void gyre_timers_unqueue(gyre_task *timer);
+/* Ends a timer's turn. Returns true if it has started again. */
+bool gyre_timers_finish(gyre_task *timer);
+void gyre_timers_postpone(gyre_loop *loop, gyre_time amount);
+static inline gyre_task *next_timer(const gyre_loop *loop) {
+    return loop->timer_heap.count ? first_task(loop->timer_heap.items[0].list) : NULL;
+}
+
+/* frames.c */
+void gyre_frame_begin(gyre_loop *loop, const gyre_task *frame);
+void gyre_idle_begin(gyre_loop *loop);
+void gyre_idle_update(gyre_loop *loop);
+
+/* choice.c */
+void gyre_choice_prepare(gyre_loop *loop);
+/* Returns the task to run and the time at which to start it. */
+gyre_task *gyre_choice_make(gyre_loop *loop, gyre_time *start);
+/* What has been due longest, of the loop's own work and of I/O. Either may be NULL. */
+typedef struct {
+    const gyre_task *own, *io;
+} oldest_tasks;
+oldest_tasks gyre_choice_oldest(const gyre_loop *loop);
+
+/* time.c */
+static inline gyre_time refresh_now(gyre_loop *loop) {
+    return loop->now = gyre_loop_now(loop);
+}
+void gyre_time_wait(gyre_loop *loop, gyre_time until);
+/* How late choices have made `task`, if a further delay from `start` to `end` is added. */
+gyre_time gyre_time_lateness(const gyre_loop *loop, const gyre_task *task, gyre_time start,
+                             gyre_time end);
+void gyre_time_add_delay(gyre_loop *loop, gyre_time start, gyre_time end, gyre_time lateness);
+gyre_time gyre_time_delayed(const gyre_loop *loop);
+
+/* microtasks.c */
+void gyre_microtasks_clear(gyre_loop *loop);
+
+#endif

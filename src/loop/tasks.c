@@ -1,0 +1,219 @@
+/* Task queues, and the tasks that wait in them. Timers have their own file. */
+#include "loop/internal.h"
+
+static void init_queue(gyre_loop *loop, gyre_queue *queue, queue_kind kind, gyre_source source) {
+    queue_rank rank = source == GYRE_SOURCE_USER_INTERACTION ? RANK_URGENT
+                      : source == GYRE_SOURCE_CLEANUP        ? RANK_BACKGROUND
+                      : kind == QUEUE_IDLE                   ? RANK_IDLE
+                                                             : RANK_NORMAL;
+    *queue = (gyre_queue){.loop = loop, .kind = kind, .source = source, .rank = rank};
+}
+
+/* Prioritized Task Scheduling, #scheduler-task-queue-effective-priority */
+static int effective_priority(gyre_priority priority, bool continuation) {
+    return 2 * (int)priority + continuation;
+}
+
+void gyre_queues_init(gyre_loop *loop) {
+    for (gyre_source source = 0; source < GYRE_SOURCE_COUNT; source++) {
+        init_queue(loop, &loop->sources[source], QUEUE_TASKS, source);
+        init_queue(loop, &loop->io[source], QUEUE_IO, source);
+    }
+    int ordinary = effective_priority(GYRE_USER_VISIBLE, false);
+    for (int level = 0; level < PRIORITY_LEVELS; level++) {
+        gyre_queue *queue = &loop->prioritised[level];
+        init_queue(loop, queue, QUEUE_PRIORITISED, GYRE_SOURCE_SCHEDULER);
+        if (level != ordinary) queue->rank = level < ordinary ? RANK_BACKGROUND : RANK_RAISED;
+    }
+    init_queue(loop, &loop->frame, QUEUE_FRAME, GYRE_SOURCE_RENDERING);
+    init_queue(loop, &loop->idle, QUEUE_IDLE, GYRE_SOURCE_IDLE);
+}
+
+gyre_task *gyre_task_new(gyre_loop *loop, gyre_work work) {
+    gyre_allocator *allocator = loop->config.allocator;
+    gyre_task *task = allocator->resize(allocator, NULL, sizeof *task);
+    if (task) *task = (gyre_task){.work = work, .due = loop->now};
+    else drop_work(work);
+    return task;
+}
+
+void gyre_task_free(gyre_loop *loop, gyre_task *task) {
+    gyre_work work = task->work;
+    gyre_release(loop->config.allocator, task);
+    drop_work(work);
+}
+
+uint64_t gyre_loop_ticket(gyre_loop *loop) {
+    return loop->next_order += ORDER_STEP;
+}
+
+/* A name says "the Nth task of this source and timeout that such a task caused", so it outlives
+ * edits that add other work. Schedule IDs depend on this function: it must never change. */
+void gyre_task_descend(gyre_loop *loop, gyre_task *task, gyre_source source, int64_t timeout_ms) {
+    const gyre_task *cause = loop->running;
+    uint64_t kind = gyre_mix(gyre_mix(0, source), (uint64_t)timeout_ms);
+    uint32_t sibling = loop->name_counters[kind % NAME_COUNTERS]++;
+    task->name = gyre_mix(cause ? cause->name : 0, kind + sibling);
+    task->generation = cause ? GYRE_MIN(cause->generation + 1, UINT16_MAX) : 0;
+    task->order = gyre_loop_ticket(loop);
+}
+
+static void enqueue(gyre_queue *queue, gyre_task *task) {
+    gyre_task *after = last_task(queue);
+    if (!after) gyre_list_append(&queue->loop->active, &queue->active);
+    while (after && (queue->kind == QUEUE_IO ? is_older(task, after) : task->order < after->order))
+        after = task_before(after);
+    task->queue = queue;
+    gyre_list_insert(&queue->tasks, after ? &after->link : NULL, &task->link);
+    queue->loop->prepared = false;
+}
+
+static void dequeue(gyre_task *task) {
+    gyre_queue *queue = task->queue;
+    gyre_list_remove(&queue->tasks, &task->link);
+    if (!queue->tasks.first) gyre_list_remove(&queue->loop->active, &queue->active);
+}
+
+void gyre_task_unqueue(gyre_task *task) {
+    gyre_loop *loop = task->queue->loop;
+    loop->status.pending--;
+    loop->prepared = false;
+    if (task->queue->kind == QUEUE_TIMERS) gyre_timers_unqueue(task);
+    else dequeue(task);
+}
+
+gyre_status gyre_task_added(gyre_task *task, gyre_task **out) {
+    gyre_loop *loop = task->queue->loop;
+    loop->status.pending++;
+    loop->prepared = false;
+    if (out) *out = task;
+    observe_task(GYRE_EVENT_TASK_ADDED, task);
+    return GYRE_OK;
+}
+
+gyre_status gyre_queue_add(gyre_queue *queue, gyre_time earliest, gyre_time due, gyre_work work,
+                           gyre_task **out) {
+    gyre_task *task = gyre_task_new(queue->loop, work);
+    if (!task) return GYRE_NO_MEMORY;
+    gyre_task_descend(queue->loop, task, queue->source, -1);
+    task->due = due;
+    task->slack = (uint32_t)GYRE_MIN(due - earliest, (gyre_time)UINT32_MAX);
+    enqueue(queue, task);
+    return gyre_task_added(task, out);
+}
+
+gyre_status gyre_queue_post(gyre_queue *queue, uint64_t ticket, gyre_work work, gyre_task **out) {
+    gyre_task *task = gyre_task_new(queue->loop, work);
+    if (!task) return GYRE_NO_MEMORY;
+    gyre_task_descend(queue->loop, task, queue->source, -1);
+    task->order = ticket;
+    enqueue(queue, task);
+    return gyre_task_added(task, out);
+}
+
+gyre_queue *gyre_loop_queue(gyre_loop *loop, gyre_source source) {
+    return &loop->sources[source];
+}
+
+gyre_status gyre_loop_post(gyre_loop *loop, gyre_source source, gyre_work work, gyre_task **out) {
+    return gyre_queue_add(&loop->sources[source], loop->now, loop->now, work, out);
+}
+
+gyre_status gyre_loop_start_io(gyre_loop *loop, gyre_source source, gyre_time usual, gyre_work work,
+                               gyre_task **out) {
+    gyre_time now = refresh_now(loop);
+    return gyre_queue_add(&loop->io[source], now, now + usual, work, out);
+}
+
+gyre_status gyre_loop_post_prioritised(gyre_loop *loop, gyre_priority priority, bool continuation,
+                                       gyre_work work, gyre_task **out) {
+    gyre_queue *queue = &loop->prioritised[effective_priority(priority, continuation)];
+    return gyre_queue_add(queue, loop->now, loop->now, work, out);
+}
+
+void gyre_task_set_priority(gyre_task *task, gyre_priority priority) {
+    gyre_loop *loop = task->queue->loop;
+    if (task == loop->running) return;
+    bool continuation = (task->queue - loop->prioritised) % 2;
+    dequeue(task);
+    enqueue(&loop->prioritised[effective_priority(priority, continuation)], task);
+}
+
+void gyre_task_cancel(gyre_task *task) {
+    gyre_loop *loop = task->queue->loop;
+    if (task == loop->running) {
+        task->flags |= TASK_CANCELLED;
+        return;
+    }
+    observe_task(GYRE_EVENT_TASK_CANCELLED, task);
+    gyre_task_unqueue(task);
+    gyre_task_free(loop, task);
+}
+
+gyre_status gyre_queue_new(gyre_loop *loop, gyre_source source, gyre_queue **out) {
+    gyre_queue *queue = gyre_allocate(loop->config.allocator, sizeof *queue);
+    if (!queue) return GYRE_NO_MEMORY;
+    init_queue(loop, queue, QUEUE_TASKS, source);
+    *out = queue;
+    return GYRE_OK;
+}
+
+void gyre_queue_free(gyre_queue *queue) {
+    gyre_loop *loop = queue->loop;
+    while (queue->tasks.first) gyre_task_cancel(first_task(queue));
+    if (loop->running && loop->running->queue == queue)
+        loop->running->queue = &loop->sources[queue->source];
+    gyre_release(loop->config.allocator, queue);
+}
+
+void gyre_queues_postpone(gyre_loop *loop, gyre_time amount) {
+    gyre_list moved = {0};
+    GYRE_LIST_EACH (gyre_queue, queue, &loop->active, active) {
+        for (gyre_task *task = last_task(queue), *before; task; task = before) {
+            before = task_before(task);
+            if (task->order < loop->turn_first_order) {
+                if (queue->kind != QUEUE_IO) break;
+                continue;
+            }
+            dequeue(task);
+            gyre_list_insert(&moved, NULL, &task->link);
+        }
+    }
+    GYRE_LIST_EACH (gyre_task, task, &moved, link) {
+        task->due += amount;
+        enqueue(task->queue, task);
+    }
+    gyre_timers_postpone(loop, amount);
+}
+
+gyre_task_info gyre_task_describe(const gyre_task *task) {
+    const gyre_queue *queue = task->queue;
+    return (gyre_task_info){
+        .work = task->work,
+        .source = queue->source,
+        .name = task->name,
+        .due = task->due,
+        .timeout_ms = queue->kind == QUEUE_TIMERS ? queue->timers.timeout_ms : -1,
+        .clamped = task->flags & TASK_CLAMPED,
+        .generation = task->generation,
+    };
+}
+
+const char *gyre_source_name(gyre_source source) {
+    static const char *const names[GYRE_SOURCE_COUNT] = {
+        [GYRE_SOURCE_SCRIPT] = "script",
+        [GYRE_SOURCE_TIMER] = "timer",
+        [GYRE_SOURCE_DOM_MANIPULATION] = "DOM manipulation",
+        [GYRE_SOURCE_NETWORKING] = "networking",
+        [GYRE_SOURCE_USER_INTERACTION] = "user interaction",
+        [GYRE_SOURCE_POSTED_MESSAGE] = "posted message",
+        [GYRE_SOURCE_PORT] = "port message",
+        [GYRE_SOURCE_HISTORY] = "history",
+        [GYRE_SOURCE_STORAGE] = "storage",
+        [GYRE_SOURCE_RENDERING] = "rendering",
+        [GYRE_SOURCE_IDLE] = "idle",
+        [GYRE_SOURCE_SCHEDULER] = "scheduler",
+        [GYRE_SOURCE_CLEANUP] = "cleanup",
+    };
+    return names[source];
+}
