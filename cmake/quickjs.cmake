@@ -13,6 +13,22 @@ set(exposed
   js_finrec_job
   promise_reaction_job
 )
+# Built-ins that gyre calls whatever script has done to them (src/js/slots.h).
+list(APPEND exposed
+  get_date_string
+  js_array_buffer_constructor
+  js_dataview_constructor
+  js_function_toString
+  js_map_constructor
+  js_map_set
+  js_object_constructor
+  js_parseFloat
+  js_parseInt
+  js_regexp_constructor
+  js_regexp_get_flag
+  js_regexp_get_source
+  js_symbol_for
+)
 list(TRANSFORM replaced PREPEND --weaken-symbol=)
 list(TRANSFORM exposed PREPEND --globalize-symbol=)
 

@@ -52,8 +52,6 @@ _Noreturn void gyre_js_stop_for_memory(JSContext *ctx);
 
 /* The text that was compiled under the name `file`, as its author wrote it, or NULL. */
 const char *gyre_js_source_text(JSContext *ctx, const char *file, size_t *length);
-/* Adds the frames now on the stack, as in an error's `stack`: a "    at ..." line for each. */
-void gyre_js_add_current_stack(JSContext *ctx, gyre_text *text);
 /* Adds the frames of an error's `stack` in the same form, without its heading. */
 void gyre_js_add_error_stack(JSContext *ctx, gyre_text *text, JSValueConst error);
 

@@ -28,6 +28,8 @@ struct gyre_js_interface {
      * derived first, and neither may touch another object, which may be gone. */
     void (*visit)(void *object, gyre_js_visitor *visitor);
     void (*finalize)(void *object);
+    /* The attributes that the console prints, then NULL. By default, all but event handlers. */
+    const char *const *shown;
 };
 
 void gyre_js_visit(gyre_js_visitor *visitor, JSValueConst value);

@@ -92,6 +92,8 @@ typedef struct {
 
 /* The innermost line of the program that is on the stack. Costs a backtrace. */
 gyre_js_site gyre_js_current_site(JSContext *ctx);
+/* Adds the frames now on the stack, as in an error's `stack`: a "    at ..." line for each. */
+void gyre_js_add_current_stack(JSContext *ctx, gyre_text *text);
 /* Where an error object was made; failing that, where the value was thrown, if known. */
 gyre_js_site gyre_js_error_site(JSContext *ctx, JSValueConst error);
 
