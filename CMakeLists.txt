@@ -47,6 +47,7 @@ gyre_part(js gyre_loop gyre_syntax quickjs)
 gyre_part(web gyre_js)
 gyre_part(host gyre_web)
 gyre_part(check gyre_host)
+include(cmake/bundles.cmake)
 
 file(GLOB cli_sources CONFIGURE_DEPENDS src/cli/*.c)
 if(cli_sources)

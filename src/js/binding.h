@@ -30,6 +30,8 @@ struct gyre_js_interface {
     void (*finalize)(void *object);
     /* The attributes that the console prints, then NULL. By default, all but event handlers. */
     const char *const *shown;
+    /* Or a new array of [key, value] arrays, to print as a Map is. May throw. */
+    JSValue (*shown_pairs)(JSContext *ctx, void *object);
 };
 
 void gyre_js_visit(gyre_js_visitor *visitor, JSValueConst value);

@@ -36,6 +36,8 @@ bool gyre_js_format_with(JSContext *ctx, gyre_text *out, int argc, JSValueConst 
 bool gyre_js_add_string(JSContext *ctx, gyre_text *out, JSValueConst value);
 /* Turns each lone surrogate from byte `start` on into U+FFFD, which is as long. */
 void gyre_js_replace_surrogates(gyre_text *text, size_t start);
+/* The length of text as a string, in UTF-16 units. */
+size_t gyre_js_text_units(const char *bytes, size_t length);
 /* The columns that text takes on a terminal. */
 size_t gyre_js_text_width(const char *bytes, size_t length);
 

@@ -92,6 +92,11 @@ bool gyre_js_bytes_of(JSValueConst value, uint8_t **bytes, size_t *length);
 /* JS_GetOwnPropertyNames, without the cost of listing a dense or typed array's indices. */
 int gyre_js_keys_beside_items(JSContext *ctx, JSPropertyEnum **keys, uint32_t *count,
                               JSValueConst object, int flags);
+/* A well-known symbol, such as "[Symbol.iterator]". It need not be freed. */
+JSAtom gyre_js_symbol(JSContext *ctx, const char *name);
+/* Whether an object has a Symbol.iterator method: 0, 1, or -1 with an exception pending. Unlike the
+ * rest, this may run a getter. */
+int gyre_js_is_iterable(JSContext *ctx, JSValueConst object);
 /* -1 unless the key is an array index. */
 int64_t gyre_js_key_index(JSContext *ctx, JSAtom key);
 
@@ -103,5 +108,6 @@ JSCFunctionMagic js_map_constructor, js_map_set; /* The magic is 1 for a Set. */
 JSValue js_regexp_get_source(JSContext *ctx, JSValueConst regexp);
 JSCFunctionMagic get_date_string;
 enum { GYRE_DATE_AS_ISO = 0x23 };
+int unicode_to_utf8(uint8_t bytes[static 6], unsigned character); /* Returns the length. */
 
 #endif

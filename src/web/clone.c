@@ -7,7 +7,6 @@ const char *const gyre_clone_error_names[CLONE_ERROR_KINDS] = {
 typedef struct {
     GYRE_VECTOR(const gyre_clone_type *) types;
     JSValue error_prototypes[CLONE_ERROR_KINDS];
-    JSAtom iterator;
 } clone_realm;
 
 static JSValue get_global_member(JSContext *ctx, const char *global, const char *name) {
@@ -22,15 +21,11 @@ static void init_realm(JSContext *ctx, void *state) {
     clone_realm *realm = state;
     for (size_t i = 0; i < CLONE_ERROR_KINDS; i++)
         realm->error_prototypes[i] = get_global_member(ctx, gyre_clone_error_names[i], "prototype");
-    JSValue iterator = get_global_member(ctx, "Symbol", "iterator");
-    realm->iterator = JS_ValueToAtom(ctx, iterator);
-    JS_FreeValue(ctx, iterator);
 }
 
 static void free_realm(JSContext *ctx, void *state) {
     clone_realm *realm = state;
     for (size_t i = 0; i < CLONE_ERROR_KINDS; i++) JS_FreeValue(ctx, realm->error_prototypes[i]);
-    JS_FreeAtom(ctx, realm->iterator);
     GYRE_VECTOR_FREE(gyre_js_allocator(ctx), &realm->types);
 }
 
@@ -110,10 +105,8 @@ JSValue gyre_web_transfer_option(JSContext *ctx, JSValueConst options) {
 
 JSValue gyre_web_transfer_argument(JSContext *ctx, JSValueConst argument) {
     if (!JS_IsObject(argument)) return gyre_web_transfer_option(ctx, argument);
-    JSValue method = JS_GetProperty(ctx, argument, realm_of(ctx)->iterator);
-    if (JS_IsException(method)) return method;
-    bool is_sequence = !gyre_js_is_nullish(method);
-    JS_FreeValue(ctx, method);
+    int is_sequence = gyre_js_is_iterable(ctx, argument);
+    if (is_sequence < 0) return JS_EXCEPTION;
     return (is_sequence ? gyre_web_transfer_sequence : gyre_web_transfer_option)(ctx, argument);
 }
 

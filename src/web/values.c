@@ -2,9 +2,14 @@
 
 #include "web/clone.h"
 #include "web/dom_exception.h"
+#include "web/url.h"
 
 void gyre_web_install_values(JSContext *ctx) {
     gyre_web_install_console(ctx);
     gyre_web_install_clone(ctx);
     gyre_web_install_dom_exception(ctx);
+    gyre_web_install_encoding(ctx);
+    gyre_web_install_base64(ctx);
+    gyre_web_install_crypto(ctx);
+    gyre_web_install_url(ctx);
 }

@@ -3,20 +3,8 @@
 
 static void find_atoms(JSContext *ctx, void *state) {
     inspect_atoms *atoms = state;
-    /* A table can name the well-known symbols even if script has replaced `Symbol`. */
-    static const JSCFunctionListEntry symbols[] = {
-        JS_PROP_INT32_DEF("[Symbol.toPrimitive]", 0, 0),
-        JS_PROP_INT32_DEF("[Symbol.toStringTag]", 0, 0),
-    };
-    JSValue holder = JS_NewObject(ctx);
-    JS_SetPropertyFunctionList(ctx, holder, symbols, GYRE_COUNT(symbols));
-    JSPropertyEnum *keys;
-    uint32_t count;
-    JS_GetOwnPropertyNames(ctx, &keys, &count, holder, JS_GPN_SYMBOL_MASK);
-    atoms->to_primitive = keys[0].atom;
-    atoms->tag = keys[1].atom;
-    JS_FreePropertyEnum(ctx, keys, count);
-    JS_FreeValue(ctx, holder);
+    atoms->to_primitive = gyre_js_symbol(ctx, "[Symbol.toPrimitive]");
+    atoms->tag = gyre_js_symbol(ctx, "[Symbol.toStringTag]");
 
     JSValue description = JS_NewString(ctx, "nodejs.util.inspect.custom");
     JSValue custom = js_symbol_for(ctx, JS_UNDEFINED, 1, &description);

@@ -181,8 +181,31 @@ bool gyre_inspect_has_attributes(inspector *in, JSValueConst value) {
     return false;
 }
 
+static JSValueConst item_at(inspector *in, JSValueConst array, uint32_t index) {
+    return gyre_inspect_get(in, array, JS_NewAtomUInt32(in->ctx, index));
+}
+
+/* Takes over `array`. */
+static void write_pairs(inspector *in, JSValue array) {
+    JSValueConst pairs = gyre_inspect_hold(in, array);
+    uint32_t count;
+    JS_ToUint32(in->ctx, &count, gyre_inspect_get(in, pairs, in->atoms->length));
+    uint32_t shown = GYRE_MIN(count, item_limit(in));
+    for (uint32_t i = 0; i < shown; i++) {
+        begin_entry(in);
+        gyre_inspect_indented(in, item_at(in, item_at(in, pairs, i), 0), 2);
+        put(in, " => ");
+        gyre_inspect_indented(in, item_at(in, item_at(in, pairs, i), 1), 2);
+    }
+    write_omitted(in, count - shown);
+}
+
 /* Each goes through its getter, which notes a sampled input if it gives one away. */
 static void write_attributes(inspector *in, JSValueConst self, const gyre_js_interface *interface) {
+    if (interface->shown_pairs) {
+        write_pairs(in, interface->shown_pairs(in->ctx, gyre_js_as(in->ctx, self, NULL)));
+        return;
+    }
     if (interface->parent) write_attributes(in, self, interface->parent);
     for (size_t i = 0; i < interface->member_count && !in->failed; i++) {
         const JSCFunctionListEntry *member = &interface->members[i];

@@ -132,7 +132,6 @@ void gyre_inspect_contents(inspector *in, inspect_subject *subject);
 void gyre_inspect_properties(inspector *in, inspect_subject *subject);
 
 /* layout.c */
-size_t gyre_inspect_units(const char *bytes, size_t length); /* In UTF-16. */
 void gyre_inspect_sort(inspector *in, size_t first_entry);
 void gyre_inspect_lay_out(inspector *in, const inspect_subject *subject);
 

@@ -13,7 +13,7 @@ typedef struct {
     size_t length;
 } span;
 
-size_t gyre_inspect_units(const char *bytes, size_t length) {
+size_t gyre_js_text_units(const char *bytes, size_t length) {
     const unsigned char *at = (const unsigned char *)bytes;
     size_t units = 0;
     for (size_t i = 0; i < length; i++) units += ((at[i] & 0xc0) != 0x80) + (at[i] >= 0xf0);
@@ -147,7 +147,7 @@ static bool fits(const inspector *in, size_t first, size_t used) {
     if (!count) return true;
     const char *text = in->out->bytes + in->entries.items[first];
     size_t length = in->out->length - in->entries.items[first];
-    used += count + gyre_inspect_units(text, length);
+    used += count + gyre_js_text_units(text, length);
     for (size_t i = 0; in->options.colors && i < length; i++)
         used -= colour_length(text + i, length - i);
     return (double)used <= in->options.break_length;
@@ -169,7 +169,7 @@ static void add_usual(inspector *in, const inspect_subject *subject, span base, 
     size_t cells = count - ((double)count > in->options.max_array_length), columns = 1;
     if (in->options.compact && subject->is_list && count >= FEWEST_FOR_COLUMNS)
         columns = count_columns(in, first, cells);
-    size_t heading = gyre_inspect_units(in->scratch.bytes, in->scratch.length) -
+    size_t heading = gyre_js_text_units(in->scratch.bytes, in->scratch.length) -
                      (base.length || subject->reference);
     bool one_line = columns <= 1 && in->options.compact &&
                     in->latest_level - in->level < in->options.compact &&

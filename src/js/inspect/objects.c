@@ -313,7 +313,11 @@ static void write_entries(inspector *in, inspect_subject *subject, bool has_cont
     if (in->options.sorted) gyre_inspect_sort(in, first_sorted);
     for (size_t i = 0; i < in->circular.count; i++)
         if (in->circular.items[i] == object) subject->reference = i + 1;
-    gyre_inspect_lay_out(in, subject);
+    if (in->entries.count > subject->first_entry || subject->kind == GYRE_CLASS_MODULE ||
+        subject->kind == GYRE_CLASS_MAP_ITERATOR || subject->kind == GYRE_CLASS_SET_ITERATOR)
+        gyre_inspect_lay_out(in, subject);
+    else
+        put(in, subject->is_list ? "]" : "}");
     in->level--;
     in->ancestors.count--;
 }

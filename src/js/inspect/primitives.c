@@ -94,7 +94,7 @@ static void cut(inspector *in, const char *text, size_t units) {
 static void write_string(inspector *in, JSValueConst value) {
     size_t length;
     const char *whole = JS_ToCStringLen(in->ctx, &length, value), *text = whole;
-    size_t units = gyre_inspect_units(text, length), omitted = 0;
+    size_t units = gyre_js_text_units(text, length), omitted = 0;
     if ((double)units > in->options.max_string_length) {
         omitted = units - (size_t)fmax(in->options.max_string_length, 0);
         cut(in, text, units -= omitted);

@@ -1,0 +1,26 @@
+# Compiles glue/NAME.js, and the npm packages that it imports, to bytecode inside a part.
+# src/js/bundle.h loads the result.
+find_program(QJSC qjsc REQUIRED)
+file(GLOB_RECURSE glue_sources CONFIGURE_DEPENDS glue/*.js)
+
+# gyre_bundle(PART NAME [PACKAGE=./REPLACEMENT ...])
+function(gyre_bundle part name)
+  set(script ${PROJECT_BINARY_DIR}/bundles/${name}.js)
+  set(source ${PROJECT_BINARY_DIR}/bundles/${name}.c)
+  list(TRANSFORM ARGN PREPEND --alias: OUTPUT_VARIABLE aliases)
+  # With no debug information (-s), a bundle's frames name no file or line.
+  add_custom_command(OUTPUT ${source} BYPRODUCTS ${script}
+    COMMAND ${NODE_MODULES}/.bin/esbuild glue/${name}.js --bundle --format=cjs --minify-syntax
+      --log-level=warning --external:gyre:* ${aliases} --outfile=${script}
+      "--banner:js=(function (module, require) {" "--footer:js=})"
+    COMMAND ${QJSC} -c -s -N gyre_${name}_bytecode -o ${source} ${script}
+    DEPENDS ${glue_sources} ${PROJECT_SOURCE_DIR}/package-lock.json
+    WORKING_DIRECTORY ${PROJECT_SOURCE_DIR} VERBATIM COMMENT "Bundling ${name}")
+  target_sources(gyre_${part} PRIVATE ${source})
+endfunction()
+
+gyre_bundle(web idna)
+gyre_bundle(web url
+  tr46=./glue/url/lazy-idna.js
+  @exodus/bytes/encoding.js=./glue/url/utf8-only.js
+  @exodus/bytes/whatwg.js=./glue/url/utf8-only.js)
