@@ -6,15 +6,17 @@
 #include "base/map.h"
 #include "base/vector.h"
 #include "js/binding.h"
+#include "js/guard.h"
 
 struct gyre_js {
     gyre_js_config config;
     gyre_allocator *allocator;
+    gyre_heap *heap;
     JSRuntime *runtime;
     gyre_list realms;
     int depth; /* How many times the door has been entered and not left. */
     uint32_t continuation;
-    struct gyre_job *awaiting_stamp; /* See jobs.c. */
+    uint32_t *awaiting_stamp; /* See jobs.c. */
     uint64_t random_state;
     bool collection_observable; /* Script can tell when the collector runs. */
 };
@@ -38,6 +40,17 @@ typedef struct {
 static inline gyre_realm *gyre_realm_of(JSContext *ctx) {
     return JS_GetContextOpaque(ctx);
 }
+
+/* The realm whose script is running on this thread, for hooks that the engine gives no context. */
+extern _Thread_local JSContext *gyre_js_running_realm;
+
+void gyre_js_register_object_class(gyre_js *js);
+void gyre_js_free_global_object(gyre_realm *realm);
+/* Queues the engine's job for an import() behind the loading of its module. */
+void gyre_js_queue_import(JSContext *ctx, JSValueConst referrer, JSValueConst specifier,
+                          gyre_work job);
+/* Adds a site's place, its line of source and a caret under its column. */
+void gyre_js_add_excerpt(JSContext *ctx, gyre_text *text, const gyre_js_site *site);
 
 /* Each new realm goes through these. */
 void gyre_js_install_outside(JSContext *ctx); /* Math.random. */

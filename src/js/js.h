@@ -10,13 +10,13 @@
 
 #include "base/heap.h"
 #include "base/text.h"
-#include "js/limits.h"
 
 #include <gyre/loop.h>
 #include <quickjs.h>
 
 /* One engine runtime on one loop. A realm is a JSContext. */
 typedef struct gyre_js gyre_js;
+typedef struct gyre_guard gyre_guard;
 
 typedef enum { GYRE_STDOUT, GYRE_STDERR } gyre_stream;
 
@@ -34,7 +34,6 @@ struct gyre_sink {
 };
 
 typedef struct {
-    gyre_heap *heap;
     gyre_loop *loop;
     gyre_sink *sink;
     gyre_guard *guard;
@@ -45,6 +44,8 @@ typedef struct {
 gyre_js *gyre_js_new(const gyre_js_config *config);
 void gyre_js_free(gyre_js *js); /* Clear the loop first. Frees its realms. */
 JSContext *gyre_js_new_realm(gyre_js *js);
+/* Collects garbage now and puts off the next collection, which would touch every page. */
+void gyre_js_prepare_for_snapshots(gyre_js *js);
 
 gyre_js *gyre_js_of(JSContext *ctx);
 gyre_loop *gyre_js_loop(JSContext *ctx);
@@ -75,8 +76,12 @@ void gyre_js_enter(JSContext *ctx);
 void gyre_js_leave(JSContext *ctx);
 /* Runs a classic script and reports what it throws. `text` ends in a NUL. */
 void gyre_js_run_script(JSContext *ctx, const char *text, size_t length, const char *name);
+/* The same for a script that has been compiled, or JS_EXCEPTION if it did not compile. */
+void gyre_js_run_compiled(JSContext *ctx, JSValue compiled);
 /* Calls `function` with no arguments in a microtask, and reports what it throws. */
 void gyre_js_queue_microtask(JSContext *ctx, JSValueConst function);
+/* Adds handlers to a native promise, as `await` does: script cannot interfere. */
+void gyre_js_react(JSContext *ctx, JSValueConst promise, JSValue on_fulfilled, JSValue on_rejected);
 
 /* A number that follows the program through `await`, `then` and queueMicrotask: each such callback
  * runs with the value that was current when it was registered. It is 0 when a task starts. */

@@ -1,7 +1,4 @@
-/* Limits on a program, and the way out of one that has passed a limit.
- *
- * Script can catch anything that the engine throws, so a limit is no exception: the guard jumps
- * out of the engine, and the heap must then be restored from a snapshot or discarded. */
+/* The limits on a program. */
 #ifndef GYRE_JS_LIMITS_H
 #define GYRE_JS_LIMITS_H
 
@@ -17,8 +14,5 @@ typedef struct {
 } gyre_limits;
 
 extern const gyre_limits gyre_default_limits;
-
-/* Enforces the limits for all the agents of one heap, and lives in it. */
-typedef struct gyre_guard gyre_guard;
 
 #endif

@@ -1,0 +1,101 @@
+/* Agents, their realms, and the state that APIs keep in a realm. */
+#include "js/agent.h"
+
+/* The engine collects when its heap has grown by half. Small programs need not pay for that. */
+#define COLLECTION_HEADROOM ((size_t)8 << 20)
+
+_Thread_local JSContext *gyre_js_running_realm;
+
+gyre_js *gyre_js_new(const gyre_js_config *config) {
+    gyre_allocator *allocator = gyre_guard_allocator(config->guard);
+    gyre_js *js = gyre_allocate(allocator, sizeof *js);
+    js->config = *config;
+    js->allocator = allocator;
+    js->heap = gyre_guard_heap(config->guard);
+    js->random_state = gyre_mix(0, config->random_seed);
+    js->runtime = gyre_guard_new_runtime(js);
+    JS_SetRuntimeOpaque(js->runtime, js);
+    JS_SetGCThreshold(js->runtime, COLLECTION_HEADROOM);
+    gyre_js_register_object_class(js);
+    return js;
+}
+
+JSContext *gyre_js_new_realm(gyre_js *js) {
+    gyre_realm *realm = gyre_allocate(js->allocator, sizeof *realm);
+    JSContext *running = gyre_js_running_realm;
+    gyre_js_running_realm = NULL; /* The engine reads the clock here, and script does not see it. */
+    JSContext *ctx = realm->ctx = JS_NewContext(js->runtime);
+    if (!ctx) js->allocator->resize(js->allocator, NULL, SIZE_MAX);
+    realm->js = js;
+    realm->global = JS_GetGlobalObject(ctx);
+    JS_SetContextOpaque(ctx, realm);
+    gyre_list_append(&js->realms, &realm->link);
+    gyre_js_install_outside(ctx);
+    gyre_js_install_repairs(ctx);
+    gyre_js_running_realm = running;
+    return ctx;
+}
+
+void gyre_js_free(gyre_js *js) {
+    gyre_js_running_realm = NULL;
+    GYRE_LIST_EACH (gyre_realm, realm, &js->realms, link) {
+        for (size_t i = realm->states.count; i--;) {
+            gyre_realm_state entry = realm->states.items[i];
+            if (entry.type->free) entry.type->free(realm->ctx, entry.state);
+        }
+        gyre_js_free_global_object(realm);
+        JS_FreeValue(realm->ctx, realm->global);
+    }
+    GYRE_LIST_EACH (gyre_realm, realm, &js->realms, link) JS_FreeContext(realm->ctx);
+    JS_FreeRuntime(js->runtime);
+    GYRE_LIST_EACH (gyre_realm, realm, &js->realms, link) {
+        GYRE_EACH (gyre_realm_state, entry, &realm->states) gyre_release(js->allocator, entry->state);
+        GYRE_VECTOR_FREE(js->allocator, &realm->states);
+        gyre_map_free(js->allocator, &realm->state_of_type);
+        gyre_release(js->allocator, realm);
+    }
+    gyre_release(js->allocator, js);
+}
+
+static void collect(gyre_js *js) {
+    JS_RunGC(js->runtime);
+    JS_SetGCThreshold(js->runtime, 2 * gyre_heap_used(js->heap) + COLLECTION_HEADROOM);
+}
+
+void gyre_js_prepare_for_snapshots(gyre_js *js) {
+    if (!js->collection_observable) collect(js);
+}
+
+void gyre_js_expose_collection(JSContext *ctx) {
+    gyre_js *js = gyre_js_of(ctx);
+    if (!js->collection_observable) collect(js);
+    js->collection_observable = true;
+}
+
+void *gyre_js_state(JSContext *ctx, const gyre_js_state_type *type) {
+    gyre_realm *realm = gyre_realm_of(ctx);
+    void *state = gyre_map_get(&realm->state_of_type, (uintptr_t)type);
+    if (state) return state;
+    gyre_allocator *allocator = realm->js->allocator;
+    state = gyre_allocate(allocator, type->size);
+    gyre_map_set(allocator, &realm->state_of_type, (uintptr_t)type, state);
+    GYRE_PUSH(allocator, &realm->states, (gyre_realm_state){type, state});
+    if (type->init) type->init(ctx, state);
+    return state;
+}
+
+gyre_js *gyre_js_of(JSContext *ctx) {
+    return gyre_realm_of(ctx)->js;
+}
+
+gyre_loop *gyre_js_loop(JSContext *ctx) {
+    return gyre_js_of(ctx)->config.loop;
+}
+
+gyre_allocator *gyre_js_allocator(JSContext *ctx) {
+    return gyre_js_of(ctx)->allocator;
+}
+
+JSValueConst gyre_js_global(JSContext *ctx) {
+    return gyre_realm_of(ctx)->global;
+}

@@ -1,0 +1,180 @@
+/* Turns interface tables into constructors and prototypes, and C structs into objects. */
+#include "js/agent.h"
+
+#include <pthread.h>
+
+/* All platform objects share one engine class; their interface tells them apart. */
+static JSClassID object_class;
+
+struct gyre_js_visitor {
+    JSRuntime *runtime;
+    JS_MarkFunc *mark; /* NULL to free. */
+};
+
+void gyre_js_visit(gyre_js_visitor *visitor, JSValueConst value) {
+    if (visitor->mark) JS_MarkValue(visitor->runtime, value, visitor->mark);
+    else JS_FreeValueRT(visitor->runtime, value);
+}
+
+static void visit_object(gyre_js_object *object, gyre_js_visitor visitor) {
+    for (const gyre_js_interface *type = object->interface; type; type = type->parent)
+        if (type->visit) type->visit(object, &visitor);
+}
+
+static void mark_object(JSRuntime *runtime, JSValueConst value, JS_MarkFunc *mark) {
+    gyre_js_object *object = JS_GetOpaque(value, object_class);
+    if (!object) return;
+    visit_object(object, (gyre_js_visitor){runtime, mark});
+    mark(runtime, (JSGCObjectHeader *)object->ctx);
+}
+
+static void free_object(JSRuntime *runtime, gyre_js_object *object) {
+    JSContext *ctx = object->ctx;
+    visit_object(object, (gyre_js_visitor){runtime, NULL});
+    for (const gyre_js_interface *type = object->interface; type; type = type->parent)
+        if (type->finalize) type->finalize(object);
+    js_free_rt(runtime, object);
+    JS_FreeContext(ctx);
+}
+
+static void finalize_object(JSRuntime *runtime, JSValue value) {
+    gyre_js_object *object = JS_GetOpaque(value, object_class);
+    if (object) free_object(runtime, object);
+}
+
+void gyre_js_free_global_object(gyre_realm *realm) {
+    if (realm->global_object) free_object(realm->js->runtime, realm->global_object);
+    realm->global_object = NULL;
+}
+
+static void claim_class_id(void) {
+    JS_NewClassID(&object_class);
+}
+
+void gyre_js_register_object_class(gyre_js *js) {
+    static pthread_once_t once = PTHREAD_ONCE_INIT;
+    static const JSClassDef definition = {"Object", finalize_object, mark_object};
+    pthread_once(&once, claim_class_id);
+    JS_NewClass(js->runtime, object_class, &definition);
+}
+
+typedef struct {
+    JSValue constructor, prototype;
+} installed;
+
+static void free_installed(JSContext *ctx, void *state) {
+    gyre_map *map = state;
+    for (size_t i = 0; i < map->capacity; i++) {
+        installed *entry = map->slots[i].value;
+        if (!entry) continue;
+        JS_FreeValue(ctx, entry->constructor);
+        JS_FreeValue(ctx, entry->prototype);
+        js_free(ctx, entry);
+    }
+    gyre_map_free(gyre_js_allocator(ctx), map);
+}
+
+static const gyre_js_state_type installed_type = {sizeof(gyre_map), .free = free_installed};
+
+static JSValue illegal_constructor(JSContext *ctx, JSValueConst self, int argc, JSValueConst *argv) {
+    return JS_ThrowTypeError(ctx, "Illegal constructor");
+}
+
+/* Web IDL, #interface-object and #interface-prototype-object */
+static const installed *install(JSContext *ctx, const gyre_js_interface *interface) {
+    gyre_map *map = gyre_js_state(ctx, &installed_type);
+    installed *entry = gyre_map_get(map, (uintptr_t)interface);
+    if (entry) return entry;
+
+    const installed *parent = interface->parent ? install(ctx, interface->parent) : NULL;
+    JSValue prototype = parent ? JS_NewObjectProto(ctx, parent->prototype) : JS_NewObject(ctx);
+    JSCFunction *construct = interface->construct ? interface->construct : illegal_constructor;
+    JSValue constructor = JS_NewCFunction2(ctx, construct, interface->name,
+                                           interface->construct_length, JS_CFUNC_constructor, 0);
+    if (parent) JS_SetPrototype(ctx, constructor, parent->constructor);
+    JS_SetPropertyFunctionList(ctx, prototype, interface->members, (int)interface->member_count);
+    JS_SetConstructor(ctx, constructor, prototype);
+    JS_SetPropertyFunctionList(ctx, constructor, interface->statics, (int)interface->static_count);
+    for (size_t i = 0; i < interface->member_count; i++)
+        if (interface->members[i].def_type == JS_DEF_PROP_INT32)
+            JS_SetPropertyFunctionList(ctx, constructor, &interface->members[i], 1);
+    JS_DefinePropertyValue(ctx, prototype, gyre_js_well_known_symbol(ctx, GYRE_SYMBOL_TO_STRING_TAG),
+                           JS_NewString(ctx, interface->name), JS_PROP_CONFIGURABLE);
+
+    entry = js_malloc(ctx, sizeof *entry);
+    *entry = (installed){constructor, prototype};
+    gyre_map_set(gyre_js_allocator(ctx), map, (uintptr_t)interface, entry);
+    return entry;
+}
+
+JSValueConst gyre_js_prototype(JSContext *ctx, const gyre_js_interface *interface) {
+    return install(ctx, interface)->prototype;
+}
+
+void gyre_js_expose(JSContext *ctx, const gyre_js_interface *interface) {
+    JS_DefinePropertyValueStr(ctx, gyre_js_global(ctx), interface->name,
+                              JS_DupValue(ctx, install(ctx, interface)->constructor),
+                              JS_PROP_WRITABLE | JS_PROP_CONFIGURABLE);
+}
+
+void gyre_js_define_globals(JSContext *ctx, const JSCFunctionListEntry *members, size_t count) {
+    JS_SetPropertyFunctionList(ctx, gyre_js_global(ctx), members, (int)count);
+}
+
+static gyre_js_object *new_struct(JSContext *ctx, const gyre_js_interface *interface, JSValueConst self) {
+    size_t size = sizeof(gyre_js_object);
+    for (const gyre_js_interface *type = interface; type; type = type->parent)
+        size = GYRE_MAX(size, type->size);
+    gyre_js_object *object = js_mallocz(ctx, size);
+    *object = (gyre_js_object){interface, JS_DupContext(ctx), self};
+    return object;
+}
+
+static void *create(JSContext *ctx, const gyre_js_interface *interface, JSValueConst prototype) {
+    JSValue self = JS_NewObjectProtoClass(ctx, prototype, object_class);
+    gyre_js_object *object = new_struct(ctx, interface, self);
+    JS_SetOpaque(self, object);
+    return object;
+}
+
+void *gyre_js_create(JSContext *ctx, const gyre_js_interface *interface) {
+    return create(ctx, interface, gyre_js_prototype(ctx, interface));
+}
+
+void *gyre_js_construct(JSContext *ctx, JSValueConst new_target, const gyre_js_interface *interface) {
+    JSValue prototype = JS_GetPropertyStr(ctx, new_target, "prototype");
+    if (JS_IsException(prototype)) return NULL;
+    void *object = JS_IsObject(prototype) ? create(ctx, interface, prototype)
+                                          : gyre_js_create(ctx, interface);
+    JS_FreeValue(ctx, prototype);
+    return object;
+}
+
+void *gyre_js_adopt_global(JSContext *ctx, const gyre_js_interface *interface) {
+    gyre_realm *realm = gyre_realm_of(ctx);
+    JS_SetPrototype(ctx, realm->global, gyre_js_prototype(ctx, interface));
+    JS_DeleteProperty(ctx, realm->global, gyre_js_well_known_symbol(ctx, GYRE_SYMBOL_TO_STRING_TAG), 0);
+    return realm->global_object = new_struct(ctx, interface, realm->global);
+}
+
+static gyre_js_object *struct_of(JSContext *ctx, JSValueConst value) {
+    gyre_js_object *object = JS_GetOpaque(value, object_class);
+    if (object || JS_GetClassID(value) != JS_GetClassID(gyre_js_global(ctx))) return object;
+    GYRE_LIST_EACH (gyre_realm, realm, &gyre_js_of(ctx)->realms, link)
+        if (JS_VALUE_GET_PTR(realm->global) == JS_VALUE_GET_PTR(value)) return realm->global_object;
+    return NULL;
+}
+
+void *gyre_js_as(JSContext *ctx, JSValueConst value, const gyre_js_interface *interface) {
+    gyre_js_object *object = struct_of(ctx, value);
+    if (!object || !interface) return object;
+    for (const gyre_js_interface *type = object->interface; type; type = type->parent)
+        if (type == interface) return object;
+    return NULL;
+}
+
+void *gyre_js_unwrap(JSContext *ctx, JSValueConst self, const gyre_js_interface *interface) {
+    void *object = gyre_js_as(ctx, gyre_js_is_nullish(self) ? gyre_js_global(ctx) : self, interface);
+    if (!object) JS_ThrowTypeError(ctx, "Illegal invocation");
+    return object;
+}

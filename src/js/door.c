@@ -1,0 +1,59 @@
+/* The one way into script, which knows when the stack is empty. */
+#include "js/agent.h"
+
+void gyre_js_enter(JSContext *ctx) {
+    if (gyre_js_of(ctx)->depth++ == 0) gyre_js_running_realm = ctx;
+}
+
+/* HTML, #clean-up-after-running-script */
+void gyre_js_leave(JSContext *ctx) {
+    gyre_js *js = gyre_js_of(ctx);
+    if (--js->depth == 0) gyre_loop_checkpoint(js->config.loop);
+}
+
+JSValue gyre_js_call(JSContext *ctx, JSValueConst function, JSValueConst self, int argc,
+                     JSValueConst *argv) {
+    gyre_js_enter(ctx);
+    JSValue result = JS_Call(ctx, function, self, argc, argv);
+    JSValue error = JS_IsException(result) ? JS_GetException(ctx) : JS_UNDEFINED;
+    gyre_js_leave(ctx);
+    return JS_IsException(result) ? JS_Throw(ctx, error) : result;
+}
+
+/* Web IDL, #invoke-a-callback-function, cleans up before it reports. Browsers do the reverse. */
+static bool reports_before_microtasks(gyre_js *js) {
+    gyre_loop *loop = js->config.loop;
+    return js->depth == 1 && gyre_loop_has_microtasks(loop) &&
+           !gyre_loop_status_of(loop)->in_microtask &&
+           gyre_loop_departs(loop, GYRE_DEPARTURE_ERROR_BEFORE_MICROTASKS);
+}
+
+JSValue gyre_js_call_reporting(JSContext *ctx, JSValueConst function, JSValueConst self, int argc,
+                               JSValueConst *argv) {
+    gyre_js_enter(ctx);
+    JSValue result = JS_Call(ctx, function, self, argc, argv);
+    if (!JS_IsException(result)) {
+        gyre_js_leave(ctx);
+        return result;
+    }
+    JSValue error = JS_GetException(ctx);
+    bool early = reports_before_microtasks(gyre_js_of(ctx));
+    if (early) gyre_js_report(ctx, error);
+    gyre_js_leave(ctx);
+    if (!early) gyre_js_report(ctx, error);
+    JS_FreeValue(ctx, error);
+    return JS_UNDEFINED;
+}
+
+/* HTML, #run-a-classic-script, which reports first and cleans up second. */
+void gyre_js_run_compiled(JSContext *ctx, JSValue compiled) {
+    gyre_js_enter(ctx);
+    JSValue result = JS_IsException(compiled) ? compiled : JS_EvalFunction(ctx, compiled);
+    if (JS_IsException(result)) gyre_js_report_pending(ctx);
+    JS_FreeValue(ctx, result);
+    gyre_js_leave(ctx);
+}
+
+void gyre_js_run_script(JSContext *ctx, const char *text, size_t length, const char *name) {
+    gyre_js_run_compiled(ctx, JS_Eval(ctx, text, length, name, JS_EVAL_FLAG_COMPILE_ONLY));
+}

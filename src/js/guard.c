@@ -1,0 +1,239 @@
+#include "js/agent.h"
+
+#include <sys/resource.h>
+#include <time.h>
+
+const gyre_limits gyre_default_limits = {
+    .steps = 3000000000,
+    .turn_seconds = 10,
+    .microtasks = 20000000,
+    .tasks = 10000000,
+    .pending = 4000000,
+    .heap_mb = 1024,
+    .output_mb = 64,
+    .source_mb = 64,
+};
+
+enum { STEPS_PER_POLL = 10000, POLLS_PER_TIME_CHECK = 64, SEARCHES_FOR_A_LINE = 16 };
+#define MB ((size_t)1 << 20)
+/* An engine frame takes about 1.6 KB, so this holds some 15,000, a little more than V8 does. */
+#define SCRIPT_STACK (24 * MB)
+#define STACK_MARGIN (2 * MB)
+
+typedef enum { NONE, STEPS, SECONDS, MICROTASKS, TASKS, PENDING, HEAP, OUTPUT } limit;
+
+static const struct {
+    const char *before, *after, *option;
+    size_t offset;
+} wording[] = {
+    [STEPS] = {"one task took more than", "steps; is this loop endless?", "--max-steps",
+               offsetof(gyre_limits, steps)},
+    [SECONDS] = {"one task ran for more than", "s; is this loop endless?", "--max-task-seconds",
+                 offsetof(gyre_limits, turn_seconds)},
+    [MICROTASKS] = {"more than", "microtasks ran in a row, starving every task",
+                    "--max-microtasks", offsetof(gyre_limits, microtasks)},
+    [TASKS] = {"more than", "tasks ran; does each queue another for ever?", "--max-tasks",
+               offsetof(gyre_limits, tasks)},
+    [PENDING] = {"more than", "timers and tasks were waiting at once", "--max-pending",
+                 offsetof(gyre_limits, pending)},
+    [HEAP] = {"out of memory; the heap may hold", "MB", "--max-heap",
+              offsetof(gyre_limits, heap_mb)},
+    [OUTPUT] = {"the program printed more than", "MB", "--max-output",
+                offsetof(gyre_limits, output_mb)},
+};
+
+struct gyre_guard {
+    gyre_allocator allocator;
+    gyre_heap *heap;
+    gyre_sink *sink;
+    sigjmp_buf *escape;
+    gyre_limits limits;
+    size_t heap_ceiling; /* Past the limit, script runs on this far in search of a line to name. */
+    uint64_t output;
+    uint64_t polled_turn, polls;
+    double turn_started;
+    limit passed;
+    int searches;
+    bool unwinding, reporting;
+};
+
+static _Noreturn void stop(gyre_guard *guard, limit passed, JSContext *ctx) {
+    /* If reporting fails for want of memory too, report without a place. */
+    if (guard->reporting) ctx = NULL;
+    guard->reporting = true;
+    guard->unwinding = false;
+    guard->passed = passed;
+    guard->heap_ceiling = SIZE_MAX;
+    gyre_text summary = {&gyre_malloc_or_exit}, report = {&gyre_malloc_or_exit};
+    uint64_t value = *(uint64_t *)((char *)&guard->limits + wording[passed].offset);
+    gyre_text_format(&summary, "Stopped: %s %llu %s", wording[passed].before,
+                     (unsigned long long)value, wording[passed].after);
+    if (ctx) {
+        JS_SetMaxStackSize(JS_GetRuntime(ctx), 0);
+        gyre_js_site site = gyre_js_current_site(ctx);
+        gyre_js_add_excerpt(ctx, &report, &site);
+    }
+    gyre_text_format(&report, "%s\n", summary.bytes);
+    if (ctx) gyre_js_add_current_stack(ctx, &report);
+    if (report.bytes[report.length - 1] != '\n') gyre_text_add_string(&report, "\n");
+    gyre_text_format(&report, "Raise the limit with %s.", wording[passed].option);
+    guard->sink->fail(guard->sink, summary.bytes, report.bytes);
+    gyre_text_free(&summary);
+    gyre_text_free(&report);
+    gyre_js_running_realm = NULL;
+    siglongjmp(*guard->escape, GYRE_STOPPED);
+}
+
+void gyre_js_stop_for_memory(JSContext *ctx) {
+    stop(gyre_js_of(ctx)->config.guard, HEAP, ctx);
+}
+
+void gyre_guard_count_output(JSContext *ctx, size_t length) {
+    gyre_guard *guard = gyre_js_of(ctx)->config.guard;
+    guard->output += length + 1;
+    if (guard->output > guard->limits.output_mb * MB) stop(guard, OUTPUT, ctx);
+}
+
+static bool turn_is_too_long(gyre_guard *guard) {
+    if (guard->polls % POLLS_PER_TIME_CHECK) return false;
+    struct timespec used;
+    clock_gettime(CLOCK_THREAD_CPUTIME_ID, &used);
+    double now = (double)used.tv_sec + (double)used.tv_nsec / 1e9;
+    if (guard->polls == POLLS_PER_TIME_CHECK) guard->turn_started = now;
+    return now - guard->turn_started > (double)guard->limits.turn_seconds;
+}
+
+static limit find_passed_limit(gyre_guard *guard, const gyre_loop_status *loop) {
+    const gyre_limits *limits = &guard->limits;
+    if (guard->polled_turn != loop->turns) guard->polls = 0;
+    guard->polled_turn = loop->turns;
+    guard->polls++;
+    if (loop->pending > limits->pending) return PENDING;
+    if (gyre_heap_used(guard->heap) > limits->heap_mb * MB) return HEAP;
+    if (loop->microtasks > limits->microtasks) return MICROTASKS;
+    if (loop->turns > limits->tasks) return TASKS;
+    if (guard->polls * STEPS_PER_POLL > limits->steps) return STEPS;
+    return turn_is_too_long(guard) ? SECONDS : NONE;
+}
+
+static int poll_limits(JSRuntime *runtime, void *opaque) {
+    gyre_js *js = opaque;
+    gyre_guard *guard = js->config.guard;
+    JSContext *ctx = gyre_js_running_realm;
+    if (!ctx || guard->reporting) return 0;
+    if (!guard->passed) guard->passed = find_passed_limit(guard, gyre_loop_status_of(js->config.loop));
+    if (!guard->passed) return 0;
+    /* Only the engine's own unwinding knows the exact line; engine_resize takes it from there. */
+    if (gyre_js_current_site(ctx).file[0]) return guard->unwinding = true;
+    if (++guard->searches > SEARCHES_FOR_A_LINE) stop(guard, guard->passed, ctx);
+    /* The poll fell between callbacks. A call is a step, so these move the next poll elsewhere. */
+    for (int i = 0; i < guard->searches; i++) {
+        JS_Call(ctx, JS_UNDEFINED, JS_UNDEFINED, 0, NULL);
+        JS_FreeValue(ctx, JS_GetException(ctx));
+    }
+    return 0;
+}
+
+static bool has_room(const gyre_guard *guard, size_t more) {
+    size_t used = gyre_heap_used(guard->heap);
+    return used < guard->heap_ceiling && more < guard->heap_ceiling - used;
+}
+
+static void *engine_allocate(JSMallocState *state, size_t size) {
+    gyre_js *js = state->opaque;
+    if (!has_room(js->config.guard, size)) return NULL;
+    void *block = gyre_heap_allocate(js->heap, size, js->continuation);
+    if (block) state->malloc_size += gyre_block_size(block);
+    return block;
+}
+
+static void engine_release(JSMallocState *state, void *block) {
+    gyre_js *js = state->opaque;
+    if (!block) return;
+    if (js->awaiting_stamp) {
+        *js->awaiting_stamp = gyre_block_stamp(block);
+        js->awaiting_stamp = NULL;
+    }
+    state->malloc_size -= gyre_block_size(block);
+    gyre_heap_release(js->heap, block);
+}
+
+static void *engine_resize(JSMallocState *state, void *block, size_t size) {
+    gyre_js *js = state->opaque;
+    gyre_guard *guard = js->config.guard;
+    /* After an interrupt, the first new buffer is the one for its backtrace. */
+    if (!block && guard->unwinding) stop(guard, guard->passed, gyre_js_running_realm);
+    if (!block) return size ? engine_allocate(state, size) : NULL;
+    if (!size) {
+        engine_release(state, block);
+        return NULL;
+    }
+    size_t old = gyre_block_size(block);
+    if (size > old && !has_room(guard, size - old)) return NULL;
+    block = gyre_heap_resize(js->heap, block, size);
+    if (block) state->malloc_size += gyre_block_size(block) - old;
+    return block;
+}
+
+static size_t engine_block_size(const void *block) {
+    return block ? gyre_block_size(block) : 0;
+}
+
+static void *host_resize(gyre_allocator *allocator, void *block, size_t size) {
+    gyre_guard *guard = (gyre_guard *)allocator;
+    if (!size) {
+        if (block) gyre_heap_release(guard->heap, block);
+        return NULL;
+    }
+    if (!has_room(guard, size)) block = NULL;
+    else if (block) block = gyre_heap_resize(guard->heap, block, size);
+    else block = gyre_heap_allocate(guard->heap, size, 0);
+    if (!block) stop(guard, HEAP, gyre_js_running_realm);
+    return block;
+}
+
+/* The main thread's stack grows on demand, up to a limit that a process may raise. */
+static size_t claim_stack(void) {
+    struct rlimit stack;
+    getrlimit(RLIMIT_STACK, &stack);
+    if (stack.rlim_cur < SCRIPT_STACK + STACK_MARGIN) {
+        stack.rlim_cur = GYRE_MIN(stack.rlim_max, SCRIPT_STACK + STACK_MARGIN);
+        setrlimit(RLIMIT_STACK, &stack);
+    }
+    return GYRE_MIN(SCRIPT_STACK, stack.rlim_cur - GYRE_MIN(STACK_MARGIN, stack.rlim_cur / 2));
+}
+
+JSRuntime *gyre_guard_new_runtime(gyre_js *js) {
+    static const JSMallocFunctions functions = {engine_allocate, engine_release, engine_resize,
+                                                engine_block_size};
+    JSRuntime *runtime = JS_NewRuntime2(&functions, js);
+    if (!runtime) stop(js->config.guard, HEAP, NULL);
+    JS_SetInterruptHandler(runtime, poll_limits, js);
+    JS_SetMaxStackSize(runtime, claim_stack());
+    return runtime;
+}
+
+gyre_guard *gyre_guard_new(gyre_heap *heap, const gyre_limits *limits, gyre_sink *sink,
+                           sigjmp_buf *escape) {
+    gyre_guard *guard = gyre_heap_allocate(heap, sizeof *guard, 0);
+    if (!guard) return NULL;
+    *guard = (gyre_guard){{host_resize}, heap, sink, escape, *limits};
+    guard->heap_ceiling = (limits->heap_mb + limits->heap_mb / 8 + 2) * MB;
+    return guard;
+}
+
+void gyre_guard_free(gyre_guard *guard) {
+    gyre_heap_release(guard->heap, guard);
+}
+
+gyre_allocator *gyre_guard_allocator(gyre_guard *guard) {
+    return &guard->allocator;
+}
+
+gyre_heap *gyre_guard_heap(gyre_guard *guard) {
+    return guard->heap;
+}
+
+bool gyre_guard_ran_out_of_tasks(const gyre_guard *guard) {
+    return guard->passed == TASKS;
+}

@@ -1,0 +1,29 @@
+/* Holds a program to its limits, and hands out its memory.
+ *
+ * Script can catch anything that the engine throws, so a limit is no exception: the guard jumps
+ * out of the engine, and the heap must then be restored from a snapshot or discarded. */
+#ifndef GYRE_JS_GUARD_H
+#define GYRE_JS_GUARD_H
+
+#include "js/js.h"
+#include "js/limits.h"
+
+#include <setjmp.h>
+
+/* What siglongjmp passes to the escape. The sink has been told why. */
+enum { GYRE_STOPPED = 1 };
+
+/* One guard serves all the agents of a heap, and lives in it. NULL if the heap is full. */
+gyre_guard *gyre_guard_new(gyre_heap *heap, const gyre_limits *limits, gyre_sink *sink,
+                           sigjmp_buf *escape);
+void gyre_guard_free(gyre_guard *guard);
+gyre_allocator *gyre_guard_allocator(gyre_guard *guard);
+/* Whether the program was stopped for the number of its tasks. */
+bool gyre_guard_ran_out_of_tasks(const gyre_guard *guard);
+
+/* For src/js. */
+gyre_heap *gyre_guard_heap(gyre_guard *guard);
+JSRuntime *gyre_guard_new_runtime(gyre_js *js);
+void gyre_guard_count_output(JSContext *ctx, size_t length);
+
+#endif

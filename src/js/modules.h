@@ -1,0 +1,27 @@
+/* ES modules. The host says where they are; this says when they load and run. */
+#ifndef GYRE_JS_MODULES_H
+#define GYRE_JS_MODULES_H
+
+#include "js/js.h"
+
+/* Names identify modules and appear in stacks. The first two return false or NULL with an
+ * exception pending. */
+typedef struct gyre_module_loader gyre_module_loader;
+struct gyre_module_loader {
+    bool (*resolve)(gyre_module_loader *self, JSContext *ctx, const char *referrer,
+                    const char *specifier, gyre_text *name);
+    /* The text ends in a NUL, and outlives the realm. */
+    const char *(*load)(gyre_module_loader *self, JSContext *ctx, const char *name, size_t *length);
+    void (*url_of)(gyre_module_loader *self, const char *name, gyre_text *url);
+};
+
+void gyre_js_set_module_loader(JSContext *ctx, gyre_module_loader *loader);
+
+/* These report what the program throws. `text` ends in a NUL. */
+void gyre_js_run_module(JSContext *ctx, const char *text, size_t length, const char *name);
+/* Runs it as a module only if it has syntax that a classic script may not. */
+void gyre_js_run_script_or_module(JSContext *ctx, const char *text, size_t length, const char *name);
+/* Whether a module that was run is still waiting at a top-level await. */
+bool gyre_js_module_is_waiting(JSContext *ctx);
+
+#endif
