@@ -184,6 +184,7 @@ struct gyre_chooser {
     size_t (*choose)(gyre_chooser *self, const gyre_choice *choice);
     /* No option makes the loop's own work, or I/O, this late. GYRE_FOREVER lifts a bound. */
     gyre_time late_bound, latency_bound;
+    bool indifferent; /* While this is set, the loop takes the usual task without asking. */
 };
 
 /* Observing */

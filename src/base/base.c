@@ -11,11 +11,15 @@ static void *resize(gyre_allocator *self, void *block, size_t size) {
     return NULL;
 }
 
-static void *resize_or_exit(gyre_allocator *self, void *block, size_t size) {
-    block = resize(self, block, size);
-    if (block || !size) return block;
+void gyre_exit_for_memory(void) {
     fputs("gyre: the machine has no more memory\n", stderr);
     exit(2);
+}
+
+static void *resize_or_exit(gyre_allocator *self, void *block, size_t size) {
+    block = resize(self, block, size);
+    if (!block && size) gyre_exit_for_memory();
+    return block;
 }
 
 gyre_allocator gyre_malloc = {resize}, gyre_malloc_or_exit = {resize_or_exit};

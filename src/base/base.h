@@ -15,6 +15,7 @@
 
 /* malloc. The first returns NULL on failure; the second prints a message and exits. */
 extern gyre_allocator gyre_malloc, gyre_malloc_or_exit;
+_Noreturn void gyre_exit_for_memory(void);
 
 void *gyre_allocate(gyre_allocator *allocator, size_t size); /* Zeroed. */
 void gyre_release(gyre_allocator *allocator, void *block);   /* Accepts NULL. */

@@ -141,6 +141,11 @@ size_t gyre_heap_used(const gyre_heap *heap) {
     return heap->used;
 }
 
+void gyre_heap_disown(gyre_heap *heap) {
+    GYRE_LIST_EACH (plain_prefix, prefix, &heap->plain_blocks, link) prefix->link = (gyre_link){0};
+    heap->plain_blocks = (gyre_list){0};
+}
+
 size_t gyre_arena_size(const gyre_heap *arena) {
     return arena->size;
 }

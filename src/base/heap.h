@@ -19,6 +19,8 @@ void *gyre_heap_resize(gyre_heap *heap, void *block, size_t size);
 void gyre_heap_release(gyre_heap *heap, void *block);
 
 size_t gyre_heap_used(const gyre_heap *heap);
+/* Forgets a plain heap's blocks, so that a leak checker reports where they were allocated. */
+void gyre_heap_disown(gyre_heap *heap);
 
 typedef struct {
     uint32_t stamp;

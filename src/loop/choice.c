@@ -136,7 +136,9 @@ void gyre_choice_prepare(gyre_loop *loop) {
     gyre_idle_update(loop);
     find_usual(loop);
     loop->options.count = 0;
-    if (loop->config.chooser && loop->usual && loop->status.pending > 1) list_options(loop);
+    const gyre_chooser *chooser = loop->config.chooser;
+    if (chooser && !chooser->indifferent && loop->usual && loop->status.pending > 1)
+        list_options(loop);
     loop->prepared = true;
 }
 

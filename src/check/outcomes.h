@@ -1,0 +1,40 @@
+/* The distinct outcomes of a search, each with the simplest schedule that gives it. */
+#ifndef GYRE_CHECK_OUTCOMES_H
+#define GYRE_CHECK_OUTCOMES_H
+
+#include "base/map.h"
+#include "check/path.h"
+#include "check/transcript.h"
+#include "host/world.h"
+
+typedef struct {
+    gyre_lines console, errors;
+    const char *reports; /* The errors in full. */
+    gyre_ending ending;
+    uint64_t count;       /* Schedules that gave it. */
+    uint64_t probe_count; /* The same while probing, which may meet a schedule a second time. */
+    size_t found_at;
+
+    gyre_schedule schedule;
+    gyre_time lateness;
+    unsigned departures; /* None, if any schedule that keeps to the standard gives it. */
+    uint32_t deviations;
+} gyre_outcome;
+
+typedef struct {
+    GYRE_VECTOR(gyre_outcome *) all; /* The usual one is first. */
+    gyre_map by_hash;
+    size_t bytes;
+} gyre_outcomes;
+
+/* Files the run that has just ended under its outcome. The caller counts it. */
+gyre_outcome *gyre_outcomes_add(gyre_outcomes *outcomes, const gyre_transcript *transcript,
+                                gyre_ending ending, const gyre_loop_status *loop,
+                                const gyre_path *path, gyre_bounds bounds);
+/* After the usual one, the least late come first. */
+void gyre_outcomes_sort(gyre_outcomes *outcomes);
+void gyre_outcomes_free(gyre_outcomes *outcomes);
+/* Adds the ways in which browsers leave the standard to give this outcome. */
+void gyre_outcome_add_departures(gyre_text *text, const gyre_outcome *outcome);
+
+#endif

@@ -1,0 +1,34 @@
+/* The choices of one schedule, and the way from each schedule to the next, depth first. */
+#ifndef GYRE_CHECK_PATH_H
+#define GYRE_CHECK_PATH_H
+
+#include "check/schedule.h"
+
+typedef struct {
+    uint32_t count, pick;
+    uint64_t usual_name;
+    /* The schedule up to and including this choice. */
+    uint32_t deviations;
+    uint64_t held;          /* The usual task that the last swap is still keeping waiting, or 0. */
+    gyre_swap swap;         /* The last swap, if there are deviations... */
+    size_t before_swap;     /* ...and how many choices came before it. */
+} gyre_decision;
+
+typedef struct {
+    GYRE_VECTOR(gyre_decision) decisions;
+    size_t cursor;           /* The run has made this many. Up to the count they are replayed. */
+    uint32_t most_deviations;
+    bool was_pruned;         /* That limit has ruled out a schedule. */
+} gyre_path;
+
+void gyre_path_free(gyre_path *path);
+size_t gyre_path_choose(gyre_path *path, const gyre_choice *choice);
+/* Moves to the next schedule, which differs in its last decision. False if there is none. */
+bool gyre_path_advance(gyre_path *path);
+/* Whether a later schedule could take another option at the choice that comes next. */
+bool gyre_path_may_return(const gyre_path *path);
+uint32_t gyre_path_deviations(const gyre_path *path);
+/* The choices made so far. Free `swaps` with gyre_malloc. */
+gyre_schedule gyre_path_schedule(const gyre_path *path, gyre_bounds bounds);
+
+#endif

@@ -1,0 +1,125 @@
+#include "check/runner.h"
+
+#include "base/snapshots.h"
+
+/* With each such amount held in snapshots, they are taken half as often. Replay fills the gaps. */
+#define THINNING_BYTES ((size_t)32 << 20)
+
+typedef struct {
+    size_t decisions; /* How many had been made. */
+    gyre_transcript_mark transcript;
+} checkpoint;
+
+struct gyre_runner {
+    gyre_chooser chooser;
+    gyre_runner_config config;
+    gyre_world *world;
+    gyre_snapshots *snapshots;
+    GYRE_VECTOR(checkpoint) checkpoints; /* One for each snapshot. */
+    bool chose_mid_task, ever_chose_mid_task;
+
+    gyre_path *path;
+    double deadline;
+    bool must_finish;
+};
+
+static gyre_allocator *const memory = &gyre_malloc_or_exit;
+
+static size_t choose(gyre_chooser *chooser, const gyre_choice *choice) {
+    gyre_runner *self = (gyre_runner *)chooser;
+    if (chooser->indifferent) return 0;
+    if (choice->kind != GYRE_CHOICE_TASK) self->chose_mid_task = self->ever_chose_mid_task = true;
+    return gyre_path_choose(self->path, choice);
+}
+
+/* The heap can only be copied between turns. A choice within a task is tried again from the
+ * snapshot before it, and one such choice is a sign that the next task will have another. */
+static bool wants_snapshot(gyre_runner *self) {
+    if (!self->config.use_snapshots || self->chooser.indifferent) return false;
+    if (self->checkpoints.count) {
+        size_t spacing = (size_t)1 << GYRE_MIN(gyre_snapshots_bytes(self->snapshots) / THINNING_BYTES, 62);
+        if (self->path->cursor - GYRE_LAST(&self->checkpoints)->decisions < spacing) return false;
+    }
+    return (gyre_loop_next_is_choice(gyre_world_loop(self->world)) || self->chose_mid_task) &&
+           gyre_path_may_return(self->path);
+}
+
+static bool between_turns(void *context) {
+    gyre_runner *self = context;
+    if (gyre_wall_seconds() > self->deadline) {
+        if (!self->must_finish) return false;
+        self->chooser.indifferent = true;
+    }
+    if (wants_snapshot(self)) {
+        if (!self->snapshots) {
+            gyre_world_prepare_for_snapshots(self->world);
+            self->snapshots = gyre_snapshots_new(gyre_world_heap(self->world));
+        }
+        gyre_snapshots_push(self->snapshots);
+        GYRE_PUSH(memory, &self->checkpoints,
+                  (checkpoint){self->path->cursor, gyre_transcript_tell(self->config.transcript)});
+    }
+    self->chose_mid_task = false;
+    return true;
+}
+
+static void discard_world(gyre_runner *self) {
+    gyre_snapshots_free(self->snapshots);
+    gyre_world_free(self->world);
+    self->snapshots = NULL;
+    self->world = NULL;
+}
+
+static void start_afresh(gyre_runner *self) {
+    discard_world(self);
+    gyre_world_hooks hooks = {&self->config.transcript->sink, &self->chooser, NULL, between_turns, self};
+    self->world = gyre_world_new(self->config.program, &hooks,
+                                 self->config.use_snapshots ? GYRE_HEAP_ARENA : GYRE_USUAL_HEAP);
+    gyre_transcript_rewind(self->config.transcript, (gyre_transcript_mark){0});
+    self->path->cursor = 0;
+}
+
+static void go_back(gyre_runner *self, size_t shared) {
+    while (self->checkpoints.count && GYRE_LAST(&self->checkpoints)->decisions > shared)
+        self->checkpoints.count--;
+    if (!self->checkpoints.count) {
+        start_afresh(self);
+        return;
+    }
+    gyre_snapshots_keep(self->snapshots, self->checkpoints.count);
+    gyre_snapshots_restore(self->snapshots);
+    checkpoint nearest = *GYRE_LAST(&self->checkpoints);
+    gyre_transcript_rewind(self->config.transcript, nearest.transcript);
+    self->path->cursor = nearest.decisions;
+    /* A snapshot has served its purpose once its choice is down to the last option. */
+    if (self->checkpoints.count > 1 && nearest.decisions == shared && !self->ever_chose_mid_task &&
+        !gyre_path_may_return(self->path))
+        gyre_snapshots_keep(self->snapshots, --self->checkpoints.count);
+}
+
+gyre_run_result gyre_runner_run(gyre_runner *self, gyre_path *path, size_t shared, double deadline,
+                                bool must_finish) {
+    self->path = path;
+    self->deadline = deadline;
+    self->must_finish = must_finish;
+    self->chooser.indifferent = self->chose_mid_task = false;
+    go_back(self, shared);
+    gyre_run_result result = {gyre_world_run(self->world)};
+    const gyre_loop *loop = gyre_world_loop(self->world);
+    if (loop) result.loop = *gyre_loop_status_of(loop);
+    result.ignored_choices = self->chooser.indifferent;
+    return result;
+}
+
+gyre_runner *gyre_runner_new(const gyre_runner_config *config) {
+    gyre_runner *self = gyre_allocate(memory, sizeof *self);
+    self->chooser = (gyre_chooser){choose, config->bounds.late, config->bounds.latency};
+    self->config = *config;
+    return self;
+}
+
+void gyre_runner_free(gyre_runner *self) {
+    discard_world(self);
+    GYRE_VECTOR_FREE(memory, &self->checkpoints);
+    gyre_release(memory, self);
+}

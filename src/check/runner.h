@@ -1,0 +1,32 @@
+/* Runs the schedule that a path describes, starting from the nearest snapshot on it. */
+#ifndef GYRE_CHECK_RUNNER_H
+#define GYRE_CHECK_RUNNER_H
+
+#include "check/path.h"
+#include "check/transcript.h"
+#include "host/world.h"
+
+typedef struct gyre_runner gyre_runner;
+
+typedef struct {
+    const gyre_program *program;
+    gyre_transcript *transcript;
+    gyre_bounds bounds;
+    bool use_snapshots; /* If not, each schedule runs from the start in a new world. */
+} gyre_runner_config;
+
+typedef struct {
+    gyre_ending ending;
+    gyre_loop_status loop;
+    bool ignored_choices; /* It had to finish after the deadline, and stopped looking at them. */
+} gyre_run_result;
+
+gyre_runner *gyre_runner_new(const gyre_runner_config *config);
+void gyre_runner_free(gyre_runner *runner);
+
+/* The first `shared` decisions of `path` must be those of the last run. At `deadline`, on
+ * gyre_wall_seconds, the run is paused unless it `must_finish`. */
+gyre_run_result gyre_runner_run(gyre_runner *runner, gyre_path *path, size_t shared, double deadline,
+                                bool must_finish);
+
+#endif

@@ -1,0 +1,110 @@
+#include "check/story.h"
+
+#include "base/map.h"
+
+/* A site costs a backtrace, so a very long run goes without the later ones. */
+enum { MOST_SITES = 100000 };
+
+typedef struct {
+    gyre_sink sink;
+    gyre_chooser chooser;
+    gyre_observer observer;
+    gyre_replayer replayer;
+    gyre_story *story;
+    gyre_world *world;
+    gyre_map sites; /* Of waiting tasks, by their work's data. */
+    size_t sites_taken;
+    gyre_time most_lateness;
+} narrator;
+
+static gyre_allocator *const memory = &gyre_malloc_or_exit;
+
+static void observe(gyre_observer *observer, const gyre_loop_event *event) {
+    narrator *self = GYRE_CONTAINER(observer, narrator, observer);
+    const gyre_task *running = gyre_loop_status_of(event->loop)->running;
+    /* An interval that starts again keeps its site. */
+    if (event->kind != GYRE_EVENT_TASK_ADDED || event->task == running) return;
+    gyre_release(memory, gyre_map_remove(&self->sites, (uintptr_t)event->task));
+    if (!running || self->sites_taken++ >= MOST_SITES) return;
+    gyre_js_site *site = gyre_allocate(memory, sizeof *site);
+    *site = gyre_world_current_site(self->world);
+    const gyre_js_site *cause = gyre_map_get(&self->sites, (uintptr_t)running);
+    if (!site->file[0] && cause && gyre_task_describe(running).source == gyre_task_describe(event->task).source)
+        *site = *cause;
+    gyre_map_set(memory, &self->sites, (uintptr_t)event->task, site);
+}
+
+static gyre_story_task describe(const narrator *self, const gyre_task *task) {
+    if (!task) return (gyre_story_task){0};
+    gyre_task_info info = gyre_task_describe(task);
+    const gyre_js_site *site = gyre_map_get(&self->sites, (uintptr_t)task);
+    return (gyre_story_task){info.work.type->name, info.source, info.timeout_ms,
+                             site ? *site : (gyre_js_site){0}};
+}
+
+static size_t choose(gyre_chooser *chooser, const gyre_choice *choice) {
+    narrator *self = GYRE_CONTAINER(chooser, narrator, chooser);
+    bool holding = self->replayer.holds_left;
+    size_t pick = self->replayer.chooser.choose(&self->replayer.chooser, choice);
+    chooser->indifferent = self->replayer.chooser.indifferent;
+    if (!pick) return 0;
+    const gyre_option *taken = &choice->options[pick];
+    gyre_story *story = self->story;
+    if (taken->lateness > self->most_lateness) {
+        self->most_lateness = taken->lateness;
+        story->latest = describe(self, taken->made_late);
+    }
+    if (!holding && story->turns.count < GYRE_STORY_TURNS)
+        GYRE_PUSH(memory, &story->turns,
+                  (gyre_story_turn){choice->kind, choice->departure, describe(self, taken->task),
+                                    describe(self, choice->options[0].task),
+                                    describe(self, taken->made_late), taken->lateness,
+                                    self->replayer.holds_left});
+    return pick;
+}
+
+static void print(gyre_sink *sink, gyre_stream stream, const char *text, size_t length) {
+    narrator *self = (narrator *)sink;
+    if (self->story->lines.count == GYRE_STORY_LINES) return;
+    const gyre_loop_status *loop = gyre_loop_status_of(gyre_world_loop(self->world));
+    gyre_story_line line = {loop->turns == 1, loop->in_microtask, gyre_world_current_site(self->world)};
+    for (size_t i = 0; i <= length && self->story->lines.count < GYRE_STORY_LINES; i++)
+        if (i == length || text[i] == '\n') GYRE_PUSH(memory, &self->story->lines, line);
+}
+
+static void ignore_failure(gyre_sink *sink, const char *summary, const char *report) {}
+static void ignore_text(gyre_sink *sink, const char *text) {}
+
+/* What follows the last swap adds only lines, which are wanted of the usual schedule alone. */
+static bool has_more_to_tell(void *context) {
+    narrator *self = context;
+    if (self->replayer.schedule.count) return !self->chooser.indifferent;
+    return self->story->lines.count < GYRE_STORY_LINES;
+}
+
+void gyre_story_tell(gyre_story *story, const gyre_program *program, const gyre_schedule *schedule) {
+    *story = (gyre_story){0};
+    narrator self = {.sink = {print, ignore_failure, ignore_text, ignore_text},
+                     .observer = {observe}, .story = story};
+    gyre_replayer_init(&self.replayer, schedule);
+    self.chooser = self.replayer.chooser;
+    self.chooser.choose = choose;
+    gyre_world_hooks hooks = {&self.sink, &self.chooser, &self.observer, has_more_to_tell, &self};
+    self.world = gyre_world_new(program, &hooks, GYRE_USUAL_HEAP);
+    gyre_world_run(self.world);
+    gyre_world_free(self.world);
+    for (size_t i = 0; i < self.sites.capacity; i++) gyre_release(memory, self.sites.slots[i].value);
+    gyre_map_free(memory, &self.sites);
+}
+
+void gyre_story_free(gyre_story *story) {
+    GYRE_VECTOR_FREE(memory, &story->turns);
+    GYRE_VECTOR_FREE(memory, &story->lines);
+}
+
+void gyre_story_add_task(gyre_text *text, const gyre_story_task *task) {
+    gyre_text_add_string(text, "the ");
+    if (task->timeout_ms >= 0) gyre_text_format(text, "%lld ms ", (long long)task->timeout_ms);
+    gyre_text_add_string(text, task->what);
+    if (task->site.file[0]) gyre_text_format(text, " at %s:%d", task->site.file, task->site.line);
+}

@@ -1,0 +1,45 @@
+/* What happened in one schedule, in terms of the program's lines. The search keeps none of this:
+ * it is gathered by running the schedule again under an observer. */
+#ifndef GYRE_CHECK_STORY_H
+#define GYRE_CHECK_STORY_H
+
+#include "check/schedule.h"
+#include "host/world.h"
+
+typedef struct {
+    const char *what; /* The work type's name. NULL for no task. */
+    gyre_source source;
+    int64_t timeout_ms;
+    gyre_js_site site; /* Where it was caused. */
+} gyre_story_task;
+
+/* A choice that did not go the usual way. */
+typedef struct {
+    gyre_choice_kind kind;
+    gyre_departure departure;
+    gyre_story_task taken, usual, made_late;
+    gyre_time lateness;
+    uint32_t more_turns; /* For which the usual task was then kept waiting. */
+} gyre_story_turn;
+
+typedef struct {
+    bool in_first_task, in_microtask;
+    gyre_js_site site;
+} gyre_story_line;
+
+enum { GYRE_STORY_LINES = 40, GYRE_STORY_TURNS = 64 };
+
+/* Only the start of each is kept. */
+typedef struct {
+    GYRE_VECTOR(gyre_story_turn) turns;
+    GYRE_VECTOR(gyre_story_line) lines; /* One for each line of the console. */
+    gyre_story_task latest;             /* The task that was made most late. */
+} gyre_story;
+
+void gyre_story_tell(gyre_story *story, const gyre_program *program, const gyre_schedule *schedule);
+void gyre_story_free(gyre_story *story);
+
+/* Adds "the 10 ms timer set at a.js:3". */
+void gyre_story_add_task(gyre_text *text, const gyre_story_task *task);
+
+#endif

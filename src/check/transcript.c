@@ -1,0 +1,87 @@
+#include "check/transcript.h"
+
+enum { MOST_NOTES = 32 };
+static gyre_allocator *const memory = &gyre_malloc_or_exit;
+
+bool gyre_lines_next(gyre_lines *lines, gyre_line *line) {
+    if (!lines->length) return false;
+    const char *end = memchr(lines->bytes, '\n', lines->length);
+    size_t taken = (size_t)(end - lines->bytes) + 1;
+    *line = (gyre_line){(gyre_line_kind)lines->bytes[0], lines->bytes + 1, taken - 2};
+    *lines = (gyre_lines){end + 1, lines->length - taken};
+    return true;
+}
+
+size_t gyre_lines_count(gyre_lines lines) {
+    size_t count = 0;
+    for (gyre_line line; gyre_lines_next(&lines, &line);) count++;
+    return count;
+}
+
+/* Returns the hash, taken a line at a time so that it does not matter how output was divided. */
+static uint64_t add_lines(gyre_text *lines, uint64_t hash, char first_kind, char later_kind,
+                          const char *text, size_t length) {
+    for (char kind = first_kind;; kind = later_kind) {
+        const char *end = length ? memchr(text, '\n', length) : NULL;
+        size_t size = end ? (size_t)(end - text) : length;
+        gyre_text_add(lines, &kind, 1);
+        gyre_text_add(lines, text, size);
+        gyre_text_add(lines, "\n", 1);
+        hash = gyre_hash(hash + (uint64_t)kind, text, size);
+        if (!end) return hash;
+        text += size + 1;
+        length -= size + 1;
+    }
+}
+
+static void print(gyre_sink *sink, gyre_stream stream, const char *text, size_t length) {
+    gyre_transcript *self = (gyre_transcript *)sink;
+    char kind = stream == GYRE_STDOUT ? GYRE_LINE_STDOUT : GYRE_LINE_STDERR;
+    self->hash = add_lines(&self->console, self->hash, kind, kind, text, length);
+}
+
+static void fail(gyre_sink *sink, const char *summary, const char *report) {
+    gyre_transcript *self = (gyre_transcript *)sink;
+    add_lines(&self->errors, 0, GYRE_LINE_ERROR, GYRE_LINE_ERROR_MORE, summary, strlen(summary));
+    gyre_text_format(&self->reports, "%s\n", report);
+}
+
+static void sample(gyre_sink *sink, const char *what) {
+    gyre_transcript *self = (gyre_transcript *)sink;
+    GYRE_EACH (const char *, known, &self->samples)
+        if (*known == what || strcmp(*known, what) == 0) return;
+    GYRE_PUSH(memory, &self->samples, what);
+}
+
+static void note(gyre_sink *sink, const char *text) {
+    gyre_transcript *self = (gyre_transcript *)sink;
+    GYRE_EACH (char *, known, &self->notes)
+        if (strcmp(*known, text) == 0) return;
+    if (self->notes.count < MOST_NOTES)
+        GYRE_PUSH(memory, &self->notes, gyre_copy_text(memory, text, strlen(text)));
+}
+
+void gyre_transcript_init(gyre_transcript *transcript) {
+    *transcript = (gyre_transcript){{print, fail, sample, note}, {memory}, {memory}, {memory}};
+}
+
+void gyre_transcript_free(gyre_transcript *transcript) {
+    gyre_text_free(&transcript->console);
+    gyre_text_free(&transcript->errors);
+    gyre_text_free(&transcript->reports);
+    GYRE_EACH (char *, text, &transcript->notes) gyre_release(memory, *text);
+    GYRE_VECTOR_FREE(memory, &transcript->notes);
+    GYRE_VECTOR_FREE(memory, &transcript->samples);
+}
+
+gyre_transcript_mark gyre_transcript_tell(const gyre_transcript *transcript) {
+    return (gyre_transcript_mark){transcript->console.length, transcript->errors.length,
+                                  transcript->reports.length, transcript->hash};
+}
+
+void gyre_transcript_rewind(gyre_transcript *transcript, gyre_transcript_mark mark) {
+    gyre_text_truncate(&transcript->console, mark.console);
+    gyre_text_truncate(&transcript->errors, mark.errors);
+    gyre_text_truncate(&transcript->reports, mark.reports);
+    transcript->hash = mark.hash;
+}

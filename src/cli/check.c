@@ -1,0 +1,41 @@
+/* gyre check */
+#include "check/json.h"
+#include "check/report.h"
+#include "cli/options.h"
+
+#include <unistd.h>
+
+#define ERASE_LINE "\r\033[K"
+
+static void show_progress(const gyre_search *search) {
+    fprintf(stderr, ERASE_LINE "Searching: %llu schedules, %zu outcomes, %.0f s of %g",
+            (unsigned long long)search->schedules, search->outcomes.all.count, search->seconds,
+            search->config.budget_seconds);
+}
+
+static void print_report(const cli_options *options, const gyre_search *search) {
+    gyre_text command = {&gyre_malloc_or_exit}, report = {&gyre_malloc_or_exit};
+    cli_add_shell_word(&command, options->program_name);
+    gyre_text_add_string(&command, options->file[0] == '-' && options->file[1] ? " run ./" : " run ");
+    cli_add_shell_word(&command, options->file);
+    gyre_text_add_string(&command, gyre_text_string(&options->input_options));
+    gyre_report_write(&report, search, command.bytes);
+    fwrite(report.bytes, 1, report.length, stdout);
+    gyre_text_free(&command);
+    gyre_text_free(&report);
+}
+
+int cli_check(const cli_options *options, const gyre_program *program) {
+    bool on_terminal = isatty(STDERR_FILENO);
+    gyre_search search;
+    gyre_search_run(&search, &(gyre_search_config){program, options->bounds,
+                                                   (double)options->budget / (1000 * GYRE_MS),
+                                                   !options->no_snapshots,
+                                                   on_terminal ? show_progress : NULL});
+    if (on_terminal) fputs(ERASE_LINE, stderr);
+    if (options->json) gyre_json_write_search(stdout, &search);
+    else print_report(options, &search);
+    gyre_verdict verdict = search.verdict;
+    gyre_search_free(&search);
+    return verdict == GYRE_INCOMPLETE ? EXIT_INCOMPLETE : verdict == GYRE_RACY || verdict == GYRE_FAILING;
+}

@@ -1,0 +1,62 @@
+#include "cli/options.h"
+
+#include <errno.h>
+#include <stdio.h>
+
+typedef struct {
+    const char *name;
+    command_set id;
+    int (*main)(const cli_options *options, const gyre_program *program);
+    const char *summary, *details;
+} command;
+
+static const command commands[] = {
+    {"run", COMMAND_RUN, cli_run, "run once, in the order that Chromium usually takes",
+     "Exits 1 after an uncaught error.\n\n"
+     "  gyre run app.js\n"
+     "  gyre run app.js --seed 7\n"
+     "  gyre run app.js --clock real\n"},
+    {"check", COMMAND_CHECK, cli_check, "find every outcome that the standard allows",
+     "Exits 0 if guaranteed or stable, 1 if racy or failing, 3 if incomplete.\n\n"
+     "  gyre check app.js\n"
+     "  gyre check app.js --strict --json\n"},
+};
+
+static void print_usage(FILE *file) {
+    fputs("gyre runs JavaScript on an exact event loop, and finds every order it may take.\n\n", file);
+    for (size_t i = 0; i < GYRE_COUNT(commands); i++)
+        fprintf(file, "  gyre %-5s FILE   %s\n", commands[i].name, commands[i].summary);
+    fputs("\nFILE is a script or a module, or - for standard input.\n"
+          "`gyre COMMAND --help` lists a command's options.\n",
+          file);
+}
+
+static int run_command(const command *chosen, int argc, char **argv) {
+    cli_options options;
+    gyre_program program;
+    int status = EXIT_USAGE;
+    bool parsed = cli_parse(&options, chosen->id, argc, argv);
+    if (parsed && options.help) {
+        printf("gyre %s FILE [OPTIONS]: %s.\n%s\n", chosen->name, chosen->summary, chosen->details);
+        cli_print_options(chosen->id);
+        status = 0;
+    } else if (parsed && cli_open_program(&options, &program)) {
+        status = chosen->main(&options, &program);
+        gyre_files_free(program.files);
+    }
+    gyre_text_free(&options.input_options);
+    if (fflush(stdout) == 0 && !ferror(stdout)) return status;
+    cli_refuse("the output could not be written: %s", strerror(errno));
+    return EXIT_USAGE;
+}
+
+int main(int argc, char **argv) {
+    const char *first = argc > 1 ? argv[1] : "";
+    for (size_t i = 0; i < GYRE_COUNT(commands); i++)
+        if (strcmp(first, commands[i].name) == 0) return run_command(&commands[i], argc, argv);
+    if (strcmp(first, "--version") == 0) return puts("gyre " GYRE_VERSION) < 0;
+    bool wants_help = strcmp(first, "--help") == 0 || strcmp(first, "-h") == 0 || strcmp(first, "help") == 0;
+    if (!wants_help && first[0]) cli_refuse("there is no command '%s'\n", first);
+    print_usage(wants_help ? stdout : stderr);
+    return wants_help ? 0 : EXIT_USAGE;
+}

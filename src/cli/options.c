@@ -1,0 +1,173 @@
+#include "cli/options.h"
+
+#include <errno.h>
+#include <stdio.h>
+#include <stdlib.h>
+
+typedef enum { FLAG, TEXT, NUMBER, LIMIT, MILLISECONDS, SECONDS } value_kind;
+enum { BOTH = COMMAND_RUN | COMMAND_CHECK };
+
+typedef struct {
+    const char *name, *value;
+    value_kind kind;
+    size_t offset;
+    unsigned commands;
+    bool is_input; /* It changes what the program sees. */
+    const char *help;
+} option;
+
+#define AT(member) offsetof(cli_options, member)
+/* clang-format off */
+static const option table[] = {
+    {"schedule", "ID", TEXT, AT(schedule), COMMAND_RUN, false, "replay an order that check found"},
+    {"seed", "N", NUMBER, AT(seed), COMMAND_RUN, false, "take an allowed order at random"},
+    {"clock", "virtual|real", TEXT, AT(clock), COMMAND_RUN, false, "virtual time is instant and repeats exactly"},
+    {"late", "MS", MILLISECONDS, AT(bounds.late), BOTH, false, "the loop's own work is less late than this (1s)"},
+    {"latency", "MS", MILLISECONDS, AT(bounds.latency), BOTH, false, "I/O is less late than this (5s)"},
+    {"strict", NULL, FLAG, AT(strict), BOTH, false, "lift both bounds: all that the standard allows"},
+    {"budget", "SECONDS", SECONDS, AT(budget), COMMAND_CHECK, false, "stop searching after this long (10s)"},
+    {"no-snapshots", NULL, FLAG, AT(no_snapshots), COMMAND_CHECK, false, "run each schedule from the start (slow)"},
+    {"json", NULL, FLAG, AT(json), BOTH, false, "print the result as JSON"},
+    {"host", "browser", TEXT, AT(host), BOTH, true, "whose loop to run"},
+    {"hidden", NULL, FLAG, AT(hidden), BOTH, true, "a hidden page: timers once a second, no frames"},
+    {"root", "DIR", TEXT, AT(root), BOTH, true, "the folder served as / (the nearest with a package.json)"},
+    {"date", "DATE", TEXT, AT(date), BOTH, true, "where Date starts (2025-01-01T00:00:00Z)"},
+    {"time-zone", "ZONE", TEXT, AT(time_zone), BOTH, true, "such as Europe/Paris (UTC)"},
+    {"random-seed", "N", NUMBER, AT(random_seed), BOTH, true, "seeds Math.random and crypto (0)"},
+    {"until", "MS", MILLISECONDS, AT(until), BOTH, true, "end the run at this time (endless work: 10m)"},
+    {"max-steps", "N", LIMIT, AT(limits.steps), BOTH, true, "loop iterations and calls in a task"},
+    {"max-task-seconds", "N", LIMIT, AT(limits.turn_seconds), BOTH, true, "processor time for a task"},
+    {"max-microtasks", "N", LIMIT, AT(limits.microtasks), BOTH, true, "microtasks in a row"},
+    {"max-tasks", "N", LIMIT, AT(limits.tasks), BOTH, true, "tasks in a run"},
+    {"max-pending", "N", LIMIT, AT(limits.pending), BOTH, true, "timers and tasks waiting at once"},
+    {"max-heap", "MB", LIMIT, AT(limits.heap_mb), BOTH, true, "memory"},
+    {"max-output", "MB", LIMIT, AT(limits.output_mb), BOTH, true, "console output"},
+    {"max-source", "MB", LIMIT, AT(limits.source_mb), BOTH, true, "the size of a file"},
+    {"help", NULL, FLAG, AT(help), BOTH, false, "print this"},
+};
+/* clang-format on */
+
+#define LARGEST_LIMIT 1000000000000U
+#define LONGEST_DURATION 1e15
+
+static const cli_options defaults = {.budget = 10000 * GYRE_MS, .until = -1};
+
+bool cli_refuse(const char *format, ...) {
+    va_list arguments;
+    va_start(arguments, format);
+    fflush(stdout);
+    fputs("gyre: ", stderr);
+    vfprintf(stderr, format, arguments);
+    fputs("\n", stderr);
+    va_end(arguments);
+    return false;
+}
+
+void cli_add_shell_word(gyre_text *text, const char *word) {
+    static const char plain[] = "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_-./:+,=@";
+    bool quoted = !word[0] || word[strspn(word, plain)];
+    if (quoted) gyre_text_add_string(text, "'");
+    for (; *word; word++) gyre_text_format(text, *word == '\'' ? "'\\%c'" : "%c", *word);
+    if (quoted) gyre_text_add_string(text, "'");
+}
+
+void cli_print_options(command_set command) {
+    cli_options shown = {.limits = gyre_default_limits};
+    for (const option *each = table; each < table + GYRE_COUNT(table); each++) {
+        if (!(each->commands & command)) continue;
+        int width = printf("  --%s %s", each->name, each->value ? each->value : "");
+        printf("%*s%s", 26 - width, "", each->help);
+        if (each->kind == LIMIT) printf(" (%llu)", *(unsigned long long *)((char *)&shown + each->offset));
+        printf("\n");
+    }
+}
+
+static bool parse_duration(const char *text, gyre_time bare_unit, gyre_time *out) {
+    static const struct {
+        const char *suffix;
+        gyre_time length;
+    } units[] = {{"ms", GYRE_MS}, {"s", 1000 * GYRE_MS}, {"m", 60000 * GYRE_MS}, {"h", 3600000 * GYRE_MS}};
+    char *suffix;
+    double number = strtod(text, &suffix);
+    gyre_time unit = *suffix ? 0 : bare_unit;
+    for (size_t i = 0; i < GYRE_COUNT(units); i++)
+        if (strcmp(suffix, units[i].suffix) == 0) unit = units[i].length;
+    number *= (double)unit;
+    if (suffix == text || !unit || !(number >= 0 && number <= LONGEST_DURATION)) return false;
+    *out = (gyre_time)number;
+    return true;
+}
+
+static bool parse_number(const char *text, uint64_t *out) {
+    char *end;
+    errno = 0;
+    *out = strtoull(text, &end, 10);
+    return text[0] >= '0' && text[0] <= '9' && !*end && !errno;
+}
+
+static bool store(cli_options *options, const option *known, const char *value) {
+    void *field = (char *)options + known->offset;
+    switch (known->kind) {
+    case FLAG: *(bool *)field = true; return true;
+    case TEXT: *(const char **)field = value; return true;
+    case NUMBER:
+        return parse_number(value, field) ||
+               cli_refuse("--%s takes a whole number, not '%s'", known->name, value);
+    case LIMIT:
+        return (parse_number(value, field) && *(uint64_t *)field - 1 < LARGEST_LIMIT) ||
+               cli_refuse("--%s takes a whole number from 1 to 10^12, not '%s'", known->name, value);
+    default:
+        return parse_duration(value, known->kind == SECONDS ? 1000 * GYRE_MS : GYRE_MS, field) ||
+               cli_refuse("--%s takes a duration such as 250ms, 5s or 2m, not '%s'", known->name, value);
+    }
+}
+
+static const option *find_option(const char *argument, command_set command) {
+    if (strcmp(argument, "-h") == 0) argument = "--help";
+    size_t length = strcspn(argument, "=");
+    for (const option *each = table; each < table + GYRE_COUNT(table); each++) {
+        if (argument[1] != '-' || length != strlen(each->name) + 2 ||
+            strncmp(argument + 2, each->name, length - 2) != 0)
+            continue;
+        if (each->commands & command) return each;
+        cli_refuse("--%s is not an option of this command; see --help", each->name);
+        return NULL;
+    }
+    cli_refuse("there is no option %.*s; see --help", (int)length, argument);
+    return NULL;
+}
+
+static bool parse_option(cli_options *options, command_set command, char ***at) {
+    const char *argument = **at, *value = strchr(argument, '=');
+    const option *known = find_option(argument, command);
+    if (!known) return false;
+    if (value && known->kind == FLAG) return cli_refuse("--%s takes no value", known->name);
+    if (value) value++;
+    else if (known->kind != FLAG && !(value = *++*at))
+        return cli_refuse("--%s needs a value: %s", known->name, known->value);
+    options->has_seed |= known->offset == AT(seed);
+    if (known->is_input) {
+        gyre_text_format(&options->input_options, " --%s%s", known->name, value ? " " : "");
+        if (value) cli_add_shell_word(&options->input_options, value);
+    }
+    return store(options, known, value);
+}
+
+bool cli_parse(cli_options *options, command_set command, int argc, char **argv) {
+    *options = defaults;
+    options->program_name = argv[0];
+    options->bounds = gyre_default_bounds;
+    options->limits = gyre_default_limits;
+    options->input_options = (gyre_text){&gyre_malloc_or_exit};
+    bool only_files = false;
+    for (char **at = argv + 2; at < argv + argc; at++) {
+        if (!only_files && strcmp(*at, "--") == 0) only_files = true;
+        else if (!only_files && (*at)[0] == '-' && (*at)[1]) {
+            if (!parse_option(options, command, &at)) return false;
+        } else if (options->file) return cli_refuse("give one file, not both %s and %s", options->file, *at);
+        else options->file = *at;
+    }
+    if (options->strict) options->bounds = gyre_strict_bounds;
+    if (options->has_seed && options->schedule) return cli_refuse("give --seed or --schedule, not both");
+    return options->file || options->help || cli_refuse("give a file, or - for standard input; see --help");
+}

@@ -1,0 +1,82 @@
+/* From the command line to the program that a world runs. */
+#include "cli/options.h"
+
+#include <limits.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <time.h>
+#include <unistd.h>
+
+#define DEFAULT_DATE "2025-01-01"
+#define DEFAULT_HORIZON (600000 * GYRE_MS)
+/* A long timer, or a short chain of them, is not endless, however far off it is. */
+enum { ENDLESS_GENERATION = 100 };
+
+static bool is_supported(const cli_options *options) {
+    const char *extension = strrchr(options->file, '.');
+    if (!extension) extension = "";
+    bool wants_node = options->host ? strcmp(options->host, "node") == 0 : strcasecmp(extension, ".cjs") == 0;
+    if (wants_node) return cli_refuse("the Node host is not provided yet; use --host browser");
+    if (options->host && strcmp(options->host, "browser") != 0)
+        return cli_refuse("--host takes browser, not '%s'", options->host);
+    if (strcasecmp(extension, ".html") == 0 || strcasecmp(extension, ".htm") == 0)
+        return cli_refuse("pages are not provided yet; put the script in a .js file");
+    if (strcasecmp(extension, ".ts") == 0)
+        return cli_refuse("TypeScript is not provided yet; compile it to a .js file");
+    return true;
+}
+
+static bool parse_date(const char *text, int64_t *epoch_ms) {
+    static const char *const formats[] = {"%F", "%FT%T%z", "%FT%R%z"};
+    for (size_t i = 0; i < GYRE_COUNT(formats); i++) {
+        struct tm date = {0};
+        const char *end = strptime(text, formats[i], &date);
+        if (!end || *end) continue;
+        struct tm written = date;
+        *epoch_ms = ((int64_t)timegm(&date) - written.tm_gmtoff) * 1000;
+        if (date.tm_mday == written.tm_mday) return true; /* Not the 30th of February. */
+    }
+    return cli_refuse("--date takes a date such as 2030-06-01 or 2030-06-01T12:00:00Z, not '%s'", text);
+}
+
+/* The C library takes an unknown zone for UTC without a word. */
+static bool set_time_zone(const char *zone) {
+    bool is_utc = !zone || strcmp(zone, "UTC") == 0;
+    if (!is_utc) {
+        const char *folder = getenv("TZDIR");
+        char path[PATH_MAX], magic[4] = "";
+        snprintf(path, sizeof path, "%s/%s", folder ? folder : "/usr/share/zoneinfo", zone);
+        FILE *file = fopen(path, "rb");
+        bool known = file && fread(magic, sizeof magic, 1, file) && memcmp(magic, "TZif", 4) == 0;
+        if (file) fclose(file);
+        if (!known) return cli_refuse("there is no time zone '%s'; give one such as Europe/Paris", zone);
+    }
+    setenv("TZ", is_utc ? "UTC0" : zone, true);
+    return true;
+}
+
+static bool set_clock(const cli_options *options, gyre_program *program) {
+    program->real_clock = options->clock && strcmp(options->clock, "real") == 0;
+    if (options->clock && !program->real_clock && strcmp(options->clock, "virtual") != 0)
+        return cli_refuse("--clock takes virtual or real, not '%s'", options->clock);
+    program->horizon = options->until < 0 ? DEFAULT_HORIZON : GYRE_MAX(options->until, 1);
+    program->horizon_generation = options->until < 0 ? ENDLESS_GENERATION : 0;
+    if (options->date || !program->real_clock)
+        return parse_date(options->date ? options->date : DEFAULT_DATE, &program->epoch_ms);
+    struct timespec now;
+    clock_gettime(CLOCK_REALTIME, &now);
+    program->epoch_ms = (int64_t)now.tv_sec * 1000 + now.tv_nsec / 1000000;
+    return true;
+}
+
+bool cli_open_program(const cli_options *options, gyre_program *program) {
+    *program = (gyre_program){.limits = options->limits, .hidden = options->hidden,
+                              .random_seed = options->random_seed};
+    if (!is_supported(options) || !set_clock(options, program) || !set_time_zone(options->time_zone))
+        return false;
+    gyre_text error = {&gyre_malloc_or_exit};
+    program->files = gyre_files_open(options->file, options->root, options->limits.source_mb << 20, &error);
+    if (!program->files) cli_refuse("%s", error.bytes);
+    gyre_text_free(&error);
+    return program->files;
+}

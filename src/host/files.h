@@ -1,0 +1,27 @@
+/* The files that a program may read: those under one root. Each is read once and kept outside the
+ * world's heap, so every schedule of a search sees the same bytes. */
+#ifndef GYRE_HOST_FILES_H
+#define GYRE_HOST_FILES_H
+
+#include "base/text.h"
+
+typedef struct gyre_files gyre_files;
+
+typedef struct {
+    const char *problem; /* Why it cannot be read, to follow its name: "does not exist". Or NULL. */
+    const char *bytes;   /* Followed by a NUL. */
+    size_t length;
+} gyre_file;
+
+/* Opens the program at `path`, or standard input for "-". A NULL `root` stands for the nearest
+ * folder with a package.json, or else the program's own. NULL with a message in `error`. */
+gyre_files *gyre_files_open(const char *path, const char *root, size_t size_limit, gyre_text *error);
+void gyre_files_free(gyre_files *files); /* Accepts NULL. */
+
+/* Names are paths from the root, without a leading slash. */
+const char *gyre_files_entry(const gyre_files *files);
+const gyre_file *gyre_files_read(gyre_files *files, const char *name);
+/* The same as UTF-8 text, without a byte order mark, and with a line feed in each line ending. */
+const gyre_file *gyre_files_read_text(gyre_files *files, const char *name);
+
+#endif

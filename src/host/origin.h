@@ -1,0 +1,18 @@
+/* The made-up http origin whose "/" is the root folder, and the modules that it serves. */
+#ifndef GYRE_HOST_ORIGIN_H
+#define GYRE_HOST_ORIGIN_H
+
+#include "host/files.h"
+#include "js/modules.h"
+
+#define GYRE_ORIGIN "http://gyre.test"
+
+typedef struct {
+    gyre_module_loader loader;
+    gyre_files *files;
+} gyre_origin;
+
+void gyre_origin_init(gyre_origin *origin, gyre_files *files);
+void gyre_origin_add_url(gyre_text *url, const char *name);
+
+#endif

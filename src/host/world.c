@@ -1,0 +1,141 @@
+#include "host/world.h"
+
+#include "host/origin.h"
+#include "js/guard.h"
+#include "web/window.h"
+
+#include <stdio.h>
+#include <stdlib.h>
+
+/* This lives outside the heap, and nothing in it changes once script has run. */
+struct gyre_world {
+    const gyre_program *program;
+    gyre_world_hooks hooks;
+    gyre_heap_kind heap_kind;
+    gyre_heap *heap;
+    gyre_clock *clock;
+    gyre_origin origin;
+    gyre_guard *guard;
+    gyre_loop *loop;
+    gyre_js *js;
+    JSContext *realm;
+    sigjmp_buf escape;
+    bool stopped;
+};
+
+gyre_world *gyre_world_new(const gyre_program *program, const gyre_world_hooks *hooks,
+                           gyre_heap_kind heap) {
+    gyre_world *world = gyre_allocate(&gyre_malloc_or_exit, sizeof *world);
+    *world = (gyre_world){.program = program, .hooks = *hooks, .heap_kind = heap};
+    gyre_origin_init(&world->origin, program->files);
+    world->heap = gyre_heap_new(heap, program->limits.heap_mb << 20);
+    if (world->heap)
+        world->guard = gyre_guard_new(world->heap, &program->limits, hooks->sink, &world->escape);
+    if (!world->guard || (program->real_clock && gyre_real_clock_new(&world->clock) != GYRE_OK))
+        gyre_exit_for_memory();
+    return world;
+}
+
+static void run_entry(void *data) {
+    gyre_world *world = data;
+    const char *name = gyre_files_entry(world->program->files), *extension = strrchr(name, '.');
+    const gyre_file *file = gyre_files_read_text(world->program->files, name);
+    if (extension && strcasecmp(extension, ".mjs") == 0)
+        gyre_js_run_module(world->realm, file->bytes, file->length, name);
+    else gyre_js_run_script_or_module(world->realm, file->bytes, file->length, name);
+}
+
+static void build(gyre_world *world) {
+    const gyre_program *program = world->program;
+    gyre_allocator *allocator = gyre_guard_allocator(world->guard);
+    gyre_loop_new(&(gyre_loop_config){allocator, world->clock, world->hooks.chooser,
+                                      world->hooks.observer, program->hidden, program->horizon,
+                                      program->horizon_generation},
+                  &world->loop);
+    world->js = gyre_js_new(&(gyre_js_config){world->loop, world->hooks.sink, world->guard,
+                                              program->epoch_ms, program->random_seed});
+    world->realm = gyre_js_new_realm(world->js);
+    gyre_js_set_module_loader(world->realm, &world->origin.loader);
+
+    gyre_text url = {allocator};
+    gyre_origin_add_url(&url, gyre_files_entry(program->files));
+    gyre_web_install_window(world->realm, &(gyre_window_config){GYRE_ORIGIN, url.bytes, program->hidden});
+    gyre_text_free(&url);
+
+    static const gyre_work_type entry_type = {"script", run_entry};
+    gyre_loop_post(world->loop, GYRE_SOURCE_SCRIPT, (gyre_work){&entry_type, world}, NULL);
+}
+
+static void note_horizon(gyre_world *world) {
+    gyre_task_info refused = gyre_task_describe(gyre_loop_status_of(world->loop)->refused);
+    gyre_time reached = world->program->horizon;
+    if (!world->hooks.chooser) reached = GYRE_MAX(reached, gyre_loop_now(world->loop));
+    char note[256];
+    snprintf(note, sizeof note,
+             "The run was ended at %.10g s of %s time, with %s tasks still coming and no end in "
+             "sight. Choose another time with --until.",
+             (double)(reached / GYRE_MS) / 1000, world->clock ? "real" : "virtual",
+             gyre_source_name(refused.source));
+    gyre_js_note(world->realm, note);
+}
+
+static gyre_ending take_turns(gyre_world *world) {
+    if (!world->loop) build(world);
+    gyre_step step;
+    do {
+        if (world->hooks.between_turns && !world->hooks.between_turns(world->hooks.context))
+            return GYRE_PAUSED;
+    } while ((step = gyre_loop_step(world->loop)) == GYRE_STEP_RAN);
+    if (step == GYRE_STEP_HORIZON) {
+        note_horizon(world);
+        return GYRE_CUT_AT_HORIZON;
+    }
+    if (gyre_js_module_is_waiting(world->realm))
+        gyre_js_note(world->realm, "The module never finished: a top-level await is still waiting, "
+                                   "and nothing is left that could settle it.");
+    return GYRE_FINISHED;
+}
+
+gyre_ending gyre_world_run(gyre_world *world) {
+    world->stopped = false;
+    if (!sigsetjmp(world->escape, false)) return take_turns(world);
+    world->stopped = true;
+    return gyre_guard_ran_out_of_tasks(world->guard) ? GYRE_RAN_OUT_OF_TASKS : GYRE_STOPPED_BY_LIMIT;
+}
+
+/* An arena is simply unmapped. Taking a plain heap apart proves that nothing leaks. */
+static void dismantle(gyre_world *world) {
+    if (world->loop) {
+        gyre_loop_clear(world->loop);
+        gyre_js_free(world->js);
+        gyre_loop_free(world->loop);
+    }
+    gyre_guard_free(world->guard);
+    if (!gyre_heap_used(world->heap)) return;
+    fprintf(stderr, "gyre: internal error: %zu bytes leaked\n", gyre_heap_used(world->heap));
+    gyre_heap_disown(world->heap);
+}
+
+void gyre_world_free(gyre_world *world) {
+    if (!world) return;
+    if (world->heap_kind == GYRE_HEAP_PLAIN && !world->stopped) dismantle(world);
+    gyre_heap_free(world->heap);
+    gyre_real_clock_free(world->clock);
+    gyre_release(&gyre_malloc_or_exit, world);
+}
+
+gyre_heap *gyre_world_heap(const gyre_world *world) {
+    return world->heap;
+}
+
+gyre_loop *gyre_world_loop(const gyre_world *world) {
+    return world->loop;
+}
+
+gyre_js_site gyre_world_current_site(const gyre_world *world) {
+    return gyre_js_current_site(world->realm);
+}
+
+void gyre_world_prepare_for_snapshots(gyre_world *world) {
+    gyre_js_prepare_for_snapshots(world->js);
+}

@@ -1,0 +1,61 @@
+/* A world is one run of a program: its loop, its script and all their state, in one heap. */
+#ifndef GYRE_HOST_WORLD_H
+#define GYRE_HOST_WORLD_H
+
+#include "host/files.h"
+#include "js/js.h"
+#include "js/limits.h"
+
+/* What to run, and everything that it can see. The same for every schedule. */
+typedef struct {
+    gyre_files *files;
+    gyre_limits limits;
+    bool hidden, real_clock;
+    int64_t epoch_ms;
+    uint64_t random_seed;
+    gyre_time horizon; /* See gyre_loop_config. */
+    uint32_t horizon_generation;
+} gyre_program;
+
+/* All of these live outside the heap. Only the sink is required. */
+typedef struct {
+    gyre_sink *sink;
+    gyre_chooser *chooser;
+    gyre_observer *observer;
+    /* Called with nothing on the stack, when the heap may be copied. False pauses the run. */
+    bool (*between_turns)(void *context);
+    void *context;
+} gyre_world_hooks;
+
+typedef enum {
+    GYRE_FINISHED,
+    GYRE_PAUSED,
+    GYRE_CUT_AT_HORIZON,
+    /* After these two the heap must be restored from a snapshot, or the world freed. */
+    GYRE_STOPPED_BY_LIMIT,
+    GYRE_RAN_OUT_OF_TASKS,
+} gyre_ending;
+
+typedef struct gyre_world gyre_world;
+
+/* Sanitizers cannot see into an arena, so their builds use plain heaps unless told otherwise. */
+#ifdef GYRE_PLAIN_MALLOC
+#define GYRE_USUAL_HEAP GYRE_HEAP_PLAIN
+#else
+#define GYRE_USUAL_HEAP GYRE_HEAP_ARENA
+#endif
+
+/* The program is borrowed for the world's life. */
+gyre_world *gyre_world_new(const gyre_program *program, const gyre_world_hooks *hooks,
+                           gyre_heap_kind heap);
+void gyre_world_free(gyre_world *world); /* Accepts NULL. */
+/* Goes on from wherever the heap now stands. */
+gyre_ending gyre_world_run(gyre_world *world);
+
+gyre_heap *gyre_world_heap(const gyre_world *world);
+/* These are valid from the first call of between_turns. */
+gyre_loop *gyre_world_loop(const gyre_world *world);
+gyre_js_site gyre_world_current_site(const gyre_world *world);
+void gyre_world_prepare_for_snapshots(gyre_world *world);
+
+#endif
