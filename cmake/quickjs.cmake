@@ -11,6 +11,7 @@ set(replaced
 set(exposed
   js_dynamic_import_job
   js_finrec_job
+  perform_promise_then
   promise_reaction_job
 )
 # Built-ins that gyre calls whatever script has done to them (src/js/slots.h).

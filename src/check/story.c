@@ -35,11 +35,11 @@ static void observe(gyre_observer *observer, const gyre_loop_event *event) {
 }
 
 static gyre_story_task describe(const narrator *self, const gyre_task *task) {
-    if (!task) return (gyre_story_task){0};
+    if (!task) return (gyre_story_task){.what = NULL};
     gyre_task_info info = gyre_task_describe(task);
     const gyre_js_site *site = gyre_map_get(&self->sites, (uintptr_t)task);
     return (gyre_story_task){info.work.type->name, info.source, info.timeout_ms,
-                             site ? *site : (gyre_js_site){0}};
+                             site ? *site : (gyre_js_site){""}};
 }
 
 static size_t choose(gyre_chooser *chooser, const gyre_choice *choice) {

@@ -1,6 +1,7 @@
 #include "cli/options.h"
 
 #include <errno.h>
+#include <inttypes.h>
 #include <stdio.h>
 #include <stdlib.h>
 
@@ -72,12 +73,12 @@ void cli_add_shell_word(gyre_text *text, const char *word) {
 }
 
 void cli_print_options(command_set command) {
-    cli_options shown = {.limits = gyre_default_limits};
+    const char *limits = (const char *)&gyre_default_limits;
     for (const option *each = table; each < table + GYRE_COUNT(table); each++) {
         if (!(each->commands & command)) continue;
         int width = printf("  --%s %s", each->name, each->value ? each->value : "");
         printf("%*s%s", 26 - width, "", each->help);
-        if (each->kind == LIMIT) printf(" (%llu)", *(unsigned long long *)((char *)&shown + each->offset));
+        if (each->kind == LIMIT) printf(" (%" PRIu64 ")", *(const uint64_t *)(limits + (each->offset - AT(limits))));
         printf("\n");
     }
 }

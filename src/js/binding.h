@@ -84,8 +84,8 @@ static inline void gyre_js_assign(JSContext *ctx, JSValue *slot, JSValue value) 
     JS_FreeValue(ctx, old);
 }
 
-typedef enum { GYRE_SYMBOL_ITERATOR, GYRE_SYMBOL_TO_STRING_TAG, GYRE_SYMBOL_COUNT } gyre_js_symbol;
-JSAtom gyre_js_well_known_symbol(JSContext *ctx, gyre_js_symbol symbol); /* Borrowed. */
+typedef enum { GYRE_SYMBOL_ITERATOR, GYRE_SYMBOL_TO_STRING_TAG, GYRE_SYMBOL_COUNT } gyre_js_symbol_name;
+JSAtom gyre_js_well_known_symbol(JSContext *ctx, gyre_js_symbol_name symbol); /* Borrowed. */
 
 /* These return false with a TypeError pending. `who` names the operation. */
 bool gyre_js_require_arguments(JSContext *ctx, const char *who, int argc, int required);

@@ -19,7 +19,7 @@ static void find_symbols(JSContext *ctx, void *state) {
     JS_FreeValue(ctx, constructor);
 }
 
-JSAtom gyre_js_well_known_symbol(JSContext *ctx, gyre_js_symbol symbol) {
+JSAtom gyre_js_well_known_symbol(JSContext *ctx, gyre_js_symbol_name symbol) {
     static const gyre_js_state_type type = {sizeof(JSAtom) * GYRE_SYMBOL_COUNT, find_symbols};
     return ((JSAtom *)gyre_js_state(ctx, &type))[symbol];
 }

@@ -11,6 +11,9 @@ JSJobFunc promise_reaction_job;  /* resolve, reject, handler, is_rejection, valu
 JSJobFunc js_dynamic_import_job; /* resolve, reject, referrer, specifier, attributes */
 JSJobFunc js_finrec_job;         /* callback, held value */
 
+int perform_promise_then(JSContext *ctx, JSValueConst promise, JSValueConst *handlers,
+                         JSValueConst *resolving_functions);
+
 /* The engine's calls to gettimeofday, which feed Date, come here (outside.c). */
 int gyre_js_gettimeofday(struct timeval *time, void *zone);
 
