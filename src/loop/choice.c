@@ -186,6 +186,9 @@ const char *gyre_departure_reason(gyre_departure departure) {
             "callback started",
         [GYRE_DEPARTURE_NESTING_SURVIVES] =
             "Chromium and Firefox keep a timer's nesting level in its microtasks",
+        [GYRE_DEPARTURE_CLOSE_DROPS_MESSAGES] =
+            "Chromium drops the messages that are waiting at a port when it is closed",
+        [GYRE_DEPARTURE_NO_CLOSE_EVENT] = "Chromium fires no close event at a port",
     };
     return reasons[departure];
 }
