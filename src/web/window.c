@@ -1,9 +1,148 @@
 #include "web/window.h"
 
+#include "web/abort.h"
+#include "web/errors.h"
+#include "web/event_classes.h"
+#include "web/messages.h"
+#include "web/missing.h"
+#include "web/performance.h"
+#include "web/rendering.h"
+#include "web/scheduler.h"
 #include "web/timers.h"
 #include "web/values.h"
 
+#include <string.h>
+
+typedef struct {
+    gyre_target target;
+    gyre_window_config config;
+    JSValue name;
+} window;
+
+const gyre_window_config *gyre_web_window_config(JSContext *ctx) {
+    return &((const window *)gyre_global_target(ctx))->config;
+}
+
+static bool passive_by_default(const gyre_target *target) {
+    return true;
+}
+
+static void listener_added(gyre_target *target, gyre_name type) {
+    gyre_web_note_if_unfired(target->object.ctx, type);
+}
+
+static const gyre_target_type target_type = {.passive_by_default = passive_by_default,
+                                             .listener_added = listener_added};
+
+enum { NAME, EVENT, FRAME_ELEMENT, ALWAYS_FALSE };
+
+static JSValue get_attribute(JSContext *ctx, JSValueConst self, int which) {
+    const window *global = gyre_js_unwrap(ctx, self, &gyre_window_interface);
+    if (!global) return JS_EXCEPTION;
+    const gyre_event *event = gyre_current_event(global->target.object.ctx);
+    switch (which) {
+    case NAME: return JS_DupValue(ctx, global->name);
+    case EVENT: return event ? gyre_web_wrap(event) : JS_UNDEFINED;
+    case FRAME_ELEMENT: return JS_NULL;
+    default: return JS_FALSE;
+    }
+}
+
+static JSValue set_name(JSContext *ctx, JSValueConst self, JSValueConst value, int magic) {
+    window *global = gyre_js_unwrap(ctx, self, &gyre_window_interface);
+    JSValue name = global ? JS_ToString(ctx, value) : JS_EXCEPTION;
+    if (JS_IsException(name)) return name;
+    gyre_js_assign(ctx, &global->name, name);
+    return JS_UNDEFINED;
+}
+
+static JSValue set_event(JSContext *ctx, JSValueConst self, JSValueConst value, int magic) {
+    return gyre_web_replace(ctx, "event", value);
+}
+
+GYRE_EVENT_HANDLERS(handler, gyre_window_interface, "error", "message", "messageerror",
+                    "rejectionhandled", "unhandledrejection")
+
+static const JSCFunctionListEntry globals[] = {
+    GYRE_JS_ATTRIBUTE("name", get_attribute, set_name, NAME),
+    GYRE_JS_ATTRIBUTE("event", get_attribute, set_event, EVENT),
+    GYRE_JS_READONLY("frameElement", get_attribute, FRAME_ELEMENT),
+    GYRE_JS_READONLY("closed", get_attribute, ALWAYS_FALSE),
+    GYRE_JS_READONLY("isSecureContext", get_attribute, ALWAYS_FALSE),
+    GYRE_JS_READONLY("crossOriginIsolated", get_attribute, ALWAYS_FALSE),
+    GYRE_JS_ATTRIBUTE("onerror", handler_get, handler_set, 0),
+    GYRE_JS_ATTRIBUTE("onmessage", handler_get, handler_set, 1),
+    GYRE_JS_ATTRIBUTE("onmessageerror", handler_get, handler_set, 2),
+    GYRE_JS_ATTRIBUTE("onrejectionhandled", handler_get, handler_set, 3),
+    GYRE_JS_ATTRIBUTE("onunhandledrejection", handler_get, handler_set, 4),
+};
+
+static void visit(void *object, gyre_js_visitor *visitor) {
+    gyre_js_visit(visitor, ((const window *)object)->name);
+}
+
+static void finalize(void *object) {
+    const window *global = object;
+    gyre_allocator *allocator = gyre_js_allocator(global->target.object.ctx);
+    gyre_release(allocator, (char *)global->config.origin);
+    gyre_release(allocator, (char *)global->config.url);
+}
+
+const gyre_js_interface gyre_window_interface = {
+    .name = "Window",
+    .parent = &gyre_target_interface,
+    .size = sizeof(window),
+    .visit = visit,
+    .finalize = finalize,
+};
+
+/* Attributes that never change are plain values, which the engine reads much faster than it calls
+ * a getter. A [Replaceable] one is writable. */
+static void define_constants(JSContext *ctx, const window *global) {
+    const struct {
+        const char *name;
+        JSValue value;
+        int flags;
+    } constants[] = {
+        {"window", gyre_web_wrap(global), JS_PROP_ENUMERABLE},
+        {"top", gyre_web_wrap(global), JS_PROP_ENUMERABLE},
+        {"self", gyre_web_wrap(global), JS_PROP_C_W_E},
+        {"parent", gyre_web_wrap(global), JS_PROP_C_W_E},
+        {"frames", gyre_web_wrap(global), JS_PROP_C_W_E},
+        {"length", JS_NewInt32(ctx, 0), JS_PROP_C_W_E},
+        {"opener", JS_NULL, JS_PROP_C_W_E},
+        {"origin", JS_NewString(ctx, global->config.origin), JS_PROP_C_W_E},
+    };
+    for (size_t i = 0; i < GYRE_COUNT(constants); i++)
+        JS_DefinePropertyValueStr(ctx, gyre_js_global(ctx), constants[i].name, constants[i].value,
+                                  constants[i].flags);
+}
+
 void gyre_web_install_window(JSContext *ctx, const gyre_window_config *config) {
+    gyre_allocator *allocator = gyre_js_allocator(ctx);
+    window *global = gyre_js_adopt_global(ctx, &gyre_window_interface);
+    global->target.type = &target_type;
+    global->config = *config;
+    global->config.origin = gyre_copy_text(allocator, config->origin, strlen(config->origin));
+    global->config.url = gyre_copy_text(allocator, config->url, strlen(config->url));
+    global->name = JS_NewString(ctx, "");
+    define_constants(ctx, global);
+    gyre_js_define_globals(ctx, globals, GYRE_COUNT(globals));
+    gyre_js_expose(ctx, &gyre_window_interface);
+
     gyre_web_install_values(ctx);
     gyre_web_install_timers(ctx);
+    gyre_web_install_events(ctx);
+    gyre_web_install_errors(ctx);
+    gyre_web_install_rejections(ctx);
+    gyre_web_install_abort(ctx);
+    gyre_web_install_ports(ctx);
+    gyre_web_install_broadcast(ctx, config->origin);
+    gyre_web_install_window_messages(ctx);
+    gyre_web_install_location(ctx);
+    gyre_web_install_animation_frames(ctx, config->hidden);
+    gyre_web_install_idle_callbacks(ctx);
+    gyre_web_install_scheduler(ctx);
+    gyre_web_install_performance(ctx);
+    gyre_web_install_missing(ctx, gyre_js_prototype(ctx, &gyre_window_interface));
 }

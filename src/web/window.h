@@ -10,7 +10,15 @@ typedef struct {
     bool hidden;
 } gyre_window_config;
 
+extern const gyre_js_interface gyre_window_interface;
+
 /* Makes the realm's global a Window, with every API that one has. Copies the config's strings. */
 void gyre_web_install_window(JSContext *ctx, const gyre_window_config *config);
+/* The realm's global must be a Window. */
+const gyre_window_config *gyre_web_window_config(JSContext *ctx);
+
+/* Parts of that installer which only a window has. */
+void gyre_web_install_window_messages(JSContext *ctx);
+void gyre_web_install_location(JSContext *ctx);
 
 #endif

@@ -1,0 +1,46 @@
+/* Web IDL's odds and ends that several APIs here share. */
+#ifndef GYRE_WEB_IDL_H
+#define GYRE_WEB_IDL_H
+
+#include "js/binding.h"
+
+/* An interned string: equal ones have equal atoms. Owning `string` keeps the atom alive. */
+typedef struct {
+    JSAtom atom;
+    JSValue string;
+} gyre_name;
+
+gyre_name gyre_web_name(JSContext *ctx, const char *text);
+/* Converts a DOMString. False with an exception pending. */
+bool gyre_web_to_name(JSContext *ctx, JSValueConst value, gyre_name *out);
+bool gyre_web_name_is(JSContext *ctx, gyre_name name, const char *text);
+
+/* Converts a `double`, which must be finite. False with an exception pending. */
+bool gyre_web_to_finite(JSContext *ctx, const char *who, JSValueConst value, double *out);
+/* Converts a sequence whose items must implement `interface`, to a fresh array. */
+JSValue gyre_web_to_sequence_of(JSContext *ctx, JSValueConst iterable,
+                                const gyre_js_interface *interface, uint32_t *length);
+/* Freezes a dense array that script has not seen, and returns it. */
+JSValue gyre_web_freeze(JSContext *ctx, JSValue array);
+
+/* What assigning to a [Replaceable] attribute of the global does. */
+JSValue gyre_web_replace(JSContext *ctx, const char *name, JSValueConst value);
+
+/* A new reference to a platform object, or null for NULL. */
+static inline JSValue gyre_web_wrap(const void *platform_object) {
+    const gyre_js_object *object = platform_object;
+    return object ? JS_DupValue(object->ctx, object->self) : JS_NULL;
+}
+
+/* These count references to a platform object from C. Both accept NULL. */
+static inline void *gyre_web_hold(void *platform_object) {
+    gyre_web_wrap(platform_object);
+    return platform_object;
+}
+
+static inline void gyre_web_release(const void *platform_object) {
+    const gyre_js_object *object = platform_object;
+    if (object) JS_FreeValue(object->ctx, object->self);
+}
+
+#endif

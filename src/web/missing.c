@@ -1,0 +1,217 @@
+#include "web/missing.h"
+
+#include "base/map.h"
+
+#include <string.h>
+
+typedef struct {
+    const char *names; /* Each has a space on both sides. */
+    const char *instead;
+    bool read_only; /* In a browser, assigning to it would not simply replace it. */
+} name_group;
+
+#define NO_DOM "there is no page; use an EventTarget and plain objects"
+#define NO_SCREEN "there is no screen; use fixed values"
+#define NO_NETWORK "define a stand-in that answers from a timer or a promise"
+
+static const name_group missing_globals[] = {
+    {" document customElements ", NO_DOM, true},
+    {" Attr CDATASection CharacterData Comment CSS CSSStyleDeclaration CSSStyleSheet DOMMatrix "
+     "DOMParser DOMPoint DOMRect DOMTokenList Document DocumentFragment DocumentType Element "
+     "FontFace HTMLAnchorElement HTMLButtonElement HTMLCanvasElement HTMLCollection "
+     "HTMLDivElement HTMLDocument HTMLElement HTMLFormElement HTMLIFrameElement HTMLImageElement "
+     "HTMLInputElement HTMLMediaElement HTMLScriptElement HTMLSelectElement HTMLTemplateElement "
+     "HTMLTextAreaElement HTMLVideoElement Image MathMLElement NamedNodeMap Node NodeFilter "
+     "NodeList Option Range SVGElement Selection ShadowRoot Text TreeWalker XMLSerializer "
+     "XPathResult Animation KeyframeEffect IntersectionObserver ResizeObserver getComputedStyle "
+     "getSelection trustedTypes ",
+     NO_DOM},
+    {" MutationObserver MutationRecord WebKitMutationObserver ",
+     "there is no page; queueMicrotask runs a callback at the same moment"},
+    {" AnimationEvent BeforeUnloadEvent ClipboardEvent CloseEvent CompositionEvent DragEvent "
+     "FocusEvent HashChangeEvent InputEvent KeyboardEvent MouseEvent PageTransitionEvent "
+     "PointerEvent PopStateEvent ProgressEvent StorageEvent SubmitEvent TouchEvent "
+     "TransitionEvent UIEvent WheelEvent ",
+     "use Event or CustomEvent"},
+    {" devicePixelRatio innerHeight innerWidth matchMedia outerHeight outerWidth pageXOffset "
+     "pageYOffset screen screenLeft screenTop screenX screenY scroll scrollBy scrollTo scrollX "
+     "scrollY visualViewport blur focus moveBy moveTo resizeBy resizeTo ",
+     NO_SCREEN},
+    {" fetch Headers Request Response FormData XMLHttpRequest WebSocket WebTransport EventSource "
+     "RTCPeerConnection ",
+     NO_NETWORK},
+    {" localStorage sessionStorage indexedDB ", "keep the data in a Map", true},
+    {" Storage IDBDatabase IDBFactory IDBKeyRange IDBRequest IDBTransaction caches cookieStore ",
+     "keep the data in a Map"},
+    {" Worker SharedWorker ServiceWorker ", "run both sides here, joined by a MessageChannel"},
+    {" navigator history ", "pass in the values that the program needs", true},
+    {" Navigator History navigation clientInformation chrome ",
+     "pass in the values that the program needs"},
+    {" alert confirm prompt print Notification ", "use console.log and fixed answers"},
+    {" open close stop ", "there is one window, and it stays open"},
+    {" Blob File FileList FileReader ", "use a string or an ArrayBuffer"},
+    {" ReadableStream WritableStream TransformStream ByteLengthQueuingStrategy "
+     "CountQueuingStrategy CompressionStream DecompressionStream TextDecoderStream "
+     "TextEncoderStream Observable ",
+     "use an async generator, or load a polyfill first"},
+    {" PerformanceObserver ReportingObserver ", "read performance.getEntriesByType instead"},
+    {" Audio AudioContext OfflineAudioContext MediaRecorder MediaSource MediaStream ImageBitmap "
+     "ImageData OffscreenCanvas Path2D CanvasRenderingContext2D WebGLRenderingContext "
+     "WebGL2RenderingContext createImageBitmap speechSynthesis ",
+     "there is no sound or drawing; define a stand-in"},
+    {" Intl ", "format the value by hand, or load a polyfill first"},
+    {" WebAssembly ", "use a JavaScript build of the module"},
+    {" Temporal URLPattern DisposableStack AsyncDisposableStack SuppressedError ",
+     "load a polyfill first"},
+    {" webkitRequestAnimationFrame webkitCancelAnimationFrame webkitURL ",
+     "use the name without the prefix"},
+};
+
+/* Events that a browser may fire at a window. */
+static const name_group unfired_events[] = {
+    {" DOMContentLoaded load pageshow pagereveal ", "there is no page to load; call the code directly"},
+    {" beforeunload unload pagehide visibilitychange hashchange popstate storage online offline "
+     "languagechange beforeprint afterprint resize scroll scrollend focus blur focusin focusout "
+     "click dblclick auxclick contextmenu mousedown mouseup mousemove mouseover mouseout "
+     "mouseenter mouseleave pointerdown pointerup pointermove pointerover pointerout "
+     "pointerenter pointerleave pointercancel touchstart touchmove touchend touchcancel wheel "
+     "keydown keypress keyup beforeinput input change submit reset select copy cut paste drag "
+     "dragstart dragend dragenter dragleave dragover drop animationstart animationiteration "
+     "animationend transitionend devicemotion deviceorientation ",
+     "only dispatchEvent can fire it"},
+};
+
+static const name_group node_globals[] = {
+    {" process ", "this is Node's; queueMicrotask is the nearest thing to process.nextTick"},
+    {" setImmediate clearImmediate ", "this is Node's; use setTimeout or a MessageChannel"},
+    {" require module exports ", "this is CommonJS; use import and export"},
+    {" __dirname __filename ", "this is CommonJS; use import.meta.url in a module"},
+    {" Buffer ", "this is Node's; use Uint8Array, TextEncoder and TextDecoder"},
+    {" global ", "this is Node's; use globalThis"},
+};
+
+enum { LONGEST_NAME = 40 };
+
+static const name_group *find_group(const name_group *groups, size_t count, const char *name,
+                                    size_t length) {
+    if (length > LONGEST_NAME || memchr(name, ' ', length) || memchr(name, '\0', length))
+        return NULL;
+    char padded[LONGEST_NAME + 3] = " ";
+    memcpy(padded + 1, name, length);
+    padded[length + 1] = ' ';
+    for (size_t i = 0; i < count; i++)
+        if (strstr(groups[i].names, padded)) return &groups[i];
+    return NULL;
+}
+
+#define FIND_GROUP(groups, name, length) find_group(groups, GYRE_COUNT(groups), name, length)
+
+const char *gyre_web_advice_for(const char *name) {
+    const name_group *group = FIND_GROUP(node_globals, name, strlen(name));
+    return group ? group->instead : NULL;
+}
+
+/* Notes */
+
+static void noted_free(JSContext *ctx, void *noted) {
+    gyre_map_free(gyre_js_allocator(ctx), noted);
+}
+
+static const gyre_js_state_type noted_type = {sizeof(gyre_map), NULL, noted_free};
+
+void gyre_web_note_once(JSContext *ctx, const char *format, ...) {
+    gyre_text text = {gyre_js_allocator(ctx)};
+    va_list arguments;
+    va_start(arguments, format);
+    gyre_text_vformat(&text, format, arguments);
+    va_end(arguments);
+    gyre_map *noted = gyre_js_state(ctx, &noted_type);
+    uint64_t key = gyre_hash(0, text.bytes, text.length);
+    if (!gyre_map_get(noted, key)) {
+        gyre_map_set(text.allocator, noted, key, noted);
+        gyre_js_note(ctx, text.bytes);
+    }
+    gyre_text_free(&text);
+}
+
+#define SAMPLED "the absence of a browser API"
+
+void gyre_web_note_missing(JSContext *ctx, const char *what, const char *instead) {
+    gyre_js_sample(ctx, SAMPLED);
+    gyre_web_note_once(ctx, "%s is not provided by gyre: %s", what, instead);
+}
+
+/* Events */
+
+static bool has_handler_attribute(JSContext *ctx, const char *type) {
+    char name[LONGEST_NAME + 3];
+    /* DOMContentLoaded has no handler, but it comes with `load`. */
+    (void)snprintf(name, sizeof name, "on%s", strcmp(type, "DOMContentLoaded") ? type : "load");
+    JSAtom atom = JS_NewAtom(ctx, name);
+    JSPropertyDescriptor found;
+    int status = JS_GetOwnProperty(ctx, &found, gyre_js_global(ctx), atom);
+    JS_FreeAtom(ctx, atom);
+    if (status <= 0) return false;
+    JS_FreeValue(ctx, found.value);
+    JS_FreeValue(ctx, found.getter);
+    JS_FreeValue(ctx, found.setter);
+    return found.flags & JS_PROP_GETSET;
+}
+
+static void look_up_event(JSContext *ctx, const char *type, size_t length) {
+    const name_group *group = FIND_GROUP(unfired_events, type, length);
+    if (!group || has_handler_attribute(ctx, type)) return;
+    gyre_js_sample(ctx, SAMPLED);
+    gyre_web_note_once(ctx, "the %s event is not provided by gyre: %s", type, group->instead);
+}
+
+void gyre_web_note_if_unfired(JSContext *ctx, gyre_name type) {
+    size_t length;
+    const char *text = JS_ToCStringLen(ctx, &length, type.string);
+    look_up_event(ctx, text, length);
+    JS_FreeCString(ctx, text);
+}
+
+/* The watcher. It has no properties, so `typeof` and `in` find nothing. */
+
+static void look_up(JSContext *ctx, JSAtom atom, bool assigning) {
+    JSValue key = JS_AtomToValue(ctx, atom);
+    size_t length;
+    const char *name = JS_IsString(key) ? JS_ToCStringLen(ctx, &length, key) : NULL;
+    JS_FreeValue(ctx, key);
+    if (!name) return;
+    const name_group *group = FIND_GROUP(missing_globals, name, length);
+    /* A program that brings its own `fetch` acts here as it does in a browser. */
+    if (group && (!assigning || group->read_only)) gyre_web_note_missing(ctx, name, group->instead);
+    if (!strncmp(name, "on", 2)) look_up_event(ctx, name + 2, length - 2);
+    JS_FreeCString(ctx, name);
+}
+
+static int watch_get(JSContext *ctx, JSPropertyDescriptor *out, JSValueConst self, JSAtom atom) {
+    look_up(ctx, atom, false);
+    return false;
+}
+
+static int watch_set(JSContext *ctx, JSValueConst self, JSAtom atom, JSValueConst value,
+                     JSValueConst receiver, int flags) {
+    look_up(ctx, atom, true);
+    JSValue next = JS_GetPrototype(ctx, self);
+    if (!JS_IsObject(next)) next = JS_NewObjectProto(ctx, JS_NULL);
+    int status = JS_SetPropertyInternal(ctx, next, atom, JS_DupValue(ctx, value), receiver, flags);
+    JS_FreeValue(ctx, next);
+    return status;
+}
+
+void gyre_web_install_missing(JSContext *ctx, JSValueConst prototype) {
+    static JSClassExoticMethods methods = {.get_own_property = watch_get,
+                                           .set_property = watch_set};
+    static const JSClassDef class = {"WindowProperties", .exotic = &methods};
+    static JSClassID id; /* The same in every runtime, and set once. */
+    JS_NewClassID(&id);
+    if (!JS_IsRegisteredClass(JS_GetRuntime(ctx), id)) JS_NewClass(JS_GetRuntime(ctx), id, &class);
+    JSValue next = JS_GetPrototype(ctx, prototype);
+    JSValue watcher = JS_NewObjectProtoClass(ctx, next, id);
+    JS_SetPrototype(ctx, prototype, watcher);
+    JS_FreeValue(ctx, watcher);
+    JS_FreeValue(ctx, next);
+}
