@@ -1,5 +1,6 @@
 /* HTML, #the-location-interface. It can be read; navigating is refused. */
 #include "web/idl.h"
+#include "web/url.h"
 #include "web/window.h"
 
 static const gyre_js_interface interface;

@@ -134,7 +134,7 @@ void gyre_web_note_once(JSContext *ctx, const char *format, ...) {
     gyre_text_free(&text);
 }
 
-#define SAMPLED "the absence of a browser API"
+#define SAMPLED "an API that gyre does not provide"
 
 void gyre_web_note_missing(JSContext *ctx, const char *what, const char *instead) {
     gyre_js_sample(ctx, SAMPLED);

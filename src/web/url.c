@@ -79,6 +79,12 @@ static JSValue parse_or_throw(JSContext *ctx, JSValueConst input, JSValueConst b
     return inner;
 }
 
+JSValue gyre_web_url_part(JSContext *ctx, JSValueConst input, const char *name) {
+    JSValue result = parse_or_throw(ctx, input, JS_UNDEFINED);
+    if (JS_IsObject(result)) gyre_js_assign(ctx, &result, JS_GetPropertyStr(ctx, result, name));
+    return result;
+}
+
 static JSValue construct_url(JSContext *ctx, JSValueConst new_target, int argc,
                              JSValueConst *argv) {
     if (!gyre_js_require_arguments(ctx, "URL", argc, 1)) return JS_EXCEPTION;

@@ -10,6 +10,8 @@ void gyre_web_install_url(JSContext *ctx);
 /* Parses `input` against `base`, which may be NULL, and adds the result to `out`. False, with no
  * exception pending, if either is not a URL. */
 bool gyre_web_resolve_url(JSContext *ctx, gyre_text *out, const char *input, const char *base);
+/* An attribute of `new URL(input)`, such as "origin". Throws if `input` is not a URL. */
+JSValue gyre_web_url_part(JSContext *ctx, JSValueConst input, const char *name);
 
 /* For the url*.c files alone. */
 

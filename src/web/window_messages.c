@@ -2,6 +2,7 @@
 #include "web/dom_exception.h"
 #include "web/messages.h"
 #include "web/missing.h"
+#include "web/url.h"
 #include "web/window.h"
 
 #include <string.h>
