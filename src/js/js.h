@@ -119,6 +119,8 @@ void gyre_js_print(JSContext *ctx, gyre_stream stream, const char *text, size_t 
 void gyre_js_note(JSContext *ctx, const char *text);
 /* Call whenever script is shown a value that might have been another: "random numbers". */
 void gyre_js_sample(JSContext *ctx, const char *what);
+#define GYRE_SAMPLED_CLOCK "the clock"
+#define GYRE_SAMPLED_RANDOM "random numbers"
 /* These three do that themselves. Times are in milliseconds since the loop began. */
 double gyre_js_read_clock(JSContext *ctx);
 double gyre_js_reveal_time(JSContext *ctx, gyre_time *noted); /* See gyre_loop_reveal_time. */

@@ -20,7 +20,7 @@ void gyre_js_sample(JSContext *ctx, const char *what) {
 }
 
 static gyre_time read_clock(JSContext *ctx) {
-    gyre_js_sample(ctx, "the clock");
+    gyre_js_sample(ctx, GYRE_SAMPLED_CLOCK);
     return gyre_loop_read_clock(gyre_js_loop(ctx));
 }
 
@@ -29,7 +29,7 @@ double gyre_js_read_clock(JSContext *ctx) {
 }
 
 double gyre_js_reveal_time(JSContext *ctx, gyre_time *noted) {
-    gyre_js_sample(ctx, "the clock");
+    gyre_js_sample(ctx, GYRE_SAMPLED_CLOCK);
     *noted = gyre_loop_reveal_time(gyre_js_loop(ctx), *noted);
     return (double)*noted / GYRE_MS;
 }
@@ -46,7 +46,7 @@ int gyre_js_gettimeofday(struct timeval *time, void *zone) {
 }
 
 uint64_t gyre_js_random(JSContext *ctx) {
-    gyre_js_sample(ctx, "random numbers");
+    gyre_js_sample(ctx, GYRE_SAMPLED_RANDOM);
     return gyre_random(&gyre_js_of(ctx)->random_state);
 }
 

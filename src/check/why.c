@@ -1,0 +1,84 @@
+#include "check/why.h"
+
+#include <ctype.h>
+
+enum { TURNS_SHOWN = 3, SOURCE_WIDTH = 90 };
+
+static void add_source_line(gyre_text *out, gyre_files *files, const gyre_js_site *site) {
+    if (!site->file[0]) return;
+    const gyre_file *file = gyre_files_read_text(files, site->file);
+    const char *at = file->problem ? NULL : file->bytes;
+    for (int line = 1; at && line < site->line; line++)
+        if ((at = strchr(at, '\n'))) at++;
+    if (!at) return;
+    size_t length = strcspn(at, "\r\n");
+    size_t skipped = length > SOURCE_WIDTH && site->column > SOURCE_WIDTH / 2
+                         ? GYRE_MIN((size_t)site->column - SOURCE_WIDTH / 4, length)
+                         : strspn(at, " \t");
+    while ((at[skipped] & 0xc0) == 0x80) skipped++;
+    size_t end = GYRE_MIN(length, skipped + SOURCE_WIDTH);
+    while ((at[end] & 0xc0) == 0x80) end++;
+    gyre_text_format(out, "  %5d | %.*s\n", site->line, (int)(end - skipped), at + skipped);
+}
+
+static void start_sentence(gyre_text *out, const gyre_story_task *subject) {
+    gyre_text_add_string(out, "  ");
+    size_t start = out->length;
+    gyre_story_add_task(out, subject);
+    out->bytes[start] = (char)toupper(out->bytes[start]);
+}
+
+static void add_freedom(gyre_text *out, const gyre_story_task *taken, const gyre_story_task *usual) {
+    const char *one = gyre_source_name(taken->source), *other = gyre_source_name(usual->source);
+    if (taken->timeout_ms > usual->timeout_ms && usual->timeout_ms >= 0 && taken->source == usual->source)
+        gyre_text_add_string(out, "  A timer waits only for timers of its kind that started before it "
+                                  "and are no longer.\n");
+    else if (taken->source != usual->source)
+        gyre_text_format(out, "  No rule orders the %s task source against the %s one.\n", one, other);
+    else gyre_text_format(out, "  Both end in %s tasks, but they may be queued in either order.\n", one);
+}
+
+static void add_swap(gyre_text *out, const gyre_story_turn *turn, gyre_files *files) {
+    start_sentence(out, &turn->taken);
+    if (turn->more_turns)
+        gyre_text_format(out, " and %u more task%s run before ", turn->more_turns,
+                         turn->more_turns == 1 ? "" : "s");
+    else gyre_text_add_string(out, " runs before ");
+    gyre_story_add_task(out, &turn->usual);
+    gyre_text_add_string(out, ".\n");
+    add_source_line(out, files, &turn->taken.site);
+    if (turn->usual.site.line != turn->taken.site.line ||
+        strcmp(turn->usual.site.file, turn->taken.site.file) != 0)
+        add_source_line(out, files, &turn->usual.site);
+}
+
+static void add_turn(gyre_text *out, const gyre_story_turn *turn, gyre_files *files) {
+    switch (turn->kind) {
+    case GYRE_CHOICE_TASK: add_swap(out, turn, files); break;
+    case GYRE_CHOICE_LATENESS:
+        start_sentence(out, &turn->taken);
+        gyre_text_add_string(out, " runs late, and sees that on the clock.\n");
+        add_source_line(out, files, &turn->taken.site);
+        break;
+    case GYRE_CHOICE_DEPARTURE:
+        gyre_text_format(out, "  This keeps to the standard, whereas %s.\n",
+                         gyre_departure_reason(turn->departure));
+        break;
+    }
+}
+
+void gyre_why_add_turns(gyre_text *out, const gyre_story *story, gyre_files *files) {
+    size_t count = story->turns.count;
+    for (size_t i = 0; i < GYRE_MIN(count, TURNS_SHOWN); i++) {
+        const gyre_story_turn *turn = &story->turns.items[i];
+        add_turn(out, turn, files);
+        if (i == 0 && turn->kind == GYRE_CHOICE_TASK) add_freedom(out, &turn->taken, &turn->usual);
+    }
+    if (count > TURNS_SHOWN) gyre_text_add_string(out, "  Further choices go an unusual way, too.\n");
+}
+
+void gyre_why_add_lateness(gyre_text *out, const gyre_story *story, gyre_time lateness) {
+    if (story->latest.what) gyre_story_add_task(out, &story->latest);
+    else gyre_text_add_string(out, "a task");
+    gyre_text_format(out, " is %lld ms late", (long long)(lateness / GYRE_MS));
+}

@@ -1,0 +1,12 @@
+/* Sentences that say why a schedule gives another outcome than the usual one. */
+#ifndef GYRE_CHECK_WHY_H
+#define GYRE_CHECK_WHY_H
+
+#include "check/story.h"
+
+/* Adds an indented paragraph for each of the first few deviations, with the lines involved. */
+void gyre_why_add_turns(gyre_text *out, const gyre_story *story, gyre_files *files);
+/* Adds "the 10 ms timer set at a.js:3 is 400 ms late". */
+void gyre_why_add_lateness(gyre_text *out, const gyre_story *story, gyre_time lateness);
+
+#endif
