@@ -2,6 +2,7 @@
 #include "web/clone_record.h"
 #include "web/dom_exception.h"
 
+#include <assert.h>
 #include <string.h>
 
 typedef struct {
@@ -174,7 +175,11 @@ static JSValue read_value(reader *self) {
     case CLONE_IMMEDIATE: return READ(self, JSValue);
     case CLONE_INTEGER: return JS_NewInt32(self->ctx, READ(self, int32_t));
     case CLONE_STRING: return read_string(self);
-    case CLONE_REPEAT: return JS_DupValue(self->ctx, self->objects.items[READ(self, uint32_t)]);
+    case CLONE_REPEAT: {
+        uint32_t number = READ(self, uint32_t);
+        assert(number < self->objects.count);
+        return JS_DupValue(self->ctx, self->objects.items[number]);
+    }
     case CLONE_BIG_INT: {
         const char *bytes = read_run(self, &length);
         return JS_ReadObject(self->ctx, (const uint8_t *)bytes, length, 0);

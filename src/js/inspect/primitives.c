@@ -42,7 +42,7 @@ static void write_escaped(inspector *in, const char *text, size_t length, char q
     const unsigned char *at = (const unsigned char *)text, *end = at + length, *plain = at;
     for (; at < end; at++) {
         bool is_c1 = at[0] == 0xc2 && at[1] < 0xa0;
-        bool is_mark = *at == '\\' || *at == quote;
+        bool is_mark = *at == '\\' || *at == (unsigned char)quote;
         if (*at >= ' ' && *at != 0x7f && !is_mark && !is_c1 && !is_surrogate(at)) continue;
         gyre_text_add(in->out, (const char *)plain, at - plain);
         if (is_surrogate(at)) {
