@@ -1,2 +1,9 @@
 // The URL Standard's algorithms, behind src/web/url.c.
-export { URL, URLSearchParams } from 'whatwg-url/webidl2js-wrapper.js';
+import wrappers from 'whatwg-url/webidl2js-wrapper.js';
+
+// With no `eval` here, the library does not stop to compile anything.
+const scope = { Array, Object, String, TypeError };
+wrappers.URL.install(scope, ['Worker']);
+wrappers.URLSearchParams.install(scope, ['Worker']);
+
+export const { URL, URLSearchParams } = scope;

@@ -84,7 +84,7 @@ static inline void gyre_js_assign(JSContext *ctx, JSValue *slot, JSValue value) 
     JS_FreeValue(ctx, old);
 }
 
-typedef enum { GYRE_SYMBOL_ITERATOR, GYRE_SYMBOL_TO_STRING_TAG, GYRE_SYMBOL_COUNT } gyre_js_symbol_name;
+typedef enum { GYRE_SYMBOL_ITERATOR, GYRE_SYMBOL_TO_PRIMITIVE, GYRE_SYMBOL_TO_STRING_TAG, GYRE_SYMBOL_COUNT } gyre_js_symbol_name;
 JSAtom gyre_js_well_known_symbol(JSContext *ctx, gyre_js_symbol_name symbol); /* Borrowed. */
 
 /* These return false with a TypeError pending. `who` names the operation. */
@@ -98,6 +98,8 @@ bool gyre_js_to_enforced_integer(JSContext *ctx, const char *who, JSValueConst v
 JSValue gyre_js_member(JSContext *ctx, JSValueConst dictionary, const char *name);
 /* A boolean member: 0, 1, or -1 with an exception pending. */
 int gyre_js_boolean_member(JSContext *ctx, JSValueConst dictionary, const char *name);
+/* Whether an object has a Symbol.iterator method: 0, 1, or -1 with an exception pending. */
+int gyre_js_is_iterable(JSContext *ctx, JSValueConst object);
 /* Converts an iterable to a fresh array of `*length` items. */
 JSValue gyre_js_to_sequence(JSContext *ctx, JSValueConst iterable, uint32_t *length);
 

@@ -5,6 +5,7 @@
 
 static const char *const symbol_names[GYRE_SYMBOL_COUNT] = {
     [GYRE_SYMBOL_ITERATOR] = "iterator",
+    [GYRE_SYMBOL_TO_PRIMITIVE] = "toPrimitive",
     [GYRE_SYMBOL_TO_STRING_TAG] = "toStringTag",
 };
 
@@ -75,6 +76,14 @@ static int step_iterator(JSContext *ctx, JSValueConst iterator, JSValueConst nex
 }
 
 /* Web IDL, #create-sequence-from-iterable */
+int gyre_js_is_iterable(JSContext *ctx, JSValueConst object) {
+    JSAtom key = gyre_js_well_known_symbol(ctx, GYRE_SYMBOL_ITERATOR);
+    JSValue method = JS_GetProperty(ctx, object, key);
+    int result = JS_IsException(method) ? -1 : !gyre_js_is_nullish(method);
+    JS_FreeValue(ctx, method);
+    return result;
+}
+
 JSValue gyre_js_to_sequence(JSContext *ctx, JSValueConst iterable, uint32_t *length) {
     JSAtom key = gyre_js_well_known_symbol(ctx, GYRE_SYMBOL_ITERATOR);
     JSValue method = JS_IsObject(iterable) ? JS_GetProperty(ctx, iterable, key) : JS_UNDEFINED;

@@ -220,27 +220,6 @@ int gyre_js_keys_beside_items(JSContext *ctx, JSPropertyEnum **keys, uint32_t *c
     return status;
 }
 
-JSAtom gyre_js_symbol(JSContext *ctx, const char *name) {
-    /* Only a table of properties can name one without going through the global `Symbol`. */
-    JSCFunctionListEntry entry = JS_PROP_INT32_DEF(name, 0, 0);
-    JSValue holder = JS_NewObject(ctx);
-    JS_SetPropertyFunctionList(ctx, holder, &entry, 1);
-    JSPropertyEnum *keys;
-    uint32_t count;
-    JS_GetOwnPropertyNames(ctx, &keys, &count, holder, JS_GPN_SYMBOL_MASK);
-    JSAtom symbol = keys[0].atom;
-    JS_FreePropertyEnum(ctx, keys, count);
-    JS_FreeValue(ctx, holder);
-    return symbol;
-}
-
-int gyre_js_is_iterable(JSContext *ctx, JSValueConst object) {
-    JSValue method = JS_GetProperty(ctx, object, gyre_js_symbol(ctx, "[Symbol.iterator]"));
-    int result = JS_IsException(method) ? -1 : !JS_IsUndefined(method) && !JS_IsNull(method);
-    JS_FreeValue(ctx, method);
-    return result;
-}
-
 int64_t gyre_js_key_index(JSContext *ctx, JSAtom key) {
     if (key > INT32_MAX) return key & INT32_MAX; /* Small indices are the atom itself. */
     JSValue name = JS_AtomToValue(ctx, key);

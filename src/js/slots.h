@@ -92,11 +92,6 @@ bool gyre_js_bytes_of(JSValueConst value, uint8_t **bytes, size_t *length);
 /* JS_GetOwnPropertyNames, without the cost of listing a dense or typed array's indices. */
 int gyre_js_keys_beside_items(JSContext *ctx, JSPropertyEnum **keys, uint32_t *count,
                               JSValueConst object, int flags);
-/* A well-known symbol, such as "[Symbol.iterator]". It need not be freed. */
-JSAtom gyre_js_symbol(JSContext *ctx, const char *name);
-/* Whether an object has a Symbol.iterator method: 0, 1, or -1 with an exception pending. Unlike the
- * rest, this may run a getter. */
-int gyre_js_is_iterable(JSContext *ctx, JSValueConst object);
 /* -1 unless the key is an array index. */
 int64_t gyre_js_key_index(JSContext *ctx, JSAtom key);
 

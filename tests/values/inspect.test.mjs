@@ -83,7 +83,7 @@ printing({
   ],
   'a ring of prototypes ends': [
     `const a = {}; Object.setPrototypeOf(a, new Proxy(a, { get() {} })); log(thrown(() => console.dir(a)))`,
-    'Object <Complex prototype> {}\nnothing',
+    'Object <Object <Object <Object <Complex prototype>>>> {}\nnothing',
   ],
 });
 

@@ -3,8 +3,8 @@
 
 static void find_atoms(JSContext *ctx, void *state) {
     inspect_atoms *atoms = state;
-    atoms->to_primitive = gyre_js_symbol(ctx, "[Symbol.toPrimitive]");
-    atoms->tag = gyre_js_symbol(ctx, "[Symbol.toStringTag]");
+    atoms->to_primitive = gyre_js_well_known_symbol(ctx, GYRE_SYMBOL_TO_PRIMITIVE);
+    atoms->tag = gyre_js_well_known_symbol(ctx, GYRE_SYMBOL_TO_STRING_TAG);
 
     JSValue description = JS_NewString(ctx, "nodejs.util.inspect.custom");
     JSValue custom = js_symbol_for(ctx, JS_UNDEFINED, 1, &description);
