@@ -24,14 +24,19 @@ static gyre_time read_clock(JSContext *ctx) {
     return gyre_loop_read_clock(gyre_js_loop(ctx));
 }
 
+/* Never 0, which no browser shows and which programs take for "not yet set". */
+static double to_milliseconds(gyre_time time) {
+    return (double)GYRE_MAX(time, 5) / GYRE_MS;
+}
+
 double gyre_js_read_clock(JSContext *ctx) {
-    return (double)read_clock(ctx) / GYRE_MS;
+    return to_milliseconds(read_clock(ctx));
 }
 
 double gyre_js_reveal_time(JSContext *ctx, gyre_time *noted) {
     gyre_js_sample(ctx, GYRE_SAMPLED_CLOCK);
     *noted = gyre_loop_reveal_time(gyre_js_loop(ctx), *noted);
-    return (double)*noted / GYRE_MS;
+    return to_milliseconds(*noted);
 }
 
 int64_t gyre_js_epoch_ms(JSContext *ctx) {

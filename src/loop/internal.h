@@ -32,6 +32,7 @@ typedef enum { RANK_IDLE, RANK_BACKGROUND, RANK_NORMAL, RANK_RAISED, RANK_URGENT
 struct gyre_queue {
     gyre_list tasks;
     gyre_loop *loop;
+    gyre_task *latest; /* The last to be inserted, if it is still here. */
     uint8_t kind, source, rank;
     union {
         gyre_link active; /* In the loop's list while it has tasks. */

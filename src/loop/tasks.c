@@ -61,6 +61,13 @@ void gyre_task_descend(gyre_loop *loop, gyre_task *task, gyre_source source, int
 static void enqueue(gyre_queue *queue, gyre_task *task) {
     gyre_task *after = last_task(queue);
     if (!after) gyre_list_append(&queue->loop->active, &queue->active);
+    /* Old work that joins in order, as a port's held messages do, goes on from the last of it. */
+    if (after && queue->kind != QUEUE_IO && queue->latest && queue->latest->order < task->order &&
+        task->order < after->order) {
+        after = queue->latest;
+        while (after->order <= task->order) after = GYRE_CONTAINER(after->link.next, gyre_task, link);
+    }
+    queue->latest = task;
     while (after && (queue->kind == QUEUE_IO ? is_older(task, after) : task->order < after->order))
         after = task_before(after);
     task->queue = queue;
@@ -71,6 +78,7 @@ static void enqueue(gyre_queue *queue, gyre_task *task) {
 static void dequeue(gyre_task *task) {
     gyre_queue *queue = task->queue;
     gyre_list_remove(&queue->tasks, &task->link);
+    if (queue->latest == task) queue->latest = NULL;
     if (!queue->tasks.first) gyre_list_remove(&queue->loop->active, &queue->active);
 }
 

@@ -41,21 +41,10 @@ static void set_reason(gyre_signal *signal, JSValueConst reason) {
                          : JS_DupValue(ctx, reason);
 }
 
-static gyre_values take(gyre_values *values) {
-    gyre_values taken = *values;
-    *values = (gyre_values){0};
-    return taken;
-}
-
-static void free_values(JSContext *ctx, gyre_values values) {
-    GYRE_EACH(JSValue, value, &values) JS_FreeValue(ctx, *value);
-    gyre_release(gyre_js_allocator(ctx), values.items);
-}
-
 /* DOM, #run-the-abort-steps */
 static void run_abort_steps(gyre_signal *signal) {
     JSContext *ctx = signal->target.object.ctx;
-    free_values(ctx, take(&signal->sources));
+    gyre_js_free_values(ctx, &signal->sources);
     signal->ran_algorithms = true;
     while (signal->algorithms.first) {
         gyre_abort_watch *watch = GYRE_CONTAINER(signal->algorithms.first, gyre_abort_watch, link);
@@ -72,7 +61,8 @@ void gyre_signal_abort(gyre_signal *signal, JSValueConst reason) {
     JSContext *ctx = signal->target.object.ctx;
     set_reason(signal, reason);
     /* All dependents are marked before any listener runs. */
-    gyre_values dependents = take(&signal->dependents);
+    gyre_js_values dependents = signal->dependents;
+    signal->dependents = (gyre_js_values){0};
     GYRE_EACH(JSValue, value, &dependents) {
         gyre_signal *dependent = as_signal(ctx, *value);
         if (dependent->aborted)
@@ -83,7 +73,7 @@ void gyre_signal_abort(gyre_signal *signal, JSValueConst reason) {
     run_abort_steps(signal);
     GYRE_EACH(JSValue, value, &dependents)
         if (!JS_IsUndefined(*value)) run_abort_steps(as_signal(ctx, *value));
-    free_values(ctx, dependents);
+    gyre_js_free_values(ctx, &dependents);
 }
 
 /* Dependent signals */
@@ -92,9 +82,8 @@ static void follow(JSContext *ctx, gyre_signal *dependent, gyre_signal *source) 
     /* A signal gets all its sources at once, so a repeat can only be the newest dependent. */
     if (source->dependents.count && as_signal(ctx, *GYRE_LAST(&source->dependents)) == dependent)
         return;
-    dependent->allocator = source->allocator = gyre_js_allocator(ctx);
-    GYRE_PUSH(dependent->allocator, &dependent->sources, gyre_web_wrap(source));
-    GYRE_PUSH(source->allocator, &source->dependents, gyre_web_wrap(dependent));
+    GYRE_PUSH(gyre_js_allocator(ctx), &dependent->sources, gyre_web_wrap(source));
+    GYRE_PUSH(gyre_js_allocator(ctx), &source->dependents, gyre_web_wrap(dependent));
 }
 
 static gyre_signal *signal_at(JSContext *ctx, JSValueConst signals, uint32_t index) {
@@ -197,9 +186,9 @@ static void visit_signal(void *object, gyre_js_visitor *visitor) {
 
 static void finalize_signal(void *object) {
     gyre_signal *signal = object;
-    if (!signal->allocator) return;
-    GYRE_VECTOR_FREE(signal->allocator, &signal->sources);
-    GYRE_VECTOR_FREE(signal->allocator, &signal->dependents);
+    gyre_allocator *allocator = gyre_js_allocator(signal->target.object.ctx);
+    GYRE_VECTOR_FREE(allocator, &signal->sources);
+    GYRE_VECTOR_FREE(allocator, &signal->dependents);
 }
 
 GYRE_EVENT_HANDLERS(handler, gyre_signal_interface, "abort")

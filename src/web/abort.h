@@ -2,10 +2,8 @@
 #ifndef GYRE_WEB_ABORT_H
 #define GYRE_WEB_ABORT_H
 
-#include "base/vector.h"
+#include "js/slots.h"
 #include "web/event_target.h"
-
-typedef GYRE_VECTOR(JSValue) gyre_values;
 
 /* A signal and its sources keep each other alive until it aborts, where the standard holds both
  * weakly. That costs memory, but only a weak reference can tell. */
@@ -14,8 +12,7 @@ typedef struct {
     JSValue reason;
     bool aborted, ran_algorithms, dependent;
     gyre_list algorithms;
-    gyre_values sources, dependents;
-    gyre_allocator *allocator; /* Of those two. */
+    gyre_js_values sources, dependents;
 } gyre_signal;
 
 typedef struct {

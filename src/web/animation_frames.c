@@ -2,6 +2,7 @@
 #include "base/list.h"
 #include "base/map.h"
 #include "js/binding.h"
+#include "js/slots.h"
 #include "web/missing.h"
 #include "web/rendering.h"
 
@@ -20,7 +21,6 @@ typedef struct {
     uint32_t last_handle;
     uint32_t taken; /* The requests up to this handle belong to a frame that has begun. */
     bool hidden;
-    JSValue source_of; /* Function.prototype.toString, before script could replace it. */
     JSValue last_judged;
     bool last_sees_time;
 } frame_state;
@@ -38,7 +38,6 @@ static void state_free(JSContext *ctx, void *data) {
     GYRE_LIST_EACH (frame_request, request, &state->requests, link)
         JS_FreeValue(ctx, take_request(ctx, state, request));
     gyre_map_free(gyre_js_allocator(ctx), &state->request_of_handle);
-    JS_FreeValue(ctx, state->source_of);
     JS_FreeValue(ctx, state->last_judged);
 }
 
@@ -58,7 +57,9 @@ static bool text_sees_arguments(const char *text, size_t length) {
 
 static bool sees_time(JSContext *ctx, frame_state *state, JSValueConst callback) {
     if (JS_SameValue(ctx, callback, state->last_judged)) return state->last_sees_time;
-    JSValue source = JS_Call(ctx, state->source_of, callback, 0, NULL);
+    gyre_class class = gyre_js_class(callback);
+    if (class != GYRE_CLASS_FUNCTION && class != GYRE_CLASS_ASYNC_FUNCTION) return true;
+    JSValue source = js_function_toString(ctx, callback, 0, NULL);
     size_t length;
     const char *text = JS_IsException(source) ? NULL : JS_ToCStringLen(ctx, &length, source);
     if (!text) JS_FreeValue(ctx, JS_GetException(ctx));
@@ -125,9 +126,5 @@ void gyre_web_install_animation_frames(JSContext *ctx, bool hidden) {
         GYRE_JS_METHOD("cancelAnimationFrame", 1, cancel_frame),
     };
     gyre_js_define_globals(ctx, globals, GYRE_COUNT(globals));
-    frame_state *state = gyre_js_state(ctx, &state_type);
-    state->hidden = hidden;
-    JSValue function = JS_GetPropertyStr(ctx, gyre_js_global(ctx), "Function");
-    state->source_of = JS_GetPropertyStr(ctx, function, "toString");
-    JS_FreeValue(ctx, function);
+    ((frame_state *)gyre_js_state(ctx, &state_type))->hidden = hidden;
 }

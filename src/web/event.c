@@ -250,4 +250,6 @@ const gyre_event_class gyre_event_base = {{
     .construct_length = 1,
     GYRE_JS_MEMBERS(members),
     .visit = visit,
+    /* Not timeStamp: printing an event should not read the clock. */
+    .shown = (const char *const[]){"type", "bubbles", "cancelable", "defaultPrevented", NULL},
 }};

@@ -50,7 +50,7 @@ static void remove_listener(gyre_target *target, listener *entry) {
     }
     gyre_list_remove(&target->listeners, &entry->link);
     free_values(target->object.ctx, entry);
-    gyre_release(target->allocator, entry);
+    gyre_release(gyre_js_allocator(target->object.ctx), entry);
 }
 
 static bool same_object(JSValueConst a, JSValueConst b) {
@@ -73,8 +73,7 @@ static listener *find_listener(gyre_target *target, const listener *like) {
 
 static void append_listener(gyre_target *target, const listener *model) {
     JSContext *ctx = target->object.ctx;
-    target->allocator = gyre_js_allocator(ctx);
-    listener *entry = gyre_allocate(target->allocator, sizeof *entry);
+    listener *entry = gyre_allocate(gyre_js_allocator(ctx), sizeof *entry);
     *entry = *model;
     JS_DupValue(ctx, entry->type.string);
     JS_DupValue(ctx, entry->callback);
@@ -365,7 +364,7 @@ static void visit(void *object, gyre_js_visitor *visitor) {
 static void finalize(void *object) {
     const gyre_target *target = object;
     GYRE_LIST_EACH(listener, entry, &target->listeners, link)
-        gyre_release(target->allocator, entry);
+        gyre_release(gyre_js_allocator(target->object.ctx), entry);
 }
 
 static const JSCFunctionListEntry members[] = {

@@ -48,7 +48,7 @@ static const name_group missing_globals[] = {
     {" Navigator History navigation clientInformation chrome ",
      "pass in the values that the program needs"},
     {" alert confirm prompt print Notification ", "use console.log and fixed answers"},
-    {" open close stop ", "there is one window, and it stays open"},
+    {" open close stop status ", "there is one window, and it stays open"},
     {" Blob File FileList FileReader ", "use a string or an ArrayBuffer"},
     {" ReadableStream WritableStream TransformStream ByteLengthQueuingStrategy "
      "CountQueuingStrategy CompressionStream DecompressionStream TextDecoderStream "

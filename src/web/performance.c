@@ -164,6 +164,7 @@ static const gyre_js_interface interface = {
     .parent = &gyre_target_interface,
     .size = sizeof(gyre_target),
     GYRE_JS_MEMBERS(members),
+    .shown = (const char *const[]){"timeOrigin", NULL},
 };
 
 static JSValue get_performance(JSContext *ctx, JSValueConst self, int magic) {

@@ -66,8 +66,7 @@ static void follow_priority(JSContext *ctx, gyre_task_signal *dependent, gyre_ta
     if (source->signal.dependent) source = as_task_signal(ctx, source->source);
     if (!source) return; /* Its priority is fixed. */
     dependent->source = gyre_web_wrap(source);
-    source->signal.allocator = gyre_js_allocator(ctx);
-    GYRE_PUSH(source->signal.allocator, &source->dependents, gyre_web_wrap(dependent));
+    GYRE_PUSH(gyre_js_allocator(ctx), &source->dependents, gyre_web_wrap(dependent));
 }
 
 /* #create-a-dependent-task-signal */
@@ -104,7 +103,7 @@ static void visit(void *object, gyre_js_visitor *visitor) {
 
 static void finalize(void *object) {
     gyre_task_signal *signal = object;
-    if (signal->signal.allocator) GYRE_VECTOR_FREE(signal->signal.allocator, &signal->dependents);
+    GYRE_VECTOR_FREE(gyre_js_allocator(signal->signal.target.object.ctx), &signal->dependents);
 }
 
 GYRE_EVENT_HANDLERS(handler, gyre_task_signal_interface, "prioritychange")

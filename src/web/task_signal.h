@@ -16,7 +16,7 @@ typedef struct {
     bool changing;
     gyre_list followers; /* Whoever adds one keeps the signal alive, and removes it. */
     JSValue source;      /* For a dependent signal: the one whose priority it has, if any. */
-    gyre_values dependents;
+    gyre_js_values dependents;
 } gyre_task_signal;
 
 extern const gyre_js_interface gyre_task_signal_interface;
