@@ -35,10 +35,10 @@ void gyre_signal_unwatch(gyre_abort_watch *watch) {
 static void set_reason(gyre_signal *signal, JSValueConst reason) {
     JSContext *ctx = signal->target.object.ctx;
     signal->aborted = true;
-    signal->reason = JS_IsUndefined(reason)
-                         ? gyre_web_dom_exception(ctx, "AbortError",
-                                                  "signal is aborted without reason")
-                         : JS_DupValue(ctx, reason);
+    signal->reason =
+        JS_IsUndefined(reason)
+            ? gyre_web_dom_exception(ctx, "AbortError", "signal is aborted without reason")
+            : JS_DupValue(ctx, reason);
 }
 
 /* DOM, #run-the-abort-steps */
@@ -63,7 +63,7 @@ void gyre_signal_abort(gyre_signal *signal, JSValueConst reason) {
     /* All dependents are marked before any listener runs. */
     gyre_js_values dependents = signal->dependents;
     signal->dependents = (gyre_js_values){0};
-    GYRE_EACH(JSValue, value, &dependents) {
+    GYRE_EACH (JSValue, value, &dependents) {
         gyre_signal *dependent = as_signal(ctx, *value);
         if (dependent->aborted)
             gyre_js_assign(ctx, value, JS_UNDEFINED);
@@ -71,7 +71,7 @@ void gyre_signal_abort(gyre_signal *signal, JSValueConst reason) {
             set_reason(dependent, signal->reason);
     }
     run_abort_steps(signal);
-    GYRE_EACH(JSValue, value, &dependents)
+    GYRE_EACH (JSValue, value, &dependents)
         if (!JS_IsUndefined(*value)) run_abort_steps(as_signal(ctx, *value));
     gyre_js_free_values(ctx, &dependents);
 }
@@ -106,7 +106,7 @@ gyre_signal *gyre_signal_new_dependent(JSContext *ctx, const gyre_js_interface *
     for (uint32_t i = 0; i < count; i++) {
         gyre_signal *signal = signal_at(ctx, signals, i);
         if (!signal->dependent) follow(ctx, result, signal);
-        GYRE_EACH(JSValue, source, &signal->sources) follow(ctx, result, as_signal(ctx, *source));
+        GYRE_EACH (JSValue, source, &signal->sources) follow(ctx, result, as_signal(ctx, *source));
     }
     return result;
 }
@@ -180,8 +180,8 @@ static JSValue throw_if_aborted(JSContext *ctx, JSValueConst self, int argc, JSV
 static void visit_signal(void *object, gyre_js_visitor *visitor) {
     const gyre_signal *signal = object;
     gyre_js_visit(visitor, signal->reason);
-    GYRE_EACH(JSValue, source, &signal->sources) gyre_js_visit(visitor, *source);
-    GYRE_EACH(JSValue, dependent, &signal->dependents) gyre_js_visit(visitor, *dependent);
+    GYRE_EACH (JSValue, source, &signal->sources) gyre_js_visit(visitor, *source);
+    GYRE_EACH (JSValue, dependent, &signal->dependents) gyre_js_visit(visitor, *dependent);
 }
 
 static void finalize_signal(void *object) {

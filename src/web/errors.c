@@ -1,23 +1,13 @@
 /* HTML, #runtime-script-errors */
 #include "web/errors.h"
 
+#include "js/inspect.h"
 #include "web/dom_exception.h"
 #include "web/event_classes.h"
 #include "web/event_target.h"
 #include "web/missing.h"
 
 #include <string.h>
-
-static void add_value(JSContext *ctx, gyre_text *text, JSValueConst primitive) {
-    size_t length;
-    const char *string = JS_ToCStringLen(ctx, &length, primitive);
-    if (!string) {
-        JS_FreeValue(ctx, JS_GetException(ctx));
-        return;
-    }
-    gyre_text_add(text, string, length);
-    JS_FreeCString(ctx, string);
-}
 
 /* Adds an error's property if it is a string that can be read without running script. */
 static void add_property(JSContext *ctx, gyre_text *text, JSValueConst error, const char *name) {
@@ -33,7 +23,7 @@ static void add_property(JSContext *ctx, gyre_text *text, JSValueConst error, co
     if (status > 0) {
         if (JS_SameValue(ctx, object, natives))
             gyre_js_assign(ctx, &found.value, JS_GetProperty(ctx, error, atom));
-        if (JS_IsString(found.value)) add_value(ctx, text, found.value);
+        if (JS_IsString(found.value)) gyre_js_add_string(ctx, text, found.value);
         JS_FreeValue(ctx, found.value);
         JS_FreeValue(ctx, found.getter);
         JS_FreeValue(ctx, found.setter);
@@ -46,13 +36,9 @@ static void add_property(JSContext *ctx, gyre_text *text, JSValueConst error, co
 /* The standard leaves the wording open; this is Chromium's. */
 static void add_summary(JSContext *ctx, gyre_text *text, JSValueConst error) {
     if (JS_IsSymbol(error)) {
-        JSAtom atom = JS_ValueToAtom(ctx, error);
-        const char *description = JS_AtomToCString(ctx, atom);
-        gyre_text_format(text, "Symbol(%s)", description);
-        JS_FreeCString(ctx, description);
-        JS_FreeAtom(ctx, atom);
+        gyre_js_inspect(ctx, text, error);
     } else if (!JS_IsObject(error)) {
-        add_value(ctx, text, error);
+        gyre_js_add_string(ctx, text, error);
     } else if (JS_IsError(ctx, error) ||
                gyre_js_as(ctx, error, &gyre_web_dom_exception_interface)) {
         add_property(ctx, text, error, "name");

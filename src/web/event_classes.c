@@ -1,8 +1,7 @@
 #include "web/event_classes.h"
 
+#include "js/inspect.h"
 #include "web/event_target.h"
-
-#include <string.h>
 
 JSValue gyre_event_any(JSContext *ctx, JSValueConst value) {
     return JS_DupValue(ctx, value);
@@ -17,19 +16,11 @@ JSValue gyre_event_string(JSContext *ctx, JSValueConst value) {
 }
 
 JSValue gyre_event_usv_string(JSContext *ctx, JSValueConst value) {
-    if (JS_IsUndefined(value)) return JS_NewString(ctx, "");
-    size_t length;
-    const char *text = JS_ToCStringLen(ctx, &length, value);
-    if (!text) return JS_EXCEPTION;
-    /* The engine writes a lone surrogate in three bytes, which is the size of U+FFFD too. */
-    char *copy = gyre_copy_text(gyre_js_allocator(ctx), text, length);
-    static const char replacement[3] = "\xEF\xBF\xBD";
-    for (size_t i = 0; i + 2 < length; i++)
-        if ((uint8_t)copy[i] == 0xED && (uint8_t)copy[i + 1] >= 0xA0)
-            memcpy(copy + i, replacement, sizeof replacement);
-    JSValue string = JS_NewStringLen(ctx, copy, length);
-    gyre_release(gyre_js_allocator(ctx), copy);
-    JS_FreeCString(ctx, text);
+    gyre_text text = {gyre_js_allocator(ctx)};
+    if (!JS_IsUndefined(value) && !gyre_js_add_string(ctx, &text, value)) return JS_EXCEPTION;
+    gyre_js_replace_surrogates(&text, 0);
+    JSValue string = JS_NewStringLen(ctx, gyre_text_string(&text), text.length);
+    gyre_text_free(&text);
     return string;
 }
 

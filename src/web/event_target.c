@@ -59,7 +59,7 @@ static bool same_object(JSValueConst a, JSValueConst b) {
 
 /* Finds the entry that `like` would duplicate, and clears away aborted ones as it goes. */
 static listener *find_listener(gyre_target *target, const listener *like) {
-    GYRE_LIST_EACH(listener, entry, &target->listeners, link) {
+    GYRE_LIST_EACH (listener, entry, &target->listeners, link) {
         if (!is_live(target->object.ctx, entry)) {
             remove_listener(target, entry);
         } else if (entry->type.atom == like->type.atom && entry->is_handler == like->is_handler &&
@@ -95,7 +95,7 @@ static bool default_passive(const gyre_target *target, gyre_name type) {
 
 bool gyre_target_has_listener(const gyre_target *target, const char *type) {
     JSContext *ctx = target->object.ctx;
-    GYRE_LIST_EACH(listener, entry, &target->listeners, link)
+    GYRE_LIST_EACH (listener, entry, &target->listeners, link)
         if (is_live(ctx, entry) && gyre_web_name_is(ctx, entry->type, type)) return true;
     return false;
 }
@@ -176,7 +176,7 @@ static void invoke(gyre_target *target, gyre_event *event, bool capturing) {
     }
     if (--target->walks || !target->has_removed) return;
     target->has_removed = false;
-    GYRE_LIST_EACH(listener, entry, &target->listeners, link)
+    GYRE_LIST_EACH (listener, entry, &target->listeners, link)
         if (entry->removed) remove_listener(target, entry);
 }
 
@@ -354,7 +354,7 @@ static JSValue construct(JSContext *ctx, JSValueConst new_target, int argc, JSVa
 
 static void visit(void *object, gyre_js_visitor *visitor) {
     const gyre_target *target = object;
-    GYRE_LIST_EACH(listener, entry, &target->listeners, link) {
+    GYRE_LIST_EACH (listener, entry, &target->listeners, link) {
         gyre_js_visit(visitor, entry->type.string);
         gyre_js_visit(visitor, entry->callback);
         gyre_js_visit(visitor, entry->signal);
@@ -363,7 +363,7 @@ static void visit(void *object, gyre_js_visitor *visitor) {
 
 static void finalize(void *object) {
     const gyre_target *target = object;
-    GYRE_LIST_EACH(listener, entry, &target->listeners, link)
+    GYRE_LIST_EACH (listener, entry, &target->listeners, link)
         gyre_release(gyre_js_allocator(target->object.ctx), entry);
 }
 

@@ -28,7 +28,7 @@ struct gyre_target {
     gyre_js_object object;
     const gyre_target_type *type; /* May be NULL. */
     gyre_list listeners;
-    uint32_t walks;            /* How many dispatches are going through the list. */
+    uint32_t walks; /* How many dispatches are going through the list. */
     bool has_removed;
 };
 

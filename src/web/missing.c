@@ -69,7 +69,8 @@ static const name_group missing_globals[] = {
 
 /* Events that a browser may fire at a window. */
 static const name_group unfired_events[] = {
-    {" DOMContentLoaded load pageshow pagereveal ", "there is no page to load; call the code directly"},
+    {" DOMContentLoaded load pageshow pagereveal ",
+     "there is no page to load; call the code directly"},
     {" beforeunload unload pagehide visibilitychange hashchange popstate storage online offline "
      "languagechange beforeprint afterprint resize scroll scrollend focus blur focusin focusout "
      "click dblclick auxclick contextmenu mousedown mouseup mousemove mouseover mouseout "

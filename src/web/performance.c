@@ -95,8 +95,8 @@ static JSValue clear(JSContext *ctx, JSValueConst self, int argc, JSValueConst *
 
 /* Compares slots of the timeline, whose addresses break ties. */
 static int by_start(const void *left, const void *right) {
-    gyre_timing_entry **a = *(gyre_timing_entry **const *)left,
-                      **b = *(gyre_timing_entry **const *)right;
+    gyre_timing_entry **a = *(gyre_timing_entry * *const *)left,
+                      **b = *(gyre_timing_entry * *const *)right;
     if ((*a)->start != (*b)->start) return (*a)->start < (*b)->start ? -1 : 1;
     return (a > b) - (a < b);
 }
@@ -128,7 +128,8 @@ static JSValue get_entries(JSContext *ctx, JSValueConst self, int argc, JSValueC
     if (valid && by == BY_NAME) valid = to_filter(ctx, gyre_js_argument(argc, argv, 1), &type);
     if (valid && by != BY_NAME && !gyre_web_name_is(ctx, type, "mark") &&
         !gyre_web_name_is(ctx, type, "measure"))
-        gyre_web_note_missing(ctx, "the browser's own timeline", "only marks and measures are listed");
+        gyre_web_note_missing(ctx, "the browser's own timeline",
+                              "only marks and measures are listed");
     JSValue list = valid ? select_entries(ctx, state, name, type) : JS_EXCEPTION;
     JS_FreeValue(ctx, name.string);
     JS_FreeValue(ctx, type.string);

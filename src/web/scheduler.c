@@ -133,10 +133,10 @@ static void enqueue(void *data) {
         handle->state.follows_signal ? (gyre_task_signal *)handle->state.signal : NULL;
     bool continuation = JS_IsUndefined(handle->callback);
     handle->owners++;
-    gyre_loop_post_prioritised(
-        gyre_js_loop(handle->ctx), followed ? followed->priority : handle->state.priority,
-        continuation, (gyre_work){continuation ? &continuation_work : &task_work, handle},
-        &handle->task);
+    gyre_loop_post_prioritised(gyre_js_loop(handle->ctx),
+                               followed ? followed->priority : handle->state.priority, continuation,
+                               (gyre_work){continuation ? &continuation_work : &task_work, handle},
+                               &handle->task);
     if (!followed) return;
     handle->follower.task = handle->task;
     gyre_list_append(&followed->followers, &handle->follower.link);
@@ -220,8 +220,8 @@ static JSValue yield(JSContext *ctx, JSValueConst self, int argc, JSValueConst *
     const realm_scheduler *realm = gyre_js_state(scheduler->ctx, &realm_type);
     const scheduling_state *inherited =
         gyre_map_get(&realm->state_of_number, gyre_js_continuation(ctx));
-    scheduling_state state = inherited ? *inherited
-                                       : (scheduling_state){.priority = GYRE_USER_VISIBLE};
+    scheduling_state state =
+        inherited ? *inherited : (scheduling_state){.priority = GYRE_USER_VISIBLE};
     return schedule(scheduler->ctx, state, JS_UNDEFINED, 0);
 }
 

@@ -50,7 +50,7 @@ static void change_priority(JSContext *ctx, gyre_task_signal *signal, gyre_prior
     gyre_event *event = gyre_event_new(ctx, &gyre_priority_change_event, "prioritychange", 0);
     event->fields[0] = JS_NewString(ctx, priority_names[signal->priority]);
     signal->priority = priority;
-    GYRE_LIST_EACH(gyre_priority_follower, follower, &signal->followers, link)
+    GYRE_LIST_EACH (gyre_priority_follower, follower, &signal->followers, link)
         gyre_task_set_priority(follower->task, priority);
     gyre_target_fire(&signal->signal.target, event);
     /* A listener may add dependents, which moves the vector. */
@@ -98,7 +98,7 @@ static JSValue get_priority(JSContext *ctx, JSValueConst self, int magic) {
 static void visit(void *object, gyre_js_visitor *visitor) {
     const gyre_task_signal *signal = object;
     gyre_js_visit(visitor, signal->source);
-    GYRE_EACH(JSValue, dependent, &signal->dependents) gyre_js_visit(visitor, *dependent);
+    GYRE_EACH (JSValue, dependent, &signal->dependents) gyre_js_visit(visitor, *dependent);
 }
 
 static void finalize(void *object) {

@@ -8,12 +8,27 @@
 
 /* The attributes of the old PerformanceTiming, which a window's marks may not be named after. */
 static bool is_navigation_name(JSContext *ctx, gyre_name name) {
-    static const char *const names[] = {
-        "navigationStart", "unloadEventStart", "unloadEventEnd", "redirectStart", "redirectEnd",
-        "fetchStart", "domainLookupStart", "domainLookupEnd", "connectStart", "connectEnd",
-        "secureConnectionStart", "requestStart", "responseStart", "responseEnd", "domLoading",
-        "domInteractive", "domContentLoadedEventStart", "domContentLoadedEventEnd", "domComplete",
-        "loadEventStart", "loadEventEnd"};
+    static const char *const names[] = {"navigationStart",
+                                        "unloadEventStart",
+                                        "unloadEventEnd",
+                                        "redirectStart",
+                                        "redirectEnd",
+                                        "fetchStart",
+                                        "domainLookupStart",
+                                        "domainLookupEnd",
+                                        "connectStart",
+                                        "connectEnd",
+                                        "secureConnectionStart",
+                                        "requestStart",
+                                        "responseStart",
+                                        "responseEnd",
+                                        "domLoading",
+                                        "domInteractive",
+                                        "domContentLoadedEventStart",
+                                        "domContentLoadedEventEnd",
+                                        "domComplete",
+                                        "loadEventStart",
+                                        "loadEventEnd"};
     if (!gyre_js_as(ctx, gyre_js_global(ctx), &gyre_window_interface)) return false;
     for (size_t i = 0; i < GYRE_COUNT(names); i++)
         if (gyre_web_name_is(ctx, name, names[i])) return true;
@@ -63,8 +78,10 @@ static bool fill_mark(JSContext *ctx, gyre_timing_entry *mark, JSValueConst deta
         gyre_web_throw(ctx, "SyntaxError", "That name belongs to the PerformanceTiming interface.");
         return false;
     }
-    if (JS_IsUndefined(start)) mark->start = gyre_js_read_clock(ctx);
-    else if (!to_time(ctx, start, &mark->start)) return false;
+    if (JS_IsUndefined(start))
+        mark->start = gyre_js_read_clock(ctx);
+    else if (!to_time(ctx, start, &mark->start))
+        return false;
     return set_detail(ctx, mark, detail);
 }
 
@@ -94,8 +111,10 @@ static bool time_of_name(JSContext *ctx, JSValueConst value, double *out) {
     *out = mark ? mark->start : 0;
     if (!known) {
         const char *text = JS_ToCString(ctx, name.string);
-        if (is_navigation_name(ctx, name)) gyre_js_refuse(ctx, text, "measure from a mark");
-        else gyre_web_throw(ctx, "SyntaxError", "The mark '%s' does not exist.", text);
+        if (is_navigation_name(ctx, name))
+            gyre_js_refuse(ctx, text, "measure from a mark");
+        else
+            gyre_web_throw(ctx, "SyntaxError", "The mark '%s' does not exist.", text);
         JS_FreeCString(ctx, text);
     }
     JS_FreeValue(ctx, name.string);
