@@ -9,7 +9,7 @@ prints([
     log([self, top, parent, frames, globalThis].every((value) => value === window));
     log(window instanceof Window, window instanceof EventTarget, window, attempt(() => new Window()));
     log(location.href.startsWith(origin), attempt(() => location.reload()));
-  }, 'true true:true:[object Window]:TypeError true:Error'],
+  }, 'true true:true:[object Window]:TypeError true:TypeError'],
 ]);
 
 test('a program may use the names of replaceable attributes', () => {
