@@ -5,12 +5,29 @@ find_library(QUICKJS_ARCHIVE libquickjs.a PATH_SUFFIXES quickjs REQUIRED)
 
 # Functions that gyre defines in the engine's place.
 set(replaced
+  JS_DefinePropertyValue
   JS_EnqueueJob
+  JS_GetException
+  JS_ThrowInternalError
 )
 # Private functions that gyre calls or recognises.
 set(exposed
+  JS_GetIterator
+  JS_ThrowError
+  __JS_EvalInternal
+  async_func_resume
+  get_prop_string
+  js_create_iterator_result
   js_dynamic_import_job
+  js_error_constructor
+  js_error_toString
+  js_finrec_constructor
   js_finrec_job
+  js_finrec_register
+  js_function_toString
+  js_promise_resolve
+  js_weakref_constructor
+  js_weakref_deref
   perform_promise_then
   promise_reaction_job
 )

@@ -4,6 +4,8 @@
 #define GYRE_JS_ENGINE_H
 
 #include <quickjs.h>
+#include <stdarg.h>
+#include <stdbool.h>
 #include <sys/time.h>
 
 /* The kinds of job that reach JS_EnqueueJob, which gyre defines (jobs.c). */
@@ -16,5 +18,125 @@ int perform_promise_then(JSContext *ctx, JSValueConst promise, JSValueConst *han
 
 /* The engine's calls to gettimeofday, which feed Date, come here (outside.c). */
 int gyre_js_gettimeofday(struct timeval *time, void *zone);
+
+/* The rest serves src/js/repairs, which also defines JS_DefinePropertyValue, JS_GetException and
+ * JS_ThrowInternalError in the engine's place (errors.c). */
+
+enum {
+    GYRE_ATOM_FILE_NAME = 51,
+    GYRE_ATOM_LINE_NUMBER = 52,
+    GYRE_ATOM_COLUMN_NUMBER = 53,
+    GYRE_ATOM_MESSAGE = 54,
+    GYRE_ATOM_ERRORS = 56,
+    GYRE_ATOM_STACK = 57,
+    GYRE_ATOM_NAME = 58,
+    GYRE_ATOM_CONSTRUCTOR = 64,
+    GYRE_ATOM_LENGTH = 50,
+    GYRE_ATOM_RETURN = 6,
+    GYRE_ATOM_VALUE = 68,
+    GYRE_ATOM_DONE = 109,
+    GYRE_ATOM_NEXT = 110,
+    GYRE_ATOM_ITERATOR = 226,
+    GYRE_ATOM_ASYNC_ITERATOR = 237,
+};
+enum { GYRE_CLASS_ASYNC_GENERATOR = 59 };
+enum { GYRE_RANGE_ERROR = 1 };
+
+/* Private functions */
+
+typedef JSValue gyre_engine_compiler(JSContext *ctx, JSValueConst self, const char *text,
+                                     size_t length, const char *file, int flags, int scope);
+gyre_engine_compiler __JS_EvalInternal;
+JSCFunction js_function_toString, js_error_toString;
+JSCFunction js_weakref_constructor, js_weakref_deref, js_finrec_constructor, js_finrec_register;
+JSCFunctionMagic js_promise_resolve, js_error_constructor;
+int perform_promise_then(JSContext *ctx, JSValueConst promise, JSValueConst *handlers,
+                         JSValueConst *resolvers);
+JSValue js_create_iterator_result(JSContext *ctx, JSValue value, int done);
+JSValue JS_GetIterator(JSContext *ctx, JSValueConst iterable, int is_async);
+JSValue JS_ThrowError(JSContext *ctx, int kind, const char *format, va_list arguments);
+/* A string in a data property of the object or its prototype, or NULL. Runs no script. */
+const char *get_prop_string(JSContext *ctx, JSValueConst object, JSAtom name);
+
+/* Private structures, read by repairs/layout.c */
+
+/* JS_Eval, eval and the Function constructors then all compile through `compiler`. */
+void gyre_engine_set_compiler(JSContext *ctx, gyre_engine_compiler *compiler);
+/* Gives a built-in function another body, of the same C type as its own. */
+void gyre_engine_redirect(JSValueConst function, JSCFunctionType body);
+JSValueConst gyre_engine_promise_constructor(JSContext *ctx);
+JSValueConst gyre_engine_error_prototype(JSContext *ctx, int kind);
+bool gyre_engine_is_proxy(JSValueConst value);
+JSValue gyre_engine_take_exception(JSContext *ctx);
+
+/* A place in compiled text. The atom is borrowed. */
+typedef struct {
+    JSAtom file;
+    int line, column;
+} gyre_engine_place;
+
+typedef struct gyre_engine_frame gyre_engine_frame;
+/* The innermost frame if `inner` is NULL, else its caller. NULL past the end. */
+gyre_engine_frame *gyre_engine_next_frame(JSContext *ctx, const gyre_engine_frame *inner);
+JSValueConst gyre_engine_frame_function(const gyre_engine_frame *frame);
+/* False for C functions and stripped code. */
+bool gyre_engine_frame_place(const gyre_engine_frame *frame, gyre_engine_place *place);
+/* Spares the engine the work of writing its own backtrace, which gyre would discard. */
+void gyre_engine_cut_backtrace(JSContext *ctx);
+
+typedef enum {
+    GYRE_FRAME_OTHER,
+    GYRE_FRAME_MAKING_ERROR, /* It is one of the Error constructors. */
+    GYRE_FRAME_CALLING,
+    GYRE_FRAME_SETTING_VARIABLE,
+} gyre_frame_activity;
+gyre_frame_activity gyre_engine_frame_activity(const gyre_engine_frame *frame);
+
+/* The compiled text of a function and where it starts; NULL if it has none. */
+const char *gyre_engine_function_text(JSValueConst function, size_t *length,
+                                      gyre_engine_place *place);
+bool gyre_engine_is_derived_constructor(JSValueConst function);
+/* How many references there are to an atom that is not built in. */
+int gyre_engine_atom_uses(JSContext *ctx, JSAtom atom);
+
+/* An async generator. The engine creates, marks and frees it; repairs/async_generator.c runs it. */
+
+typedef enum { GYRE_RESUME_NEXT, GYRE_RESUME_RETURN, GYRE_RESUME_THROW } gyre_resumption;
+
+typedef struct gyre_engine_link {
+    struct gyre_engine_link *previous, *next; /* Circular. */
+} gyre_engine_link;
+
+typedef struct {
+    gyre_engine_link link;
+    gyre_resumption kind;
+    JSValue value, promise, resolvers[2];
+} gyre_engine_request;
+
+typedef struct gyre_engine_coroutine gyre_engine_coroutine;
+
+typedef struct {
+    void *object;
+    int state; /* Starts at 0. */
+    gyre_engine_coroutine *body;
+    gyre_engine_link requests;
+} gyre_engine_generator;
+
+typedef enum {
+    GYRE_PAUSE_START,
+    GYRE_PAUSE_YIELD,
+    GYRE_PAUSE_DELEGATE, /* The yield within a `yield*`. */
+    GYRE_PAUSE_AWAIT,
+    GYRE_PAUSE_AWAIT_DELEGATE_RETURN, /* Of the value with which a `yield*` returns. */
+    GYRE_PAUSE_AWAIT_SYNC_CLOSE,      /* Of what a plain iterator's `return` gave. */
+    GYRE_PAUSE_RETURNED,
+    GYRE_PAUSE_THREW,
+} gyre_pause;
+
+/* Gives `*value` to a body that is paused at `from`, and runs it to its next pause, whose value
+ * then takes the place of `*value`. */
+gyre_pause gyre_engine_resume(JSContext *ctx, gyre_engine_coroutine *body, gyre_pause from,
+                              gyre_resumption kind, JSValue *value);
+JSValue async_func_resume(JSContext *ctx, gyre_engine_coroutine *body);
 
 #endif

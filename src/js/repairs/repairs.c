@@ -1,54 +1,30 @@
-/* Source texts and stacks, read from what the engine records. */
-#include "js/agent.h"
+#include "js/repairs/repairs.h"
 
-#include <stdio.h>
-#include <stdlib.h>
-
-void gyre_js_install_repairs(JSContext *ctx) {}
-
-const char *gyre_js_source_text(JSContext *ctx, const char *file, size_t *length) {
-    return NULL;
+JSValue gyre_repair_builtin(JSContext *ctx, const char *name) {
+    return JS_GetPropertyStr(ctx, gyre_js_global(ctx), name);
 }
 
-void gyre_js_add_error_stack(JSContext *ctx, gyre_text *text, JSValueConst error) {
-    if (!JS_IsError(ctx, error)) return;
-    JSValue stack = JS_GetPropertyStr(ctx, error, "stack");
-    const char *frames = JS_IsString(stack) ? JS_ToCString(ctx, stack) : NULL;
-    if (frames) gyre_text_add_string(text, frames);
-    JS_FreeCString(ctx, frames);
-    JS_FreeValue(ctx, stack);
+void gyre_repair_method(JSContext *ctx, const char *constructor, const char *name,
+                        JSCFunction *body) {
+    JSValue value = gyre_repair_builtin(ctx, constructor);
+    gyre_js_assign(ctx, &value, JS_GetPropertyStr(ctx, value, "prototype"));
+    gyre_js_assign(ctx, &value, JS_GetPropertyStr(ctx, value, name));
+    gyre_engine_redirect(value, (JSCFunctionType){.generic = body});
+    JS_FreeValue(ctx, value);
 }
 
-static JSValue new_error(JSContext *ctx) {
-    JSValue constructor = JS_GetPropertyStr(ctx, gyre_js_global(ctx), "Error");
-    JSValue error = JS_CallConstructor(ctx, constructor, 0, NULL);
-    JS_FreeValue(ctx, constructor);
-    return error;
+void gyre_repair_define(JSContext *ctx, JSValueConst object, JSAtom name, JSValue value) {
+    int flags = GYRE_UNLISTED | JS_PROP_HAS_VALUE | JS_PROP_HAS_CONFIGURABLE |
+                JS_PROP_HAS_WRITABLE | JS_PROP_HAS_ENUMERABLE;
+    JS_DefineProperty(ctx, object, name, value, JS_UNDEFINED, JS_UNDEFINED, flags);
+    JS_FreeValue(ctx, value);
 }
 
-void gyre_js_add_current_stack(JSContext *ctx, gyre_text *text) {
-    JSValue error = new_error(ctx);
-    gyre_js_add_error_stack(ctx, text, error);
-    JS_FreeValue(ctx, error);
-}
-
-gyre_js_site gyre_js_error_site(JSContext *ctx, JSValueConst error) {
-    gyre_js_site site = {0};
-    gyre_text text = {gyre_js_allocator(ctx)};
-    gyre_js_add_error_stack(ctx, &text, error);
-    for (const char *at = gyre_text_string(&text); (at = strstr(at, "    at ")); at++) {
-        const char *open = at + strcspn(at, "(\n");
-        const char *place = *open == '(' ? open + 1 : at + 7;
-        if (sscanf(place, "%255[^:\n]:%d:%d", site.file, &site.line, &site.column) == 3) break;
-        site = (gyre_js_site){0};
-    }
-    gyre_text_free(&text);
-    return site;
-}
-
-gyre_js_site gyre_js_current_site(JSContext *ctx) {
-    JSValue error = new_error(ctx);
-    gyre_js_site site = gyre_js_error_site(ctx, error);
-    JS_FreeValue(ctx, error);
-    return site;
+void gyre_js_install_repairs(JSContext *ctx) {
+    gyre_repair_compiler(ctx);
+    gyre_repair_stacks(ctx);
+    gyre_repair_errors(ctx);
+    gyre_repair_async_generators(ctx);
+    gyre_repair_from_async(ctx);
+    gyre_repair_weak_references(ctx);
 }

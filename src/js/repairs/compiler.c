@@ -1,0 +1,133 @@
+/* The one door through which text is compiled: scripts, modules, eval and Function. */
+#include "js/repairs/iteration.h"
+#include "js/repairs/sources.h"
+
+#include <inttypes.h>
+#include <stdio.h>
+
+static const gyre_pass *const passes[] = {&gyre_for_await_pass};
+
+typedef struct {
+    JSValueConst self;
+    const char *text;
+    size_t length;
+    const char *file;
+    int flags, scope;
+} compilation;
+
+static JSValue compile_plainly(JSContext *ctx, compilation job) {
+    return __JS_EvalInternal(ctx, job.self, job.text, job.length, job.file, job.flags, job.scope);
+}
+
+/* Asks the engine whether the text parses, with the words in `doubts` spoiled. Compiling a module
+ * would register it and load its imports, so the text gets an ending that fails just after a
+ * complete parse. If the answer is no, `*site` says where. */
+static bool parses(JSContext *ctx, compilation job, const uint32_t *doubts, size_t doubt_count,
+                   gyre_js_site *site) {
+    gyre_text probe = {gyre_js_allocator(ctx)};
+    gyre_text_add(&probe, job.text, job.length);
+    gyre_text_add_string(&probe, "\nconst $gyre$probe = class { m() { this.#gyre$end } }");
+    for (size_t i = 0; i < doubt_count; i++) probe.bytes[doubts[i] + 1] = '@';
+    job.text = probe.bytes;
+    job.length = probe.length;
+    job.file = "probe";
+    job.flags |= JS_EVAL_FLAG_COMPILE_ONLY;
+    JS_FreeValue(ctx, compile_plainly(ctx, job));
+    gyre_text_free(&probe);
+
+    JSValue error = gyre_engine_take_exception(ctx);
+    const char *message = get_prop_string(ctx, error, GYRE_ATOM_MESSAGE);
+    bool complete = message && strstr(message, "#gyre$end");
+    if (!complete) *site = gyre_js_error_site(ctx, error);
+    JS_FreeCString(ctx, message);
+    JS_FreeValue(ctx, error);
+    return complete;
+}
+
+/* Throws the engine's own error if the text is invalid, and otherwise a refusal. */
+static void explain_failure(JSContext *ctx, compilation job, int line) {
+    gyre_js_site site;
+    if (!parses(ctx, job, NULL, 0, &site)) {
+        job.flags |= JS_EVAL_FLAG_COMPILE_ONLY;
+        JSValue compiled = compile_plainly(ctx, job);
+        if (JS_IsException(compiled)) return;
+        JS_FreeValue(ctx, compiled);
+    }
+    char what[sizeof site.file + 64];
+    (void)snprintf(what, sizeof what, "The `for await` at %s:%d", job.file, line);
+    gyre_js_refuse(ctx, what,
+                   "its parser misreads something in or near the loop, such as a keyword used as "
+                   "a name; rename that, or move the loop to a function of its own");
+}
+
+/* Fails instead of stopping the program, which would leave the rewriter's scratch memory behind. */
+typedef struct {
+    gyre_allocator allocator;
+    gyre_heap *heap;
+} fallible_allocator;
+
+static void *allocate_or_fail(gyre_allocator *self, void *block, size_t size) {
+    return gyre_heap_allocate(((fallible_allocator *)self)->heap, size, 0);
+}
+
+static gyre_rewrite *rewrite_text(JSContext *ctx, compilation job) {
+    fallible_allocator memory = {{allocate_or_fail}, gyre_js_of(ctx)->config.heap};
+    gyre_rewrite *rewrite =
+        gyre_rewrite_new(&memory.allocator, job.text, job.length, passes, GYRE_COUNT(passes));
+    if (!rewrite) gyre_js_stop_for_memory(ctx);
+    return rewrite;
+}
+
+static JSValue compile_rewritten(JSContext *ctx, compilation job, const gyre_source_file *source) {
+    gyre_define_loop_helper(ctx);
+    job.text = source->rewrite->text;
+    job.length = source->rewrite->length;
+    /* The code may go on to call eval, which sweeps away sources whose names are unused. */
+    JSAtom name = JS_DupAtom(ctx, source->name);
+    JSValue result = compile_plainly(ctx, job);
+    JS_FreeAtom(ctx, name);
+    return result;
+}
+
+static JSValue compile(JSContext *ctx, JSValueConst self, const char *text, size_t length,
+                       const char *file, int flags, int scope) {
+    compilation job = {self, text, length, file, flags, scope};
+    bool is_eval = strcmp(file, GYRE_EVAL_FILE) == 0;
+    if (!gyre_rewrite_applies(text, length, passes, GYRE_COUNT(passes))) {
+        if (!is_eval) gyre_sources_add(ctx, file, text, length, NULL);
+        return compile_plainly(ctx, job);
+    }
+
+    char eval_name[sizeof GYRE_EVAL_FILE + 16];
+    (void)snprintf(eval_name, sizeof eval_name, GYRE_EVAL_FILE "%016" PRIx64,
+                   gyre_hash(0, text, length));
+    const char *name = is_eval ? eval_name : file;
+    gyre_source_file *known = gyre_sources_find(ctx, name, text, length);
+    gyre_rewrite *rewrite = known && known->rewrite ? known->rewrite : rewrite_text(ctx, job);
+    bool is_new = !known || rewrite != known->rewrite;
+
+    /* Even a known text is probed: whether it is valid depends on where it is compiled. */
+    gyre_js_site site;
+    bool sound = parses(ctx, job, rewrite->doubts, rewrite->doubt_count, &site);
+    if (sound && rewrite->change_count) {
+        job.file = name;
+        if (is_new) known = gyre_sources_add(ctx, name, text, length, rewrite);
+        return compile_rewritten(ctx, job, known);
+    }
+    if (is_new) gyre_release(gyre_js_allocator(ctx), rewrite);
+    if (!is_eval) gyre_sources_add(ctx, file, text, length, NULL);
+    if (sound) return compile_plainly(ctx, job);
+    explain_failure(ctx, job, site.line);
+    return JS_EXCEPTION;
+}
+
+static JSValue function_to_string(JSContext *ctx, JSValueConst self, int argc, JSValueConst *argv) {
+    size_t length;
+    const char *text = gyre_sources_function_text(ctx, self, &length);
+    return text ? JS_NewStringLen(ctx, text, length) : js_function_toString(ctx, self, argc, argv);
+}
+
+void gyre_repair_compiler(JSContext *ctx) {
+    gyre_engine_set_compiler(ctx, compile);
+    gyre_repair_method(ctx, "Function", "toString", function_to_string);
+}

@@ -1,0 +1,305 @@
+/* The only code that reads the engine's private structures and bytecode. The structures name just
+ * the fields that gyre uses. tests/engine exercises each, so another build fails there. */
+#include "base/base.h"
+#include "js/engine.h"
+
+#include <assert.h>
+#include <string.h>
+
+typedef struct {
+    int references, flags;
+    gyre_engine_link link;
+} collectable;
+
+struct gyre_engine_frame {
+    gyre_engine_frame *caller;
+    JSValue function;
+    void *variables[3];
+    const uint8_t *pc; /* Just past the instruction in progress. */
+    int argument_count, mode;
+    JSValue *stack_top; /* Of a paused coroutine. */
+};
+enum { MODE_BACKTRACE_BARRIER = 8 };
+
+struct gyre_engine_coroutine {
+    collectable header;
+    JSValue self;
+    int argument_count, throws, finished;
+    JSValue resolvers[2];
+    gyre_engine_frame frame;
+};
+
+typedef struct {
+    JSMallocFunctions functions;
+    JSMallocState memory;
+    const char *info;
+    int atom_counts[4];
+    void *atom_hash;
+    JSRefCountHeader **atoms;
+    int free_atom, class_count;
+    void *classes;
+    gyre_engine_link lists[4];
+    size_t collector[2];
+    gyre_engine_link weak_references;
+    uintptr_t stack_bounds[3];
+    JSValue exception;
+    uint8_t exception_flags[2];
+    gyre_engine_frame *frame;
+} runtime;
+
+typedef struct {
+    collectable header;
+    runtime *runtime;
+    gyre_engine_link link;
+    int binary_objects[2];
+    void *shapes[5], *prototypes;
+    JSValue earlier_intrinsics[4], promise_constructor, error_prototypes[8], later_intrinsics[7];
+    uint64_t random_state;
+    int interrupt_counter;
+    gyre_engine_link modules;
+    void *regexp_compiler;
+    gyre_engine_compiler *compiler;
+} context;
+
+typedef struct {
+    collectable header;
+    uint8_t mode, kind_flags, debug_flags;
+    const uint8_t *code;
+    int code_length;
+    JSAtom name;
+    void *variables[2];
+    uint16_t counts[5];
+    void *realm, *constants;
+    int more_counts[2];
+    /* The rest is there only with HAS_DEBUG. */
+    JSAtom file;
+    int text_length, places_length;
+    const uint8_t *places;
+    const char *text;
+} bytecode;
+enum { IS_DERIVED_CONSTRUCTOR = 4, HAS_DEBUG = 4 };
+
+typedef struct {
+    collectable header;
+    uint32_t weak_references;
+    void *shape, *properties;
+    union {
+        const bytecode *bytecode;
+        struct {
+            JSContext *realm;
+            JSCFunctionType body;
+        } native;
+    };
+} object;
+
+enum {
+    CLASS_C_FUNCTION = 12,
+    CLASS_FUNCTION = 13,
+    CLASS_GENERATOR_FUNCTION = 16,
+    CLASS_PROXY = 50,
+    CLASS_ASYNC_FUNCTION = 54,
+    CLASS_ASYNC_GENERATOR_FUNCTION = 58,
+};
+
+enum {
+    OP_CALL_CONSTRUCTOR = 0x21, /* Then the four other calls that have a 16-bit count. */
+    OP_TAIL_CALL_METHOD = 0x25,
+    OP_APPLY = 0x27,
+    OP_THROW_ERROR = 0x31,
+    OP_PUT_VAR = 0x39,
+    OP_CALL0 = 0xec,
+    OP_CALL3 = 0xef,
+};
+
+static context *context_of(JSContext *ctx) {
+    return (context *)ctx;
+}
+
+static object *object_of(JSValueConst value) {
+    return JS_VALUE_GET_PTR(value);
+}
+
+static const bytecode *bytecode_of(JSValueConst function) {
+    switch (JS_GetClassID(function)) {
+    case CLASS_FUNCTION:
+    case CLASS_GENERATOR_FUNCTION:
+    case CLASS_ASYNC_FUNCTION:
+    case CLASS_ASYNC_GENERATOR_FUNCTION: return object_of(function)->bytecode;
+    default: return NULL;
+    }
+}
+
+void gyre_engine_set_compiler(JSContext *ctx, gyre_engine_compiler *compiler) {
+    assert(context_of(ctx)->compiler == __JS_EvalInternal);
+    context_of(ctx)->compiler = compiler;
+}
+
+void gyre_engine_redirect(JSValueConst function, JSCFunctionType body) {
+    assert(JS_GetClassID(function) == CLASS_C_FUNCTION);
+    object_of(function)->native.body = body;
+}
+
+JSValueConst gyre_engine_promise_constructor(JSContext *ctx) {
+    return context_of(ctx)->promise_constructor;
+}
+
+JSValueConst gyre_engine_error_prototype(JSContext *ctx, int kind) {
+    return context_of(ctx)->error_prototypes[kind];
+}
+
+bool gyre_engine_is_proxy(JSValueConst value) {
+    return JS_GetClassID(value) == CLASS_PROXY;
+}
+
+JSValue gyre_engine_take_exception(JSContext *ctx) {
+    JSValue exception = context_of(ctx)->runtime->exception;
+    context_of(ctx)->runtime->exception = JS_UNINITIALIZED;
+    return exception;
+}
+
+int gyre_engine_atom_uses(JSContext *ctx, JSAtom atom) {
+    return context_of(ctx)->runtime->atoms[atom]->ref_count;
+}
+
+/* Places */
+
+static uint32_t read_unsigned(const uint8_t **cursor) {
+    uint32_t value = 0;
+    for (int shift = 0;; shift += 7) {
+        uint8_t byte = *(*cursor)++;
+        value |= (uint32_t)(byte & 0x7f) << shift;
+        if (byte < 0x80) return value;
+    }
+}
+
+static int read_signed(const uint8_t **cursor) {
+    uint32_t value = read_unsigned(cursor);
+    return value & 1 ? -(int)(value / 2) - 1 : (int)(value / 2);
+}
+
+/* The table holds the function's own place, then steps of code offset, line and column. */
+static bool find_place(const bytecode *function, ptrdiff_t offset, gyre_engine_place *place) {
+    if (!function || !(function->debug_flags & HAS_DEBUG) || !function->places) return false;
+    const uint8_t *cursor = function->places, *end = cursor + function->places_length;
+    place->file = function->file;
+    place->line = read_unsigned(&cursor) + 1;
+    place->column = read_unsigned(&cursor) + 1;
+    while (cursor < end) {
+        int packed = *cursor++ - 1;
+        offset -= packed < 0 ? (int)read_unsigned(&cursor) : packed / 5;
+        if (offset < 0) break;
+        place->line += packed < 0 ? read_signed(&cursor) : packed % 5 - 1;
+        place->column += read_signed(&cursor);
+    }
+    return true;
+}
+
+const char *gyre_engine_function_text(JSValueConst function, size_t *length,
+                                      gyre_engine_place *place) {
+    const bytecode *compiled = bytecode_of(function);
+    if (!find_place(compiled, -1, place)) return NULL;
+    *length = compiled->text_length;
+    return compiled->text;
+}
+
+bool gyre_engine_is_derived_constructor(JSValueConst function) {
+    const bytecode *compiled = bytecode_of(function);
+    return compiled && compiled->kind_flags & IS_DERIVED_CONSTRUCTOR;
+}
+
+/* Frames */
+
+gyre_engine_frame *gyre_engine_next_frame(JSContext *ctx, const gyre_engine_frame *inner) {
+    return inner ? inner->caller : context_of(ctx)->runtime->frame;
+}
+
+JSValueConst gyre_engine_frame_function(const gyre_engine_frame *frame) {
+    return frame->function;
+}
+
+/* How much code lies before the frame's pc. The engine sets that only when it may be needed. */
+static ptrdiff_t progress(const gyre_engine_frame *frame) {
+    const bytecode *function = bytecode_of(frame->function);
+    if (!function) return 0;
+    uintptr_t offset = (uintptr_t)frame->pc - (uintptr_t)function->code;
+    return offset <= (uintptr_t)function->code_length ? (ptrdiff_t)offset : 0;
+}
+
+bool gyre_engine_frame_place(const gyre_engine_frame *frame, gyre_engine_place *place) {
+    return find_place(bytecode_of(frame->function), progress(frame) - 1, place);
+}
+
+void gyre_engine_cut_backtrace(JSContext *ctx) {
+    gyre_engine_frame *frame = context_of(ctx)->runtime->frame;
+    if (frame) frame->mode |= MODE_BACKTRACE_BARRIER;
+}
+
+/* Reading backwards can take an operand for an instruction, so this is fit for wording only. */
+gyre_frame_activity gyre_engine_frame_activity(const gyre_engine_frame *frame) {
+    if (!frame) return GYRE_FRAME_OTHER;
+    if (JS_GetClassID(frame->function) == CLASS_C_FUNCTION &&
+        object_of(frame->function)->native.body.generic_magic == js_error_constructor)
+        return GYRE_FRAME_MAKING_ERROR;
+    ptrdiff_t behind = progress(frame);
+    int one = behind >= 1 ? frame->pc[-1] : 0, three = behind >= 3 ? frame->pc[-3] : 0;
+    if ((behind >= 6 && frame->pc[-6] == OP_THROW_ERROR) || three == OP_PUT_VAR)
+        return GYRE_FRAME_SETTING_VARIABLE;
+    if ((one >= OP_CALL0 && one <= OP_CALL3) || three == OP_APPLY ||
+        (three >= OP_CALL_CONSTRUCTOR && three <= OP_TAIL_CALL_METHOD))
+        return GYRE_FRAME_CALLING;
+    return GYRE_FRAME_OTHER;
+}
+
+/* Coroutines */
+
+/* The instructions that end in two of the compiler's own awaits. Each has a jump whose distance
+ * is fixed by the construct, so no expression compiles to the same bytes. */
+static const uint8_t delegate_return[] = {
+    0xe8, 0xe3,                     /* if_false8, back to the yield */
+    0x3d, GYRE_ATOM_VALUE, 0, 0, 0, /* get_field */
+    0x0f, 0x0f, 0x0f, 0x89,         /* nip, nip, nip, await */
+};
+static const uint8_t sync_close[] = {
+    0x11, 0xae, 0xe9, 0x08, /* dup, is_undefined_or_null, if_true8 */
+    0x24, 0, 0, 0x80, 0x89, /* call_method, iterator_check_object, await */
+};
+
+static bool has_just_run(const gyre_engine_frame *frame, const uint8_t *code, ptrdiff_t length) {
+    return progress(frame) >= length && memcmp(frame->pc - length, code, length) == 0;
+}
+
+static gyre_pause which_await(const gyre_engine_frame *frame) {
+    if (has_just_run(frame, delegate_return, sizeof delegate_return))
+        return GYRE_PAUSE_AWAIT_DELEGATE_RETURN;
+    if (has_just_run(frame, sync_close, sizeof sync_close)) return GYRE_PAUSE_AWAIT_SYNC_CLOSE;
+    return GYRE_PAUSE_AWAIT;
+}
+
+gyre_pause gyre_engine_resume(JSContext *ctx, gyre_engine_coroutine *body, gyre_pause from,
+                              gyre_resumption kind, JSValue *value) {
+    gyre_engine_frame *frame = &body->frame;
+    body->throws = kind == GYRE_RESUME_THROW && from != GYRE_PAUSE_DELEGATE;
+    if (body->throws) {
+        JS_Throw(ctx, *value);
+    } else if (from == GYRE_PAUSE_START) {
+        JS_FreeValue(ctx, *value);
+    } else {
+        frame->stack_top[-1] = *value;
+        if (from == GYRE_PAUSE_YIELD || from == GYRE_PAUSE_DELEGATE)
+            *frame->stack_top++ = JS_NewInt32(ctx, kind);
+    }
+
+    JSValue result = async_func_resume(ctx, body);
+    if (body->finished) {
+        *value = JS_IsException(result) ? JS_GetException(ctx) : result;
+        return JS_IsException(result) ? GYRE_PAUSE_THREW : GYRE_PAUSE_RETURNED;
+    }
+    *value = frame->stack_top[-1];
+    frame->stack_top[-1] = JS_UNDEFINED;
+    enum { AWAITED, YIELDED };
+    switch (JS_VALUE_GET_INT(result)) {
+    case AWAITED: return which_await(frame);
+    case YIELDED: return GYRE_PAUSE_YIELD;
+    default: return GYRE_PAUSE_DELEGATE;
+    }
+}
