@@ -3,9 +3,9 @@
  *
  *     for (const loop = helper(); loop.again; )
  *         try {
- *             LABELS for (BINDING of loop.take(await (loop.begun ? loop.ask() : loop.begin(SOURCE))))
- *                 BODY;
- *         } catch (error) { close, ignoring errors; throw error } finally { close }
+ *             LABELS for (BINDING of loop.take(await (loop.begun ? loop.ask() :
+ * loop.begin(SOURCE)))) BODY; } catch (error) { close, ignoring errors; throw error } finally {
+ * close }
  *
  * The inner loop gets one value at most. It leaves scopes, destructuring and labels to the engine,
  * and tells the helper whether the body ended early: if not, it asks for a second value. */

@@ -22,7 +22,7 @@ static bool is_one_of(char byte, const char *set) {
 }
 
 static bool is_keyword(const char *text, size_t start, size_t end) {
-    static const char *const keywords[] = {"await", "case",  "do",     "else", "in",    "new",
+    static const char *const keywords[] = {"await", "case",  "do",     "else", "in",     "new",
                                            "of",    "throw", "return", "void", "typeof", "yield"};
     for (size_t i = 0; i < GYRE_COUNT(keywords); i++)
         if (strlen(keywords[i]) == end - start && !memcmp(text + start, keywords[i], end - start))

@@ -255,13 +255,16 @@ gyre_frame_activity gyre_engine_frame_activity(const gyre_engine_frame *frame) {
 /* The instructions that end in two of the compiler's own awaits. Each has a jump whose distance
  * is fixed by the construct, so no expression compiles to the same bytes. */
 static const uint8_t delegate_return[] = {
-    0xe8, 0xe3,                     /* if_false8, back to the yield */
-    0x3d, GYRE_ATOM_VALUE, 0, 0, 0, /* get_field */
-    0x0f, 0x0f, 0x0f, 0x89,         /* nip, nip, nip, await */
+    0xe8, 0xe3, /* if_false8, back to the yield */
+    0x3d, GYRE_ATOM_VALUE,
+    0,    0,
+    0, /* get_field */
+    0x0f, 0x0f,
+    0x0f, 0x89, /* nip, nip, nip, await */
 };
 static const uint8_t sync_close[] = {
-    0x11, 0xae, 0xe9, 0x08, /* dup, is_undefined_or_null, if_true8 */
-    0x24, 0, 0, 0x80, 0x89, /* call_method, iterator_check_object, await */
+    0x11, 0xae, 0xe9, 0x08,       /* dup, is_undefined_or_null, if_true8 */
+    0x24, 0,    0,    0x80, 0x89, /* call_method, iterator_check_object, await */
 };
 
 static bool has_just_run(const gyre_engine_frame *frame, const uint8_t *code, ptrdiff_t length) {
