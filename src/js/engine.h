@@ -66,7 +66,6 @@ void gyre_engine_set_compiler(JSContext *ctx, gyre_engine_compiler *compiler);
 void gyre_engine_redirect(JSValueConst function, JSCFunctionType body);
 JSValueConst gyre_engine_promise_constructor(JSContext *ctx);
 JSValueConst gyre_engine_error_prototype(JSContext *ctx, int kind);
-bool gyre_engine_is_proxy(JSValueConst value);
 JSValue gyre_engine_take_exception(JSContext *ctx);
 
 /* A place in compiled text. The atom is borrowed. */

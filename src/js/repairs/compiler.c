@@ -71,7 +71,7 @@ static void *allocate_or_fail(gyre_allocator *self, void *block, size_t size) {
 }
 
 static gyre_rewrite *rewrite_text(JSContext *ctx, compilation job) {
-    fallible_allocator memory = {{allocate_or_fail}, gyre_js_of(ctx)->config.heap};
+    fallible_allocator memory = {{allocate_or_fail}, gyre_js_of(ctx)->heap};
     gyre_rewrite *rewrite =
         gyre_rewrite_new(&memory.allocator, job.text, job.length, passes, GYRE_COUNT(passes));
     if (!rewrite) gyre_js_stop_for_memory(ctx);

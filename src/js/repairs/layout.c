@@ -2,6 +2,7 @@
  * the fields that gyre uses. tests/engine exercises each, so another build fails there. */
 #include "base/base.h"
 #include "js/engine.h"
+#include "js/slots.h"
 
 #include <assert.h>
 #include <string.h>
@@ -93,15 +94,6 @@ typedef struct {
 } object;
 
 enum {
-    CLASS_C_FUNCTION = 12,
-    CLASS_FUNCTION = 13,
-    CLASS_GENERATOR_FUNCTION = 16,
-    CLASS_PROXY = 50,
-    CLASS_ASYNC_FUNCTION = 54,
-    CLASS_ASYNC_GENERATOR_FUNCTION = 58,
-};
-
-enum {
     OP_CALL_CONSTRUCTOR = 0x21, /* Then the four other calls that have a 16-bit count. */
     OP_TAIL_CALL_METHOD = 0x25,
     OP_APPLY = 0x27,
@@ -121,10 +113,10 @@ static object *object_of(JSValueConst value) {
 
 static const bytecode *bytecode_of(JSValueConst function) {
     switch (JS_GetClassID(function)) {
-    case CLASS_FUNCTION:
-    case CLASS_GENERATOR_FUNCTION:
-    case CLASS_ASYNC_FUNCTION:
-    case CLASS_ASYNC_GENERATOR_FUNCTION: return object_of(function)->bytecode;
+    case GYRE_CLASS_FUNCTION:
+    case GYRE_CLASS_GENERATOR_FUNCTION:
+    case GYRE_CLASS_ASYNC_FUNCTION:
+    case GYRE_CLASS_ASYNC_GENERATOR_FUNCTION: return object_of(function)->bytecode;
     default: return NULL;
     }
 }
@@ -135,7 +127,7 @@ void gyre_engine_set_compiler(JSContext *ctx, gyre_engine_compiler *compiler) {
 }
 
 void gyre_engine_redirect(JSValueConst function, JSCFunctionType body) {
-    assert(JS_GetClassID(function) == CLASS_C_FUNCTION);
+    assert(JS_GetClassID(function) == GYRE_CLASS_NATIVE_FUNCTION);
     object_of(function)->native.body = body;
 }
 
@@ -145,10 +137,6 @@ JSValueConst gyre_engine_promise_constructor(JSContext *ctx) {
 
 JSValueConst gyre_engine_error_prototype(JSContext *ctx, int kind) {
     return context_of(ctx)->error_prototypes[kind];
-}
-
-bool gyre_engine_is_proxy(JSValueConst value) {
-    return JS_GetClassID(value) == CLASS_PROXY;
 }
 
 JSValue gyre_engine_take_exception(JSContext *ctx) {
@@ -237,7 +225,7 @@ void gyre_engine_cut_backtrace(JSContext *ctx) {
 /* Reading backwards can take an operand for an instruction, so this is fit for wording only. */
 gyre_frame_activity gyre_engine_frame_activity(const gyre_engine_frame *frame) {
     if (!frame) return GYRE_FRAME_OTHER;
-    if (JS_GetClassID(frame->function) == CLASS_C_FUNCTION &&
+    if (JS_GetClassID(frame->function) == GYRE_CLASS_NATIVE_FUNCTION &&
         object_of(frame->function)->native.body.generic_magic == js_error_constructor)
         return GYRE_FRAME_MAKING_ERROR;
     ptrdiff_t behind = progress(frame);

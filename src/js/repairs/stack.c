@@ -2,6 +2,7 @@
 
 #include "js/repairs/callee.h"
 #include "js/repairs/sources.h"
+#include "js/slots.h"
 
 #include <limits.h>
 #include <stdio.h>
@@ -26,7 +27,7 @@ static const gyre_js_state_type state_type = {sizeof(stack_state), NULL, free_st
 
 JSValue gyre_own_value(JSContext *ctx, JSValueConst object, JSAtom name) {
     JSPropertyDescriptor property;
-    if (!JS_IsObject(object) || gyre_engine_is_proxy(object) ||
+    if (!JS_IsObject(object) || gyre_js_class(object) == GYRE_CLASS_PROXY ||
         JS_GetOwnProperty(ctx, &property, object, name) <= 0)
         return JS_UNDEFINED;
     JS_FreeValue(ctx, property.getter);
