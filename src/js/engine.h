@@ -50,8 +50,6 @@ gyre_engine_compiler __JS_EvalInternal;
 JSCFunction js_function_toString, js_error_toString;
 JSCFunction js_weakref_constructor, js_weakref_deref, js_finrec_constructor, js_finrec_register;
 JSCFunctionMagic js_promise_resolve, js_error_constructor;
-int perform_promise_then(JSContext *ctx, JSValueConst promise, JSValueConst *handlers,
-                         JSValueConst *resolvers);
 JSValue js_create_iterator_result(JSContext *ctx, JSValue value, int done);
 JSValue JS_GetIterator(JSContext *ctx, JSValueConst iterable, int is_async);
 JSValue JS_ThrowError(JSContext *ctx, int kind, const char *format, va_list arguments);

@@ -104,7 +104,8 @@ static JSValue awaited(JSContext *ctx, JSValueConst self, int argc, JSValueConst
         settle(ctx, job, true, job->error);
     } else if (magic & 1) {
         JS_Throw(ctx, JS_DupValue(ctx, argv[0]));
-        fail(ctx, job, purpose == FOR_MAPPED);
+        /* DEPARTURE: like V8, close the iterator even if it was its own `next` that failed. */
+        fail(ctx, job, true);
     } else if (purpose == FOR_MAPPED) {
         store(ctx, job, JS_DupValue(ctx, argv[0]));
     } else {
