@@ -33,9 +33,9 @@ const likeNode = {
     log(hoisted);
     const x = [1];
     for await (const x of x);`),
-  'a loop whose source awaits, yields or holds a loop': inAsync(`
-    async function* outer() { for await (const x of yield await 1) yield x }
-    const it = outer(); await it.next(); log((await it.next(count())).value); await it.return();
+  'a loop whose source awaits or holds a loop': inAsync(`
+    async function* outer() { for await (const x of await count()) yield x }
+    const it = outer(); log((await it.next()).value); await it.return();
     for await (const x of await (async () => { for await (const y of count()) return [y] })()) log(x);`),
   'words that only look like a loop': inAsync(`
     log('for await (x of y) z', \`for await\`, /for await/.source); // for await
@@ -121,9 +121,14 @@ test('a syntax error beside a loop is reported at its own column', () => {
 });
 
 test('a loop that the rewriter cannot read is refused', () => {
-  const { status, stdout, stderr } = run(`console.log('ran');\nasync function f() { for await (x of y) let\n{} }`);
+  const { status, stdout, stderr } = run(`console.log('ran');\nasync function f() { for await (x of y) 09.5 }`);
   assert.deepEqual([status, stdout], [1, '']);
   assert.match(stderr, /`for await` at .*:2 /);
+});
+
+test('yield in the head of a loop is refused by name', () => {
+  for (const source of ['function* g() { for (const x of yield); }', 'async function* g() { for await (const x of yield); }'])
+    assert.match(run(source).stderr, /`yield` in the head of a for-of loop is not provided/);
 });
 
 test('deep nesting beside a loop does not crash', () => {

@@ -167,6 +167,10 @@ JSValue JS_GetException(JSContext *ctx) {
 /* V8 has no InternalError. Each that the engine can raise is about some size. */
 JSValue JS_ThrowInternalError(JSContext *ctx, const char *format, ...) {
     if (strstr(format, "out of memory")) gyre_js_stop_for_memory(ctx);
+    /* The compiler's check of its own output, which this construct is known to fail. */
+    if (strstr(format, "stack underflow") || strstr(format, "no catch op"))
+        return gyre_js_refuse(ctx, "`yield` in the head of a for-of loop",
+                              "store its result in a variable first");
     if (strcmp(format, "string too long") == 0) format = "Invalid string length";
     if (strcmp(format, "stack overflow") == 0) {
         gyre_js_sample(ctx, stack_depth);
