@@ -13,10 +13,13 @@ set(replaced
 # Private functions that gyre calls or recognises.
 set(exposed
   JS_GetIterator
+  JS_IteratorClose
   JS_ThrowError
   __JS_EvalInternal
   async_func_resume
   get_prop_string
+  js_async_from_sync_iterator_close_wrap
+  js_async_from_sync_iterator_unwrap
   js_create_iterator_result
   js_dynamic_import_job
   js_error_constructor

@@ -23,6 +23,9 @@ int gyre_js_gettimeofday(struct timeval *time, void *zone);
  * JS_ThrowInternalError in the engine's place (errors.c). */
 
 enum {
+    GYRE_ATOM_RETURN = 6,
+    GYRE_ATOM_THROW = 23,
+    GYRE_ATOM_LENGTH = 50,
     GYRE_ATOM_FILE_NAME = 51,
     GYRE_ATOM_LINE_NUMBER = 52,
     GYRE_ATOM_COLUMN_NUMBER = 53,
@@ -31,15 +34,13 @@ enum {
     GYRE_ATOM_STACK = 57,
     GYRE_ATOM_NAME = 58,
     GYRE_ATOM_CONSTRUCTOR = 64,
-    GYRE_ATOM_LENGTH = 50,
-    GYRE_ATOM_RETURN = 6,
     GYRE_ATOM_VALUE = 68,
     GYRE_ATOM_DONE = 109,
     GYRE_ATOM_NEXT = 110,
     GYRE_ATOM_ITERATOR = 226,
     GYRE_ATOM_ASYNC_ITERATOR = 237,
 };
-enum { GYRE_CLASS_ASYNC_GENERATOR = 59 };
+enum { GYRE_CLASS_ASYNC_FROM_SYNC = 57, GYRE_CLASS_ASYNC_GENERATOR = 59 };
 enum { GYRE_RANGE_ERROR = 1 };
 
 /* Private functions */
@@ -52,6 +53,9 @@ JSCFunction js_weakref_constructor, js_weakref_deref, js_finrec_constructor, js_
 JSCFunctionMagic js_promise_resolve, js_error_constructor;
 JSValue js_create_iterator_result(JSContext *ctx, JSValue value, int done);
 JSValue JS_GetIterator(JSContext *ctx, JSValueConst iterable, int is_async);
+int JS_IteratorClose(JSContext *ctx, JSValueConst iterator, int has_exception);
+JSCFunctionData js_async_from_sync_iterator_unwrap;     /* data: done */
+JSCFunctionData js_async_from_sync_iterator_close_wrap; /* data: the iterator */
 JSValue JS_ThrowError(JSContext *ctx, int kind, const char *format, va_list arguments);
 /* A string in a data property of the object or its prototype, or NULL. Runs no script. */
 const char *get_prop_string(JSContext *ctx, JSValueConst object, JSAtom name);
@@ -95,6 +99,11 @@ const char *gyre_engine_function_text(JSValueConst function, size_t *length,
 bool gyre_engine_is_derived_constructor(JSValueConst function);
 /* How many references there are to an atom that is not built in. */
 int gyre_engine_atom_uses(JSContext *ctx, JSAtom atom);
+
+/* What an object of GYRE_CLASS_ASYNC_FROM_SYNC wraps. Script never sees such an object. */
+typedef struct {
+    JSValue object, next;
+} gyre_engine_sync_iterator;
 
 /* An async generator. The engine creates, marks and frees it; repairs/async_generator.c runs it. */
 

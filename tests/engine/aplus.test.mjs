@@ -1,5 +1,5 @@
 import assert from 'node:assert/strict';
-import { readdirSync } from 'node:fs';
+import { readdirSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { test } from 'node:test';
 import { buildSync } from 'esbuild';
@@ -15,8 +15,10 @@ test('the Promises/A+ suite passes', () => {
     write: false,
     logLevel: 'error',
     define: { global: 'globalThis' },
-    alias: { assert: join(import.meta.dirname, 'aplus-harness.cjs'), sinon: 'sinon/pkg/sinon.js' },
+    alias: { assert: join(import.meta.dirname, 'aplus-harness.cjs'), sinon: join(import.meta.dirname, 'aplus-sinon.cjs') },
     absWorkingDir: project,
   });
-  assert.deepEqual(output(outputFiles[0].text), ['872 of 872']);
+  // Sinon's own bundle works only as a plain script.
+  const sinon = readFileSync(join(project, 'node_modules/sinon/pkg/sinon.js'), 'utf8');
+  assert.deepEqual(output(sinon + outputFiles[0].text), ['872 of 872']);
 });

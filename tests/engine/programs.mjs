@@ -68,12 +68,19 @@ export function program(seed) {
       () => `Promise.${pick(['all', 'any', 'race', 'allSettled'])}([${some(0, 3, inner)}])`,
       () => `Promise.try(() => ${inner()})`,
       () => `(async () => { ${block(depth - 1, { labels: [] })} })()`,
-      () => `Array.fromAsync(${iterable(depth - 1)}${pick(['', `, (v) => (log(${id()}, v), ${value(0)})`])})`,
+      () => collection(depth - 1),
       () => `Array.fromAsync({ length: 2, 0: ${inner()}, 1: ${inner()} })`,
     );
   }
 
-  function handWrittenIterator(depth) {
+  // If closing fails, V8's Array.fromAsync tries again for ever, so these sources close cleanly.
+  function collection(depth) {
+    const source = one(() => handWrittenIterator(depth, true), () => plainGenerator(depth));
+    const mapper = `(v) => (log(${id()}, v), ${pick([value(0), value(0), `fail(${id()})`])})`;
+    return `Array.fromAsync(${pick([source, `${source}, ${mapper}`, ...generators.slice(-1).map((name) => `${name}()`)])})`;
+  }
+
+  function handWrittenIterator(depth, closesCleanly) {
     const isAsync = below(3) > 0;
     const result = (done) => {
       const object = `{ done: ${done}, ${below(5) ? `value: ${value(depth - 1)}` : `get value() { return log(${id()}, 0) }`} }`;
@@ -83,7 +90,7 @@ export function program(seed) {
     const method = (name, done) => `${name}(...given) { log('${name}${id()}', given); return ${result(done)} },`;
     const optional = (name) => (below(4) ? method(name, below(3) > 0) : pick(['', '', `${name}: null,`, `${name}: 1,`]));
     return `({ count: 0, [Symbol.${isAsync ? 'asyncIterator' : 'iterator'}]() { return this },
-      ${method('next', `++this.count > ${below(4)}`)} ${optional('return')} ${optional('throw')} })`;
+      ${method('next', `++this.count > ${below(4)}`)} ${closesCleanly ? `return() { log(${id()}); return {} },` : optional('return')} ${optional('throw')} })`;
   }
 
   const plainGenerator = (depth) =>

@@ -72,12 +72,20 @@ static void continue_after(JSContext *ctx, gyre_engine_generator *generator, int
         answer(ctx, generator, rejected, value, true);
         generator->state = FINISHED;
     } else if (purpose == FOR_DELEGATE_RETURN) {
+        /* DEPARTURE: V8 gives a rejection to the delegate's `next`, not to its `throw`. */
         run_body(ctx, generator, GYRE_PAUSE_DELEGATE,
-                 rejected ? GYRE_RESUME_THROW : GYRE_RESUME_RETURN, value);
+                 rejected ? GYRE_RESUME_NEXT : GYRE_RESUME_RETURN, value);
     } else {
         run_body(ctx, generator, GYRE_PAUSE_AWAIT, rejected ? GYRE_RESUME_THROW : GYRE_RESUME_NEXT,
                  value);
     }
+}
+
+static void fail_to_await(JSContext *ctx, gyre_engine_generator *generator, int purpose) {
+    if (purpose == FOR_DELEGATE_RETURN)
+        run_body(ctx, generator, GYRE_PAUSE_DELEGATE, GYRE_RESUME_THROW, JS_GetException(ctx));
+    else
+        continue_after(ctx, generator, purpose, true, JS_GetException(ctx));
 }
 
 /* ECMAScript, #sec-asyncgeneratorresume and #sec-asyncgeneratordrainqueue */
@@ -90,7 +98,7 @@ static void serve(JSContext *ctx, gyre_engine_generator *generator) {
         if (request->kind == GYRE_RESUME_RETURN && state != AT_YIELD) {
             int purpose = state == FINISHED ? FOR_FINAL_RETURN : FOR_DELEGATE_RETURN;
             if (!gyre_await(ctx, request->value, awaited, purpose, self_of(generator)))
-                continue_after(ctx, generator, purpose, true, JS_GetException(ctx));
+                fail_to_await(ctx, generator, purpose);
         } else if (state == FINISHED) {
             bool throws = request->kind == GYRE_RESUME_THROW;
             continue_after(ctx, generator, FOR_FINAL_RETURN, throws,
@@ -117,11 +125,7 @@ static JSValue enqueue(JSContext *ctx, JSValueConst self, int argc, JSValueConst
     gyre_engine_generator *generator = JS_GetOpaque(self, GYRE_CLASS_ASYNC_GENERATOR);
     if (!generator) {
         JS_ThrowTypeError(ctx, "The receiver is not an async generator");
-        JSValue error = JS_GetException(ctx);
-        JSValue rejection =
-            js_promise_resolve(ctx, gyre_engine_promise_constructor(ctx), 1, &error, true);
-        JS_FreeValue(ctx, error);
-        return rejection;
+        return gyre_rejection(ctx);
     }
     JSValue resolvers[2];
     JSValue promise = JS_NewPromiseCapability(ctx, resolvers);
@@ -139,12 +143,5 @@ static JSValue enqueue(JSContext *ctx, JSValueConst self, int argc, JSValueConst
 }
 
 void gyre_repair_async_generators(JSContext *ctx) {
-    static const char *const names[] = {"next", "return", "throw"};
-    JSValue prototype = JS_GetClassProto(ctx, GYRE_CLASS_ASYNC_GENERATOR);
-    for (size_t i = 0; i < GYRE_COUNT(names); i++) {
-        JSValue method = JS_GetPropertyStr(ctx, prototype, names[i]);
-        gyre_engine_redirect(method, (JSCFunctionType){.generic_magic = enqueue});
-        JS_FreeValue(ctx, method);
-    }
-    JS_FreeValue(ctx, prototype);
+    gyre_redirect_iterator_methods(ctx, GYRE_CLASS_ASYNC_GENERATOR, enqueue);
 }

@@ -39,10 +39,11 @@ static void settle(JSContext *ctx, collection *job, bool rejected, JSValueConst 
         gyre_repair_ignore_exception(ctx);
 }
 
-/* Rejects with the pending exception, after closing the iterator if asked to. */
-static void fail(JSContext *ctx, collection *job, bool close) {
+/* Closes the iterator and rejects with the pending exception.
+ * DEPARTURE: V8 closes it even if it was the iterator itself that failed. */
+static void fail(JSContext *ctx, collection *job) {
     gyre_js_assign(ctx, &job->error, JS_GetException(ctx));
-    if (close && job->iterates) {
+    if (JS_IsObject(job->iterator.object)) {
         JSValue result;
         int status = gyre_async_iterator_close(ctx, &job->iterator, &result);
         if (status > 0 && wait_for(ctx, job, FOR_CLOSE, result)) return;
@@ -78,20 +79,20 @@ static void store(JSContext *ctx, collection *job, JSValue value) {
     int status = JS_DefinePropertyValue(ctx, job->array, key, value, JS_PROP_C_W_E | JS_PROP_THROW);
     JS_FreeAtom(ctx, key);
     job->index++;
-    if (status < 0 || !ask(ctx, job)) fail(ctx, job, status < 0);
+    if (status < 0 || !ask(ctx, job)) fail(ctx, job);
 }
 
 static void receive(JSContext *ctx, collection *job, JSValueConst outcome) {
     JSValue item = job->iterates ? JS_UNDEFINED : JS_DupValue(ctx, outcome);
     int status = job->iterates ? gyre_async_iterator_read(ctx, outcome, &item) : 1;
     if (status <= 0) {
-        if (status < 0 || !finish(ctx, job)) fail(ctx, job, false);
+        if (status < 0 || !finish(ctx, job)) fail(ctx, job);
     } else if (JS_IsUndefined(job->map)) {
         store(ctx, job, item);
     } else {
         JSValueConst arguments[] = {item, JS_NewInt64(ctx, job->index)};
         if (!wait_for(ctx, job, FOR_MAPPED, JS_Call(ctx, job->map, job->map_self, 2, arguments)))
-            fail(ctx, job, true);
+            fail(ctx, job);
         JS_FreeValue(ctx, item);
     }
 }
@@ -104,8 +105,7 @@ static JSValue awaited(JSContext *ctx, JSValueConst self, int argc, JSValueConst
         settle(ctx, job, true, job->error);
     } else if (magic & 1) {
         JS_Throw(ctx, JS_DupValue(ctx, argv[0]));
-        /* DEPARTURE: like V8, close the iterator even if it was its own `next` that failed. */
-        fail(ctx, job, true);
+        fail(ctx, job);
     } else if (purpose == FOR_MAPPED) {
         store(ctx, job, JS_DupValue(ctx, argv[0]));
     } else {
@@ -176,7 +176,7 @@ static JSValue from_async(JSContext *ctx, JSValueConst self, int argc, JSValueCo
     job->map = JS_DupValue(ctx, gyre_js_argument(argc, argv, 1));
     job->map_self = JS_DupValue(ctx, gyre_js_argument(argc, argv, 2));
     JSValue promise = JS_NewPromiseCapability(ctx, job->resolvers);
-    if (!JS_IsException(promise) && !begin(ctx, job, self)) fail(ctx, job, false);
+    if (!JS_IsException(promise) && !begin(ctx, job, self)) fail(ctx, job);
     JS_FreeValue(ctx, job->base.self);
     return promise;
 }

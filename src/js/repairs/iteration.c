@@ -14,6 +14,26 @@ bool gyre_await(JSContext *ctx, JSValueConst value, JSCFunctionData *resume, int
     return true;
 }
 
+JSValue gyre_rejection(JSContext *ctx) {
+    JSValue error = JS_GetException(ctx);
+    JSValue promise =
+        js_promise_resolve(ctx, gyre_engine_promise_constructor(ctx), 1, &error, true);
+    JS_FreeValue(ctx, error);
+    return promise;
+}
+
+const JSAtom gyre_iterator_methods[] = {GYRE_ATOM_NEXT, GYRE_ATOM_RETURN, GYRE_ATOM_THROW};
+
+void gyre_redirect_iterator_methods(JSContext *ctx, JSClassID class_id, JSCFunctionMagic *body) {
+    JSValue prototype = JS_GetClassProto(ctx, class_id);
+    for (size_t i = 0; i < GYRE_COUNT(gyre_iterator_methods); i++) {
+        JSValue method = JS_GetProperty(ctx, prototype, gyre_iterator_methods[i]);
+        gyre_engine_redirect(method, (JSCFunctionType){.generic_magic = body});
+        JS_FreeValue(ctx, method);
+    }
+    JS_FreeValue(ctx, prototype);
+}
+
 /* ECMAScript, #sec-getiterator */
 bool gyre_async_iterator_open(JSContext *ctx, gyre_async_iterator *iterator,
                               JSValueConst iterable) {

@@ -9,6 +9,13 @@
 bool gyre_await(JSContext *ctx, JSValueConst value, JSCFunctionData *resume, int magic,
                 JSValueConst owner);
 
+/* A promise rejected with the pending exception. */
+JSValue gyre_rejection(JSContext *ctx);
+
+extern const JSAtom gyre_iterator_methods[3]; /* By gyre_resumption. */
+/* Redirects all three on a built-in prototype. The magic is the gyre_resumption. */
+void gyre_redirect_iterator_methods(JSContext *ctx, JSClassID class_id, JSCFunctionMagic *body);
+
 typedef struct {
     JSValue object, next;
 } gyre_async_iterator;

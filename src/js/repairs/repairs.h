@@ -8,6 +8,7 @@
 /* The attributes of built-in methods and of an error's own properties. */
 enum { GYRE_UNLISTED = JS_PROP_WRITABLE | JS_PROP_CONFIGURABLE };
 
+void gyre_repair_async_from_sync(JSContext *ctx);
 void gyre_repair_async_generators(JSContext *ctx);
 void gyre_repair_compiler(JSContext *ctx);
 void gyre_repair_errors(JSContext *ctx);
