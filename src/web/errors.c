@@ -68,7 +68,22 @@ void gyre_web_advise_on(JSContext *ctx, JSValueConst error) {
     gyre_text_free(&summary);
 }
 
-static gyre_event *new_error_event(JSContext *ctx, JSValueConst error) {
+typedef struct {
+    const char *origin;
+    bool reporting; /* #in-error-reporting-mode */
+} error_state;
+
+static const gyre_js_state_type state_type = {sizeof(error_state)};
+
+static JSValue url_of(JSContext *ctx, const char *origin, const char *file) {
+    gyre_text url = {gyre_js_allocator(ctx)};
+    if (*file) gyre_text_format(&url, "%s/%s", origin, file);
+    JSValue string = JS_NewString(ctx, gyre_text_string(&url));
+    gyre_text_free(&url);
+    return string;
+}
+
+static gyre_event *new_error_event(JSContext *ctx, const char *origin, JSValueConst error) {
     gyre_js_site site = gyre_js_error_site(ctx, error);
     if (!*site.file) site = gyre_js_current_site(ctx);
     gyre_text message = {gyre_js_allocator(ctx)};
@@ -76,7 +91,7 @@ static gyre_event *new_error_event(JSContext *ctx, JSValueConst error) {
     add_summary(ctx, &message, error);
     gyre_event *event = gyre_event_new(ctx, &gyre_error_event, "error", GYRE_EVENT_CANCELABLE);
     event->fields[GYRE_ERROR_MESSAGE] = JS_NewStringLen(ctx, message.bytes, message.length);
-    event->fields[GYRE_ERROR_FILENAME] = JS_NewString(ctx, site.file);
+    event->fields[GYRE_ERROR_FILENAME] = url_of(ctx, origin, site.file);
     event->fields[GYRE_ERROR_LINE] = JS_NewInt32(ctx, site.line);
     event->fields[GYRE_ERROR_COLUMN] = JS_NewInt32(ctx, site.column);
     event->fields[GYRE_ERROR_VALUE] = JS_DupValue(ctx, error);
@@ -84,16 +99,15 @@ static gyre_event *new_error_event(JSContext *ctx, JSValueConst error) {
     return event;
 }
 
-static const gyre_js_state_type reporting_mode_type = {sizeof(bool)};
-
 /* #report-an-exception */
 static bool handle_error(JSContext *ctx, JSValueConst error) {
-    bool *reporting = gyre_js_state(ctx, &reporting_mode_type), handled = false;
+    error_state *state = gyre_js_state(ctx, &state_type);
+    bool handled = false;
     gyre_target *global = gyre_global_target(ctx);
-    if (!*reporting && gyre_target_has_listener(global, "error")) {
-        *reporting = true;
-        handled = !gyre_target_fire(global, new_error_event(ctx, error));
-        *reporting = false;
+    if (!state->reporting && gyre_target_has_listener(global, "error")) {
+        state->reporting = true;
+        handled = !gyre_target_fire(global, new_error_event(ctx, state->origin, error));
+        state->reporting = false;
     }
     if (!handled) gyre_web_advise_on(ctx, error);
     return handled;
@@ -105,8 +119,9 @@ static JSValue report_error(JSContext *ctx, JSValueConst self, int argc, JSValue
     return JS_UNDEFINED;
 }
 
-void gyre_web_install_errors(JSContext *ctx) {
+void gyre_web_install_errors(JSContext *ctx, const char *origin) {
     static const JSCFunctionListEntry globals[] = {GYRE_JS_METHOD("reportError", 1, report_error)};
     gyre_js_define_globals(ctx, globals, GYRE_COUNT(globals));
+    ((error_state *)gyre_js_state(ctx, &state_type))->origin = origin;
     gyre_js_set_error_handler(ctx, handle_error);
 }

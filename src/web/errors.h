@@ -4,8 +4,9 @@
 
 #include "js/js.h"
 
-/* reportError and the `error` event. */
-void gyre_web_install_errors(JSContext *ctx);
+/* reportError and the `error` event. Scripts are named from `origin`, which must outlive the realm.
+ */
+void gyre_web_install_errors(JSContext *ctx, const char *origin);
 /* The `unhandledrejection` and `rejectionhandled` events. */
 void gyre_web_install_rejections(JSContext *ctx);
 

@@ -133,7 +133,7 @@ void gyre_web_install_window(JSContext *ctx, const gyre_window_config *config) {
     gyre_web_install_values(ctx);
     gyre_web_install_timers(ctx);
     gyre_web_install_events(ctx);
-    gyre_web_install_errors(ctx);
+    gyre_web_install_errors(ctx, global->config.origin);
     gyre_web_install_rejections(ctx);
     gyre_web_install_abort(ctx);
     gyre_web_install_ports(ctx);

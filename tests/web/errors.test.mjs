@@ -6,7 +6,7 @@ import { allows, prints, program } from './cases.mjs';
 
 prints([
   ['onerror gets five arguments, and handles the error by returning true', () => {
-    onerror = (message, file, line, column, error) => (log(message, line > 0, typeof error), true);
+    onerror = (message, file, line, column, error) => (log(message, file === location.href && line > 0, typeof error), true);
     reportError(new RangeError('far'));
     reportError(1);
     reportError(new DOMException('no', 'AbortError'));
