@@ -9,10 +9,11 @@
 typedef struct gyre_channel_end gyre_channel_end;
 struct gyre_channel_end {
     gyre_allocator *allocator;
-    gyre_channel_end *peer; /* NULL once disentangled. */
-    gyre_target *port;      /* Not counted. NULL while the end is in transit. */
-    gyre_list messages;     /* Oldest first. Each has a task if the end is started. */
-    gyre_queue *queue;      /* A shipped end's own, once it needs one. */
+    gyre_channel_end *peer;    /* NULL once disentangled. */
+    gyre_target *port;         /* Not counted. NULL while the end is in transit. */
+    gyre_channel_end *carrier; /* The end in whose queue it travels, if any. */
+    gyre_list messages;        /* Oldest first. Each has a task if the end is started. */
+    gyre_queue *queue;         /* A shipped end's own, once it needs one. */
     bool started, shipped, closed;
 };
 

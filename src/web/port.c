@@ -8,7 +8,8 @@
 
 typedef struct {
     gyre_target target;
-    gyre_channel_end *end; /* NULL once transferred. */
+    gyre_channel_end *end;  /* NULL once transferred. */
+    gyre_channel_end *sent; /* What it gave up. Valid only during the call that took it. */
     JSValue peer;
     gyre_link pin;
     bool pinned;
@@ -48,6 +49,7 @@ static message_port *new_port(JSContext *ctx, gyre_channel_end *end) {
     message_port *port = gyre_js_create(ctx, &gyre_port_interface);
     port->end = end;
     end->port = &port->target;
+    end->carrier = NULL;
     return port;
 }
 
@@ -67,6 +69,7 @@ static void *transfer(JSContext *ctx, void *object) {
     gyre_channel_end *end = port->end;
     gyre_channel_ship(end);
     port->end = NULL;
+    port->sent = end;
     update_lifetime(peer);
     update_lifetime(port);
     return end;
@@ -92,20 +95,38 @@ static const gyre_clone_type clone_type = {
 
 /* MessagePort */
 
+/* Records that the ports just transferred are inside `receiver`. False if it is one of them, or is
+ * inside one: then nothing could ever reach the message, or free it. */
+static bool stow(JSContext *ctx, JSValueConst list, gyre_channel_end *receiver) {
+    if (JS_IsUndefined(list)) return true;
+    const gyre_channel_end *outermost = receiver;
+    while (outermost->carrier) outermost = outermost->carrier;
+    JSValue member = JS_GetPropertyStr(ctx, list, "length");
+    uint32_t length = 0;
+    JS_ToUint32(ctx, &length, member);
+    for (uint32_t i = 0; i < length; i++) {
+        JSValue item = JS_GetPropertyUint32(ctx, list, i);
+        const message_port *port = gyre_js_as(ctx, item, &gyre_port_interface);
+        JS_FreeValue(ctx, item);
+        if (port && port->sent == outermost) return false;
+        if (port) port->sent->carrier = receiver;
+    }
+    return true;
+}
+
 /* #message-port-post-message-steps */
 static JSValue post(JSContext *ctx, message_port *port, JSValueConst value, JSValueConst list) {
     if (gyre_web_transfer_includes(ctx, list, port->target.object.self))
         return gyre_web_throw(ctx, "DataCloneError", "A port cannot be sent through itself.");
-    const message_port *peer = peer_of(port);
-    bool doomed = peer && gyre_web_transfer_includes(ctx, list, peer->target.object.self);
     gyre_clone *clone = gyre_web_serialize(ctx, value, list);
     if (!clone) return JS_EXCEPTION;
-    /* Serializing runs getters, which may have closed or sent either port. */
-    if (!doomed && port->end && port->end->peer) {
-        gyre_channel_post(port->end->peer, gyre_js_loop(ctx), clone);
+    /* Only now, as serializing runs getters, which may have closed or sent either port. */
+    gyre_channel_end *receiver = port->end ? port->end->peer : NULL;
+    if (receiver && stow(ctx, list, receiver)) {
+        gyre_channel_post(receiver, gyre_js_loop(ctx), clone);
         return JS_UNDEFINED;
     }
-    if (doomed) gyre_js_note(ctx, "a port was posted to itself, so its channel is lost");
+    if (receiver) gyre_js_note(ctx, "a port was posted to itself, so its channel is lost");
     gyre_web_clone_free(clone);
     return JS_UNDEFINED;
 }

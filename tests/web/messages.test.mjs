@@ -1,6 +1,6 @@
 import assert from 'node:assert/strict';
 import { test } from 'node:test';
-import { check } from '../support/gyre.mjs';
+import { check, run } from '../support/gyre.mjs';
 import { allows, prints, program } from './cases.mjs';
 /* global log, attempt */
 
@@ -100,4 +100,14 @@ test("Chromium's way of closing a port is marked as a departure", () => {
     port1.onclose = () => log('closed');
     port2.close();
   }), [['', true], ['closed', false]]);
+});
+
+test('ports that are sent into each other are lost, with a note and no leak', () => {
+  const { status, stderr } = run(`
+    const [a, b, c] = [1, 2, 3].map(() => new MessageChannel());
+    a.port1.postMessage(0, [a.port2]);
+    b.port1.postMessage(0, [c.port2]);
+    c.port1.postMessage(0, [b.port2]);`);
+  assert.equal(status, 0);
+  assert.match(stderr, /its channel is lost/);
 });
