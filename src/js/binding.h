@@ -42,12 +42,30 @@ void gyre_js_visit(gyre_js_visitor *visitor, JSValueConst value);
 /* Unlike the engine's own macros, these make enumerable members. `argv` has at least `length`
  * entries; read others with gyre_js_argument. */
 #define GYRE_JS_METHOD(name, length, function) \
-    { name, JS_PROP_C_W_E, JS_DEF_CFUNC, 0, .u.func = {length, JS_CFUNC_generic, {.generic = function}} }
+    { \
+        name, JS_PROP_C_W_E, JS_DEF_CFUNC, 0, .u.func = { \
+            length, \
+            JS_CFUNC_generic, \
+            {.generic = function} \
+        } \
+    }
 #define GYRE_JS_METHOD_MAGIC(name, length, function, magic) \
-    { name, JS_PROP_C_W_E, JS_DEF_CFUNC, magic, .u.func = {length, JS_CFUNC_generic_magic, {.generic_magic = function}} }
+    { \
+        name, JS_PROP_C_W_E, JS_DEF_CFUNC, magic, .u.func = { \
+            length, \
+            JS_CFUNC_generic_magic, \
+            {.generic_magic = function} \
+        } \
+    }
 /* Getters and setters always take a last `int magic`. */
 #define GYRE_JS_ATTRIBUTE(name, getter, setter, magic) \
-    { name, JS_PROP_CONFIGURABLE | JS_PROP_ENUMERABLE, JS_DEF_CGETSET_MAGIC, magic, .u.getset = {{.getter_magic = getter}, {.setter_magic = setter}} }
+    { \
+        name, JS_PROP_CONFIGURABLE | JS_PROP_ENUMERABLE, JS_DEF_CGETSET_MAGIC, magic, \
+            .u.getset = { \
+                {.getter_magic = getter}, \
+                {.setter_magic = setter} \
+            } \
+    }
 #define GYRE_JS_READONLY(name, getter, magic) GYRE_JS_ATTRIBUTE(name, getter, NULL, magic)
 /* Appears on both the prototype and the constructor. */
 #define GYRE_JS_CONSTANT(name, value) JS_PROP_INT32_DEF(name, value, JS_PROP_ENUMERABLE)
@@ -60,7 +78,8 @@ JSValueConst gyre_js_prototype(JSContext *ctx, const gyre_js_interface *interfac
 /* A new, zeroed object whose `self` the caller owns. A zeroed JSValue is the number 0. */
 void *gyre_js_create(JSContext *ctx, const gyre_js_interface *interface);
 /* The same in a constructor, where it honours subclasses. NULL with an exception pending. */
-void *gyre_js_construct(JSContext *ctx, JSValueConst new_target, const gyre_js_interface *interface);
+void *gyre_js_construct(JSContext *ctx, JSValueConst new_target,
+                        const gyre_js_interface *interface);
 /* Makes the global object an instance of `interface`. The realm owns it. */
 void *gyre_js_adopt_global(JSContext *ctx, const gyre_js_interface *interface);
 
@@ -84,7 +103,12 @@ static inline void gyre_js_assign(JSContext *ctx, JSValue *slot, JSValue value) 
     JS_FreeValue(ctx, old);
 }
 
-typedef enum { GYRE_SYMBOL_ITERATOR, GYRE_SYMBOL_TO_PRIMITIVE, GYRE_SYMBOL_TO_STRING_TAG, GYRE_SYMBOL_COUNT } gyre_js_symbol_name;
+typedef enum {
+    GYRE_SYMBOL_ITERATOR,
+    GYRE_SYMBOL_TO_PRIMITIVE,
+    GYRE_SYMBOL_TO_STRING_TAG,
+    GYRE_SYMBOL_COUNT
+} gyre_js_symbol_name;
 JSAtom gyre_js_well_known_symbol(JSContext *ctx, gyre_js_symbol_name symbol); /* Borrowed. */
 
 /* These return false with a TypeError pending. `who` names the operation. */

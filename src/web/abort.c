@@ -214,6 +214,7 @@ const gyre_js_interface gyre_signal_interface = {
     GYRE_JS_STATICS(signal_statics),
     .visit = visit_signal,
     .finalize = finalize_signal,
+    .shown = (const char *const[]){"aborted", NULL},
 };
 
 /* AbortController */

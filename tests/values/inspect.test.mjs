@@ -1,6 +1,6 @@
 import assert from 'node:assert/strict';
 import { test } from 'node:test';
-import { check } from '../support/gyre.mjs';
+import { check, folder, gyre } from '../support/gyre.mjs';
 import { likeNode, printing } from './support.mjs';
 
 const each = (values) => `for (const value of [${values}]) log(value), log({ a: { b: { value } } });`;
@@ -44,7 +44,7 @@ likeNode({
     Object.assign(Object('a'), { b: 1 }), new (class N extends Number {})(1)`),
   'dates and patterns': each(String.raw`new Date(0), new Date(NaN), Object.assign(new Date(1e12), { a: 1 }), /a\/b/dgimsuy,
     new RegExp(''), /[a]/v, Object.assign(/a/, { b: 1 }), new (class R extends RegExp {})('a')`),
-  errors: each(`stacked(new TypeError('bad')), stacked(new Error('no frames'), ''), stacked(new Error('two\\nlines')),
+  errors: each(`stacked(new TypeError('bad')), stacked(new Error('no frames'), ''), stacked(new Error('a\\0b')), stacked(new Error('two\\nlines')),
     Object.assign(stacked(new Error('x')), { code: 1, name: 'Other' }), stacked(new (class Mine extends Error {})('m')),
     stacked(new (class HttpError extends Error {})('m')), stacked(new Error('a', { cause: stacked(new Error('b')) })),
     stacked(new AggregateError([stacked(new Error('a')), 2], 'all')), Object.create(Error.prototype),
@@ -69,7 +69,7 @@ likeNode({
   'percent signs': `log('%%'); log('%% %s %s %', 1); log('%x%%s', 1, 'a'); log(1, '%s', 2); log('%s', '%s', 3); log();`,
   'a cycle as JSON': `const a = {}; a.a = a; log('%j', a, thrown(() => log('%j', 1n)))`,
   'platform objects': `log(new URL('http://a/?b=1'), new URLSearchParams('a=1&b'), new URLSearchParams(), new TextDecoder());
-    log('%s', new URL('http://a'));`,
+    log('%s', new URL('http://a'), new AbortController());`,
 });
 
 printing({
@@ -85,6 +85,11 @@ printing({
     `const a = {}; Object.setPrototypeOf(a, new Proxy(a, { get() {} })); log(thrown(() => console.dir(a)))`,
     'Object <Object <Object <Object <Complex prototype>>>> {}\nnothing',
   ],
+});
+
+test('a module namespace', () => {
+  const root = folder({ 'a.mjs': `import * as self from './a.mjs'; export const a = 1; console.log(self); export let b;` });
+  assert.equal(gyre(['run', `${root}/a.mjs`]).stdout, '[Module: null prototype] { a: 1, b: <uninitialized> }\n');
 });
 
 test('a printed time stamp is a sampled input', () => {

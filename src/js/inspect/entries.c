@@ -165,19 +165,27 @@ static void write_promise(inspector *in, JSValueConst promise) {
     gyre_inspect_indented(in, gyre_inspect_hold(in, JS_PromiseResult(in->ctx, promise)), 2);
 }
 
-static bool is_shown(const gyre_js_interface *interface, const JSCFunctionListEntry *member) {
-    if (member->def_type != JS_DEF_CGETSET_MAGIC) return false;
-    if (!interface->shown) return strncmp(member->name, "on", 2) != 0;
-    for (const char *const *name = interface->shown; *name; name++)
-        if (same_text(*name, member->name)) return true;
-    return false;
+/* Event handlers are left out. */
+static bool is_shown(const JSCFunctionListEntry *member) {
+    return member->def_type == JS_DEF_CGETSET_MAGIC && member->prop_flags & JS_PROP_ENUMERABLE &&
+           strncmp(member->name, "on", 2) != 0;
+}
+
+/* The attribute to print in the given place, or NULL past the last. */
+static const JSCFunctionListEntry *shown_at(const gyre_js_interface *interface, size_t place) {
+    const char *name = interface->shown ? interface->shown[place] : NULL;
+    for (size_t i = 0; i < interface->member_count; i++) {
+        const JSCFunctionListEntry *member = &interface->members[i];
+        if (!is_shown(member)) continue;
+        if (interface->shown ? same_text(name, member->name) : place-- == 0) return member;
+    }
+    return NULL;
 }
 
 bool gyre_inspect_has_attributes(inspector *in, JSValueConst value) {
     const gyre_js_object *object = gyre_js_as(in->ctx, value, NULL);
     for (const gyre_js_interface *at = object ? object->interface : NULL; at; at = at->parent)
-        for (size_t i = 0; i < at->member_count; i++)
-            if (is_shown(at, &at->members[i])) return true;
+        if (at->shown_pairs || shown_at(at, 0)) return true;
     return false;
 }
 
@@ -207,9 +215,8 @@ static void write_attributes(inspector *in, JSValueConst self, const gyre_js_int
         return;
     }
     if (interface->parent) write_attributes(in, self, interface->parent);
-    for (size_t i = 0; i < interface->member_count && !in->failed; i++) {
-        const JSCFunctionListEntry *member = &interface->members[i];
-        if (!is_shown(interface, member)) continue;
+    const JSCFunctionListEntry *member;
+    for (size_t i = 0; !in->failed && (member = shown_at(interface, i)); i++) {
         JSValue value = member->u.getset.get.getter_magic(in->ctx, self, member->magic);
         if (JS_IsException(value)) {
             JS_FreeValue(in->ctx, JS_GetException(in->ctx));

@@ -38,7 +38,8 @@ static void add_key(inspector *in, inspect_subject *error, const char *name) {
 
 /* Adds the stack, its first word made to name the error's class if `name` does not. */
 static void add_retitled(inspector *in, const inspect_subject *error, gyre_text *text,
-                         const char *stack, const char *name) {
+                         const gyre_text *whole, const char *name) {
+    const char *stack = whole->bytes;
     size_t length = strlen(name);
     bool is_usual = length >= 5 && same_text(name + length - 5, "Error") &&
                     strncmp(stack, name, length) == 0 && strchr(":\n", stack[length]);
@@ -53,7 +54,7 @@ static void add_retitled(inspector *in, const inspect_subject *error, gyre_text 
         gyre_release(in->allocator, old);
         stack += length;
     }
-    gyre_text_add_string(text, stack);
+    gyre_text_add(text, stack, whole->bytes + whole->length - stack);
 }
 
 /* Both point at the newline before a frame. */
@@ -114,10 +115,12 @@ void gyre_inspect_error(inspector *in, inspect_subject *subject) {
     if (gyre_js_class(try_named(in, error, "errors")) == GYRE_CLASS_ARRAY)
         add_key(in, subject, "errors");
 
-    add_retitled(in, subject, &text, stack.bytes, name);
+    add_retitled(in, subject, &text, &stack, name);
     /* The message may itself hold something like a frame. */
     const char *quoted = strstr(text.bytes, message);
-    const char *frames = strstr(quoted ? quoted + strlen(message) : text.bytes, frame_mark);
+    size_t skipped = quoted ? quoted - text.bytes + strlen(message) : 0;
+    const char *frames =
+        memmem(text.bytes + skipped, text.length - skipped, frame_mark, strlen(frame_mark));
     if (!frames) put(in, "[");
     gyre_inspect_lines(in, text.bytes, frames ? (size_t)(frames - text.bytes) : text.length);
     if (frames)

@@ -100,6 +100,13 @@ static const char *tag_of(inspector *in, JSValueConst value) {
     return is_listed ? "" : gyre_inspect_string(in, tag);
 }
 
+/* Such as an event's isTrusted: part of the interface, though it sits on the instance. */
+static bool is_native_accessor(inspector *in, JSValueConst object, JSAtom key) {
+    JSPropertyDescriptor own;
+    if (!gyre_inspect_own(in, object, key, &own) || !JS_IsObject(own.getter)) return false;
+    return gyre_js_class(own.getter) != GYRE_CLASS_FUNCTION;
+}
+
 static void list_keys(inspector *in, inspect_subject *subject) {
     if (in->failed) return;
     /* Asking whether a module's export is enumerable throws until it is initialised. */
@@ -113,7 +120,9 @@ static void list_keys(inspector *in, inspect_subject *subject) {
     in->failed = (has_items ? gyre_js_keys_beside_items : JS_GetOwnPropertyNames)(
                      in->ctx, &keys, &count, subject->value, flags) < 0;
     if (in->failed) return;
+    bool is_platform_object = gyre_js_as(in->ctx, subject->value, NULL);
     for (uint32_t i = 0; i < count; i++) {
+        if (is_platform_object && is_native_accessor(in, subject->value, keys[i].atom)) continue;
         if (has_items && gyre_js_key_index(in->ctx, keys[i].atom) >= 0) continue;
         GYRE_PUSH(in->allocator, &subject->keys, JS_DupAtom(in->ctx, keys[i].atom));
     }
@@ -313,8 +322,10 @@ static void write_entries(inspector *in, inspect_subject *subject, bool has_cont
     if (in->options.sorted) gyre_inspect_sort(in, first_sorted);
     for (size_t i = 0; i < in->circular.count; i++)
         if (in->circular.items[i] == object) subject->reference = i + 1;
-    if (in->entries.count > subject->first_entry || subject->kind == GYRE_CLASS_MODULE ||
-        subject->kind == GYRE_CLASS_MAP_ITERATOR || subject->kind == GYRE_CLASS_SET_ITERATOR)
+    bool stays_open = subject->kind == GYRE_CLASS_MODULE ||
+                      subject->kind == GYRE_CLASS_MAP_ITERATOR ||
+                      subject->kind == GYRE_CLASS_SET_ITERATOR;
+    if (in->entries.count > subject->first_entry || stays_open)
         gyre_inspect_lay_out(in, subject);
     else
         put(in, subject->is_list ? "]" : "}");
