@@ -92,7 +92,7 @@ test('a module namespace', () => {
   assert.equal(gyre(['run', `${root}/a.mjs`]).stdout, '[Module: null prototype] { a: 1, b: <uninitialized> }\n');
 });
 
-test('a printed time stamp is a sampled input', () => {
-  assert.match(check(`console.log(new Event('a'))`).verdict, /^(stable|racy)$/);
+test('a printed time is a sampled input', () => {
+  assert.match(check(`console.log(performance.mark('a'))`).verdict, /^(stable|racy)$/);
   assert.equal(check(`console.log(new AbortController())`).verdict, 'guaranteed');
 });
