@@ -1,14 +1,23 @@
 /* The engine closes the iterator of a `for await` without awaiting, and even after its last value.
  * So `LABELS for await (BINDING of SOURCE) BODY` becomes, on the same lines:
  *
- *     for (const loop = helper(); loop.again; )
- *         try {
- *             LABELS for (BINDING of loop.take(await (loop.begun ? loop.ask() :
- * loop.begin(SOURCE)))) BODY; } catch (error) { close, ignoring errors; throw error } finally {
- * close }
+ *     for (const loop = helper(); !loop.begun; ) try {
+ *         LABELS for (;;) {
+ *             switch (loop.enter()) {
+ *             case true: BINDING = loop.held;
+ *             default:
+ *                 if (!loop.inBody) {
+ *                     if (loop.take(await (loop.begun ? loop.ask() : loop.begin(SOURCE))))
+ * continue; break;
+ *                 }
+ *                 BODY; continue;
+ *             }
+ *             break;
+ *         }
+ *     } catch (error) { close, ignoring errors; throw error } finally { close }
  *
- * The inner loop gets one value at most. It leaves scopes, destructuring and labels to the engine,
- * and tells the helper whether the body ended early: if not, it asks for a second value. */
+ * Each value takes two rounds: one to fetch it and one for the body. The switch lets the first skip
+ * the binding, so no text has to move, and SOURCE sees the binding uninitialized, as it must. */
 #include "syntax/lines.h"
 #include "syntax/pass.h"
 
@@ -17,14 +26,17 @@
 #define LOOP "$gyre$state"
 #define ERROR "$gyre$error"
 
-static const char before_loop[] = "for(const " LOOP "=" GYRE_LOOP_HELPER "();" LOOP ".again;)try{";
-static const char before_source[] =
-    " " LOOP ".take(await(" LOOP ".begun?" LOOP ".ask():" LOOP ".begin(";
-static const char after_source[] = ")))";
+static const char before_loop[] = "for(const " LOOP "=" GYRE_LOOP_HELPER "();!" LOOP ".begun;)try{";
+static const char before_binding[] = "(;;){switch(" LOOP ".enter()){case true:";
+static const char assignment[] = "=" LOOP ".held";
+static const char before_source[] = ";default:if(!" LOOP ".inBody){if(" LOOP ".take(await(" LOOP
+                                    ".begun?" LOOP ".ask():" LOOP ".begin(";
+static const char after_source[] = "))))continue;break}";
+static const char after_body[] = ";continue}break}";
 /* ECMAScript, #sec-asynciteratorclose */
 static const char after_loop[] =
-    ";}catch(" ERROR "){try{if(" LOOP ".close())await " LOOP ".closing}catch{}throw " ERROR "}"
-    "finally{if(" LOOP ".close())" LOOP ".closed(await " LOOP ".closing)}";
+    "}catch(" ERROR "){try{if(" LOOP ".close())await " LOOP ".held}catch{}throw " ERROR "}"
+    "finally{if(" LOOP ".close())" LOOP ".closed(await " LOOP ".held)}";
 
 static bool starts_with(const char *text, const char *prefix) {
     return strncmp(text, prefix, strlen(prefix)) == 0;
@@ -46,7 +58,7 @@ static size_t find(const char *text, size_t length, size_t from) {
 }
 
 typedef struct {
-    TSNode await, of, parenthesis;
+    TSNode await, open, of, close;
 } loop_tokens;
 
 static loop_tokens tokens_of(TSNode loop) {
@@ -57,7 +69,8 @@ static loop_tokens tokens_of(TSNode loop) {
         TSNode child = ts_tree_cursor_current_node(&cursor);
         if (gyre_node_is(child, "await")) tokens.await = child;
         if (gyre_node_is(child, "of")) tokens.of = child;
-        if (gyre_node_is(child, ")")) tokens.parenthesis = child;
+        if (gyre_node_is(child, "(")) tokens.open = child;
+        if (gyre_node_is(child, ")")) tokens.close = child;
     }
     ts_tree_cursor_delete(&cursor);
     return tokens;
@@ -70,7 +83,8 @@ static bool is_sound_for_await(TSNode node, loop_tokens *tokens) {
 }
 
 static bool is_other_use_of_for(gyre_editor *editor, TSNode node) {
-    if (gyre_node_is(node, "property_identifier")) return gyre_edit_text_is(editor, node, "for");
+    if (gyre_node_is(node, "property_identifier"))
+        return gyre_edit_starts_with(editor, node, "for");
     if (gyre_node_is(node, "for_statement")) return !ts_node_has_error(node);
     return gyre_node_is(node, "for_in_statement") && !ts_node_has_error(node) &&
            ts_node_is_null(tokens_of(node).await);
@@ -88,19 +102,24 @@ static void enter(gyre_editor *editor, TSNode node) {
         statement = gyre_edit_ancestor(editor, up);
     gyre_edit_insert(editor, ts_node_start_byte(statement), before_loop);
     gyre_edit_replace(editor, gyre_node_span(tokens.await), "");
-    gyre_edit_insert(editor, ts_node_end_byte(tokens.of), before_source);
+    gyre_edit_replace(editor, gyre_node_span(tokens.open), before_binding);
 
-    /* `for await (async of` is allowed, but `for (async of` is not. */
-    TSNode binding = ts_node_child_by_field_name(node, "left", 4);
-    if (gyre_edit_text_is(editor, binding, "async") &&
-        ts_node_is_null(ts_node_child_by_field_name(node, "kind", 4)))
-        gyre_edit_replace(editor, gyre_node_span(binding), "(async)");
+    /* An assignment to an object pattern needs parentheses, and a declaration allows none. The
+     * grammar takes `let [x]` for a subscript. */
+    bool declares =
+        !ts_node_is_null(ts_node_child_by_field_name(node, "kind", 4)) ||
+        gyre_edit_starts_with(editor, ts_node_child_by_field_name(node, "left", 4), "let");
+    if (!declares) gyre_edit_insert(editor, ts_node_end_byte(tokens.open), "(");
+    gyre_edit_replace(editor, gyre_node_span(tokens.of), assignment);
+    if (!declares) gyre_edit_insert(editor, ts_node_end_byte(tokens.of), ")");
+    gyre_edit_insert(editor, ts_node_end_byte(tokens.of), before_source);
 }
 
 static void leave(gyre_editor *editor, TSNode node) {
     loop_tokens tokens;
     if (!is_sound_for_await(node, &tokens)) return;
-    gyre_edit_insert(editor, ts_node_start_byte(tokens.parenthesis), after_source);
+    gyre_edit_replace(editor, gyre_node_span(tokens.close), after_source);
+    gyre_edit_insert(editor, gyre_edit_token_end(editor), after_body);
     gyre_edit_insert(editor, gyre_edit_token_end(editor), after_loop);
 }
 

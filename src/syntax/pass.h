@@ -29,7 +29,8 @@ void gyre_edit_settle(gyre_editor *editor, uint32_t offset);
 TSNode gyre_edit_ancestor(const gyre_editor *editor, size_t generation);
 /* On leaving a node, the end of its last token. A node's own end may lie past a comment. */
 uint32_t gyre_edit_token_end(const gyre_editor *editor);
-bool gyre_edit_text_is(const gyre_editor *editor, TSNode node, const char *text);
+/* Whether the node's first word is exactly this. */
+bool gyre_edit_starts_with(const gyre_editor *editor, TSNode node, const char *word);
 
 bool gyre_node_is(TSNode node, const char *type); /* False for a null node. */
 

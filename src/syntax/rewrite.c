@@ -1,5 +1,6 @@
 #include "base/map.h"
 #include "base/vector.h"
+#include "syntax/lines.h"
 #include "syntax/pass.h"
 
 #include <assert.h>
@@ -50,10 +51,11 @@ uint32_t gyre_edit_token_end(const gyre_editor *editor) {
     return editor->token_end;
 }
 
-bool gyre_edit_text_is(const gyre_editor *editor, TSNode node, const char *text) {
-    gyre_span span = gyre_node_span(node);
-    return span.end - span.start == strlen(text) &&
-           memcmp(editor->text + span.start, text, span.end - span.start) == 0;
+bool gyre_edit_starts_with(const gyre_editor *editor, TSNode node, const char *word) {
+    const char *text = editor->text + ts_node_start_byte(node);
+    size_t length = strlen(word);
+    return strncmp(text, word, length) == 0 && !gyre_is_name_byte(text[length]) &&
+           text[length] != '\\';
 }
 
 bool gyre_node_is(TSNode node, const char *type) {

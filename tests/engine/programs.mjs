@@ -113,7 +113,7 @@ export function program(seed) {
     const body = block(depth - 1, { ...scope, labels: [...scope.labels, label] });
     if (below(4) === 0) return `${label}: for (const x of ${plainGenerator(depth - 1)}) { ${body} }`;
     const x = `x${id()}`;
-    const binding = pick([`const ${x}`, `const ${x}`, `let ${x}`, `var ${x}`, `globalThis.${x}`, `const [${x}]`, `const { ${x} = fail(0) }`]);
+    const binding = pick([`const ${x}`, `const ${x}`, `let ${x}`, `var ${x}`, `globalThis.${x}`, `${pick(['const', 'let', 'var', ''])} [${x}]`, `const { ${x} = fail(0) }`]);
     const gap = pick([' ', ' ', '\n', ' /* c */ ']);
     return `${label}: for${gap}await (${binding} of ${iterable(depth - 1)}) { log(${id()}, ${x}); ${body} }`;
   }

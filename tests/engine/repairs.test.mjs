@@ -29,13 +29,15 @@ const likeNode = {
     log(closures.map((f) => f()));
     for await (async of [4]) log(async);
     for await (target.key of [5]) log(target.key);
+    for await({ key: target.key }of[{ key: 7 }])log(target.key);
+    for await (let [first] of [[8]]) log(first);
     for await (var hoisted of [6]);
     log(hoisted);
     const x = [1];
     for await (const x of x);`),
-  'a loop whose source awaits or holds a loop': inAsync(`
-    async function* outer() { for await (const x of await count()) yield x }
-    const it = outer(); log((await it.next()).value); await it.return();
+  'a loop whose head awaits, yields or holds a loop': inAsync(`
+    async function* outer() { for await (const { x = yield 2 } of yield await 1) yield x }
+    const it = outer(); await it.next(); log((await it.next(count())).value); await it.return();
     for await (const x of await (async () => { for await (const y of count()) return [y] })()) log(x);`),
   'words that only look like a loop': inAsync(`
     log('for await (x of y) z', \`for await\`, /for await/.source); // for await
@@ -127,7 +129,7 @@ test('a loop that the rewriter cannot read is refused', () => {
 });
 
 test('yield in the head of a loop is refused by name', () => {
-  for (const source of ['function* g() { for (const x of yield); }', 'async function* g() { for await (const x of yield); }'])
+  for (const source of ['function* g() { for (const x of yield); }', 'function* g() { try { for ([x = yield] of y); } finally { x } }'])
     assert.match(run(source).stderr, /`yield` in the head of a for-of loop is not provided/);
 });
 

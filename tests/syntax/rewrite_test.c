@@ -82,8 +82,8 @@ static void edits_of_two_passes_nest(void **state) {
     const gyre_pass *const both[] = {&calls, &gyre_for_await_pass};
     gyre_rewrite *rewrite = rewrite_with("/* a\nb */for await (x of f()()) g()", both, 2);
     assert_memory_equal(rewrite->text, "#\nfor(", 6);
-    assert_non_null(strstr(rewrite->text, "( <<f()>()>))))"));
-    assert_non_null(strstr(rewrite->text, "<g()>;}"));
+    assert_non_null(strstr(rewrite->text, "( <<f()>()>))))continue"));
+    assert_non_null(strstr(rewrite->text, "<g()>;continue"));
     gyre_release(&gyre_malloc, rewrite);
 }
 

@@ -37,7 +37,8 @@ static bool parses(JSContext *ctx, compilation job, const uint32_t *doubts, size
 
     JSValue error = gyre_engine_take_exception(ctx);
     const char *message = get_prop_string(ctx, error, GYRE_ATOM_MESSAGE);
-    bool complete = message && strstr(message, "#gyre$end");
+    bool complete =
+        message && (strstr(message, "#gyre$end") || strstr(message, GYRE_YIELD_IN_HEAD));
     if (!complete) *site = gyre_js_error_site(ctx, error);
     JS_FreeCString(ctx, message);
     JS_FreeValue(ctx, error);

@@ -168,9 +168,9 @@ JSValue JS_GetException(JSContext *ctx) {
 JSValue JS_ThrowInternalError(JSContext *ctx, const char *format, ...) {
     if (strstr(format, "out of memory")) gyre_js_stop_for_memory(ctx);
     /* The compiler's check of its own output, which this construct is known to fail. */
-    if (strstr(format, "stack underflow") || strstr(format, "no catch op"))
-        return gyre_js_refuse(ctx, "`yield` in the head of a for-of loop",
-                              "store its result in a variable first");
+    if (strstr(format, "stack underflow") || strstr(format, "no catch op") ||
+        strstr(format, "inconsistent stack"))
+        return gyre_js_refuse(ctx, GYRE_YIELD_IN_HEAD, "store its result in a variable first");
     if (strcmp(format, "string too long") == 0) format = "Invalid string length";
     if (strcmp(format, "stack overflow") == 0) {
         gyre_js_sample(ctx, stack_depth);

@@ -1,9 +1,8 @@
-/* The object that a lowered `for await` drives; syntax/for_await.c shows how. It is also the plain
- * iterator of the inner loop, to which it gives one value at a time. */
+/* The object that a lowered `for await` drives; syntax/for_await.c shows how. */
 #include "js/repairs/iteration.h"
 #include "syntax/rewrite.h"
 
-typedef enum { FRESH, WAITING, HOLDING_VALUE, IN_BODY, BETWEEN_VALUES } loop_phase;
+typedef enum { FRESH, WAITING, HOLDING_VALUE, IN_BODY } loop_phase;
 
 typedef struct {
     gyre_js_object base;
@@ -19,8 +18,7 @@ static void visit(void *object, gyre_js_visitor *visitor) {
     gyre_js_visit(visitor, loop->held);
 }
 
-static const gyre_js_interface loop_interface = {
-    .name = "AsyncLoop", .size = sizeof(loop_state), .visit = visit};
+static const gyre_js_interface loop_interface;
 
 static JSValue take_held(loop_state *loop) {
     JSValue held = loop->held;
@@ -29,11 +27,10 @@ static JSValue take_held(loop_state *loop) {
 }
 
 static JSValue ask(JSContext *ctx, loop_state *loop) {
-    loop->phase = WAITING;
     return JS_Call(ctx, loop->iterator.next, loop->iterator.object, 0, NULL);
 }
 
-enum { AGAIN, BEGUN, CLOSING, BEGIN, ASK, TAKE, CLOSE, CLOSED, SELF };
+enum { BEGUN, IS_IN_BODY, HELD, ENTER, BEGIN, ASK, TAKE, CLOSE, CLOSED };
 
 static JSValue operate(JSContext *ctx, JSValueConst self, int argc, JSValueConst *argv, int what) {
     loop_state *loop = gyre_js_unwrap(ctx, self, &loop_interface);
@@ -42,9 +39,12 @@ static JSValue operate(JSContext *ctx, JSValueConst self, int argc, JSValueConst
     JSValue value = JS_UNDEFINED;
     int status = 0;
     switch (what) {
-    case AGAIN: return JS_NewBool(ctx, loop->phase == FRESH || loop->phase == BETWEEN_VALUES);
     case BEGUN: return JS_NewBool(ctx, loop->phase != FRESH);
-    case CLOSING: return take_held(loop);
+    case IS_IN_BODY: return JS_NewBool(ctx, loop->phase == IN_BODY);
+    case HELD: return take_held(loop);
+    case ENTER:
+        if (loop->phase != FRESH) loop->phase = loop->phase == HOLDING_VALUE ? IN_BODY : WAITING;
+        return JS_NewBool(ctx, loop->phase == IN_BODY);
     case BEGIN:
         if (loop->phase != FRESH) return JS_ThrowTypeError(ctx, "The loop has begun");
         loop->phase = WAITING;
@@ -55,15 +55,14 @@ static JSValue operate(JSContext *ctx, JSValueConst self, int argc, JSValueConst
         status = gyre_async_iterator_read(ctx, argument, &value);
         if (status > 0) loop->phase = HOLDING_VALUE;
         gyre_js_assign(ctx, &loop->held, value);
-        return status < 0 ? JS_EXCEPTION : JS_DupValue(ctx, self);
+        return status < 0 ? JS_EXCEPTION : JS_NewBool(ctx, status);
     case CLOSE:
         if (loop->phase != IN_BODY) return JS_FALSE;
         loop->phase = WAITING;
         status = gyre_async_iterator_close(ctx, &loop->iterator, &value);
         gyre_js_assign(ctx, &loop->held, value);
         return status < 0 ? JS_EXCEPTION : JS_NewBool(ctx, status);
-    case CLOSED: return gyre_require_iterator_result(ctx, argument) ? JS_UNDEFINED : JS_EXCEPTION;
-    default: return JS_DupValue(ctx, self);
+    default: return gyre_require_iterator_result(ctx, argument) ? JS_UNDEFINED : JS_EXCEPTION;
     }
 }
 
@@ -71,28 +70,20 @@ static JSValue get(JSContext *ctx, JSValueConst self, int what) {
     return operate(ctx, self, 0, NULL, what);
 }
 
-static JSValue next(JSContext *ctx, JSValueConst self, int argc, JSValueConst *argv, int *done,
-                    int magic) {
-    loop_state *loop = gyre_js_unwrap(ctx, self, &loop_interface);
-    *done = !loop || loop->phase != HOLDING_VALUE;
-    if (!loop) return JS_EXCEPTION;
-    if (loop->phase == IN_BODY) loop->phase = BETWEEN_VALUES;
-    if (loop->phase == HOLDING_VALUE) loop->phase = IN_BODY;
-    return take_held(loop);
-}
-
 static const JSCFunctionListEntry members[] = {
-    JS_CGETSET_MAGIC_DEF("again", get, NULL, AGAIN),
+    JS_CGETSET_MAGIC_DEF("inBody", get, NULL, IS_IN_BODY),
     JS_CGETSET_MAGIC_DEF("begun", get, NULL, BEGUN),
-    JS_CGETSET_MAGIC_DEF("closing", get, NULL, CLOSING),
+    JS_CGETSET_MAGIC_DEF("held", get, NULL, HELD),
+    JS_CFUNC_MAGIC_DEF("enter", 0, operate, ENTER),
     JS_CFUNC_MAGIC_DEF("begin", 1, operate, BEGIN),
     JS_CFUNC_MAGIC_DEF("ask", 0, operate, ASK),
     JS_CFUNC_MAGIC_DEF("take", 1, operate, TAKE),
     JS_CFUNC_MAGIC_DEF("close", 0, operate, CLOSE),
     JS_CFUNC_MAGIC_DEF("closed", 1, operate, CLOSED),
-    JS_CFUNC_MAGIC_DEF("[Symbol.iterator]", 0, operate, SELF),
-    JS_ITERATOR_NEXT_DEF("next", 0, next, 0),
 };
+
+static const gyre_js_interface loop_interface = {
+    .name = "AsyncLoop", .size = sizeof(loop_state), GYRE_JS_MEMBERS(members), .visit = visit};
 
 static JSValue new_loop(JSContext *ctx, JSValueConst self, int argc, JSValueConst *argv) {
     loop_state *loop = gyre_js_create(ctx, &loop_interface);
@@ -100,11 +91,6 @@ static JSValue new_loop(JSContext *ctx, JSValueConst self, int argc, JSValueCons
 }
 
 static void define_helper(JSContext *ctx, void *state) {
-    /* With no prototype above it, nothing that script adds to Object.prototype is seen. */
-    JSValueConst prototype = gyre_js_prototype(ctx, &loop_interface);
-    JS_SetPrototype(ctx, prototype, JS_NULL);
-    JS_SetPropertyFunctionList(ctx, prototype, members, GYRE_COUNT(members));
-
     /* A global `const` is no property of the global object. */
     static const char source[] = "const " GYRE_LOOP_HELPER " = this";
     JSValue helper = JS_NewCFunction(ctx, new_loop, "", 0);

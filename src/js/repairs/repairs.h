@@ -8,6 +8,9 @@
 /* The attributes of built-in methods and of an error's own properties. */
 enum { GYRE_UNLISTED = JS_PROP_WRITABLE | JS_PROP_CONFIGURABLE };
 
+/* What the engine parses but then fails to compile. */
+#define GYRE_YIELD_IN_HEAD "`yield` in the head of a for-of loop"
+
 void gyre_repair_async_from_sync(JSContext *ctx);
 void gyre_repair_async_generators(JSContext *ctx);
 void gyre_repair_compiler(JSContext *ctx);
