@@ -7,7 +7,7 @@ export default [
   { languageOptions: { globals: { ...globals.node, ...globals.browser } } },
   {
     // Programs under test use unusual forms on purpose.
-    files: ['tests/orderings/*/**', 'tests/programs/**'],
+    files: ['tests/orderings/*/**'],
     rules: { 'no-empty': 'off', 'no-unused-vars': 'off', 'require-yield': 'off' },
   },
 ];

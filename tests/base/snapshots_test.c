@@ -1,0 +1,86 @@
+/* Random pushes, writes and restores, against whole copies. */
+#include "base/snapshots.h"
+
+#include <cmocka.h>
+#include <stdlib.h>
+#include <string.h>
+
+enum { DEEPEST = 12, LARGEST = 1 << 18, BLOCKS = 8, ROUNDS = 6000 };
+
+typedef struct {
+    unsigned char *blocks[BLOCKS];
+    size_t sizes[BLOCKS];
+} contents;
+
+static uint64_t digest(const gyre_heap *heap, const contents *state) {
+    uint64_t hash = gyre_heap_used(heap);
+    for (int i = 0; i < BLOCKS; i++)
+        if (state->blocks[i]) hash = gyre_hash(hash, state->blocks[i], state->sizes[i]);
+    return hash;
+}
+
+static void change_something(gyre_heap *heap, contents *state, uint64_t *seed) {
+    size_t i = gyre_random(seed) % BLOCKS;
+    if (state->blocks[i] && gyre_random(seed) % 16) {
+        state->blocks[i][gyre_random(seed) % state->sizes[i]]++;
+        return;
+    }
+    state->sizes[i] = 1 + gyre_random(seed) % (LARGEST >> gyre_random(seed) % 14);
+    state->blocks[i] = state->blocks[i] ? gyre_heap_resize(heap, state->blocks[i], state->sizes[i])
+                                        : gyre_heap_allocate(heap, state->sizes[i], 0);
+    memset(state->blocks[i], (int)*seed, state->sizes[i]);
+}
+
+static void restores_what_each_snapshot_saw(void **unused) {
+    gyre_heap *heap = gyre_heap_new(GYRE_HEAP_ARENA, 64 << 20);
+    contents *state = gyre_heap_allocate(heap, sizeof *state, 0);
+    *state = (contents){0};
+    gyre_snapshots *snapshots = gyre_snapshots_new(heap);
+    uint64_t seed = 1, digests[DEEPEST];
+    size_t depth = 0;
+    for (int round = 0; round < ROUNDS; round++) {
+        uint64_t action = gyre_random(&seed) % 8;
+        if (!depth || (action < 4 && depth < DEEPEST)) {
+            digests[depth++] = digest(heap, state);
+            gyre_snapshots_push(snapshots);
+        } else {
+            depth -= gyre_random(&seed) % GYRE_MIN(depth, 3);
+            gyre_snapshots_keep(snapshots, depth);
+        }
+        if (action >= 5) {
+            gyre_snapshots_restore(snapshots);
+            assert_true(digest(heap, state) == digests[depth - 1]);
+        }
+        for (int i = 0; i < 4; i++) change_something(heap, state, &seed);
+    }
+    gyre_snapshots_free(snapshots);
+    gyre_heap_free(heap);
+}
+
+static void pages_that_are_left_alone_stop_being_copied(void **unused) {
+    gyre_heap *heap = gyre_heap_new(GYRE_HEAP_ARENA, 64 << 20);
+    size_t size = 4 << 20;
+    char *block = gyre_heap_allocate(heap, size, 0);
+    gyre_snapshots *snapshots = gyre_snapshots_new(heap);
+    gyre_snapshots_push(snapshots);
+    memset(block, 1, size);
+    assert_true(gyre_snapshots_bytes(snapshots) >= size);
+    for (int i = 0; i < 500; i++) {
+        gyre_snapshots_restore(snapshots);
+        block[0] = 2;
+    }
+    assert_true(gyre_snapshots_bytes(snapshots) < size / 16);
+    block[size - 1] = 3;
+    gyre_snapshots_restore(snapshots);
+    assert_int_equal(block[0] + block[size - 1], 0);
+    gyre_snapshots_free(snapshots);
+    gyre_heap_free(heap);
+}
+
+int main(void) {
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(restores_what_each_snapshot_saw),
+        cmocka_unit_test(pages_that_are_left_alone_stop_being_copied),
+    };
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}

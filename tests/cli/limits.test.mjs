@@ -1,0 +1,61 @@
+// Each runaway ends with its line and its limit, and keeps what it printed.
+import assert from 'node:assert/strict';
+import { test } from 'node:test';
+import { check, lines, output, run } from '../support/gyre.mjs';
+
+const steps = ['--max-steps', '200000'];
+const runaways = [
+  ['an empty loop', 'while (true) {}', steps],
+  ['a loop on a flag', 'while (!globalThis.done);', steps],
+  ['a loop that catches', 'for (;;) try { for (;;); } catch {} finally { continue; }', steps],
+  ['a loop in an async function', '(async () => { for (;;); })().catch(() => console.log("caught"));', steps],
+  ['a loop in a promise executor', 'new Promise(() => { for (;;); }).catch(() => console.log("caught"));', steps],
+  ['a regular expression', '/(a+)+$/.test("a".repeat(99) + "b");', steps],
+  ['a slow loop', 'for (;;) "x".repeat(500).split("");', ['--max-task-seconds', '1']],
+  ['queued microtasks', '(function f() { queueMicrotask(f); })();', ['--max-microtasks', '5000']],
+  ['awaits', '(async () => { while (true) await 0; })();', ['--max-microtasks', '5000']],
+  ['a promise chain', '(function f() { return Promise.resolve().then(f); })();', ['--max-microtasks', '5000']],
+  ['timers that breed', '(function f() { setTimeout(f); setTimeout(f); })();', ['--max-pending', '5000']],
+  ['messages', 'onmessage = () => postMessage(0, "*"); postMessage(0, "*");', ['--max-tasks', '5000']],
+  ['a growing array', 'for (const kept = []; ; ) try { kept.push({}); } catch {}', ['--max-heap', '8']],
+  ['one huge buffer', 'try { new ArrayBuffer(1e9); } catch {}', ['--max-heap', '8']],
+  ['output', 'for (;;) console.error("x".repeat(999));', ['--max-output', '1']],
+];
+
+for (const [name, line, limit] of runaways) {
+  test(`runaway: ${name}`, () => {
+    const source = `console.log('before');\nlet unrelated = 0;\n${line}\nunrelated++;`;
+    const { status, stdout, stderr } = run(source, ...limit);
+    assert.deepEqual([status, stdout], [1, 'before\n']);
+    assert.match(stderr, new RegExp(`^stdin:3:\\d+\\n.*\\n *\\^\\nStopped: .* ${limit[1]} [^]*${limit[0]}`, 'm'));
+  });
+}
+
+test('an endless loop in one order does not spoil the search of the others', () => {
+  const report = check(`let ready;
+    setTimeout(() => console.log('last'), 3);
+    setTimeout(() => { while (!ready); }, 2);
+    setTimeout(() => (ready = true), 1);`, ...steps);
+  assert.equal(report.complete, true);
+  assert.deepEqual(report.outcomes.map((outcome) => [outcome.output, Boolean(outcome.error), outcome.count]).sort(),
+    [[[], true, 2], [['last'], false, 3], [['last'], true, 1]]);
+});
+
+test('recursion goes 10,000 deep, and then is a RangeError at its line', () => {
+  assert.deepEqual(output('const depth = (n) => n && 1 + depth(n - 1); console.log(depth(10000))'), ['10000']);
+  const { status, stderr } = run('function f() {\n  f();\n}\nf();');
+  assert.equal(status, 1);
+  assert.match(stderr, /^stdin:2:\d+\n {2}f\(\);\n.*\nUncaught RangeError: Maximum call stack size exceeded/);
+  assert.ok(lines(stderr).length < 20);
+});
+
+test('an endless interval ends at a stated time, with a note', () => {
+  const { status, stdout, stderr } = run('setInterval(() => console.log("tick"), 1000)');
+  assert.deepEqual([status, lines(stdout).length], [0, 600]);
+  assert.match(stderr, /ended at 600 s of virtual time/);
+  assert.equal(output('setInterval(() => console.log("tick"), 1000)', '--until', '3s').length, 3);
+});
+
+test('long timers are not taken for endless ones', () => {
+  assert.deepEqual(output('setTimeout(() => setTimeout(() => console.log("done"), 2e9), 2e9)'), ['done']);
+});
