@@ -31,7 +31,7 @@ format:
 	clang-format -i $(C_FILES)
 
 bench: all
-	node bench/run.mjs
+	node bench/run.mjs $(SUITES)
 
 clean:
 	rm -rf build build-sanitize

@@ -251,14 +251,14 @@ typedef enum {
 
 typedef struct {
     uint64_t turns;
-    uint64_t microtasks;       /* Run in this turn. */
-    size_t pending;            /* Tasks that have not run. */
-    gyre_time lateness;        /* The most by which choices have made a task late. */
-    bool late_bound_mattered;  /* A bound has ruled out an order that the standard allows. */
+    uint64_t microtasks;      /* Run in this turn. */
+    size_t pending;           /* Tasks that have not run. */
+    gyre_time lateness;       /* The most by which choices have made a task late. */
+    bool late_bound_mattered; /* A bound has ruled out an order that the standard allows. */
     bool latency_bound_mattered;
-    unsigned departures;       /* A bit for each gyre_departure taken. */
-    const gyre_task *running;  /* NULL between turns. */
-    const gyre_task *refused;  /* What the horizon stopped. */
+    unsigned departures;      /* A bit for each gyre_departure taken. */
+    const gyre_task *running; /* NULL between turns. */
+    const gyre_task *refused; /* What the horizon stopped. */
     bool in_microtask;
 } gyre_loop_status;
 

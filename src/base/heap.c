@@ -52,8 +52,8 @@ static gyre_heap *map_arena(size_t capacity) {
         madvise(start + HUGE_PAGES_FROM, size - HUGE_PAGES_FROM, MADV_HUGEPAGE);
         gyre_heap *heap = (gyre_heap *)start;
         heap->size = size;
-        heap->extent = (sizeof *heap / GYRE_HEAP_UNIT + 2) * GYRE_HEAP_UNIT -
-                       sizeof(gyre_block_header);
+        heap->extent =
+            (sizeof *heap / GYRE_HEAP_UNIT + 2) * GYRE_HEAP_UNIT - sizeof(gyre_block_header);
         return heap;
     }
     return NULL;
@@ -93,8 +93,10 @@ void *gyre_heap_allocate(gyre_heap *heap, size_t size, uint32_t stamp) {
     if (size > LARGEST_BLOCK) return NULL;
     size_t units = units_for(size);
     void **list = &heap->free_blocks[class_of(units)], *block = *list;
-    if (block) *list = *(void **)block;
-    else if (!(block = new_block(heap, units))) return NULL;
+    if (block)
+        *list = *(void **)block;
+    else if (!(block = new_block(heap, units)))
+        return NULL;
     *header_of(block) = (gyre_block_header){stamp, (uint32_t)units};
     heap->used += units * GYRE_HEAP_UNIT;
     return block;

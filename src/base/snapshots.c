@@ -56,7 +56,8 @@ static void save(gyre_snapshots *self, size_t page) {
 
 static uint32_t mark_run(gyre_snapshots *self, size_t start, size_t end) {
     self->mark++;
-    for (size_t i = start; i < end; i++) self->pages.items[self->log.items[i].page].mark = self->mark;
+    for (size_t i = start; i < end; i++)
+        self->pages.items[self->log.items[i].page].mark = self->mark;
     return self->mark;
 }
 
@@ -71,8 +72,10 @@ static void heat_everything(gyre_snapshots *self) {
 }
 
 static void heat(gyre_snapshots *self, size_t page) {
-    if (protect(self, page, 1, true)) self->pages.items[page].hot = true;
-    else heat_everything(self);
+    if (protect(self, page, 1, true))
+        self->pages.items[page].hot = true;
+    else
+        heat_everything(self);
 }
 
 /* The fault is synchronous and comes from a write to the arena, so never from inside malloc. */
@@ -162,8 +165,10 @@ void gyre_snapshots_keep(gyre_snapshots *self, size_t count) {
     for (size_t i = kept; i < self->log.count; i++) {
         saved_page saved = self->log.items[i];
         page_state *state = &self->pages.items[saved.page];
-        if (count && state->mark != present) self->log.items[kept++] = saved;
-        else GYRE_PUSH(memory, &self->spare_copies, saved.copy);
+        if (count && state->mark != present)
+            self->log.items[kept++] = saved;
+        else
+            GYRE_PUSH(memory, &self->spare_copies, saved.copy);
         state->mark = present;
     }
     self->log.count = kept;

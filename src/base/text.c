@@ -8,7 +8,8 @@
 static char *extend(gyre_text *text, size_t length) {
     size_t total = text->length + length;
     if (total >= text->capacity)
-        gyre_vector_grow(text->allocator, &text->bytes, &text->capacity, GYRE_MAX(total + 1, 48), 1);
+        gyre_vector_grow(text->allocator, &text->bytes, &text->capacity, GYRE_MAX(total + 1, 48),
+                         1);
     char *start = text->bytes + text->length;
     text->length = total;
     text->bytes[total] = '\0';
@@ -33,8 +34,10 @@ void gyre_text_vformat(gyre_text *text, const char *format, va_list arguments) {
     va_copy(again, arguments);
     char brief[128];
     size_t length = (size_t)vsnprintf(brief, sizeof brief, format, arguments);
-    if (length < sizeof brief) gyre_text_add(text, brief, length);
-    else vsnprintf(extend(text, length), length + 1, format, again);
+    if (length < sizeof brief)
+        gyre_text_add(text, brief, length);
+    else
+        vsnprintf(extend(text, length), length + 1, format, again);
     va_end(again);
 }
 
@@ -69,9 +72,12 @@ void gyre_text_add_json(gyre_text *text, const char *bytes, size_t length) {
             continue;
         }
         gyre_text_add(text, bytes + plain, at - plain);
-        if (!size) gyre_text_add_string(text, "\\ufffd");
-        else if (byte == '\n') gyre_text_add_string(text, "\\n");
-        else gyre_text_format(text, byte < ' ' ? "\\u%04x" : "\\%c", byte);
+        if (!size)
+            gyre_text_add_string(text, "\\ufffd");
+        else if (byte == '\n')
+            gyre_text_add_string(text, "\\n");
+        else
+            gyre_text_format(text, byte < ' ' ? "\\u%04x" : "\\%c", byte);
         plain = ++at;
     }
     if (length) gyre_text_add(text, bytes + plain, length - plain);

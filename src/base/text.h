@@ -1,4 +1,5 @@
-/* A growable string, for allocators that cannot fail. Start with `gyre_text text = {allocator};`. */
+/* A growable string, for allocators that cannot fail. Start with `gyre_text text = {allocator};`.
+ */
 #ifndef GYRE_BASE_TEXT_H
 #define GYRE_BASE_TEXT_H
 

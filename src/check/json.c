@@ -39,7 +39,8 @@ static void add_error(gyre_text *out, gyre_lines *errors) {
     gyre_text_free(&summary);
 }
 
-static void add_content(gyre_text *out, gyre_lines console, gyre_lines errors, const char *reports) {
+static void add_content(gyre_text *out, gyre_lines console, gyre_lines errors,
+                        const char *reports) {
     gyre_text_add_string(out, "\"output\": ");
     if (add_lines(out, console, GYRE_LINE_STDOUT)) {
         gyre_text_add_string(out, ", \"console\": ");
@@ -99,12 +100,15 @@ static void add_strings(gyre_text *out, const char *key, const char *const *stri
 
 static void add_remarks(gyre_text *out, const gyre_transcript *transcript) {
     add_strings(out, "sampled", transcript->samples.items, transcript->samples.count);
-    add_strings(out, "notes", (const char *const *)transcript->notes.items, transcript->notes.count);
+    add_strings(out, "notes", (const char *const *)transcript->notes.items,
+                transcript->notes.count);
 }
 
 static void add_bound(gyre_text *out, const char *key, gyre_time bound) {
-    if (bound == GYRE_FOREVER) gyre_text_format(out, "\"%s\": null, ", key);
-    else gyre_text_format(out, "\"%s\": %.15g, ", key, (double)bound / GYRE_MS);
+    if (bound == GYRE_FOREVER)
+        gyre_text_format(out, "\"%s\": null, ", key);
+    else
+        gyre_text_format(out, "\"%s\": %.15g, ", key, (double)bound / GYRE_MS);
 }
 
 static void flush(FILE *file, gyre_text *out) {
@@ -114,14 +118,17 @@ static void flush(FILE *file, gyre_text *out) {
 
 void gyre_json_write_search(FILE *file, const gyre_search *search) {
     gyre_text out = {&gyre_malloc_or_exit};
-    gyre_text_format(&out, "{\"version\": %d, \"verdict\": \"%s\", \"complete\": %s", FORMAT_VERSION,
-                     gyre_verdict_name(search->verdict), search->complete ? "true" : "false");
+    gyre_text_format(&out, "{\"version\": %d, \"verdict\": \"%s\", \"complete\": %s",
+                     FORMAT_VERSION, gyre_verdict_name(search->verdict),
+                     search->complete ? "true" : "false");
     add_number(&out, ", \"schedules\": ", search->schedules);
-    if (!search->complete) add_number(&out, ", \"deviations_covered\": ", search->deviations_covered);
+    if (!search->complete)
+        add_number(&out, ", \"deviations_covered\": ", search->deviations_covered);
     gyre_text_add_string(&out, ",\n \"bounds\": {");
     add_bound(&out, "late_ms", search->config.bounds.late);
     add_bound(&out, "latency_ms", search->config.bounds.latency);
-    bool mattered = search->late_bound_mattered || search->latency_bound_mattered || search->cut_short;
+    bool mattered =
+        search->late_bound_mattered || search->latency_bound_mattered || search->cut_short;
     gyre_text_format(&out, "\"mattered\": %s}", mattered ? "true" : "false");
     add_remarks(&out, &search->transcript);
     gyre_text_add_string(&out, ",\n \"outcomes\": [");

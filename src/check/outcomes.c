@@ -20,7 +20,8 @@ static gyre_outcome *find_same_but_for_cut(const gyre_outcomes *outcomes, gyre_l
                                            gyre_lines errors) {
     for (size_t i = 0; i < GYRE_MIN(outcomes->all.count, MOST_PREFIX_COMPARISONS); i++) {
         gyre_outcome *known = outcomes->all.items[i];
-        if (starts_with(known->console, console) && starts_with(known->errors, errors)) return known;
+        if (starts_with(known->console, console) && starts_with(known->errors, errors))
+            return known;
         if (known->ending == GYRE_CUT_AT_HORIZON && starts_with(console, known->console) &&
             starts_with(errors, known->errors))
             return known;
@@ -48,16 +49,19 @@ static gyre_outcome *new_outcome(gyre_outcomes *outcomes, const gyre_transcript 
     return outcome;
 }
 
-static bool is_simpler(const gyre_outcome *outcome, const gyre_loop_status *loop, uint32_t deviations) {
+static bool is_simpler(const gyre_outcome *outcome, const gyre_loop_status *loop,
+                       uint32_t deviations) {
     if (!outcome->departures != !loop->departures) return !loop->departures;
-    if (outcome->lateness / GYRE_MS != loop->lateness / GYRE_MS) return loop->lateness < outcome->lateness;
+    if (outcome->lateness / GYRE_MS != loop->lateness / GYRE_MS)
+        return loop->lateness < outcome->lateness;
     return deviations < outcome->deviations;
 }
 
 gyre_outcome *gyre_outcomes_add(gyre_outcomes *outcomes, const gyre_transcript *transcript,
                                 gyre_ending ending, const gyre_loop_status *loop,
                                 const gyre_path *path, gyre_bounds bounds) {
-    gyre_lines console = gyre_lines_of(&transcript->console), errors = gyre_lines_of(&transcript->errors);
+    gyre_lines console = gyre_lines_of(&transcript->console),
+               errors = gyre_lines_of(&transcript->errors);
     uint64_t key = gyre_hash(transcript->hash, errors.bytes, errors.length);
     gyre_outcome *outcome;
     while ((outcome = gyre_map_get(&outcomes->by_hash, key)) &&

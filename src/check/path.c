@@ -36,7 +36,8 @@ static void record(gyre_path *path, gyre_decision *decision, const gyre_choice *
 size_t gyre_path_choose(gyre_path *path, const gyre_choice *choice) {
     uint64_t usual_name = choice->options[0].name;
     if (path->cursor == path->decisions.count)
-        GYRE_PUSH(memory, &path->decisions, (gyre_decision){(uint32_t)choice->count, 0, usual_name});
+        GYRE_PUSH(memory, &path->decisions,
+                  (gyre_decision){(uint32_t)choice->count, 0, usual_name});
     gyre_decision *decision = &path->decisions.items[path->cursor];
     if (decision->count != choice->count || decision->usual_name != usual_name) {
         fputs("gyre: internal error: a schedule did not repeat, so no verdict is safe\n", stderr);
@@ -74,7 +75,8 @@ bool gyre_path_may_return(const gyre_path *path) {
 gyre_schedule gyre_path_schedule(const gyre_path *path, gyre_bounds bounds) {
     size_t count = 0;
     const gyre_decision *last = last_of(path, path->cursor);
-    for (const gyre_decision *at = last; at->deviations; at = last_of(path, at->before_swap)) count++;
+    for (const gyre_decision *at = last; at->deviations; at = last_of(path, at->before_swap))
+        count++;
     gyre_swap *swaps = gyre_allocate(memory, count * sizeof *swaps);
     for (size_t i = count; i--; last = last_of(path, last->before_swap)) swaps[i] = last->swap;
     return (gyre_schedule){bounds, swaps, count};

@@ -9,16 +9,16 @@ typedef struct {
     uint64_t usual_name;
     /* The schedule up to and including this choice. */
     uint32_t deviations;
-    uint64_t held;          /* The usual task that the last swap is still keeping waiting, or 0. */
-    gyre_swap swap;         /* The last swap, if there are deviations... */
-    size_t before_swap;     /* ...and how many choices came before it. */
+    uint64_t held;      /* The usual task that the last swap is still keeping waiting, or 0. */
+    gyre_swap swap;     /* The last swap, if there are deviations... */
+    size_t before_swap; /* ...and how many choices came before it. */
 } gyre_decision;
 
 typedef struct {
     GYRE_VECTOR(gyre_decision) decisions;
-    size_t cursor;           /* The run has made this many. Up to the count they are replayed. */
+    size_t cursor; /* The run has made this many. Up to the count they are replayed. */
     uint32_t most_deviations;
-    bool was_pruned;         /* That limit has ruled out a schedule. */
+    bool was_pruned; /* That limit has ruled out a schedule. */
 } gyre_path;
 
 void gyre_path_free(gyre_path *path);

@@ -2,7 +2,13 @@
 
 #include "check/why.h"
 
-enum { ALL_SHOWN_UP_TO = 6, SHOWN_OF_MANY = 3, LINES_SHOWN = 16, LINE_WIDTH = 200, LABEL_COLUMN = 24 };
+enum {
+    ALL_SHOWN_UP_TO = 6,
+    SHOWN_OF_MANY = 3,
+    LINES_SHOWN = 16,
+    LINE_WIDTH = 200,
+    LABEL_COLUMN = 24
+};
 
 typedef struct {
     gyre_text *out;
@@ -19,7 +25,8 @@ static const char *plural(uint64_t count) {
 
 static size_t count_shared_first(gyre_lines a, gyre_lines b, size_t most) {
     size_t count = 0;
-    for (size_t i = 0; count < most && i < GYRE_MIN(a.length, b.length) && a.bytes[i] == b.bytes[i]; i++)
+    for (size_t i = 0; count < most && i < GYRE_MIN(a.length, b.length) && a.bytes[i] == b.bytes[i];
+         i++)
         count += a.bytes[i] == '\n';
     return count;
 }
@@ -63,8 +70,10 @@ static void add_lines(gyre_text *out, gyre_lines lines, size_t from, size_t mark
         add_line(out, number == marked ? "  > " : "    ", line);
         gyre_text_add_string(out, "\n");
     }
-    if (number == marked && !lines.length) gyre_text_add_string(out, "  > (the output ends here)\n");
-    else if (!number) gyre_text_add_string(out, "    (no output)\n");
+    if (number == marked && !lines.length)
+        gyre_text_add_string(out, "  > (the output ends here)\n");
+    else if (!number)
+        gyre_text_add_string(out, "    (no output)\n");
     add_omission(out, gyre_lines_count(lines), "more");
 }
 
@@ -84,7 +93,8 @@ static void add_errors(gyre_text *out, const gyre_outcome *outcome) {
 static void add_console(report *self, const gyre_outcome *outcome) {
     gyre_lines usual = self->outcomes[0]->console;
     bool is_usual = outcome == self->outcomes[0];
-    size_t parting = is_usual ? self->shared_first : count_shared_first(usual, outcome->console, SIZE_MAX);
+    size_t parting =
+        is_usual ? self->shared_first : count_shared_first(usual, outcome->console, SIZE_MAX);
     size_t from = self->count > 1 && parting > LINES_SHOWN / 2 ? parting - 2 : 0;
     bool differs = usual.length != outcome->console.length || parting < gyre_lines_count(usual);
     add_omission(self->out, from, "earlier");
@@ -105,8 +115,9 @@ static void add_rule_for_first_lines(gyre_text *out, size_t synchronous, size_t 
     if (synchronous) gyre_text_format(out, "synchronous line%s", plural(synchronous));
     if (synchronous && microtasks) gyre_text_add_string(out, " and the ");
     if (microtasks) gyre_text_format(out, "microtask%s", plural(microtasks));
-    gyre_text_format(out, " always come%s first: a script runs to its end,\n"
-                          "  and then its microtasks do, before any task may start.\n",
+    gyre_text_format(out,
+                     " always come%s first: a script runs to its end,\n"
+                     "  and then its microtasks do, before any task may start.\n",
                      synchronous + microtasks == 1 ? "s" : "");
 }
 
@@ -123,9 +134,13 @@ static void add_shared_first(report *self) {
         const gyre_story_line *origin = &story.lines.items[i];
         if (origin->in_first_task) ++*(origin->in_microtask ? &microtasks : &synchronous);
         add_line(out, "    ", line);
-        gyre_text_format(out, "%*s  (%s", (int)(LABEL_COLUMN - GYRE_MIN(line.length, LABEL_COLUMN)), "",
-                         origin->in_microtask ? "microtask" : origin->in_first_task ? "synchronous" : "task");
-        if (origin->site.file[0]) gyre_text_format(out, ", %s:%d", origin->site.file, origin->site.line);
+        gyre_text_format(out, "%*s  (%s", (int)(LABEL_COLUMN - GYRE_MIN(line.length, LABEL_COLUMN)),
+                         "",
+                         origin->in_microtask    ? "microtask"
+                         : origin->in_first_task ? "synchronous"
+                                                 : "task");
+        if (origin->site.file[0])
+            gyre_text_format(out, ", %s:%d", origin->site.file, origin->site.line);
         gyre_text_add_string(out, ")\n");
     }
     add_omission(out, self->shared_first - shown, "more");
@@ -182,13 +197,16 @@ static void add_some_outcomes(report *self) {
         const gyre_outcome *outcome = self->outcomes[i];
         failing += outcome->errors.length > 0;
         on_time += outcome->lateness < GYRE_MS;
-        if (contrast_found || !outcome->errors.length == !self->outcomes[0]->errors.length) continue;
+        if (contrast_found || !outcome->errors.length == !self->outcomes[0]->errors.length)
+            continue;
         contrast_found = true;
         contrasting = GYRE_MAX(contrasting, i);
     }
-    for (size_t i = 0; i < SHOWN_OF_MANY; i++) add_outcome(self, i == SHOWN_OF_MANY - 1 ? contrasting : i);
-    gyre_text_format(self->out, "\n%zu more outcomes are not shown; --json lists them all.\n"
-                                "Of the %zu: %zu with an error, %zu with nothing late",
+    for (size_t i = 0; i < SHOWN_OF_MANY; i++)
+        add_outcome(self, i == SHOWN_OF_MANY - 1 ? contrasting : i);
+    gyre_text_format(self->out,
+                     "\n%zu more outcomes are not shown; --json lists them all.\n"
+                     "Of the %zu: %zu with an error, %zu with nothing late",
                      self->count - SHOWN_OF_MANY, self->count, failing, on_time);
     if (on_time < self->count)
         gyre_text_format(self->out, ", the rest with something up to %lld ms late",
@@ -203,14 +221,17 @@ static void add_race(report *self) {
         tell_story(self, nearest, &story);
         gyre_text_add_string(self->out, "Always the usual outcome, unless ");
         gyre_why_add_lateness(self->out, &story, nearest->lateness);
-        gyre_text_add_string(self->out, self->count > 2 ? ", or something is later still.\n" : ".\n");
+        gyre_text_add_string(self->out,
+                             self->count > 2 ? ", or something is later still.\n" : ".\n");
         gyre_story_free(&story);
     }
     find_shared_lines(self);
     if (self->shared_first) add_shared_first(self);
     if (self->shared_last) add_shared_last(self);
-    if (self->count > ALL_SHOWN_UP_TO) add_some_outcomes(self);
-    else for (size_t i = 0; i < self->count; i++) add_outcome(self, i);
+    if (self->count > ALL_SHOWN_UP_TO)
+        add_some_outcomes(self);
+    else
+        for (size_t i = 0; i < self->count; i++) add_outcome(self, i);
 }
 
 static void add_headline(report *self) {
@@ -222,16 +243,22 @@ static void add_headline(report *self) {
     };
     const gyre_search *search = self->search;
     gyre_text_format(self->out, "%s: ", gyre_verdict_name(search->verdict));
-    if (search->verdict != GYRE_RACY) gyre_text_add_string(self->out, meanings[search->verdict]);
-    else gyre_text_format(self->out, "%s%zu possible outcomes", search->complete ? "" : "at least ", self->count);
+    if (search->verdict != GYRE_RACY)
+        gyre_text_add_string(self->out, meanings[search->verdict]);
+    else
+        gyre_text_format(self->out, "%s%zu possible outcomes", search->complete ? "" : "at least ",
+                         self->count);
     gyre_text_format(self->out, " (%llu schedule%s tried)\n", (unsigned long long)search->schedules,
                      plural(search->schedules));
 }
 
 static void add_coverage(gyre_text *out, const gyre_search *search) {
-    if (search->outcomes_overflowed) gyre_text_add_string(out, "- The search stopped, having no room for more outcomes.\n");
-    else gyre_text_format(out, "- The search stopped at its budget of %g s; raise it with --budget.\n",
-                          search->config.budget_seconds);
+    if (search->outcomes_overflowed)
+        gyre_text_add_string(out, "- The search stopped, having no room for more outcomes.\n");
+    else
+        gyre_text_format(out,
+                         "- The search stopped at its budget of %g s; raise it with --budget.\n",
+                         search->config.budget_seconds);
     if (search->deviations_covered)
         gyre_text_format(out, "- Every schedule with up to %u unusual choice%s was tried.\n",
                          search->deviations_covered, plural(search->deviations_covered));
@@ -242,18 +269,25 @@ static void add_qualifications(gyre_text *out, const gyre_search *search) {
     gyre_text list = {out->allocator};
     if (!search->complete) add_coverage(&list, search);
     if (search->late_bound_mattered)
-        gyre_text_format(&list, "- Orders that need a task to be %g ms late or more were not tried; see --late and --strict.\n",
+        gyre_text_format(&list,
+                         "- Orders that need a task to be %g ms late or more were not tried; see "
+                         "--late and --strict.\n",
                          (double)bounds.late / GYRE_MS);
     if (search->latency_bound_mattered)
-        gyre_text_format(&list, "- Orders that need I/O to be %g ms late or more were not tried; see --latency and --strict.\n",
+        gyre_text_format(&list,
+                         "- Orders that need I/O to be %g ms late or more were not tried; see "
+                         "--latency and --strict.\n",
                          (double)bounds.latency / GYRE_MS);
-    if (search->cut_short) gyre_text_add_string(&list, "- Work that showed no sign of ending was cut short.\n");
+    if (search->cut_short)
+        gyre_text_add_string(&list, "- Work that showed no sign of ending was cut short.\n");
     GYRE_EACH (const char *, what, &search->transcript.samples) {
         gyre_text_format(&list, "- The program saw %s; only sample values were tried", *what);
         if (strcmp(*what, GYRE_SAMPLED_CLOCK) == 0 && bounds.late != GYRE_FOREVER)
-            gyre_text_format(&list, " (on time, and just under %g ms late)", (double)bounds.late / GYRE_MS);
+            gyre_text_format(&list, " (on time, and just under %g ms late)",
+                             (double)bounds.late / GYRE_MS);
         else if (strcmp(*what, GYRE_SAMPLED_RANDOM) == 0)
-            gyre_text_format(&list, " (--random-seed %llu)", (unsigned long long)search->config.program->random_seed);
+            gyre_text_format(&list, " (--random-seed %llu)",
+                             (unsigned long long)search->config.program->random_seed);
         gyre_text_add_string(&list, ".\n");
     }
     GYRE_EACH (char *, note, &search->transcript.notes) gyre_text_format(&list, "- %s\n", *note);
@@ -262,7 +296,8 @@ static void add_qualifications(gyre_text *out, const gyre_search *search) {
 }
 
 void gyre_report_write(gyre_text *out, const gyre_search *search, const char *run_command) {
-    report self = {out, search, search->outcomes.all.items, search->outcomes.all.count, run_command};
+    report self = {out, search, search->outcomes.all.items, search->outcomes.all.count,
+                   run_command};
     add_headline(&self);
     if (search->verdict == GYRE_RACY) {
         add_race(&self);

@@ -37,7 +37,8 @@ static size_t choose(gyre_chooser *chooser, const gyre_choice *choice) {
 static bool wants_snapshot(gyre_runner *self) {
     if (!self->config.use_snapshots || self->chooser.indifferent) return false;
     if (self->checkpoints.count) {
-        size_t spacing = (size_t)1 << GYRE_MIN(gyre_snapshots_bytes(self->snapshots) / THINNING_BYTES, 62);
+        size_t spacing = (size_t)1
+                         << GYRE_MIN(gyre_snapshots_bytes(self->snapshots) / THINNING_BYTES, 62);
         if (self->path->cursor - GYRE_LAST(&self->checkpoints)->decisions < spacing) return false;
     }
     return (gyre_loop_next_is_choice(gyre_world_loop(self->world)) || self->chose_mid_task) &&
@@ -72,7 +73,8 @@ static void discard_world(gyre_runner *self) {
 
 static void start_afresh(gyre_runner *self) {
     discard_world(self);
-    gyre_world_hooks hooks = {&self->config.transcript->sink, &self->chooser, NULL, between_turns, self};
+    gyre_world_hooks hooks = {&self->config.transcript->sink, &self->chooser, NULL, between_turns,
+                              self};
     self->world = gyre_world_new(self->config.program, &hooks,
                                  self->config.use_snapshots ? GYRE_HEAP_ARENA : GYRE_USUAL_HEAP);
     gyre_transcript_rewind(self->config.transcript, (gyre_transcript_mark){0});

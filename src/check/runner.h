@@ -26,7 +26,7 @@ void gyre_runner_free(gyre_runner *runner);
 
 /* The first `shared` decisions of `path` must be those of the last run. At `deadline`, on
  * gyre_wall_seconds, the run is paused unless it `must_finish`. */
-gyre_run_result gyre_runner_run(gyre_runner *runner, gyre_path *path, size_t shared, double deadline,
-                                bool must_finish);
+gyre_run_result gyre_runner_run(gyre_runner *runner, gyre_path *path, size_t shared,
+                                double deadline, bool must_finish);
 
 #endif

@@ -26,12 +26,15 @@ void gyre_schedule_write(gyre_text *out, const gyre_schedule *schedule) {
     gyre_text_add_string(out, VERSION);
     if (!schedule->count) return;
     gyre_bounds bounds = schedule->bounds;
-    if (same_bounds(bounds, gyre_strict_bounds)) gyre_text_add_string(out, STRICT);
+    if (same_bounds(bounds, gyre_strict_bounds))
+        gyre_text_add_string(out, STRICT);
     else if (!same_bounds(bounds, unwritten_bounds))
         gyre_text_format(out, "_%lld_%lld", (long long)bounds.late, (long long)bounds.latency);
-    for (const gyre_swap *swap = schedule->swaps; swap < schedule->swaps + schedule->count; swap++) {
+    for (const gyre_swap *swap = schedule->swaps; swap < schedule->swaps + schedule->count;
+         swap++) {
         char word[1 + SWAP_DIGITS] = {'-'};
-        for (int i = 0; i < SWAP_DIGITS; i++) word[1 + i] = digits[swap->swap >> i * DIGIT_BITS & 31];
+        for (int i = 0; i < SWAP_DIGITS; i++)
+            word[1 + i] = digits[swap->swap >> i * DIGIT_BITS & 31];
         gyre_text_add(out, word, sizeof word);
         if (swap->holds) gyre_text_format(out, ".%u", swap->holds);
     }
@@ -77,7 +80,8 @@ const char *gyre_schedule_parse(const char *id, gyre_schedule *out) {
     if (version > 1) return "was made by a newer gyre";
     gyre_bounds bounds;
     if (!read_bounds(&at, &bounds)) return malformed;
-    gyre_swap *swaps = gyre_allocate(&gyre_malloc_or_exit, (strlen(at) / SWAP_DIGITS + 1) * sizeof *swaps);
+    gyre_swap *swaps =
+        gyre_allocate(&gyre_malloc_or_exit, (strlen(at) / SWAP_DIGITS + 1) * sizeof *swaps);
     size_t count = 0;
     while (*at) {
         if (read_swap(&at, &swaps[count++])) continue;

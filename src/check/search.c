@@ -74,8 +74,10 @@ static void settle_counts(gyre_search *search, bool depth_first_finished, bool p
     search->schedules = 0;
     GYRE_EACH (gyre_outcome *, item, &search->outcomes.all) {
         gyre_outcome *outcome = *item;
-        if (probe_finished) outcome->count = outcome->probe_count + !outcome->deviations;
-        else if (!depth_first_finished) outcome->count += outcome->probe_count;
+        if (probe_finished)
+            outcome->count = outcome->probe_count + !outcome->deviations;
+        else if (!depth_first_finished)
+            outcome->count += outcome->probe_count;
         search->schedules += outcome->count;
     }
 }

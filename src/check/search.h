@@ -4,7 +4,13 @@
 
 #include "check/outcomes.h"
 
-typedef enum { GYRE_GUARANTEED, GYRE_STABLE, GYRE_RACY, GYRE_FAILING, GYRE_INCOMPLETE } gyre_verdict;
+typedef enum {
+    GYRE_GUARANTEED,
+    GYRE_STABLE,
+    GYRE_RACY,
+    GYRE_FAILING,
+    GYRE_INCOMPLETE
+} gyre_verdict;
 
 const char *gyre_verdict_name(gyre_verdict verdict);
 

@@ -29,7 +29,8 @@ static void observe(gyre_observer *observer, const gyre_loop_event *event) {
     gyre_js_site *site = gyre_allocate(memory, sizeof *site);
     *site = gyre_world_current_site(self->world);
     const gyre_js_site *cause = gyre_map_get(&self->sites, (uintptr_t)running);
-    if (!site->file[0] && cause && gyre_task_describe(running).source == gyre_task_describe(event->task).source)
+    if (!site->file[0] && cause &&
+        gyre_task_describe(running).source == gyre_task_describe(event->task).source)
         *site = *cause;
     gyre_map_set(memory, &self->sites, (uintptr_t)event->task, site);
 }
@@ -67,7 +68,8 @@ static void print(gyre_sink *sink, gyre_stream stream, const char *text, size_t 
     narrator *self = (narrator *)sink;
     if (self->story->lines.count == GYRE_STORY_LINES) return;
     const gyre_loop_status *loop = gyre_loop_status_of(gyre_world_loop(self->world));
-    gyre_story_line line = {loop->turns == 1, loop->in_microtask, gyre_world_current_site(self->world)};
+    gyre_story_line line = {loop->turns == 1, loop->in_microtask,
+                            gyre_world_current_site(self->world)};
     for (size_t i = 0; i <= length && self->story->lines.count < GYRE_STORY_LINES; i++)
         if (i == length || text[i] == '\n') GYRE_PUSH(memory, &self->story->lines, line);
 }
@@ -82,10 +84,12 @@ static bool has_more_to_tell(void *context) {
     return self->story->lines.count < GYRE_STORY_LINES;
 }
 
-void gyre_story_tell(gyre_story *story, const gyre_program *program, const gyre_schedule *schedule) {
+void gyre_story_tell(gyre_story *story, const gyre_program *program,
+                     const gyre_schedule *schedule) {
     *story = (gyre_story){0};
     narrator self = {.sink = {print, ignore_failure, ignore_text, ignore_text},
-                     .observer = {observe}, .story = story};
+                     .observer = {observe},
+                     .story = story};
     gyre_replayer_init(&self.replayer, schedule);
     self.chooser = self.replayer.chooser;
     self.chooser.choose = choose;
@@ -93,7 +97,8 @@ void gyre_story_tell(gyre_story *story, const gyre_program *program, const gyre_
     self.world = gyre_world_new(program, &hooks, GYRE_USUAL_HEAP);
     gyre_world_run(self.world);
     gyre_world_free(self.world);
-    for (size_t i = 0; i < self.sites.capacity; i++) gyre_release(memory, self.sites.slots[i].value);
+    for (size_t i = 0; i < self.sites.capacity; i++)
+        gyre_release(memory, self.sites.slots[i].value);
     gyre_map_free(memory, &self.sites);
 }
 

@@ -14,8 +14,8 @@ typedef struct {
 typedef enum {
     GYRE_LINE_STDOUT = 'o',
     GYRE_LINE_STDERR = 'e',
-    GYRE_LINE_ERROR = '!',        /* Starts an uncaught error's summary... */
-    GYRE_LINE_ERROR_MORE = '+',   /* ...which may go on. */
+    GYRE_LINE_ERROR = '!',      /* Starts an uncaught error's summary... */
+    GYRE_LINE_ERROR_MORE = '+', /* ...which may go on. */
 } gyre_line_kind;
 
 typedef struct {

@@ -28,14 +28,20 @@ static void start_sentence(gyre_text *out, const gyre_story_task *subject) {
     out->bytes[start] = (char)toupper(out->bytes[start]);
 }
 
-static void add_freedom(gyre_text *out, const gyre_story_task *taken, const gyre_story_task *usual) {
+static void add_freedom(gyre_text *out, const gyre_story_task *taken,
+                        const gyre_story_task *usual) {
     const char *one = gyre_source_name(taken->source), *other = gyre_source_name(usual->source);
-    if (taken->timeout_ms > usual->timeout_ms && usual->timeout_ms >= 0 && taken->source == usual->source)
-        gyre_text_add_string(out, "  A timer waits only for timers of its kind that started before it "
-                                  "and are no longer.\n");
+    if (taken->timeout_ms > usual->timeout_ms && usual->timeout_ms >= 0 &&
+        taken->source == usual->source)
+        gyre_text_add_string(out,
+                             "  A timer waits only for timers of its kind that started before it "
+                             "and are no longer.\n");
     else if (taken->source != usual->source)
-        gyre_text_format(out, "  No rule orders the %s task source against the %s one.\n", one, other);
-    else gyre_text_format(out, "  Both end in %s tasks, but they may be queued in either order.\n", one);
+        gyre_text_format(out, "  No rule orders the %s task source against the %s one.\n", one,
+                         other);
+    else
+        gyre_text_format(out, "  Both end in %s tasks, but they may be queued in either order.\n",
+                         one);
 }
 
 static void add_swap(gyre_text *out, const gyre_story_turn *turn, gyre_files *files) {
@@ -43,7 +49,8 @@ static void add_swap(gyre_text *out, const gyre_story_turn *turn, gyre_files *fi
     if (turn->more_turns)
         gyre_text_format(out, " and %u more task%s run before ", turn->more_turns,
                          turn->more_turns == 1 ? "" : "s");
-    else gyre_text_add_string(out, " runs before ");
+    else
+        gyre_text_add_string(out, " runs before ");
     gyre_story_add_task(out, &turn->usual);
     gyre_text_add_string(out, ".\n");
     add_source_line(out, files, &turn->taken.site);
@@ -74,11 +81,14 @@ void gyre_why_add_turns(gyre_text *out, const gyre_story *story, gyre_files *fil
         add_turn(out, turn, files);
         if (i == 0 && turn->kind == GYRE_CHOICE_TASK) add_freedom(out, &turn->taken, &turn->usual);
     }
-    if (count > TURNS_SHOWN) gyre_text_add_string(out, "  Further choices go an unusual way, too.\n");
+    if (count > TURNS_SHOWN)
+        gyre_text_add_string(out, "  Further choices go an unusual way, too.\n");
 }
 
 void gyre_why_add_lateness(gyre_text *out, const gyre_story *story, gyre_time lateness) {
-    if (story->latest.what) gyre_story_add_task(out, &story->latest);
-    else gyre_text_add_string(out, "a task");
+    if (story->latest.what)
+        gyre_story_add_task(out, &story->latest);
+    else
+        gyre_text_add_string(out, "a task");
     gyre_text_format(out, " is %lld ms late", (long long)(lateness / GYRE_MS));
 }

@@ -16,7 +16,8 @@ static void show_progress(const gyre_search *search) {
 static void print_report(const cli_options *options, const gyre_search *search) {
     gyre_text command = {&gyre_malloc_or_exit}, report = {&gyre_malloc_or_exit};
     cli_add_shell_word(&command, options->program_name);
-    gyre_text_add_string(&command, options->file[0] == '-' && options->file[1] ? " run ./" : " run ");
+    gyre_text_add_string(&command,
+                         options->file[0] == '-' && options->file[1] ? " run ./" : " run ");
     cli_add_shell_word(&command, options->file);
     gyre_text_add_string(&command, gyre_text_string(&options->input_options));
     gyre_report_write(&report, search, command.bytes);
@@ -33,9 +34,12 @@ int cli_check(const cli_options *options, const gyre_program *program) {
                                                    !options->no_snapshots,
                                                    on_terminal ? show_progress : NULL});
     if (on_terminal) fputs(ERASE_LINE, stderr);
-    if (options->json) gyre_json_write_search(stdout, &search);
-    else print_report(options, &search);
+    if (options->json)
+        gyre_json_write_search(stdout, &search);
+    else
+        print_report(options, &search);
     gyre_verdict verdict = search.verdict;
     gyre_search_free(&search);
-    return verdict == GYRE_INCOMPLETE ? EXIT_INCOMPLETE : verdict == GYRE_RACY || verdict == GYRE_FAILING;
+    return verdict == GYRE_INCOMPLETE ? EXIT_INCOMPLETE
+                                      : verdict == GYRE_RACY || verdict == GYRE_FAILING;
 }

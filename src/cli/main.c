@@ -23,7 +23,8 @@ static const command commands[] = {
 };
 
 static void print_usage(FILE *file) {
-    fputs("gyre runs JavaScript on an exact event loop, and finds every order it may take.\n\n", file);
+    fputs("gyre runs JavaScript on an exact event loop, and finds every order it may take.\n\n",
+          file);
     for (size_t i = 0; i < GYRE_COUNT(commands); i++)
         fprintf(file, "  gyre %-5s FILE   %s\n", commands[i].name, commands[i].summary);
     fputs("\nFILE is a script or a module, or - for standard input.\n"
@@ -55,7 +56,8 @@ int main(int argc, char **argv) {
     for (size_t i = 0; i < GYRE_COUNT(commands); i++)
         if (strcmp(first, commands[i].name) == 0) return run_command(&commands[i], argc, argv);
     if (strcmp(first, "--version") == 0) return puts("gyre " GYRE_VERSION) < 0;
-    bool wants_help = strcmp(first, "--help") == 0 || strcmp(first, "-h") == 0 || strcmp(first, "help") == 0;
+    bool wants_help =
+        strcmp(first, "--help") == 0 || strcmp(first, "-h") == 0 || strcmp(first, "help") == 0;
     if (!wants_help && first[0]) cli_refuse("there is no command '%s'\n", first);
     print_usage(wants_help ? stdout : stderr);
     return wants_help ? 0 : EXIT_USAGE;

@@ -65,7 +65,8 @@ bool cli_refuse(const char *format, ...) {
 }
 
 void cli_add_shell_word(gyre_text *text, const char *word) {
-    static const char plain[] = "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_-./:+,=@";
+    static const char plain[] =
+        "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_-./:+,=@";
     bool quoted = !word[0] || word[strspn(word, plain)];
     if (quoted) gyre_text_add_string(text, "'");
     for (; *word; word++) gyre_text_format(text, *word == '\'' ? "'\\%c'" : "%c", *word);
@@ -78,7 +79,8 @@ void cli_print_options(command_set command) {
         if (!(each->commands & command)) continue;
         int width = printf("  --%s %s", each->name, each->value ? each->value : "");
         printf("%*s%s", 26 - width, "", each->help);
-        if (each->kind == LIMIT) printf(" (%" PRIu64 ")", *(const uint64_t *)(limits + (each->offset - AT(limits))));
+        if (each->kind == LIMIT)
+            printf(" (%" PRIu64 ")", *(const uint64_t *)(limits + (each->offset - AT(limits))));
         printf("\n");
     }
 }
@@ -87,7 +89,8 @@ static bool parse_duration(const char *text, gyre_time bare_unit, gyre_time *out
     static const struct {
         const char *suffix;
         gyre_time length;
-    } units[] = {{"ms", GYRE_MS}, {"s", 1000 * GYRE_MS}, {"m", 60000 * GYRE_MS}, {"h", 3600000 * GYRE_MS}};
+    } units[] = {
+        {"ms", GYRE_MS}, {"s", 1000 * GYRE_MS}, {"m", 60000 * GYRE_MS}, {"h", 3600000 * GYRE_MS}};
     char *suffix;
     double number = strtod(text, &suffix);
     gyre_time unit = *suffix ? 0 : bare_unit;
@@ -116,10 +119,12 @@ static bool store(cli_options *options, const option *known, const char *value) 
                cli_refuse("--%s takes a whole number, not '%s'", known->name, value);
     case LIMIT:
         return (parse_number(value, field) && *(uint64_t *)field - 1 < LARGEST_LIMIT) ||
-               cli_refuse("--%s takes a whole number from 1 to 10^12, not '%s'", known->name, value);
+               cli_refuse("--%s takes a whole number from 1 to 10^12, not '%s'", known->name,
+                          value);
     default:
         return parse_duration(value, known->kind == SECONDS ? 1000 * GYRE_MS : GYRE_MS, field) ||
-               cli_refuse("--%s takes a duration such as 250ms, 5s or 2m, not '%s'", known->name, value);
+               cli_refuse("--%s takes a duration such as 250ms, 5s or 2m, not '%s'", known->name,
+                          value);
     }
 }
 
@@ -143,7 +148,8 @@ static bool parse_option(cli_options *options, command_set command, char ***at) 
     const option *known = find_option(argument, command);
     if (!known) return false;
     if (value && known->kind == FLAG) return cli_refuse("--%s takes no value", known->name);
-    if (value) value++;
+    if (value)
+        value++;
     else if (known->kind != FLAG && !(value = *++*at))
         return cli_refuse("--%s needs a value: %s", known->name, known->value);
     options->has_seed |= known->offset == AT(seed);
@@ -162,13 +168,18 @@ bool cli_parse(cli_options *options, command_set command, int argc, char **argv)
     options->input_options = (gyre_text){&gyre_malloc_or_exit};
     bool only_files = false;
     for (char **at = argv + 2; at < argv + argc; at++) {
-        if (!only_files && strcmp(*at, "--") == 0) only_files = true;
+        if (!only_files && strcmp(*at, "--") == 0)
+            only_files = true;
         else if (!only_files && (*at)[0] == '-' && (*at)[1]) {
             if (!parse_option(options, command, &at)) return false;
-        } else if (options->file) return cli_refuse("give one file, not both %s and %s", options->file, *at);
-        else options->file = *at;
+        } else if (options->file)
+            return cli_refuse("give one file, not both %s and %s", options->file, *at);
+        else
+            options->file = *at;
     }
     if (options->strict) options->bounds = gyre_strict_bounds;
-    if (options->has_seed && options->schedule) return cli_refuse("give --seed or --schedule, not both");
-    return options->file || options->help || cli_refuse("give a file, or - for standard input; see --help");
+    if (options->has_seed && options->schedule)
+        return cli_refuse("give --seed or --schedule, not both");
+    return options->file || options->help ||
+           cli_refuse("give a file, or - for standard input; see --help");
 }

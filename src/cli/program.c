@@ -15,7 +15,8 @@ enum { ENDLESS_GENERATION = 100 };
 static bool is_supported(const cli_options *options) {
     const char *extension = strrchr(options->file, '.');
     if (!extension) extension = "";
-    bool wants_node = options->host ? strcmp(options->host, "node") == 0 : strcasecmp(extension, ".cjs") == 0;
+    bool wants_node =
+        options->host ? strcmp(options->host, "node") == 0 : strcasecmp(extension, ".cjs") == 0;
     if (wants_node) return cli_refuse("the Node host is not provided yet; use --host browser");
     if (options->host && strcmp(options->host, "browser") != 0)
         return cli_refuse("--host takes browser, not '%s'", options->host);
@@ -36,7 +37,8 @@ static bool parse_date(const char *text, int64_t *epoch_ms) {
         *epoch_ms = ((int64_t)timegm(&date) - written.tm_gmtoff) * 1000;
         if (date.tm_mday == written.tm_mday) return true; /* Not the 30th of February. */
     }
-    return cli_refuse("--date takes a date such as 2030-06-01 or 2030-06-01T12:00:00Z, not '%s'", text);
+    return cli_refuse("--date takes a date such as 2030-06-01 or 2030-06-01T12:00:00Z, not '%s'",
+                      text);
 }
 
 /* The C library takes an unknown zone for UTC without a word. */
@@ -49,9 +51,11 @@ static bool set_time_zone(const char *zone) {
         FILE *file = fopen(path, "rb");
         bool known = file && fread(magic, sizeof magic, 1, file) && memcmp(magic, "TZif", 4) == 0;
         if (file) fclose(file);
-        if (!known) return cli_refuse("there is no time zone '%s'; give one such as Europe/Paris", zone);
+        if (!known)
+            return cli_refuse("there is no time zone '%s'; give one such as Europe/Paris", zone);
     }
     setenv("TZ", is_utc ? "UTC0" : zone, true);
+    tzset();
     return true;
 }
 
@@ -70,12 +74,14 @@ static bool set_clock(const cli_options *options, gyre_program *program) {
 }
 
 bool cli_open_program(const cli_options *options, gyre_program *program) {
-    *program = (gyre_program){.limits = options->limits, .hidden = options->hidden,
-                              .random_seed = options->random_seed};
-    if (!is_supported(options) || !set_clock(options, program) || !set_time_zone(options->time_zone))
+    *program = (gyre_program){
+        .limits = options->limits, .hidden = options->hidden, .random_seed = options->random_seed};
+    if (!is_supported(options) || !set_clock(options, program) ||
+        !set_time_zone(options->time_zone))
         return false;
     gyre_text error = {&gyre_malloc_or_exit};
-    program->files = gyre_files_open(options->file, options->root, options->limits.source_mb << 20, &error);
+    program->files =
+        gyre_files_open(options->file, options->root, options->limits.source_mb << 20, &error);
     if (!program->files) cli_refuse("%s", error.bytes);
     gyre_text_free(&error);
     return program->files;

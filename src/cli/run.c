@@ -42,7 +42,8 @@ static bool flush_output(void *context) {
 }
 
 /* Returns whether the program failed. */
-static bool run_once(const cli_options *options, const gyre_program *program, gyre_chooser *chooser) {
+static bool run_once(const cli_options *options, const gyre_program *program,
+                     gyre_chooser *chooser) {
     terminal output = {{print, fail, sample, note}};
     gyre_transcript transcript;
     gyre_transcript_init(&output.notes);
@@ -71,10 +72,11 @@ static int replay(const cli_options *options, const gyre_program *program) {
     gyre_replayer_init(&replayer, &schedule);
     int status = run_once(options, program, &replayer.chooser);
     if (!gyre_replayer_fitted(&replayer)) {
-        cli_refuse("the schedule does not fit, so this run is not the one that it names: the program "
-                   "never offered its choice %zu of %zu. Have the program or the options changed? "
-                   "Run `gyre check` again.",
-                   GYRE_MIN(replayer.done + 1, schedule.count), schedule.count);
+        cli_refuse(
+            "the schedule does not fit, so this run is not the one that it names: the program "
+            "never offered its choice %zu of %zu. Have the program or the options changed? "
+            "Run `gyre check` again.",
+            GYRE_MIN(replayer.done + 1, schedule.count), schedule.count);
         status = EXIT_USAGE;
     }
     gyre_release(&gyre_malloc, (void *)schedule.swaps);

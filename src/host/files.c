@@ -36,21 +36,26 @@ static cached_file *new_file(gyre_files *files, const char *name) {
 }
 
 static void fail_with_errno(cached_file *file) {
-    if (errno == ENOENT || errno == ENOTDIR) gyre_text_add_string(&file->problem, "does not exist");
-    else if (errno == EISDIR) gyre_text_add_string(&file->problem, "is a folder, not a file");
-    else gyre_text_format(&file->problem, "cannot be read: %s", strerror(errno));
+    if (errno == ENOENT || errno == ENOTDIR)
+        gyre_text_add_string(&file->problem, "does not exist");
+    else if (errno == EISDIR)
+        gyre_text_add_string(&file->problem, "is a folder, not a file");
+    else
+        gyre_text_format(&file->problem, "cannot be read: %s", strerror(errno));
     file->raw.problem = file->problem.bytes;
 }
 
 static void read_all(const gyre_files *files, cached_file *file, int descriptor) {
     char chunk[1 << 16];
     ssize_t got = 0;
-    while (file->bytes.length <= files->size_limit && (got = read(descriptor, chunk, sizeof chunk)) > 0)
+    while (file->bytes.length <= files->size_limit &&
+           (got = read(descriptor, chunk, sizeof chunk)) > 0)
         gyre_text_add(&file->bytes, chunk, (size_t)got);
     if (got > 0)
         gyre_text_format(&file->problem, "is larger than %zu MB; raise the limit with --max-source",
                          files->size_limit >> 20);
-    file->raw = (gyre_file){file->problem.bytes, gyre_text_string(&file->bytes), file->bytes.length};
+    file->raw =
+        (gyre_file){file->problem.bytes, gyre_text_string(&file->bytes), file->bytes.length};
     if (got < 0) fail_with_errno(file);
 }
 
@@ -75,9 +80,12 @@ static cached_file *find_file(gyre_files *files, const char *name) {
     gyre_text path = {memory};
     gyre_text_format(&path, "%s%s", files->root.bytes, name);
     char real[PATH_MAX];
-    if (!realpath(path.bytes, real)) fail_with_errno(file);
-    else if (is_under_root(files, real)) read_path(files, file, real, O_NONBLOCK);
-    else file->raw.problem = "is outside the root folder; choose another with --root";
+    if (!realpath(path.bytes, real))
+        fail_with_errno(file);
+    else if (is_under_root(files, real))
+        read_path(files, file, real, O_NONBLOCK);
+    else
+        file->raw.problem = "is outside the root folder; choose another with --root";
     gyre_text_free(&path);
     return file;
 }
@@ -93,12 +101,14 @@ static void decode(cached_file *file) {
     size_t line = 1;
     for (size_t at = 0, size; at < text.length; at += size) {
         if (!(size = gyre_utf8_length(text.bytes + at, text.length - at))) {
-            gyre_text_format(&file->problem, "is not UTF-8 text (see line %zu); save it as UTF-8", line);
+            gyre_text_format(&file->problem, "is not UTF-8 text (see line %zu); save it as UTF-8",
+                             line);
             text.problem = file->problem.bytes;
             break;
         }
         if (text.bytes[at] == '\r' && text.bytes[at + 1] != '\n') {
-            if (!file->with_line_feeds.bytes) gyre_text_add(&file->with_line_feeds, text.bytes, text.length);
+            if (!file->with_line_feeds.bytes)
+                gyre_text_add(&file->with_line_feeds, text.bytes, text.length);
             text.bytes = file->with_line_feeds.bytes;
             file->with_line_feeds.bytes[at] = '\n';
         }
@@ -124,7 +134,8 @@ static bool set_root(gyre_files *files, const char *folder) {
 
 static void find_root(gyre_files *files, const char *real_path) {
     const char *own = strrchr(real_path, '/');
-    for (const char *slash = own; slash; slash = memrchr(real_path, '/', (size_t)(slash - real_path))) {
+    for (const char *slash = own; slash;
+         slash = memrchr(real_path, '/', (size_t)(slash - real_path))) {
         gyre_text_format(&files->root, "%.*s/package.json", (int)(slash - real_path), real_path);
         bool found = access(files->root.bytes, F_OK) == 0;
         gyre_text_truncate(&files->root, found ? (size_t)(slash - real_path) + 1 : 0);
@@ -138,16 +149,20 @@ static void open_entry(gyre_files *files, const char *path) {
     char real[PATH_MAX];
     bool from_stdin = strcmp(path, "-") == 0, on_disk = !from_stdin && realpath(path, real);
     if (!files->root.bytes && on_disk) find_root(files, real);
-    if (!files->root.bytes && !set_root(files, ".")) gyre_text_add_string(&files->root, "/dev/null/");
+    if (!files->root.bytes && !set_root(files, "."))
+        gyre_text_add_string(&files->root, "/dev/null/");
     const char *slash = strrchr(path, '/'), *name = from_stdin ? "stdin" : slash ? slash + 1 : path;
     if (on_disk && is_under_root(files, real)) name = real + files->root.length;
     files->entry = gyre_copy_text(memory, name, strlen(name));
     cached_file *file = new_file(files, name);
-    if (from_stdin) read_all(files, file, STDIN_FILENO);
-    else read_path(files, file, path, 0);
+    if (from_stdin)
+        read_all(files, file, STDIN_FILENO);
+    else
+        read_path(files, file, path, 0);
 }
 
-gyre_files *gyre_files_open(const char *path, const char *root, size_t size_limit, gyre_text *error) {
+gyre_files *gyre_files_open(const char *path, const char *root, size_t size_limit,
+                            gyre_text *error) {
     gyre_files *files = gyre_allocate(memory, sizeof *files);
     *files = (gyre_files){.root = {memory}, .size_limit = size_limit};
     if (root && !set_root(files, root)) {

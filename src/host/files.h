@@ -15,7 +15,8 @@ typedef struct {
 
 /* Opens the program at `path`, or standard input for "-". A NULL `root` stands for the nearest
  * folder with a package.json, or else the program's own. NULL with a message in `error`. */
-gyre_files *gyre_files_open(const char *path, const char *root, size_t size_limit, gyre_text *error);
+gyre_files *gyre_files_open(const char *path, const char *root, size_t size_limit,
+                            gyre_text *error);
 void gyre_files_free(gyre_files *files); /* Accepts NULL. */
 
 /* Names are paths from the root, without a leading slash. */

@@ -25,16 +25,20 @@ static void add_segment(gyre_text *name, const char *at, const char *end) {
     size_t start = name->length;
     for (; at < end; at++) {
         char byte = *at;
-        if (byte == '%' && end - at > 2 && isxdigit((unsigned char)at[1]) && isxdigit((unsigned char)at[2])) {
+        if (byte == '%' && end - at > 2 && isxdigit((unsigned char)at[1]) &&
+            isxdigit((unsigned char)at[2])) {
             char decoded = (char)strtol((char[]){at[1], at[2], '\0'}, NULL, 16);
             if (!strchr("/?#", decoded)) byte = decoded, at += 2;
         }
         gyre_text_add(name, &byte, 1);
     }
     const char *segment = gyre_text_string(name) + start;
-    if (strcmp(segment, "..") == 0) cut_to_folder(name, start ? start - 1 : 0);
-    else if (strcmp(segment, ".") == 0) gyre_text_truncate(name, start);
-    else if (*end == '/' || *end == '\\') gyre_text_add_string(name, "/");
+    if (strcmp(segment, "..") == 0)
+        cut_to_folder(name, start ? start - 1 : 0);
+    else if (strcmp(segment, ".") == 0)
+        gyre_text_truncate(name, start);
+    else if (*end == '/' || *end == '\\')
+        gyre_text_add_string(name, "/");
 }
 
 static bool starts_with(const char *text, const char *prefix) {
@@ -49,8 +53,10 @@ static bool refuse(JSContext *ctx, const char *specifier) {
     else if (strchr(specifier, ':') || starts_with(specifier, "//"))
         gyre_js_refuse(ctx, what.bytes, "save it under the root folder and import that file");
     else
-        JS_ThrowTypeError(ctx, "Failed to resolve module specifier \"%.100s\". Relative references "
-                          "must start with \"/\", \"./\" or \"../\"", specifier);
+        JS_ThrowTypeError(ctx,
+                          "Failed to resolve module specifier \"%.100s\". Relative references "
+                          "must start with \"/\", \"./\" or \"../\"",
+                          specifier);
     gyre_text_free(&what);
     return false;
 }
@@ -77,10 +83,12 @@ static bool resolve(gyre_module_loader *self, JSContext *ctx, const char *referr
     return true;
 }
 
-static const char *load(gyre_module_loader *self, JSContext *ctx, const char *name, size_t *length) {
+static const char *load(gyre_module_loader *self, JSContext *ctx, const char *name,
+                        size_t *length) {
     char *path = js_strndup(ctx, name, strcspn(name, "?#"));
     const gyre_file *file = gyre_files_read_text(((gyre_origin *)self)->files, path);
-    if (file->problem) JS_ThrowTypeError(ctx, "Failed to fetch a module: %s %s", path, file->problem);
+    if (file->problem)
+        JS_ThrowTypeError(ctx, "Failed to fetch a module: %s %s", path, file->problem);
     js_free(ctx, path);
     *length = file->length;
     return file->problem ? NULL : file->bytes;

@@ -42,7 +42,8 @@ static void run_entry(void *data) {
     const gyre_file *file = gyre_files_read_text(world->program->files, name);
     if (extension && strcasecmp(extension, ".mjs") == 0)
         gyre_js_run_module(world->realm, file->bytes, file->length, name);
-    else gyre_js_run_script_or_module(world->realm, file->bytes, file->length, name);
+    else
+        gyre_js_run_script_or_module(world->realm, file->bytes, file->length, name);
 }
 
 static void build(gyre_world *world) {
@@ -59,7 +60,8 @@ static void build(gyre_world *world) {
 
     gyre_text url = {allocator};
     gyre_origin_add_url(&url, gyre_files_entry(program->files));
-    gyre_web_install_window(world->realm, &(gyre_window_config){GYRE_ORIGIN, url.bytes, program->hidden});
+    gyre_web_install_window(world->realm,
+                            &(gyre_window_config){GYRE_ORIGIN, url.bytes, program->hidden});
     gyre_text_free(&url);
 
     static const gyre_work_type entry_type = {"script", run_entry};
@@ -100,7 +102,8 @@ gyre_ending gyre_world_run(gyre_world *world) {
     world->stopped = false;
     if (!sigsetjmp(world->escape, false)) return take_turns(world);
     world->stopped = true;
-    return gyre_guard_ran_out_of_tasks(world->guard) ? GYRE_RAN_OUT_OF_TASKS : GYRE_STOPPED_BY_LIMIT;
+    return gyre_guard_ran_out_of_tasks(world->guard) ? GYRE_RAN_OUT_OF_TASKS
+                                                     : GYRE_STOPPED_BY_LIMIT;
 }
 
 /* An arena is simply unmapped. Taking a plain heap apart proves that nothing leaks. */

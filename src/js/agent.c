@@ -49,7 +49,8 @@ void gyre_js_free(gyre_js *js) {
     GYRE_LIST_EACH (gyre_realm, realm, &js->realms, link) JS_FreeContext(realm->ctx);
     JS_FreeRuntime(js->runtime);
     GYRE_LIST_EACH (gyre_realm, realm, &js->realms, link) {
-        GYRE_EACH (gyre_realm_state, entry, &realm->states) gyre_release(js->allocator, entry->state);
+        GYRE_EACH (gyre_realm_state, entry, &realm->states)
+            gyre_release(js->allocator, entry->state);
         GYRE_VECTOR_FREE(js->allocator, &realm->states);
         gyre_map_free(js->allocator, &realm->state_of_type);
         gyre_release(js->allocator, realm);

@@ -12,8 +12,10 @@ struct gyre_js_visitor {
 };
 
 void gyre_js_visit(gyre_js_visitor *visitor, JSValueConst value) {
-    if (visitor->mark) JS_MarkValue(visitor->runtime, value, visitor->mark);
-    else JS_FreeValueRT(visitor->runtime, value);
+    if (visitor->mark)
+        JS_MarkValue(visitor->runtime, value, visitor->mark);
+    else
+        JS_FreeValueRT(visitor->runtime, value);
 }
 
 static void visit_object(gyre_js_object *object, gyre_js_visitor visitor) {
@@ -76,7 +78,8 @@ static void free_installed(JSContext *ctx, void *state) {
 
 static const gyre_js_state_type installed_type = {sizeof(gyre_map), .free = free_installed};
 
-static JSValue illegal_constructor(JSContext *ctx, JSValueConst self, int argc, JSValueConst *argv) {
+static JSValue illegal_constructor(JSContext *ctx, JSValueConst self, int argc,
+                                   JSValueConst *argv) {
     return JS_ThrowTypeError(ctx, "Illegal constructor");
 }
 
@@ -98,7 +101,8 @@ static const installed *install(JSContext *ctx, const gyre_js_interface *interfa
     for (size_t i = 0; i < interface->member_count; i++)
         if (interface->members[i].def_type == JS_DEF_PROP_INT32)
             JS_SetPropertyFunctionList(ctx, constructor, &interface->members[i], 1);
-    JS_DefinePropertyValue(ctx, prototype, gyre_js_well_known_symbol(ctx, GYRE_SYMBOL_TO_STRING_TAG),
+    JS_DefinePropertyValue(ctx, prototype,
+                           gyre_js_well_known_symbol(ctx, GYRE_SYMBOL_TO_STRING_TAG),
                            JS_NewString(ctx, interface->name), JS_PROP_CONFIGURABLE);
 
     entry = js_malloc(ctx, sizeof *entry);
@@ -121,7 +125,8 @@ void gyre_js_define_globals(JSContext *ctx, const JSCFunctionListEntry *members,
     JS_SetPropertyFunctionList(ctx, gyre_js_global(ctx), members, (int)count);
 }
 
-static gyre_js_object *new_struct(JSContext *ctx, const gyre_js_interface *interface, JSValueConst self) {
+static gyre_js_object *new_struct(JSContext *ctx, const gyre_js_interface *interface,
+                                  JSValueConst self) {
     size_t size = sizeof(gyre_js_object);
     for (const gyre_js_interface *type = interface; type; type = type->parent)
         size = GYRE_MAX(size, type->size);
@@ -141,11 +146,12 @@ void *gyre_js_create(JSContext *ctx, const gyre_js_interface *interface) {
     return create(ctx, interface, gyre_js_prototype(ctx, interface));
 }
 
-void *gyre_js_construct(JSContext *ctx, JSValueConst new_target, const gyre_js_interface *interface) {
+void *gyre_js_construct(JSContext *ctx, JSValueConst new_target,
+                        const gyre_js_interface *interface) {
     JSValue prototype = JS_GetPropertyStr(ctx, new_target, "prototype");
     if (JS_IsException(prototype)) return NULL;
-    void *object = JS_IsObject(prototype) ? create(ctx, interface, prototype)
-                                          : gyre_js_create(ctx, interface);
+    void *object =
+        JS_IsObject(prototype) ? create(ctx, interface, prototype) : gyre_js_create(ctx, interface);
     JS_FreeValue(ctx, prototype);
     return object;
 }
@@ -153,7 +159,8 @@ void *gyre_js_construct(JSContext *ctx, JSValueConst new_target, const gyre_js_i
 void *gyre_js_adopt_global(JSContext *ctx, const gyre_js_interface *interface) {
     gyre_realm *realm = gyre_realm_of(ctx);
     JS_SetPrototype(ctx, realm->global, gyre_js_prototype(ctx, interface));
-    JS_DeleteProperty(ctx, realm->global, gyre_js_well_known_symbol(ctx, GYRE_SYMBOL_TO_STRING_TAG), 0);
+    JS_DeleteProperty(ctx, realm->global, gyre_js_well_known_symbol(ctx, GYRE_SYMBOL_TO_STRING_TAG),
+                      0);
     return realm->global_object = new_struct(ctx, interface, realm->global);
 }
 
@@ -174,7 +181,8 @@ void *gyre_js_as(JSContext *ctx, JSValueConst value, const gyre_js_interface *in
 }
 
 void *gyre_js_unwrap(JSContext *ctx, JSValueConst self, const gyre_js_interface *interface) {
-    void *object = gyre_js_as(ctx, gyre_js_is_nullish(self) ? gyre_js_global(ctx) : self, interface);
+    void *object =
+        gyre_js_as(ctx, gyre_js_is_nullish(self) ? gyre_js_global(ctx) : self, interface);
     if (!object) JS_ThrowTypeError(ctx, "Illegal invocation");
     return object;
 }

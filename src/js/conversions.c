@@ -38,7 +38,8 @@ bool gyre_js_require_function(JSContext *ctx, const char *who, JSValueConst valu
     return false;
 }
 
-bool gyre_js_to_enforced_integer(JSContext *ctx, const char *who, JSValueConst value, int64_t *out) {
+bool gyre_js_to_enforced_integer(JSContext *ctx, const char *who, JSValueConst value,
+                                 int64_t *out) {
     double number;
     if (JS_ToFloat64(ctx, &number, value)) return false;
     number = trunc(number);
@@ -68,8 +69,10 @@ static int step_iterator(JSContext *ctx, JSValueConst iterator, JSValueConst nex
     JSValue result = JS_Call(ctx, next, iterator, 0, NULL);
     if (JS_IsException(result)) return -1;
     int done = -1;
-    if (JS_IsObject(result)) done = gyre_js_boolean_member(ctx, result, "done");
-    else JS_ThrowTypeError(ctx, "the iterator's result is not an object");
+    if (JS_IsObject(result))
+        done = gyre_js_boolean_member(ctx, result, "done");
+    else
+        JS_ThrowTypeError(ctx, "the iterator's result is not an object");
     if (done == 0) *item = JS_GetPropertyStr(ctx, result, "value");
     JS_FreeValue(ctx, result);
     return done < 0 || (!done && JS_IsException(*item)) ? -1 : !done;

@@ -2,7 +2,8 @@
 #include "js/agent.h"
 #include "js/inspect.h"
 
-/* Of a long line, such as minified code has, only this many characters round the column are shown. */
+/* Of a long line, such as minified code has, only this many characters round the column are shown.
+ */
 enum { EXCERPT_BEFORE = 80, EXCERPT_AFTER = 60 };
 
 static const char *next_character(const char *at, const char *end) {

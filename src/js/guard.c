@@ -30,8 +30,8 @@ static const struct {
                offsetof(gyre_limits, steps)},
     [SECONDS] = {"one task ran for more than", "s; is this loop endless?", "--max-task-seconds",
                  offsetof(gyre_limits, turn_seconds)},
-    [MICROTASKS] = {"more than", "microtasks ran in a row, starving every task",
-                    "--max-microtasks", offsetof(gyre_limits, microtasks)},
+    [MICROTASKS] = {"more than", "microtasks ran in a row, starving every task", "--max-microtasks",
+                    offsetof(gyre_limits, microtasks)},
     [TASKS] = {"more than", "tasks ran; does each queue another for ever?", "--max-tasks",
                offsetof(gyre_limits, tasks)},
     [PENDING] = {"more than", "timers and tasks were waiting at once", "--max-pending",
@@ -121,7 +121,8 @@ static int poll_limits(JSRuntime *runtime, void *opaque) {
     gyre_guard *guard = js->config.guard;
     JSContext *ctx = gyre_js_running_realm;
     if (!ctx || guard->reporting) return 0;
-    if (!guard->passed) guard->passed = find_passed_limit(guard, gyre_loop_status_of(js->config.loop));
+    if (!guard->passed)
+        guard->passed = find_passed_limit(guard, gyre_loop_status_of(js->config.loop));
     if (!guard->passed) return 0;
     /* Only the engine's own unwinding knows the exact line; engine_resize takes it from there. */
     if (gyre_js_current_site(ctx).file[0]) return guard->unwinding = true;
@@ -185,9 +186,12 @@ static void *host_resize(gyre_allocator *allocator, void *block, size_t size) {
         if (block) gyre_heap_release(guard->heap, block);
         return NULL;
     }
-    if (!has_room(guard, size)) block = NULL;
-    else if (block) block = gyre_heap_resize(guard->heap, block, size);
-    else block = gyre_heap_allocate(guard->heap, size, 0);
+    if (!has_room(guard, size))
+        block = NULL;
+    else if (block)
+        block = gyre_heap_resize(guard->heap, block, size);
+    else
+        block = gyre_heap_allocate(guard->heap, size, 0);
     if (!block) stop(guard, HEAP, gyre_js_running_realm);
     return block;
 }

@@ -58,7 +58,8 @@ int JS_EnqueueJob(JSContext *ctx, JSJobFunc *function, int argc, JSValueConst *a
         gyre_js_queue_import(ctx, argv[2], argv[3], (gyre_work){&import_type, self});
     } else if (function == js_finrec_job) {
         self->continuation = 0;
-        gyre_loop_post(js->config.loop, GYRE_SOURCE_CLEANUP, (gyre_work){&cleanup_type, self}, NULL);
+        gyre_loop_post(js->config.loop, GYRE_SOURCE_CLEANUP, (gyre_work){&cleanup_type, self},
+                       NULL);
     } else {
         gyre_loop_queue_microtask(js->config.loop, (gyre_work){&thenable_type, self});
     }
@@ -82,8 +83,10 @@ void gyre_js_set_continuation(JSContext *ctx, uint32_t value) {
     gyre_js_of(ctx)->continuation = value;
 }
 
-void gyre_js_react(JSContext *ctx, JSValueConst promise, JSValue on_fulfilled, JSValue on_rejected) {
-    JSValueConst handlers[] = {on_fulfilled, on_rejected}, no_result[] = {JS_UNDEFINED, JS_UNDEFINED};
+void gyre_js_react(JSContext *ctx, JSValueConst promise, JSValue on_fulfilled,
+                   JSValue on_rejected) {
+    JSValueConst handlers[] = {on_fulfilled, on_rejected},
+                 no_result[] = {JS_UNDEFINED, JS_UNDEFINED};
     perform_promise_then(ctx, promise, handlers, no_result);
     JS_FreeValue(ctx, on_fulfilled);
     JS_FreeValue(ctx, on_rejected);

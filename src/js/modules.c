@@ -69,12 +69,15 @@ static JSValue meta_resolve(JSContext *ctx, JSValueConst self, int argc, JSValue
 
 /* Loads the modules that it imports, too. */
 static JSValue compile(JSContext *ctx, const char *text, size_t length, const char *name) {
-    JSValue module = JS_Eval(ctx, text, length, name, JS_EVAL_TYPE_MODULE | JS_EVAL_FLAG_COMPILE_ONLY);
+    JSValue module =
+        JS_Eval(ctx, text, length, name, JS_EVAL_TYPE_MODULE | JS_EVAL_FLAG_COMPILE_ONLY);
     if (JS_IsException(module)) return module;
-    JSValue meta = JS_GetImportMeta(ctx, JS_VALUE_GET_PTR(module)), referrer = JS_NewString(ctx, name);
+    JSValue meta = JS_GetImportMeta(ctx, JS_VALUE_GET_PTR(module)),
+            referrer = JS_NewString(ctx, name);
     JS_DefinePropertyValueStr(ctx, meta, "url", url_of(ctx, name), JS_PROP_C_W_E);
     JS_DefinePropertyValueStr(ctx, meta, "resolve",
-                              JS_NewCFunctionData(ctx, meta_resolve, 1, 0, 1, &referrer), JS_PROP_C_W_E);
+                              JS_NewCFunctionData(ctx, meta_resolve, 1, 0, 1, &referrer),
+                              JS_PROP_C_W_E);
     JS_FreeValue(ctx, referrer);
     JS_FreeValue(ctx, meta);
     gyre_map_set(gyre_js_allocator(ctx), &modules_of(ctx)->loaded, key_of(name), ctx);
@@ -104,8 +107,10 @@ static int wants_json(JSContext *ctx, const char *name, JSValueConst attributes)
         gyre_js_refuse(ctx, "A module type other than \"json\"", "import JavaScript or JSON");
     else if (json && !type)
         JS_ThrowTypeError(ctx, "%s is JSON: import it with { type: \"json\" }", name);
-    else if (!json && type) JS_ThrowTypeError(ctx, "%s is not JSON", name);
-    else result = json;
+    else if (!json && type)
+        JS_ThrowTypeError(ctx, "%s is not JSON", name);
+    else
+        result = json;
     JS_FreeCString(ctx, type);
     JS_FreeValue(ctx, value);
     return result;
@@ -146,7 +151,8 @@ static void evaluate(JSContext *ctx, JSValue module) {
         modules_of(ctx)->waiting++;
         JSValue handlers[2];
         for (int i = 0; i < 2; i++)
-            handlers[i] = JS_NewCFunctionMagic(ctx, evaluation_settled, "", 1, JS_CFUNC_generic_magic, i);
+            handlers[i] =
+                JS_NewCFunctionMagic(ctx, evaluation_settled, "", 1, JS_CFUNC_generic_magic, i);
         gyre_js_react(ctx, promise, handlers[0], handlers[1]);
     }
     JS_FreeValue(ctx, promise);
@@ -162,14 +168,16 @@ bool gyre_js_module_is_waiting(JSContext *ctx) {
 }
 
 /* Whether parsing as a module got past the place where parsing as a script failed. */
-static bool module_got_further(JSContext *ctx, JSValueConst script_error, JSValueConst module_error) {
+static bool module_got_further(JSContext *ctx, JSValueConst script_error,
+                               JSValueConst module_error) {
     gyre_js_site script = gyre_js_error_site(ctx, script_error);
     gyre_js_site module = gyre_js_error_site(ctx, module_error);
     return strcmp(script.file, module.file) != 0 || module.line > script.line ||
            (module.line == script.line && module.column > script.column);
 }
 
-void gyre_js_run_script_or_module(JSContext *ctx, const char *text, size_t length, const char *name) {
+void gyre_js_run_script_or_module(JSContext *ctx, const char *text, size_t length,
+                                  const char *name) {
     JSValue script = JS_Eval(ctx, text, length, name, JS_EVAL_FLAG_COMPILE_ONLY);
     if (!JS_IsException(script)) {
         gyre_js_run_compiled(ctx, script);
@@ -191,7 +199,8 @@ static void finish_fetch(void *data) {
     module_fetch *fetch = data;
     gyre_map_remove(&modules_of(fetch->ctx)->fetching, fetch->key);
     for (size_t i = 1; i < fetch->jobs.count; i++)
-        gyre_loop_post(gyre_js_loop(fetch->ctx), GYRE_SOURCE_NETWORKING, fetch->jobs.items[i], NULL);
+        gyre_loop_post(gyre_js_loop(fetch->ctx), GYRE_SOURCE_NETWORKING, fetch->jobs.items[i],
+                       NULL);
     fetch->jobs.count = 1;
     fetch->jobs.items[0].type->run(fetch->jobs.items[0].data);
 }
@@ -204,7 +213,8 @@ static void drop_fetch(void *data) {
     gyre_release(allocator, fetch);
 }
 
-void gyre_js_queue_import(JSContext *ctx, JSValueConst referrer, JSValueConst specifier, gyre_work job) {
+void gyre_js_queue_import(JSContext *ctx, JSValueConst referrer, JSValueConst specifier,
+                          gyre_work job) {
     static const gyre_work_type fetch_type = {"module imported", finish_fetch, drop_fetch};
     module_map *modules = modules_of(ctx);
     char *name = resolve_values(ctx, referrer, specifier);

@@ -20,7 +20,8 @@ void gyre_js_set_module_loader(JSContext *ctx, gyre_module_loader *loader);
 /* These report what the program throws. `text` ends in a NUL. */
 void gyre_js_run_module(JSContext *ctx, const char *text, size_t length, const char *name);
 /* Runs it as a module only if it has syntax that a classic script may not. */
-void gyre_js_run_script_or_module(JSContext *ctx, const char *text, size_t length, const char *name);
+void gyre_js_run_script_or_module(JSContext *ctx, const char *text, size_t length,
+                                  const char *name);
 /* Whether a module that was run is still waiting at a top-level await. */
 bool gyre_js_module_is_waiting(JSContext *ctx);
 

@@ -68,7 +68,8 @@ static gyre_time earliest_start(const gyre_loop *loop, const gyre_task *task) {
 }
 
 /* Adds the cost of delaying `delayed` to an option. Returns false if that passes the bound. */
-static bool charge(gyre_loop *loop, gyre_option *option, const gyre_task *delayed, gyre_time bound) {
+static bool charge(gyre_loop *loop, gyre_option *option, const gyre_task *delayed,
+                   gyre_time bound) {
     if (!delayed) return true;
     gyre_time end = earliest_start(loop, option->task) + TURN_COST;
     gyre_time lateness = gyre_time_lateness(loop, delayed, usual_start(loop), end);
@@ -91,7 +92,8 @@ static void offer(gyre_loop *loop, const gyre_task *task, oldest_tasks oldest) {
         loop->out_of_memory = true;
     } else {
         gyre_option *slot = loop->options.items + loop->options.count++;
-        for (; slot > loop->options.items + 1 && usually_precedes(loop, task, slot[-1].task); slot--)
+        for (; slot > loop->options.items + 1 && usually_precedes(loop, task, slot[-1].task);
+             slot--)
             slot[0] = slot[-1];
         *slot = option;
     }
@@ -149,8 +151,10 @@ bool gyre_loop_next_is_choice(gyre_loop *loop) {
 
 gyre_task *gyre_choice_make(gyre_loop *loop, gyre_time *start) {
     *start = usual_start(loop);
-    if (loop->usual_is_oldest) loop->passing_over_since = -1;
-    else if (loop->passing_over_since < 0) loop->passing_over_since = loop->now;
+    if (loop->usual_is_oldest)
+        loop->passing_over_since = -1;
+    else if (loop->passing_over_since < 0)
+        loop->passing_over_since = loop->now;
     if (loop->options.count < 2) return loop->usual;
 
     gyre_chooser *chooser = loop->config.chooser;

@@ -68,7 +68,8 @@ static void end_turn(gyre_loop *loop, gyre_task *task) {
     bool is_timer = task->queue->kind == QUEUE_TIMERS;
     bool waited = is_timer && task->queue->timers.timeout_ms;
     /* The callbacks that are left wait for another idle period. */
-    if (task->queue->kind == QUEUE_IDLE && loop->now >= loop->idle_period_end) loop->idle_before = 0;
+    if (task->queue->kind == QUEUE_IDLE && loop->now >= loop->idle_period_end)
+        loop->idle_before = 0;
     bool repeats = is_timer && gyre_timers_finish(task);
     if (!waited && !loop->config.clock) loop->now += TURN_COST;
     loop->status.running = loop->running = NULL;

@@ -32,8 +32,10 @@ void gyre_queues_init(gyre_loop *loop) {
 gyre_task *gyre_task_new(gyre_loop *loop, gyre_work work) {
     gyre_allocator *allocator = loop->config.allocator;
     gyre_task *task = allocator->resize(allocator, NULL, sizeof *task);
-    if (task) *task = (gyre_task){.work = work, .due = loop->now};
-    else drop_work(work);
+    if (task)
+        *task = (gyre_task){.work = work, .due = loop->now};
+    else
+        drop_work(work);
     return task;
 }
 
@@ -65,7 +67,8 @@ static void enqueue(gyre_queue *queue, gyre_task *task) {
     if (after && queue->kind != QUEUE_IO && queue->latest && queue->latest->order < task->order &&
         task->order < after->order) {
         after = queue->latest;
-        while (after->order <= task->order) after = GYRE_CONTAINER(after->link.next, gyre_task, link);
+        while (after->order <= task->order)
+            after = GYRE_CONTAINER(after->link.next, gyre_task, link);
     }
     queue->latest = task;
     while (after && (queue->kind == QUEUE_IO ? is_older(task, after) : task->order < after->order))
@@ -86,8 +89,10 @@ void gyre_task_unqueue(gyre_task *task) {
     gyre_loop *loop = task->queue->loop;
     loop->status.pending--;
     loop->prepared = false;
-    if (task->queue->kind == QUEUE_TIMERS) gyre_timers_unqueue(task);
-    else dequeue(task);
+    if (task->queue->kind == QUEUE_TIMERS)
+        gyre_timers_unqueue(task);
+    else
+        dequeue(task);
 }
 
 gyre_status gyre_task_added(gyre_task *task, gyre_task **out) {

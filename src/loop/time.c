@@ -27,8 +27,10 @@ static gyre_time delay_since(const gyre_loop *loop, gyre_time time) {
     size_t low = 0, high = loop->delays.count;
     while (low < high) {
         size_t middle = (low + high) / 2;
-        if (loop->delays.items[middle].end <= time) low = middle + 1;
-        else high = middle;
+        if (loop->delays.items[middle].end <= time)
+            low = middle + 1;
+        else
+            high = middle;
     }
     if (low == loop->delays.count) return 0;
     const delay *first = &loop->delays.items[low];
@@ -46,10 +48,12 @@ void gyre_time_add_delay(gyre_loop *loop, gyre_time start, gyre_time end, gyre_t
     if (last) start = GYRE_MAX(start, last->end);
     if (end <= start) return;
     delay added = {start, end, gyre_time_delayed(loop) + end - start};
-    if (last && last->end == start) *last = (delay){last->start, end, added.total};
+    if (last && last->end == start)
+        *last = (delay){last->start, end, added.total};
     else if (!GYRE_RESERVE(loop->config.allocator, &loop->delays, loop->delays.count + 1))
         loop->out_of_memory = true;
-    else GYRE_PUSH(loop->config.allocator, &loop->delays, added);
+    else
+        GYRE_PUSH(loop->config.allocator, &loop->delays, added);
 }
 
 /* How much delay `task` can still bear, in whole milliseconds short of its bound. */
@@ -70,7 +74,8 @@ static void choose_lateness(gyre_loop *loop) {
         if (affected[i]) amount = GYRE_MIN(amount, room_for_delay(loop, affected[i]));
     if (amount < GYRE_MS) return;
 
-    gyre_option options[] = {{gyre_mix(running->name, GYRE_CHOICE_LATENESS), running}, {0, running}};
+    gyre_option options[] = {{gyre_mix(running->name, GYRE_CHOICE_LATENESS), running},
+                             {0, running}};
     for (size_t i = 0; i < GYRE_COUNT(affected); i++) {
         if (!affected[i]) continue;
         gyre_time lateness = gyre_time_lateness(loop, affected[i], now, now + amount);

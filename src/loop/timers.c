@@ -52,8 +52,10 @@ static size_t sorted_position(const gyre_loop *loop, const gyre_queue *list) {
     size_t low = 0, high = loop->timers_by_timeout.count;
     while (low < high) {
         size_t middle = (low + high) / 2;
-        if (key_of_list(loop->timers_by_timeout.items[middle]) < key_of_list(list)) low = middle + 1;
-        else high = middle;
+        if (key_of_list(loop->timers_by_timeout.items[middle]) < key_of_list(list))
+            low = middle + 1;
+        else
+            high = middle;
     }
     return low;
 }

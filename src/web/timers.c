@@ -65,7 +65,8 @@ static void run_timer(void *data) {
         JS_FreeCString(ctx, text);
         return;
     }
-    JS_FreeValue(ctx, gyre_js_call_reporting(ctx, self->handler, gyre_js_global(ctx), self->argc, self->argv));
+    JS_FreeValue(ctx, gyre_js_call_reporting(ctx, self->handler, gyre_js_global(ctx), self->argc,
+                                             self->argv));
 }
 
 static void drop_timer(void *data) {
@@ -81,10 +82,12 @@ static const gyre_work_type timeout_type = {"timer set", run_timer, drop_timer},
                             interval_type = {"interval set", run_timer, drop_timer};
 
 /* HTML, #timer-initialisation-steps. The loop sees to nesting, clamping and repeats. */
-static JSValue set_timer(JSContext *ctx, JSValueConst self, int argc, JSValueConst *argv, int repeats) {
+static JSValue set_timer(JSContext *ctx, JSValueConst self, int argc, JSValueConst *argv,
+                         int repeats) {
     if (!gyre_js_require_arguments(ctx, repeats ? "setInterval" : "setTimeout", argc, 1))
         return JS_EXCEPTION;
-    JSValue handler = JS_IsFunction(ctx, argv[0]) ? JS_DupValue(ctx, argv[0]) : JS_ToString(ctx, argv[0]);
+    JSValue handler =
+        JS_IsFunction(ctx, argv[0]) ? JS_DupValue(ctx, argv[0]) : JS_ToString(ctx, argv[0]);
     int32_t timeout;
     if (JS_IsException(handler) || JS_ToInt32(ctx, &timeout, gyre_js_argument(argc, argv, 1))) {
         JS_FreeValue(ctx, handler);

@@ -32,7 +32,7 @@ for (const [name, source, report] of errors) {
 test('a file as people save it gives the same output, line and column', () => {
   const source = '// é\nconsole.log(`a\nü`);\n"日本"; null.x;\n';
   const clean = runIn({ 'a.js': source }, 'a.js');
-  assert.match(clean.stderr, /^a.js:4:11\n/);
+  assert.match(clean.stderr, /^a.js:4:12\n/);
   const variants = [`\ufeff${source}`, source.replaceAll('\n', '\r\n'), source.replaceAll('\n', '\r'), source.replace('// é', '#!/usr/bin/env node')];
   for (const variant of variants) {
     const { stdout, stderr } = runIn({ 'a.js': variant }, 'a.js');

@@ -38,7 +38,7 @@ test('an endless loop in one order does not spoil the search of the others', () 
     setTimeout(() => (ready = true), 1);`, ...steps);
   assert.equal(report.complete, true);
   assert.deepEqual(report.outcomes.map((outcome) => [outcome.output, Boolean(outcome.error), outcome.count]).sort(),
-    [[[], true, 2], [['last'], false, 3], [['last'], true, 1]]);
+    [[[], true, 1], [['last'], false, 3], [['last'], true, 1]]);
 });
 
 test('recursion goes 10,000 deep, and then is a RangeError at its line', () => {

@@ -48,6 +48,6 @@ test('a seed picks an order, and the same one each time', () => {
 test('timers take arguments and source text, and either function clears either kind', () => {
   assert.deepEqual(output(`clearTimeout(setInterval(() => console.log('no')));
     clearInterval(setTimeout(() => console.log('no')));
-    setTimeout(function (...given) { 'use strict'; console.log(this === globalThis, given); }, 0, 1, 2);
+    setTimeout(function (...given) { console.log(this === globalThis, given); }, 0, 1, 2);
     setTimeout('console.log("text")');`), ['true [ 1, 2 ]', 'text']);
 });

@@ -173,7 +173,8 @@ static void survives_each_allocation_failing(void **unused) {
             failing_allocator memory = {{resize_or_fail}, failure};
             odometer choices = {{read_odometer, GYRE_FOREVER, GYRE_FOREVER}};
             trail[0] = '\0';
-            play(&timers_and_queues[i], &(gyre_loop_config){&memory.allocator, NULL, &choices.chooser});
+            play(&timers_and_queues[i],
+                 &(gyre_loop_config){&memory.allocator, NULL, &choices.chooser});
             assert_int_equal(memory.live, 0);
         }
     }
@@ -215,7 +216,8 @@ static void many_timers_fire_on_time_and_ties_keep_their_order(void **unused) {
 
 static void post_urgent_work_until_heard(void *data) {
     static const gyre_work_type type = {"urgent", post_urgent_work_until_heard};
-    if (!trail[0]) gyre_loop_post_prioritised(loop, GYRE_USER_BLOCKING, false, (gyre_work){&type}, NULL);
+    if (!trail[0])
+        gyre_loop_post_prioritised(loop, GYRE_USER_BLOCKING, false, (gyre_work){&type}, NULL);
 }
 
 static void urgent_work_does_not_starve_a_timer(void **unused) {

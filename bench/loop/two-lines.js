@@ -1,0 +1,2 @@
+setTimeout(() => console.log('done'));
+Promise.resolve().then(() => {});

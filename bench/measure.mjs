@@ -1,0 +1,20 @@
+// Times whole processes on one core, so that both sides pay for their own start-up.
+import { spawnSync } from 'node:child_process';
+import { join, resolve } from 'node:path';
+
+export const gyre = process.env.GYRE ?? resolve(import.meta.dirname, '../build/gyre');
+export const node = process.execPath;
+export const program = (path) => join(import.meta.dirname, path);
+
+// The median of `runs`, in milliseconds. `verify` gets each run's output, and throws if it is wrong.
+export function time([command, ...args], { runs = 5, verify = () => {} } = {}) {
+  const times = Array.from({ length: runs }, () => {
+    const start = performance.now();
+    const result = spawnSync('taskset', ['-c', '0', command, ...args], { maxBuffer: 1 << 30 });
+    const elapsed = performance.now() - start;
+    if (result.error || result.signal || result.status > 1) throw new Error(`${command} failed: ${result.error ?? result.stderr}`);
+    verify(result.stdout.toString());
+    return elapsed;
+  });
+  return times.sort((a, b) => a - b)[runs >> 1];
+}
