@@ -83,7 +83,8 @@ static void walk(gyre_editor *editor, TSTreeCursor *cursor) {
         if (span.end > span.start && !ts_node_is_extra(node)) editor->token_end = span.end;
         leave(editor, node);
         while (!ts_tree_cursor_goto_next_sibling(cursor)) {
-            if (!ts_tree_cursor_goto_parent(cursor)) return;
+            if (!editor->ancestors.count) return;
+            ts_tree_cursor_goto_parent(cursor);
             leave(editor, editor->ancestors.items[--editor->ancestors.count]);
         }
     }

@@ -1,6 +1,8 @@
 // Generates programs that mix every kind of asynchrony that runs on microtasks alone.
 import { seeded } from '../support/random.mjs';
 
+/* global log, later */
+
 // Runs in both engines. Each note carries the number of microtask ticks so far.
 function runtime(programs) {
   let tick, notes;

@@ -247,8 +247,9 @@ static int cut_number(char *text) {
 }
 
 static bool read_frame(char *frame, gyre_js_site *site) {
-    size_t length = strlen(frame), indent = strlen(frame_start + 1);
-    if (strncmp(frame, frame_start + 1, indent) != 0) return false;
+    const char *prefix = frame_start + 1;
+    size_t length = strlen(frame), indent = strlen(prefix);
+    if (strncmp(frame, prefix, indent) != 0) return false;
     char *parenthesis = frame[length - 1] == ')' ? strstr(frame, " (") : NULL;
     char *file = parenthesis ? parenthesis + 2 : frame + indent;
     site->column = cut_number(file);
