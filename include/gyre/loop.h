@@ -56,6 +56,12 @@ typedef struct {
 /* In each function that accepts work, `out` may be NULL, and the work is dropped on failure. */
 gyre_status gyre_loop_post(gyre_loop *loop, gyre_source source, gyre_work work, gyre_task **out);
 
+/* The same for work that the program cannot see so far, such as a load event that nothing listens
+ * to. It usually goes first, and a chooser may ask not to be offered other orders. */
+gyre_status gyre_loop_post_quiet(gyre_loop *loop, gyre_source source, gyre_work work);
+/* Call when the program does something that could show it when quiet work runs, or ran. */
+void gyre_loop_reveal_quiet_work(gyre_loop *loop);
+
 /* Work that was held back can keep its place: take a ticket when it arises, and post it later. */
 uint64_t gyre_loop_ticket(gyre_loop *loop);
 gyre_status gyre_queue_post(gyre_queue *queue, uint64_t ticket, gyre_work work, gyre_task **out);
@@ -187,6 +193,7 @@ struct gyre_chooser {
     /* No option makes the loop's own work, or I/O, this late. GYRE_FOREVER lifts a bound. */
     gyre_time late_bound, latency_bound;
     bool indifferent; /* While this is set, the loop takes the usual task without asking. */
+    bool skips_quiet; /* The same, whenever the usual task is quiet. */
 };
 
 /* Observing */
@@ -224,6 +231,8 @@ typedef struct {
     int64_t timeout_ms;  /* A timer's, after clamping; -1 for other tasks. */
     bool clamped;        /* Nesting made the timeout longer. */
     uint32_t generation; /* How many tasks led to it. */
+    bool quiet;
+    gyre_loop *loop;
 } gyre_task_info;
 
 gyre_task_info gyre_task_describe(const gyre_task *task);
@@ -260,16 +269,40 @@ typedef struct {
     const gyre_task *running; /* NULL between turns. */
     const gyre_task *refused; /* What the horizon stopped. */
     bool in_microtask;
+    bool quiet_work_revealed, has_siblings;
+    /* The turn in progress, or else the last. It is `shared` if its order against the turns of
+     * other loops may matter. */
+    struct {
+        uint64_t name;
+        uint32_t loop;
+        bool shared;
+    } turn;
 } gyre_loop_status;
 
 gyre_status gyre_loop_new(const gyre_loop_config *config, gyre_loop **out);
 void gyre_loop_free(gyre_loop *loop); /* Accepts NULL. */
+
+/* A further loop on the same timeline, as a worker has. Siblings share the allocator, the clock,
+ * the chooser, the observer and the status, and a step of any takes the next turn of them all. On
+ * a virtual clock, one that is busy does not hold up the others. A new sibling is not hidden. */
+gyre_status gyre_loop_new_sibling(gyre_loop *loop, const char *name, gyre_loop **out);
+void gyre_loop_set_hidden(gyre_loop *loop, bool hidden); /* Before it is given any work. */
+typedef struct {
+    uint32_t number;  /* From 0, in order of creation. */
+    const char *name; /* Empty for the first. */
+} gyre_loop_info;
+gyre_loop_info gyre_loop_describe(const gyre_loop *loop);
+/* Call when the running task uses state that a sibling's tasks use too, such as shared memory or a
+ * list of listeners. Posting to a gyre_queue_new queue that only this loop feeds is no such use;
+ * the loop notices other ways of adding or cancelling a sibling's tasks by itself. */
+void gyre_loop_touch_shared_state(gyre_loop *loop);
+
 /* One turn: picks a task, waits until it is due, runs it, and performs a checkpoint. */
 gyre_step gyre_loop_step(gyre_loop *loop);
 /* Whether the next step begins with a choice of task: the moment to take a snapshot. */
 bool gyre_loop_next_is_choice(gyre_loop *loop);
 const gyre_loop_status *gyre_loop_status_of(const gyre_loop *loop);
-/* Drops all waiting work. Hosts do this before they free what the work refers to. */
+/* Drops all of this loop's waiting work. Hosts do this before they free what the work refers to. */
 void gyre_loop_clear(gyre_loop *loop);
 
 #endif

@@ -3,10 +3,14 @@
 #define GYRE_CHECK_PATH_H
 
 #include "check/schedule.h"
+#include "check/sleep.h"
 
 typedef struct {
     uint32_t count, pick;
     uint64_t usual_name;
+    uint64_t asleep; /* A bit for each of the first 64 options. */
+    /* If the options are of several loops: what each one taken so far did, this one last. */
+    GYRE_VECTOR(gyre_footprint) tried;
     /* The schedule up to and including this choice. */
     uint32_t deviations;
     uint64_t held;      /* The usual task that the last swap is still keeping waiting, or 0. */
@@ -19,10 +23,16 @@ typedef struct {
     size_t cursor; /* The run has made this many. Up to the count they are replayed. */
     uint32_t most_deviations;
     bool was_pruned; /* That limit has ruled out a schedule. */
+
+    bool uses_sleep_sets;
+    gyre_sleep_set sleep;
+    size_t turn_decision; /* The number, from 1, of the decision that picked the running task. */
 } gyre_path;
 
 void gyre_path_free(gyre_path *path);
 size_t gyre_path_choose(gyre_path *path, const gyre_choice *choice);
+/* Returns false if this schedule can only repeat what has been tried, and should be abandoned. */
+bool gyre_path_end_turn(gyre_path *path, gyre_footprint turn);
 /* Moves to the next schedule, which differs in its last decision. False if there is none. */
 bool gyre_path_advance(gyre_path *path);
 /* Whether a later schedule could take another option at the choice that comes next. */

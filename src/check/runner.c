@@ -8,6 +8,7 @@
 typedef struct {
     size_t decisions; /* How many had been made. */
     gyre_transcript_mark transcript;
+    gyre_sleep_mark sleep;
 } checkpoint;
 
 struct gyre_runner {
@@ -20,7 +21,8 @@ struct gyre_runner {
 
     gyre_path *path;
     double deadline;
-    bool must_finish;
+    bool must_finish, in_turn, redundant;
+    size_t outcome_length; /* When the turn began. */
 };
 
 static gyre_allocator *const memory = &gyre_malloc_or_exit;
@@ -45,8 +47,22 @@ static bool wants_snapshot(gyre_runner *self) {
            gyre_path_may_return(self->path);
 }
 
+static void end_turn(gyre_runner *self, bool ends_program) {
+    const gyre_loop_status *loop = gyre_loop_status_of(gyre_world_loop(self->world));
+    if (!loop->has_siblings) return;
+    const gyre_transcript *transcript = self->config.transcript;
+    size_t length = transcript->console.length + transcript->errors.length;
+    gyre_footprint turn = {loop->turn.name, loop->turn.loop, loop->turn.shared || ends_program,
+                           length != self->outcome_length};
+    self->redundant = self->in_turn && !gyre_path_end_turn(self->path, turn);
+    self->outcome_length = length;
+}
+
 static bool between_turns(void *context) {
     gyre_runner *self = context;
+    end_turn(self, false);
+    self->in_turn = true;
+    if (self->redundant) return false;
     if (gyre_wall_seconds() > self->deadline) {
         if (!self->must_finish) return false;
         self->chooser.indifferent = true;
@@ -58,7 +74,8 @@ static bool between_turns(void *context) {
         }
         gyre_snapshots_push(self->snapshots);
         GYRE_PUSH(memory, &self->checkpoints,
-                  (checkpoint){self->path->cursor, gyre_transcript_tell(self->config.transcript)});
+                  (checkpoint){self->path->cursor, gyre_transcript_tell(self->config.transcript),
+                               gyre_sleep_keep(&self->path->sleep)});
     }
     self->chose_mid_task = false;
     return true;
@@ -78,6 +95,7 @@ static void start_afresh(gyre_runner *self) {
     self->world = gyre_world_new(self->config.program, &hooks,
                                  self->config.use_snapshots ? GYRE_HEAP_ARENA : GYRE_USUAL_HEAP);
     gyre_transcript_rewind(self->config.transcript, (gyre_transcript_mark){0});
+    gyre_sleep_rewind(&self->path->sleep, (gyre_sleep_mark){0});
     self->path->cursor = 0;
 }
 
@@ -92,6 +110,7 @@ static void go_back(gyre_runner *self, size_t shared) {
     gyre_snapshots_restore(self->snapshots);
     checkpoint nearest = *GYRE_LAST(&self->checkpoints);
     gyre_transcript_rewind(self->config.transcript, nearest.transcript);
+    gyre_sleep_rewind(&self->path->sleep, nearest.sleep);
     self->path->cursor = nearest.decisions;
     /* A snapshot has served its purpose once its choice is down to the last option. */
     if (self->checkpoints.count > 1 && nearest.decisions == shared && !self->ever_chose_mid_task &&
@@ -104,18 +123,22 @@ gyre_run_result gyre_runner_run(gyre_runner *self, gyre_path *path, size_t share
     self->path = path;
     self->deadline = deadline;
     self->must_finish = must_finish;
-    self->chooser.indifferent = self->chose_mid_task = false;
+    self->chooser.indifferent = self->chose_mid_task = self->in_turn = self->redundant = false;
+    path->turn_decision = 0;
     go_back(self, shared);
     gyre_run_result result = {gyre_world_run(self->world)};
     const gyre_loop *loop = gyre_world_loop(self->world);
     if (loop) result.loop = *gyre_loop_status_of(loop);
+    if (loop && result.ending >= GYRE_STOPPED_BY_LIMIT) end_turn(self, true);
+    result.redundant = self->redundant;
     result.ignored_choices = self->chooser.indifferent;
     return result;
 }
 
 gyre_runner *gyre_runner_new(const gyre_runner_config *config) {
     gyre_runner *self = gyre_allocate(memory, sizeof *self);
-    self->chooser = (gyre_chooser){choose, config->bounds.late, config->bounds.latency};
+    self->chooser = (gyre_chooser){choose, config->bounds.late, config->bounds.latency,
+                                   .skips_quiet = config->skips_quiet};
     self->config = *config;
     return self;
 }

@@ -13,12 +13,14 @@ typedef struct {
     gyre_transcript *transcript;
     gyre_bounds bounds;
     bool use_snapshots; /* If not, each schedule runs from the start in a new world. */
+    bool skips_quiet;
 } gyre_runner_config;
 
 typedef struct {
     gyre_ending ending;
     gyre_loop_status loop;
     bool ignored_choices; /* It had to finish after the deadline, and stopped looking at them. */
+    bool redundant;       /* It was abandoned, as only another order of independent turns. */
 } gyre_run_result;
 
 gyre_runner *gyre_runner_new(const gyre_runner_config *config);

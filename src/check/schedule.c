@@ -95,6 +95,10 @@ const char *gyre_schedule_parse(const char *id, gyre_schedule *out) {
 static size_t follow(gyre_replayer *self, const gyre_choice *choice) {
     if (self->holds_left) {
         if (choice->kind != GYRE_CHOICE_TASK) return 0;
+        /* A search that skips quiet work did not see this choice. */
+        if (choice->options[0].name != self->held &&
+            gyre_task_describe(choice->options[0].task).quiet)
+            return 0;
         self->holds_left--;
         self->diverged |= choice->options[0].name != self->held;
         return !self->diverged;

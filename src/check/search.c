@@ -14,6 +14,7 @@ typedef struct {
     gyre_search *search;
     gyre_runner *runner;
     double started, next_progress;
+    bool skips_quiet, must_start_again;
 } explorer;
 
 static void record(gyre_search *search, const gyre_path *path, const gyre_run_result *run) {
@@ -45,12 +46,15 @@ static void show_progress(explorer *self) {
 static bool explore(explorer *self, gyre_path *path, double share) {
     gyre_search *search = self->search;
     double deadline = self->started + share * search->config.budget_seconds;
-    for (size_t shared = 0; !search->outcomes_overflowed; shared = path->decisions.count - 1) {
+    for (size_t shared = 0; !search->outcomes_overflowed && !self->must_start_again;
+         shared = path->decisions.count - 1) {
         bool is_first = !search->schedules;
         double limit = is_first ? self->started + search->config.budget_seconds : deadline;
         gyre_run_result run = gyre_runner_run(self->runner, path, shared, limit, is_first);
-        if (run.ending == GYRE_PAUSED) return false;
-        record(search, path, &run);
+        self->must_start_again = self->skips_quiet && run.loop.quiet_work_revealed;
+        if (run.ending == GYRE_PAUSED && !run.redundant) return false;
+        if (self->must_start_again) return false;
+        if (!run.redundant) record(search, path, &run);
         if (run.ignored_choices) return false;
         if (!gyre_path_advance(path)) return true;
         show_progress(self);
@@ -91,13 +95,13 @@ static gyre_verdict judge(const gyre_search *search) {
     return qualified ? GYRE_STABLE : GYRE_GUARANTEED;
 }
 
-void gyre_search_run(gyre_search *search, const gyre_search_config *config) {
-    *search = (gyre_search){.config = *config};
-    gyre_transcript_init(&search->transcript);
+/* Returns false if quiet work turned out to be visible, so that skipping it was wrong. */
+static bool search_once(gyre_search *search, double started, bool skips_quiet) {
+    const gyre_search_config *config = &search->config;
     gyre_runner_config running = {config->program, &search->transcript, config->bounds,
-                                  config->use_snapshots};
-    explorer self = {search, gyre_runner_new(&running), gyre_wall_seconds(), PROGRESS_SECONDS};
-    gyre_path path = {.most_deviations = UINT32_MAX};
+                                  config->use_snapshots, skips_quiet};
+    explorer self = {search, gyre_runner_new(&running), started, PROGRESS_SECONDS, skips_quiet};
+    gyre_path path = {.most_deviations = UINT32_MAX, .uses_sleep_sets = config->prunes};
 
     bool finished = explore(&self, &path, FIRST_SHARE), probe_finished = false;
     if (!finished && !(probe_finished = probe(&self))) finished = explore(&self, &path, 1);
@@ -105,10 +109,21 @@ void gyre_search_run(gyre_search *search, const gyre_search_config *config) {
     gyre_path_free(&path);
     gyre_runner_free(self.runner);
     settle_counts(search, finished, probe_finished);
-    gyre_outcomes_sort(&search->outcomes);
     search->complete = finished || probe_finished;
+    return !self.must_start_again;
+}
+
+void gyre_search_run(gyre_search *search, const gyre_search_config *config) {
+    double started = gyre_wall_seconds();
+    for (bool skips_quiet = config->prunes;; skips_quiet = false) {
+        *search = (gyre_search){.config = *config};
+        gyre_transcript_init(&search->transcript);
+        if (search_once(search, started, skips_quiet)) break;
+        gyre_search_free(search);
+    }
+    gyre_outcomes_sort(&search->outcomes);
     search->verdict = judge(search);
-    search->seconds = gyre_wall_seconds() - self.started;
+    search->seconds = gyre_wall_seconds() - started;
 }
 
 void gyre_search_free(gyre_search *search) {

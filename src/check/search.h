@@ -21,6 +21,7 @@ typedef struct {
     gyre_bounds bounds;
     double budget_seconds;
     bool use_snapshots;
+    bool prunes; /* Leaves out orders that nothing could tell from one that is tried. */
     /* Called a few times a second, if not NULL. */
     void (*progress)(const gyre_search *search);
 } gyre_search_config;

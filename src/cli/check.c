@@ -31,7 +31,7 @@ int cli_check(const cli_options *options, const gyre_program *program) {
     gyre_search search;
     gyre_search_run(&search, &(gyre_search_config){program, options->bounds,
                                                    (double)options->budget / (1000 * GYRE_MS),
-                                                   !options->no_snapshots,
+                                                   !options->no_snapshots, !options->no_pruning,
                                                    on_terminal ? show_progress : NULL});
     if (on_terminal) fputs(ERASE_LINE, stderr);
     if (options->json)

@@ -28,6 +28,7 @@ static const option table[] = {
     {"strict", NULL, FLAG, AT(strict), BOTH, false, "lift both bounds: all that the standard allows"},
     {"budget", "SECONDS", SECONDS, AT(budget), COMMAND_CHECK, false, "stop searching after this long (10s)"},
     {"no-snapshots", NULL, FLAG, AT(no_snapshots), COMMAND_CHECK, false, "run each schedule from the start (slow)"},
+    {"no-pruning", NULL, FLAG, AT(no_pruning), COMMAND_CHECK, false, "try even orders that cannot differ (slow)"},
     {"json", NULL, FLAG, AT(json), BOTH, false, "print the result as JSON"},
     {"host", "browser", TEXT, AT(host), BOTH, true, "whose loop to run"},
     {"hidden", NULL, FLAG, AT(hidden), BOTH, true, "a hidden page: timers once a second, no frames"},

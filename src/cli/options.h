@@ -12,7 +12,7 @@ typedef enum { COMMAND_RUN = 1, COMMAND_CHECK = 2 } command_set;
 typedef struct {
     const char *program_name, *file;
     const char *host, *root, *clock, *schedule, *date, *time_zone;
-    bool hidden, json, strict, no_snapshots, help;
+    bool hidden, json, strict, no_snapshots, no_pruning, help;
     uint64_t seed, random_seed;
     gyre_bounds bounds;
     gyre_time budget, until;

@@ -4,11 +4,12 @@
 #define LONGEST_IDLE_PERIOD (50 * GYRE_MS)
 
 static gyre_time next_frame_after(const gyre_loop *loop, gyre_time time) {
+    time = GYRE_MAX(time, loop->last_frame);
     return time + FRAME_PERIOD - (time - loop->last_frame) % FRAME_PERIOD;
 }
 
 gyre_status gyre_loop_request_frame(gyre_loop *loop, gyre_work work, gyre_task **out) {
-    gyre_time now = refresh_now(loop);
+    gyre_time now = refresh_now(loop->line);
     /* Unless a frame has just run, nothing tells where in its cycle the screen is. */
     gyre_time earliest = loop->last_frame ? GYRE_MAX(now, loop->last_frame + FRAME_PERIOD) : now;
     return gyre_queue_add(&loop->frame, earliest, next_frame_after(loop, now), work, out);
@@ -16,36 +17,39 @@ gyre_status gyre_loop_request_frame(gyre_loop *loop, gyre_work work, gyre_task *
 
 void gyre_frame_begin(gyre_loop *loop, const gyre_task *frame) {
     /* A late frame misses opportunities but does not move them. */
-    gyre_time past = loop->now > frame->due ? (loop->now - frame->due) % FRAME_PERIOD : 0;
-    loop->last_frame = loop->now - past;
+    gyre_time past =
+        loop->line->now > frame->due ? (loop->line->now - frame->due) % FRAME_PERIOD : 0;
+    loop->last_frame = loop->line->now - past;
 }
 
 gyre_status gyre_loop_request_idle(gyre_loop *loop, gyre_work work, gyre_task **out) {
     /* Chromium starts a period after a frame, and not before the last period is over. */
-    gyre_time now = refresh_now(loop);
+    gyre_time now = refresh_now(loop->line);
     gyre_time due = GYRE_MAX(next_frame_after(loop, now), loop->idle_period_end);
     return gyre_queue_add(&loop->idle, now, due, work, out);
 }
 
-/* HTML, #idle-deadline-computation. Timers, frames and I/O do not keep a loop from being idle,
- * since nothing says that their tasks have been queued yet. */
+/* HTML, #idle-deadline-computation. Timers, frames, I/O and what another loop has sent do not keep
+ * a loop from being idle, since nothing says that their tasks have been queued yet. */
 void gyre_idle_update(gyre_loop *loop) {
     if (!loop->idle.tasks.first) return;
     GYRE_LIST_EACH (gyre_queue, queue, &loop->active, active)
-        if (queue->kind == QUEUE_TASKS || queue->kind == QUEUE_PRIORITISED) return;
-    loop->idle_before = loop->next_order + 1;
+        if ((queue->kind == QUEUE_TASKS || queue->kind == QUEUE_PRIORITISED) &&
+            !(first_task(queue)->flags & last_task(queue)->flags & TASK_REMOTE))
+            return;
+    loop->idle_before = loop->line->next_order + 1;
 }
 
 void gyre_idle_begin(gyre_loop *loop) {
-    if (loop->now < loop->idle_period_end) return;
-    loop->idle_period_end = loop->now + LONGEST_IDLE_PERIOD;
-    observe_task(GYRE_EVENT_IDLE_PERIOD_STARTED, loop->running);
+    if (loop->line->now < loop->idle_period_end) return;
+    loop->idle_period_end = loop->line->now + LONGEST_IDLE_PERIOD;
+    observe_task(GYRE_EVENT_IDLE_PERIOD_STARTED, loop->line->running);
 }
 
 gyre_time gyre_loop_idle_deadline(const gyre_loop *loop) {
     gyre_time deadline = loop->idle_period_end;
     const gyre_task *timer = next_timer(loop), *frame = first_task(&loop->frame);
     if (timer) deadline = GYRE_MIN(deadline, timer->due);
-    if (frame && !loop->config.hidden) deadline = GYRE_MIN(deadline, frame->due);
+    if (frame && !loop->hidden) deadline = GYRE_MIN(deadline, frame->due);
     return deadline;
 }

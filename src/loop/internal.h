@@ -34,6 +34,7 @@ struct gyre_queue {
     gyre_loop *loop;
     gyre_task *latest; /* The last to be inserted, if it is still here. */
     uint8_t kind, source, rank;
+    bool is_extra; /* Made by gyre_queue_new. */
     union {
         gyre_link active; /* In the loop's list while it has tasks. */
         struct {
@@ -44,7 +45,8 @@ struct gyre_queue {
     };
 };
 
-enum { TASK_CANCELLED = 1 << 4, TASK_CLAMPED = 1 << 5 }; /* Beside the GYRE_TIMER_ flags. */
+/* Beside the GYRE_TIMER_ flags. A remote task was added by another loop. */
+enum { TASK_QUIET = 1 << 3, TASK_CANCELLED = 1 << 4, TASK_CLAMPED = 1 << 5, TASK_REMOTE = 1 << 6 };
 
 struct gyre_task {
     gyre_link link;
@@ -69,28 +71,43 @@ typedef struct {
     gyre_queue *list;
 } timer_heap_entry;
 
-struct gyre_loop {
+/* What sibling loops share: time, the choices, and the one turn that is in progress. */
+typedef struct {
     gyre_loop_config config;
     gyre_loop_status status;
-    bool out_of_memory;
+    gyre_list loops;
 
+    /* Between turns, no task can start before this. */
     gyre_time now;
     GYRE_VECTOR(delay) delays;
-    unsigned departures_asked;
 
     /* The turn in progress. */
     gyre_task *running;
     gyre_time turn_start, turn_delay;
     uint64_t turn_first_order, next_order;
-    bool clock_read;
     uint32_t name_counters[NAME_COUNTERS];
+
+    /* The next turn, once it has been prepared. */
+    gyre_task *usual;
+    GYRE_VECTOR(gyre_option) options;
+
+    uint32_t loops_made;
+    unsigned departures_asked;
+    bool prepared, clock_read, had_quiet_work, out_of_memory;
+} timeline;
+
+struct gyre_loop {
+    timeline *line;
+    gyre_link sibling;
+    gyre_loop_info info;
+    gyre_time busy_until;
+    gyre_time passing_over_since; /* -1 unless rank has been beating age. */
 
     struct {
         gyre_work *ring;
         size_t first, count, capacity;
     } microtasks;
     GYRE_VECTOR(gyre_work) after_checkpoint;
-    bool in_checkpoint;
 
     gyre_list active; /* Queues with tasks, other than timer lists. */
     gyre_queue sources[GYRE_SOURCE_COUNT], io[GYRE_SOURCE_COUNT], prioritised[PRIORITY_LEVELS];
@@ -99,18 +116,13 @@ struct gyre_loop {
     gyre_map timer_lists;
     GYRE_VECTOR(timer_heap_entry) timer_heap;
     GYRE_VECTOR(gyre_queue *) timers_by_timeout; /* Kept only for a chooser. */
-    gyre_timer_group timer_groups;
 
     gyre_time last_frame; /* 0 until there has been one. */
     gyre_time idle_period_end;
     uint64_t idle_before; /* Idle callbacks with a lower order are runnable. */
 
-    /* The next turn, once it has been worked out. */
-    bool prepared;
-    gyre_task *usual;
-    bool usual_is_oldest;
-    gyre_time passing_over_since; /* -1 unless rank has been beating age. */
-    GYRE_VECTOR(gyre_option) options;
+    gyre_timer_group timer_groups;
+    bool hidden, in_checkpoint, usual_is_oldest;
 };
 
 static inline gyre_task *first_task(const gyre_queue *queue) {
@@ -137,7 +149,7 @@ static inline void drop_work(gyre_work work) {
 
 static inline void observe(gyre_loop *loop, gyre_loop_event_kind kind, const gyre_task *task,
                            gyre_work work) {
-    gyre_observer *observer = loop->config.observer;
+    gyre_observer *observer = loop->line->config.observer;
     if (observer) observer->observe(observer, &(gyre_loop_event){kind, loop, task, work});
 }
 
@@ -174,26 +186,41 @@ void gyre_frame_begin(gyre_loop *loop, const gyre_task *frame);
 void gyre_idle_begin(gyre_loop *loop);
 void gyre_idle_update(gyre_loop *loop);
 
+/* usual.c */
+/* The task at the front of an active queue, unless a rule holds it back. */
+gyre_task *gyre_front_of(const gyre_queue *queue);
+bool gyre_io_may_run(const gyre_task *io);
+bool gyre_usually_precedes(const gyre_task *a, const gyre_task *b);
+gyre_task *gyre_find_usual(gyre_loop *loop);
+/* Call when the loop is about to take a turn. */
+void gyre_track_patience(gyre_loop *loop);
+
 /* choice.c */
-void gyre_choice_prepare(gyre_loop *loop);
+void gyre_choice_prepare(timeline *line);
 /* Returns the task to run and the time at which to start it. */
-gyre_task *gyre_choice_make(gyre_loop *loop, gyre_time *start);
-/* What has been due longest, of the loop's own work and of I/O. Either may be NULL. */
+gyre_task *gyre_choice_make(timeline *line, gyre_time *start);
+/* What has been due longest, of the loops' own work and of I/O. Either may be NULL. */
 typedef struct {
     const gyre_task *own, *io;
 } oldest_tasks;
-oldest_tasks gyre_choice_oldest(const gyre_loop *loop);
+oldest_tasks gyre_choice_oldest(const timeline *line);
 
 /* time.c */
-static inline gyre_time refresh_now(gyre_loop *loop) {
-    return loop->now = gyre_loop_now(loop);
+static inline gyre_time refresh_now(timeline *line) {
+    gyre_clock *clock = line->config.clock;
+    return clock ? line->now = clock->now(clock) : line->now;
 }
-void gyre_time_wait(gyre_loop *loop, gyre_time until);
+/* When a task that is ready at `time` can start. */
+static inline gyre_time start_for(const gyre_task *task, gyre_time time) {
+    const gyre_loop *loop = task->queue->loop;
+    return GYRE_MAX(time, GYRE_MAX(loop->line->now, loop->busy_until));
+}
+void gyre_time_wait(timeline *line, gyre_time until);
 /* How late choices have made `task`, if a further delay from `start` to `end` is added. */
-gyre_time gyre_time_lateness(const gyre_loop *loop, const gyre_task *task, gyre_time start,
+gyre_time gyre_time_lateness(const timeline *line, const gyre_task *task, gyre_time start,
                              gyre_time end);
-void gyre_time_add_delay(gyre_loop *loop, gyre_time start, gyre_time end, gyre_time lateness);
-gyre_time gyre_time_delayed(const gyre_loop *loop);
+void gyre_time_add_delay(timeline *line, gyre_time start, gyre_time end, gyre_time lateness);
+gyre_time gyre_time_delayed(const timeline *line);
 
 /* microtasks.c */
 void gyre_microtasks_clear(gyre_loop *loop);

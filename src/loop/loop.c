@@ -3,96 +3,147 @@
 
 #include <string.h>
 
-gyre_status gyre_loop_new(const gyre_loop_config *config, gyre_loop **out) {
-    gyre_allocator *allocator = config->allocator ? config->allocator : &gyre_malloc;
-    gyre_loop *loop = gyre_allocate(allocator, sizeof *loop);
+static gyre_status add_loop(timeline *line, const char *name, gyre_loop **out) {
+    size_t name_size = strlen(name) + 1;
+    gyre_loop *loop = gyre_allocate(line->config.allocator, sizeof *loop + name_size);
     if (!loop) return GYRE_NO_MEMORY;
-    loop->config = *config;
-    loop->config.allocator = allocator;
+    loop->line = line;
+    loop->info = (gyre_loop_info){line->loops_made++, memcpy(loop + 1, name, name_size)};
     loop->passing_over_since = -1;
     gyre_queues_init(loop);
-    refresh_now(loop);
+    gyre_list_append(&line->loops, &loop->sibling);
     *out = loop;
     return GYRE_OK;
 }
 
+gyre_status gyre_loop_new(const gyre_loop_config *config, gyre_loop **out) {
+    gyre_allocator *allocator = config->allocator ? config->allocator : &gyre_malloc;
+    timeline *line = gyre_allocate(allocator, sizeof *line);
+    if (!line) return GYRE_NO_MEMORY;
+    line->config = *config;
+    line->config.allocator = allocator;
+    refresh_now(line);
+    gyre_status status = add_loop(line, "", out);
+    if (status == GYRE_OK)
+        gyre_loop_set_hidden(*out, config->hidden);
+    else
+        gyre_release(allocator, line);
+    return status;
+}
+
+gyre_status gyre_loop_new_sibling(gyre_loop *loop, const char *name, gyre_loop **out) {
+    /* Loops are numbered as they are made, so two turns that make one do not commute. */
+    gyre_loop_touch_shared_state(loop);
+    loop->line->status.has_siblings = true;
+    return add_loop(loop->line, name, out);
+}
+
+void gyre_loop_set_hidden(gyre_loop *loop, bool hidden) {
+    loop->hidden = hidden;
+}
+
 void gyre_loop_clear(gyre_loop *loop) {
-    gyre_observer *observer = loop->config.observer;
-    loop->config.observer = NULL;
+    gyre_task *running = loop->line->running;
+    if (running && running->queue->loop == loop)
+        gyre_task_cancel(running);
+    else if (running)
+        gyre_loop_touch_shared_state(loop);
     gyre_microtasks_clear(loop);
-    while (loop->status.pending) {
+    while (loop->active.first || loop->timer_heap.count) {
         gyre_queue *queue = GYRE_LIST_ITEM(loop->active.first, gyre_queue, active);
-        gyre_task_cancel(last_task(queue ? queue : GYRE_LAST(&loop->timer_heap)->list));
+        gyre_task *task = last_task(queue ? queue : GYRE_LAST(&loop->timer_heap)->list);
+        if (running) observe_task(GYRE_EVENT_TASK_CANCELLED, task);
+        gyre_task_unqueue(task);
+        gyre_task_free(loop, task);
     }
-    loop->config.observer = observer;
 }
 
 void gyre_loop_free(gyre_loop *loop) {
     if (!loop) return;
     gyre_loop_clear(loop);
-    gyre_allocator *allocator = loop->config.allocator;
+    timeline *line = loop->line;
+    gyre_allocator *allocator = line->config.allocator;
     gyre_release(allocator, loop->microtasks.ring);
     gyre_map_free(allocator, &loop->timer_lists);
     GYRE_VECTOR_FREE(allocator, &loop->after_checkpoint);
     GYRE_VECTOR_FREE(allocator, &loop->timer_heap);
     GYRE_VECTOR_FREE(allocator, &loop->timers_by_timeout);
-    GYRE_VECTOR_FREE(allocator, &loop->options);
-    GYRE_VECTOR_FREE(allocator, &loop->delays);
+    gyre_list_remove(&line->loops, &loop->sibling);
     gyre_release(allocator, loop);
+    if (line->loops.first) return;
+    GYRE_VECTOR_FREE(allocator, &line->options);
+    GYRE_VECTOR_FREE(allocator, &line->delays);
+    gyre_release(allocator, line);
 }
 
 const gyre_loop_status *gyre_loop_status_of(const gyre_loop *loop) {
-    return &loop->status;
+    return &loop->line->status;
 }
 
-static bool is_past_horizon(const gyre_loop *loop, const gyre_task *task) {
-    return loop->config.horizon && task->generation > loop->config.horizon_generation &&
-           task->due - gyre_time_delayed(loop) > loop->config.horizon;
+gyre_loop_info gyre_loop_describe(const gyre_loop *loop) {
+    return loop->info;
 }
 
-static void begin_turn(gyre_loop *loop, gyre_task *task) {
-    loop->status.running = loop->running = task;
-    loop->status.turns++;
-    loop->status.microtasks = 0;
-    loop->turn_start = loop->now;
-    loop->turn_delay = 0;
-    loop->turn_first_order = loop->next_order + 1;
-    loop->clock_read = false;
-    memset(loop->name_counters, 0, sizeof loop->name_counters);
+static bool is_past_horizon(const timeline *line, const gyre_task *task) {
+    return line->config.horizon && task->generation > line->config.horizon_generation &&
+           task->due - gyre_time_delayed(line) > line->config.horizon;
+}
+
+static void begin_turn(timeline *line, gyre_task *task) {
+    gyre_loop *loop = task->queue->loop;
+    line->status.running = line->running = task;
+    line->status.turns++;
+    line->status.microtasks = 0;
+    line->status.turn.name = task->name;
+    line->status.turn.loop = loop->info.number;
+    line->status.turn.shared = false;
+    line->turn_start = line->now;
+    line->turn_delay = 0;
+    line->turn_first_order = line->next_order + 1;
+    line->clock_read = false;
+    memset(line->name_counters, 0, sizeof line->name_counters);
+    gyre_track_patience(loop);
     gyre_task_unqueue(task);
     if (task->queue->kind == QUEUE_FRAME) gyre_frame_begin(loop, task);
     if (task->queue->kind == QUEUE_IDLE) gyre_idle_begin(loop);
 }
 
-static void end_turn(gyre_loop *loop, gyre_task *task) {
+static void end_turn(timeline *line, gyre_task *task) {
+    gyre_loop *loop = task->queue->loop;
     bool is_timer = task->queue->kind == QUEUE_TIMERS;
-    bool waited = is_timer && task->queue->timers.timeout_ms;
+    bool is_free = (is_timer && task->queue->timers.timeout_ms) || task->flags & TASK_QUIET;
     /* The callbacks that are left wait for another idle period. */
-    if (task->queue->kind == QUEUE_IDLE && loop->now >= loop->idle_period_end)
+    if (task->queue->kind == QUEUE_IDLE && line->now >= loop->idle_period_end)
         loop->idle_before = 0;
     bool repeats = is_timer && gyre_timers_finish(task);
-    if (!waited && !loop->config.clock) loop->now += TURN_COST;
-    loop->status.running = loop->running = NULL;
+    if (!line->config.clock) {
+        loop->busy_until = line->now + (is_free ? 0 : TURN_COST);
+        /* A sibling was not held up, and may start at any time since this turn did. */
+        bool alone = line->loops.first == line->loops.last;
+        line->now = alone ? loop->busy_until : line->turn_start + line->turn_delay;
+    }
+    line->status.running = line->running = NULL;
     if (!repeats) gyre_task_free(loop, task);
 }
 
 /* HTML, #event-loop-processing-model */
-gyre_step gyre_loop_step(gyre_loop *loop) {
-    gyre_choice_prepare(loop);
-    if (loop->out_of_memory) return GYRE_STEP_NO_MEMORY;
-    if (!loop->usual) return GYRE_STEP_FINISHED;
-    if (is_past_horizon(loop, loop->usual)) {
-        loop->status.refused = loop->usual;
+gyre_step gyre_loop_step(gyre_loop *any) {
+    timeline *line = any->line;
+    gyre_choice_prepare(line);
+    if (line->out_of_memory) return GYRE_STEP_NO_MEMORY;
+    if (!line->usual) return GYRE_STEP_FINISHED;
+    if (is_past_horizon(line, line->usual)) {
+        line->status.refused = line->usual;
         return GYRE_STEP_HORIZON;
     }
     gyre_time start;
-    gyre_task *task = gyre_choice_make(loop, &start); /* Step 2.1 */
-    gyre_time_wait(loop, start);
-    begin_turn(loop, task); /* Steps 2.3 to 2.5 */
+    gyre_task *task = gyre_choice_make(line, &start); /* Step 2.1 */
+    gyre_time_wait(line, start);
+    begin_turn(line, task); /* Steps 2.3 to 2.5 */
     observe_task(GYRE_EVENT_TASK_STARTED, task);
-    task->work.type->run(task->work.data); /* Step 2.6 */
-    gyre_loop_checkpoint(loop);            /* Step 2.8 */
+    task->work.type->run(task->work.data);   /* Step 2.6 */
+    gyre_loop_checkpoint(task->queue->loop); /* Step 2.8 */
     observe_task(GYRE_EVENT_TASK_ENDED, task);
-    end_turn(loop, task);
+    end_turn(line, task);
     return GYRE_STEP_RAN;
 }

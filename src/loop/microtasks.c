@@ -4,7 +4,7 @@
 
 static bool grow_ring(gyre_loop *loop) {
     size_t old = loop->microtasks.capacity, capacity = old ? old * 2 : 8;
-    gyre_allocator *allocator = loop->config.allocator;
+    gyre_allocator *allocator = loop->line->config.allocator;
     gyre_work *ring = allocator->resize(allocator, loop->microtasks.ring, capacity * sizeof *ring);
     if (!ring) return false;
     /* The ring was full, so the part that had wrapped round now follows on from the rest. */
@@ -38,21 +38,21 @@ static gyre_work take_microtask(gyre_loop *loop) {
 
 static void drain(gyre_loop *loop) {
     observe(loop, GYRE_EVENT_CHECKPOINT_STARTED, NULL, (gyre_work){0});
-    loop->status.in_microtask = true;
+    loop->line->status.in_microtask = true;
     while (loop->microtasks.count) {
         gyre_work work = take_microtask(loop);
-        loop->status.microtasks++;
+        loop->line->status.microtasks++;
         observe(loop, GYRE_EVENT_MICROTASK_STARTED, NULL, work);
         work.type->run(work.data);
         observe(loop, GYRE_EVENT_MICROTASK_ENDED, NULL, work);
         drop_work(work);
     }
-    loop->status.in_microtask = false;
+    loop->line->status.in_microtask = false;
     observe(loop, GYRE_EVENT_CHECKPOINT_ENDED, NULL, (gyre_work){0});
 }
 
 gyre_status gyre_loop_after_checkpoint(gyre_loop *loop, gyre_work work) {
-    gyre_allocator *allocator = loop->config.allocator;
+    gyre_allocator *allocator = loop->line->config.allocator;
     if (!GYRE_RESERVE(allocator, &loop->after_checkpoint, loop->after_checkpoint.count + 1)) {
         drop_work(work);
         return GYRE_NO_MEMORY;

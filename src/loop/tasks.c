@@ -30,10 +30,10 @@ void gyre_queues_init(gyre_loop *loop) {
 }
 
 gyre_task *gyre_task_new(gyre_loop *loop, gyre_work work) {
-    gyre_allocator *allocator = loop->config.allocator;
+    gyre_allocator *allocator = loop->line->config.allocator;
     gyre_task *task = allocator->resize(allocator, NULL, sizeof *task);
     if (task)
-        *task = (gyre_task){.work = work, .due = loop->now};
+        *task = (gyre_task){.work = work, .due = loop->line->now};
     else
         drop_work(work);
     return task;
@@ -41,20 +41,20 @@ gyre_task *gyre_task_new(gyre_loop *loop, gyre_work work) {
 
 void gyre_task_free(gyre_loop *loop, gyre_task *task) {
     gyre_work work = task->work;
-    gyre_release(loop->config.allocator, task);
+    gyre_release(loop->line->config.allocator, task);
     drop_work(work);
 }
 
 uint64_t gyre_loop_ticket(gyre_loop *loop) {
-    return loop->next_order += ORDER_STEP;
+    return loop->line->next_order += ORDER_STEP;
 }
 
 /* A name says "the Nth task of this source and timeout that such a task caused", so it outlives
  * edits that add other work. Schedule IDs depend on this function: it must never change. */
 void gyre_task_descend(gyre_loop *loop, gyre_task *task, gyre_source source, int64_t timeout_ms) {
-    const gyre_task *cause = loop->running;
+    const gyre_task *cause = loop->line->running;
     uint64_t kind = gyre_mix(gyre_mix(0, source), (uint64_t)timeout_ms);
-    uint32_t sibling = loop->name_counters[kind % NAME_COUNTERS]++;
+    uint32_t sibling = loop->line->name_counters[kind % NAME_COUNTERS]++;
     task->name = gyre_mix(cause ? cause->name : 0, kind + sibling);
     task->generation = cause ? GYRE_MIN(cause->generation + 1, UINT16_MAX) : 0;
     task->order = gyre_loop_ticket(loop);
@@ -75,7 +75,7 @@ static void enqueue(gyre_queue *queue, gyre_task *task) {
         after = task_before(after);
     task->queue = queue;
     gyre_list_insert(&queue->tasks, after ? &after->link : NULL, &task->link);
-    queue->loop->prepared = false;
+    queue->loop->line->prepared = false;
 }
 
 static void dequeue(gyre_task *task) {
@@ -85,10 +85,19 @@ static void dequeue(gyre_task *task) {
     if (!queue->tasks.first) gyre_list_remove(&queue->loop->active, &queue->active);
 }
 
+static bool is_siblings_turn(const gyre_loop *loop) {
+    return loop->line->running && loop->line->running->queue->loop != loop;
+}
+
+void gyre_loop_touch_shared_state(gyre_loop *loop) {
+    loop->line->status.turn.shared = true;
+}
+
 void gyre_task_unqueue(gyre_task *task) {
     gyre_loop *loop = task->queue->loop;
-    loop->status.pending--;
-    loop->prepared = false;
+    if (is_siblings_turn(loop)) gyre_loop_touch_shared_state(loop);
+    loop->line->status.pending--;
+    loop->line->prepared = false;
     if (task->queue->kind == QUEUE_TIMERS)
         gyre_timers_unqueue(task);
     else
@@ -97,8 +106,12 @@ void gyre_task_unqueue(gyre_task *task) {
 
 gyre_status gyre_task_added(gyre_task *task, gyre_task **out) {
     gyre_loop *loop = task->queue->loop;
-    loop->status.pending++;
-    loop->prepared = false;
+    if (is_siblings_turn(loop)) {
+        task->flags |= TASK_REMOTE;
+        if (!task->queue->is_extra) gyre_loop_touch_shared_state(loop);
+    }
+    loop->line->status.pending++;
+    loop->line->prepared = false;
     if (out) *out = task;
     observe_task(GYRE_EVENT_TASK_ADDED, task);
     return GYRE_OK;
@@ -129,24 +142,36 @@ gyre_queue *gyre_loop_queue(gyre_loop *loop, gyre_source source) {
 }
 
 gyre_status gyre_loop_post(gyre_loop *loop, gyre_source source, gyre_work work, gyre_task **out) {
-    return gyre_queue_add(&loop->sources[source], loop->now, loop->now, work, out);
+    return gyre_queue_add(&loop->sources[source], loop->line->now, loop->line->now, work, out);
+}
+
+gyre_status gyre_loop_post_quiet(gyre_loop *loop, gyre_source source, gyre_work work) {
+    gyre_task *task;
+    gyre_status status = gyre_loop_post(loop, source, work, &task);
+    if (status == GYRE_OK) task->flags |= TASK_QUIET;
+    loop->line->had_quiet_work = true;
+    return status;
+}
+
+void gyre_loop_reveal_quiet_work(gyre_loop *loop) {
+    loop->line->status.quiet_work_revealed |= loop->line->had_quiet_work;
 }
 
 gyre_status gyre_loop_start_io(gyre_loop *loop, gyre_source source, gyre_time usual, gyre_work work,
                                gyre_task **out) {
-    gyre_time now = refresh_now(loop);
+    gyre_time now = refresh_now(loop->line);
     return gyre_queue_add(&loop->io[source], now, now + usual, work, out);
 }
 
 gyre_status gyre_loop_post_prioritised(gyre_loop *loop, gyre_priority priority, bool continuation,
                                        gyre_work work, gyre_task **out) {
     gyre_queue *queue = &loop->prioritised[effective_priority(priority, continuation)];
-    return gyre_queue_add(queue, loop->now, loop->now, work, out);
+    return gyre_queue_add(queue, loop->line->now, loop->line->now, work, out);
 }
 
 void gyre_task_set_priority(gyre_task *task, gyre_priority priority) {
     gyre_loop *loop = task->queue->loop;
-    if (task == loop->running) return;
+    if (task == loop->line->running) return;
     bool continuation = (task->queue - loop->prioritised) % 2;
     dequeue(task);
     enqueue(&loop->prioritised[effective_priority(priority, continuation)], task);
@@ -154,7 +179,7 @@ void gyre_task_set_priority(gyre_task *task, gyre_priority priority) {
 
 void gyre_task_cancel(gyre_task *task) {
     gyre_loop *loop = task->queue->loop;
-    if (task == loop->running) {
+    if (task == loop->line->running) {
         task->flags |= TASK_CANCELLED;
         return;
     }
@@ -164,9 +189,10 @@ void gyre_task_cancel(gyre_task *task) {
 }
 
 gyre_status gyre_queue_new(gyre_loop *loop, gyre_source source, gyre_queue **out) {
-    gyre_queue *queue = gyre_allocate(loop->config.allocator, sizeof *queue);
+    gyre_queue *queue = gyre_allocate(loop->line->config.allocator, sizeof *queue);
     if (!queue) return GYRE_NO_MEMORY;
     init_queue(loop, queue, QUEUE_TASKS, source);
+    queue->is_extra = true;
     *out = queue;
     return GYRE_OK;
 }
@@ -174,9 +200,9 @@ gyre_status gyre_queue_new(gyre_loop *loop, gyre_source source, gyre_queue **out
 void gyre_queue_free(gyre_queue *queue) {
     gyre_loop *loop = queue->loop;
     while (queue->tasks.first) gyre_task_cancel(first_task(queue));
-    if (loop->running && loop->running->queue == queue)
-        loop->running->queue = &loop->sources[queue->source];
-    gyre_release(loop->config.allocator, queue);
+    if (loop->line->running && loop->line->running->queue == queue)
+        loop->line->running->queue = &loop->sources[queue->source];
+    gyre_release(loop->line->config.allocator, queue);
 }
 
 void gyre_queues_postpone(gyre_loop *loop, gyre_time amount) {
@@ -184,7 +210,7 @@ void gyre_queues_postpone(gyre_loop *loop, gyre_time amount) {
     GYRE_LIST_EACH (gyre_queue, queue, &loop->active, active) {
         for (gyre_task *task = last_task(queue), *before; task; task = before) {
             before = task_before(task);
-            if (task->order < loop->turn_first_order) {
+            if (task->order < loop->line->turn_first_order) {
                 if (queue->kind != QUEUE_IO) break;
                 continue;
             }
@@ -209,6 +235,8 @@ gyre_task_info gyre_task_describe(const gyre_task *task) {
         .timeout_ms = queue->kind == QUEUE_TIMERS ? queue->timers.timeout_ms : -1,
         .clamped = task->flags & TASK_CLAMPED,
         .generation = task->generation,
+        .quiet = task->flags & TASK_QUIET,
+        .loop = queue->loop,
     };
 }
 

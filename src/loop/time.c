@@ -9,104 +9,107 @@
 #define UNBOUNDED_DELAY (3600000 * GYRE_MS)
 
 gyre_time gyre_loop_now(const gyre_loop *loop) {
-    gyre_clock *clock = loop->config.clock;
-    return clock ? clock->now(clock) : loop->now;
+    const timeline *line = loop->line;
+    gyre_clock *clock = line->config.clock;
+    return clock ? clock->now(clock) : line->now;
 }
 
-void gyre_time_wait(gyre_loop *loop, gyre_time until) {
-    gyre_clock *clock = loop->config.clock;
-    if (!clock) loop->now = GYRE_MAX(loop->now, until);
-    for (; clock && loop->now < until; refresh_now(loop)) clock->wait_until(clock, until);
+void gyre_time_wait(timeline *line, gyre_time until) {
+    gyre_clock *clock = line->config.clock;
+    if (!clock) line->now = GYRE_MAX(line->now, until);
+    for (; clock && line->now < until; refresh_now(line)) clock->wait_until(clock, until);
 }
 
-gyre_time gyre_time_delayed(const gyre_loop *loop) {
-    return loop->delays.count ? GYRE_LAST(&loop->delays)->total : 0;
+gyre_time gyre_time_delayed(const timeline *line) {
+    return line->delays.count ? GYRE_LAST(&line->delays)->total : 0;
 }
 
-static gyre_time delay_since(const gyre_loop *loop, gyre_time time) {
-    size_t low = 0, high = loop->delays.count;
+static gyre_time delay_since(const timeline *line, gyre_time time) {
+    size_t low = 0, high = line->delays.count;
     while (low < high) {
         size_t middle = (low + high) / 2;
-        if (loop->delays.items[middle].end <= time)
+        if (line->delays.items[middle].end <= time)
             low = middle + 1;
         else
             high = middle;
     }
-    if (low == loop->delays.count) return 0;
-    const delay *first = &loop->delays.items[low];
-    return gyre_time_delayed(loop) - first->total + first->end - GYRE_MAX(time, first->start);
+    if (low == line->delays.count) return 0;
+    const delay *first = &line->delays.items[low];
+    return gyre_time_delayed(line) - first->total + first->end - GYRE_MAX(time, first->start);
 }
 
-gyre_time gyre_time_lateness(const gyre_loop *loop, const gyre_task *task, gyre_time start,
+gyre_time gyre_time_lateness(const timeline *line, const gyre_task *task, gyre_time start,
                              gyre_time end) {
-    return delay_since(loop, task->due) + GYRE_MAX(0, end - GYRE_MAX(start, task->due));
+    return delay_since(line, task->due) + GYRE_MAX(0, end - GYRE_MAX(start, task->due));
 }
 
-void gyre_time_add_delay(gyre_loop *loop, gyre_time start, gyre_time end, gyre_time lateness) {
-    loop->status.lateness = GYRE_MAX(loop->status.lateness, lateness);
-    delay *last = loop->delays.count ? GYRE_LAST(&loop->delays) : NULL;
+void gyre_time_add_delay(timeline *line, gyre_time start, gyre_time end, gyre_time lateness) {
+    line->status.lateness = GYRE_MAX(line->status.lateness, lateness);
+    delay *last = line->delays.count ? GYRE_LAST(&line->delays) : NULL;
     if (last) start = GYRE_MAX(start, last->end);
     if (end <= start) return;
-    delay added = {start, end, gyre_time_delayed(loop) + end - start};
+    delay added = {start, end, gyre_time_delayed(line) + end - start};
     if (last && last->end == start)
         *last = (delay){last->start, end, added.total};
-    else if (!GYRE_RESERVE(loop->config.allocator, &loop->delays, loop->delays.count + 1))
-        loop->out_of_memory = true;
+    else if (!GYRE_RESERVE(line->config.allocator, &line->delays, line->delays.count + 1))
+        line->out_of_memory = true;
     else
-        GYRE_PUSH(loop->config.allocator, &loop->delays, added);
+        GYRE_PUSH(line->config.allocator, &line->delays, added);
 }
 
 /* How much delay `task` can still bear, in whole milliseconds short of its bound. */
-static gyre_time room_for_delay(const gyre_loop *loop, const gyre_task *task) {
-    const gyre_chooser *chooser = loop->config.chooser;
+static gyre_time room_for_delay(const timeline *line, const gyre_task *task) {
+    const gyre_chooser *chooser = line->config.chooser;
     gyre_time bound = task->queue->kind == QUEUE_IO ? chooser->latency_bound : chooser->late_bound;
-    return GYRE_MAX(0, task->due - loop->now) + bound - delay_since(loop, task->due) - GYRE_MS;
+    return GYRE_MAX(0, task->due - line->now) + bound - delay_since(line, task->due) - GYRE_MS;
 }
 
 /* Nothing has seen the time in this turn, so the turn can be moved as a whole: that is the same as
  * having started it late. */
-static void choose_lateness(gyre_loop *loop) {
-    const gyre_task *running = loop->running;
-    oldest_tasks oldest = gyre_choice_oldest(loop);
+static void choose_lateness(timeline *line) {
+    const gyre_task *running = line->running;
+    oldest_tasks oldest = gyre_choice_oldest(line);
     const gyre_task *affected[] = {running, oldest.own, oldest.io};
-    gyre_time now = loop->now, amount = UNBOUNDED_DELAY;
+    gyre_time now = line->now, amount = UNBOUNDED_DELAY;
     for (size_t i = 0; i < GYRE_COUNT(affected); i++)
-        if (affected[i]) amount = GYRE_MIN(amount, room_for_delay(loop, affected[i]));
+        if (affected[i]) amount = GYRE_MIN(amount, room_for_delay(line, affected[i]));
     if (amount < GYRE_MS) return;
 
     gyre_option options[] = {{gyre_mix(running->name, GYRE_CHOICE_LATENESS), running},
                              {0, running}};
     for (size_t i = 0; i < GYRE_COUNT(affected); i++) {
         if (!affected[i]) continue;
-        gyre_time lateness = gyre_time_lateness(loop, affected[i], now, now + amount);
+        gyre_time lateness = gyre_time_lateness(line, affected[i], now, now + amount);
         if (lateness > options[1].lateness)
             options[1] = (gyre_option){0, running, lateness, affected[i]};
     }
-    gyre_chooser *chooser = loop->config.chooser;
+    gyre_chooser *chooser = line->config.chooser;
     if (chooser->choose(chooser, &(gyre_choice){GYRE_CHOICE_LATENESS, 0, 2, options}) == 0) return;
-    gyre_time_add_delay(loop, now, now + amount, options[1].lateness);
-    gyre_queues_postpone(loop, amount);
-    if (running->queue->kind == QUEUE_IDLE) loop->idle_period_end += amount;
-    loop->turn_delay = amount;
-    loop->now += amount;
+    gyre_time_add_delay(line, now, now + amount, options[1].lateness);
+    GYRE_LIST_EACH (gyre_loop, loop, &line->loops, sibling) gyre_queues_postpone(loop, amount);
+    if (running->queue->kind == QUEUE_IDLE) running->queue->loop->idle_period_end += amount;
+    line->turn_delay = amount;
+    line->now += amount;
 }
 
-static void expose_time(gyre_loop *loop) {
-    if (loop->clock_read || !loop->running) return;
-    loop->clock_read = true;
-    if (loop->config.chooser && !loop->config.clock) choose_lateness(loop);
+static void expose_time(timeline *line) {
+    if (line->clock_read || !line->running) return;
+    line->clock_read = line->status.turn.shared = true;
+    if (line->config.chooser && !line->config.clock) choose_lateness(line);
 }
 
 gyre_time gyre_loop_read_clock(gyre_loop *loop) {
-    if (loop->config.clock) return refresh_now(loop);
-    expose_time(loop);
-    gyre_time now = loop->now;
-    loop->now += CLOCK_READ_COST;
+    timeline *line = loop->line;
+    if (line->config.clock) return refresh_now(line);
+    expose_time(line);
+    gyre_time now = line->now;
+    line->now += CLOCK_READ_COST;
     return now;
 }
 
 gyre_time gyre_loop_reveal_time(gyre_loop *loop, gyre_time noted) {
-    expose_time(loop);
+    timeline *line = loop->line;
+    expose_time(line);
     /* Until the first reading, everything noted in a turn has the time at which it started. */
-    return noted == loop->turn_start ? noted + loop->turn_delay : noted;
+    return noted == line->turn_start ? noted + line->turn_delay : noted;
 }

@@ -64,10 +64,10 @@ static gyre_queue *list_for(gyre_loop *loop, gyre_timer timer) {
     uint64_t key = key_of(timer.group, timer.timeout_ms);
     gyre_queue *list = gyre_map_get(&loop->timer_lists, key);
     if (list) return list;
-    gyre_allocator *allocator = loop->config.allocator;
+    gyre_allocator *allocator = loop->line->config.allocator;
     size_t total = loop->timer_lists.count + 1;
     if (!GYRE_RESERVE(allocator, &loop->timer_heap, total) ||
-        (loop->config.chooser && !GYRE_RESERVE(allocator, &loop->timers_by_timeout, total)) ||
+        (loop->line->config.chooser && !GYRE_RESERVE(allocator, &loop->timers_by_timeout, total)) ||
         !(list = allocator->resize(allocator, NULL, sizeof *list)))
         return NULL;
     *list = (gyre_queue){
@@ -81,7 +81,7 @@ static gyre_queue *list_for(gyre_loop *loop, gyre_timer timer) {
         gyre_release(allocator, list);
         return NULL;
     }
-    if (loop->config.chooser) {
+    if (loop->line->config.chooser) {
         size_t at = sorted_position(loop, list), after = loop->timers_by_timeout.count++ - at;
         gyre_queue **slot = loop->timers_by_timeout.items + at;
         memmove(slot + 1, slot, after * sizeof *slot);
@@ -94,12 +94,12 @@ static void free_if_empty(gyre_queue *list) {
     gyre_loop *loop = list->loop;
     if (list->tasks.first) return;
     gyre_map_remove(&loop->timer_lists, key_of_list(list));
-    if (loop->config.chooser) {
+    if (loop->line->config.chooser) {
         size_t at = sorted_position(loop, list), after = --loop->timers_by_timeout.count - at;
         gyre_queue **slot = loop->timers_by_timeout.items + at;
         memmove(slot, slot + 1, after * sizeof *slot);
     }
-    gyre_release(loop->config.allocator, list);
+    gyre_release(loop->line->config.allocator, list);
 }
 
 static void insert(gyre_queue *list, gyre_task *after, gyre_task *timer) {
@@ -123,7 +123,7 @@ void gyre_timers_unqueue(gyre_task *timer) {
     if (at != --loop->timer_heap.count)
         sift(loop, at, loop->timer_heap.items[loop->timer_heap.count].list);
     /* A running timer still refers to its list, and often starts another like itself. */
-    if (!loop->running || loop->running->queue != list) free_if_empty(list);
+    if (!loop->line->running || loop->line->running->queue != list) free_if_empty(list);
 }
 
 /* A hidden page wakes briefly once a second. The result never falls as `start` or the timeout
@@ -131,7 +131,7 @@ void gyre_timers_unqueue(gyre_task *timer) {
 static void set_due(gyre_task *timer, gyre_time start) {
     gyre_time earliest = start + timer->queue->timers.timeout_ms * GYRE_MS;
     timer->due = earliest;
-    if (timer->queue->loop->config.hidden) {
+    if (timer->queue->loop->hidden) {
         gyre_time wake = GYRE_MAX(earliest - WAKE_LENGTH - 1, start) / WAKE_PERIOD + 1;
         timer->due = GYRE_MAX(earliest, wake * WAKE_PERIOD);
     }
@@ -140,9 +140,9 @@ static void set_due(gyre_task *timer, gyre_time start) {
 
 /* HTML, #timer-initialisation-steps, steps 3 to 5, 10 and 11. */
 static void apply_nesting(gyre_loop *loop, gyre_task *timer, int64_t *timeout_ms) {
-    const gyre_task *running = loop->running;
+    const gyre_task *running = loop->line->running;
     /* By the standard a microtask is the running task. Browsers keep the timer's level. */
-    int level = running && !loop->status.in_microtask ? running->nesting : 0;
+    int level = running && !loop->line->status.in_microtask ? running->nesting : 0;
     int browser_level = running ? running->browser_nesting : 0;
     timer->nesting = GYRE_MIN(level, CLAMP_ABOVE_LEVEL) + 1;
     timer->browser_nesting = GYRE_MIN(browser_level, CLAMP_ABOVE_LEVEL) + 1;
@@ -160,7 +160,7 @@ static bool arm(gyre_loop *loop, gyre_task *task, gyre_timer timer) {
     if (!list) return false;
     task->queue = list;
     gyre_task_descend(loop, task, timer.source, requested_ms);
-    set_due(task, refresh_now(loop));
+    set_due(task, refresh_now(loop->line));
     return true;
 }
 
@@ -181,7 +181,7 @@ gyre_status gyre_loop_start_timer(gyre_loop *loop, gyre_timer timer, gyre_work w
 /* The oldest timer of `list` that the running task started, or NULL. */
 static gyre_task *first_of_this_turn(const gyre_queue *list) {
     gyre_task *found = NULL, *timer = last_task(list);
-    for (; timer && timer->order >= list->loop->turn_first_order; timer = task_before(timer))
+    for (; timer && timer->order >= list->loop->line->turn_first_order; timer = task_before(timer))
         found = timer;
     return found;
 }
@@ -191,7 +191,7 @@ static bool repeat(gyre_task *timer) {
     gyre_loop *loop = list->loop;
     gyre_timer again = {list->timers.group, list->source, list->timers.timeout_ms, timer->flags};
     if (!arm(loop, timer, again)) {
-        loop->out_of_memory = true;
+        loop->line->out_of_memory = true;
         return false;
     }
     gyre_task *after = last_task(timer->queue), *inner = first_of_this_turn(timer->queue);
@@ -218,8 +218,8 @@ void gyre_timers_postpone(gyre_loop *loop, gyre_time amount) {
     size_t count = loop->timer_heap.count;
     for (loop->timer_heap.count = 0; loop->timer_heap.count < count;) {
         gyre_queue *list = loop->timer_heap.items[loop->timer_heap.count].list;
-        for (gyre_task *timer = last_task(list); timer && timer->order >= loop->turn_first_order;
-             timer = task_before(timer))
+        for (gyre_task *timer = last_task(list);
+             timer && timer->order >= loop->line->turn_first_order; timer = task_before(timer))
             set_due(timer, timer->due - timer->slack - list->timers.timeout_ms * GYRE_MS + amount);
         sift(loop, loop->timer_heap.count++, list);
     }

@@ -1,0 +1,61 @@
+/* Which of a loop's tasks may run, and which of those Chromium would usually take. */
+#include "loop/internal.h"
+
+/* Rank may beat age for this long. Then the oldest task gets a turn, so that nothing starves. */
+#define PATIENCE (100 * GYRE_MS)
+
+static bool is_outranked(const gyre_queue *queue) {
+    const gyre_queue *end = queue->loop->prioritised + PRIORITY_LEVELS;
+    for (const gyre_queue *higher = queue + 1; higher < end; higher++)
+        if (higher->tasks.first) return true;
+    return false;
+}
+
+/* I/O joins the end of its source's queue, so it cannot pass what was there when it began. */
+bool gyre_io_may_run(const gyre_task *io) {
+    const gyre_task *queued = first_task(&io->queue->loop->sources[io->queue->source]);
+    return !queued || queued->order > io->order;
+}
+
+gyre_task *gyre_front_of(const gyre_queue *queue) {
+    gyre_task *task = first_task(queue);
+    switch ((queue_kind)queue->kind) {
+    case QUEUE_PRIORITISED: return is_outranked(queue) ? NULL : task;
+    case QUEUE_FRAME: return queue->loop->hidden ? NULL : task;
+    case QUEUE_IDLE: return task->order < queue->loop->idle_before ? task : NULL;
+    default: return task;
+    }
+}
+
+static int rank_of(const gyre_task *task) {
+    return task->flags & TASK_QUIET ? RANK_URGENT + 1 : task->queue->rank;
+}
+
+bool gyre_usually_precedes(const gyre_task *a, const gyre_task *b) {
+    gyre_time a_start = start_for(a, a->due), b_start = start_for(b, b->due);
+    if (a_start != b_start) return a_start < b_start;
+    return rank_of(a) != rank_of(b) ? rank_of(a) > rank_of(b) : is_older(a, b);
+}
+
+gyre_task *gyre_find_usual(gyre_loop *loop) {
+    gyre_task *usual = next_timer(loop), *oldest = usual;
+    GYRE_LIST_EACH (gyre_queue, queue, &loop->active, active) {
+        gyre_task *task = gyre_front_of(queue);
+        if (!task || (queue->kind == QUEUE_IO && !gyre_io_may_run(task))) continue;
+        if (!usual || gyre_usually_precedes(task, usual)) usual = task;
+        /* Idle work is meant to wait for as long as there is other work. */
+        if (queue->kind != QUEUE_IDLE && (!oldest || is_older(task, oldest))) oldest = task;
+    }
+    bool passing_over = oldest && usual != oldest && is_older(oldest, usual);
+    bool out_of_patience = passing_over && loop->passing_over_since >= 0 &&
+                           loop->line->now - loop->passing_over_since >= PATIENCE;
+    loop->usual_is_oldest = !passing_over || out_of_patience;
+    return out_of_patience ? oldest : usual;
+}
+
+void gyre_track_patience(gyre_loop *loop) {
+    if (loop->usual_is_oldest)
+        loop->passing_over_since = -1;
+    else if (loop->passing_over_since < 0)
+        loop->passing_over_since = loop->line->now;
+}
