@@ -8,6 +8,8 @@ set(replaced
   JS_DefinePropertyValue
   JS_EnqueueJob
   JS_GetException
+  JS_PromiseResult
+  JS_Throw
   JS_ThrowInternalError
 )
 # Private functions that gyre calls or recognises.
@@ -50,6 +52,9 @@ list(APPEND exposed
   js_regexp_get_source
   js_symbol_for
 )
+# Private functions whose calls gyre recognises by the return address.
+set(measured JS_CallInternal js_execute_sync_module)
+list(APPEND exposed ${measured})
 list(TRANSFORM replaced PREPEND --weaken-symbol=)
 list(TRANSFORM exposed PREPEND --globalize-symbol=)
 
@@ -71,3 +76,10 @@ endif()
 add_library(quickjs INTERFACE)
 target_include_directories(quickjs SYSTEM INTERFACE ${QUICKJS_INCLUDE})
 target_link_libraries(quickjs INTERFACE ${engine} m pthread)
+
+execute_process(COMMAND ${CMAKE_NM} --portability ${engine} OUTPUT_VARIABLE symbols
+  COMMAND_ERROR_IS_FATAL ANY)
+foreach(function ${measured})
+  string(REGEX MATCH "\n${function} T [0-9a-f]+ ([0-9a-f]+)" found "${symbols}")
+  target_compile_definitions(quickjs INTERFACE GYRE_SIZE_OF_${function}=0x${CMAKE_MATCH_1})
+endforeach()

@@ -1,5 +1,6 @@
 /* Agents, their realms, and the state that APIs keep in a realm. */
 #include "js/agent.h"
+#include "js/engine.h"
 
 /* The engine collects when its heap has grown by half. Small programs need not pay for that. */
 #define COLLECTION_HEADROOM ((size_t)8 << 20)
@@ -30,6 +31,7 @@ JSContext *gyre_js_new_realm(gyre_js *js) {
     realm->global = JS_GetGlobalObject(ctx);
     JS_SetContextOpaque(ctx, realm);
     gyre_list_append(&js->realms, &realm->link);
+    gyre_engine_poll_after(ctx, 1);
     gyre_js_install_outside(ctx);
     gyre_js_install_repairs(ctx);
     gyre_js_running_realm = running;

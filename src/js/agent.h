@@ -65,6 +65,11 @@ _Noreturn void gyre_js_stop_for_memory(JSContext *ctx);
 
 /* The text that was compiled under the name `file`, as its author wrote it, or NULL. */
 const char *gyre_js_source_text(JSContext *ctx, const char *file, size_t *length);
+/* Adds the stack at which a program is stopped, and returns its innermost site. If the engine was
+ * `interrupted`, that may be a loop which has no place of its own. */
+gyre_js_site gyre_js_add_final_stack(JSContext *ctx, gyre_text *text, bool interrupted);
+/* Gives a stack to an error that has no frames: the place where `file` quotes `quoted`. */
+void gyre_js_locate_error(JSContext *ctx, JSValueConst error, const char *file, const char *quoted);
 /* Adds the frames of an error's `stack` in the same form, without its heading. */
 void gyre_js_add_error_stack(JSContext *ctx, gyre_text *text, JSValueConst error);
 

@@ -20,7 +20,8 @@ int perform_promise_then(JSContext *ctx, JSValueConst promise, JSValueConst *han
 int gyre_js_gettimeofday(struct timeval *time, void *zone);
 
 /* The rest serves src/js/repairs, which also defines JS_DefinePropertyValue, JS_GetException and
- * JS_ThrowInternalError in the engine's place (errors.c). */
+ * JS_ThrowInternalError (errors.c), JS_Throw (thrown.c) and JS_PromiseResult (module_errors.c) in
+ * the engine's place. */
 
 enum {
     GYRE_ATOM_RETURN = 6,
@@ -69,6 +70,16 @@ void gyre_engine_redirect(JSValueConst function, JSCFunctionType body);
 JSValueConst gyre_engine_promise_constructor(JSContext *ctx);
 JSValueConst gyre_engine_error_prototype(JSContext *ctx, int kind);
 JSValue gyre_engine_take_exception(JSContext *ctx);
+void gyre_engine_set_exception(JSContext *ctx, JSValue exception);
+JSValue gyre_engine_promise_result(JSContext *ctx, JSValueConst promise);
+/* Makes the engine call the interrupt handler after this many loop iterations and calls. */
+void gyre_engine_poll_after(JSContext *ctx, int steps);
+
+/* Whether the running function was called by this one of the engine's. The build finds the sizes.
+ */
+extern const char JS_CallInternal[], js_execute_sync_module[];
+#define GYRE_ENGINE_CALLER_IS(function) \
+    ((uintptr_t)__builtin_return_address(0) - (uintptr_t)(function) <= GYRE_SIZE_OF_##function)
 
 /* A place in compiled text. The atom is borrowed. */
 typedef struct {
@@ -82,6 +93,8 @@ gyre_engine_frame *gyre_engine_next_frame(JSContext *ctx, const gyre_engine_fram
 JSValueConst gyre_engine_frame_function(const gyre_engine_frame *frame);
 /* False for C functions and stripped code. */
 bool gyre_engine_frame_place(const gyre_engine_frame *frame, gyre_engine_place *place);
+/* The first place that the frame has not reached yet. False if it has no more. */
+bool gyre_engine_frame_next_place(const gyre_engine_frame *frame, gyre_engine_place *place);
 /* Spares the engine the work of writing its own backtrace, which gyre would discard. */
 void gyre_engine_cut_backtrace(JSContext *ctx);
 

@@ -61,7 +61,9 @@ void gyre_js_fail(JSContext *ctx, const char *prefix, JSValueConst error) {
     gyre_js_site site = gyre_js_error_site(ctx, error);
     gyre_js_add_error_stack(ctx, &stack, error);
     gyre_text_format(&summary, "%s ", prefix);
-    if (!add_description(ctx, &summary, error, stack.length || JS_IsError(ctx, error))) {
+    if (!add_description(ctx, &summary, error,
+                         JS_IsError(ctx, error) ||
+                             (stack.length && gyre_js_as(ctx, error, NULL)))) {
         JS_FreeValue(ctx, JS_GetException(ctx));
         gyre_text_add_string(&summary, "exception that cannot be printed");
     }

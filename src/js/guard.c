@@ -1,4 +1,5 @@
 #include "js/agent.h"
+#include "js/engine.h"
 
 #include <sys/resource.h>
 #include <time.h>
@@ -6,7 +7,7 @@
 const gyre_limits gyre_default_limits = {
     .steps = 3000000000,
     .turn_seconds = 10,
-    .microtasks = 20000000,
+    .microtasks = 10000000,
     .tasks = 10000000,
     .pending = 4000000,
     .heap_mb = 1024,
@@ -14,13 +15,24 @@ const gyre_limits gyre_default_limits = {
     .source_mb = 64,
 };
 
-enum { STEPS_PER_POLL = 10000, POLLS_PER_TIME_CHECK = 64, SEARCHES_FOR_A_LINE = 16 };
+enum { STEPS_PER_POLL = 1000 };
+#define SECONDS_BETWEEN_CHECKS 0.02
 #define MB ((size_t)1 << 20)
 /* An engine frame takes about 1.6 KB, so this holds some 15,000, a little more than V8 does. */
 #define SCRIPT_STACK (24 * MB)
 #define STACK_MARGIN (2 * MB)
 
-typedef enum { NONE, STEPS, SECONDS, MICROTASKS, TASKS, PENDING, HEAP, OUTPUT } limit;
+typedef enum {
+    NONE,
+    STEPS,
+    SECONDS,
+    MICROTASK_SECONDS,
+    MICROTASKS,
+    TASKS,
+    PENDING,
+    HEAP,
+    OUTPUT
+} limit;
 
 static const struct {
     const char *before, *after, *option;
@@ -30,6 +42,8 @@ static const struct {
                offsetof(gyre_limits, steps)},
     [SECONDS] = {"one task ran for more than", "s; is this loop endless?", "--max-task-seconds",
                  offsetof(gyre_limits, turn_seconds)},
+    [MICROTASK_SECONDS] = {"microtasks ran in a row for more than", "s, starving every task",
+                           "--max-task-seconds", offsetof(gyre_limits, turn_seconds)},
     [MICROTASKS] = {"more than", "microtasks ran in a row, starving every task", "--max-microtasks",
                     offsetof(gyre_limits, microtasks)},
     [TASKS] = {"more than", "tasks ran; does each queue another for ever?", "--max-tasks",
@@ -51,35 +65,36 @@ struct gyre_guard {
     size_t heap_ceiling; /* Past the limit, script runs on this far in search of a line to name. */
     uint64_t output;
     uint64_t polled_turn, polls;
-    double turn_started;
+    double turn_started, next_time_check;
     limit passed;
-    int searches;
+    int steps_without_a_line;
     bool unwinding, reporting;
 };
 
 static _Noreturn void stop(gyre_guard *guard, limit passed, JSContext *ctx) {
     /* If reporting fails for want of memory too, report without a place. */
     if (guard->reporting) ctx = NULL;
+    bool interrupted = guard->unwinding;
     guard->reporting = true;
     guard->unwinding = false;
     guard->passed = passed;
     guard->heap_ceiling = SIZE_MAX;
-    gyre_text summary = {&gyre_malloc_or_exit}, report = {&gyre_malloc_or_exit};
+    gyre_text summary = {&gyre_malloc_or_exit}, report = {&gyre_malloc_or_exit},
+              stack = {&gyre_malloc_or_exit};
     uint64_t value = *(uint64_t *)((char *)&guard->limits + wording[passed].offset);
     gyre_text_format(&summary, "Stopped: %s %llu %s", wording[passed].before,
                      (unsigned long long)value, wording[passed].after);
     if (ctx) {
         JS_SetMaxStackSize(JS_GetRuntime(ctx), 0);
-        gyre_js_site site = gyre_js_current_site(ctx);
+        gyre_js_site site = gyre_js_add_final_stack(ctx, &stack, interrupted);
         gyre_js_add_excerpt(ctx, &report, &site);
     }
-    gyre_text_format(&report, "%s\n", summary.bytes);
-    if (ctx) gyre_js_add_current_stack(ctx, &report);
-    if (report.bytes[report.length - 1] != '\n') gyre_text_add_string(&report, "\n");
-    gyre_text_format(&report, "Raise the limit with %s.", wording[passed].option);
+    gyre_text_format(&report, "%s\n%sRaise the limit with %s.", summary.bytes,
+                     gyre_text_string(&stack), wording[passed].option);
     guard->sink->fail(guard->sink, summary.bytes, report.bytes);
     gyre_text_free(&summary);
     gyre_text_free(&report);
+    gyre_text_free(&stack);
     gyre_js_running_realm = NULL;
     siglongjmp(*guard->escape, GYRE_STOPPED);
 }
@@ -94,13 +109,23 @@ void gyre_guard_count_output(JSContext *ctx, size_t length) {
     if (guard->output > guard->limits.output_mb * MB) stop(guard, OUTPUT, ctx);
 }
 
-static bool turn_is_too_long(gyre_guard *guard) {
-    if (guard->polls % POLLS_PER_TIME_CHECK) return false;
+static double processor_seconds(void) {
     struct timespec used;
     clock_gettime(CLOCK_THREAD_CPUTIME_ID, &used);
-    double now = (double)used.tv_sec + (double)used.tv_nsec / 1e9;
-    if (guard->polls == POLLS_PER_TIME_CHECK) guard->turn_started = now;
-    return now - guard->turn_started > (double)guard->limits.turn_seconds;
+    return (double)used.tv_sec + (double)used.tv_nsec / 1e9;
+}
+
+/* Processor time leaves out a wait for a reader of the output, but costs a system call. */
+static bool turn_is_too_long(gyre_guard *guard) {
+    double now = gyre_wall_seconds();
+    if (guard->polls == 1)
+        guard->turn_started = 0;
+    else if (now < guard->next_time_check)
+        return false;
+    guard->next_time_check = now + SECONDS_BETWEEN_CHECKS;
+    if (guard->polls == 1) return false;
+    if (!guard->turn_started) guard->turn_started = processor_seconds();
+    return processor_seconds() - guard->turn_started > (double)guard->limits.turn_seconds;
 }
 
 static limit find_passed_limit(gyre_guard *guard, const gyre_loop_status *loop) {
@@ -113,7 +138,8 @@ static limit find_passed_limit(gyre_guard *guard, const gyre_loop_status *loop) 
     if (loop->microtasks > limits->microtasks) return MICROTASKS;
     if (loop->turns > limits->tasks) return TASKS;
     if (guard->polls * STEPS_PER_POLL > limits->steps) return STEPS;
-    return turn_is_too_long(guard) ? SECONDS : NONE;
+    if (!turn_is_too_long(guard)) return NONE;
+    return loop->microtasks > guard->polls ? MICROTASK_SECONDS : SECONDS;
 }
 
 static int poll_limits(JSRuntime *runtime, void *opaque) {
@@ -123,16 +149,17 @@ static int poll_limits(JSRuntime *runtime, void *opaque) {
     if (!ctx || guard->reporting) return 0;
     if (!guard->passed)
         guard->passed = find_passed_limit(guard, gyre_loop_status_of(js->config.loop));
+    gyre_engine_poll_after(ctx, guard->passed ? 1 : STEPS_PER_POLL);
     if (!guard->passed) return 0;
-    /* Only the engine's own unwinding knows the exact line; engine_resize takes it from there. */
+    /* Only the engine's own unwinding knows the exact place, so go on from its backtrace. */
     if (gyre_js_current_site(ctx).file[0]) return guard->unwinding = true;
-    if (++guard->searches > SEARCHES_FOR_A_LINE) stop(guard, guard->passed, ctx);
-    /* The poll fell between callbacks. A call is a step, so these move the next poll elsewhere. */
-    for (int i = 0; i < guard->searches; i++) {
-        JS_Call(ctx, JS_UNDEFINED, JS_UNDEFINED, 0, NULL);
-        JS_FreeValue(ctx, JS_GetException(ctx));
-    }
+    if (++guard->steps_without_a_line > STEPS_PER_POLL) stop(guard, guard->passed, ctx);
     return 0;
+}
+
+void gyre_guard_see_backtrace(JSContext *ctx) {
+    gyre_guard *guard = gyre_js_of(ctx)->config.guard;
+    if (guard->unwinding) stop(guard, guard->passed, ctx);
 }
 
 static bool has_room(const gyre_guard *guard, size_t more) {
@@ -162,8 +189,7 @@ static void engine_release(JSMallocState *state, void *block) {
 static void *engine_resize(JSMallocState *state, void *block, size_t size) {
     gyre_js *js = state->opaque;
     gyre_guard *guard = js->config.guard;
-    /* After an interrupt, the first new buffer is the one for its backtrace. */
-    if (!block && guard->unwinding) stop(guard, guard->passed, gyre_js_running_realm);
+
     if (!block) return size ? engine_allocate(state, size) : NULL;
     if (!size) {
         engine_release(state, block);

@@ -24,6 +24,8 @@ bool gyre_guard_ran_out_of_tasks(const gyre_guard *guard);
 /* For src/js. */
 gyre_heap *gyre_guard_heap(gyre_guard *guard);
 JSRuntime *gyre_guard_new_runtime(gyre_js *js);
+/* Call when the engine makes a backtrace. If it is for an interrupt, this does not return. */
+void gyre_guard_see_backtrace(JSContext *ctx);
 void gyre_guard_count_output(JSContext *ctx, size_t length);
 
 #endif

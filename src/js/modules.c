@@ -16,16 +16,24 @@ typedef struct {
     gyre_module_loader *loader;
     gyre_map loaded, fetching; /* By the hash of a name. */
     int waiting;
+    gyre_text referrer, specifier; /* Of the import that was last resolved. */
 } module_map;
 
 static void free_module_map(JSContext *ctx, void *state) {
     module_map *modules = state;
     gyre_map_free(gyre_js_allocator(ctx), &modules->loaded);
     gyre_map_free(gyre_js_allocator(ctx), &modules->fetching);
+    gyre_text_free(&modules->referrer);
+    gyre_text_free(&modules->specifier);
+}
+
+static void init_module_map(JSContext *ctx, void *state) {
+    module_map *modules = state;
+    modules->referrer = modules->specifier = (gyre_text){gyre_js_allocator(ctx)};
 }
 
 static module_map *modules_of(JSContext *ctx) {
-    static const gyre_js_state_type type = {sizeof(module_map), .free = free_module_map};
+    static const gyre_js_state_type type = {sizeof(module_map), init_module_map, free_module_map};
     return gyre_js_state(ctx, &type);
 }
 
@@ -33,10 +41,25 @@ static uint64_t key_of(const char *name) {
     return gyre_hash(0, name, strlen(name));
 }
 
+/* No script is on the stack when an import fails, so the place must be looked up. */
+static void blame_import(JSContext *ctx) {
+    const module_map *modules = modules_of(ctx);
+    JSValue error = JS_GetException(ctx);
+    gyre_js_locate_error(ctx, error, gyre_text_string(&modules->referrer),
+                         gyre_text_string(&modules->specifier));
+    JS_Throw(ctx, error);
+}
+
 static char *resolve(JSContext *ctx, const char *referrer, const char *specifier, void *opaque) {
-    gyre_module_loader *loader = modules_of(ctx)->loader;
+    module_map *modules = modules_of(ctx);
+    gyre_module_loader *loader = modules->loader;
+    gyre_text_truncate(&modules->referrer, 0);
+    gyre_text_truncate(&modules->specifier, 0);
+    gyre_text_add_string(&modules->referrer, referrer);
+    gyre_text_add_string(&modules->specifier, specifier);
     gyre_text name = {gyre_js_allocator(ctx)};
     bool found = loader->resolve(loader, ctx, referrer, specifier, &name);
+    if (!found) blame_import(ctx);
     char *copy = found ? js_strdup(ctx, gyre_text_string(&name)) : NULL;
     gyre_text_free(&name);
     return copy;
@@ -121,7 +144,10 @@ static JSModuleDef *load(JSContext *ctx, const char *name, void *opaque, JSValue
     size_t length;
     int json = wants_json(ctx, name, attributes);
     const char *text = json < 0 ? NULL : loader->load(loader, ctx, name, &length);
-    if (!text) return NULL;
+    if (!text) {
+        blame_import(ctx);
+        return NULL;
+    }
     if (json) return json_module(ctx, text, length, name);
     JSValue module = compile(ctx, text, length, name);
     if (JS_IsException(module)) return NULL;
@@ -167,13 +193,13 @@ bool gyre_js_module_is_waiting(JSContext *ctx) {
     return modules_of(ctx)->waiting;
 }
 
-/* Whether parsing as a module got past the place where parsing as a script failed. */
+/* Whether parsing as a module got as far as the place where parsing as a script failed. */
 static bool module_got_further(JSContext *ctx, JSValueConst script_error,
                                JSValueConst module_error) {
     gyre_js_site script = gyre_js_error_site(ctx, script_error);
     gyre_js_site module = gyre_js_error_site(ctx, module_error);
     return strcmp(script.file, module.file) != 0 || module.line > script.line ||
-           (module.line == script.line && module.column > script.column);
+           (module.line == script.line && module.column >= script.column);
 }
 
 void gyre_js_run_script_or_module(JSContext *ctx, const char *text, size_t length,

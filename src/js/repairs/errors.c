@@ -128,7 +128,9 @@ static bool intercept(JSContext *ctx, JSValueConst error, JSAtom name, JSValueCo
     if (name == GYRE_ATOM_MESSAGE) {
         gyre_engine_cut_backtrace(ctx);
     } else if (name == GYRE_ATOM_STACK && is_engine_backtrace(ctx, value)) {
+        gyre_guard_see_backtrace(ctx);
         finish_error(ctx, error);
+        gyre_finish_throw(ctx, error);
         return true;
     } else if (name == GYRE_ATOM_ERRORS &&
                gyre_engine_frame_activity(gyre_engine_next_frame(ctx, NULL)) !=

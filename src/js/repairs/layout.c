@@ -145,6 +145,26 @@ JSValue gyre_engine_take_exception(JSContext *ctx) {
     return exception;
 }
 
+void gyre_engine_set_exception(JSContext *ctx, JSValue exception) {
+    JS_FreeValue(ctx, gyre_engine_take_exception(ctx));
+    context_of(ctx)->runtime->exception = exception;
+    context_of(ctx)->runtime->exception_flags[0] = false; /* It can be caught. */
+}
+
+JSValue gyre_engine_promise_result(JSContext *ctx, JSValueConst promise) {
+    const struct {
+        int state;
+        gyre_engine_link reactions[2];
+        int is_handled;
+        JSValue result;
+    } *data = JS_GetOpaque(promise, GYRE_CLASS_PROMISE);
+    return data ? JS_DupValue(ctx, data->result) : JS_UNDEFINED;
+}
+
+void gyre_engine_poll_after(JSContext *ctx, int steps) {
+    context_of(ctx)->interrupt_counter = steps;
+}
+
 int gyre_engine_atom_uses(JSContext *ctx, JSAtom atom) {
     return context_of(ctx)->runtime->atoms[atom]->ref_count;
 }
@@ -215,6 +235,18 @@ static ptrdiff_t progress(const gyre_engine_frame *frame) {
 
 bool gyre_engine_frame_place(const gyre_engine_frame *frame, gyre_engine_place *place) {
     return find_place(bytecode_of(frame->function), progress(frame) - 1, place);
+}
+
+bool gyre_engine_frame_next_place(const gyre_engine_frame *frame, gyre_engine_place *place) {
+    const bytecode *function = bytecode_of(frame->function);
+    gyre_engine_place reached;
+    if (!gyre_engine_frame_place(frame, &reached)) return false;
+    /* Places hold for stretches of code, so look for the first offset at which it changes. */
+    for (ptrdiff_t offset = progress(frame); offset < function->code_length; offset++) {
+        find_place(function, offset, place);
+        if (place->line != reached.line || place->column != reached.column) return true;
+    }
+    return false;
 }
 
 void gyre_engine_cut_backtrace(JSContext *ctx) {

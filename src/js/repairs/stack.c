@@ -211,6 +211,49 @@ void gyre_js_add_current_stack(JSContext *ctx, gyre_text *text) {
     gyre_text_free(&frames);
 }
 
+gyre_js_site gyre_js_add_final_stack(JSContext *ctx, gyre_text *text, bool interrupted) {
+    const gyre_engine_frame *top = gyre_engine_next_frame(ctx, NULL);
+    gyre_js_site site = gyre_js_current_site(ctx);
+    gyre_position loop;
+    if (!interrupted || !gyre_find_entered_loop(ctx, top, &loop)) {
+        gyre_js_add_current_stack(ctx, text);
+        return site;
+    }
+    site.line = loop.line;
+    site.column = loop.column;
+    gyre_text frames = {text->allocator};
+    const char *name = get_prop_string(ctx, gyre_engine_frame_function(top), GYRE_ATOM_NAME);
+    add_frame(&frames, name, &site);
+    JS_FreeCString(ctx, name);
+    add_frames(ctx, &frames, gyre_engine_next_frame(ctx, top), DEFAULT_LIMIT - 1);
+    add_as_lines(text, frames.bytes);
+    gyre_text_free(&frames);
+    return site;
+}
+
+void gyre_js_locate_error(JSContext *ctx, JSValueConst error, const char *file,
+                          const char *quoted) {
+    size_t length;
+    const char *text = gyre_js_source_text(ctx, file, &length), *at = text;
+    if (!JS_IsError(ctx, error) || gyre_js_error_site(ctx, error).file[0] || !*quoted) return;
+    while (at && (at = strstr(at + 1, quoted)) &&
+           !(strchr("\"'`", at[-1]) && at[strlen(quoted)] == at[-1]))
+        continue;
+    if (!at) return;
+    gyre_lines lines = {text, length};
+    gyre_position position =
+        gyre_lines_position(gyre_js_allocator(ctx), &lines, (size_t)(at - 1 - text));
+    gyre_lines_free(gyre_js_allocator(ctx), &lines);
+    gyre_js_site site = {.line = position.line, .column = position.column};
+    strncat(site.file, file, sizeof site.file - 1);
+    gyre_text frame = {gyre_js_allocator(ctx)};
+    add_frame(&frame, NULL, &site);
+    JSValue frames = JS_NewStringLen(ctx, frame.bytes, frame.length);
+    gyre_repair_define(ctx, error, GYRE_ATOM_STACK, write_stack(ctx, error, frames));
+    JS_FreeValue(ctx, frames);
+    gyre_text_free(&frame);
+}
+
 gyre_js_site gyre_js_current_site(JSContext *ctx) {
     for (const gyre_engine_frame *frame = NULL; (frame = gyre_engine_next_frame(ctx, frame));) {
         gyre_engine_place place;
@@ -222,6 +265,7 @@ gyre_js_site gyre_js_current_site(JSContext *ctx) {
 }
 
 void gyre_js_add_error_stack(JSContext *ctx, gyre_text *text, JSValueConst error) {
+    error = gyre_stack_bearer(ctx, error);
     if (!JS_IsObject(error)) return;
     JSValue value = JS_GetProperty(ctx, error, GYRE_ATOM_STACK);
     if (JS_IsException(value)) gyre_repair_ignore_exception(ctx);
