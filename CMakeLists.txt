@@ -45,7 +45,7 @@ gyre_part(loop gyre_base libuv)
 gyre_part(syntax gyre_base tree_sitter)
 gyre_part(js gyre_loop gyre_syntax quickjs)
 gyre_part(web gyre_js)
-gyre_part(host gyre_web)
+gyre_part(host gyre_web curl)
 gyre_part(check gyre_host)
 include(cmake/bundles.cmake)
 

@@ -6,6 +6,7 @@ dependencies:
   # The build number is pinned too: src/js/engine.h depends on this build's private symbols.
   - quickjs=2025.09.13=*_1
   - libuv=1.52.1
+  - libcurl=8.*
   - libtree-sitter=0.26.9
   - cmocka=2.0.1
   - nodejs=26.10.0

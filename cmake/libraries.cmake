@@ -8,6 +8,13 @@ function(gyre_find_library target header)
 endfunction()
 
 gyre_find_library(libuv uv.h uv)
+# libcurl is loaded at first use, and so is not linked.
+find_path(curl_INCLUDE curl/curl.h REQUIRED)
+find_library(curl_LIBRARY curl REQUIRED)
+add_library(curl INTERFACE)
+target_include_directories(curl SYSTEM INTERFACE ${curl_INCLUDE})
+target_compile_definitions(curl INTERFACE GYRE_LIBCURL="${curl_LIBRARY}")
+target_link_libraries(curl INTERFACE ${CMAKE_DL_LIBS})
 gyre_find_library(cmocka cmocka.h cmocka)
 gyre_find_library(tree_sitter_runtime tree_sitter/api.h libtree-sitter.a tree-sitter)
 

@@ -43,9 +43,9 @@ static int run_command(const command *chosen, int argc, char **argv) {
         status = 0;
     } else if (parsed && cli_open_program(&options, &program)) {
         status = chosen->main(&options, &program);
-        gyre_files_free(program.files);
+        cli_close_program(&program);
     }
-    gyre_text_free(&options.input_options);
+    cli_free_options(&options);
     if (fflush(stdout) == 0 && !ferror(stdout)) return status;
     cli_refuse("the output could not be written: %s", strerror(errno));
     return EXIT_USAGE;

@@ -5,7 +5,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 
-typedef enum { FLAG, TEXT, NUMBER, LIMIT, MILLISECONDS, SECONDS } value_kind;
+typedef enum { FLAG, TEXT, LIST, NUMBER, LIMIT, MILLISECONDS, SECONDS } value_kind;
 enum { BOTH = COMMAND_RUN | COMMAND_CHECK };
 
 typedef struct {
@@ -33,6 +33,9 @@ static const option table[] = {
     {"host", "browser", TEXT, AT(host), BOTH, true, "whose loop to run"},
     {"hidden", NULL, FLAG, AT(hidden), BOTH, true, "a hidden page: timers once a second, no frames"},
     {"root", "DIR", TEXT, AT(root), BOTH, true, "the folder served as / (the nearest with a package.json)"},
+    {"origin", "NAME=DIR", LIST, AT(origins), BOTH, true, "serve a folder as another origin (repeatable)"},
+    {"har", "FILE", LIST, AT(hars), BOTH, true, "answer requests from a HAR file (repeatable)"},
+    {"allow-net", "HOST", LIST, AT(allowed_hosts), BOTH, true, "let requests reach this real host (repeatable)"},
     {"date", "DATE", TEXT, AT(date), BOTH, true, "where Date starts (2025-01-01T00:00:00Z)"},
     {"time-zone", "ZONE", TEXT, AT(time_zone), BOTH, true, "such as Europe/Paris (UTC)"},
     {"random-seed", "N", NUMBER, AT(random_seed), BOTH, true, "seeds Math.random and crypto (0)"},
@@ -115,6 +118,7 @@ static bool store(cli_options *options, const option *known, const char *value) 
     switch (known->kind) {
     case FLAG: *(bool *)field = true; return true;
     case TEXT: *(const char **)field = value; return true;
+    case LIST: GYRE_PUSH(&gyre_malloc_or_exit, (cli_list *)field, value); return true;
     case NUMBER:
         return parse_number(value, field) ||
                cli_refuse("--%s takes a whole number, not '%s'", known->name, value);
@@ -183,4 +187,11 @@ bool cli_parse(cli_options *options, command_set command, int argc, char **argv)
         return cli_refuse("give --seed or --schedule, not both");
     return options->file || options->help ||
            cli_refuse("give a file, or - for standard input; see --help");
+}
+
+void cli_free_options(cli_options *options) {
+    for (const option *each = table; each < table + GYRE_COUNT(table); each++)
+        if (each->kind == LIST)
+            GYRE_VECTOR_FREE(&gyre_malloc_or_exit, (cli_list *)((char *)options + each->offset));
+    gyre_text_free(&options->input_options);
 }

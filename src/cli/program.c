@@ -1,5 +1,6 @@
 /* From the command line to the program that a world runs. */
 #include "cli/options.h"
+#include "host/network.h"
 
 #include <limits.h>
 #include <stdio.h>
@@ -73,6 +74,23 @@ static bool set_clock(const cli_options *options, gyre_program *program) {
     return true;
 }
 
+static bool open_network(const cli_options *options, gyre_program *program, gyre_text *error) {
+    gyre_network *network = program->network =
+        gyre_network_new(program->files, options->limits.source_mb << 20);
+    GYRE_EACH (const char *, each, &options->origins)
+        if (!gyre_network_add_origin(network, *each, error)) return false;
+    GYRE_EACH (const char *, each, &options->hars)
+        if (!gyre_network_add_har(network, *each, error)) return false;
+    GYRE_EACH (const char *, each, &options->allowed_hosts)
+        if (!gyre_network_allow_host(network, *each, error)) return false;
+    return true;
+}
+
+void cli_close_program(gyre_program *program) {
+    gyre_network_free(program->network);
+    gyre_files_free(program->files);
+}
+
 bool cli_open_program(const cli_options *options, gyre_program *program) {
     *program = (gyre_program){
         .limits = options->limits, .hidden = options->hidden, .random_seed = options->random_seed};
@@ -82,7 +100,11 @@ bool cli_open_program(const cli_options *options, gyre_program *program) {
     gyre_text error = {&gyre_malloc_or_exit};
     program->files =
         gyre_files_open(options->file, options->root, options->limits.source_mb << 20, &error);
-    if (!program->files) cli_refuse("%s", error.bytes);
+    bool ok = program->files && open_network(options, program, &error);
+    if (!ok) {
+        cli_refuse("%s", error.bytes);
+        cli_close_program(program);
+    }
     gyre_text_free(&error);
-    return program->files;
+    return ok;
 }

@@ -36,6 +36,7 @@ static cached_file *new_file(gyre_files *files, const char *name) {
 }
 
 static void fail_with_errno(cached_file *file) {
+    file->raw.is_folder = errno == EISDIR;
     if (errno == ENOENT || errno == ENOTDIR)
         gyre_text_add_string(&file->problem, "does not exist");
     else if (errno == EISDIR)
@@ -56,6 +57,7 @@ static void read_all(const gyre_files *files, cached_file *file, int descriptor)
                          files->size_limit >> 20);
     file->raw =
         (gyre_file){file->problem.bytes, gyre_text_string(&file->bytes), file->bytes.length};
+    file->raw.is_too_large = got > 0;
     if (got < 0) fail_with_errno(file);
 }
 
@@ -70,7 +72,9 @@ static void read_path(const gyre_files *files, cached_file *file, const char *pa
 }
 
 static bool is_under_root(const gyre_files *files, const char *real_path) {
-    return strncmp(real_path, files->root.bytes, files->root.length) == 0;
+    size_t length = files->root.length - 1;
+    return strncmp(real_path, files->root.bytes, length) == 0 &&
+           (real_path[length] == '/' || !real_path[length]);
 }
 
 static cached_file *find_file(gyre_files *files, const char *name) {
@@ -173,6 +177,14 @@ gyre_files *gyre_files_open(const char *path, const char *root, size_t size_limi
         if (!problem) return files;
         gyre_text_format(error, "%s %s", strcmp(path, "-") ? path : "standard input", problem);
     }
+    gyre_files_free(files);
+    return NULL;
+}
+
+gyre_files *gyre_files_open_folder(const char *root, size_t size_limit) {
+    gyre_files *files = gyre_allocate(memory, sizeof *files);
+    *files = (gyre_files){.root = {memory}, .size_limit = size_limit};
+    if (set_root(files, root)) return files;
     gyre_files_free(files);
     return NULL;
 }

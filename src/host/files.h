@@ -11,12 +11,15 @@ typedef struct {
     const char *problem; /* Why it cannot be read, to follow its name: "does not exist". Or NULL. */
     const char *bytes;   /* Followed by a NUL. */
     size_t length;
+    bool is_folder, is_too_large;
 } gyre_file;
 
 /* Opens the program at `path`, or standard input for "-". A NULL `root` stands for the nearest
  * folder with a package.json, or else the program's own. NULL with a message in `error`. */
 gyre_files *gyre_files_open(const char *path, const char *root, size_t size_limit,
                             gyre_text *error);
+/* A further root, with no program in it. NULL if it is not a folder. */
+gyre_files *gyre_files_open_folder(const char *root, size_t size_limit);
 void gyre_files_free(gyre_files *files); /* Accepts NULL. */
 
 /* Names are paths from the root, without a leading slash. */

@@ -4,8 +4,7 @@
 
 #include "host/files.h"
 #include "js/modules.h"
-
-#define GYRE_ORIGIN "http://gyre.test"
+#include "web/resource.h"
 
 typedef struct {
     gyre_module_loader loader;

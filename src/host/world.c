@@ -53,8 +53,9 @@ static void build(gyre_world *world) {
                                       world->hooks.observer, program->hidden, program->horizon,
                                       program->horizon_generation},
                   &world->loop);
-    world->js = gyre_js_new(&(gyre_js_config){world->loop, world->hooks.sink, world->guard,
-                                              program->epoch_ms, program->random_seed});
+    world->js =
+        gyre_js_new(&(gyre_js_config){world->loop, world->hooks.sink, world->guard,
+                                      program->epoch_ms, program->random_seed, program->network});
     world->realm = gyre_js_new_realm(world->js);
     gyre_js_set_module_loader(world->realm, &world->origin.loader);
 

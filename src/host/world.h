@@ -9,6 +9,7 @@
 /* What to run, and everything that it can see. The same for every schedule. */
 typedef struct {
     gyre_files *files;
+    gyre_network *network;
     gyre_limits limits;
     bool hidden, real_clock;
     int64_t epoch_ms;

@@ -11,6 +11,7 @@ gyre_js *gyre_js_new(const gyre_js_config *config) {
     gyre_allocator *allocator = gyre_guard_allocator(config->guard);
     gyre_js *js = gyre_allocate(allocator, sizeof *js);
     js->config = *config;
+    js->first = js->last = js;
     js->allocator = allocator;
     js->heap = gyre_guard_heap(config->guard);
     js->random_state = gyre_mix(0, config->random_seed);
@@ -19,6 +20,16 @@ gyre_js *gyre_js_new(const gyre_js_config *config) {
     JS_SetGCThreshold(js->runtime, COLLECTION_HEADROOM);
     gyre_js_register_object_class(js);
     return js;
+}
+
+gyre_js *gyre_js_new_sibling(JSContext *ctx, const char *loop_name) {
+    gyre_js *parent = gyre_js_of(ctx), *first = parent->first;
+    gyre_js_config config = parent->config;
+    gyre_loop_new_sibling(parent->config.loop, loop_name, &config.loop);
+    config.random_seed = gyre_mix(config.random_seed, ++parent->children);
+    gyre_js *js = gyre_js_new(&config);
+    js->first = first;
+    return first->last = first->last->next = js;
 }
 
 JSContext *gyre_js_new_realm(gyre_js *js) {
@@ -38,8 +49,7 @@ JSContext *gyre_js_new_realm(gyre_js *js) {
     return ctx;
 }
 
-void gyre_js_free(gyre_js *js) {
-    gyre_js_running_realm = NULL;
+static void free_states(gyre_js *js) {
     GYRE_LIST_EACH (gyre_realm, realm, &js->realms, link) {
         for (size_t i = realm->states.count; i--;) {
             gyre_realm_state entry = realm->states.items[i];
@@ -48,8 +58,14 @@ void gyre_js_free(gyre_js *js) {
         gyre_js_free_global_object(realm);
         JS_FreeValue(realm->ctx, realm->global);
     }
+}
+
+static void free_engine(gyre_js *js) {
     GYRE_LIST_EACH (gyre_realm, realm, &js->realms, link) JS_FreeContext(realm->ctx);
     JS_FreeRuntime(js->runtime);
+}
+
+static void free_memory(gyre_js *js) {
     GYRE_LIST_EACH (gyre_realm, realm, &js->realms, link) {
         GYRE_EACH (gyre_realm_state, entry, &realm->states)
             gyre_release(js->allocator, entry->state);
@@ -60,13 +76,28 @@ void gyre_js_free(gyre_js *js) {
     gyre_release(js->allocator, js);
 }
 
+/* Agents point at one another's memory, so each stage is done for all before the next. */
+void gyre_js_free(gyre_js *first) {
+    gyre_js_running_realm = NULL;
+    for (gyre_js *js = first->next; js; js = js->next) gyre_loop_clear(js->config.loop);
+    for (gyre_js *js = first; js; js = js->next) free_states(js);
+    for (gyre_js *js = first; js; js = js->next) free_engine(js);
+    for (gyre_js *js = first->next, *next; js; js = next) {
+        next = js->next;
+        gyre_loop_free(js->config.loop);
+        free_memory(js);
+    }
+    free_memory(first);
+}
+
 static void collect(gyre_js *js) {
     JS_RunGC(js->runtime);
     JS_SetGCThreshold(js->runtime, 2 * gyre_heap_used(js->heap) + COLLECTION_HEADROOM);
 }
 
 void gyre_js_prepare_for_snapshots(gyre_js *js) {
-    if (!js->collection_observable) collect(js);
+    for (; js; js = js->next)
+        if (!js->collection_observable) collect(js);
 }
 
 void gyre_js_expose_collection(JSContext *ctx) {
@@ -85,6 +116,15 @@ void *gyre_js_state(JSContext *ctx, const gyre_js_state_type *type) {
     GYRE_PUSH(allocator, &realm->states, (gyre_realm_state){type, state});
     if (type->init) type->init(ctx, state);
     return state;
+}
+
+void *gyre_js_shared_state(JSContext *ctx, const gyre_js_state_type *type) {
+    gyre_link *first_realm = gyre_js_of(ctx)->first->realms.first;
+    return gyre_js_state(GYRE_LIST_ITEM(first_realm, gyre_realm, link)->ctx, type);
+}
+
+gyre_network *gyre_js_network(JSContext *ctx) {
+    return gyre_js_of(ctx)->config.network;
 }
 
 gyre_js *gyre_js_of(JSContext *ctx) {

@@ -14,7 +14,9 @@ struct gyre_js {
     gyre_heap *heap;
     JSRuntime *runtime;
     gyre_list realms;
-    int depth; /* How many times the door has been entered and not left. */
+    gyre_js *first, *next, *last; /* Siblings in order of creation. Only the first has `last`. */
+    int depth;                    /* How many times the door has been entered and not left. */
+    uint32_t children;            /* Seeds each one's random numbers apart. */
     uint32_t continuation;
     uint32_t *awaiting_stamp; /* See jobs.c. */
     uint64_t random_state;

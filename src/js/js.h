@@ -17,6 +17,7 @@
 /* One engine runtime on one loop. A realm is a JSContext. */
 typedef struct gyre_js gyre_js;
 typedef struct gyre_guard gyre_guard;
+typedef struct gyre_network gyre_network; /* See web/resource.h. */
 
 typedef enum { GYRE_STDOUT, GYRE_STDERR } gyre_stream;
 
@@ -39,10 +40,13 @@ typedef struct {
     gyre_guard *guard;
     int64_t epoch_ms; /* The date at the loop's time 0. */
     uint64_t random_seed;
+    gyre_network *network;
 } gyre_js_config;
 
 gyre_js *gyre_js_new(const gyre_js_config *config);
-void gyre_js_free(gyre_js *js); /* Clear the loop first. Frees its realms. */
+void gyre_js_free(gyre_js *first); /* Clear its loop first. Frees its realms and siblings. */
+/* A further agent, on a new sibling of the realm's loop. The first agent owns and frees both. */
+gyre_js *gyre_js_new_sibling(JSContext *ctx, const char *loop_name);
 JSContext *gyre_js_new_realm(gyre_js *js);
 /* Collects garbage now and puts off the next collection, which would touch every page. */
 void gyre_js_prepare_for_snapshots(gyre_js *js);
@@ -50,6 +54,7 @@ void gyre_js_prepare_for_snapshots(gyre_js *js);
 gyre_js *gyre_js_of(JSContext *ctx);
 gyre_loop *gyre_js_loop(JSContext *ctx);
 gyre_allocator *gyre_js_allocator(JSContext *ctx);
+gyre_network *gyre_js_network(JSContext *ctx);
 JSValueConst gyre_js_global(JSContext *ctx);
 
 /* An API's state in a realm: zeroed when first asked for, then given to `init`. `free` runs when
@@ -61,6 +66,8 @@ typedef struct {
     void (*free)(JSContext *ctx, void *state);
 } gyre_js_state_type;
 void *gyre_js_state(JSContext *ctx, const gyre_js_state_type *type);
+/* The same for state that every agent shares. It holds no JSValue. */
+void *gyre_js_shared_state(JSContext *ctx, const gyre_js_state_type *type);
 
 /* The door. When the stack becomes empty, these perform a microtask checkpoint. */
 

@@ -31,7 +31,7 @@ static int digit_value(unsigned char digit) {
 }
 
 /* Infra, #forgiving-base64-decode */
-static char *decode(const unsigned char *at, size_t length, char *out) {
+static char *decode(const unsigned char *at, size_t length, char *out, bool as_text) {
     uint32_t bits = 0;
     size_t digits = 0, padding = 0;
     int count = 0;
@@ -48,11 +48,18 @@ static char *decode(const unsigned char *at, size_t length, char *out) {
         bits = bits << 6 | value;
         if ((count += 6) < 8) continue;
         unsigned byte = bits >> (count -= 8) & 0xff;
-        if (byte >= 0x80) *out++ = (char)(0xc0 | byte >> 6);
-        *out++ = (char)(byte >= 0x80 ? 0x80 | (byte & 0x3f) : byte);
+        if (as_text && byte >= 0x80) *out++ = (char)(0xc0 | byte >> 6);
+        *out++ = (char)(as_text && byte >= 0x80 ? 0x80 | (byte & 0x3f) : byte);
     }
     bool padding_fits = !padding || (padding <= 2 && (digits + padding) % 4 == 0);
     return padding_fits && digits % 4 != 1 ? out : NULL;
+}
+
+bool gyre_web_decode_base64(gyre_text *text) {
+    if (!text->length) return true;
+    char *end = decode((const unsigned char *)text->bytes, text->length, text->bytes, false);
+    if (end) gyre_text_truncate(text, (size_t)(end - text->bytes));
+    return end;
 }
 
 static JSValue convert(JSContext *ctx, JSValueConst self, int argc, JSValueConst *argv,
@@ -62,7 +69,8 @@ static JSValue convert(JSContext *ctx, JSValueConst self, int argc, JSValueConst
     const char *input = JS_ToCStringLen(ctx, &length, argv[0]);
     if (!input) return JS_EXCEPTION;
     char *output = js_malloc(ctx, 2 * length + 4);
-    char *end = (encoding ? encode : decode)((const unsigned char *)input, length, output);
+    const unsigned char *bytes = (const unsigned char *)input;
+    char *end = encoding ? encode(bytes, length, output) : decode(bytes, length, output, true);
     const char *fault = encoding ? "btoa: the string has a character past U+00FF."
                                  : "atob: the string is not valid base64.";
     JSValue result = end ? JS_NewStringLen(ctx, output, end - output)

@@ -7,6 +7,7 @@
 #include "web/missing.h"
 #include "web/performance.h"
 #include "web/rendering.h"
+#include "web/resource.h"
 #include "web/scheduler.h"
 #include "web/timers.h"
 #include "web/values.h"
@@ -126,6 +127,8 @@ void gyre_web_install_window(JSContext *ctx, const gyre_window_config *config) {
     global->config.origin = gyre_copy_text(allocator, config->origin, strlen(config->origin));
     global->config.url = gyre_copy_text(allocator, config->url, strlen(config->url));
     global->name = JS_NewString(ctx, "");
+    gyre_web_set_origin(ctx, config->origin);
+    gyre_web_set_base_url(ctx, config->url);
     define_constants(ctx, global);
     gyre_js_define_globals(ctx, globals, GYRE_COUNT(globals));
     gyre_js_expose(ctx, &gyre_window_interface);
