@@ -37,6 +37,9 @@ typedef enum {
     GYRE_SOURCE_IDLE,
     GYRE_SOURCE_SCHEDULER,
     GYRE_SOURCE_CLEANUP, /* After garbage collection. */
+    GYRE_SOURCE_POOL,    /* This and the next two are for node_loop.h. */
+    GYRE_SOURCE_IMMEDIATE,
+    GYRE_SOURCE_CLOSE,
     GYRE_SOURCE_COUNT
 } gyre_source;
 
@@ -171,6 +174,7 @@ typedef enum {
     GYRE_CHOICE_TASK,      /* Which task runs next. No work is on the stack. */
     GYRE_CHOICE_LATENESS,  /* The running task was on time, or as late as is allowed. */
     GYRE_CHOICE_DEPARTURE, /* As browsers do, or as the standard says. */
+    GYRE_CHOICE_TIMING,    /* Which task Node's loop finds ready as it looks; NULL for none. */
 } gyre_choice_kind;
 
 typedef struct {
@@ -209,6 +213,9 @@ typedef enum {
     GYRE_EVENT_CHECKPOINT_STARTED, /* Only checkpoints that have microtasks are told of. */
     GYRE_EVENT_CHECKPOINT_ENDED,
     GYRE_EVENT_IDLE_PERIOD_STARTED,
+    GYRE_EVENT_TICK_QUEUED,
+    GYRE_EVENT_TICK_STARTED,
+    GYRE_EVENT_TICK_ENDED,
 } gyre_loop_event_kind;
 
 typedef struct {
@@ -265,6 +272,7 @@ typedef struct {
     gyre_time lateness;       /* The most by which choices have made a task late. */
     bool late_bound_mattered; /* A bound has ruled out an order that the standard allows. */
     bool latency_bound_mattered;
+    bool timing_was_fixed;    /* Node had too many timers at once to vary the start of each. */
     unsigned departures;      /* A bit for each gyre_departure taken. */
     const gyre_task *running; /* NULL between turns. */
     const gyre_task *refused; /* What the horizon stopped. */

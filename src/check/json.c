@@ -127,8 +127,8 @@ void gyre_json_write_search(FILE *file, const gyre_search *search) {
     gyre_text_add_string(&out, ",\n \"bounds\": {");
     add_bound(&out, "late_ms", search->config.bounds.late);
     add_bound(&out, "latency_ms", search->config.bounds.latency);
-    bool mattered =
-        search->late_bound_mattered || search->latency_bound_mattered || search->cut_short;
+    bool mattered = search->late_bound_mattered || search->latency_bound_mattered ||
+                    search->timing_was_fixed || search->cut_short;
     gyre_text_format(&out, "\"mattered\": %s}", mattered ? "true" : "false");
     add_remarks(&out, &search->transcript);
     gyre_text_add_string(&out, ",\n \"outcomes\": [");

@@ -278,6 +278,10 @@ static void add_qualifications(gyre_text *out, const gyre_search *search) {
                          "- Orders that need I/O to be %g ms late or more were not tried; see "
                          "--latency and --strict.\n",
                          (double)bounds.latency / GYRE_MS);
+    if (search->timing_was_fixed)
+        gyre_text_add_string(
+            &list,
+            "- With over 60 timers waiting, no pause was tried between the starts of the rest.\n");
     if (search->cut_short)
         gyre_text_add_string(&list, "- Work that showed no sign of ending was cut short.\n");
     GYRE_EACH (const char *, what, &search->transcript.samples) {

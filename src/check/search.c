@@ -18,6 +18,7 @@ typedef struct {
 } explorer;
 
 static void record(gyre_search *search, const gyre_path *path, const gyre_run_result *run) {
+    search->timing_was_fixed |= run->loop.timing_was_fixed;
     search->late_bound_mattered |= run->loop.late_bound_mattered;
     search->latency_bound_mattered |= run->loop.latency_bound_mattered;
     uint32_t deviations = gyre_path_deviations(path);
@@ -91,7 +92,8 @@ static gyre_verdict judge(const gyre_search *search) {
     if (search->outcomes.all.items[0]->errors.length) return GYRE_FAILING;
     if (!search->complete) return GYRE_INCOMPLETE;
     bool qualified = search->late_bound_mattered || search->latency_bound_mattered ||
-                     search->cut_short || search->transcript.samples.count;
+                     search->timing_was_fixed || search->cut_short ||
+                     search->transcript.samples.count;
     return qualified ? GYRE_STABLE : GYRE_GUARANTEED;
 }
 

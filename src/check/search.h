@@ -36,7 +36,7 @@ struct gyre_search {
     bool complete;               /* Every schedule within the bounds was tried. */
     bool outcomes_overflowed;    /* If not, whether that was for want of room rather than time... */
     uint32_t deviations_covered; /* ...and up to how many deviations all of them were tried. */
-    bool late_bound_mattered, latency_bound_mattered;
+    bool timing_was_fixed, late_bound_mattered, latency_bound_mattered;
     bool cut_short; /* Some schedule would have gone on past the horizon or the limit on tasks. */
 };
 

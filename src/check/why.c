@@ -59,9 +59,24 @@ static void add_swap(gyre_text *out, const gyre_story_turn *turn, gyre_files *fi
         add_source_line(out, files, &turn->usual.site);
 }
 
+static void add_timing(gyre_text *out, const gyre_story_turn *turn, gyre_files *files) {
+    if (turn->taken.what && turn->usual.what) {
+        add_swap(out, turn, files);
+        return;
+    }
+    if (!turn->taken.what && !turn->usual.what) return;
+    const gyre_story_task *task = turn->taken.what ? &turn->taken : &turn->usual;
+    start_sentence(out, task);
+    gyre_text_format(out, " is %s %s when the loop looks.\n",
+                     turn->taken.what ? "already" : "not yet",
+                     task->timeout_ms >= 0 ? "due" : "ready");
+    add_source_line(out, files, &task->site);
+}
+
 static void add_turn(gyre_text *out, const gyre_story_turn *turn, gyre_files *files) {
     switch (turn->kind) {
     case GYRE_CHOICE_TASK: add_swap(out, turn, files); break;
+    case GYRE_CHOICE_TIMING: add_timing(out, turn, files); break;
     case GYRE_CHOICE_LATENESS:
         start_sentence(out, &turn->taken);
         gyre_text_add_string(out, " runs late, and sees that on the clock.\n");
@@ -86,9 +101,8 @@ void gyre_why_add_turns(gyre_text *out, const gyre_story *story, gyre_files *fil
 }
 
 void gyre_why_add_lateness(gyre_text *out, const gyre_story *story, gyre_time lateness) {
-    if (story->latest.what)
-        gyre_story_add_task(out, &story->latest);
-    else
-        gyre_text_add_string(out, "a task");
-    gyre_text_format(out, " is %lld ms late", (long long)(lateness / GYRE_MS));
+    long long ms = lateness / GYRE_MS;
+    if (story->latest.what) gyre_story_add_task(out, &story->latest);
+    gyre_text_format(
+        out, story->latest.what ? " is %lld ms late" : "the process pauses for %lld ms", ms);
 }

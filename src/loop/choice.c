@@ -88,6 +88,9 @@ static void list_options(timeline *line) {
               (gyre_option){.name = line->usual->name, .task = line->usual});
     oldest_tasks oldest = gyre_choice_oldest(line);
     GYRE_LIST_EACH (gyre_loop, loop, &line->loops, sibling) {
+        gyre_task *likely = loop->phases ? gyre_phases_likely_task(loop) : NULL;
+        if (likely) offer(line, likely, oldest);
+        if (loop->phases) continue;
         offer_timers(loop, oldest);
         offer_queues(loop, oldest);
     }
@@ -95,7 +98,8 @@ static void list_options(timeline *line) {
 
 static bool chooser_wants_options(const timeline *line) {
     const gyre_chooser *chooser = line->config.chooser;
-    return chooser && !chooser->indifferent && line->usual && line->status.pending > 1 &&
+    return chooser && !chooser->indifferent && line->usual &&
+           (line->status.pending > 1 || line->status.has_siblings) &&
            !(chooser->skips_quiet && line->usual->flags & TASK_QUIET);
 }
 

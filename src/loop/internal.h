@@ -6,7 +6,7 @@
 #include "base/map.h"
 #include "base/vector.h"
 
-#include <gyre/loop.h>
+#include <gyre/node_loop.h>
 
 /* What a turn of work that did not wait costs on a virtual clock, so that a chain of messages
  * reaches a timer. It is about what Chromium takes to pass a port message. */
@@ -41,12 +41,19 @@ struct gyre_queue {
             gyre_timer_group group;
             uint32_t heap_index;
             int64_t timeout_ms;
+            uint64_t age; /* Breaks ties among Node's lists. */
         } timers;
     };
 };
 
 /* Beside the GYRE_TIMER_ flags. A remote task was added by another loop. */
-enum { TASK_QUIET = 1 << 3, TASK_CANCELLED = 1 << 4, TASK_CLAMPED = 1 << 5, TASK_REMOTE = 1 << 6 };
+enum {
+    TASK_QUIET = 1 << 3,
+    TASK_CANCELLED = 1 << 4,
+    TASK_CLAMPED = 1 << 5,
+    TASK_REMOTE = 1 << 6,
+    TASK_UNREF = 1 << 7
+};
 
 struct gyre_task {
     gyre_link link;
@@ -57,7 +64,12 @@ struct gyre_task {
     uint32_t slack; /* How long before `due` it could be ready. */
     uint16_t generation;
     uint8_t flags;
-    uint8_t nesting : 4, browser_nesting : 4; /* Each stops counting once it clamps. */
+    union {
+        struct {
+            uint8_t nesting : 4, browser_nesting : 4; /* Each stops counting once it clamps. */
+        };
+        uint8_t slip; /* Of a Node timer's start; see node/zone.h. */
+    };
 };
 
 /* A stretch of time that passed only because of a choice. */
@@ -96,18 +108,23 @@ typedef struct {
     bool prepared, clock_read, had_quiet_work, out_of_memory;
 } timeline;
 
+typedef struct {
+    gyre_work *ring;
+    size_t first, count, capacity;
+} work_ring;
+
+typedef struct phases phases;
+
 struct gyre_loop {
     timeline *line;
+    phases *phases; /* NULL in a browser's loop. */
+    uint64_t last_turn_name;
     gyre_link sibling;
     gyre_loop_info info;
     gyre_time busy_until;
     gyre_time passing_over_since; /* -1 unless rank has been beating age. */
 
-    struct {
-        gyre_work *ring;
-        size_t first, count, capacity;
-    } microtasks;
-    GYRE_VECTOR(gyre_work) after_checkpoint;
+    work_ring microtasks, ticks, after_checkpoint;
 
     gyre_list active; /* Queues with tasks, other than timer lists. */
     gyre_queue sources[GYRE_SOURCE_COUNT], io[GYRE_SOURCE_COUNT], prioritised[PRIORITY_LEVELS];
@@ -122,7 +139,7 @@ struct gyre_loop {
     uint64_t idle_before; /* Idle callbacks with a lower order are runnable. */
 
     gyre_timer_group timer_groups;
-    bool hidden, in_checkpoint, usual_is_oldest;
+    bool hidden, in_task, in_checkpoint, unwinding, running_has_repeated, usual_is_oldest;
 };
 
 static inline gyre_task *first_task(const gyre_queue *queue) {
@@ -171,6 +188,31 @@ void gyre_task_unqueue(gyre_task *task);
 void gyre_task_free(gyre_loop *loop, gyre_task *task);
 /* Moves everything that the running task has added later by `amount`. */
 void gyre_queues_postpone(gyre_loop *loop, gyre_time amount);
+
+/* timer_lists.c */
+/* Finds the list, or makes a zeroed one of `size` bytes. NULL on failure. */
+gyre_queue *gyre_timer_list_for(gyre_loop *loop, gyre_timer timer, size_t size);
+void gyre_timer_list_free_if_empty(gyre_queue *list);
+/* A list is in the heap while it has timers. */
+void gyre_timer_list_place(gyre_queue *list, gyre_time due);
+void gyre_timer_list_unplace(gyre_queue *list);
+void gyre_timer_lists_reorder(gyre_loop *loop, gyre_time (*due_of)(const gyre_queue *list));
+
+/* node/: only for a loop with phases. */
+void gyre_phases_free(gyre_loop *loop);
+void gyre_phases_count(const gyre_task *task, int change); /* As it is queued or taken out. */
+/* What stands for the loop's next turn when siblings are compared. NULL if it can only wait. */
+gyre_task *gyre_phases_likely_task(gyre_loop *loop);
+/* Goes round, waiting and choosing as it must, to the next task. NULL if memory runs out. */
+gyre_task *gyre_phases_next(gyre_loop *loop);
+void gyre_phases_begin_task(gyre_task *task);
+bool gyre_phases_finish_task(gyre_task *task); /* Before its checkpoint. True if it repeats. */
+bool gyre_node_timer_start(gyre_loop *loop, gyre_task *task, gyre_timer timer);
+void gyre_node_timer_unqueue(gyre_task *timer);
+void gyre_node_timer_release(gyre_task *timer); /* Parts a running timer from its list. */
+void gyre_node_clock_was_seen(gyre_loop *loop);
+gyre_queue *gyre_node_port_new(gyre_loop *loop);
+void gyre_node_port_forget(gyre_queue *queue);
 
 /* timers.c */
 void gyre_timers_unqueue(gyre_task *timer);

@@ -63,9 +63,11 @@ void gyre_loop_free(gyre_loop *loop) {
     gyre_loop_clear(loop);
     timeline *line = loop->line;
     gyre_allocator *allocator = line->config.allocator;
+    if (loop->phases) gyre_phases_free(loop);
     gyre_release(allocator, loop->microtasks.ring);
+    gyre_release(allocator, loop->ticks.ring);
     gyre_map_free(allocator, &loop->timer_lists);
-    GYRE_VECTOR_FREE(allocator, &loop->after_checkpoint);
+    gyre_release(allocator, loop->after_checkpoint.ring);
     GYRE_VECTOR_FREE(allocator, &loop->timer_heap);
     GYRE_VECTOR_FREE(allocator, &loop->timers_by_timeout);
     gyre_list_remove(&line->loops, &loop->sibling);
@@ -94,7 +96,7 @@ static void begin_turn(timeline *line, gyre_task *task) {
     line->status.running = line->running = task;
     line->status.turns++;
     line->status.microtasks = 0;
-    line->status.turn.name = task->name;
+    loop->last_turn_name = task->name;
     line->status.turn.loop = loop->info.number;
     line->status.turn.shared = false;
     line->turn_start = line->now;
@@ -104,20 +106,26 @@ static void begin_turn(timeline *line, gyre_task *task) {
     memset(line->name_counters, 0, sizeof line->name_counters);
     gyre_track_patience(loop);
     gyre_task_unqueue(task);
+    if (loop->phases) gyre_phases_begin_task(task);
     if (task->queue->kind == QUEUE_FRAME) gyre_frame_begin(loop, task);
     if (task->queue->kind == QUEUE_IDLE) gyre_idle_begin(loop);
 }
 
-static void end_turn(timeline *line, gyre_task *task) {
+static bool is_free(const gyre_task *task) {
+    return (task->queue->kind == QUEUE_TIMERS && task->queue->timers.timeout_ms) ||
+           task->flags & TASK_QUIET;
+}
+
+static void end_turn(timeline *line, gyre_task *task, gyre_time cost) {
     gyre_loop *loop = task->queue->loop;
-    bool is_timer = task->queue->kind == QUEUE_TIMERS;
-    bool is_free = (is_timer && task->queue->timers.timeout_ms) || task->flags & TASK_QUIET;
     /* The callbacks that are left wait for another idle period. */
     if (task->queue->kind == QUEUE_IDLE && line->now >= loop->idle_period_end)
         loop->idle_before = 0;
-    bool repeats = is_timer && gyre_timers_finish(task);
+    bool repeats = loop->phases ? loop->running_has_repeated
+                                : task->queue->kind == QUEUE_TIMERS && gyre_timers_finish(task);
+    loop->running_has_repeated = false;
     if (!line->config.clock) {
-        loop->busy_until = line->now + (is_free ? 0 : TURN_COST);
+        loop->busy_until = line->now + cost;
         /* A sibling was not held up, and may start at any time since this turn did. */
         bool alone = line->loops.first == line->loops.last;
         line->now = alone ? loop->busy_until : line->turn_start + line->turn_delay;
@@ -138,12 +146,20 @@ gyre_step gyre_loop_step(gyre_loop *any) {
     }
     gyre_time start;
     gyre_task *task = gyre_choice_make(line, &start); /* Step 2.1 */
-    gyre_time_wait(line, start);
+    gyre_loop *loop = task->queue->loop;
+    line->status.turn.name = task->name;
+    gyre_time_wait(line, loop->phases ? loop->busy_until : start);
+    if (loop->phases && !(task = gyre_phases_next(loop))) return GYRE_STEP_NO_MEMORY;
+    gyre_time cost = is_free(task) ? 0 : TURN_COST;
     begin_turn(line, task); /* Steps 2.3 to 2.5 */
     observe_task(GYRE_EVENT_TASK_STARTED, task);
-    task->work.type->run(task->work.data);   /* Step 2.6 */
-    gyre_loop_checkpoint(task->queue->loop); /* Step 2.8 */
+    loop->in_task = true;
+    task->work.type->run(task->work.data); /* Step 2.6 */
+    loop->in_task = false;
+    if (loop->phases) loop->running_has_repeated = gyre_phases_finish_task(task);
+    gyre_loop_checkpoint(loop); /* Step 2.8 */
+    loop->unwinding = false;
     observe_task(GYRE_EVENT_TASK_ENDED, task);
-    end_turn(line, task);
+    end_turn(line, task, cost);
     return GYRE_STEP_RAN;
 }

@@ -98,18 +98,22 @@ void gyre_task_unqueue(gyre_task *task) {
     if (is_siblings_turn(loop)) gyre_loop_touch_shared_state(loop);
     loop->line->status.pending--;
     loop->line->prepared = false;
-    if (task->queue->kind == QUEUE_TIMERS)
-        gyre_timers_unqueue(task);
-    else
+    if (loop->phases) gyre_phases_count(task, -1);
+    if (task->queue->kind != QUEUE_TIMERS)
         dequeue(task);
+    else if (loop->phases)
+        gyre_node_timer_unqueue(task);
+    else
+        gyre_timers_unqueue(task);
 }
 
 gyre_status gyre_task_added(gyre_task *task, gyre_task **out) {
     gyre_loop *loop = task->queue->loop;
     if (is_siblings_turn(loop)) {
         task->flags |= TASK_REMOTE;
-        if (!task->queue->is_extra) gyre_loop_touch_shared_state(loop);
+        if (!task->queue->is_extra || loop->phases) gyre_loop_touch_shared_state(loop);
     }
+    if (loop->phases) gyre_phases_count(task, 1);
     loop->line->status.pending++;
     loop->line->prepared = false;
     if (out) *out = task;
@@ -181,6 +185,12 @@ void gyre_task_cancel(gyre_task *task) {
     gyre_loop *loop = task->queue->loop;
     if (task == loop->line->running) {
         task->flags |= TASK_CANCELLED;
+        if (!loop->running_has_repeated) return;
+        /* Node starts an interval again before its checkpoint. The step frees it. */
+        loop->running_has_repeated = false;
+        observe_task(GYRE_EVENT_TASK_CANCELLED, task);
+        gyre_task_unqueue(task);
+        gyre_node_timer_release(task);
         return;
     }
     observe_task(GYRE_EVENT_TASK_CANCELLED, task);
@@ -189,7 +199,8 @@ void gyre_task_cancel(gyre_task *task) {
 }
 
 gyre_status gyre_queue_new(gyre_loop *loop, gyre_source source, gyre_queue **out) {
-    gyre_queue *queue = gyre_allocate(loop->line->config.allocator, sizeof *queue);
+    gyre_queue *queue = loop->phases ? gyre_node_port_new(loop)
+                                     : gyre_allocate(loop->line->config.allocator, sizeof *queue);
     if (!queue) return GYRE_NO_MEMORY;
     init_queue(loop, queue, QUEUE_TASKS, source);
     queue->is_extra = true;
@@ -202,6 +213,7 @@ void gyre_queue_free(gyre_queue *queue) {
     while (queue->tasks.first) gyre_task_cancel(first_task(queue));
     if (loop->line->running && loop->line->running->queue == queue)
         loop->line->running->queue = &loop->sources[queue->source];
+    if (loop->phases) gyre_node_port_forget(queue);
     gyre_release(loop->line->config.allocator, queue);
 }
 
@@ -222,7 +234,7 @@ void gyre_queues_postpone(gyre_loop *loop, gyre_time amount) {
         task->due += amount;
         enqueue(task->queue, task);
     }
-    gyre_timers_postpone(loop, amount);
+    if (!loop->phases) gyre_timers_postpone(loop, amount); /* Node's may slip as it is. */
 }
 
 gyre_task_info gyre_task_describe(const gyre_task *task) {
@@ -255,6 +267,9 @@ const char *gyre_source_name(gyre_source source) {
         [GYRE_SOURCE_IDLE] = "idle",
         [GYRE_SOURCE_SCHEDULER] = "scheduler",
         [GYRE_SOURCE_CLEANUP] = "cleanup",
+        [GYRE_SOURCE_POOL] = "thread pool",
+        [GYRE_SOURCE_IMMEDIATE] = "immediate",
+        [GYRE_SOURCE_CLOSE] = "close",
     };
     return names[source];
 }

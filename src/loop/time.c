@@ -102,6 +102,7 @@ gyre_time gyre_loop_read_clock(gyre_loop *loop) {
     timeline *line = loop->line;
     if (line->config.clock) return refresh_now(line);
     expose_time(line);
+    if (loop->phases) gyre_node_clock_was_seen(loop);
     gyre_time now = line->now;
     line->now += CLOCK_READ_COST;
     return now;

@@ -38,6 +38,7 @@ bool gyre_usually_precedes(const gyre_task *a, const gyre_task *b) {
 }
 
 gyre_task *gyre_find_usual(gyre_loop *loop) {
+    if (loop->phases) return gyre_phases_likely_task(loop);
     gyre_task *usual = next_timer(loop), *oldest = usual;
     GYRE_LIST_EACH (gyre_queue, queue, &loop->active, active) {
         gyre_task *task = gyre_front_of(queue);

@@ -1,0 +1,46 @@
+/* Node's loop: another policy for the same queues, timers, clock and chooser.
+ *
+ * It goes round libuv's phases, and what each finds depends on timing alone. So its choices are of
+ * kind GYRE_CHOICE_TIMING: whether a timer is due yet, and whether a request has completed.
+ *
+ *   timers  gyre_loop_start_timer; groups and nesting do not apply
+ *   poll    gyre_loop_start_io on GYRE_SOURCE_POOL, then each gyre_queue_new queue, as a port has
+ *   check   gyre_loop_post on GYRE_SOURCE_IMMEDIATE
+ *   close   gyre_loop_post on GYRE_SOURCE_CLOSE, newest first
+ *
+ * A task on GYRE_SOURCE_SCRIPT or GYRE_SOURCE_CLEANUP runs at once, outside the phases. libuv's
+ * pending phase serves only sockets and pipes, so it is always empty here. */
+#ifndef GYRE_NODE_LOOP_H
+#define GYRE_NODE_LOOP_H
+
+#include <gyre/loop.h>
+
+typedef enum {
+    GYRE_PHASE_START,
+    GYRE_PHASE_TIMERS,
+    GYRE_PHASE_POLL,
+    GYRE_PHASE_CHECK,
+    GYRE_PHASE_CLOSE,
+    GYRE_PHASE_EXITED,
+} gyre_phase;
+
+/* Call before the loop is given any work. `before_exit` runs whenever nothing keeps the loop alive,
+ * and `exit` if that adds nothing. They may run many times, so neither may have a `drop`. */
+gyre_status gyre_loop_use_phases(gyre_loop *loop, gyre_work before_exit, gyre_work exit);
+bool gyre_loop_has_phases(const gyre_loop *loop);
+gyre_phase gyre_loop_phase(const gyre_loop *loop);
+/* Drops all work, and lets nothing more run, not even the rest of a checkpoint. */
+void gyre_loop_exit(gyre_loop *loop);
+
+/* Timers, immediates, requests and closing handles keep the loop alive, unless told otherwise. */
+void gyre_task_set_ref(gyre_task *task, bool keeps_alive);
+/* So does each hold: add 1 for a port that is listening, say, and -1 when it stops. */
+void gyre_loop_hold(gyre_loop *loop, int change);
+
+/* A checkpoint comes only after a task, and empties the ticks, then the microtasks, until both are
+ * empty and the gyre_loop_after_checkpoint work has added to neither. */
+gyre_status gyre_loop_queue_tick(gyre_loop *loop, gyre_work work);
+/* For when an exception escapes from a task or a tick: what is left waits for a later callback. */
+void gyre_loop_unwind(gyre_loop *loop);
+
+#endif

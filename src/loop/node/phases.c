@@ -1,0 +1,169 @@
+/* The round of phases: libuv's `uv_run`, within Node's `SpinEventLoop`. */
+#include "loop/node/phases.h"
+
+/* What Node does between the main script and the first round. */
+#define START_COST ((gyre_time)100)
+
+static void do_nothing(void *data) {}
+static const gyre_work_type ending_type = {"end of the loop", do_nothing},
+                            checkpoint_type = {"checkpoint after an exception", do_nothing};
+
+gyre_status gyre_loop_use_phases(gyre_loop *loop, gyre_work before_exit, gyre_work exit) {
+    timeline *line = loop->line;
+    gyre_allocator *allocator = line->config.allocator;
+    phases *state = gyre_allocate(allocator, sizeof *state);
+    if (!state || !GYRE_RESERVE(allocator, &line->options, 1) ||
+        (line->config.chooser && !(state->times = gyre_allocate(allocator, sizeof(zone))))) {
+        gyre_release(allocator, state);
+        return GYRE_NO_MEMORY;
+    }
+    state->before_exit = before_exit;
+    state->exit = exit;
+    state->ending =
+        (gyre_task){.queue = &loop->sources[GYRE_SOURCE_SCRIPT], .work = {&ending_type}};
+    loop->phases = state;
+    return GYRE_OK;
+}
+
+void gyre_phases_free(gyre_loop *loop) {
+    gyre_release(loop->line->config.allocator, loop->phases->times);
+    gyre_release(loop->line->config.allocator, loop->phases);
+}
+
+bool gyre_loop_has_phases(const gyre_loop *loop) {
+    return loop->phases;
+}
+
+gyre_phase gyre_loop_phase(const gyre_loop *loop) {
+    return loop->phases->phase;
+}
+
+void gyre_loop_exit(gyre_loop *loop) {
+    loop->phases->phase = GYRE_PHASE_EXITED;
+    loop->line->prepared = false;
+    gyre_loop_clear(loop);
+}
+
+void gyre_loop_hold(gyre_loop *loop, int change) {
+    loop->phases->alive += change;
+    loop->line->prepared = false;
+}
+
+void gyre_phases_count(const gyre_task *task, int change) {
+    if (!(task->flags & TASK_UNREF) && !task->queue->is_extra)
+        gyre_loop_hold(task->queue->loop, change);
+}
+
+void gyre_task_set_ref(gyre_task *task, bool keeps_alive) {
+    gyre_loop *loop = task->queue->loop;
+    bool is_counted = task != loop->line->running || loop->running_has_repeated;
+    if (is_counted) gyre_phases_count(task, -1);
+    task->flags = keeps_alive ? task->flags & ~TASK_UNREF : task->flags | TASK_UNREF;
+    if (is_counted) gyre_phases_count(task, 1);
+}
+
+void gyre_loop_unwind(gyre_loop *loop) {
+    /* Node goes back into the list that it was running, and makes up the checkpoint at its end. */
+    gyre_phase phase = loop->phases->phase;
+    loop->phases->owes_checkpoint =
+        loop->in_task && (phase == GYRE_PHASE_TIMERS || phase == GYRE_PHASE_CHECK);
+    loop->unwinding = true;
+}
+
+static gyre_task *outside_phases(const gyre_loop *loop) {
+    gyre_task *script = first_task(&loop->sources[GYRE_SOURCE_SCRIPT]);
+    return script ? script : first_task(&loop->sources[GYRE_SOURCE_CLEANUP]);
+}
+
+gyre_task *gyre_phases_likely_task(gyre_loop *loop) {
+    phases *state = loop->phases;
+    if (state->phase == GYRE_PHASE_EXITED) return NULL;
+    if (!state->alive || state->owes_checkpoint) {
+        state->ending.name = gyre_mix(loop->last_turn_name, loop->info.number);
+        return &state->ending;
+    }
+    gyre_task *likely = next_timer(loop);
+    GYRE_LIST_EACH (gyre_queue, queue, &loop->active, active)
+        if (!likely || is_older(first_task(queue), likely)) likely = first_task(queue);
+    return likely;
+}
+
+static void enter(gyre_loop *loop, gyre_phase phase) {
+    loop->phases->phase = phase;
+    loop->phases->phase_before = loop->line->next_order + 1;
+    if (phase == GYRE_PHASE_POLL) gyre_node_poll_begin(loop);
+}
+
+static gyre_task *own_task(gyre_loop *loop, gyre_work work) {
+    gyre_task *task = NULL;
+    if (gyre_loop_post(loop, GYRE_SOURCE_SCRIPT, work, &task) != GYRE_OK)
+        loop->line->out_of_memory = true;
+    else
+        task->name = gyre_mix(loop->last_turn_name, loop->info.number);
+    return task;
+}
+
+static gyre_task *next_closing(const gyre_loop *loop) {
+    gyre_task *task = last_task(&loop->sources[GYRE_SOURCE_CLOSE]);
+    while (task && task->order >= loop->phases->phase_before) task = task_before(task);
+    return task;
+}
+
+static gyre_task *next_in_phase(gyre_loop *loop) {
+    phases *state = loop->phases;
+    gyre_task *immediate = first_task(&loop->sources[GYRE_SOURCE_IMMEDIATE]);
+    switch (state->phase) {
+    case GYRE_PHASE_TIMERS: return gyre_node_next_timer(loop);
+    case GYRE_PHASE_POLL: return gyre_node_next_polled(loop);
+    case GYRE_PHASE_CHECK:
+        return immediate && immediate->order < state->phase_before ? immediate : NULL;
+    case GYRE_PHASE_CLOSE: return next_closing(loop);
+    default: return NULL;
+    }
+}
+
+/* The timers run once before the first round, and then at the end of each. */
+static void enter_next_phase(gyre_loop *loop) {
+    phases *state = loop->phases;
+    switch (state->phase) {
+    case GYRE_PHASE_START:
+        if (!loop->line->config.clock) loop->line->now += START_COST;
+        state->is_first_pass = true;
+        state->just_ran_dry = false;
+        enter(loop, GYRE_PHASE_TIMERS);
+        break;
+    case GYRE_PHASE_TIMERS:
+        enter(loop, state->alive || state->is_first_pass ? GYRE_PHASE_POLL : GYRE_PHASE_START);
+        state->is_first_pass = false;
+        break;
+    case GYRE_PHASE_POLL: enter(loop, GYRE_PHASE_CHECK); break;
+    case GYRE_PHASE_CHECK: enter(loop, GYRE_PHASE_CLOSE); break;
+    default: enter(loop, GYRE_PHASE_TIMERS); break;
+    }
+}
+
+gyre_task *gyre_phases_next(gyre_loop *loop) {
+    phases *state = loop->phases;
+    gyre_task *task = outside_phases(loop);
+    while (!task && !(task = next_in_phase(loop))) {
+        if (state->owes_checkpoint) {
+            state->owes_checkpoint = false;
+            return own_task(loop, (gyre_work){&checkpoint_type});
+        }
+        if (state->phase == GYRE_PHASE_START && !state->alive) {
+            state->just_ran_dry = !state->just_ran_dry;
+            return own_task(loop, state->just_ran_dry ? state->before_exit : state->exit);
+        }
+        enter_next_phase(loop);
+    }
+    state->owes_checkpoint = false;
+    return task;
+}
+
+void gyre_phases_begin_task(gyre_task *task) {
+    if (task->queue->kind == QUEUE_TIMERS) gyre_node_timer_begin(task);
+}
+
+bool gyre_phases_finish_task(gyre_task *task) {
+    return task->queue->kind == QUEUE_TIMERS && gyre_node_timer_finish(task);
+}
