@@ -305,6 +305,15 @@ gyre_loop_info gyre_loop_describe(const gyre_loop *loop);
  * the loop notices other ways of adding or cancelling a sibling's tasks by itself. */
 void gyre_loop_touch_shared_state(gyre_loop *loop);
 
+/* For a long turn of a sibling other than the first: `spent` more time has passed in it, and the
+ * other loops may now take the turns that have fallen due, inside this call. Returns whether there
+ * were any. Call it with 0 after reading the clock. */
+bool gyre_loop_overlap(gyre_loop *loop, gyre_time spent);
+/* A closed sibling starts no more tasks. It keeps its work until it is cleared or freed, which must
+ * be before the last open loop is. */
+void gyre_loop_close(gyre_loop *loop);
+bool gyre_loop_is_closed(const gyre_loop *loop);
+
 /* One turn: picks a task, waits until it is due, runs it, and performs a checkpoint. */
 gyre_step gyre_loop_step(gyre_loop *loop);
 /* Whether the next step begins with a choice of task: the moment to take a snapshot. */

@@ -1,44 +1,10 @@
 /* A module's name is its file's name, then any query or fragment. */
 #include "host/origin.h"
 
-#include <ctype.h>
-#include <stdlib.h>
+#include "web/idl.h"
 
 void gyre_origin_add_url(gyre_text *url, const char *name) {
-    gyre_text_add_string(url, GYRE_ORIGIN "/");
-    size_t path_length = strcspn(name, "?#");
-    for (size_t i = 0; i < path_length; i++) {
-        unsigned char byte = (unsigned char)name[i];
-        bool plain = byte > ' ' && byte < 0x7f && !strchr("\"%<>\\^`{}", byte);
-        gyre_text_format(url, plain ? "%c" : "%%%02X", byte);
-    }
-    gyre_text_add_string(url, name + path_length);
-}
-
-/* Leaves the name empty, or ending in a slash. */
-static void cut_to_folder(gyre_text *name, size_t length) {
-    while (length && name->bytes[length - 1] != '/') length--;
-    gyre_text_truncate(name, length);
-}
-
-static void add_segment(gyre_text *name, const char *at, const char *end) {
-    size_t start = name->length;
-    for (; at < end; at++) {
-        char byte = *at;
-        if (byte == '%' && end - at > 2 && isxdigit((unsigned char)at[1]) &&
-            isxdigit((unsigned char)at[2])) {
-            char decoded = (char)strtol((char[]){at[1], at[2], '\0'}, NULL, 16);
-            if (!strchr("/?#", decoded)) byte = decoded, at += 2;
-        }
-        gyre_text_add(name, &byte, 1);
-    }
-    const char *segment = gyre_text_string(name) + start;
-    if (strcmp(segment, "..") == 0)
-        cut_to_folder(name, start ? start - 1 : 0);
-    else if (strcmp(segment, ".") == 0)
-        gyre_text_truncate(name, start);
-    else if (*end == '/' || *end == '\\')
-        gyre_text_add_string(name, "/");
+    gyre_web_add_script_url(url, name);
 }
 
 static bool starts_with(const char *text, const char *prefix) {
@@ -50,8 +16,6 @@ static bool refuse(JSContext *ctx, const char *specifier) {
     gyre_text_format(&what, "The module \"%.100s\"", specifier);
     if (starts_with(specifier, "node:"))
         gyre_js_refuse(ctx, what.bytes, "it belongs to Node, and this is the browser's loop");
-    else if (strchr(specifier, ':') || starts_with(specifier, "//"))
-        gyre_js_refuse(ctx, what.bytes, "save it under the root folder and import that file");
     else
         JS_ThrowTypeError(ctx,
                           "Failed to resolve module specifier \"%.100s\". Relative references "
@@ -64,34 +28,59 @@ static bool refuse(JSContext *ctx, const char *specifier) {
 /* HTML, #resolve-a-module-specifier */
 static bool resolve(gyre_module_loader *self, JSContext *ctx, const char *referrer,
                     const char *specifier, gyre_text *name) {
-    if (starts_with(specifier, GYRE_ORIGIN "/")) specifier += strlen(GYRE_ORIGIN);
-    if (referrer[0] == '<') referrer = gyre_files_entry(((gyre_origin *)self)->files);
-    if (specifier[0] == '/' && specifier[1] != '/') {
-        specifier++;
-    } else if (starts_with(specifier, "./") || starts_with(specifier, "../")) {
-        gyre_text_add(name, referrer, strcspn(referrer, "?#"));
-        cut_to_folder(name, name->length);
-    } else {
+    bool relative =
+        specifier[0] == '/' || starts_with(specifier, "./") || starts_with(specifier, "../");
+    if (starts_with(specifier, "node:") || (!relative && !strchr(specifier, ':')))
         return refuse(ctx, specifier);
-    }
-    const char *path_end = specifier + strcspn(specifier, "?#");
-    for (const char *at = specifier, *end; at < path_end; at = end + 1) {
-        end = at + strcspn(at, "/\\?#");
-        add_segment(name, at, end);
-    }
-    gyre_text_add_string(name, path_end);
-    return true;
+    gyre_text base = {gyre_js_allocator(ctx)}, url = base;
+    if (referrer[0] != '<') gyre_web_add_script_url(&base, referrer);
+    bool ok = gyre_web_parse_url(ctx, &url, specifier, base.bytes);
+    if (ok) gyre_web_add_script_name(name, url.bytes);
+    gyre_text_free(&base);
+    gyre_text_free(&url);
+    return ok || refuse(ctx, specifier);
 }
 
+/* The root's file of that name, or NULL if the name is a URL. */
+static const gyre_file *file_for(gyre_origin *self, JSContext *ctx, const char *name) {
+    if (gyre_web_script_name_is_url(name)) return NULL;
+    char *path = js_strndup(ctx, name, strcspn(name, "?#"));
+    const gyre_file *file = gyre_files_read_text(self->files, path);
+    js_free(ctx, path);
+    return file;
+}
+
+static const char *fetch(JSContext *ctx, const char *name, const gyre_file *file, size_t *length) {
+    gyre_text url = {gyre_js_allocator(ctx)}, text = url;
+    gyre_web_add_script_url(&url, name);
+    gyre_resource module = gyre_web_load(ctx, &(gyre_request){url.bytes, .mode = GYRE_MODE_CORS});
+    const char *type = gyre_headers_get(module.headers, "content-type"), *kept = NULL;
+    if (file && !(module.recorded && gyre_resource_is_ok(&module))) {
+        JS_ThrowTypeError(ctx, "Failed to fetch a module: %.*s %s", (int)strcspn(name, "?#"), name,
+                          file->problem);
+    } else if (module.error) {
+        gyre_web_throw_type_error(ctx, module.error);
+    } else if (!gyre_resource_is_ok(&module)) {
+        JS_ThrowTypeError(ctx, "Failed to fetch a module: %.150s has status %d", name,
+                          module.status);
+    } else if (!gyre_resource_is_javascript(&module) && !(type && strstr(type, "json"))) {
+        JS_ThrowTypeError(ctx, "Failed to fetch a module: %.150s is not JavaScript", name);
+    } else {
+        gyre_web_add_decoded(&text, module.bytes, module.length);
+        *length = strlen(kept = gyre_web_keep_string(ctx, text.bytes));
+    }
+    gyre_text_free(&url);
+    gyre_text_free(&text);
+    return kept;
+}
+
+/* A file that cannot be read gets a more exact message than a 404. */
 static const char *load(gyre_module_loader *self, JSContext *ctx, const char *name,
                         size_t *length) {
-    char *path = js_strndup(ctx, name, strcspn(name, "?#"));
-    const gyre_file *file = gyre_files_read_text(((gyre_origin *)self)->files, path);
-    if (file->problem)
-        JS_ThrowTypeError(ctx, "Failed to fetch a module: %s %s", path, file->problem);
-    js_free(ctx, path);
+    const gyre_file *file = file_for((gyre_origin *)self, ctx, name);
+    if (!file || file->problem) return fetch(ctx, name, file, length);
     *length = file->length;
-    return file->problem ? NULL : file->bytes;
+    return file->bytes;
 }
 
 static void url_of(gyre_module_loader *self, const char *name, gyre_text *url) {

@@ -20,6 +20,10 @@ struct gyre_js {
     uint32_t continuation;
     uint32_t *awaiting_stamp; /* See jobs.c. */
     uint64_t random_state;
+    uint64_t waking_turn; /* The last in which it sent something to another agent. */
+    bool printed_after_waking, halted;
+    gyre_js *printer; /* In the first agent: who has printed, if only one has. */
+    bool several_printed;
     bool collection_observable; /* Script can tell when the collector runs. */
 };
 
@@ -35,6 +39,7 @@ typedef struct {
     JSValue global;
     gyre_js_object *global_object;
     gyre_js_error_handler *error_handler;
+    int64_t time_origin_ms;
     gyre_map state_of_type;
     GYRE_VECTOR(gyre_realm_state) states;
 } gyre_realm;

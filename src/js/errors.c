@@ -54,26 +54,37 @@ static void end_without_newline(gyre_text *text) {
     if (text->bytes[text->length - 1] == '\n') gyre_text_truncate(text, text->length - 1);
 }
 
-void gyre_js_fail(JSContext *ctx, const char *prefix, JSValueConst error) {
-    gyre_js *js = gyre_js_of(ctx);
-    gyre_text summary = {js->allocator}, stack = {js->allocator}, report = {js->allocator};
-    gyre_js_enter(ctx);
+void gyre_js_describe_failure(JSContext *ctx, const char *prefix, JSValueConst error,
+                              gyre_text *summary, gyre_text *report) {
+    gyre_text stack = {gyre_js_allocator(ctx)};
     gyre_js_site site = gyre_js_error_site(ctx, error);
     gyre_js_add_error_stack(ctx, &stack, error);
-    gyre_text_format(&summary, "%s ", prefix);
-    if (!add_description(ctx, &summary, error,
+    gyre_text_format(summary, "%s ", prefix);
+    if (!add_description(ctx, summary, error,
                          JS_IsError(ctx, error) ||
                              (stack.length && gyre_js_as(ctx, error, NULL)))) {
         JS_FreeValue(ctx, JS_GetException(ctx));
-        gyre_text_add_string(&summary, "exception that cannot be printed");
+        gyre_text_add_string(summary, "exception that cannot be printed");
     }
-    gyre_js_add_excerpt(ctx, &report, &site);
-    gyre_text_format(&report, "%s\n%s", summary.bytes, gyre_text_string(&stack));
-    end_without_newline(&report);
-    gyre_guard_count_output(ctx, report.length);
-    js->config.sink->fail(js->config.sink, summary.bytes, report.bytes);
-    gyre_text_free(&summary);
+    gyre_js_add_excerpt(ctx, report, &site);
+    gyre_text_format(report, "%s\n%s", summary->bytes, gyre_text_string(&stack));
+    end_without_newline(report);
     gyre_text_free(&stack);
+}
+
+void gyre_js_record_failure(JSContext *ctx, const char *summary, const char *report) {
+    gyre_js *js = gyre_js_of(ctx);
+    if (js->halted) return;
+    gyre_guard_count_output(ctx, strlen(report));
+    js->config.sink->fail(js->config.sink, summary, report);
+}
+
+void gyre_js_fail(JSContext *ctx, const char *prefix, JSValueConst error) {
+    gyre_text summary = {gyre_js_allocator(ctx)}, report = summary;
+    gyre_js_enter(ctx);
+    gyre_js_describe_failure(ctx, prefix, error, &summary, &report);
+    gyre_js_record_failure(ctx, summary.bytes, report.bytes);
+    gyre_text_free(&summary);
     gyre_text_free(&report);
     gyre_js_leave(ctx);
 }
@@ -84,6 +95,7 @@ void gyre_js_set_error_handler(JSContext *ctx, gyre_js_error_handler *handler) {
 
 void gyre_js_report(JSContext *ctx, JSValueConst error) {
     gyre_js_error_handler *handler = gyre_realm_of(ctx)->error_handler;
+    if (gyre_js_of(ctx)->halted) return;
     if (!handler || !handler(ctx, error)) gyre_js_fail(ctx, "Uncaught", error);
 }
 

@@ -16,6 +16,8 @@ const gyre_limits gyre_default_limits = {
 };
 
 enum { STEPS_PER_POLL = 1000 };
+/* A worker's task takes no time for this many polls, and then 10 ms for each million steps. */
+enum { FREE_POLLS = 10000, MICROSECONDS_PER_POLL = 10 };
 #define SECONDS_BETWEEN_CHECKS 0.02
 #define MB ((size_t)1 << 20)
 /* An engine frame takes about 1.6 KB, so this holds some 15,000, a little more than V8 does. */
@@ -142,6 +144,24 @@ static limit find_passed_limit(gyre_guard *guard, const gyre_loop_status *loop) 
     return loop->microtasks > guard->polls ? MICROTASK_SECONDS : SECONDS;
 }
 
+bool gyre_guard_overlap(JSContext *ctx, gyre_time spent) {
+    gyre_guard *guard = gyre_js_of(ctx)->config.guard;
+    gyre_loop *loop = gyre_js_loop(ctx);
+    uint64_t polls = guard->polled_turn == gyre_loop_status_of(loop)->turns ? guard->polls : 0;
+    double started = guard->turn_started;
+    if (guard->reporting || !gyre_loop_overlap(loop, spent)) return false;
+    guard->polled_turn = gyre_loop_status_of(loop)->turns;
+    guard->polls = polls;
+    guard->turn_started = started;
+    gyre_js_running_realm = ctx;
+    return true;
+}
+
+void gyre_js_halt(JSContext *ctx) {
+    gyre_js_of(ctx)->halted = true;
+    gyre_engine_poll_after(ctx, 1);
+}
+
 static int poll_limits(JSRuntime *runtime, void *opaque) {
     gyre_js *js = opaque;
     gyre_guard *guard = js->config.guard;
@@ -149,8 +169,12 @@ static int poll_limits(JSRuntime *runtime, void *opaque) {
     if (!ctx || guard->reporting) return 0;
     if (!guard->passed)
         guard->passed = find_passed_limit(guard, gyre_loop_status_of(js->config.loop));
-    gyre_engine_poll_after(ctx, guard->passed ? 1 : STEPS_PER_POLL);
-    if (!guard->passed) return 0;
+    if (!guard->passed && guard->polls > FREE_POLLS && gyre_js_of(ctx) == js &&
+        gyre_guard_overlap(ctx, MICROSECONDS_PER_POLL))
+        gyre_js_sample(ctx, "how long a worker computes");
+    bool halted = js->halted && gyre_js_of(ctx) == js;
+    gyre_engine_poll_after(ctx, guard->passed || halted ? 1 : STEPS_PER_POLL);
+    if (!guard->passed) return halted;
     /* Only the engine's own unwinding knows the exact place, so go on from its backtrace. */
     if (gyre_js_current_site(ctx).file[0]) return guard->unwinding = true;
     if (++guard->steps_without_a_line > STEPS_PER_POLL) stop(guard, guard->passed, ctx);

@@ -26,6 +26,8 @@ gyre_heap *gyre_guard_heap(gyre_guard *guard);
 JSRuntime *gyre_guard_new_runtime(gyre_js *js);
 /* Call when the engine makes a backtrace. If it is for an interrupt, this does not return. */
 void gyre_guard_see_backtrace(JSContext *ctx);
+/* gyre_loop_overlap, for the turn in which `ctx` is running script. */
+bool gyre_guard_overlap(JSContext *ctx, gyre_time spent);
 void gyre_guard_count_output(JSContext *ctx, size_t length);
 
 #endif

@@ -48,6 +48,8 @@ void gyre_js_free(gyre_js *first); /* Clear its loop first. Frees its realms and
 /* A further agent, on a new sibling of the realm's loop. The first agent owns and frees both. */
 gyre_js *gyre_js_new_sibling(JSContext *ctx, const char *loop_name);
 JSContext *gyre_js_new_realm(gyre_js *js);
+/* Aborts the agent's script, if any is on the stack, and silences it for good. */
+void gyre_js_halt(JSContext *ctx);
 /* Collects garbage now and puts off the next collection, which would touch every page. */
 void gyre_js_prepare_for_snapshots(gyre_js *js);
 
@@ -117,6 +119,10 @@ void gyre_js_report(JSContext *ctx, JSValueConst error);
 void gyre_js_report_pending(JSContext *ctx);
 /* Makes `error` part of the outcome. `prefix` is "Uncaught" or "Uncaught (in promise)". */
 void gyre_js_fail(JSContext *ctx, const char *prefix, JSValueConst error);
+/* The same in two steps, for an error that another agent may yet handle. */
+void gyre_js_describe_failure(JSContext *ctx, const char *prefix, JSValueConst error,
+                              gyre_text *summary, gyre_text *report);
+void gyre_js_record_failure(JSContext *ctx, const char *summary, const char *report);
 /* Throws "WHAT is not provided by gyre: INSTEAD". */
 JSValue gyre_js_refuse(JSContext *ctx, const char *what, const char *instead);
 
@@ -132,6 +138,9 @@ void gyre_js_sample(JSContext *ctx, const char *what);
 double gyre_js_read_clock(JSContext *ctx);
 double gyre_js_reveal_time(JSContext *ctx, gyre_time *noted); /* See gyre_loop_reveal_time. */
 uint64_t gyre_js_random(JSContext *ctx);
-int64_t gyre_js_epoch_ms(JSContext *ctx);
+int64_t gyre_js_epoch_ms(JSContext *ctx); /* The date at the realm's time 0. */
+void gyre_js_start_time(JSContext *ctx);  /* Makes the realm's times count from now. */
+/* Call on sending another agent something that it may act on before this turn is over. */
+void gyre_js_wake_other_agent(JSContext *ctx);
 
 #endif

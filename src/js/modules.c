@@ -189,6 +189,16 @@ void gyre_js_run_module(JSContext *ctx, const char *text, size_t length, const c
     evaluate(ctx, compile(ctx, text, length, name));
 }
 
+bool gyre_js_try_module(JSContext *ctx, const char *text, size_t length, const char *name) {
+    JSValue module = compile(ctx, text, length, name);
+    if (!JS_IsException(module)) evaluate(ctx, module);
+    return !JS_IsException(module);
+}
+
+gyre_module_loader *gyre_js_module_loader(JSContext *ctx) {
+    return modules_of(ctx)->loader;
+}
+
 bool gyre_js_module_is_waiting(JSContext *ctx) {
     return modules_of(ctx)->waiting;
 }

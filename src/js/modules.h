@@ -16,9 +16,12 @@ struct gyre_module_loader {
 };
 
 void gyre_js_set_module_loader(JSContext *ctx, gyre_module_loader *loader);
+gyre_module_loader *gyre_js_module_loader(JSContext *ctx);
 
 /* These report what the program throws. `text` ends in a NUL. */
 void gyre_js_run_module(JSContext *ctx, const char *text, size_t length, const char *name);
+/* The same, but false with an exception pending if it or an import does not load or parse. */
+bool gyre_js_try_module(JSContext *ctx, const char *text, size_t length, const char *name);
 /* Runs it as a module only if it has syntax that a classic script may not. */
 void gyre_js_run_script_or_module(JSContext *ctx, const char *text, size_t length,
                                   const char *name);

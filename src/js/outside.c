@@ -6,7 +6,25 @@ static gyre_sink *sink_of(JSContext *ctx) {
     return gyre_js_of(ctx)->config.sink;
 }
 
+void gyre_js_wake_other_agent(JSContext *ctx) {
+    gyre_js_of(ctx)->waking_turn = gyre_loop_status_of(gyre_js_loop(ctx))->turn.name;
+}
+
+/* A search takes each turn as a whole. In a browser, what another agent prints in answer to a
+ * message may come before what the sender prints later in the same task. */
+static void watch_for_interleaving(JSContext *ctx) {
+    gyre_js *js = gyre_js_of(ctx), *first = js->first;
+    first->several_printed |= first->printer && first->printer != js;
+    first->printer = js;
+    first->printed_after_waking |=
+        js->waking_turn == gyre_loop_status_of(js->config.loop)->turn.name;
+    if (first->several_printed && first->printed_after_waking)
+        gyre_js_sample(ctx, "how the output of simultaneous tasks interleaves");
+}
+
 void gyre_js_print(JSContext *ctx, gyre_stream stream, const char *text, size_t length) {
+    if (gyre_js_of(ctx)->halted) return;
+    if (gyre_js_of(ctx)->first->next) watch_for_interleaving(ctx);
     gyre_guard_count_output(ctx, length);
     sink_of(ctx)->print(sink_of(ctx), stream, text, length);
 }
@@ -21,31 +39,37 @@ void gyre_js_sample(JSContext *ctx, const char *what) {
 
 static gyre_time read_clock(JSContext *ctx) {
     gyre_js_sample(ctx, GYRE_SAMPLED_CLOCK);
-    return gyre_loop_read_clock(gyre_js_loop(ctx));
+    gyre_time now = gyre_loop_read_clock(gyre_js_loop(ctx));
+    if (gyre_js_of(ctx)->first->next) gyre_guard_overlap(ctx, 0);
+    return now;
 }
 
 /* Never 0, which no browser shows and which programs take for "not yet set". */
-static double to_milliseconds(gyre_time time) {
-    return (double)GYRE_MAX(time, 5) / GYRE_MS;
+static double to_milliseconds(JSContext *ctx, gyre_time time) {
+    return (double)GYRE_MAX(time - gyre_realm_of(ctx)->time_origin_ms * GYRE_MS, 5) / GYRE_MS;
 }
 
 double gyre_js_read_clock(JSContext *ctx) {
-    return to_milliseconds(read_clock(ctx));
+    return to_milliseconds(ctx, read_clock(ctx));
 }
 
 double gyre_js_reveal_time(JSContext *ctx, gyre_time *noted) {
     gyre_js_sample(ctx, GYRE_SAMPLED_CLOCK);
     *noted = gyre_loop_reveal_time(gyre_js_loop(ctx), *noted);
-    return to_milliseconds(*noted);
+    return to_milliseconds(ctx, *noted);
 }
 
 int64_t gyre_js_epoch_ms(JSContext *ctx) {
-    return gyre_js_of(ctx)->config.epoch_ms;
+    return gyre_js_of(ctx)->config.epoch_ms + gyre_realm_of(ctx)->time_origin_ms;
+}
+
+void gyre_js_start_time(JSContext *ctx) {
+    gyre_realm_of(ctx)->time_origin_ms = gyre_loop_now(gyre_js_loop(ctx)) / GYRE_MS;
 }
 
 int gyre_js_gettimeofday(struct timeval *time, void *zone) {
     JSContext *ctx = gyre_js_running_realm;
-    int64_t ms = ctx ? gyre_js_epoch_ms(ctx) + read_clock(ctx) / GYRE_MS : 0;
+    int64_t ms = ctx ? gyre_js_of(ctx)->config.epoch_ms + read_clock(ctx) / GYRE_MS : 0;
     *time = (struct timeval){ms / 1000, ms % 1000 * 1000};
     return 0;
 }

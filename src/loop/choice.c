@@ -98,7 +98,7 @@ static void list_options(timeline *line) {
 
 static bool chooser_wants_options(const timeline *line) {
     const gyre_chooser *chooser = line->config.chooser;
-    return chooser && !chooser->indifferent && line->usual &&
+    return chooser && !chooser->indifferent && line->usual && !line->overlaps &&
            (line->status.pending > 1 || line->status.has_siblings) &&
            !(chooser->skips_quiet && line->usual->flags & TASK_QUIET);
 }

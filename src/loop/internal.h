@@ -98,6 +98,12 @@ typedef struct {
     gyre_time turn_start, turn_delay;
     uint64_t turn_first_order, next_order;
     uint32_t name_counters[NAME_COUNTERS];
+    struct {
+        gyre_time looked, reached; /* When it last looked at the others, and how far they got. */
+        gyre_time wait;
+        bool chosen;
+    } overlap;
+    unsigned overlaps; /* How many turns the present one is inside. */
 
     /* The next turn, once it has been prepared. */
     gyre_task *usual;
@@ -139,6 +145,7 @@ struct gyre_loop {
     uint64_t idle_before; /* Idle callbacks with a lower order are runnable. */
 
     gyre_timer_group timer_groups;
+    bool listed, closed; /* A closed loop, or one that others overlap, is not in the list. */
     bool hidden, in_task, in_checkpoint, unwinding, running_has_repeated, usual_is_oldest;
 };
 

@@ -12,6 +12,7 @@ static gyre_status add_loop(timeline *line, const char *name, gyre_loop **out) {
     loop->passing_over_since = -1;
     gyre_queues_init(loop);
     gyre_list_append(&line->loops, &loop->sibling);
+    loop->listed = true;
     *out = loop;
     return GYRE_OK;
 }
@@ -70,7 +71,7 @@ void gyre_loop_free(gyre_loop *loop) {
     gyre_release(allocator, loop->after_checkpoint.ring);
     GYRE_VECTOR_FREE(allocator, &loop->timer_heap);
     GYRE_VECTOR_FREE(allocator, &loop->timers_by_timeout);
-    gyre_list_remove(&line->loops, &loop->sibling);
+    if (loop->listed) gyre_list_remove(&line->loops, &loop->sibling);
     gyre_release(allocator, loop);
     if (line->loops.first) return;
     GYRE_VECTOR_FREE(allocator, &line->options);
@@ -103,6 +104,7 @@ static void begin_turn(timeline *line, gyre_task *task) {
     line->turn_delay = 0;
     line->turn_first_order = line->next_order + 1;
     line->clock_read = false;
+    if (line->status.has_siblings) memset(&line->overlap, 0, sizeof line->overlap);
     memset(line->name_counters, 0, sizeof line->name_counters);
     gyre_track_patience(loop);
     gyre_task_unqueue(task);
@@ -127,8 +129,9 @@ static void end_turn(timeline *line, gyre_task *task, gyre_time cost) {
     if (!line->config.clock) {
         loop->busy_until = line->now + cost;
         /* A sibling was not held up, and may start at any time since this turn did. */
-        bool alone = line->loops.first == line->loops.last;
-        line->now = alone ? loop->busy_until : line->turn_start + line->turn_delay;
+        line->now = line->status.has_siblings
+                        ? GYRE_MAX(line->turn_start + line->turn_delay, line->overlap.reached)
+                        : loop->busy_until;
     }
     line->status.running = line->running = NULL;
     if (!repeats) gyre_task_free(loop, task);

@@ -95,7 +95,7 @@ static void choose_lateness(timeline *line) {
 static void expose_time(timeline *line) {
     if (line->clock_read || !line->running) return;
     line->clock_read = line->status.turn.shared = true;
-    if (line->config.chooser && !line->config.clock) choose_lateness(line);
+    if (line->config.chooser && !line->config.clock && !line->overlaps) choose_lateness(line);
 }
 
 gyre_time gyre_loop_read_clock(gyre_loop *loop) {

@@ -1,4 +1,5 @@
-/* HTML, #broadcasting-to-other-browsing-contexts, among the channels of one realm. */
+/* HTML, #broadcasting-to-other-browsing-contexts, among the channels of one origin. */
+#include "js/inspect.h"
 #include "web/dom_exception.h"
 #include "web/messages.h"
 
@@ -6,8 +7,9 @@
 
 typedef struct {
     gyre_target target;
-    gyre_link link;
+    gyre_link link, shared_link;
     gyre_name name;
+    uint64_t key; /* The hash of its origin and name, which other agents can compare. */
     bool open;
 } broadcast_channel;
 
@@ -16,10 +18,17 @@ typedef struct {
     char *origin;
 } broadcast_state;
 
+/* The open channels of every agent, oldest first. */
+static gyre_list *all_open(JSContext *ctx) {
+    static const gyre_js_state_type type = {sizeof(gyre_list)};
+    return gyre_js_shared_state(ctx, &type);
+}
+
 static void close_channel(broadcast_state *state, broadcast_channel *channel) {
     if (!channel->open) return;
     channel->open = false;
     gyre_list_remove(&state->open, &channel->link);
+    gyre_list_remove(all_open(channel->target.object.ctx), &channel->shared_link);
     gyre_web_release(channel);
 }
 
@@ -65,12 +74,16 @@ static JSValue post_message(JSContext *ctx, JSValueConst self, int argc, JSValue
     if (!sender->open) return gyre_web_throw(ctx, "InvalidStateError", "The channel is closed.");
     gyre_clone *clone = gyre_web_serialize(ctx, argv[0], JS_UNDEFINED);
     if (!clone) return JS_EXCEPTION;
-    GYRE_LIST_EACH (broadcast_channel, channel, &state_of(sender)->open, link) {
-        if (channel == sender || channel->name.atom != sender->name.atom) continue;
+    gyre_loop_touch_shared_state(gyre_js_loop(ctx)); /* Any loop may open a channel, or post. */
+    GYRE_LIST_EACH (broadcast_channel, channel, all_open(ctx), shared_link) {
+        gyre_loop *loop = gyre_js_loop(channel->target.object.ctx);
+        if (channel == sender || channel->key != sender->key || gyre_loop_is_closed(loop) ||
+            gyre_loop_is_closed(gyre_js_loop(ctx)))
+            continue;
+        if (loop != gyre_js_loop(ctx)) gyre_js_wake_other_agent(ctx);
         delivery *item = gyre_allocate(gyre_js_allocator(ctx), sizeof *item);
         *item = (delivery){gyre_web_hold(channel), gyre_web_clone_share(clone)};
-        gyre_loop_post(gyre_js_loop(ctx), GYRE_SOURCE_DOM_MANIPULATION,
-                       (gyre_work){&delivery_work, item}, NULL);
+        gyre_loop_post(loop, GYRE_SOURCE_DOM_MANIPULATION, (gyre_work){&delivery_work, item}, NULL);
     }
     gyre_web_clone_free(clone);
     return JS_UNDEFINED;
@@ -96,7 +109,16 @@ static JSValue construct(JSContext *ctx, JSValueConst new_target, int argc, JSVa
         gyre_web_release(channel);
         return JS_EXCEPTION;
     }
+    gyre_text key = {gyre_js_allocator(ctx)};
+    const char *origin = state_of(channel)->origin;
+    gyre_text_format(&key, "%s ", origin);
+    if (strcmp(origin, "null") == 0) /* An opaque origin is the same only as itself. */
+        gyre_text_format(&key, "%u ", gyre_loop_describe(gyre_js_loop(ctx)).number);
+    gyre_js_add_string(ctx, &key, channel->name.string);
+    channel->key = gyre_hash(0, key.bytes, key.length);
+    gyre_text_free(&key);
     channel->open = true;
+    gyre_list_append(all_open(ctx), &channel->shared_link);
     gyre_list_append(&state_of(channel)->open, &channel->link);
     return gyre_web_wrap(channel);
 }

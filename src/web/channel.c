@@ -74,7 +74,10 @@ static void add_task(gyre_channel_end *end, message *item) {
     gyre_queue_post(queue, item->ticket, (gyre_work){&message_work, item}, &item->task);
 }
 
-void gyre_channel_post(gyre_channel_end *receiver, gyre_loop *loop, gyre_clone *clone) {
+void gyre_channel_post(gyre_channel_end *receiver, JSContext *ctx, gyre_clone *clone) {
+    gyre_loop *loop = gyre_js_loop(ctx);
+    if (!receiver->port || gyre_js_loop(receiver->port->object.ctx) != loop)
+        gyre_js_wake_other_agent(ctx);
     message *item = gyre_allocate(receiver->allocator, sizeof *item);
     *item = (message){{0}, receiver->allocator, receiver, clone, gyre_loop_ticket(loop)};
     gyre_list_append(&receiver->messages, &item->link);
@@ -87,7 +90,7 @@ void gyre_channel_start(gyre_channel_end *end) {
     GYRE_LIST_EACH (message, item, &end->messages, link) add_task(end, item);
 }
 
-static void stop(gyre_channel_end *end) {
+void gyre_channel_stop(gyre_channel_end *end) {
     end->started = false;
     GYRE_LIST_EACH (message, item, &end->messages, link)
         if (item->task) gyre_task_cancel(item->task);
@@ -95,13 +98,13 @@ static void stop(gyre_channel_end *end) {
 }
 
 void gyre_channel_ship(gyre_channel_end *end) {
-    stop(end);
+    gyre_channel_stop(end);
     end->port = NULL;
     end->shipped = true;
     gyre_channel_end *peer = end->peer;
     if (!peer || peer->shipped) return;
     peer->shipped = true;
     if (!peer->started) return;
-    stop(peer); /* Its tasks move from the shared queue to its own. */
+    gyre_channel_stop(peer); /* Its tasks move from the shared queue to its own. */
     gyre_channel_start(peer);
 }

@@ -22,9 +22,10 @@ void gyre_channel_new(gyre_allocator *allocator, gyre_channel_end *ends[2]);
 /* Disentangles the end and drops its messages, which must have no tasks. */
 void gyre_channel_end_free(gyre_channel_end *end);
 
-/* Queues `clone`, which it takes over, at `receiver`. `loop` is the sender's. */
-void gyre_channel_post(gyre_channel_end *receiver, gyre_loop *loop, gyre_clone *clone);
+/* Queues `clone`, which it takes over, at `receiver`. `ctx` is the sender's. */
+void gyre_channel_post(gyre_channel_end *receiver, JSContext *ctx, gyre_clone *clone);
 void gyre_channel_start(gyre_channel_end *end);
+void gyre_channel_stop(gyre_channel_end *end); /* Its messages wait again. */
 void gyre_channel_disentangle(gyre_channel_end *end);
 /* Takes an end from its port, to be transferred. It is no longer started, and it and its peer are
  * shipped from now on. */

@@ -6,6 +6,7 @@
 #include "web/event_classes.h"
 #include "web/event_target.h"
 #include "web/missing.h"
+#include "web/resource.h"
 
 #include <string.h>
 
@@ -69,48 +70,120 @@ void gyre_web_advise_on(JSContext *ctx, JSValueConst error) {
 }
 
 typedef struct {
-    const char *origin;
-    bool reporting; /* #in-error-reporting-mode */
+    bool reporting;      /* #in-error-reporting-mode */
+    gyre_target *worker; /* In another agent. */
+    const bool *terminated;
 } error_state;
 
 static const gyre_js_state_type state_type = {sizeof(error_state)};
 
-static JSValue url_of(JSContext *ctx, const char *origin, const char *file) {
-    gyre_text url = {gyre_js_allocator(ctx)};
-    if (*file) gyre_text_format(&url, "%s/%s", origin, file);
-    JSValue string = JS_NewString(ctx, gyre_text_string(&url));
-    gyre_text_free(&url);
-    return string;
-}
+/* An error without its value, which cannot leave its agent. */
+typedef struct {
+    gyre_text message, url, summary, report;
+    int line, column;
+    JSContext *from;
+} error_details;
 
-static gyre_event *new_error_event(JSContext *ctx, const char *origin, JSValueConst error) {
+static error_details details_of(JSContext *ctx, JSValueConst error) {
     gyre_js_site site = gyre_js_error_site(ctx, error);
     if (!*site.file) site = gyre_js_current_site(ctx);
-    gyre_text message = {gyre_js_allocator(ctx)};
-    gyre_text_add_string(&message, "Uncaught ");
-    add_summary(ctx, &message, error);
+    gyre_text empty = {gyre_js_allocator(ctx)};
+    error_details details = {empty, empty, empty, empty, site.line, site.column};
+    gyre_text_add_string(&details.message, "Uncaught ");
+    add_summary(ctx, &details.message, error);
+    if (*site.file) gyre_web_add_script_url(&details.url, site.file);
+    return details;
+}
+
+static void free_details(error_details *details) {
+    gyre_text_free(&details->message);
+    gyre_text_free(&details->url);
+    gyre_text_free(&details->summary);
+    gyre_text_free(&details->report);
+}
+
+/* Returns true if a listener handled it. */
+static bool fire_error(gyre_target *target, const error_details *details, JSValueConst error) {
+    JSContext *ctx = target->object.ctx;
     gyre_event *event = gyre_event_new(ctx, &gyre_error_event, "error", GYRE_EVENT_CANCELABLE);
-    event->fields[GYRE_ERROR_MESSAGE] = JS_NewStringLen(ctx, message.bytes, message.length);
-    event->fields[GYRE_ERROR_FILENAME] = url_of(ctx, origin, site.file);
-    event->fields[GYRE_ERROR_LINE] = JS_NewInt32(ctx, site.line);
-    event->fields[GYRE_ERROR_COLUMN] = JS_NewInt32(ctx, site.column);
+    event->fields[GYRE_ERROR_MESSAGE] =
+        JS_NewStringLen(ctx, details->message.bytes, details->message.length);
+    event->fields[GYRE_ERROR_FILENAME] = JS_NewString(ctx, gyre_text_string(&details->url));
+    event->fields[GYRE_ERROR_LINE] = JS_NewInt32(ctx, details->line);
+    event->fields[GYRE_ERROR_COLUMN] = JS_NewInt32(ctx, details->column);
     event->fields[GYRE_ERROR_VALUE] = JS_DupValue(ctx, error);
-    gyre_text_free(&message);
-    return event;
+    return !gyre_target_fire(target, event);
+}
+
+static bool fire_at_global(JSContext *ctx, const error_details *details, JSValueConst error) {
+    error_state *state = gyre_js_state(ctx, &state_type);
+    if (state->reporting) return false;
+    state->reporting = true;
+    bool handled = fire_error(gyre_global_target(ctx), details, error);
+    state->reporting = false;
+    return handled;
+}
+
+static void relay(JSContext *ctx, error_details *details);
+
+/* #runtime-script-errors-2: first at the Worker, then as if its owner had thrown it. */
+static void receive(void *data) {
+    error_details *details = data;
+    const error_state *sender = gyre_js_state(details->from, &state_type);
+    JSContext *ctx = sender->worker->object.ctx;
+    if (*sender->terminated || fire_error(sender->worker, details, JS_NULL) ||
+        fire_at_global(ctx, details, JS_NULL))
+        return;
+    if (((error_state *)gyre_js_state(ctx, &state_type))->worker)
+        relay(ctx, details);
+    else
+        gyre_js_record_failure(ctx, details->summary.bytes, details->report.bytes);
+}
+
+static void drop_relayed(void *data) {
+    error_details *details = data;
+    free_details(details);
+    gyre_release(gyre_js_allocator(details->from), details);
+}
+
+/* Takes over the texts. */
+static void relay(JSContext *ctx, error_details *details) {
+    static const gyre_work_type work = {"error in a worker", receive, drop_relayed};
+    const error_state *state = gyre_js_state(ctx, &state_type);
+    gyre_text empty = {gyre_js_allocator(ctx)};
+    error_details *moved = gyre_allocate(empty.allocator, sizeof *moved);
+    *moved = *details;
+    moved->from = ctx;
+    details->message = details->url = details->summary = details->report = empty;
+    gyre_loop_post(gyre_js_loop(state->worker->object.ctx), GYRE_SOURCE_DOM_MANIPULATION,
+                   (gyre_work){&work, moved}, NULL);
 }
 
 /* #report-an-exception */
 static bool handle_error(JSContext *ctx, JSValueConst error) {
-    error_state *state = gyre_js_state(ctx, &state_type);
-    bool handled = false;
-    gyre_target *global = gyre_global_target(ctx);
-    if (!state->reporting && gyre_target_has_listener(global, "error")) {
-        state->reporting = true;
-        handled = !gyre_target_fire(global, new_error_event(ctx, state->origin, error));
-        state->reporting = false;
+    const error_state *state = gyre_js_state(ctx, &state_type);
+    bool heard = gyre_target_has_listener(gyre_global_target(ctx), "error");
+    if (!heard && !state->worker) {
+        gyre_web_advise_on(ctx, error);
+        return false;
     }
+    error_details details = details_of(ctx, error);
+    bool handled = heard && fire_at_global(ctx, &details, error);
     if (!handled) gyre_web_advise_on(ctx, error);
-    return handled;
+    if (!handled && state->worker) {
+        gyre_js_enter(ctx);
+        gyre_js_describe_failure(ctx, "Uncaught", error, &details.summary, &details.report);
+        relay(ctx, &details);
+        gyre_js_leave(ctx);
+    }
+    free_details(&details);
+    return handled || state->worker;
+}
+
+void gyre_web_relay_errors(JSContext *ctx, gyre_target *worker, const bool *terminated) {
+    error_state *state = gyre_js_state(ctx, &state_type);
+    state->worker = worker;
+    state->terminated = terminated;
 }
 
 static JSValue report_error(JSContext *ctx, JSValueConst self, int argc, JSValueConst *argv) {
@@ -119,9 +192,8 @@ static JSValue report_error(JSContext *ctx, JSValueConst self, int argc, JSValue
     return JS_UNDEFINED;
 }
 
-void gyre_web_install_errors(JSContext *ctx, const char *origin) {
+void gyre_web_install_errors(JSContext *ctx) {
     static const JSCFunctionListEntry globals[] = {GYRE_JS_METHOD("reportError", 1, report_error)};
     gyre_js_define_globals(ctx, globals, GYRE_COUNT(globals));
-    ((error_state *)gyre_js_state(ctx, &state_type))->origin = origin;
     gyre_js_set_error_handler(ctx, handle_error);
 }

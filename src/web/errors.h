@@ -2,11 +2,12 @@
 #ifndef GYRE_WEB_ERRORS_H
 #define GYRE_WEB_ERRORS_H
 
-#include "js/js.h"
+#include "web/event_target.h"
 
-/* reportError and the `error` event. Scripts are named from `origin`, which must outlive the realm.
- */
-void gyre_web_install_errors(JSContext *ctx, const char *origin);
+/* reportError and the `error` event. */
+void gyre_web_install_errors(JSContext *ctx);
+/* Passes what the realm does not handle to `worker`, in another agent, until `*terminated`. */
+void gyre_web_relay_errors(JSContext *ctx, gyre_target *worker, const bool *terminated);
 /* The `unhandledrejection` and `rejectionhandled` events. */
 void gyre_web_install_rejections(JSContext *ctx);
 

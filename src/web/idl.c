@@ -1,5 +1,7 @@
 #include "web/idl.h"
 
+#include "js/inspect.h"
+
 #include <math.h>
 
 static gyre_name adopt_atom(JSContext *ctx, JSAtom atom) {
@@ -32,6 +34,46 @@ bool gyre_web_to_finite(JSContext *ctx, const char *who, JSValueConst value, dou
     return isfinite(*out);
 }
 
+int gyre_web_find_enum(JSContext *ctx, JSValueConst value, const char *names) {
+    size_t length;
+    const char *text = JS_ToCStringLen(ctx, &length, value);
+    int found = -1;
+    for (int index = 0; text && found < 0; index++) {
+        size_t size = strcspn(names, " ");
+        if (size == length && memcmp(names, text, size) == 0) found = index;
+        if (!names[size]) break;
+        names += size + 1;
+    }
+    JS_FreeCString(ctx, text);
+    return found;
+}
+
+JSValue gyre_web_enum_name(JSContext *ctx, const char *names, int index) {
+    while (index--) names += strcspn(names, " ") + 1;
+    return JS_NewStringLen(ctx, names, strcspn(names, " "));
+}
+
+bool gyre_web_enum_member(JSContext *ctx, JSValueConst dictionary, const char *member,
+                          const char *names, int *out) {
+    JSValue value = gyre_js_member(ctx, dictionary, member);
+    if (JS_IsUndefined(value) || JS_IsException(value)) return JS_IsUndefined(value);
+    *out = gyre_web_find_enum(ctx, value, names);
+    JS_FreeValue(ctx, value);
+    if (*out < 0 && !JS_HasException(ctx))
+        JS_ThrowTypeError(ctx, "'%s' must be one of: %s", member, names);
+    return *out >= 0;
+}
+
+bool gyre_web_string_member(JSContext *ctx, JSValueConst dictionary, const char *member,
+                            gyre_text *out) {
+    JSValue value = gyre_js_member(ctx, dictionary, member);
+    if (JS_IsUndefined(value) || JS_IsException(value)) return JS_IsUndefined(value);
+    gyre_text_truncate(out, 0);
+    bool ok = gyre_js_add_string(ctx, out, value);
+    JS_FreeValue(ctx, value);
+    return ok;
+}
+
 JSValue gyre_web_to_sequence_of(JSContext *ctx, JSValueConst iterable,
                                 const gyre_js_interface *interface, uint32_t *length) {
     JSValue array = gyre_js_to_sequence(ctx, iterable, length);
@@ -57,6 +99,14 @@ JSValue gyre_web_freeze(JSContext *ctx, JSValue array) {
     JS_FreePropertyEnum(ctx, keys, count);
     JS_PreventExtensions(ctx, array);
     return array;
+}
+
+JSValue gyre_web_throw_type_error(JSContext *ctx, const char *message) {
+    JS_ThrowTypeError(ctx, "%s", message);
+    JSValue error = JS_GetException(ctx);
+    JS_DefinePropertyValueStr(ctx, error, "message", JS_NewString(ctx, message),
+                              JS_PROP_WRITABLE | JS_PROP_CONFIGURABLE);
+    return JS_Throw(ctx, error);
 }
 
 JSValue gyre_web_replace(JSContext *ctx, const char *name, JSValueConst value) {

@@ -17,11 +17,23 @@ bool gyre_web_name_is(JSContext *ctx, gyre_name name, const char *text);
 
 /* Converts a `double`, which must be finite. False with an exception pending. */
 bool gyre_web_to_finite(JSContext *ctx, const char *who, JSValueConst value, double *out);
+/* The index of a string among space-separated `names`, or -1, with an exception pending only if
+ * it could not be made a string. */
+int gyre_web_find_enum(JSContext *ctx, JSValueConst value, const char *names);
+JSValue gyre_web_enum_name(JSContext *ctx, const char *names, int index);
+/* Members of a dictionary, which leave `out` alone if absent. False with an exception pending. */
+bool gyre_web_enum_member(JSContext *ctx, JSValueConst dictionary, const char *member,
+                          const char *names, int *out);
+bool gyre_web_string_member(JSContext *ctx, JSValueConst dictionary, const char *member,
+                            gyre_text *out);
 /* Converts a sequence whose items must implement `interface`, to a fresh array. */
 JSValue gyre_web_to_sequence_of(JSContext *ctx, JSValueConst iterable,
                                 const gyre_js_interface *interface, uint32_t *length);
 /* Freezes a dense array that script has not seen, and returns it. */
 JSValue gyre_web_freeze(JSContext *ctx, JSValue array);
+
+/* For a message that may be longer than the 255 bytes that the engine formats. */
+JSValue gyre_web_throw_type_error(JSContext *ctx, const char *message);
 
 /* What assigning to a [Replaceable] attribute of the global does. */
 JSValue gyre_web_replace(JSContext *ctx, const char *name, JSValueConst value);

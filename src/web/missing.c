@@ -43,7 +43,7 @@ static const name_group missing_globals[] = {
     {" localStorage sessionStorage indexedDB ", "keep the data in a Map", true},
     {" Storage IDBDatabase IDBFactory IDBKeyRange IDBRequest IDBTransaction caches cookieStore ",
      "keep the data in a Map"},
-    {" Worker SharedWorker ServiceWorker ", "run both sides here, joined by a MessageChannel"},
+    {" SharedWorker ServiceWorker ServiceWorkerContainer ", "use a dedicated Worker"},
     {" navigator history ", "pass in the values that the program needs", true},
     {" Navigator History navigation clientInformation chrome ",
      "pass in the values that the program needs"},
@@ -175,6 +175,15 @@ void gyre_web_note_if_unfired(JSContext *ctx, gyre_name type) {
 
 /* The watcher. It has no properties, so `typeof` and `in` find nothing. */
 
+/* The names above that a browser's worker has too. A worker's script may well test for others. */
+static const name_group in_workers_too[] = {
+    {" WebSocket WebTransport EventSource indexedDB IDBDatabase IDBFactory IDBKeyRange IDBRequest "
+     "IDBTransaction FileList FileReader FileReaderSync ReadableStream WritableStream "
+     "TransformStream CompressionStream DecompressionStream TextDecoderStream TextEncoderStream "
+     "PerformanceObserver ImageBitmap ImageData OffscreenCanvas createImageBitmap Intl WebAssembly "
+     "Temporal URLPattern DisposableStack AsyncDisposableStack SuppressedError "}};
+static const gyre_js_state_type is_worker = {sizeof(bool)};
+
 static void look_up(JSContext *ctx, JSAtom atom, bool assigning) {
     JSValue key = JS_AtomToValue(ctx, atom);
     size_t length;
@@ -182,9 +191,11 @@ static void look_up(JSContext *ctx, JSAtom atom, bool assigning) {
     JS_FreeValue(ctx, key);
     if (!name) return;
     const name_group *group = FIND_GROUP(missing_globals, name, length);
+    bool in_worker = *(bool *)gyre_js_state(ctx, &is_worker);
+    if (in_worker && !FIND_GROUP(in_workers_too, name, length)) group = NULL;
     /* A program that brings its own `fetch` acts here as it does in a browser. */
     if (group && (!assigning || group->read_only)) gyre_web_note_missing(ctx, name, group->instead);
-    if (!strncmp(name, "on", 2)) look_up_event(ctx, name + 2, length - 2);
+    if (!in_worker && !strncmp(name, "on", 2)) look_up_event(ctx, name + 2, length - 2);
     JS_FreeCString(ctx, name);
 }
 
@@ -215,4 +226,9 @@ void gyre_web_install_missing(JSContext *ctx, JSValueConst prototype) {
     JS_SetPrototype(ctx, prototype, watcher);
     JS_FreeValue(ctx, watcher);
     JS_FreeValue(ctx, next);
+}
+
+void gyre_web_install_missing_in_worker(JSContext *ctx, JSValueConst prototype) {
+    *(bool *)gyre_js_state(ctx, &is_worker) = true;
+    gyre_web_install_missing(ctx, prototype);
 }

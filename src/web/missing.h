@@ -8,6 +8,7 @@
 /* Puts a watcher behind `prototype`, in the global's chain. It sees only the names that the global
  * lacks, so whatever is defined there stops being missing. */
 void gyre_web_install_missing(JSContext *ctx, JSValueConst prototype);
+void gyre_web_install_missing_in_worker(JSContext *ctx, JSValueConst prototype);
 /* Call when script listens on a window. An event counts as real once the window has its handler. */
 void gyre_web_note_if_unfired(JSContext *ctx, gyre_name type);
 /* Marks the run as sampled, and notes "WHAT is not provided by gyre: INSTEAD". */

@@ -67,6 +67,7 @@ static bool is_detached(const void *object) {
 static void *transfer(JSContext *ctx, void *object) {
     message_port *port = object, *peer = peer_of(port);
     gyre_channel_end *end = port->end;
+    if (end->shipped) gyre_loop_touch_shared_state(gyre_js_loop(ctx));
     gyre_channel_ship(end);
     port->end = NULL;
     port->sent = end;
@@ -123,7 +124,7 @@ static JSValue post(JSContext *ctx, message_port *port, JSValueConst value, JSVa
     /* Only now, as serializing runs getters, which may have closed or sent either port. */
     gyre_channel_end *receiver = port->end ? port->end->peer : NULL;
     if (receiver && stow(ctx, list, receiver)) {
-        gyre_channel_post(receiver, gyre_js_loop(ctx), clone);
+        gyre_channel_post(receiver, ctx, clone);
         return JS_UNDEFINED;
     }
     if (receiver) gyre_js_note(ctx, "a port was posted to itself, so its channel is lost");
@@ -148,20 +149,39 @@ static JSValue start(JSContext *ctx, JSValueConst self, int argc, JSValueConst *
     return JS_UNDEFINED;
 }
 
+static void fire_close(void *data) {
+    gyre_target *port = data;
+    gyre_target_fire(port, gyre_event_new(port->object.ctx, &gyre_event_base, "close", 0));
+}
+
+static void release_port(void *data) {
+    gyre_web_release(data);
+}
+
+static void announce_close(JSContext *ctx, gyre_target *peer) {
+    static const gyre_work_type work = {"port closed", fire_close, release_port};
+    gyre_loop *loop = gyre_js_loop(peer->object.ctx);
+    if (loop == gyre_js_loop(ctx))
+        fire_close(peer);
+    else
+        gyre_loop_post(loop, GYRE_SOURCE_DOM_MANIPULATION, (gyre_work){&work, gyre_web_hold(peer)},
+                       NULL);
+}
+
 /* #disentangle. OMITTED: the `close` event for a port that is collected, which no browser fires. */
 static JSValue close_port(JSContext *ctx, JSValueConst self, int argc, JSValueConst *argv) {
     message_port *port = gyre_js_unwrap(ctx, self, &gyre_port_interface);
     if (!port) return JS_EXCEPTION;
     if (!port->end) return JS_UNDEFINED;
     message_port *peer = gyre_web_hold(peer_of(port));
+    if (port->end->shipped) gyre_loop_touch_shared_state(gyre_js_loop(ctx));
     port->end->closed = true;
     gyre_channel_disentangle(port->end);
     update_lifetime(port);
     update_lifetime(peer);
     if (peer && gyre_target_has_listener(&peer->target, "close") &&
         !gyre_loop_departs(gyre_js_loop(ctx), GYRE_DEPARTURE_NO_CLOSE_EVENT))
-        gyre_target_fire(&peer->target,
-                         gyre_event_new(peer->target.object.ctx, &gyre_event_base, "close", 0));
+        announce_close(ctx, &peer->target);
     gyre_web_release(peer);
     return JS_UNDEFINED;
 }

@@ -83,6 +83,9 @@ void gyre_web_add_percent_decoded(gyre_text *text, const char *bytes, size_t len
 /* Scripts and modules are named, in stacks too, by their path under the root, or else by URL. */
 void gyre_web_add_script_name(gyre_text *name, const char *url);
 void gyre_web_add_script_url(gyre_text *url, const char *name);
+bool gyre_web_script_name_is_url(const char *name);
+/* A copy of `string` that lasts as long as the world. Equal strings share one. */
+const char *gyre_web_keep_string(JSContext *ctx, const char *string);
 
 /* Each realm's own. Set the base URL again whenever it changes. The setters copy. */
 void gyre_web_set_origin(JSContext *ctx, const char *origin);

@@ -7,8 +7,6 @@
 /* These take a URL without a fragment. */
 gyre_resource gyre_web_load_data_url(JSContext *ctx, const char *url);
 gyre_resource gyre_web_load_blob_url(JSContext *ctx, const char *url);
-/* A copy of `string` that lasts as long as the world. Equal strings share one. */
-const char *gyre_web_keep_string(JSContext *ctx, const char *string);
 
 /* Whether a comma-separated list, which may be NULL, has that item, in any case. */
 bool gyre_header_list_has(const char *list, const char *item);

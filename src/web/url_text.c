@@ -119,13 +119,13 @@ void gyre_web_add_percent_decoded(gyre_text *text, const char *bytes, size_t len
     add_decoded(text, bytes, length, NULL);
 }
 
-static bool is_url(const char *name) {
+bool gyre_web_script_name_is_url(const char *name) {
     return http_prefix(name) || starts_with(name, "data:") || starts_with(name, "blob:");
 }
 
 void gyre_web_add_script_name(gyre_text *name, const char *url) {
     size_t root = strlen(GYRE_ORIGIN "/");
-    if (starts_with(url, GYRE_ORIGIN "/") && !is_url(url + root)) {
+    if (starts_with(url, GYRE_ORIGIN "/") && !gyre_web_script_name_is_url(url + root)) {
         size_t length = strcspn(url += root, "?#");
         add_decoded(name, url, length, "/?#");
         url += length;
@@ -134,7 +134,7 @@ void gyre_web_add_script_name(gyre_text *name, const char *url) {
 }
 
 void gyre_web_add_script_url(gyre_text *url, const char *name) {
-    if (!is_url(name)) {
+    if (!gyre_web_script_name_is_url(name)) {
         gyre_text_add_string(url, GYRE_ORIGIN "/");
         for (; !strchr("?#", *name); name++) {
             unsigned char byte = (unsigned char)*name;

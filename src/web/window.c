@@ -5,12 +5,14 @@
 #include "web/event_classes.h"
 #include "web/messages.h"
 #include "web/missing.h"
+#include "web/network.h"
 #include "web/performance.h"
 #include "web/rendering.h"
 #include "web/resource.h"
 #include "web/scheduler.h"
 #include "web/timers.h"
 #include "web/values.h"
+#include "web/worker.h"
 
 #include <string.h>
 
@@ -136,7 +138,7 @@ void gyre_web_install_window(JSContext *ctx, const gyre_window_config *config) {
     gyre_web_install_values(ctx);
     gyre_web_install_timers(ctx);
     gyre_web_install_events(ctx);
-    gyre_web_install_errors(ctx, global->config.origin);
+    gyre_web_install_errors(ctx);
     gyre_web_install_rejections(ctx);
     gyre_web_install_abort(ctx);
     gyre_web_install_ports(ctx);
@@ -147,5 +149,7 @@ void gyre_web_install_window(JSContext *ctx, const gyre_window_config *config) {
     gyre_web_install_idle_callbacks(ctx);
     gyre_web_install_scheduler(ctx);
     gyre_web_install_performance(ctx);
+    gyre_web_install_network(ctx);
+    gyre_web_install_workers(ctx);
     gyre_web_install_missing(ctx, gyre_js_prototype(ctx, &gyre_window_interface));
 }
