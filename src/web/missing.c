@@ -30,16 +30,14 @@ static const name_group missing_globals[] = {
      "there is no page; queueMicrotask runs a callback at the same moment"},
     {" AnimationEvent BeforeUnloadEvent ClipboardEvent CloseEvent CompositionEvent DragEvent "
      "FocusEvent HashChangeEvent InputEvent KeyboardEvent MouseEvent PageTransitionEvent "
-     "PointerEvent PopStateEvent ProgressEvent StorageEvent SubmitEvent TouchEvent "
+     "PointerEvent PopStateEvent StorageEvent SubmitEvent TouchEvent "
      "TransitionEvent UIEvent WheelEvent ",
      "use Event or CustomEvent"},
     {" devicePixelRatio innerHeight innerWidth matchMedia outerHeight outerWidth pageXOffset "
      "pageYOffset screen screenLeft screenTop screenX screenY scroll scrollBy scrollTo scrollX "
      "scrollY visualViewport blur focus moveBy moveTo resizeBy resizeTo ",
      NO_SCREEN},
-    {" fetch Headers Request Response FormData XMLHttpRequest WebSocket WebTransport EventSource "
-     "RTCPeerConnection ",
-     NO_NETWORK},
+    {" WebSocket WebTransport EventSource RTCPeerConnection ", NO_NETWORK},
     {" localStorage sessionStorage indexedDB ", "keep the data in a Map", true},
     {" Storage IDBDatabase IDBFactory IDBKeyRange IDBRequest IDBTransaction caches cookieStore ",
      "keep the data in a Map"},
@@ -49,7 +47,7 @@ static const name_group missing_globals[] = {
      "pass in the values that the program needs"},
     {" alert confirm prompt print Notification ", "use console.log and fixed answers"},
     {" open close stop status ", "there is one window, and it stays open"},
-    {" Blob File FileList FileReader ", "use a string or an ArrayBuffer"},
+    {" FileList FileReader FileReaderSync ", "use a Blob's text() or arrayBuffer()"},
     {" ReadableStream WritableStream TransformStream ByteLengthQueuingStrategy "
      "CountQueuingStrategy CompressionStream DecompressionStream TextDecoderStream "
      "TextEncoderStream Observable ",
@@ -193,7 +191,7 @@ static void look_up(JSContext *ctx, JSAtom atom, bool assigning) {
     const name_group *group = FIND_GROUP(missing_globals, name, length);
     bool in_worker = *(bool *)gyre_js_state(ctx, &is_worker);
     if (in_worker && !FIND_GROUP(in_workers_too, name, length)) group = NULL;
-    /* A program that brings its own `fetch` acts here as it does in a browser. */
+    /* A program that brings its own `WebSocket` acts here as it does in a browser. */
     if (group && (!assigning || group->read_only)) gyre_web_note_missing(ctx, name, group->instead);
     if (!in_worker && !strncmp(name, "on", 2)) look_up_event(ctx, name + 2, length - 2);
     JS_FreeCString(ctx, name);

@@ -5,5 +5,7 @@
 #include "js/js.h"
 
 void gyre_web_install_network(JSContext *ctx);
+/* Static methods of URL. */
+JSCFunction gyre_web_create_object_url, gyre_web_revoke_object_url;
 
 #endif

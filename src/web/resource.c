@@ -191,7 +191,7 @@ static gyre_resource load_through_redirects(load *self) {
         answer.redirected = count;
         answer.type = self->tainting;
         int status = answer.status;
-        if (status < 301 || status > 308 || (status > 303 && status < 307)) return answer;
+        if (!gyre_status_is_redirect(status)) return answer;
         if (self->request.redirect == GYRE_REDIRECT_ERROR)
             return (gyre_resource){"it redirects, and the request forbids that"};
         const char *location = gyre_headers_get(answer.headers, "location");

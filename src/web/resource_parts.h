@@ -8,6 +8,10 @@
 gyre_resource gyre_web_load_data_url(JSContext *ctx, const char *url);
 gyre_resource gyre_web_load_blob_url(JSContext *ctx, const char *url);
 
+static inline bool gyre_status_is_redirect(int status) {
+    return (status >= 301 && status <= 303) || status == 307 || status == 308;
+}
+
 /* Whether a comma-separated list, which may be NULL, has that item, in any case. */
 bool gyre_header_list_has(const char *list, const char *item);
 bool gyre_header_is_safelisted(gyre_header header); /* Fetch, #cors-safelisted-request-header */

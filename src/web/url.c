@@ -2,6 +2,7 @@
 
 #include "js/bundle.h"
 #include "js/inspect.h"
+#include "web/network.h"
 #include "web/values.h"
 
 GYRE_BUNDLE(idna, NULL);
@@ -111,12 +112,6 @@ static JSValue url_can_parse(JSContext *ctx, JSValueConst this, int argc, JSValu
     return inner;
 }
 
-static JSValue refuse_object_url(JSContext *ctx, JSValueConst this, int argc, JSValueConst *argv,
-                                 int revoking) {
-    return gyre_js_refuse(ctx, revoking ? "URL.revokeObjectURL" : "URL.createObjectURL",
-                          "put the content in a file beside the program");
-}
-
 enum { HREF, ORIGIN, PROTOCOL, USERNAME, PASSWORD, HOST, HOSTNAME, PORT, PATHNAME, SEARCH, HASH };
 static const char *const parts[] = {"href",     "origin", "protocol", "username",
                                     "password", "host",   "hostname", "port",
@@ -183,8 +178,8 @@ static const JSCFunctionListEntry url_members[] = {
 static const JSCFunctionListEntry url_statics[] = {
     GYRE_JS_METHOD("parse", 1, url_parse),
     GYRE_JS_METHOD("canParse", 1, url_can_parse),
-    GYRE_JS_METHOD_MAGIC("createObjectURL", 1, refuse_object_url, false),
-    GYRE_JS_METHOD_MAGIC("revokeObjectURL", 1, refuse_object_url, true),
+    GYRE_JS_METHOD("createObjectURL", 1, gyre_web_create_object_url),
+    GYRE_JS_METHOD("revokeObjectURL", 1, gyre_web_revoke_object_url),
 };
 
 static const gyre_js_interface url_interface = {

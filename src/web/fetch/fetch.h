@@ -1,0 +1,187 @@
+/* What the files of this folder share. */
+#ifndef GYRE_WEB_FETCH_FETCH_H
+#define GYRE_WEB_FETCH_FETCH_H
+
+#include "js/inspect.h"
+#include "web/abort.h"
+#include "web/dom_exception.h"
+#include "web/resource_parts.h"
+
+extern const gyre_js_interface gyre_blob_interface, gyre_file_interface, gyre_form_data_interface,
+    gyre_headers_interface, gyre_request_interface, gyre_response_interface;
+
+/* Stores a platform object, or NULL, in `field`, and its reference, which the owner takes over, in
+ * `held_field`. A visitor needs the second, because the object may be gone by then. */
+#define GYRE_HOLD(owner, field, value) \
+    gyre_js_assign(((gyre_js_object *)(owner))->ctx, &(owner)->held_##field, \
+                   gyre_reference_of((owner)->field = (value)))
+
+static inline JSValue gyre_reference_of(const void *object) {
+    return object ? ((const gyre_js_object *)object)->self : JS_NULL;
+}
+
+/* later.c */
+
+typedef struct {
+    const gyre_work_type *type; /* Made with GYRE_LATER_WORK. */
+    gyre_source source;
+    gyre_time latency;   /* 0 queues the task at once. */
+    gyre_signal *signal; /* May be NULL. */
+} gyre_later;
+
+#define GYRE_LATER_WORK(name) \
+    { name, gyre_later_run, gyre_later_drop }
+void gyre_later_run(void *data);
+void gyre_later_drop(void *data);
+/* A promise that a task settles with `result`, or with the pending exception for JS_EXCEPTION. The
+ * signal rejects it sooner. Working the result out first spares a search doing so in each order. */
+JSValue gyre_promise_later(JSContext *ctx, gyre_later when, JSValue result);
+JSValue gyre_promise_settled(JSContext *ctx, JSValue result); /* The same, at once. */
+
+static inline JSValue gyre_promise_rejected(JSContext *ctx) {
+    return gyre_promise_settled(ctx, JS_EXCEPTION);
+}
+
+/* blob.c */
+
+typedef struct {
+    gyre_js_object object;
+    const char *bytes; /* Either `own`'s, or a resource's. */
+    size_t length;
+    gyre_text own, type;
+    JSValue name; /* These two are a File's. */
+    double last_modified;
+    bool modified_when_made;
+} gyre_blob;
+
+void gyre_web_install_blobs(JSContext *ctx);
+/* An empty Blob or File, which the caller releases. */
+gyre_blob *gyre_blob_new(JSContext *ctx, const gyre_js_interface *interface, const char *type);
+gyre_blob *gyre_blob_of_resource(JSContext *ctx, const gyre_resource *resource);
+gyre_blob *gyre_blob_as_file(const gyre_blob *blob, JSValue name);
+void gyre_blob_add(gyre_blob *blob, const char *bytes, size_t length);
+
+typedef enum {
+    GYRE_AS_TEXT,
+    GYRE_AS_BUFFER,
+    GYRE_AS_BYTES,
+    GYRE_AS_JSON,
+    GYRE_AS_BLOB,
+    GYRE_AS_FORM_DATA
+} gyre_reading;
+/* A NULL blob is empty. `type` is for a new Blob, and may be NULL. */
+JSValue gyre_blob_read(JSContext *ctx, const gyre_blob *blob, gyre_reading as, const char *type);
+bool gyre_add_usv_string(JSContext *ctx, gyre_text *text, JSValueConst value);
+
+/* pairs.c */
+
+/* False past the end. */
+typedef bool gyre_pair_reader(void *object, uint32_t index, JSValue pair[2]);
+enum { GYRE_ENTRIES, GYRE_KEYS, GYRE_VALUES, GYRE_FOR_EACH };
+/* A NULL object stands for an exception. */
+JSValue gyre_pairs_iterate(JSContext *ctx, gyre_js_object *object, gyre_pair_reader *read, int argc,
+                           JSValueConst *argv, int how);
+JSValue gyre_pairs_list(JSContext *ctx, void *object, gyre_pair_reader *read);
+
+/* Defines `list_pairs`, for `shown_pairs`, and what GYRE_PAIR_MEMBERS needs. */
+#define GYRE_PAIR_FUNCTIONS(interface, read) \
+    static JSValue iterate(JSContext *ctx, JSValueConst this, int argc, JSValueConst *argv, \
+                           int how) { \
+        return gyre_pairs_iterate(ctx, gyre_js_unwrap(ctx, this, &(interface)), read, argc, argv, \
+                                  how); \
+    } \
+    static JSValue list_pairs(JSContext *ctx, void *object) { \
+        return gyre_pairs_list(ctx, object, read); \
+    }
+#define GYRE_PAIR_MEMBERS \
+    GYRE_JS_METHOD_MAGIC("entries", 0, iterate, GYRE_ENTRIES), \
+        GYRE_JS_METHOD_MAGIC("keys", 0, iterate, GYRE_KEYS), \
+        GYRE_JS_METHOD_MAGIC("values", 0, iterate, GYRE_VALUES), \
+        GYRE_JS_METHOD_MAGIC("forEach", 1, iterate, GYRE_FOR_EACH), \
+        JS_ALIAS_DEF("[Symbol.iterator]", "entries")
+
+/* headers.c */
+
+typedef enum {
+    GYRE_GUARD_NONE,
+    GYRE_GUARD_REQUEST,
+    GYRE_GUARD_NO_CORS,
+    GYRE_GUARD_RESPONSE,
+    GYRE_GUARD_IMMUTABLE
+} gyre_headers_guard;
+
+typedef struct {
+    gyre_js_object object;
+    GYRE_VECTOR(gyre_header) list; /* Sorted by name, with a name's values combined. */
+    gyre_headers_guard guard;
+} gyre_header_list;
+
+gyre_header_list *gyre_header_list_new(JSContext *ctx, gyre_headers_guard guard);
+gyre_header_list *gyre_header_list_copy(const gyre_header_list *from, gyre_headers_guard guard);
+/* The immutable headers that script may see. */
+gyre_header_list *gyre_header_list_of(JSContext *ctx, const gyre_resource *resource,
+                                      bool with_credentials);
+/* These two take script's values, and return false with an exception pending. */
+bool gyre_header_list_append(gyre_header_list *self, JSValueConst name, JSValueConst value);
+bool gyre_header_list_fill(gyre_header_list *self, JSValueConst init);
+void gyre_header_list_default(gyre_header_list *self, const char *name, const char *value);
+JSValue gyre_header_value(JSContext *ctx, const char *value); /* Null for NULL. */
+bool gyre_is_http_token(const char *text, size_t length);
+
+static inline gyre_headers gyre_header_list_view(const gyre_header_list *self) {
+    return (gyre_headers){self->list.items, self->list.count};
+}
+
+/* form_data.c */
+
+gyre_blob *gyre_form_data_encode(JSContext *ctx, void *form_data);
+
+/* body.c: the first member of a Request and of a Response. */
+
+typedef struct {
+    gyre_js_object object;
+    gyre_header_list *headers;
+    gyre_blob *blob; /* These two may be NULL. */
+    gyre_signal *signal;
+    JSValue held_headers, held_blob, held_signal;
+    bool used, is_remote;
+} gyre_body;
+
+/* Fetch, #concept-bodyinit-extract. The blob's type is the content type. NULL after throwing. */
+gyre_blob *gyre_body_extract(JSContext *ctx, JSValueConst value);
+bool gyre_body_set(gyre_body *self, JSValueConst value);
+void gyre_body_visit(void *object, gyre_js_visitor *visitor);
+/* For a `clone` method. False after throwing. */
+bool gyre_body_copy(gyre_body *to, const gyre_body *from);
+
+enum { GYRE_BODY_STREAM, GYRE_BODY_USED, GYRE_BODY_HEADERS };
+#define GYRE_BODY_MEMBERS \
+    GYRE_JS_READONLY("headers", gyre_body_get, GYRE_BODY_HEADERS), \
+        GYRE_JS_READONLY("body", gyre_body_get, GYRE_BODY_STREAM), \
+        GYRE_JS_READONLY("bodyUsed", gyre_body_get, GYRE_BODY_USED), \
+        GYRE_JS_METHOD_MAGIC("arrayBuffer", 0, gyre_body_read, GYRE_AS_BUFFER), \
+        GYRE_JS_METHOD_MAGIC("blob", 0, gyre_body_read, GYRE_AS_BLOB), \
+        GYRE_JS_METHOD_MAGIC("bytes", 0, gyre_body_read, GYRE_AS_BYTES), \
+        GYRE_JS_METHOD_MAGIC("formData", 0, gyre_body_read, GYRE_AS_FORM_DATA), \
+        GYRE_JS_METHOD_MAGIC("json", 0, gyre_body_read, GYRE_AS_JSON), \
+        GYRE_JS_METHOD_MAGIC("text", 0, gyre_body_read, GYRE_AS_TEXT)
+JSValue gyre_body_get(JSContext *ctx, JSValueConst this, int which);
+JSValue gyre_body_read(JSContext *ctx, JSValueConst this, int argc, JSValueConst *argv, int as);
+
+/* request.c */
+
+JSValue gyre_fetch(JSContext *ctx, JSValueConst this, int argc, JSValueConst *argv);
+/* Fetch, #concept-method-normalize. Returns the name of the DOMException that XHR throws for a bad
+ * method, or NULL. */
+const char *gyre_normalize_method(gyre_text *method);
+
+/* response.c */
+
+JSValue gyre_response_of(JSContext *ctx, const gyre_resource *resource, const gyre_request *request,
+                         gyre_signal *signal);
+
+/* xhr.c */
+
+void gyre_web_install_xhr(JSContext *ctx);
+
+#endif

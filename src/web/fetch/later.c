@@ -1,0 +1,71 @@
+/* Promises that a task settles. */
+#include "web/fetch/fetch.h"
+
+enum { RESOLVE, REJECT };
+
+typedef struct {
+    gyre_abort_watch watch;
+    JSContext *ctx;
+    JSValue settlers[2], result;
+    int outcome;
+    gyre_task *task;
+} pending;
+
+static void settle(JSContext *ctx, JSValueConst settler, JSValueConst value) {
+    JS_FreeValue(ctx, gyre_js_call(ctx, settler, JS_UNDEFINED, 1, &value));
+}
+
+void gyre_later_run(void *data) {
+    pending *self = data;
+    gyre_signal_unwatch(&self->watch);
+    settle(self->ctx, self->settlers[self->outcome], self->result);
+}
+
+void gyre_later_drop(void *data) {
+    pending *self = data;
+    gyre_signal_unwatch(&self->watch);
+    JS_FreeValue(self->ctx, self->settlers[RESOLVE]);
+    JS_FreeValue(self->ctx, self->settlers[REJECT]);
+    JS_FreeValue(self->ctx, self->result);
+    gyre_release(gyre_js_allocator(self->ctx), self);
+}
+
+/* Rejecting runs no script, so it needs no door, and must not bring on a checkpoint. */
+static void abort_pending(gyre_abort_watch *watch) {
+    pending *self = (pending *)watch;
+    JS_FreeValue(self->ctx, JS_Call(self->ctx, self->settlers[REJECT], JS_UNDEFINED, 1,
+                                    &watch->signal->reason));
+    gyre_task_cancel(self->task);
+}
+
+JSValue gyre_promise_settled(JSContext *ctx, JSValue result) {
+    int outcome = JS_IsException(result) ? REJECT : RESOLVE;
+    if (outcome == REJECT) result = JS_GetException(ctx);
+    JSValue settlers[2], promise = JS_NewPromiseCapability(ctx, settlers);
+    if (!JS_IsException(promise)) {
+        settle(ctx, settlers[outcome], result);
+        JS_FreeValue(ctx, settlers[RESOLVE]);
+        JS_FreeValue(ctx, settlers[REJECT]);
+    }
+    JS_FreeValue(ctx, result);
+    return promise;
+}
+
+JSValue gyre_promise_later(JSContext *ctx, gyre_later when, JSValue result) {
+    int outcome = JS_IsException(result) ? REJECT : RESOLVE;
+    if (outcome == REJECT) result = JS_GetException(ctx);
+    JSValue settlers[2], promise = JS_NewPromiseCapability(ctx, settlers);
+    if (JS_IsException(promise)) {
+        JS_FreeValue(ctx, result);
+        return promise;
+    }
+    pending *self = gyre_allocate(gyre_js_allocator(ctx), sizeof *self);
+    *self = (pending){.ctx = ctx, {settlers[RESOLVE], settlers[REJECT]}, result, outcome};
+    gyre_work work = {when.type, self};
+    if (when.latency)
+        gyre_loop_start_io(gyre_js_loop(ctx), when.source, when.latency, work, &self->task);
+    else
+        gyre_loop_post(gyre_js_loop(ctx), when.source, work, &self->task);
+    if (when.signal) gyre_signal_watch(when.signal, &self->watch, abort_pending);
+    return promise;
+}

@@ -1,0 +1,250 @@
+/* Fetch, #request-class and #fetch-method */
+#include "web/fetch/fetch.h"
+
+#include <ctype.h>
+
+enum { CACHE, CREDENTIALS, MODE, REDIRECT, REFERRER_POLICY, CHOICES };
+enum { URL = CHOICES, METHOD, REFERRER, KEEPALIVE, SIGNAL, EMPTY };
+
+/* The first of each is the default. */
+static const struct {
+    const char *member, *names;
+} choices[CHOICES] = {
+    {"cache", "default no-store reload no-cache force-cache only-if-cached"},
+    {"credentials", "same-origin include omit"},
+    {"mode", "cors no-cors same-origin"},
+    {"redirect", "follow error manual"},
+    {"referrerPolicy", " no-referrer no-referrer-when-downgrade same-origin origin strict-origin "
+                       "origin-when-cross-origin strict-origin-when-cross-origin unsafe-url"},
+};
+enum { INCLUDE = 1 };
+static const gyre_request_mode modes[] = {GYRE_MODE_CORS, GYRE_MODE_NO_CORS, GYRE_MODE_SAME_ORIGIN};
+
+typedef struct {
+    gyre_body body;
+    gyre_text url, method, referrer;
+    int chosen[CHOICES];
+    bool keepalive, has_own_signal;
+} request;
+
+const char *gyre_normalize_method(gyre_text *method) {
+    if (!gyre_is_http_token(method->bytes, method->length)) return "SyntaxError";
+    if (gyre_header_list_has("CONNECT TRACE TRACK", method->bytes)) return "SecurityError";
+    if (gyre_header_list_has("DELETE GET HEAD OPTIONS POST PUT", method->bytes))
+        for (char *at = method->bytes; *at; at++) *at = (char)toupper((unsigned char)*at);
+    return NULL;
+}
+
+/* `from` may be NULL, and so may `self`, after an exception. */
+static request *init_request(request *self, const request *from) {
+    if (!self) return NULL;
+    self->url = self->method = self->referrer =
+        (gyre_text){gyre_js_allocator(self->body.object.ctx)};
+    gyre_text_add_string(&self->method, from ? from->method.bytes : "GET");
+    gyre_text_add_string(&self->referrer,
+                         from ? gyre_text_string(&from->referrer) : "about:client");
+    if (!from) return self;
+    gyre_text_add_string(&self->url, from->url.bytes);
+    memcpy(self->chosen, from->chosen, sizeof self->chosen);
+    self->keepalive = from->keepalive;
+    return self;
+}
+
+static bool refuse(JSContext *ctx, const char *format, const char *detail) {
+    JS_ThrowTypeError(ctx, format, detail);
+    return false;
+}
+
+static bool read_url(JSContext *ctx, request *self, JSValueConst given) {
+    gyre_text input = {gyre_js_allocator(ctx)};
+    bool ok = gyre_add_usv_string(ctx, &input, given) &&
+              (gyre_web_parse_url(ctx, &self->url, input.bytes, NULL) ||
+               refuse(ctx, "Failed to parse URL from %.200s", input.bytes));
+    gyre_text_free(&input);
+    const char *host =
+        ok && !strncmp(self->url.bytes, "http", 4) ? strstr(self->url.bytes, "//") : 0;
+    if (host && host[2 + strcspn(host + 2, "/@")] == '@')
+        return refuse(ctx, "%s", "a request's URL may not include credentials");
+    return ok;
+}
+
+static bool read_settings(JSContext *ctx, request *self, JSValueConst init) {
+    for (int i = 0; i < CHOICES; i++)
+        if (!gyre_web_enum_member(ctx, init, choices[i].member, choices[i].names, &self->chosen[i]))
+            return false;
+    gyre_text integrity = {gyre_js_allocator(ctx)};
+    int keepalive = gyre_js_boolean_member(ctx, init, "keepalive");
+    bool ok = keepalive >= 0 && gyre_web_string_member(ctx, init, "integrity", &integrity) &&
+              gyre_web_string_member(ctx, init, "method", &self->method) &&
+              gyre_web_string_member(ctx, init, "referrer", &self->referrer);
+    if (ok && integrity.length)
+        ok = !JS_IsException(gyre_js_refuse(ctx, "A request's integrity", "leave it out"));
+    gyre_text_free(&integrity);
+    self->keepalive |= keepalive > 0;
+    if (!ok) return false;
+    if (gyre_normalize_method(&self->method))
+        return refuse(ctx, "'%.100s' is not a method that can be used", self->method.bytes);
+    return modes[self->chosen[MODE]] != GYRE_MODE_NO_CORS ||
+           gyre_header_list_has("GET HEAD POST", self->method.bytes) ||
+           refuse(ctx, "'%.100s' cannot be used in no-cors mode", self->method.bytes);
+}
+
+static bool read_signal(JSContext *ctx, request *self, const request *from, JSValueConst init) {
+    JSValue given = gyre_js_member(ctx, init, "signal");
+    gyre_signal *signal = JS_IsUndefined(given) && from
+                              ? from->body.signal
+                              : gyre_js_as(ctx, given, &gyre_signal_interface);
+    GYRE_HOLD(&self->body, signal, gyre_web_hold(signal));
+    JS_FreeValue(ctx, given);
+    return signal || gyre_js_is_nullish(given) ||
+           (!JS_IsException(given) && refuse(ctx, "%s is not an AbortSignal", "'signal'"));
+}
+
+static bool read_headers(JSContext *ctx, request *self, const request *from, JSValueConst init) {
+    gyre_headers_guard guard =
+        modes[self->chosen[MODE]] == GYRE_MODE_NO_CORS ? GYRE_GUARD_NO_CORS : GYRE_GUARD_REQUEST;
+    JSValue given = gyre_js_member(ctx, init, "headers");
+    GYRE_HOLD(&self->body, headers,
+              from && JS_IsUndefined(given) ? gyre_header_list_copy(from->body.headers, guard)
+                                            : gyre_header_list_new(ctx, guard));
+    bool ok = gyre_header_list_fill(self->body.headers, given);
+    JS_FreeValue(ctx, given);
+    return ok;
+}
+
+static bool read_body(JSContext *ctx, request *self, request *from, JSValueConst init) {
+    JSValue given = gyre_js_member(ctx, init, "body");
+    bool has_own = !gyre_js_is_nullish(given), inherits = !has_own && from && from->body.blob;
+    bool ok = !JS_IsException(given);
+    if (ok && (has_own || inherits) && gyre_header_list_has("GET HEAD", self->method.bytes))
+        ok = refuse(ctx, "a %s request cannot have a body", self->method.bytes);
+    if (ok && has_own) ok = gyre_body_set(&self->body, given);
+    JS_FreeValue(ctx, given);
+    if (!ok || !inherits) return ok;
+    if (from->body.used) return refuse(ctx, "%s has already been read", "the request's body");
+    GYRE_HOLD(&self->body, blob, gyre_web_hold(from->body.blob));
+    return from->body.used = true;
+}
+
+/* An undefined `new_target` makes a plain Request. NULL after throwing. */
+static request *make(JSContext *ctx, JSValueConst new_target, int argc, JSValueConst *argv) {
+    if (!gyre_js_require_arguments(ctx, "Request", argc, 1)) return NULL;
+    request *from = gyre_js_as(ctx, argv[0], &gyre_request_interface);
+    request *self = init_request(JS_IsUndefined(new_target)
+                                     ? gyre_js_create(ctx, &gyre_request_interface)
+                                     : gyre_js_construct(ctx, new_target, &gyre_request_interface),
+                                 from);
+    JSValueConst init = gyre_js_argument(argc, argv, 1);
+    if (self && (from || read_url(ctx, self, argv[0])) && read_settings(ctx, self, init) &&
+        read_signal(ctx, self, from, init) && read_headers(ctx, self, from, init) &&
+        read_body(ctx, self, from, init))
+        return self;
+    gyre_web_release(self);
+    return NULL;
+}
+
+static JSValue construct(JSContext *ctx, JSValueConst new_target, int argc, JSValueConst *argv) {
+    request *self = make(ctx, new_target, argc, argv);
+    return self ? self->body.object.self : JS_EXCEPTION;
+}
+
+static JSValue send(JSContext *ctx, const request *self) {
+    static const gyre_work_type work = GYRE_LATER_WORK("response fetched");
+    const gyre_blob *blob = self->body.blob;
+    gyre_request sent = {self->url.bytes,
+                         self->method.bytes,
+                         gyre_header_list_view(self->body.headers),
+                         blob ? blob->bytes : NULL,
+                         blob ? blob->length : 0,
+                         modes[self->chosen[MODE]],
+                         self->chosen[REDIRECT],
+                         self->chosen[CREDENTIALS] == INCLUDE};
+    gyre_resource answer = gyre_web_load(ctx, &sent);
+    gyre_later when = {&work, GYRE_SOURCE_NETWORKING, answer.latency, self->body.signal};
+    return gyre_promise_later(ctx, when,
+                              answer.error ? gyre_web_throw_type_error(ctx, answer.error)
+                                           : gyre_response_of(ctx, &answer, &sent, when.signal));
+}
+
+JSValue gyre_fetch(JSContext *ctx, JSValueConst this, int argc, JSValueConst *argv) {
+    request *self = make(ctx, JS_UNDEFINED, argc, argv);
+    const gyre_signal *signal = self ? self->body.signal : NULL;
+    bool aborted = signal && signal->aborted;
+    if (aborted) JS_Throw(ctx, JS_DupValue(ctx, signal->reason));
+    JSValue promise = self && !aborted ? send(ctx, self) : gyre_promise_rejected(ctx);
+    gyre_web_release(self);
+    return promise;
+}
+
+static JSValue clone_request(JSContext *ctx, JSValueConst this, int argc, JSValueConst *argv) {
+    const request *self = gyre_js_unwrap(ctx, this, &gyre_request_interface);
+    if (!self) return JS_EXCEPTION;
+    request *copy = init_request(gyre_js_create(ctx, &gyre_request_interface), self);
+    if (gyre_body_copy(&copy->body, &self->body)) return copy->body.object.self;
+    gyre_web_release(copy);
+    return JS_EXCEPTION;
+}
+
+/* A request's signal follows the one that it was given. It is made only if script asks for it. */
+static JSValue get_signal(JSContext *ctx, request *self) {
+    if (!self->has_own_signal) {
+        JSValue sources = JS_NewArray(ctx);
+        JS_DefinePropertyValueUint32(ctx, sources, 0, gyre_web_wrap(self->body.signal),
+                                     JS_PROP_C_W_E);
+        GYRE_HOLD(&self->body, signal,
+                  gyre_signal_new_dependent(ctx, &gyre_signal_interface, sources,
+                                            self->body.signal != NULL));
+        JS_FreeValue(ctx, sources);
+    }
+    self->has_own_signal = true;
+    return gyre_web_wrap(self->body.signal);
+}
+
+static JSValue get(JSContext *ctx, JSValueConst this, int which) {
+    request *self = gyre_js_unwrap(ctx, this, &gyre_request_interface);
+    if (!self) return JS_EXCEPTION;
+    switch (which) {
+    case URL: return JS_NewString(ctx, self->url.bytes);
+    case METHOD: return JS_NewString(ctx, self->method.bytes);
+    case REFERRER: return JS_NewString(ctx, self->referrer.bytes);
+    case KEEPALIVE: return JS_NewBool(ctx, self->keepalive);
+    case SIGNAL: return get_signal(ctx, self);
+    case EMPTY: return JS_NewString(ctx, "");
+    default: return gyre_web_enum_name(ctx, choices[which].names, self->chosen[which]);
+    }
+}
+
+static void finalize(void *object) {
+    request *self = object;
+    gyre_text_free(&self->url);
+    gyre_text_free(&self->method);
+    gyre_text_free(&self->referrer);
+}
+
+static const JSCFunctionListEntry members[] = {
+    GYRE_JS_READONLY("method", get, METHOD),
+    GYRE_JS_READONLY("url", get, URL),
+    GYRE_JS_READONLY("destination", get, EMPTY),
+    GYRE_JS_READONLY("referrer", get, REFERRER),
+    GYRE_JS_READONLY("referrerPolicy", get, REFERRER_POLICY),
+    GYRE_JS_READONLY("mode", get, MODE),
+    GYRE_JS_READONLY("credentials", get, CREDENTIALS),
+    GYRE_JS_READONLY("cache", get, CACHE),
+    GYRE_JS_READONLY("redirect", get, REDIRECT),
+    GYRE_JS_READONLY("integrity", get, EMPTY),
+    GYRE_JS_READONLY("keepalive", get, KEEPALIVE),
+    GYRE_JS_READONLY("signal", get, SIGNAL),
+    GYRE_JS_METHOD("clone", 0, clone_request),
+    GYRE_BODY_MEMBERS,
+};
+
+const gyre_js_interface gyre_request_interface = {
+    .name = "Request",
+    .size = sizeof(request),
+    .construct = construct,
+    .construct_length = 1,
+    GYRE_JS_MEMBERS(members),
+    .visit = gyre_body_visit,
+    .finalize = finalize,
+    .shown = (const char *const[]){"method", "url", "headers", "mode", "bodyUsed", NULL},
+};

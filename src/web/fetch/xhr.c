@@ -1,0 +1,323 @@
+/* XMLHttpRequest, #interface-xmlhttprequest */
+#include "web/fetch/xhr.h"
+
+#include "web/window.h"
+
+enum { PLAIN, TEXT, BUFFER, JSON, BLOB, DOCUMENT };
+#define RESPONSE_TYPES " text arraybuffer json blob document"
+
+static const gyre_js_interface interface, upload_interface, target_interface;
+
+static JSValue construct(JSContext *ctx, JSValueConst new_target, int argc, JSValueConst *argv) {
+    gyre_xhr *self = gyre_js_construct(ctx, new_target, &interface);
+    if (!self) return JS_EXCEPTION;
+    self->method = self->url = self->override_type = (gyre_text){gyre_js_allocator(ctx)};
+    self->response = JS_UNINITIALIZED;
+    GYRE_HOLD(self, upload, gyre_js_create(ctx, &upload_interface));
+    return self->target.object.self;
+}
+
+static JSValue invalid_state(JSContext *ctx, const char *what) {
+    return gyre_web_throw(ctx, "InvalidStateError", "XMLHttpRequest: %s.", what);
+}
+
+static bool in_window(JSContext *ctx) {
+    return gyre_js_as(ctx, gyre_js_global(ctx), &gyre_window_interface);
+}
+
+static JSValue refuse_synchronous(JSContext *ctx) {
+    return gyre_web_throw(ctx, "InvalidAccessError",
+                          "A page's synchronous request takes no timeout and no responseType.");
+}
+
+static bool read_target(JSContext *ctx, JSValueConst *argv, gyre_text *method, gyre_text *url) {
+    gyre_text input = {gyre_js_allocator(ctx)};
+    bool ok = gyre_js_add_string(ctx, method, argv[0]) && gyre_add_usv_string(ctx, &input, argv[1]);
+    const char *fault = ok ? gyre_normalize_method(method) : NULL;
+    if (fault)
+        gyre_web_throw(ctx, fault, "open: '%.100s' is not a method that can be used.",
+                       gyre_text_string(method));
+    else if (ok && !(ok = gyre_web_parse_url(ctx, url, input.bytes, NULL)))
+        gyre_web_throw(ctx, "SyntaxError", "open: '%.200s' is not a URL.", input.bytes);
+    gyre_text_free(&input);
+    return ok && !fault;
+}
+
+static void swap(gyre_text *a, gyre_text *b) {
+    gyre_text held = *a;
+    *a = *b;
+    *b = held;
+}
+
+static JSValue open_request(JSContext *ctx, JSValueConst this, int argc, JSValueConst *argv) {
+    gyre_xhr *self = gyre_js_unwrap(ctx, this, &interface);
+    if (!self || !gyre_js_require_arguments(ctx, "open", argc, 2)) return JS_EXCEPTION;
+    if (argc > 3 && JS_ToBool(ctx, argv[3]))
+        return gyre_js_refuse(ctx, "A user name in open()", "set an Authorization header");
+    gyre_text method = {gyre_js_allocator(ctx)}, url = method;
+    bool synchronous = argc > 2 && !JS_ToBool(ctx, argv[2]);
+    bool ok = read_target(ctx, argv, &method, &url);
+    if (ok && synchronous && in_window(ctx) && (self->timeout_ms || self->response_type))
+        ok = !JS_IsException(refuse_synchronous(ctx));
+    if (ok) {
+        gyre_xhr_reset(self);
+        swap(&self->method, &method);
+        swap(&self->url, &url);
+        self->synchronous = synchronous;
+        GYRE_HOLD(self, request_headers, gyre_header_list_new(ctx, GYRE_GUARD_REQUEST));
+        if (self->state != XHR_OPENED) gyre_xhr_set_state(self, XHR_OPENED);
+    }
+    gyre_text_free(&method);
+    gyre_text_free(&url);
+    return ok ? JS_UNDEFINED : JS_EXCEPTION;
+}
+
+static JSValue set_request_header(JSContext *ctx, JSValueConst this, int argc, JSValueConst *argv) {
+    gyre_xhr *self = gyre_js_unwrap(ctx, this, &interface);
+    if (!self || !gyre_js_require_arguments(ctx, "setRequestHeader", argc, 2)) return JS_EXCEPTION;
+    if (self->state != XHR_OPENED || self->sending)
+        return invalid_state(ctx, "headers are set between open() and send()");
+    gyre_header_list *headers = gyre_web_hold(self->request_headers);
+    bool ok = gyre_header_list_append(headers, argv[0], argv[1]);
+    gyre_web_release(headers);
+    return ok ? JS_UNDEFINED : gyre_web_throw(ctx, "SyntaxError", "The header is not valid.");
+}
+
+static JSValue send(JSContext *ctx, JSValueConst this, int argc, JSValueConst *argv) {
+    gyre_xhr *self = gyre_js_unwrap(ctx, this, &interface);
+    return self ? gyre_xhr_send(self, gyre_js_argument(argc, argv, 0)) : JS_EXCEPTION;
+}
+
+static JSValue abort_request(JSContext *ctx, JSValueConst this, int argc, JSValueConst *argv) {
+    gyre_xhr *self = gyre_js_unwrap(ctx, this, &interface);
+    if (!self) return JS_EXCEPTION;
+    if (self->sending) gyre_xhr_fail(self, "abort");
+    if (self->state != XHR_DONE) return JS_UNDEFINED;
+    gyre_xhr_reset(self);
+    self->state = XHR_UNSENT;
+    return JS_UNDEFINED;
+}
+
+static gyre_headers headers_of(const gyre_xhr *self) {
+    return self->response_headers ? gyre_header_list_view(self->response_headers)
+                                  : (gyre_headers){0};
+}
+
+static JSValue get_header(JSContext *ctx, JSValueConst this, int argc, JSValueConst *argv) {
+    const gyre_xhr *self = gyre_js_unwrap(ctx, this, &interface);
+    if (!self || !gyre_js_require_arguments(ctx, "getResponseHeader", argc, 1)) return JS_EXCEPTION;
+    const char *name = JS_ToCString(ctx, argv[0]), *value = NULL;
+    if (!name) return JS_EXCEPTION;
+    gyre_headers headers = headers_of(self);
+    GYRE_EACH (const gyre_header, header, &headers)
+        if (strcasecmp(header->name, name) == 0) value = header->value;
+    JS_FreeCString(ctx, name);
+    return gyre_header_value(ctx, value);
+}
+
+static JSValue get_all_headers(JSContext *ctx, JSValueConst this, int argc, JSValueConst *argv) {
+    const gyre_xhr *self = gyre_js_unwrap(ctx, this, &interface);
+    if (!self) return JS_EXCEPTION;
+    gyre_text lines = {gyre_js_allocator(ctx)};
+    gyre_headers headers = headers_of(self);
+    GYRE_EACH (const gyre_header, header, &headers)
+        gyre_text_format(&lines, "%s: %s\r\n", header->name, header->value);
+    JSValue string = gyre_header_value(ctx, gyre_text_string(&lines));
+    gyre_text_free(&lines);
+    return string;
+}
+
+static JSValue override_type(JSContext *ctx, JSValueConst this, int argc, JSValueConst *argv) {
+    gyre_xhr *self = gyre_js_unwrap(ctx, this, &interface);
+    if (!self || !gyre_js_require_arguments(ctx, "overrideMimeType", argc, 1)) return JS_EXCEPTION;
+    if (self->state >= XHR_LOADING) return invalid_state(ctx, "the body has begun to arrive");
+    gyre_text_truncate(&self->override_type, 0);
+    return gyre_js_add_string(ctx, &self->override_type, argv[0]) ? JS_UNDEFINED : JS_EXCEPTION;
+}
+
+static const char *final_type(const gyre_xhr *self) {
+    const char *type = gyre_headers_get(self->answer.headers, "content-type");
+    return self->override_type.length ? self->override_type.bytes : type ? type : "text/xml";
+}
+
+static bool needs_other_encoding(const gyre_xhr *self) {
+    const char *charset = strcasestr(final_type(self), "charset=");
+    if (!charset || strcasestr(charset, "utf-8") || strcasestr(charset, "utf8")) return false;
+    for (size_t i = 0; i < self->answer.length; i++)
+        if (self->answer.bytes[i] <= 0 || self->answer.bytes[i] & 0x80) return true;
+    return false;
+}
+
+static JSValue get_response(JSContext *ctx, gyre_xhr *self) {
+    static const gyre_reading readings[] = {GYRE_AS_TEXT, GYRE_AS_TEXT, GYRE_AS_BUFFER,
+                                            GYRE_AS_JSON, GYRE_AS_BLOB};
+    bool is_text = self->response_type <= TEXT;
+    if (!self->response_headers || self->state < (is_text ? XHR_LOADING : XHR_DONE))
+        return is_text ? JS_NewString(ctx, "") : JS_NULL;
+    if (is_text && needs_other_encoding(self))
+        return gyre_js_refuse(ctx, "responseText in an encoding other than UTF-8",
+                              "use the responseType \"arraybuffer\" and a TextDecoder");
+    if (JS_IsUninitialized(self->response)) {
+        gyre_blob *body = gyre_blob_of_resource(ctx, &self->answer);
+        self->response = gyre_blob_read(ctx, body, readings[self->response_type], final_type(self));
+        gyre_web_release(body);
+    }
+    if (JS_IsException(self->response)) {
+        JS_FreeValue(ctx, JS_GetException(ctx));
+        self->response = JS_NULL;
+    }
+    return JS_DupValue(ctx, self->response);
+}
+
+static JSValue get_document(JSContext *ctx, const gyre_xhr *self) {
+    if (self->response_type != PLAIN) return invalid_state(ctx, "the response is not a document");
+    if (self->state != XHR_DONE || !self->response_headers || !strcasestr(final_type(self), "xml"))
+        return JS_NULL;
+    return gyre_js_refuse(ctx, "responseXML", "read responseText");
+}
+
+enum {
+    STATE,
+    TIMEOUT,
+    CREDENTIALS,
+    UPLOAD,
+    URL,
+    STATUS,
+    STATUS_TEXT,
+    TYPE,
+    RESPONSE,
+    RESPONSE_TEXT,
+    RESPONSE_XML
+};
+
+static JSValue get(JSContext *ctx, JSValueConst this, int which) {
+    gyre_xhr *self = gyre_js_unwrap(ctx, this, &interface);
+    if (!self) return JS_EXCEPTION;
+    bool answered = self->response_headers;
+    switch (which) {
+    case STATE: return JS_NewInt32(ctx, self->state);
+    case TIMEOUT: return JS_NewUint32(ctx, self->timeout_ms);
+    case CREDENTIALS: return JS_NewBool(ctx, self->with_credentials);
+    case UPLOAD: return gyre_web_wrap(self->upload);
+    case URL: return JS_NewString(ctx, answered ? self->answer.url : "");
+    case STATUS: return JS_NewInt32(ctx, answered ? self->answer.status : 0);
+    case STATUS_TEXT: return gyre_header_value(ctx, answered ? self->answer.status_text : "");
+    case TYPE: return gyre_web_enum_name(ctx, RESPONSE_TYPES, self->response_type);
+    case RESPONSE_XML: return get_document(ctx, self);
+    default:
+        if (which == RESPONSE_TEXT && self->response_type > TEXT)
+            return invalid_state(ctx, "the response is not text");
+        return get_response(ctx, self);
+    }
+}
+
+static JSValue set_type(JSContext *ctx, gyre_xhr *self, JSValueConst value) {
+    int type = gyre_web_find_enum(ctx, value, RESPONSE_TYPES);
+    if (type < 0) return JS_HasException(ctx) ? JS_EXCEPTION : JS_UNDEFINED;
+    if (type == DOCUMENT && !in_window(ctx)) return JS_UNDEFINED;
+    if (type == DOCUMENT)
+        return gyre_js_refuse(ctx, "The responseType \"document\"", "read responseText");
+    if (self->state >= XHR_LOADING) return invalid_state(ctx, "the body has begun to arrive");
+    self->response_type = type;
+    return JS_UNDEFINED;
+}
+
+static JSValue set(JSContext *ctx, JSValueConst this, JSValueConst value, int which) {
+    gyre_xhr *self = gyre_js_unwrap(ctx, this, &interface);
+    if (!self) return JS_EXCEPTION;
+    if (which == CREDENTIALS) {
+        if (self->state > XHR_OPENED || self->sending)
+            return invalid_state(ctx, "it has been sent");
+        self->with_credentials = JS_ToBool(ctx, value);
+        return JS_UNDEFINED;
+    }
+    if (self->synchronous && in_window(ctx)) return refuse_synchronous(ctx);
+    if (which == TYPE) return set_type(ctx, self, value);
+    if (JS_ToUint32(ctx, &self->timeout_ms, value) < 0) return JS_EXCEPTION;
+    gyre_xhr_start_timer(self);
+    return JS_UNDEFINED;
+}
+
+static void visit(void *object, gyre_js_visitor *visitor) {
+    const gyre_xhr *self = object;
+    gyre_js_visit(visitor, self->held_upload);
+    gyre_js_visit(visitor, self->held_request_headers);
+    gyre_js_visit(visitor, self->held_response_headers);
+    gyre_js_visit(visitor, self->response);
+}
+
+static void finalize(void *object) {
+    gyre_xhr *self = object;
+    gyre_text_free(&self->method);
+    gyre_text_free(&self->url);
+    gyre_text_free(&self->override_type);
+}
+
+GYRE_EVENT_HANDLERS(handler, target_interface, "loadstart", "progress", "abort", "error", "load",
+                    "timeout", "loadend", "readystatechange")
+
+static const JSCFunctionListEntry target_members[] = {
+    GYRE_JS_ATTRIBUTE("onloadstart", handler_get, handler_set, 0),
+    GYRE_JS_ATTRIBUTE("onprogress", handler_get, handler_set, 1),
+    GYRE_JS_ATTRIBUTE("onabort", handler_get, handler_set, 2),
+    GYRE_JS_ATTRIBUTE("onerror", handler_get, handler_set, 3),
+    GYRE_JS_ATTRIBUTE("onload", handler_get, handler_set, 4),
+    GYRE_JS_ATTRIBUTE("ontimeout", handler_get, handler_set, 5),
+    GYRE_JS_ATTRIBUTE("onloadend", handler_get, handler_set, 6),
+};
+
+static const JSCFunctionListEntry members[] = {
+    GYRE_JS_CONSTANT("UNSENT", XHR_UNSENT),
+    GYRE_JS_CONSTANT("OPENED", XHR_OPENED),
+    GYRE_JS_CONSTANT("HEADERS_RECEIVED", XHR_HEADERS_RECEIVED),
+    GYRE_JS_CONSTANT("LOADING", XHR_LOADING),
+    GYRE_JS_CONSTANT("DONE", XHR_DONE),
+    GYRE_JS_ATTRIBUTE("onreadystatechange", handler_get, handler_set, 7),
+    GYRE_JS_READONLY("readyState", get, STATE),
+    GYRE_JS_ATTRIBUTE("timeout", get, set, TIMEOUT),
+    GYRE_JS_ATTRIBUTE("withCredentials", get, set, CREDENTIALS),
+    GYRE_JS_READONLY("upload", get, UPLOAD),
+    GYRE_JS_READONLY("responseURL", get, URL),
+    GYRE_JS_READONLY("status", get, STATUS),
+    GYRE_JS_READONLY("statusText", get, STATUS_TEXT),
+    GYRE_JS_ATTRIBUTE("responseType", get, set, TYPE),
+    GYRE_JS_READONLY("response", get, RESPONSE),
+    GYRE_JS_READONLY("responseText", get, RESPONSE_TEXT),
+    GYRE_JS_READONLY("responseXML", get, RESPONSE_XML),
+    GYRE_JS_METHOD("open", 2, open_request),
+    GYRE_JS_METHOD("setRequestHeader", 2, set_request_header),
+    GYRE_JS_METHOD("send", 0, send),
+    GYRE_JS_METHOD("abort", 0, abort_request),
+    GYRE_JS_METHOD("getResponseHeader", 1, get_header),
+    GYRE_JS_METHOD("getAllResponseHeaders", 0, get_all_headers),
+    GYRE_JS_METHOD("overrideMimeType", 1, override_type),
+};
+
+static const gyre_js_interface target_interface = {
+    .name = "XMLHttpRequestEventTarget",
+    .parent = &gyre_target_interface,
+    GYRE_JS_MEMBERS(target_members),
+};
+
+static const gyre_js_interface upload_interface = {
+    .name = "XMLHttpRequestUpload",
+    .parent = &target_interface,
+};
+
+static const gyre_js_interface interface = {
+    .name = "XMLHttpRequest",
+    .parent = &target_interface,
+    .size = sizeof(gyre_xhr),
+    .construct = construct,
+    GYRE_JS_MEMBERS(members),
+    .visit = visit,
+    .finalize = finalize,
+    .shown = (const char *const[]){"readyState", "status", "responseURL", "responseType", NULL},
+};
+
+void gyre_web_install_xhr(JSContext *ctx) {
+    gyre_js_expose(ctx, &gyre_progress_event.interface);
+    gyre_js_expose(ctx, &target_interface);
+    gyre_js_expose(ctx, &upload_interface);
+    gyre_js_expose(ctx, &interface);
+}

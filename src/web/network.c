@@ -1,3 +1,0 @@
-#include "web/network.h"
-
-void gyre_web_install_network(JSContext *ctx) {}
