@@ -1,6 +1,7 @@
 /* gyre run */
 #include "check/json.h"
 #include "cli/options.h"
+#include "host/network.h"
 
 #include <stdlib.h>
 
@@ -84,6 +85,7 @@ static int replay(const cli_options *options, const gyre_program *program) {
 }
 
 int cli_run(const cli_options *options, const gyre_program *program) {
+    if (!options->schedule) gyre_network_ask_each_time(program->network);
     if (options->schedule) return replay(options, program);
     gyre_shuffler shuffler;
     gyre_shuffler_init(&shuffler, options->bounds, options->seed);

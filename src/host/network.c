@@ -26,6 +26,8 @@ typedef struct {
     gyre_recordings recordings;
     gyre_map recorded; /* A gyre_answers for each key of a request. */
     gyre_map answers;
+    gyre_answers replaced; /* Script may still refer to these. */
+    bool asks_each_time;
 } servers;
 
 static gyre_allocator *const memory = &gyre_malloc_or_exit;
@@ -133,6 +135,10 @@ static const gyre_resource *send(gyre_network *network, const gyre_request *requ
         key =
             gyre_mix(key, key_of(request->headers.items[i].name, request->headers.items[i].value));
     gyre_answer *answer = gyre_map_get(&self->answers, key);
+    if (answer && answer->resource.sampled && self->asks_each_time) {
+        GYRE_PUSH(memory, &self->replaced, answer);
+        answer = NULL;
+    }
     if (!answer) answer = make_answer(self, request);
     gyre_map_set(memory, &self->answers, key, answer);
     size_t root = strlen(GYRE_ORIGIN);
@@ -148,6 +154,10 @@ gyre_network *gyre_network_new(gyre_files *root, size_t size_limit) {
     parse_site(GYRE_ORIGIN, &own.name);
     GYRE_PUSH(memory, &self->folders, own);
     return &self->network;
+}
+
+void gyre_network_ask_each_time(gyre_network *network) {
+    ((servers *)network)->asks_each_time = true;
 }
 
 bool gyre_network_add_origin(gyre_network *network, const char *name_and_folder, gyre_text *error) {
@@ -218,6 +228,8 @@ void gyre_network_free(gyre_network *network) {
         gyre_answer_free(each->answer);
         gyre_text_free(&each->request_body);
     }
+    GYRE_EACH (gyre_answer *, each, &self->replaced) gyre_answer_free(*each);
+    GYRE_VECTOR_FREE(memory, &self->replaced);
     gyre_map_free(memory, &self->answers);
     gyre_map_free(memory, &self->recorded);
     GYRE_VECTOR_FREE(memory, &self->recordings);

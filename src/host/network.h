@@ -9,6 +9,8 @@
 /* `root` is borrowed. No body may be larger than `size_limit`. */
 gyre_network *gyre_network_new(gyre_files *root, size_t size_limit);
 void gyre_network_free(gyre_network *network); /* Accepts NULL. */
+/* For a single run: a real server gets each repeat of a request too. */
+void gyre_network_ask_each_time(gyre_network *network);
 
 /* These take an option's value, and return false with a message in `error`. */
 bool gyre_network_add_origin(gyre_network *network, const char *name_and_folder, gyre_text *error);
