@@ -8,9 +8,11 @@ function(gyre_bundle part name)
   set(script ${PROJECT_BINARY_DIR}/bundles/${name}.js)
   set(source ${PROJECT_BINARY_DIR}/bundles/${name}.c)
   list(TRANSFORM ARGN PREPEND --alias: OUTPUT_VARIABLE aliases)
+  string(REGEX REPLACE "^node_" "node/" entry ${name})
   # With no debug information (-s), a bundle's frames name no file or line.
   add_custom_command(OUTPUT ${source} BYPRODUCTS ${script}
-    COMMAND ${NODE_MODULES}/.bin/esbuild glue/${name}.js --bundle --format=cjs --minify-syntax
+    COMMAND ${NODE_MODULES}/.bin/esbuild glue/${entry}.js --bundle --format=cjs --minify-syntax
+      --supported:for-await=false
       --log-level=warning --external:gyre:* ${aliases} --outfile=${script}
       "--banner:js=(function (module, require) {" "--footer:js=})"
     COMMAND ${QJSC} -c -s -N gyre_${name}_bytecode -o ${source} ${script}
@@ -24,3 +26,13 @@ gyre_bundle(web url
   tr46=./glue/url/lazy-idna.js
   @exodus/bytes/encoding.js=./glue/url/utf8-only.js
   @exodus/bytes/whatwg.js=./glue/url/utf8-only.js)
+
+# Node's built-in modules; src/node/builtins.c lists the same. A port that needs another of them
+# gets gyre's, so that there is one EventEmitter and one Buffer.
+foreach(name assert buffer events fs fs_streams lexer path process small_modules stream
+    string_decoder timers url util worker_threads)
+  set(shared buffer events string_decoder util)
+  list(REMOVE_ITEM shared ${name})
+  list(TRANSFORM shared REPLACE "(.+)" "\\1=gyre:node_\\1")
+  gyre_bundle(node node_${name} ${shared} process=./glue/node/global_process)
+endforeach()

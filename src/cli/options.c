@@ -30,7 +30,7 @@ static const option table[] = {
     {"no-snapshots", NULL, FLAG, AT(no_snapshots), COMMAND_CHECK, false, "run each schedule from the start (slow)"},
     {"no-pruning", NULL, FLAG, AT(no_pruning), COMMAND_CHECK, false, "try even orders that cannot differ (slow)"},
     {"json", NULL, FLAG, AT(json), BOTH, false, "print the result as JSON"},
-    {"host", "browser", TEXT, AT(host), BOTH, true, "whose loop to run"},
+    {"host", "browser|node", TEXT, AT(host), BOTH, true, "whose loop to run (browser, unless the file is .cjs)"},
     {"hidden", NULL, FLAG, AT(hidden), BOTH, true, "a hidden page: timers once a second, no frames"},
     {"root", "DIR", TEXT, AT(root), BOTH, true, "the folder served as / (the nearest with a package.json)"},
     {"origin", "NAME=DIR", LIST, AT(origins), BOTH, true, "serve a folder as another origin (repeatable)"},

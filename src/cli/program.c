@@ -1,5 +1,6 @@
 /* From the command line to the program that a world runs. */
 #include "cli/options.h"
+#include "host/disk.h"
 #include "host/network.h"
 
 #include <limits.h>
@@ -13,14 +14,14 @@
 /* A long timer, or a short chain of them, is not endless, however far off it is. */
 enum { ENDLESS_GENERATION = 100 };
 
-static bool is_supported(const cli_options *options) {
+static bool choose_host(const cli_options *options, gyre_program *program) {
     const char *extension = strrchr(options->file, '.');
     if (!extension) extension = "";
-    bool wants_node =
-        options->host ? strcmp(options->host, "node") == 0 : strcasecmp(extension, ".cjs") == 0;
-    if (wants_node) return cli_refuse("the Node host is not provided yet; use --host browser");
-    if (options->host && strcmp(options->host, "browser") != 0)
-        return cli_refuse("--host takes browser, not '%s'", options->host);
+    program->on_node = options->host ? strcmp(options->host, "node") == 0 : strcasecmp(extension, ".cjs") == 0;
+    if (options->host && !program->on_node && strcmp(options->host, "browser") != 0)
+        return cli_refuse("--host takes browser or node, not '%s'", options->host);
+    if (program->on_node && (options->hidden || strncasecmp(extension, ".htm", 4) == 0))
+        return cli_refuse("Node has no page to load or hide; use --host browser");
     if (strcasecmp(extension, ".html") == 0 || strcasecmp(extension, ".htm") == 0)
         return cli_refuse("pages are not provided yet; put the script in a .js file");
     if (strcasecmp(extension, ".ts") == 0)
@@ -88,20 +89,25 @@ static bool open_network(const cli_options *options, gyre_program *program, gyre
 
 void cli_close_program(gyre_program *program) {
     gyre_network_free(program->network);
+    gyre_disk_free(program->node.disk);
+    free((char *)program->node.folder);
     gyre_files_free(program->files);
 }
 
 bool cli_open_program(const cli_options *options, gyre_program *program) {
     *program = (gyre_program){
         .limits = options->limits, .hidden = options->hidden, .random_seed = options->random_seed};
-    if (!is_supported(options) || !set_clock(options, program) ||
+    if (!choose_host(options, program) || !set_clock(options, program) ||
         !set_time_zone(options->time_zone))
         return false;
     gyre_text error = {&gyre_malloc_or_exit};
     program->files =
         gyre_files_open(options->file, options->root, options->limits.source_mb << 20, &error);
     bool ok = program->files && open_network(options, program, &error);
-    if (!ok) {
+    if (ok) {
+        program->node = (gyre_node_config){gyre_disk_new(program->files), gyre_files_entry(program->files), getcwd(NULL, 0)};
+        if (!program->node.folder) program->node.folder = strdup("/");
+    } else {
         cli_refuse("%s", error.bytes);
         cli_close_program(program);
     }

@@ -189,6 +189,10 @@ gyre_files *gyre_files_open_folder(const char *root, size_t size_limit) {
     return NULL;
 }
 
+const char *gyre_files_root(const gyre_files *files) {
+    return files->root.bytes;
+}
+
 const char *gyre_files_entry(const gyre_files *files) {
     return files->entry;
 }

@@ -23,6 +23,7 @@ gyre_files *gyre_files_open_folder(const char *root, size_t size_limit);
 void gyre_files_free(gyre_files *files); /* Accepts NULL. */
 
 /* Names are paths from the root, without a leading slash. */
+const char *gyre_files_root(const gyre_files *files); /* Absolute, and ends in a slash. */
 const char *gyre_files_entry(const gyre_files *files);
 const gyre_file *gyre_files_read(gyre_files *files, const char *name);
 /* The same as UTF-8 text, without a byte order mark, and with a line feed in each line ending. */

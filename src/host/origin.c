@@ -1,6 +1,7 @@
 /* A module's name is its file's name, then any query or fragment. */
 #include "host/origin.h"
 
+#include "node/resolve.h"
 #include "web/idl.h"
 
 void gyre_origin_add_url(gyre_text *url, const char *name) {
@@ -14,15 +15,28 @@ static bool starts_with(const char *text, const char *prefix) {
 static bool refuse(JSContext *ctx, const char *specifier) {
     gyre_text what = {gyre_js_allocator(ctx)};
     gyre_text_format(&what, "The module \"%.100s\"", specifier);
-    if (starts_with(specifier, "node:"))
-        gyre_js_refuse(ctx, what.bytes, "it belongs to Node, and this is the browser's loop");
+    if (gyre_node_builtin_name(specifier))
+        gyre_js_refuse(ctx, what.bytes, "it belongs to Node, and this is the browser's loop; use --host node");
     else
         JS_ThrowTypeError(ctx,
-                          "Failed to resolve module specifier \"%.100s\". Relative references "
-                          "must start with \"/\", \"./\" or \"../\"",
+                          "Failed to resolve module specifier \"%.100s\". No such package is in node_modules, and relative references "
+ "must start with \"/\", \"./\" or \"../\"",
                           specifier);
     gyre_text_free(&what);
     return false;
+}
+
+/* A bare name is looked up in node_modules, as a bundler would. */
+static bool resolve_package(gyre_origin *self, JSContext *ctx, const char *referrer, const char *specifier, gyre_text *name) {
+    const char *root = self->disk->root;
+    gyre_text from = {gyre_js_allocator(ctx)}, path = from;
+    gyre_text_format(&from, "%s%.*s", root, (int)strcspn(referrer, "?#"), referrer);
+    bool found = gyre_node_resolve(ctx, self->disk, GYRE_RESOLVE_BROWSER, from.bytes, specifier, &path);
+    if (found) gyre_text_add_string(name, path.bytes + strlen(root));
+    else JS_FreeValue(ctx, JS_GetException(ctx));
+    gyre_text_free(&from);
+    gyre_text_free(&path);
+    return found || refuse(ctx, specifier);
 }
 
 /* HTML, #resolve-a-module-specifier */
@@ -30,8 +44,8 @@ static bool resolve(gyre_module_loader *self, JSContext *ctx, const char *referr
                     const char *specifier, gyre_text *name) {
     bool relative =
         specifier[0] == '/' || starts_with(specifier, "./") || starts_with(specifier, "../");
-    if (starts_with(specifier, "node:") || (!relative && !strchr(specifier, ':')))
-        return refuse(ctx, specifier);
+    if (starts_with(specifier, "node:")) return refuse(ctx, specifier);
+    if (!relative && !strchr(specifier, ':')) return resolve_package((gyre_origin *)self, ctx, referrer, specifier, name);
     gyre_text base = {gyre_js_allocator(ctx)}, url = base;
     if (referrer[0] != '<') gyre_web_add_script_url(&base, referrer);
     bool ok = gyre_web_parse_url(ctx, &url, specifier, base.bytes);
@@ -83,10 +97,10 @@ static const char *load(gyre_module_loader *self, JSContext *ctx, const char *na
     return file->bytes;
 }
 
-static void url_of(gyre_module_loader *self, const char *name, gyre_text *url) {
+static void url_of(gyre_module_loader *self, JSContext *ctx, const char *name, gyre_text *url) {
     gyre_origin_add_url(url, name);
 }
 
-void gyre_origin_init(gyre_origin *origin, gyre_files *files) {
-    *origin = (gyre_origin){{resolve, load, url_of}, files};
+void gyre_origin_init(gyre_origin *origin, gyre_files *files, gyre_disk *disk) {
+    *origin = (gyre_origin){{resolve, load, url_of}, files, disk};
 }

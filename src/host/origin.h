@@ -2,16 +2,17 @@
 #ifndef GYRE_HOST_ORIGIN_H
 #define GYRE_HOST_ORIGIN_H
 
-#include "host/files.h"
+#include "host/disk.h"
 #include "js/modules.h"
 #include "web/resource.h"
 
 typedef struct {
     gyre_module_loader loader;
     gyre_files *files;
+    gyre_disk *disk;
 } gyre_origin;
 
-void gyre_origin_init(gyre_origin *origin, gyre_files *files);
+void gyre_origin_init(gyre_origin *origin, gyre_files *files, gyre_disk *disk);
 void gyre_origin_add_url(gyre_text *url, const char *name);
 
 #endif

@@ -27,7 +27,7 @@ gyre_world *gyre_world_new(const gyre_program *program, const gyre_world_hooks *
                            gyre_heap_kind heap) {
     gyre_world *world = gyre_allocate(&gyre_malloc_or_exit, sizeof *world);
     *world = (gyre_world){.program = program, .hooks = *hooks, .heap_kind = heap};
-    gyre_origin_init(&world->origin, program->files);
+    gyre_origin_init(&world->origin, program->files, program->node.disk);
     world->heap = gyre_heap_new(heap, program->limits.heap_mb << 20);
     if (world->heap)
         world->guard = gyre_guard_new(world->heap, &program->limits, hooks->sink, &world->escape);
@@ -57,6 +57,10 @@ static void build(gyre_world *world) {
         gyre_js_new(&(gyre_js_config){world->loop, world->hooks.sink, world->guard,
                                       program->epoch_ms, program->random_seed, program->network});
     world->realm = gyre_js_new_realm(world->js);
+    if (program->on_node) {
+        gyre_node_start(world->realm, &program->node);
+        return;
+    }
     gyre_js_set_module_loader(world->realm, &world->origin.loader);
 
     gyre_text url = {allocator};
@@ -93,7 +97,8 @@ static gyre_ending take_turns(gyre_world *world) {
         note_horizon(world);
         return GYRE_CUT_AT_HORIZON;
     }
-    if (gyre_js_module_is_waiting(world->realm))
+    if (world->program->on_node) gyre_node_finish(world->realm);
+    else if (gyre_js_module_is_waiting(world->realm))
         gyre_js_note(world->realm, "The module never finished: a top-level await is still waiting, "
                                    "and nothing is left that could settle it.");
     return GYRE_FINISHED;

@@ -5,13 +5,15 @@
 #include "host/files.h"
 #include "js/js.h"
 #include "js/limits.h"
+#include "node/node.h"
 
 /* What to run, and everything that it can see. The same for every schedule. */
 typedef struct {
     gyre_files *files;
     gyre_network *network;
     gyre_limits limits;
-    bool hidden, real_clock;
+    gyre_node_config node; /* The browser uses its disk too, for packages. */
+    bool on_node, hidden, real_clock;
     int64_t epoch_ms;
     uint64_t random_seed;
     gyre_time horizon; /* See gyre_loop_config. */

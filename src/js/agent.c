@@ -12,6 +12,7 @@ gyre_js *gyre_js_new(const gyre_js_config *config) {
     gyre_js *js = gyre_allocate(allocator, sizeof *js);
     js->config = *config;
     js->first = js->last = js;
+    js->unfinished_lines[0] = js->unfinished_lines[1] = (gyre_text){allocator};
     js->allocator = allocator;
     js->heap = gyre_guard_heap(config->guard);
     js->random_state = gyre_mix(0, config->random_seed);
@@ -73,6 +74,7 @@ static void free_memory(gyre_js *js) {
         gyre_map_free(js->allocator, &realm->state_of_type);
         gyre_release(js->allocator, realm);
     }
+    for (int i = 0; i < 2; i++) gyre_text_free(&js->unfinished_lines[i]);
     gyre_release(js->allocator, js);
 }
 

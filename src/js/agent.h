@@ -21,6 +21,7 @@ struct gyre_js {
     uint32_t *awaiting_stamp; /* See jobs.c. */
     uint64_t random_state;
     uint64_t waking_turn; /* The last in which it sent something to another agent. */
+    gyre_text unfinished_lines[2]; /* Of each stream. */
     bool printed_after_waking, halted;
     gyre_js *printer; /* In the first agent: who has printed, if only one has. */
     bool several_printed;
@@ -59,6 +60,9 @@ void gyre_js_queue_import(JSContext *ctx, JSValueConst referrer, JSValueConst sp
 /* Adds a site's place, its line of source and a caret under its column. */
 void gyre_js_add_excerpt(JSContext *ctx, gyre_text *text, const gyre_js_site *site);
 
+/* Prints what gyre_js_write has kept. */
+void gyre_js_finish_lines(JSContext *ctx);
+
 /* Each new realm goes through these. */
 void gyre_js_install_outside(JSContext *ctx); /* Math.random. */
 void gyre_js_install_repairs(JSContext *ctx); /* Makes the engine give V8's answers. */
@@ -70,8 +74,7 @@ void gyre_js_expose_collection(JSContext *ctx);
 /* Ends the program because the heap is full. Does not return. */
 _Noreturn void gyre_js_stop_for_memory(JSContext *ctx);
 
-/* The text that was compiled under the name `file`, as its author wrote it, or NULL. */
-const char *gyre_js_source_text(JSContext *ctx, const char *file, size_t *length);
+
 /* Adds the stack at which a program is stopped, and returns its innermost site. If the engine was
  * `interrupted`, that may be a loop which has no place of its own. */
 gyre_js_site gyre_js_add_final_stack(JSContext *ctx, gyre_text *text, bool interrupted);

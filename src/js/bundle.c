@@ -36,7 +36,8 @@ static JSValue require(JSContext *ctx, JSValueConst self, int argc, JSValueConst
     const char *name = JS_ToCString(ctx, argv[0]);
     if (!name) return JS_EXCEPTION;
     const gyre_bundle *const *need = bundles_of(ctx)->known.items[caller].bundle->needs;
-    while (need && *need && strcmp((*need)->name, name) != 0) need++;
+    size_t length = strcspn(name, "/"); /* Packages write "buffer/" to avoid Node's own. */
+    while (need && *need && (strncmp((*need)->name, name, length) != 0 || (*need)->name[length])) need++;
     JSValue exports = need && *need ? JS_DupValue(ctx, gyre_js_bundle(ctx, *need))
                                     : JS_ThrowReferenceError(ctx, "%s is not bundled", name);
     JS_FreeCString(ctx, name);
@@ -44,6 +45,7 @@ static JSValue require(JSContext *ctx, JSValueConst self, int argc, JSValueConst
 }
 
 static JSValue run(JSContext *ctx, const gyre_bundle *bundle, int index) {
+    if (bundle->make) return bundle->make(ctx);
     JSValue script = JS_ReadObject(ctx, bundle->bytecode, *bundle->size, JS_READ_OBJ_BYTECODE);
     JSValue function = JS_IsException(script) ? script : JS_EvalFunction(ctx, script);
     if (JS_IsException(function)) return function;

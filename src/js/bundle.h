@@ -1,5 +1,5 @@
-/* JavaScript libraries that cmake/bundles.cmake has compiled into the binary. They are compiled as
- * written, so one that needs an engine repair, such as `for await`, does not get it. */
+/* JavaScript libraries that cmake/bundles.cmake has compiled into the binary. They do not pass
+ * through the rewriter, so the bundler lowers `for await` itself. */
 #ifndef GYRE_JS_BUNDLE_H
 #define GYRE_JS_BUNDLE_H
 
@@ -10,6 +10,7 @@ typedef struct gyre_bundle {
     const uint8_t *bytecode;
     const uint32_t *size;
     const struct gyre_bundle *const *needs; /* What require("gyre:NAME") may load, then NULL. */
+    JSValue (*make)(JSContext *ctx); /* If set, C makes the exports and there is no bytecode. */
 } gyre_bundle;
 
 /* Defines `NAME_bundle`. `needs` may be NULL. */

@@ -157,7 +157,18 @@ bool gyre_guard_overlap(JSContext *ctx, gyre_time spent) {
     return true;
 }
 
+bool gyre_js_is_halted(JSContext *ctx) {
+    return gyre_js_of(ctx)->halted;
+}
+
+JSValue gyre_js_throw_halt(JSContext *ctx) {
+    JS_Throw(ctx, JS_NULL);
+    JS_SetUncatchableException(ctx, true);
+    return JS_EXCEPTION;
+}
+
 void gyre_js_halt(JSContext *ctx) {
+    gyre_js_finish_lines(ctx);
     gyre_js_of(ctx)->halted = true;
     gyre_engine_poll_after(ctx, 1);
 }

@@ -50,6 +50,10 @@ gyre_js *gyre_js_new_sibling(JSContext *ctx, const char *loop_name);
 JSContext *gyre_js_new_realm(gyre_js *js);
 /* Aborts the agent's script, if any is on the stack, and silences it for good. */
 void gyre_js_halt(JSContext *ctx);
+bool gyre_js_is_halted(JSContext *ctx);
+JSValue gyre_js_throw_halt(JSContext *ctx); /* For a native function that has halted its caller. */
+/* Sends the agent's output to `sink`, which may be in the heap, and returns the one that it had. */
+gyre_sink *gyre_js_divert_sink(JSContext *ctx, gyre_sink *sink);
 /* Collects garbage now and puts off the next collection, which would touch every page. */
 void gyre_js_prepare_for_snapshots(gyre_js *js);
 
@@ -87,6 +91,9 @@ void gyre_js_leave(JSContext *ctx);
 void gyre_js_run_script(JSContext *ctx, const char *text, size_t length, const char *name);
 /* The same for a script that has been compiled, or JS_EXCEPTION if it did not compile. */
 void gyre_js_run_compiled(JSContext *ctx, JSValue compiled);
+/* A script between these two is a CommonJS module. Reports show it without them. */
+#define GYRE_COMMONJS_PREFIX "(function (exports, require, module, __filename, __dirname) {"
+#define GYRE_COMMONJS_SUFFIX "\n})"
 /* Calls `function` with no arguments in a microtask, and reports what it throws. */
 void gyre_js_queue_microtask(JSContext *ctx, JSValueConst function);
 /* Adds handlers to a native promise, as `await` does: script cannot interfere. */
@@ -111,6 +118,9 @@ void gyre_js_add_current_stack(JSContext *ctx, gyre_text *text);
 /* Where an error object was made; failing that, where the value was thrown, if known. */
 gyre_js_site gyre_js_error_site(JSContext *ctx, JSValueConst error);
 
+/* The text that was compiled under the name `file`, as its author wrote it, or NULL. */
+const char *gyre_js_source_text(JSContext *ctx, const char *file, size_t *length);
+
 /* Gets the first look at each reported exception. Returns true if the program dealt with it. */
 typedef bool gyre_js_error_handler(JSContext *ctx, JSValueConst error);
 void gyre_js_set_error_handler(JSContext *ctx, gyre_js_error_handler *handler);
@@ -129,6 +139,8 @@ JSValue gyre_js_refuse(JSContext *ctx, const char *what, const char *instead);
 /* What script can see of the world outside */
 
 void gyre_js_print(JSContext *ctx, gyre_stream stream, const char *text, size_t length);
+/* Prints whole lines, and keeps the rest for the next output or the halt. */
+void gyre_js_write(JSContext *ctx, gyre_stream stream, const char *text, size_t length);
 void gyre_js_note(JSContext *ctx, const char *text);
 /* Call whenever script is shown a value that might have been another: "random numbers". */
 void gyre_js_sample(JSContext *ctx, const char *what);

@@ -68,7 +68,7 @@ static char *resolve(JSContext *ctx, const char *referrer, const char *specifier
 static JSValue url_of(JSContext *ctx, const char *name) {
     gyre_module_loader *loader = modules_of(ctx)->loader;
     gyre_text url = {gyre_js_allocator(ctx)};
-    loader->url_of(loader, name, &url);
+    loader->url_of(loader, ctx, name, &url);
     JSValue string = JS_NewStringLen(ctx, url.bytes, url.length);
     gyre_text_free(&url);
     return string;
@@ -102,6 +102,8 @@ static JSValue compile(JSContext *ctx, const char *text, size_t length, const ch
                               JS_NewCFunctionData(ctx, meta_resolve, 1, 0, 1, &referrer),
                               JS_PROP_C_W_E);
     JS_FreeValue(ctx, referrer);
+    gyre_module_loader *loader = modules_of(ctx)->loader;
+    if (loader->add_meta) loader->add_meta(loader, ctx, name, meta);
     JS_FreeValue(ctx, meta);
     gyre_map_set(gyre_js_allocator(ctx), &modules_of(ctx)->loaded, key_of(name), ctx);
     return module;
@@ -143,6 +145,8 @@ static JSModuleDef *load(JSContext *ctx, const char *name, void *opaque, JSValue
     gyre_module_loader *loader = modules_of(ctx)->loader;
     size_t length;
     int json = wants_json(ctx, name, attributes);
+    JSModuleDef *made;
+    if (!json && loader->synthesize && loader->synthesize(loader, ctx, name, &made)) return made;
     const char *text = json < 0 ? NULL : loader->load(loader, ctx, name, &length);
     if (!text) {
         blame_import(ctx);
@@ -249,6 +253,36 @@ static void drop_fetch(void *data) {
     gyre_release(allocator, fetch);
 }
 
+typedef struct {
+    JSContext *ctx;
+    gyre_work job;
+    int microtasks_left;
+} delayed_import;
+
+static void delay_import(JSContext *ctx, gyre_work job, int microtasks);
+
+static void pass_on(void *data) {
+    delayed_import *self = data;
+    delay_import(self->ctx, self->job, self->microtasks_left - 1);
+    self->job.type = NULL;
+}
+
+static void drop_delayed(void *data) {
+    delayed_import *self = data;
+    if (self->job.type) self->job.type->drop(self->job.data);
+    js_free(self->ctx, self);
+}
+
+static void delay_import(JSContext *ctx, gyre_work job, int microtasks) {
+    static const gyre_work_type type = {"module loader's step", pass_on, drop_delayed};
+    if (microtasks) {
+        delayed_import *delayed = js_malloc(ctx, sizeof *delayed);
+        *delayed = (delayed_import){ctx, job, microtasks};
+        job = (gyre_work){&type, delayed};
+    }
+    gyre_loop_queue_microtask(gyre_js_loop(ctx), job);
+}
+
 void gyre_js_queue_import(JSContext *ctx, JSValueConst referrer, JSValueConst specifier,
                           gyre_work job) {
     static const gyre_work_type fetch_type = {"module imported", finish_fetch, drop_fetch};
@@ -261,8 +295,9 @@ void gyre_js_queue_import(JSContext *ctx, JSValueConst referrer, JSValueConst sp
 
     gyre_allocator *allocator = gyre_js_allocator(ctx);
     module_fetch *fetch = gyre_map_get(&modules->fetching, key);
-    if (!fetch && (!resolved || gyre_map_get(&modules->loaded, key))) {
-        gyre_loop_queue_microtask(gyre_js_loop(ctx), job); /* There is nothing to fetch. */
+    int microtasks = modules->loader->import_microtasks;
+    if (!fetch && (microtasks || !resolved || gyre_map_get(&modules->loaded, key))) {
+        delay_import(ctx, job, microtasks); /* There is nothing to fetch. */
         return;
     }
     if (!fetch) {
@@ -273,4 +308,12 @@ void gyre_js_queue_import(JSContext *ctx, JSValueConst referrer, JSValueConst sp
                            (gyre_work){&fetch_type, fetch}, NULL);
     }
     GYRE_PUSH(allocator, &fetch->jobs, job);
+}
+
+void gyre_js_add_escaped_path(gyre_text *url, const char *path) {
+    for (; *path; path++) {
+        unsigned char byte = (unsigned char)*path;
+        bool plain = byte > ' ' && byte < 0x7f && !strchr("\"#%<>?\\^`{}", byte);
+        gyre_text_format(url, plain ? "%c" : "%%%02X", byte);
+    }
 }

@@ -12,11 +12,21 @@ struct gyre_module_loader {
                     const char *specifier, gyre_text *name);
     /* The text ends in a NUL, and outlives the realm. */
     const char *(*load)(gyre_module_loader *self, JSContext *ctx, const char *name, size_t *length);
-    void (*url_of)(gyre_module_loader *self, const char *name, gyre_text *url);
+    void (*url_of)(gyre_module_loader *self, JSContext *ctx, const char *name, gyre_text *url);
+
+    /* The rest is optional. */
+    void (*add_meta)(gyre_module_loader *self, JSContext *ctx, const char *name, JSValueConst meta);
+    /* True if the name is of something other than an ES module. `*module` is NULL on failure. */
+    bool (*synthesize)(gyre_module_loader *self, JSContext *ctx, const char *name, JSModuleDef **module);
+    /* If not 0, import() fetches nothing, and goes on after this many microtasks. */
+    int import_microtasks;
 };
 
 void gyre_js_set_module_loader(JSContext *ctx, gyre_module_loader *loader);
 gyre_module_loader *gyre_js_module_loader(JSContext *ctx);
+
+/* Adds a path as a URL has it. */
+void gyre_js_add_escaped_path(gyre_text *url, const char *path);
 
 /* These report what the program throws. `text` ends in a NUL. */
 void gyre_js_run_module(JSContext *ctx, const char *text, size_t length, const char *name);

@@ -26,7 +26,32 @@ void gyre_js_print(JSContext *ctx, gyre_stream stream, const char *text, size_t 
     if (gyre_js_of(ctx)->halted) return;
     if (gyre_js_of(ctx)->first->next) watch_for_interleaving(ctx);
     gyre_guard_count_output(ctx, length);
-    sink_of(ctx)->print(sink_of(ctx), stream, text, length);
+    gyre_text *start = &gyre_js_of(ctx)->unfinished_lines[stream];
+    if (!start->length) {
+        sink_of(ctx)->print(sink_of(ctx), stream, text, length);
+        return;
+    }
+    gyre_text_add(start, text, length);
+    sink_of(ctx)->print(sink_of(ctx), stream, start->bytes, start->length);
+    gyre_text_truncate(start, 0);
+}
+
+void gyre_js_write(JSContext *ctx, gyre_stream stream, const char *text, size_t length) {
+    const char *newline = memrchr(text, '\n', length), *rest = newline ? newline + 1 : text;
+    if (newline) gyre_js_print(ctx, stream, text, (size_t)(newline - text));
+    gyre_guard_count_output(ctx, (size_t)(text + length - rest));
+    gyre_text_add(&gyre_js_of(ctx)->unfinished_lines[stream], rest, (size_t)(text + length - rest));
+}
+
+void gyre_js_finish_lines(JSContext *ctx) {
+    for (gyre_stream stream = GYRE_STDOUT; stream <= GYRE_STDERR; stream++)
+        if (gyre_js_of(ctx)->unfinished_lines[stream].length) gyre_js_print(ctx, stream, "", 0);
+}
+
+gyre_sink *gyre_js_divert_sink(JSContext *ctx, gyre_sink *sink) {
+    gyre_sink *former = sink_of(ctx);
+    gyre_js_of(ctx)->config.sink = sink;
+    return former;
 }
 
 void gyre_js_note(JSContext *ctx, const char *text) {

@@ -164,6 +164,7 @@ void gyre_loop_reveal_quiet_work(gyre_loop *loop) {
 gyre_status gyre_loop_start_io(gyre_loop *loop, gyre_source source, gyre_time usual, gyre_work work,
                                gyre_task **out) {
     gyre_time now = refresh_now(loop->line);
+    if (loop->phases) source = GYRE_SOURCE_POOL;
     return gyre_queue_add(&loop->io[source], now, now + usual, work, out);
 }
 

@@ -1,5 +1,7 @@
 #include "web/abort.h"
 
+#include <gyre/node_loop.h>
+
 #include "web/dom_exception.h"
 
 #include <assert.h>
@@ -149,7 +151,11 @@ static JSValue timeout(JSContext *ctx, JSValueConst self, int argc, JSValueConst
     timer.group = *(gyre_timer_group *)gyre_js_state(ctx, &timer_group_type);
     gyre_signal *signal = gyre_js_create(ctx, &gyre_signal_interface);
     gyre_work work = {&timeout_work, gyre_web_hold(signal)};
-    gyre_loop_start_timer(gyre_js_loop(ctx), timer, work, NULL);
+    gyre_task *task;
+    bool on_node = gyre_loop_has_phases(gyre_js_loop(ctx));
+    if (on_node) timer.timeout_ms = GYRE_MAX(timer.timeout_ms, 1);
+    gyre_loop_start_timer(gyre_js_loop(ctx), timer, work, &task);
+    if (on_node) gyre_task_set_ref(task, false);
     return signal->target.object.self;
 }
 

@@ -45,5 +45,6 @@ bool gyre_find_entered_loop(JSContext *ctx, const gyre_engine_frame *frame,
     }
     if (found == SIZE_MAX) return false;
     *position = gyre_lines_position(gyre_js_allocator(ctx), &source->original, found);
+    if (position->line == 1) position->column -= (int)gyre_sources_prefix_length(source);
     return true;
 }

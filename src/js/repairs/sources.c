@@ -131,8 +131,16 @@ const char *gyre_sources_function_text(JSContext *ctx, JSValueConst function, si
     return NULL;
 }
 
+size_t gyre_sources_prefix_length(const gyre_source_file *source) {
+    size_t length = strlen(GYRE_COMMONJS_PREFIX);
+    bool is_wrapped = source->original.length >= length + strlen(GYRE_COMMONJS_SUFFIX) && memcmp(source->original.text, GYRE_COMMONJS_PREFIX, length) == 0;
+    return is_wrapped ? length : 0;
+}
+
 const char *gyre_js_source_text(JSContext *ctx, const char *file, size_t *length) {
     const gyre_source_file *source = newest_named(ctx, file);
-    if (source) *length = source->original.length;
-    return source ? source->original.text : NULL;
+    if (!source) return NULL;
+    size_t prefix = gyre_sources_prefix_length(source);
+    *length = source->original.length - (prefix ? prefix + strlen(GYRE_COMMONJS_SUFFIX) : 0);
+    return source->original.text + prefix;
 }

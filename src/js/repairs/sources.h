@@ -25,6 +25,8 @@ gyre_source_file *gyre_sources_find(JSContext *ctx, const char *name, const char
 gyre_source_file *gyre_sources_add(JSContext *ctx, const char *name, const char *text,
                                    size_t length, gyre_rewrite *rewrite);
 
+/* How much of the first line is the CommonJS wrapper. */
+size_t gyre_sources_prefix_length(const gyre_source_file *source);
 /* Finds a place in the text that its author wrote. NULL if that text was not kept. */
 gyre_source_file *gyre_sources_locate(JSContext *ctx, gyre_engine_place place, size_t *offset);
 /* The original text of a function that was rewritten, or NULL. */

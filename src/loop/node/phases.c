@@ -41,6 +41,7 @@ gyre_phase gyre_loop_phase(const gyre_loop *loop) {
 void gyre_loop_exit(gyre_loop *loop) {
     loop->phases->phase = GYRE_PHASE_EXITED;
     loop->line->prepared = false;
+    loop->unwinding = true;
     gyre_loop_clear(loop);
 }
 
@@ -71,8 +72,9 @@ void gyre_loop_unwind(gyre_loop *loop) {
 }
 
 static gyre_task *outside_phases(const gyre_loop *loop) {
-    gyre_task *script = first_task(&loop->sources[GYRE_SOURCE_SCRIPT]);
-    return script ? script : first_task(&loop->sources[GYRE_SOURCE_CLEANUP]);
+    GYRE_LIST_EACH (gyre_queue, queue, &loop->active, active)
+        if (queue->kind == QUEUE_TASKS && !queue->is_extra && queue->source < GYRE_SOURCE_POOL) return first_task(queue);
+    return NULL;
 }
 
 gyre_task *gyre_phases_likely_task(gyre_loop *loop) {

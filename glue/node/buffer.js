@@ -1,0 +1,21 @@
+// npm's `buffer`, with base64url, and the engine's own UTF-8 in the place of its slower one.
+const buffer = require('buffer');
+
+const { Buffer } = buffer;
+const { from, isEncoding } = Buffer;
+const { toString } = Buffer.prototype;
+const [encoder, decoder] = [new TextEncoder(), new TextDecoder('utf-8', { ignoreBOM: true })];
+const isUtf8 = (encoding) => encoding === undefined || encoding === 'utf8' || encoding === 'utf-8';
+
+Buffer.isEncoding = (encoding) => encoding === 'base64url' || isEncoding(encoding);
+Buffer.from = (value, encoding, length) => {
+  if (typeof value === 'string' && isUtf8(encoding)) return from(encoder.encode(value).buffer);
+  return from(value, encoding === 'base64url' ? 'base64' : encoding, length);
+};
+Buffer.prototype.toString = function (encoding, ...range) {
+  if (isUtf8(encoding) && !range.length) return decoder.decode(this);
+  if (encoding !== 'base64url') return toString.call(this, encoding, ...range);
+  return toString.call(this, 'base64', ...range).replaceAll('+', '-').replaceAll('/', '_').replaceAll('=', '');
+};
+
+module.exports = { ...buffer, atob, btoa, Blob: globalThis.Blob, constants: { MAX_LENGTH: buffer.kMaxLength } };

@@ -1,0 +1,100 @@
+// npm's `events`, with what Node has added since.
+const EventEmitter = require('events');
+const { abortError } = require('./shared.js');
+
+const errorMonitor = Symbol('events.errorMonitor');
+const capturing = Symbol('captureRejections');
+const captureRejectionSymbol = Symbol.for('nodejs.rejection');
+const { emit } = EventEmitter.prototype;
+const { init } = EventEmitter;
+
+function Emitter(options) {
+  init.call(this);
+  if (options?.captureRejections ?? Emitter.captureRejections) Object.defineProperty(this, capturing, { value: true });
+}
+Object.defineProperty(Emitter, 'name', { value: 'EventEmitter' });
+Object.defineProperty(Emitter, 'defaultMaxListeners', Object.getOwnPropertyDescriptor(EventEmitter, 'defaultMaxListeners'));
+Emitter.prototype = Object.assign(EventEmitter.prototype, {
+  constructor: Emitter,
+  emit(type, ...values) {
+    if (type === 'error' && this._events?.[errorMonitor]) emit.call(this, errorMonitor, ...values);
+    if (!this[capturing] || type === 'error') return emit.call(this, type, ...values);
+    const listeners = this.rawListeners(type);
+    const pass = (error) => (this[captureRejectionSymbol] ? this[captureRejectionSymbol](error, type, ...values) : this.emit('error', error));
+    for (const listener of listeners) listener.apply(this, values)?.then?.(undefined, (error) => process.nextTick(pass, error));
+    return listeners.length > 0;
+  },
+});
+
+/** Listens to an emitter or an EventTarget. @returns {() => void} Stops listening. */
+function listen(source, type, listener) {
+  const isEmitter = typeof source.on === 'function';
+  source[isEmitter ? 'on' : 'addEventListener'](type, listener);
+  return () => source[isEmitter ? 'removeListener' : 'removeEventListener'](type, listener);
+}
+
+/** Calls `fail` on an error event or an abort. @returns {() => void} Stops all listening. */
+function watch(source, type, signal, listener, fail) {
+  const stops = [listen(source, type, listener)];
+  if (type !== 'error' && typeof source.on === 'function') stops.push(listen(source, 'error', fail));
+  if (signal) stops.push(listen(signal, 'abort', () => fail(abortError(signal))));
+  return () => stops.forEach((stop) => stop());
+}
+
+async function once(source, type, { signal } = {}) {
+  if (signal?.aborted) throw abortError(signal);
+  return new Promise((resolve, reject) => {
+    const stop = watch(source, type, signal, (...values) => (stop(), resolve(values)), (error) => (stop(), reject(error)));
+  });
+}
+
+function on(source, type, { signal, close = [] } = {}) {
+  if (signal?.aborted) throw abortError(signal);
+  const events = [];
+  const readers = [];
+  let failure;
+  let finished = false;
+  const finish = () => {
+    stops.forEach((stop) => stop());
+    finished = true;
+    for (const reader of readers.splice(0)) reader.resolve({ value: undefined, done: true });
+    return Promise.resolve({ value: undefined, done: true });
+  };
+  const fail = (error) => {
+    if (readers.length) readers.shift().reject(error);
+    else failure = { error };
+    finish();
+  };
+  const arrive = (...value) => (readers.length ? readers.shift().resolve({ value, done: false }) : events.push(value));
+  const stops = [watch(source, type, signal, arrive, fail), ...close.map((name) => listen(source, name, finish))];
+  return {
+    next() {
+      if (events.length) return Promise.resolve({ value: events.shift(), done: false });
+      const failed = failure && Promise.reject(failure.error);
+      failure = undefined;
+      return failed ?? (finished ? finish() : new Promise((resolve, reject) => readers.push({ resolve, reject })));
+    },
+    return: finish,
+    throw: fail,
+    [Symbol.asyncIterator]() {
+      return this;
+    },
+  };
+}
+
+module.exports = Object.assign(Emitter, {
+  EventEmitter: Emitter, init, once, on, errorMonitor, captureRejectionSymbol,
+  captureRejections: false,
+  listenerCount: (source, type) => source.listenerCount(type),
+  getEventListeners: (source, type) => (source.listeners ? source.listeners(type) : require('gyre:native').refuse('events.getEventListeners of an EventTarget', 'keep a list of the listeners')),
+  getMaxListeners: (source) => source.getMaxListeners?.() ?? Emitter.defaultMaxListeners,
+  setMaxListeners(count, ...sources) {
+    if (!sources.length) Emitter.defaultMaxListeners = count;
+    for (const source of sources) source.setMaxListeners?.(count); // gyre's EventTargets have no such limit.
+  },
+  addAbortListener(signal, listener) {
+    if (signal.aborted) queueMicrotask(() => listener());
+    else signal.addEventListener('abort', listener, { once: true });
+    return { [Symbol.for('nodejs.dispose')]: () => signal.removeEventListener('abort', listener) };
+  },
+});

@@ -1,0 +1,79 @@
+// The synchronous, callback and promise forms of each operation. The last two take effect when
+// their request to the thread pool completes.
+const native = require('gyre:native');
+const { operations, constants, pathOf, Dirent, Stats } = require('./fs_operations.js');
+const { abortError, refuse, requireType } = require('./shared.js');
+
+const ON_DESCRIPTORS = ['close', 'fstat', 'fsync', 'fdatasync', 'ftruncate', 'read', 'write'];
+const LACKING = 'chmod chown cp glob link lutimes opendir readlink statfs symlink utimes watch';
+const INSTEAD = "gyre's files are plain files and folders in memory";
+
+/** @param {string} name @param {unknown[]} given @param {(error: Error | null, value?: unknown) => void} done */
+function request(name, given, done) {
+  if (!ON_DESCRIPTORS.includes(name) && typeof (given[0]?.fd ?? given[0]) !== 'number') pathOf(given[0]);
+  const signal = given.at(-1)?.signal;
+  if (signal?.aborted) return native.nextTick(done, abortError(signal));
+  native.request(() => {
+    let value;
+    try {
+      if (signal?.aborted) throw abortError(signal);
+      value = operations[name](...given);
+    } catch (error) {
+      return done(error);
+    }
+    done(null, value);
+  });
+}
+
+const withCallback = (name) => (...given) => {
+  const callback = name === 'close' && given.length < 2 ? (error) => { if (error) throw error; } : given.pop();
+  requireType(typeof callback === 'function', 'cb', 'of type function');
+  const moves = name === 'read' || name === 'write';
+  request(name, given, (error, value) => (error ? callback(error) : callback(null, ...(moves ? [value, given[1]] : value === undefined ? [] : [value]))));
+};
+
+const withPromise = (name) => async (...given) =>
+  await new Promise((resolve, reject) => request(name, given, (error, value) => (error ? reject(error) : resolve(value))));
+
+class FileHandle {
+  constructor(fd) { this.fd = fd; }
+  async read(buffer = Buffer.alloc(16384), ...rest) {
+    if (!ArrayBuffer.isView(buffer)) return this.read(buffer.buffer, buffer);
+    return { bytesRead: await withPromise('read')(this.fd, buffer, ...rest), buffer };
+  }
+  async write(buffer, ...rest) { return { bytesWritten: await withPromise('write')(this.fd, buffer, ...rest), buffer }; }
+  async close() {
+    const { fd } = this;
+    this.fd = -1;
+    if (fd !== -1) await withPromise('close')(fd);
+  }
+  createReadStream(options) { return fs.createReadStream(undefined, { ...options, fd: this.fd }); }
+  createWriteStream(options) { return fs.createWriteStream(undefined, { ...options, fd: this.fd }); }
+}
+const handleMethods = { stat: 'fstat', sync: 'fsync', datasync: 'fdatasync', truncate: 'ftruncate', readFile: 'readFile', writeFile: 'writeFile', appendFile: 'writeFile' };
+for (const [method, name] of Object.entries(handleMethods)) {
+  FileHandle.prototype[method] = function (...given) { return withPromise(name)(this.fd, ...given); };
+}
+
+const promises = refuse({ constants }, 'fs.promises', LACKING, INSTEAD);
+const fs = (module.exports = {
+  constants, promises, Dirent, Stats,
+  existsSync(path) {
+    try {
+      return (operations.access(path), true);
+    } catch {
+      return false;
+    }
+  },
+  exists: (path, callback) => fs.access(path, (error) => callback(!error)),
+  createReadStream: (path, options) => new (require('gyre:node_fs_streams').ReadStream)(path, options),
+  createWriteStream: (path, options) => new (require('gyre:node_fs_streams').WriteStream)(path, options),
+});
+for (const [name, operation] of Object.entries(operations)) {
+  fs[`${name}Sync`] = operation;
+  fs[name] = withCallback(name);
+  if (!ON_DESCRIPTORS.includes(name)) promises[name] = withPromise(name);
+}
+promises.open = async (...given) => new FileHandle(await withPromise('open')(...given));
+fs.realpath.native = fs.realpath;
+refuse(fs, 'fs', `${LACKING} watchFile ${LACKING.replaceAll(' ', 'Sync ').replace(/ watch$/, '')}`, INSTEAD);

@@ -1,0 +1,1 @@
+export { parse } from '../../node_modules/cjs-module-lexer/lexer.js';

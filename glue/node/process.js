@@ -1,0 +1,129 @@
+// The `process` object, and the hooks through which src/node/process.c drives it.
+import native from 'gyre:native';
+import EventEmitter from 'events';
+import { codedError, defineLazily, refuse } from './shared.js';
+import { installMessaging } from './messaging.js';
+
+const { setImmediate } = globalThis;
+const UNSETTLED_AWAIT = 13;
+/** @type {{ post(kind: string, value?: unknown): void } | undefined} Only in a worker. */
+let parent;
+
+function makeStream(fd) {
+  const write = (chunk, encoding, done = encoding) => {
+    native.write(fd === 2, typeof chunk === 'string' ? chunk : new TextDecoder().decode(chunk));
+    if (typeof done === 'function') native.nextTick(done, null);
+    return true;
+  };
+  return Object.assign(new EventEmitter(), { fd, writable: true, write });
+}
+
+function hrtime([seconds, nanoseconds] = [0, 0]) {
+  const elapsed = Math.round(native.now() * 1e6) - seconds * 1e9 - nanoseconds;
+  return [Math.floor(elapsed / 1e9), elapsed % 1e9];
+}
+hrtime.bigint = () => BigInt(Math.round(native.now() * 1e6));
+
+export const process = Object.assign(new EventEmitter(), {
+  [Symbol.toStringTag]: 'process',
+  title: 'node', version: 'v26.10.0', versions: { node: '26.10.0' }, release: { name: 'node' },
+  platform: 'linux', arch: 'x64', pid: 1000, execPath: '/usr/bin/node', execArgv: [], env: {},
+  argv: ['/usr/bin/node', native.root + native.entry],
+  exitCode: undefined,
+  _exiting: false,
+  nextTick: native.nextTick,
+  hrtime,
+  cwd: () => native.folder,
+  uptime: () => native.now() / 1000,
+  getBuiltinModule: (name) => native.builtin(name),
+  exit(...code) {
+    if (code.length) process.exitCode = code[0];
+    emitExit();
+    end();
+  },
+  emitWarning(warning, type, code) {
+    if (typeof type === 'object') ({ type, code } = type);
+    if (typeof warning === 'string') warning = Object.assign(new Error(warning), { name: type ?? 'Warning' }, code && { code });
+    native.nextTick(() => process.emit('warning', warning));
+  },
+});
+defineLazily(process, { stdout: () => makeStream(1), stderr: () => makeStream(2) });
+defineLazily(process, { stdin: () => native.refuse('process.stdin', 'read a file under the root') }, false);
+refuse(process, 'process', 'abort binding chdir cpuUsage kill memoryUsage resourceUsage umask', 'the program has no machine of its own');
+process.on('warning', ({ code, name, message }) => native.write(true, `(node:${process.pid}) ${code ? `[${code}] ` : ''}${name}: ${message}\n`));
+
+function emitExit() {
+  if (process._exiting) return;
+  process._exiting = true;
+  process.emit('exit', process.exitCode ?? 0);
+}
+
+/** Does not return. */
+function end(reason = `Exited with code ${process.exitCode}`) {
+  const code = Number(process.exitCode ?? 0);
+  parent?.post('exit', code);
+  if (code && !parent) native.halt(reason);
+  native.halt();
+}
+
+/** @param {object} [setup] What a worker's parent sent. */
+export function start(setup) {
+  Object.assign(globalThis, { global: globalThis });
+  defineLazily(globalThis, { process: () => process, Buffer: () => native.builtin('buffer').Buffer }, false);
+  installMessaging();
+  if (setup) require('gyre:node_worker_threads')[Symbol.for('gyre.start')](setup, (link) => (parent = link));
+}
+
+export const beforeExit = () => process.emit('beforeExit', process.exitCode ?? 0);
+export const printed = (isError, text) => parent.post(isError ? 'stderr' : 'stdout', text);
+
+/** Microtasks get one last drain, and ticks get none. @param {boolean} isWaiting */
+export function ranOut(isWaiting) {
+  const isUnsettled = isWaiting && process.exitCode === undefined;
+  native.endTicks(() => end(isUnsettled ? `Exited with code ${UNSETTLED_AWAIT}: a top-level await never settled` : undefined));
+  emitExit();
+  if (isUnsettled) process.exitCode ??= UNSETTLED_AWAIT;
+}
+
+export function terminated() {
+  process.exitCode = 1;
+  end();
+}
+
+/** @param {unknown} error @param {boolean} fromPromise */
+export function uncaught(error, fromPromise) {
+  const origin = fromPromise ? 'unhandledRejection' : 'uncaughtException';
+  process.emit('uncaughtExceptionMonitor', error, origin);
+  // The immediate gives whatever ticks were left behind a callback to follow.
+  if (process.emit('uncaughtException', error, origin)) return void setImmediate(() => {});
+  process.exitCode = 1;
+  try {
+    emitExit();
+  } catch {
+    // The first error is the one to report.
+  }
+  if (!parent) native.halt(fromPromise ? 'Uncaught (in promise)' : 'Uncaught', error);
+  parent.post('error', error);
+  end();
+}
+
+export function unhandledRejection(reason, promise) {
+  if (process.emit('unhandledRejection', reason, promise)) return;
+  const isErrorLike = typeof reason === 'object' && reason !== null && 'stack' in reason;
+  const wraps = !isErrorLike && process.listenerCount('uncaughtException');
+  uncaught(wraps ? codedError(Error, 'ERR_UNHANDLED_REJECTION', `A promise was rejected with ${native.inspect({}, reason)} and not handled`) : reason, true);
+}
+
+export function rejectionHandled(promise) {
+  if (!process.emit('rejectionHandled', promise)) process.emitWarning('Promise rejection was handled asynchronously', 'PromiseRejectionHandledWarning');
+}
+
+export const throwInTick = (error) => native.nextTick(() => { throw error; });
+
+const warned = new Set();
+/** @param {number} ms */
+export function oddDuration(ms) {
+  const [kind, fault] = ms < 0 ? ['Negative', 'is a negative number'] : ms > 0 ? ['Overflow', 'does not fit into a 32-bit signed integer'] : ['NaN', 'is not a number'];
+  if (ms > 0 || !warned.has(kind)) process.emitWarning(`${ms} ${fault}.\nTimeout duration was set to 1.`, `Timeout${kind}Warning`);
+  warned.add(kind);
+}

@@ -1,0 +1,3 @@
+const { Stream } = require('readable-stream');
+
+module.exports = Stream;

@@ -1,0 +1,48 @@
+// npm's `util`, over gyre's own formatting.
+const native = require('gyre:native');
+const port = require('util');
+const { refuse } = require('./shared.js');
+
+/** @param {unknown} value @param {object | boolean} [options] Or the older showHidden. */
+function inspect(value, options, depth, colors) {
+  const given = typeof options === 'object' ? options : { showHidden: options, depth, colors };
+  return native.inspect({ ...inspect.defaultOptions, ...Object.fromEntries(Object.entries(given ?? {}).filter(([, set]) => set !== undefined)) }, value);
+}
+Object.assign(inspect, { custom: Symbol.for('nodejs.util.inspect.custom'), defaultOptions: {} });
+
+const custom = Symbol.for('nodejs.util.promisify.custom');
+function promisify(original) {
+  const timer = ['setTimeout', 'setImmediate'].find((name) => original === require('gyre:node_timers')[name]);
+  return timer ? require('gyre:node_timers').promises[timer] : (original?.[custom] ?? port.promisify(original));
+}
+
+/** @param {unknown} left @param {unknown} right */
+function isDeepStrictEqual(left, right) {
+  return require('assert/build/internal/util/comparisons.js').isDeepStrictEqual(left, right);
+}
+
+module.exports = {
+  inspect, isDeepStrictEqual, TextEncoder, TextDecoder,
+  promisify: Object.assign(promisify, { custom }),
+  format: (...values) => native.format(inspect.defaultOptions, ...values),
+  formatWithOptions: native.format,
+  callbackify: port.callbackify,
+  isArray: Array.isArray,
+  inherits(child, parent) {
+    Object.defineProperty(child, 'super_', { value: parent, writable: true, configurable: true });
+    Object.setPrototypeOf(child.prototype, parent.prototype);
+  },
+  deprecate(original, message, code) {
+    let warned = false;
+    return function (...given) {
+      if (!warned) process.emitWarning(message, 'DeprecationWarning', code);
+      warned = true;
+      return new.target ? Reflect.construct(original, given, new.target) : original.apply(this, given);
+    };
+  },
+  debuglog: () => Object.assign(() => {}, { enabled: false }), // NODE_DEBUG is never set.
+  toUSVString: (text) => `${text}`.toWellFormed(),
+  aborted: (signal) => new Promise((resolve) => (signal.aborted ? resolve() : signal.addEventListener('abort', resolve, { once: true }))),
+  types: { ...port.types, isProxy: native.isProxy, isNativeError: native.isError, isPromise: (value) => value instanceof Promise },
+};
+refuse(module.exports, 'util', 'getCallSites getSystemErrorName parseArgs parseEnv stripVTControlCharacters styleText', 'use a package from npm');

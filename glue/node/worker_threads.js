@@ -1,0 +1,90 @@
+// Workers over two ports: the one that the program sees, and one for news of the thread itself.
+const native = require('gyre:native');
+const EventEmitter = require('events');
+const { codedError, refuse } = require('./shared.js');
+
+const { MessageChannel, process } = globalThis;
+const environment = new Map();
+
+/** @param {string | URL} file */
+function pathOf(file) {
+  if (file instanceof URL) return native.builtin('url').fileURLToPath(file);
+  if (!/^\.{0,2}\//.test(file)) throw codedError(TypeError, 'ERR_WORKER_PATH', `The worker script or module filename must be an absolute path or a relative path starting with './' or '../'. Received "${file}"`);
+  return native.builtin('path').resolve(file);
+}
+
+class Worker extends EventEmitter {
+  #handle;
+  #port;
+  #news;
+
+  constructor(file, options = {}) {
+    super();
+    for (const name of ['stdin', 'stdout', 'stderr']) if (options[name]) native.refuse(`A worker's ${name} option`, 'pass messages instead');
+    const [news, messages] = [new MessageChannel(), new MessageChannel()];
+    this.threadId = native.nextThreadId();
+    const setup = {
+      path: options.eval ? `${native.folder}/[worker eval]` : pathOf(file),
+      source: options.eval ? file : undefined,
+      workerData: options.workerData, threadId: this.threadId, environment,
+      env: { ...(typeof options.env === 'object' ? options.env : process.env) },
+      argv: (options.argv ?? []).map(String),
+      news: news.port2, port: messages.port2,
+    };
+    this.#handle = native.spawn(setup, [news.port2, messages.port2, ...(options.transferList ?? [])]);
+    this.#news = news.port1.on('message', ([kind, value]) => this.#hear(kind, value));
+    this.#port = messages.port1;
+    const pass = (data) => this.emit('message', data);
+    this.on('newListener', (type) => type === 'message' && !this.listenerCount(type) && this.#port.on(type, pass));
+    this.on('removeListener', (type) => type === 'message' && !this.listenerCount(type) && this.#port.off(type, pass));
+  }
+
+  #hear(kind, value) {
+    if (kind === 'stdout' || kind === 'stderr') return native.write(kind === 'stderr', `${value}\n`);
+    if (kind === 'online') return this.emit(kind);
+    if (kind === 'error') return this.emit(kind, Object.assign(value.error, value.properties));
+    if (kind === 'thrown') return this.emit('error', value);
+    for (let next; (next = native.receiveMessageOnPort(this.#port)); ) this.emit('message', next.message);
+    this.#port.close();
+    this.#news.close();
+    this.threadId = -1;
+    this.emit('exit', value);
+    this.removeAllListeners();
+  }
+
+  postMessage(...given) { this.#port.postMessage(...given); }
+  ref() { for (const port of [this.#news, this.#port]) port.ref(); }
+  unref() { for (const port of [this.#news, this.#port]) port.unref(); }
+
+  terminate() {
+    if (this.threadId === -1) return Promise.resolve();
+    this.ref();
+    native.terminate(this.#handle);
+    return new Promise((resolve) => this.once('exit', resolve));
+  }
+}
+
+const threads = (module.exports = {
+  Worker, MessageChannel, MessagePort, BroadcastChannel,
+  isMainThread: true, parentPort: null, workerData: null, threadId: 0,
+  receiveMessageOnPort: native.receiveMessageOnPort,
+  getEnvironmentData: (key) => environment.get(key),
+  setEnvironmentData: (key, value) => void (value === undefined ? environment.delete(key) : environment.set(key, value)),
+  [Symbol.for('gyre.start')]({ path, source, news, port, workerData, threadId, env, argv, environment: inherited }, connect) {
+    const post = (kind, value) => {
+      if (kind === 'error' && !native.isError(value)) kind = 'thrown';
+      news.postMessage([kind, kind === 'error' ? { error: value, properties: plainProperties(value) } : value]);
+    };
+    connect({ post });
+    for (const [key, value] of inherited) environment.set(key, value);
+    Object.assign(threads, { isMainThread: false, parentPort: port, workerData, threadId });
+    Object.assign(process, { env, argv: [process.execPath, path, ...argv] });
+    post('online');
+    native.runMain(path, source);
+  },
+});
+
+/** @param {Error} error */
+const plainProperties = (error) => Object.fromEntries(Object.entries(error).filter(([, value]) => Object(value) !== value));
+
+refuse(threads, 'worker_threads', 'markAsUntransferable moveMessagePortToContext postMessageToThread', 'pass messages through ports');

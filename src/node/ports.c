@@ -1,0 +1,311 @@
+/* Node's message ports. Unlike a browser's, each is a handle of the loop: it has its own place in
+ * the poll phase, keeps the loop alive while it listens, and is closed in the close phase. */
+#include "base/list.h"
+#include "node/internal.h"
+#include "web/event_classes.h"
+#include "web/messages.h"
+
+typedef struct port port;
+
+/* What travels when a port is transferred. */
+typedef struct port_end {
+    gyre_allocator *allocator;
+    struct port_end *peer;
+    port *owner;
+    gyre_list messages;
+    uint64_t group; /* For a broadcast channel, the hash of its name. */
+} port_end;
+
+typedef struct {
+    gyre_link link;
+    port_end *end;
+    gyre_clone *clone; /* NULL says that the peer has closed. */
+    gyre_task *task;
+} message;
+
+struct port {
+    gyre_target target;
+    gyre_link link; /* In the list of open ports, which keeps each alive. */
+    port_end *end;  /* NULL once it is closing. */
+    gyre_queue *queue;
+    bool is_started, has_ref;
+};
+
+static const gyre_js_interface port_interface;
+static const gyre_js_state_type open_ports_type = {sizeof(gyre_list)};
+
+static gyre_list *open_ports(JSContext *ctx) {
+    return gyre_js_shared_state(ctx, &open_ports_type);
+}
+
+static message *first_message(const port_end *end) {
+    return GYRE_LIST_ITEM(end->messages.first, message, link);
+}
+
+static gyre_clone *take(message *taken) {
+    gyre_clone *clone = taken->clone;
+    if (taken->task) gyre_task_cancel(taken->task);
+    gyre_list_remove(&taken->end->messages, &taken->link);
+    gyre_release(taken->end->allocator, taken);
+    return clone;
+}
+
+static void close_port(port *self);
+static void follow_listeners(port *self);
+
+static void deliver(void *data) {
+    message *arrived = data;
+    port *self = gyre_web_hold(arrived->end->owner);
+    gyre_clone *clone = take(arrived);
+    gyre_js_enter(self->target.object.ctx);
+    if (clone) gyre_web_deliver_message(&self->target, clone, NULL, NULL);
+    else close_port(self);
+    gyre_js_leave(self->target.object.ctx);
+    gyre_web_clone_free(clone);
+    follow_listeners(self);
+    gyre_web_release(self);
+}
+
+static void schedule(message *waiting) {
+    static const gyre_work_type type = {"port message posted", deliver};
+    port *owner = waiting->end->owner;
+    bool is_first_and_closes = !waiting->clone && !waiting->link.previous;
+    if (waiting->task || !owner || !(owner->is_started || is_first_and_closes)) return;
+    gyre_loop *loop = gyre_js_loop(owner->target.object.ctx);
+    gyre_queue_post(owner->queue, gyre_loop_ticket(loop), (gyre_work){&type, waiting}, &waiting->task);
+}
+
+static void send(port_end *to, gyre_clone *clone) {
+    message *sent = gyre_allocate(to->allocator, sizeof *sent);
+    *sent = (message){.end = to, .clone = clone};
+    gyre_list_append(&to->messages, &sent->link);
+    schedule(sent);
+}
+
+static void set_started(port *self, bool is_started) {
+    if (self->is_started == is_started || !self->end) return;
+    self->is_started = is_started;
+    GYRE_LIST_EACH (message, waiting, &self->end->messages, link) {
+        if (waiting->task) gyre_task_cancel(waiting->task);
+        waiting->task = NULL;
+        schedule(waiting);
+    }
+}
+
+static void set_ref(port *self, bool has_ref) {
+    if (self->has_ref == has_ref || !self->end) return;
+    self->has_ref = has_ref;
+    gyre_loop_hold(gyre_js_loop(self->target.object.ctx), has_ref ? 1 : -1);
+}
+
+/* A port runs for as long as something listens to it. */
+static void follow_listeners(port *self) {
+    if (!self->is_started || gyre_target_has_listener(&self->target, "message")) return;
+    set_ref(self, false);
+    set_started(self, false);
+}
+
+static void listener_added(gyre_target *target, gyre_name type) {
+    port *self = (port *)target;
+    if (self->is_started || !gyre_web_name_is(target->object.ctx, type, "message")) return;
+    set_ref(self, true);
+    set_started(self, true);
+}
+
+static JSValue new_port(JSContext *ctx, void *end) {
+    static const gyre_target_type type = {.listener_added = listener_added};
+    port *self = gyre_web_hold(gyre_js_create(ctx, &port_interface));
+    self->target.type = &type;
+    self->end = end;
+    self->end->owner = self;
+    gyre_queue_new(gyre_js_loop(ctx), GYRE_SOURCE_PORT, &self->queue);
+    gyre_list_append(open_ports(ctx), &self->link);
+    if (first_message(end)) schedule(first_message(end));
+    return self->target.object.self;
+}
+
+/* Leaves the caller the reference that the list of open ports had. */
+static port_end *detach(port *self) {
+    port_end *end = self->end;
+    set_ref(self, false);
+    GYRE_LIST_EACH (message, waiting, &end->messages, link) waiting->task = NULL;
+    gyre_queue_free(self->queue);
+    gyre_list_remove(open_ports(self->target.object.ctx), &self->link);
+    end->owner = NULL;
+    self->end = NULL;
+    return end;
+}
+
+static void free_end(gyre_allocator *allocator, void *data) {
+    port_end *end = data;
+    if (end->peer) {
+        end->peer->peer = NULL;
+        send(end->peer, NULL);
+    }
+    while (first_message(end)) gyre_web_clone_free(take(first_message(end)));
+    gyre_release(allocator, end);
+}
+
+static void fire_close(void *data) {
+    port *self = data;
+    JSContext *ctx = self->target.object.ctx;
+    gyre_js_enter(ctx);
+    gyre_target_fire(&self->target, gyre_event_new(ctx, &gyre_event_base, "close", 0));
+    gyre_js_leave(ctx);
+}
+
+static void drop_close(void *data) {
+    gyre_web_release(data);
+}
+
+static void *transfer(JSContext *ctx, void *object) {
+    static const gyre_work_type type = {"port closed", fire_close, drop_close};
+    port_end *end = detach(object);
+    gyre_loop_touch_shared_state(gyre_js_loop(ctx));
+    gyre_loop_post(gyre_js_loop(ctx), GYRE_SOURCE_CLOSE, (gyre_work){&type, object}, NULL);
+    return end;
+}
+
+static void close_port(port *self) {
+    JSContext *ctx = self->target.object.ctx;
+    if (self->end) free_end(gyre_js_allocator(ctx), transfer(ctx, self));
+}
+
+static void close_ports_of(JSContext *ctx, void *unused) {
+    gyre_list own = {0};
+    GYRE_LIST_EACH (port, each, open_ports(ctx), link) {
+        if (each->target.object.ctx != ctx) continue;
+        each->end->owner = NULL; /* Nothing more is delivered. */
+        gyre_list_remove(open_ports(ctx), &each->link);
+        gyre_list_append(&own, &each->link);
+    }
+    GYRE_LIST_EACH (port, each, &own, link) {
+        gyre_list_append(open_ports(ctx), &each->link);
+        free_end(gyre_js_allocator(ctx), detach(each));
+        gyre_web_release(each);
+    }
+}
+
+void gyre_node_close_ports(JSContext *ctx) {
+    close_ports_of(ctx, NULL);
+}
+
+/* The loops have been cleared by now, so no message has a task, and none may get one. */
+static void free_ports(JSContext *ctx, void *unused) {
+    GYRE_LIST_EACH (port, each, open_ports(ctx), link) each->end->owner = NULL;
+    close_ports_of(ctx, NULL);
+}
+
+static JSValue post_message(JSContext *ctx, JSValueConst value, int argc, JSValueConst *argv) {
+    port *self = gyre_js_unwrap(ctx, value, &port_interface);
+    if (!self || !gyre_js_require_arguments(ctx, "postMessage", argc, 1)) return JS_EXCEPTION;
+    JSValue list = gyre_web_transfer_argument(ctx, gyre_js_argument(argc, argv, 1));
+    gyre_clone *clone = JS_IsException(list) ? NULL : gyre_web_serialize(ctx, argv[0], list);
+    JS_FreeValue(ctx, list);
+    if (!clone) return JS_EXCEPTION;
+    if (self->end && self->end->peer) send(self->end->peer, gyre_web_clone_share(clone));
+    if (self->end && self->end->group) {
+        gyre_loop_touch_shared_state(gyre_js_loop(ctx));
+        GYRE_LIST_EACH (port, other, open_ports(ctx), link)
+            if (other != self && other->end->group == self->end->group) send(other->end, gyre_web_clone_share(clone));
+    }
+    gyre_web_clone_free(clone);
+    return JS_UNDEFINED;
+}
+
+enum { START, CLOSE, REF, UNREF, HAS_REF, REMOVED };
+
+static JSValue call_method(JSContext *ctx, JSValueConst value, int argc, JSValueConst *argv, int method) {
+    port *self = gyre_js_unwrap(ctx, method == REMOVED ? argv[0] : value, &port_interface);
+    if (!self) return JS_EXCEPTION;
+    switch (method) {
+    case START: set_started(self, true); break;
+    case CLOSE: close_port(self); break;
+    case HAS_REF: return JS_NewBool(ctx, self->has_ref);
+    case REMOVED: follow_listeners(self); break;
+    default: set_ref(self, method == REF);
+    }
+    return JS_UNDEFINED;
+}
+
+GYRE_EVENT_HANDLERS(handler, port_interface, "message", "messageerror")
+
+static const JSCFunctionListEntry port_members[] = {
+    GYRE_JS_METHOD("postMessage", 1, post_message),
+    GYRE_JS_METHOD_MAGIC("start", 0, call_method, START),
+    GYRE_JS_METHOD_MAGIC("close", 0, call_method, CLOSE),
+    GYRE_JS_METHOD_MAGIC("ref", 0, call_method, REF),
+    GYRE_JS_METHOD_MAGIC("unref", 0, call_method, UNREF),
+    GYRE_JS_METHOD_MAGIC("hasRef", 0, call_method, HAS_REF),
+    GYRE_JS_ATTRIBUTE("onmessage", handler_get, handler_set, 0),
+    GYRE_JS_ATTRIBUTE("onmessageerror", handler_get, handler_set, 1),
+};
+
+static const gyre_js_interface port_interface = {
+    .name = "MessagePort", .parent = &gyre_target_interface, .size = sizeof(port), GYRE_JS_MEMBERS(port_members)};
+
+static port_end *new_end(JSContext *ctx) {
+    port_end *end = gyre_allocate(gyre_js_allocator(ctx), sizeof *end);
+    end->allocator = gyre_js_allocator(ctx);
+    return end;
+}
+
+static JSValue entangle(JSContext *ctx, JSValueConst self, int argc, JSValueConst *argv) {
+    port_end *one = new_end(ctx), *other = new_end(ctx);
+    one->peer = other;
+    other->peer = one;
+    JS_SetPropertyStr(ctx, argv[0], "port1", new_port(ctx, one));
+    JS_SetPropertyStr(ctx, argv[0], "port2", new_port(ctx, other));
+    return JS_UNDEFINED;
+}
+
+static JSValue join_group(JSContext *ctx, JSValueConst self, int argc, JSValueConst *argv) {
+    size_t length;
+    const char *name = JS_ToCStringLen(ctx, &length, argv[0]);
+    if (!name) return JS_EXCEPTION;
+    port_end *end = new_end(ctx);
+    end->group = gyre_hash(0, name, length) | 1;
+    JS_FreeCString(ctx, name);
+    gyre_loop_touch_shared_state(gyre_js_loop(ctx));
+    return new_port(ctx, end);
+}
+
+static JSValue receive_at_once(JSContext *ctx, JSValueConst value, int argc, JSValueConst *argv) {
+    port *self = gyre_js_unwrap(ctx, argv[0], &port_interface);
+    if (!self) return JS_EXCEPTION;
+    gyre_loop_touch_shared_state(gyre_js_loop(ctx));
+    if (!self->end || !first_message(self->end) || !first_message(self->end)->clone) return JS_UNDEFINED;
+    gyre_clone *clone = take(first_message(self->end));
+    if (first_message(self->end)) schedule(first_message(self->end));
+    JSValue data = gyre_web_deserialize(ctx, clone, NULL);
+    gyre_web_clone_free(clone);
+    if (JS_IsException(data)) return data;
+    JSValue result = JS_NewObject(ctx);
+    JS_DefinePropertyValueStr(ctx, result, "message", data, JS_PROP_C_W_E);
+    return result;
+}
+
+void gyre_node_add_port_natives(JSContext *ctx, JSValueConst native) {
+    static const JSCFunctionListEntry functions[] = {
+        GYRE_JS_METHOD("entangle", 1, entangle),
+        GYRE_JS_METHOD("joinGroup", 1, join_group),
+        GYRE_JS_METHOD("receiveMessageOnPort", 1, receive_at_once),
+        GYRE_JS_METHOD_MAGIC("listenerRemoved", 1, call_method, REMOVED),
+    };
+    JS_SetPropertyFunctionList(ctx, native, functions, GYRE_COUNT(functions));
+}
+
+static bool is_detached(const void *object) {
+    return !((const port *)object)->end;
+}
+
+void gyre_node_install_ports(JSContext *ctx) {
+    static const gyre_clone_type clone_type = {
+        &port_interface, .is_detached = is_detached, .transfer = transfer, .receive = new_port, .drop = free_end};
+    static const gyre_js_state_type cleanup_type = {1, NULL, free_ports};
+    open_ports(ctx);
+    gyre_js_state(ctx, &cleanup_type);
+    gyre_web_register_clone_type(ctx, &clone_type);
+    gyre_js_expose(ctx, &port_interface);
+    gyre_js_expose(ctx, &gyre_message_event.interface);
+}

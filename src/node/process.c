@@ -1,0 +1,243 @@
+/* The life of a process: its start, ticks, uncaught exceptions and exit. The `process` object and
+ * its events are in glue/node/process.js. */
+#include "js/modules.h"
+#include "node/internal.h"
+#include "web/abort.h"
+#include "web/event_classes.h"
+#include "web/event_target.h"
+#include "web/missing.h"
+#include "web/performance.h"
+#include "web/values.h"
+
+typedef struct {
+    gyre_node_config config;
+    bool ticks_have_ended;
+} process_state;
+
+static const gyre_js_state_type state_type = {sizeof(process_state)};
+
+const gyre_node_config *gyre_node_config_of(JSContext *ctx) {
+    return &((process_state *)gyre_js_state(ctx, &state_type))->config;
+}
+
+JSValue gyre_node_throw(JSContext *ctx, const char *code, const char *format, ...) {
+    gyre_text message = {gyre_js_allocator(ctx)};
+    va_list arguments;
+    va_start(arguments, format);
+    gyre_text_vformat(&message, format, arguments);
+    va_end(arguments);
+    JSValueConst kind_of = gyre_js_global(ctx);
+    JSValue kind = JS_GetPropertyStr(ctx, kind_of, strstr(code, "INVALID_ARG") ? "TypeError" : "Error");
+    JSValue text = JS_NewString(ctx, message.bytes), error = JS_CallConstructor(ctx, kind, 1, &text);
+    JS_FreeValue(ctx, kind);
+    JS_FreeValue(ctx, text);
+    gyre_text_free(&message);
+    if (JS_IsException(error)) return error;
+    JS_SetPropertyStr(ctx, error, "code", JS_NewString(ctx, code));
+    return JS_Throw(ctx, error);
+}
+
+bool gyre_node_require_callback(JSContext *ctx, JSValueConst value) {
+    if (JS_IsFunction(ctx, value)) return true;
+    gyre_node_throw(ctx, "ERR_INVALID_ARG_TYPE", "The \"callback\" argument must be of type function");
+    return false;
+}
+
+void gyre_node_halt(JSContext *ctx) {
+    if (gyre_js_is_halted(ctx)) return;
+    gyre_js_halt(ctx);
+    gyre_node_stop_workers(ctx);
+    gyre_node_close_ports(ctx);
+    gyre_loop_exit(gyre_js_loop(ctx));
+}
+
+static JSValue call_hook(JSContext *ctx, const char *name, int argc, JSValueConst *argv) {
+    JSValue hook = JS_GetPropertyStr(ctx, gyre_node_process_glue(ctx), name);
+    JSValue result = gyre_js_call(ctx, hook, JS_UNDEFINED, argc, argv);
+    JS_FreeValue(ctx, hook);
+    return result;
+}
+
+bool gyre_node_hook(JSContext *ctx, const char *name, int argc, JSValueConst *argv) {
+    JSValue result = call_hook(ctx, name, argc, argv);
+    if (JS_IsException(result)) gyre_node_unwind(ctx);
+    JS_FreeValue(ctx, result);
+    return !JS_IsException(result);
+}
+
+void gyre_node_uncaught(JSContext *ctx, JSValueConst error, bool from_promise) {
+    if (gyre_js_is_halted(ctx)) return;
+    JSValue result = call_hook(ctx, "uncaught", 2, (JSValueConst[]){error, JS_NewBool(ctx, from_promise)});
+    if (!JS_IsException(result)) return;
+    /* A listener threw, and Node gives up. */
+    JSValue second = JS_GetException(ctx);
+    gyre_js_fail(ctx, "Uncaught", second);
+    JS_FreeValue(ctx, second);
+    gyre_node_halt(ctx);
+}
+
+void gyre_node_unwind(JSContext *ctx) {
+    JSValue error = JS_GetException(ctx);
+    gyre_node_uncaught(ctx, error, false);
+    JS_FreeValue(ctx, error);
+    gyre_loop_unwind(gyre_js_loop(ctx));
+}
+
+void gyre_node_call(JSContext *ctx, JSValueConst function, JSValueConst self, int argc, JSValueConst *argv) {
+    JSValue result = gyre_js_call(ctx, function, self, argc, argv);
+    if (JS_IsException(result)) gyre_node_unwind(ctx);
+    JS_FreeValue(ctx, result);
+}
+
+/* An event listener's exception is thrown again in a tick. Any other is dealt with at once. */
+static bool handle_error(JSContext *ctx, JSValueConst error) {
+    if (gyre_current_event(ctx)) gyre_node_hook(ctx, "throwInTick", 1, &error);
+    else gyre_node_uncaught(ctx, error, false);
+    return true;
+}
+
+typedef struct {
+    JSContext *ctx;
+    int count;
+    JSValue values[]; /* The callback, then its arguments. */
+} tick;
+
+static void run_tick(void *data) {
+    tick *self = data;
+    gyre_node_call(self->ctx, self->values[0], JS_UNDEFINED, self->count - 1, self->values + 1);
+}
+
+static void drop_tick(void *data) {
+    tick *self = data;
+    for (int i = 0; i < self->count; i++) JS_FreeValue(self->ctx, self->values[i]);
+    js_free(self->ctx, self);
+}
+
+enum { AS_TICK, AS_REQUEST, AS_LAST };
+/* About what a request to the thread pool takes. */
+#define USUAL_REQUEST_TIME ((gyre_time)100)
+
+static JSValue call_later(JSContext *ctx, JSValueConst self, int argc, JSValueConst *argv, int how) {
+    static const gyre_work_type tick_type = {"tick queued", run_tick, drop_tick},
+                                request_type = {"file request made", run_tick, drop_tick};
+    if (!gyre_node_require_callback(ctx, argv[0])) return JS_EXCEPTION;
+    process_state *state = gyre_js_state(ctx, &state_type);
+    if (state->ticks_have_ended) return JS_UNDEFINED;
+    state->ticks_have_ended = how == AS_LAST;
+    tick *made = js_malloc(ctx, sizeof *made + argc * sizeof(JSValue));
+    *made = (tick){ctx, argc};
+    for (int i = 0; i < argc; i++) made->values[i] = JS_DupValue(ctx, argv[i]);
+    gyre_loop *loop = gyre_js_loop(ctx);
+    if (how == AS_TICK) gyre_loop_queue_tick(loop, (gyre_work){&tick_type, made});
+    else if (how == AS_LAST) gyre_loop_after_checkpoint(loop, (gyre_work){&tick_type, made});
+    else gyre_loop_start_io(loop, GYRE_SOURCE_POOL, USUAL_REQUEST_TIME, (gyre_work){&request_type, made}, NULL);
+    return JS_UNDEFINED;
+}
+
+/* halt(), halt(summary) or halt(prefix, error). It does not return. */
+static JSValue halt(JSContext *ctx, JSValueConst self, int argc, JSValueConst *argv) {
+    const char *text = argc ? JS_ToCString(ctx, argv[0]) : NULL;
+    if (text && argc > 1) gyre_js_fail(ctx, text, argv[1]);
+    else if (text) gyre_js_record_failure(ctx, text, text);
+    JS_FreeCString(ctx, text);
+    gyre_node_halt(ctx);
+    return gyre_js_throw_halt(ctx);
+}
+
+static JSValue hold(JSContext *ctx, JSValueConst self, int argc, JSValueConst *argv) {
+    gyre_loop_hold(gyre_js_loop(ctx), JS_ToBool(ctx, argv[0]) ? 1 : -1);
+    return JS_UNDEFINED;
+}
+
+static JSValue write_text(JSContext *ctx, JSValueConst self, int argc, JSValueConst *argv) {
+    size_t length;
+    const char *text = JS_ToCStringLen(ctx, &length, argv[1]);
+    if (!text) return JS_EXCEPTION;
+    gyre_js_write(ctx, JS_ToBool(ctx, argv[0]) ? GYRE_STDERR : GYRE_STDOUT, text, length);
+    JS_FreeCString(ctx, text);
+    return JS_UNDEFINED;
+}
+
+static JSValue refuse(JSContext *ctx, JSValueConst self, int argc, JSValueConst *argv) {
+    const char *what = JS_ToCString(ctx, argv[0]), *instead = JS_ToCString(ctx, argv[1]);
+    if (what && instead) gyre_js_refuse(ctx, what, instead);
+    JS_FreeCString(ctx, what);
+    JS_FreeCString(ctx, instead);
+    return JS_EXCEPTION;
+}
+
+static JSValue sample_machine(JSContext *ctx, JSValueConst self, int argc, JSValueConst *argv) {
+    gyre_js_sample(ctx, "a fact about the machine");
+    return JS_DupValue(ctx, argv[0]);
+}
+
+static JSValue read_clock(JSContext *ctx, JSValueConst self, int argc, JSValueConst *argv) {
+    return JS_NewFloat64(ctx, gyre_js_read_clock(ctx));
+}
+
+void gyre_node_add_process_natives(JSContext *ctx, JSValueConst native) {
+    static const JSCFunctionListEntry functions[] = {
+        GYRE_JS_METHOD_MAGIC("nextTick", 1, call_later, AS_TICK),
+        GYRE_JS_METHOD_MAGIC("request", 1, call_later, AS_REQUEST),
+        GYRE_JS_METHOD_MAGIC("endTicks", 1, call_later, AS_LAST),
+        GYRE_JS_METHOD("halt", 0, halt),
+        GYRE_JS_METHOD("hold", 1, hold),
+        GYRE_JS_METHOD("write", 2, write_text),
+        GYRE_JS_METHOD("refuse", 2, refuse),
+        GYRE_JS_METHOD("sample", 1, sample_machine),
+        GYRE_JS_METHOD("now", 0, read_clock),
+    };
+    const gyre_node_config *config = gyre_node_config_of(ctx);
+    JS_SetPropertyFunctionList(ctx, native, functions, GYRE_COUNT(functions));
+    JS_SetPropertyStr(ctx, native, "folder", JS_NewString(ctx, config->folder));
+    JS_SetPropertyStr(ctx, native, "root", JS_NewString(ctx, config->disk->root));
+    JS_SetPropertyStr(ctx, native, "entry", JS_NewString(ctx, config->entry));
+}
+
+static void run_before_exit(void *ctx) {
+    gyre_node_hook(ctx, "beforeExit", 0, NULL);
+}
+
+static void run_exit(void *ctx) {
+    JSValue is_waiting = JS_NewBool(ctx, gyre_js_module_is_waiting(ctx));
+    gyre_node_hook(ctx, "ranOut", 1, &is_waiting);
+}
+
+void gyre_node_install(JSContext *ctx, const gyre_node_config *config) {
+    static const gyre_work_type before_exit_type = {"beforeExit event", run_before_exit},
+                                exit_type = {"exit event", run_exit};
+    ((process_state *)gyre_js_state(ctx, &state_type))->config = *config;
+    gyre_loop_use_phases(gyre_js_loop(ctx), (gyre_work){&before_exit_type, ctx}, (gyre_work){&exit_type, ctx});
+    gyre_js_set_error_handler(ctx, handle_error);
+    gyre_web_install_values(ctx);
+    gyre_web_install_events(ctx);
+    gyre_web_install_abort(ctx);
+    gyre_web_install_performance(ctx);
+    gyre_node_install_timers(ctx);
+    gyre_node_install_rejections(ctx);
+    gyre_node_install_ports(ctx);
+    gyre_node_install_modules(ctx);
+}
+
+static void run_main(void *ctx) {
+    const gyre_node_config *config = gyre_node_config_of(ctx);
+    gyre_text path = {gyre_js_allocator(ctx)};
+    gyre_text_format(&path, "%s%s", config->disk->root, config->entry);
+    size_t length;
+    const char *problem, *text = config->disk->read(config->disk, config->entry, true, &length, &problem);
+    if (gyre_node_hook(ctx, "start", 0, NULL)) gyre_node_run_main(ctx, path.bytes, text, length, config->format);
+    gyre_text_free(&path);
+}
+
+void gyre_node_start(JSContext *ctx, const gyre_node_config *config) {
+    static const gyre_work_type main_type = {"script", run_main};
+    gyre_node_install(ctx, config);
+    gyre_loop_post(gyre_js_loop(ctx), GYRE_SOURCE_SCRIPT, (gyre_work){&main_type, ctx}, NULL);
+}
+
+void gyre_node_finish(JSContext *ctx) {
+    if (gyre_js_is_halted(ctx)) return;
+    static const char hung[] = "Hung: Node would never exit, since a port or a worker is still open and nothing is left to close it";
+    gyre_js_record_failure(ctx, hung, hung);
+    gyre_js_halt(ctx);
+}
