@@ -6,7 +6,7 @@ import { installMessaging } from './messaging.js';
 
 const { setImmediate } = globalThis;
 const UNSETTLED_AWAIT = 13;
-/** @type {{ post(kind: string, value?: unknown): void } | undefined} Only in a worker. */
+/** @type {{ post(kind: string, value?: unknown): void, print: Function } | undefined} Only in a worker. */
 let parent;
 
 function makeStream(fd) {
@@ -75,7 +75,7 @@ export function start(setup) {
 }
 
 export const beforeExit = () => process.emit('beforeExit', process.exitCode ?? 0);
-export const printed = (isError, text) => parent.post(isError ? 'stderr' : 'stdout', text);
+export const printed = (isError, text) => parent.print(isError, `${text}\n`);
 
 /** Microtasks get one last drain, and ticks get none. @param {boolean} isWaiting */
 export function ranOut(isWaiting) {

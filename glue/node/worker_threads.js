@@ -1,4 +1,5 @@
-// Workers over two ports: the one that the program sees, and one for news of the thread itself.
+// A worker has three channels: for the program's messages, for news of the thread, which keeps its
+// place among those, and for its output, which does not.
 const native = require('gyre:native');
 const EventEmitter = require('events');
 const { codedError, refuse } = require('./shared.js');
@@ -17,11 +18,15 @@ class Worker extends EventEmitter {
   #handle;
   #port;
   #news;
+  #output;
 
   constructor(file, options = {}) {
     super();
     for (const name of ['stdin', 'stdout', 'stderr']) if (options[name]) native.refuse(`A worker's ${name} option`, 'pass messages instead');
-    const [news, messages] = [new MessageChannel(), new MessageChannel()];
+    const [output, news, messages] = [new MessageChannel(), new MessageChannel(), new MessageChannel()];
+    native.makeInternal(output.port1);
+    native.makeInternal(news.port1);
+    native.makeInternal(messages.port1, news.port1);
     this.threadId = native.nextThreadId();
     const setup = {
       path: options.eval ? `${native.folder}/[worker eval]` : pathOf(file),
@@ -29,22 +34,22 @@ class Worker extends EventEmitter {
       workerData: options.workerData, threadId: this.threadId, environment,
       env: { ...(typeof options.env === 'object' ? options.env : process.env) },
       argv: (options.argv ?? []).map(String),
-      news: news.port2, port: messages.port2,
+      output: output.port2, news: news.port2, port: messages.port2,
     };
-    this.#handle = native.spawn(setup, [news.port2, messages.port2, ...(options.transferList ?? [])]);
+    this.#handle = native.spawn(setup, [output.port2, news.port2, messages.port2, ...(options.transferList ?? [])]);
     this.#news = news.port1.on('message', ([kind, value]) => this.#hear(kind, value));
-    this.#port = messages.port1;
-    const pass = (data) => this.emit('message', data);
-    this.on('newListener', (type) => type === 'message' && !this.listenerCount(type) && this.#port.on(type, pass));
-    this.on('removeListener', (type) => type === 'message' && !this.listenerCount(type) && this.#port.off(type, pass));
+    this.#port = messages.port1.on('message', (data) => this.emit('message', data));
+    this.#output = output.port1.on('message', (written) => native.write(...written));
+    this.#port.unref();
+    this.#output.unref();
   }
 
   #hear(kind, value) {
-    if (kind === 'stdout' || kind === 'stderr') return native.write(kind === 'stderr', `${value}\n`);
     if (kind === 'online') return this.emit(kind);
     if (kind === 'error') return this.emit(kind, Object.assign(value.error, value.properties));
     if (kind === 'thrown') return this.emit('error', value);
-    for (let next; (next = native.receiveMessageOnPort(this.#port)); ) this.emit('message', next.message);
+    for (let next; (next = native.receiveMessageOnPort(this.#output)); ) native.write(...next.message);
+    this.#output.close();
     this.#port.close();
     this.#news.close();
     this.threadId = -1;
@@ -53,8 +58,8 @@ class Worker extends EventEmitter {
   }
 
   postMessage(...given) { this.#port.postMessage(...given); }
-  ref() { for (const port of [this.#news, this.#port]) port.ref(); }
-  unref() { for (const port of [this.#news, this.#port]) port.unref(); }
+  ref() { this.#news.ref(); }
+  unref() { this.#news.unref(); }
 
   terminate() {
     if (this.threadId === -1) return Promise.resolve();
@@ -70,12 +75,12 @@ const threads = (module.exports = {
   receiveMessageOnPort: native.receiveMessageOnPort,
   getEnvironmentData: (key) => environment.get(key),
   setEnvironmentData: (key, value) => void (value === undefined ? environment.delete(key) : environment.set(key, value)),
-  [Symbol.for('gyre.start')]({ path, source, news, port, workerData, threadId, env, argv, environment: inherited }, connect) {
+  [Symbol.for('gyre.start')]({ path, source, output, news, port, workerData, threadId, env, argv, environment: inherited }, connect) {
     const post = (kind, value) => {
       if (kind === 'error' && !native.isError(value)) kind = 'thrown';
       news.postMessage([kind, kind === 'error' ? { error: value, properties: plainProperties(value) } : value]);
     };
-    connect({ post });
+    connect({ post, print: (...written) => output.postMessage(written) });
     for (const [key, value] of inherited) environment.set(key, value);
     Object.assign(threads, { isMainThread: false, parentPort: port, workerData, threadId });
     Object.assign(process, { env, argv: [process.execPath, path, ...argv] });

@@ -265,6 +265,8 @@ typedef enum {
     GYRE_STEP_NO_MEMORY,
 } gyre_step;
 
+#define GYRE_LOOP_BIT(number) ((uint64_t)1 << (number) % 64)
+
 typedef struct {
     uint64_t turns;
     uint64_t microtasks;      /* Run in this turn. */
@@ -284,6 +286,7 @@ typedef struct {
         uint64_t name;
         uint32_t loop;
         bool shared;
+        uint64_t sent_to; /* Loops of Node's, whose next turn may then go another way. */
     } turn;
 } gyre_loop_status;
 

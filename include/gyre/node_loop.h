@@ -4,9 +4,9 @@
  * kind GYRE_CHOICE_TIMING: whether a timer is due yet, and whether a request has completed.
  *
  *   timers  gyre_loop_start_timer; groups and nesting do not apply
- *   poll    gyre_loop_start_io, as thread pool requests; then each gyre_queue_new queue, as a port has
- *   check   gyre_loop_post on GYRE_SOURCE_IMMEDIATE
- *   close   gyre_loop_post on GYRE_SOURCE_CLOSE, newest first
+ *   poll    gyre_loop_start_io, as thread pool requests; then each gyre_queue_new queue, as a port
+ * has check   gyre_loop_post on GYRE_SOURCE_IMMEDIATE close   gyre_loop_post on GYRE_SOURCE_CLOSE,
+ * newest first
  *
  * A task on any other source runs at once, outside the phases. libuv's
  * pending phase serves only sockets and pipes, so it is always empty here. */

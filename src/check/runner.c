@@ -53,7 +53,7 @@ static void end_turn(gyre_runner *self, bool ends_program) {
     const gyre_transcript *transcript = self->config.transcript;
     size_t length = transcript->console.length + transcript->errors.length;
     gyre_footprint turn = {loop->turn.name, loop->turn.loop, loop->turn.shared || ends_program,
-                           length != self->outcome_length};
+                           length != self->outcome_length, loop->turn.sent_to};
     self->redundant = self->in_turn && !gyre_path_end_turn(self->path, turn);
     self->outcome_length = length;
 }

@@ -17,7 +17,8 @@ enum { ENDLESS_GENERATION = 100 };
 static bool choose_host(const cli_options *options, gyre_program *program) {
     const char *extension = strrchr(options->file, '.');
     if (!extension) extension = "";
-    program->on_node = options->host ? strcmp(options->host, "node") == 0 : strcasecmp(extension, ".cjs") == 0;
+    program->on_node =
+        options->host ? strcmp(options->host, "node") == 0 : strcasecmp(extension, ".cjs") == 0;
     if (options->host && !program->on_node && strcmp(options->host, "browser") != 0)
         return cli_refuse("--host takes browser or node, not '%s'", options->host);
     if (program->on_node && (options->hidden || strncasecmp(extension, ".htm", 4) == 0))
@@ -105,7 +106,8 @@ bool cli_open_program(const cli_options *options, gyre_program *program) {
         gyre_files_open(options->file, options->root, options->limits.source_mb << 20, &error);
     bool ok = program->files && open_network(options, program, &error);
     if (ok) {
-        program->node = (gyre_node_config){gyre_disk_new(program->files), gyre_files_entry(program->files), getcwd(NULL, 0)};
+        program->node = (gyre_node_config){gyre_disk_new(program->files),
+                                           gyre_files_entry(program->files), getcwd(NULL, 0)};
         if (!program->node.folder) program->node.folder = strdup("/");
     } else {
         cli_refuse("%s", error.bytes);

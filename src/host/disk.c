@@ -20,7 +20,8 @@ typedef struct {
 static gyre_allocator *const memory = &gyre_malloc_or_exit;
 
 /* A link that leads out of the root, and anything but a file or a folder, is left out. */
-static void add_entry(const gyre_disk *disk, listing *entries, const char *folder, const struct dirent *found) {
+static void add_entry(const gyre_disk *disk, listing *entries, const char *folder,
+                      const struct dirent *found) {
     gyre_text path = {memory};
     gyre_text_format(&path, "%s%s%s%s", disk->root, folder, *folder ? "/" : "", found->d_name);
     char followed[PATH_MAX];
@@ -31,9 +32,10 @@ static void add_entry(const gyre_disk *disk, listing *entries, const char *folde
     if (real && strncmp(real, disk->root, root_length) == 0 && stat(real, &status) == 0 &&
         (S_ISREG(status.st_mode) || S_ISDIR(status.st_mode)))
         GYRE_PUSH(memory, entries,
-                  (gyre_disk_entry){gyre_copy_text(memory, found->d_name, strlen(found->d_name)),
-                                    gyre_copy_text(memory, real + root_length, strlen(real) - root_length),
-                                    (size_t)status.st_size, S_ISDIR(status.st_mode)});
+                  (gyre_disk_entry){
+                      gyre_copy_text(memory, found->d_name, strlen(found->d_name)),
+                      gyre_copy_text(memory, real + root_length, strlen(real) - root_length),
+                      (size_t)status.st_size, S_ISDIR(status.st_mode)});
     gyre_text_free(&path);
 }
 
@@ -42,11 +44,13 @@ static const gyre_disk_entry *list(gyre_disk *disk, const char *folder, size_t *
     uint64_t key = gyre_hash(0, folder, strlen(folder));
     listing *entries = gyre_map_get(&self->listings, key);
     if (!entries) {
-        gyre_map_set(memory, &self->listings, key, entries = gyre_allocate(memory, sizeof *entries));
+        gyre_map_set(memory, &self->listings, key,
+                     entries = gyre_allocate(memory, sizeof *entries));
         gyre_text path = {memory};
         gyre_text_format(&path, "%s%s", disk->root, folder);
         struct dirent **found = NULL;
-        for (int i = 0, total = scandir(path.bytes, &found, NULL, alphasort); i < total; free(found[i++]))
+        for (int i = 0, total = scandir(path.bytes, &found, NULL, alphasort); i < total;
+             free(found[i++]))
             if (strcmp(found[i]->d_name, ".") != 0 && strcmp(found[i]->d_name, "..") != 0)
                 add_entry(disk, entries, folder, found[i]);
         free(found);
@@ -56,8 +60,10 @@ static const gyre_disk_entry *list(gyre_disk *disk, const char *folder, size_t *
     return entries->items;
 }
 
-static const char *read_file(gyre_disk *disk, const char *name, bool as_text, size_t *length, const char **problem) {
-    const gyre_file *file = (as_text ? gyre_files_read_text : gyre_files_read)(((cached_disk *)disk)->files, name);
+static const char *read_file(gyre_disk *disk, const char *name, bool as_text, size_t *length,
+                             const char **problem) {
+    const gyre_file *file =
+        (as_text ? gyre_files_read_text : gyre_files_read)(((cached_disk *)disk)->files, name);
     *length = file->length;
     *problem = file->problem;
     return file->problem ? NULL : file->bytes;

@@ -16,24 +16,30 @@ static bool refuse(JSContext *ctx, const char *specifier) {
     gyre_text what = {gyre_js_allocator(ctx)};
     gyre_text_format(&what, "The module \"%.100s\"", specifier);
     if (gyre_node_builtin_name(specifier))
-        gyre_js_refuse(ctx, what.bytes, "it belongs to Node, and this is the browser's loop; use --host node");
+        gyre_js_refuse(ctx, what.bytes,
+                       "it belongs to Node, and this is the browser's loop; use --host node");
     else
         JS_ThrowTypeError(ctx,
-                          "Failed to resolve module specifier \"%.100s\". No such package is in node_modules, and relative references "
- "must start with \"/\", \"./\" or \"../\"",
+                          "Failed to resolve module specifier \"%.100s\". No such package is in "
+                          "node_modules, and relative references "
+                          "must start with \"/\", \"./\" or \"../\"",
                           specifier);
     gyre_text_free(&what);
     return false;
 }
 
 /* A bare name is looked up in node_modules, as a bundler would. */
-static bool resolve_package(gyre_origin *self, JSContext *ctx, const char *referrer, const char *specifier, gyre_text *name) {
+static bool resolve_package(gyre_origin *self, JSContext *ctx, const char *referrer,
+                            const char *specifier, gyre_text *name) {
     const char *root = self->disk->root;
     gyre_text from = {gyre_js_allocator(ctx)}, path = from;
     gyre_text_format(&from, "%s%.*s", root, (int)strcspn(referrer, "?#"), referrer);
-    bool found = gyre_node_resolve(ctx, self->disk, GYRE_RESOLVE_BROWSER, from.bytes, specifier, &path);
-    if (found) gyre_text_add_string(name, path.bytes + strlen(root));
-    else JS_FreeValue(ctx, JS_GetException(ctx));
+    bool found =
+        gyre_node_resolve(ctx, self->disk, GYRE_RESOLVE_BROWSER, from.bytes, specifier, &path);
+    if (found)
+        gyre_text_add_string(name, path.bytes + strlen(root));
+    else
+        JS_FreeValue(ctx, JS_GetException(ctx));
     gyre_text_free(&from);
     gyre_text_free(&path);
     return found || refuse(ctx, specifier);
@@ -45,7 +51,8 @@ static bool resolve(gyre_module_loader *self, JSContext *ctx, const char *referr
     bool relative =
         specifier[0] == '/' || starts_with(specifier, "./") || starts_with(specifier, "../");
     if (starts_with(specifier, "node:")) return refuse(ctx, specifier);
-    if (!relative && !strchr(specifier, ':')) return resolve_package((gyre_origin *)self, ctx, referrer, specifier, name);
+    if (!relative && !strchr(specifier, ':'))
+        return resolve_package((gyre_origin *)self, ctx, referrer, specifier, name);
     gyre_text base = {gyre_js_allocator(ctx)}, url = base;
     if (referrer[0] != '<') gyre_web_add_script_url(&base, referrer);
     bool ok = gyre_web_parse_url(ctx, &url, specifier, base.bytes);

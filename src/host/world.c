@@ -97,7 +97,8 @@ static gyre_ending take_turns(gyre_world *world) {
         note_horizon(world);
         return GYRE_CUT_AT_HORIZON;
     }
-    if (world->program->on_node) gyre_node_finish(world->realm);
+    if (world->program->on_node)
+        gyre_node_finish(world->realm);
     else if (gyre_js_module_is_waiting(world->realm))
         gyre_js_note(world->realm, "The module never finished: a top-level await is still waiting, "
                                    "and nothing is left that could settle it.");

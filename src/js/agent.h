@@ -20,7 +20,7 @@ struct gyre_js {
     uint32_t continuation;
     uint32_t *awaiting_stamp; /* See jobs.c. */
     uint64_t random_state;
-    uint64_t waking_turn; /* The last in which it sent something to another agent. */
+    uint64_t waking_turn;          /* The last in which it sent something to another agent. */
     gyre_text unfinished_lines[2]; /* Of each stream. */
     bool printed_after_waking, halted;
     gyre_js *printer; /* In the first agent: who has printed, if only one has. */
@@ -73,7 +73,6 @@ void gyre_js_expose_collection(JSContext *ctx);
 
 /* Ends the program because the heap is full. Does not return. */
 _Noreturn void gyre_js_stop_for_memory(JSContext *ctx);
-
 
 /* Adds the stack at which a program is stopped, and returns its innermost site. If the engine was
  * `interrupted`, that may be a loop which has no place of its own. */

@@ -37,7 +37,8 @@ static JSValue require(JSContext *ctx, JSValueConst self, int argc, JSValueConst
     if (!name) return JS_EXCEPTION;
     const gyre_bundle *const *need = bundles_of(ctx)->known.items[caller].bundle->needs;
     size_t length = strcspn(name, "/"); /* Packages write "buffer/" to avoid Node's own. */
-    while (need && *need && (strncmp((*need)->name, name, length) != 0 || (*need)->name[length])) need++;
+    while (need && *need && (strncmp((*need)->name, name, length) != 0 || (*need)->name[length]))
+        need++;
     JSValue exports = need && *need ? JS_DupValue(ctx, gyre_js_bundle(ctx, *need))
                                     : JS_ThrowReferenceError(ctx, "%s is not bundled", name);
     JS_FreeCString(ctx, name);

@@ -17,7 +17,8 @@ struct gyre_module_loader {
     /* The rest is optional. */
     void (*add_meta)(gyre_module_loader *self, JSContext *ctx, const char *name, JSValueConst meta);
     /* True if the name is of something other than an ES module. `*module` is NULL on failure. */
-    bool (*synthesize)(gyre_module_loader *self, JSContext *ctx, const char *name, JSModuleDef **module);
+    bool (*synthesize)(gyre_module_loader *self, JSContext *ctx, const char *name,
+                       JSModuleDef **module);
     /* If not 0, import() fetches nothing, and goes on after this many microtasks. */
     int import_microtasks;
 };

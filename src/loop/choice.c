@@ -39,7 +39,7 @@ static bool charge(timeline *line, gyre_option *option, const gyre_task *delayed
 static void offer(timeline *line, const gyre_task *task, oldest_tasks oldest) {
     if (task == line->usual) return;
     const gyre_chooser *chooser = line->config.chooser;
-    gyre_option option = {.name = task->name, .task = task};
+    gyre_option option = {.name = option_name(task), .task = task};
     if (!charge(line, &option, oldest.own, chooser->late_bound)) {
         line->status.late_bound_mattered = true;
     } else if (!charge(line, &option, oldest.io, chooser->latency_bound)) {
@@ -85,7 +85,7 @@ static void list_options(timeline *line) {
         return;
     }
     GYRE_PUSH(line->config.allocator, &line->options,
-              (gyre_option){.name = line->usual->name, .task = line->usual});
+              (gyre_option){.name = option_name(line->usual), .task = line->usual});
     oldest_tasks oldest = gyre_choice_oldest(line);
     GYRE_LIST_EACH (gyre_loop, loop, &line->loops, sibling) {
         gyre_task *likely = loop->phases ? gyre_phases_likely_task(loop) : NULL;

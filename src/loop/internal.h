@@ -161,6 +161,12 @@ static inline gyre_task *task_before(const gyre_task *task) {
     return GYRE_LIST_ITEM(task->link.previous, gyre_task, link);
 }
 
+/* Which task a Node loop takes is settled only as it goes round, so its next turn has one name. */
+static inline uint64_t option_name(const gyre_task *task) {
+    const gyre_loop *loop = task->queue->loop;
+    return loop->phases ? gyre_mix(loop->last_turn_name, loop->info.number) : task->name;
+}
+
 /* Due sooner; or as soon, and could have been ready sooner; or else older. */
 static inline bool is_older(const gyre_task *a, const gyre_task *b) {
     if (a->due != b->due) return a->due < b->due;

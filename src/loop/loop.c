@@ -100,6 +100,7 @@ static void begin_turn(timeline *line, gyre_task *task) {
     loop->last_turn_name = task->name;
     line->status.turn.loop = loop->info.number;
     line->status.turn.shared = false;
+    line->status.turn.sent_to = 0;
     line->turn_start = line->now;
     line->turn_delay = 0;
     line->turn_first_order = line->next_order + 1;
@@ -150,7 +151,7 @@ gyre_step gyre_loop_step(gyre_loop *any) {
     gyre_time start;
     gyre_task *task = gyre_choice_make(line, &start); /* Step 2.1 */
     gyre_loop *loop = task->queue->loop;
-    line->status.turn.name = task->name;
+    line->status.turn.name = option_name(task);
     gyre_time_wait(line, loop->phases ? loop->busy_until : start);
     if (loop->phases && !(task = gyre_phases_next(loop))) return GYRE_STEP_NO_MEMORY;
     gyre_time cost = is_free(task) ? 0 : TURN_COST;

@@ -111,7 +111,8 @@ gyre_status gyre_task_added(gyre_task *task, gyre_task **out) {
     gyre_loop *loop = task->queue->loop;
     if (is_siblings_turn(loop)) {
         task->flags |= TASK_REMOTE;
-        if (!task->queue->is_extra || loop->phases) gyre_loop_touch_shared_state(loop);
+        if (!task->queue->is_extra) gyre_loop_touch_shared_state(loop);
+        if (loop->phases) loop->line->status.turn.sent_to |= GYRE_LOOP_BIT(loop->info.number);
     }
     if (loop->phases) gyre_phases_count(task, 1);
     loop->line->status.pending++;

@@ -3,8 +3,10 @@
 #include "node/internal.h"
 
 /* Each has a file in glue/node, and a line in cmake/bundles.cmake. */
-#define GLUE(X) X(assert) X(buffer) X(events) X(fs) X(fs_streams) X(lexer) X(path) X(process) X(small_modules) \
-    X(stream) X(string_decoder) X(timers) X(url) X(util) X(worker_threads)
+#define GLUE(X) \
+    X(assert) \
+    X(buffer) X(events) X(fs) X(fs_streams) X(lexer) X(path) X(process) X(small_modules) X(stream) \
+        X(string_decoder) X(timers) X(url) X(util) X(worker_threads)
 
 static JSValue make_native(JSContext *ctx) {
     JSValue native = JS_NewObject(ctx);
@@ -24,7 +26,7 @@ static const gyre_bundle *const all_bundles[GLUE_COUNT + 2];
 GLUE(DEFINE)
 static const gyre_bundle native_bundle = {"gyre:native", .make = make_native};
 #define LIST(name) &node_##name##_bundle,
-static const gyre_bundle *const all_bundles[GLUE_COUNT + 2] = {GLUE(LIST) &native_bundle, NULL};
+static const gyre_bundle *const all_bundles[GLUE_COUNT + 2] = {GLUE(LIST) & native_bundle, NULL};
 
 typedef struct {
     const char *name;
@@ -59,8 +61,10 @@ static const builtin provided[] = {
 
 /* Those that may be named without "node:". */
 static const char refused[] =
-    " async_hooks child_process cluster constants crypto dgram diagnostics_channel dns dns/promises "
-    "domain http http2 https inspector net path/win32 punycode querystring readline readline/promises "
+    " async_hooks child_process cluster constants crypto dgram diagnostics_channel dns "
+    "dns/promises "
+    "domain http http2 https inspector net path/win32 punycode querystring readline "
+    "readline/promises "
     "repl stream/consumers stream/web sys tls trace_events tty v8 vm wasi zlib ";
 
 static const builtin *find(const char *name) {
@@ -80,10 +84,12 @@ const char *gyre_node_builtin_name(const char *specifier) {
     return find(specifier) ? specifier : NULL;
 }
 
-static JSValue call_export(JSContext *ctx, const gyre_bundle *bundle, const char *name, JSValue argument) {
+static JSValue call_export(JSContext *ctx, const gyre_bundle *bundle, const char *name,
+                           JSValue argument) {
     JSValueConst exports = gyre_js_bundle(ctx, bundle);
     JSValue function = JS_IsException(exports) ? exports : JS_GetPropertyStr(ctx, exports, name);
-    JSValue result = JS_IsException(function) ? function : JS_Call(ctx, function, JS_UNDEFINED, 1, &argument);
+    JSValue result =
+        JS_IsException(function) ? function : JS_Call(ctx, function, JS_UNDEFINED, 1, &argument);
     JS_FreeValue(ctx, function);
     JS_FreeValue(ctx, argument);
     return result;
@@ -91,9 +97,13 @@ static JSValue call_export(JSContext *ctx, const gyre_bundle *bundle, const char
 
 JSValue gyre_node_builtin(JSContext *ctx, const char *name) {
     const builtin *known = find(name);
-    if (!known) return call_export(ctx, &node_small_modules_bundle, "refusedModule", JS_NewString(ctx, name));
+    if (!known)
+        return call_export(ctx, &node_small_modules_bundle, "refusedModule",
+                           JS_NewString(ctx, name));
     JSValueConst exports = gyre_js_bundle(ctx, known->bundle);
-    return known->member && !JS_IsException(exports) ? JS_GetPropertyStr(ctx, exports, known->member) : JS_DupValue(ctx, exports);
+    return known->member && !JS_IsException(exports)
+               ? JS_GetPropertyStr(ctx, exports, known->member)
+               : JS_DupValue(ctx, exports);
 }
 
 JSValueConst gyre_node_process_glue(JSContext *ctx) {

@@ -40,14 +40,16 @@ const char *gyre_node_read_source(JSContext *ctx, const char *path, size_t *leng
         gyre_js_refuse(ctx, "A native addon", "use a package that is written in JavaScript");
         return NULL;
     }
-    if (gyre_tree_find(tree, path, &file, NULL) == 0) text = gyre_tree_read(tree, file, true, length, &problem);
+    if (gyre_tree_find(tree, path, &file, NULL) == 0)
+        text = gyre_tree_read(tree, file, true, length, &problem);
     if (!text) gyre_node_throw(ctx, "ERR_MODULE_NOT_FOUND", "%s %s", path, problem);
     return text;
 }
 
 static gyre_module_format declared_format(JSContext *ctx, const char *path) {
     if (has_extension(path, ".mjs") || has_extension(path, ".mts")) return GYRE_FORMAT_MODULE;
-    if (has_extension(path, ".cjs") || has_extension(path, ".cts") || has_extension(path, ".json")) return GYRE_FORMAT_COMMONJS;
+    if (has_extension(path, ".cjs") || has_extension(path, ".cts") || has_extension(path, ".json"))
+        return GYRE_FORMAT_COMMONJS;
     return gyre_node_package_format(ctx, gyre_node_config_of(ctx)->disk, path);
 }
 
@@ -57,7 +59,8 @@ static JSValue compile(JSContext *ctx, const char *path, const char *text, size_
     gyre_text_add(&wrapped, text, length);
     gyre_text_add_string(&wrapped, GYRE_COMMONJS_SUFFIX);
     if (strncmp(text, "#!", 2) == 0) memset(wrapped.bytes + strlen(GYRE_COMMONJS_PREFIX), '/', 2);
-    JSValue compiled = JS_Eval(ctx, wrapped.bytes, wrapped.length, gyre_node_name_of(ctx, path), JS_EVAL_FLAG_COMPILE_ONLY);
+    JSValue compiled = JS_Eval(ctx, wrapped.bytes, wrapped.length, gyre_node_name_of(ctx, path),
+                               JS_EVAL_FLAG_COMPILE_ONLY);
     gyre_text_free(&wrapped);
     return compiled;
 }
@@ -71,17 +74,22 @@ static bool failed_for_module_syntax(JSContext *ctx, const char *path, const cha
         if ((line = strchr(line, '\n'))) line++;
     size_t length = line ? strcspn(line, "\n") : 0;
     JS_Throw(ctx, error);
-    static const char *const words[] = {"import", "export", "await", "require", "__dirname", "__filename", "module"};
+    static const char *const words[] = {"import",    "export",     "await", "require",
+                                        "__dirname", "__filename", "module"};
     for (size_t i = 0; i < GYRE_COUNT(words) && line; i++)
         if (memmem(line, length, words[i], strlen(words[i]))) return true;
     return false;
 }
 
 /* Returns undefined if it is an ES module. */
-static JSValue compile_unless_module(JSContext *ctx, const char *path, const char *text, size_t length, gyre_module_format format) {
+static JSValue compile_unless_module(JSContext *ctx, const char *path, const char *text,
+                                     size_t length, gyre_module_format format) {
     if (format == GYRE_FORMAT_DETECT) format = declared_format(ctx, path);
-    JSValue compiled = format == GYRE_FORMAT_MODULE ? JS_UNDEFINED : compile(ctx, path, text, length);
-    if (!JS_IsException(compiled) || format != GYRE_FORMAT_DETECT || !failed_for_module_syntax(ctx, path, text)) return compiled;
+    JSValue compiled =
+        format == GYRE_FORMAT_MODULE ? JS_UNDEFINED : compile(ctx, path, text, length);
+    if (!JS_IsException(compiled) || format != GYRE_FORMAT_DETECT ||
+        !failed_for_module_syntax(ctx, path, text))
+        return compiled;
     JS_FreeValue(ctx, JS_GetException(ctx));
     return JS_UNDEFINED;
 }
@@ -97,15 +105,22 @@ bool gyre_node_is_module(JSContext *ctx, const char *path, const char *text, siz
 enum { LOAD, RESOLVE };
 
 /* Its data are the path of the file that it belongs to, and that file's module. */
-static JSValue require(JSContext *ctx, JSValueConst self, int argc, JSValueConst *argv, int action, JSValue *data) {
-    if (!JS_IsString(argv[0])) return gyre_node_throw(ctx, "ERR_INVALID_ARG_TYPE", "The \"id\" argument must be of type string");
+static JSValue require(JSContext *ctx, JSValueConst self, int argc, JSValueConst *argv, int action,
+                       JSValue *data) {
+    if (!JS_IsString(argv[0]))
+        return gyre_node_throw(ctx, "ERR_INVALID_ARG_TYPE",
+                               "The \"id\" argument must be of type string");
     const char *specifier = JS_ToCString(ctx, argv[0]), *referrer = JS_ToCString(ctx, data[0]);
     gyre_text path = {gyre_js_allocator(ctx)};
     JSValue result = JS_EXCEPTION;
-    if (gyre_node_resolve(ctx, gyre_node_config_of(ctx)->disk, GYRE_RESOLVE_REQUIRE, referrer, specifier, &path)) {
-        if (action == RESOLVE) result = JS_NewString(ctx, path.bytes[0] == '/' ? path.bytes : specifier);
-        else if (path.bytes[0] == '/') result = gyre_node_require_path(ctx, path.bytes, data[1]);
-        else result = gyre_node_builtin(ctx, gyre_node_builtin_name(path.bytes));
+    if (gyre_node_resolve(ctx, gyre_node_config_of(ctx)->disk, GYRE_RESOLVE_REQUIRE, referrer,
+                          specifier, &path)) {
+        if (action == RESOLVE)
+            result = JS_NewString(ctx, path.bytes[0] == '/' ? path.bytes : specifier);
+        else if (path.bytes[0] == '/')
+            result = gyre_node_require_path(ctx, path.bytes, data[1]);
+        else
+            result = gyre_node_builtin(ctx, gyre_node_builtin_name(path.bytes));
     }
     gyre_text_free(&path);
     JS_FreeCString(ctx, specifier);
@@ -116,7 +131,8 @@ static JSValue require(JSContext *ctx, JSValueConst self, int argc, JSValueConst
 static JSValue new_require(JSContext *ctx, JSValueConst path, JSValueConst module) {
     JSValueConst data[] = {path, module};
     JSValue function = JS_NewCFunctionData(ctx, require, 1, LOAD, 2, data);
-    JS_SetPropertyStr(ctx, function, "resolve", JS_NewCFunctionData(ctx, require, 1, RESOLVE, 2, data));
+    JS_SetPropertyStr(ctx, function, "resolve",
+                      JS_NewCFunctionData(ctx, require, 1, RESOLVE, 2, data));
     JS_SetPropertyStr(ctx, function, "cache", JS_DupValue(ctx, registry_of(ctx)->cache));
     JS_SetPropertyStr(ctx, function, "main", JS_DupValue(ctx, registry_of(ctx)->main));
     return function;
@@ -125,11 +141,13 @@ static JSValue new_require(JSContext *ctx, JSValueConst path, JSValueConst modul
 static JSValue new_module(JSContext *ctx, const char *path, JSValueConst parent) {
     JSValue module = JS_NewObject(ctx);
     JS_SetPropertyStr(ctx, module, "id", JS_NewString(ctx, JS_IsNull(parent) ? "." : path));
-    JS_SetPropertyStr(ctx, module, "path", JS_NewStringLen(ctx, path, GYRE_MAX(strrchr(path, '/') - path, 1)));
+    JS_SetPropertyStr(ctx, module, "path",
+                      JS_NewStringLen(ctx, path, GYRE_MAX(strrchr(path, '/') - path, 1)));
     JS_SetPropertyStr(ctx, module, "exports", JS_NewObject(ctx));
     JS_SetPropertyStr(ctx, module, "filename", JS_NewString(ctx, path));
     JS_SetPropertyStr(ctx, module, "loaded", JS_FALSE);
-    JS_DefinePropertyValueStr(ctx, module, "parent", JS_DupValue(ctx, parent), JS_PROP_WRITABLE | JS_PROP_CONFIGURABLE);
+    JS_DefinePropertyValueStr(ctx, module, "parent", JS_DupValue(ctx, parent),
+                              JS_PROP_WRITABLE | JS_PROP_CONFIGURABLE);
     JS_SetPropertyStr(ctx, registry_of(ctx)->cache, path, JS_DupValue(ctx, module));
     return module;
 }
@@ -138,8 +156,11 @@ static JSValue run(JSContext *ctx, JSValue compiled, JSValueConst module) {
     JSValue function = JS_IsException(compiled) ? compiled : JS_EvalFunction(ctx, compiled);
     if (JS_IsException(function)) return function;
     JSValue path = JS_GetPropertyStr(ctx, module, "filename");
-    JSValue arguments[] = {JS_GetPropertyStr(ctx, module, "exports"), new_require(ctx, path, module), JS_DupValue(ctx, module), path, JS_GetPropertyStr(ctx, module, "path")};
-    JS_DefinePropertyValueStr(ctx, module, "require", JS_DupValue(ctx, arguments[1]), JS_PROP_WRITABLE | JS_PROP_CONFIGURABLE);
+    JSValue arguments[] = {JS_GetPropertyStr(ctx, module, "exports"),
+                           new_require(ctx, path, module), JS_DupValue(ctx, module), path,
+                           JS_GetPropertyStr(ctx, module, "path")};
+    JS_DefinePropertyValueStr(ctx, module, "require", JS_DupValue(ctx, arguments[1]),
+                              JS_PROP_WRITABLE | JS_PROP_CONFIGURABLE);
     JSValue result = gyre_js_call(ctx, function, arguments[0], GYRE_COUNT(arguments), arguments);
     for (size_t i = 0; i < GYRE_COUNT(arguments); i++) JS_FreeValue(ctx, arguments[i]);
     JS_FreeValue(ctx, function);
@@ -152,13 +173,15 @@ static bool load(JSContext *ctx, const char *path, JSValueConst module) {
     const char *text = gyre_node_read_source(ctx, path, &length);
     if (!text) return false;
     bool is_json = has_extension(path, ".json");
-    JSValue compiled = is_json ? JS_UNDEFINED : compile_unless_module(ctx, path, text, length, GYRE_FORMAT_DETECT);
+    JSValue compiled =
+        is_json ? JS_UNDEFINED : compile_unless_module(ctx, path, text, length, GYRE_FORMAT_DETECT);
     if (!JS_IsUndefined(compiled)) {
         JSValue result = run(ctx, compiled, module);
         JS_FreeValue(ctx, result);
         return !JS_IsException(result);
     }
-    JSValue exports = is_json ? JS_ParseJSON(ctx, text, length, gyre_node_name_of(ctx, path)) : gyre_node_require_module(ctx, path);
+    JSValue exports = is_json ? JS_ParseJSON(ctx, text, length, gyre_node_name_of(ctx, path))
+                              : gyre_node_require_module(ctx, path);
     return !JS_IsException(exports) && JS_SetPropertyStr(ctx, module, "exports", exports) >= 0;
 }
 
@@ -176,7 +199,8 @@ JSValue gyre_node_require_path(JSContext *ctx, const char *path, JSValueConst pa
     return module;
 }
 
-static JSValue evaluate_module(JSContext *ctx, JSValueConst self, int argc, JSValueConst *argv, int magic, JSValue *data) {
+static JSValue evaluate_module(JSContext *ctx, JSValueConst self, int argc, JSValueConst *argv,
+                               int magic, JSValue *data) {
     size_t length;
     const char *name = JS_ToCString(ctx, data[0]), *text = JS_ToCStringLen(ctx, &length, data[1]);
     gyre_js_run_module(ctx, text, length, name);
@@ -185,11 +209,13 @@ static JSValue evaluate_module(JSContext *ctx, JSValueConst self, int argc, JSVa
     return JS_UNDEFINED;
 }
 
-void gyre_node_run_main(JSContext *ctx, const char *path, const char *text, size_t length, gyre_module_format format) {
+void gyre_node_run_main(JSContext *ctx, const char *path, const char *text, size_t length,
+                        gyre_module_format format) {
     JSValue compiled = compile_unless_module(ctx, path, text, length, format), result;
     if (JS_IsUndefined(compiled)) {
         /* Node's loader is itself a chain of promises, so a module starts within a microtask. */
-        JSValue data[] = {JS_NewString(ctx, gyre_node_name_of(ctx, path)), JS_NewStringLen(ctx, text, length)};
+        JSValue data[] = {JS_NewString(ctx, gyre_node_name_of(ctx, path)),
+                          JS_NewStringLen(ctx, text, length)};
         result = JS_NewCFunctionData(ctx, evaluate_module, 0, 0, 2, data);
         gyre_js_queue_microtask(ctx, result);
         JS_FreeValue(ctx, data[0]);
@@ -205,9 +231,12 @@ void gyre_node_run_main(JSContext *ctx, const char *path, const char *text, size
 /* runMain(path, source), for a worker. With no source, the file is read. */
 static JSValue run_main(JSContext *ctx, JSValueConst self, int argc, JSValueConst *argv) {
     size_t length;
-    const char *path = JS_ToCString(ctx, argv[0]), *given = JS_IsString(argv[1]) ? JS_ToCStringLen(ctx, &length, argv[1]) : NULL;
+    const char *path = JS_ToCString(ctx, argv[0]),
+               *given = JS_IsString(argv[1]) ? JS_ToCStringLen(ctx, &length, argv[1]) : NULL;
     const char *text = given ? given : gyre_node_read_source(ctx, path, &length);
-    if (text) gyre_node_run_main(ctx, path, text, length, given ? GYRE_FORMAT_COMMONJS : GYRE_FORMAT_DETECT);
+    if (text)
+        gyre_node_run_main(ctx, path, text, length,
+                           given ? GYRE_FORMAT_COMMONJS : GYRE_FORMAT_DETECT);
     JS_FreeCString(ctx, path);
     JS_FreeCString(ctx, given);
     return text ? JS_UNDEFINED : JS_EXCEPTION;

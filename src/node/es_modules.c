@@ -17,15 +17,19 @@ static gyre_text path_of(JSContext *ctx, const char *name) {
     return path;
 }
 
-static bool resolve(gyre_module_loader *self, JSContext *ctx, const char *referrer, const char *specifier, gyre_text *name) {
+static bool resolve(gyre_module_loader *self, JSContext *ctx, const char *referrer,
+                    const char *specifier, gyre_text *name) {
     if (strncmp(specifier, "file://", strlen("file://")) == 0) specifier += strlen("file://");
     size_t length = specifier[0] == '#' ? strlen(specifier) : strcspn(specifier, "?#");
     gyre_text from = path_of(ctx, referrer), wanted = {from.allocator}, path = {from.allocator};
     gyre_node_add_unescaped(&wanted, specifier, length);
-    bool found = gyre_node_resolve(ctx, gyre_node_config_of(ctx)->disk, GYRE_RESOLVE_IMPORT, from.bytes, gyre_text_string(&wanted), &path);
-    if (found) gyre_text_format(name, "%s%s", gyre_node_name_of(ctx, path.bytes), specifier + length);
+    bool found = gyre_node_resolve(ctx, gyre_node_config_of(ctx)->disk, GYRE_RESOLVE_IMPORT,
+                                   from.bytes, gyre_text_string(&wanted), &path);
+    if (found)
+        gyre_text_format(name, "%s%s", gyre_node_name_of(ctx, path.bytes), specifier + length);
     /* What gyre lacks has whatever names each importer asks of it. */
-    if (found && path.bytes[0] != '/' && !gyre_node_provides(gyre_node_builtin_name(path.bytes))) gyre_text_format(name, "?%s", referrer);
+    if (found && path.bytes[0] != '/' && !gyre_node_provides(gyre_node_builtin_name(path.bytes)))
+        gyre_text_format(name, "?%s", referrer);
     gyre_text_free(&from);
     gyre_text_free(&wanted);
     gyre_text_free(&path);
@@ -36,7 +40,8 @@ static bool is_builtin(const char *name) {
     return strncmp(name, "node:", strlen("node:")) == 0;
 }
 
-static const char *load(gyre_module_loader *self, JSContext *ctx, const char *name, size_t *length) {
+static const char *load(gyre_module_loader *self, JSContext *ctx, const char *name,
+                        size_t *length) {
     gyre_text path = path_of(ctx, name);
     const char *text = gyre_node_read_source(ctx, path.bytes, length);
     gyre_text_free(&path);
@@ -55,9 +60,11 @@ static void url_of(gyre_module_loader *self, JSContext *ctx, const char *name, g
     gyre_text_free(&path);
 }
 
-static void add_meta(gyre_module_loader *self, JSContext *ctx, const char *name, JSValueConst meta) {
+static void add_meta(gyre_module_loader *self, JSContext *ctx, const char *name,
+                     JSValueConst meta) {
     gyre_text path = path_of(ctx, name);
-    JS_SetPropertyStr(ctx, meta, "main", JS_NewBool(ctx, strcmp(name, gyre_node_config_of(ctx)->entry) == 0));
+    JS_SetPropertyStr(ctx, meta, "main",
+                      JS_NewBool(ctx, strcmp(name, gyre_node_config_of(ctx)->entry) == 0));
     JS_SetPropertyStr(ctx, meta, "filename", JS_NewString(ctx, path.bytes));
     gyre_path_cut_last(&path);
     JS_SetPropertyStr(ctx, meta, "dirname", JS_NewString(ctx, path.bytes));
@@ -78,12 +85,16 @@ static JSValue exports_of(JSContext *ctx, const char *name) {
 }
 
 /* Calls `each` with every key of `object`, or every item if it is an array. */
-static void for_each_name(JSContext *ctx, JSValueConst object, void (*each)(JSContext *ctx, const char *name, void *data), void *data) {
+static void for_each_name(JSContext *ctx, JSValueConst object,
+                          void (*each)(JSContext *ctx, const char *name, void *data), void *data) {
     JSPropertyEnum *keys;
     uint32_t count;
-    if (!JS_IsObject(object) || JS_GetOwnPropertyNames(ctx, &keys, &count, object, JS_GPN_STRING_MASK | JS_GPN_ENUM_ONLY)) return;
+    if (!JS_IsObject(object) ||
+        JS_GetOwnPropertyNames(ctx, &keys, &count, object, JS_GPN_STRING_MASK | JS_GPN_ENUM_ONLY))
+        return;
     for (uint32_t i = 0; i < count; i++) {
-        JSValue value = JS_IsArray(ctx, object) ? JS_GetProperty(ctx, object, keys[i].atom) : JS_AtomToString(ctx, keys[i].atom);
+        JSValue value = JS_IsArray(ctx, object) ? JS_GetProperty(ctx, object, keys[i].atom)
+                                                : JS_AtomToString(ctx, keys[i].atom);
         const char *name = JS_ToCString(ctx, value);
         if (name) each(ctx, name, data);
         JS_FreeCString(ctx, name);
@@ -110,9 +121,12 @@ static void declare_name(JSContext *ctx, const char *name, void *data) {
 static void export_name(JSContext *ctx, const char *name, void *data) {
     const synthesis *self = data;
     JSValue value = strcmp(name, "default") == 0 ? JS_DupValue(ctx, self->exports)
-                    : JS_IsObject(self->exports) ? JS_GetPropertyStr(ctx, self->exports, name) : JS_UNDEFINED;
-    if (JS_IsException(value)) JS_FreeValue(ctx, JS_GetException(ctx));
-    else JS_SetModuleExport(ctx, self->module, name, value);
+                    : JS_IsObject(self->exports) ? JS_GetPropertyStr(ctx, self->exports, name)
+                                                 : JS_UNDEFINED;
+    if (JS_IsException(value))
+        JS_FreeValue(ctx, JS_GetException(ctx));
+    else
+        JS_SetModuleExport(ctx, self->module, name, value);
 }
 
 static int evaluate(JSContext *ctx, JSModuleDef *module) {
@@ -138,7 +152,8 @@ static void collect_from_source(JSContext *ctx, synthesis self) {
         JS_FreeValue(ctx, JS_GetException(ctx));
         return;
     }
-    JSValue own = JS_GetPropertyStr(ctx, found, "exports"), others = JS_GetPropertyStr(ctx, found, "reexports");
+    JSValue own = JS_GetPropertyStr(ctx, found, "exports"),
+            others = JS_GetPropertyStr(ctx, found, "reexports");
     for_each_name(ctx, own, collect_name, &self);
     if (self.depth++ < DEEPEST_REEXPORT) for_each_name(ctx, others, collect_reexport, &self);
     JS_FreeValue(ctx, own);
@@ -149,7 +164,8 @@ static void collect_from_source(JSContext *ctx, synthesis self) {
 static void collect_reexport(JSContext *ctx, const char *specifier, void *data) {
     synthesis self = *(synthesis *)data;
     gyre_text path = {gyre_js_allocator(ctx)};
-    if (gyre_node_resolve(ctx, gyre_node_config_of(ctx)->disk, GYRE_RESOLVE_REQUIRE, self.path, specifier, &path)) {
+    if (gyre_node_resolve(ctx, gyre_node_config_of(ctx)->disk, GYRE_RESOLVE_REQUIRE, self.path,
+                          specifier, &path)) {
         self.path = path.bytes;
         collect_from_source(ctx, self);
     } else {
@@ -159,16 +175,19 @@ static void collect_reexport(JSContext *ctx, const char *specifier, void *data) 
 }
 
 static void collect_every_word(JSContext *ctx, const char *file, synthesis *self) {
-    static const char letters[] = "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_$";
+    static const char letters[] =
+        "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_$";
     size_t length;
-    for (const char *at = gyre_js_source_text(ctx, file, &length); at && *(at += strcspn(at, letters)); at += length) {
+    for (const char *at = gyre_js_source_text(ctx, file, &length);
+         at && *(at += strcspn(at, letters)); at += length) {
         char *word = js_strndup(ctx, at, length = strspn(at, letters));
         collect_name(ctx, word, self);
         js_free(ctx, word);
     }
 }
 
-static bool synthesize(gyre_module_loader *loader, JSContext *ctx, const char *name, JSModuleDef **module) {
+static bool synthesize(gyre_module_loader *loader, JSContext *ctx, const char *name,
+                       JSModuleDef **module) {
     gyre_text path = path_of(ctx, name);
     size_t length;
     const char *text = is_builtin(name) ? NULL : gyre_node_read_source(ctx, path.bytes, &length);
@@ -177,9 +196,12 @@ static bool synthesize(gyre_module_loader *loader, JSContext *ctx, const char *n
     self.exports = is_builtin(name) ? exports_of(ctx, name) : text ? JS_UNDEFINED : JS_EXCEPTION;
     *module = NULL;
     if (applies && !JS_IsException(self.exports)) {
-        if (text) collect_from_source(ctx, self);
-        else if (strchr(name, '?')) collect_every_word(ctx, strchr(name, '?') + 1, &self);
-        else for_each_name(ctx, self.exports, collect_name, &self);
+        if (text)
+            collect_from_source(ctx, self);
+        else if (strchr(name, '?'))
+            collect_every_word(ctx, strchr(name, '?') + 1, &self);
+        else
+            for_each_name(ctx, self.exports, collect_name, &self);
         collect_name(ctx, "default", &self);
         *module = self.module = JS_NewCModule(ctx, name, evaluate);
         for_each_name(ctx, self.names, declare_name, &self);
@@ -196,22 +218,30 @@ JSValue gyre_node_require_module(JSContext *ctx, const char *path) {
     gyre_js_add_escaped_path(&url, path);
     gyre_text_add_string(&text, "export * as all from ");
     gyre_text_add_json(&text, url.bytes, url.length);
-    JSValue module = JS_Eval(ctx, text.bytes, text.length, "<require>", JS_EVAL_TYPE_MODULE | JS_EVAL_FLAG_COMPILE_ONLY);
+    JSValue module = JS_Eval(ctx, text.bytes, text.length, "<require>",
+                             JS_EVAL_TYPE_MODULE | JS_EVAL_FLAG_COMPILE_ONLY);
     gyre_text_free(&text);
     gyre_text_free(&url);
     JSValue result = JS_IsException(module) ? module : JS_EvalFunction(ctx, module);
     if (JS_IsException(result)) return result;
     JSPromiseStateEnum state = JS_PromiseState(ctx, result);
     gyre_js_react(ctx, result, JS_UNDEFINED, JS_UNDEFINED);
-    gyre_js_assign(ctx, &result, state == JS_PROMISE_FULFILLED ? JS_GetModuleNamespace(ctx, JS_VALUE_GET_PTR(module)) : JS_PromiseResult(ctx, result));
+    gyre_js_assign(ctx, &result,
+                   state == JS_PROMISE_FULFILLED
+                       ? JS_GetModuleNamespace(ctx, JS_VALUE_GET_PTR(module))
+                       : JS_PromiseResult(ctx, result));
     if (state == JS_PROMISE_REJECTED) return JS_Throw(ctx, result);
     if (state == JS_PROMISE_PENDING)
-        return gyre_node_throw(ctx, "ERR_REQUIRE_ASYNC_MODULE", "require() cannot be used on an ESM graph with top-level await. Use import() instead: %s", path);
+        return gyre_node_throw(ctx, "ERR_REQUIRE_ASYNC_MODULE",
+                               "require() cannot be used on an ESM graph with top-level await. Use "
+                               "import() instead: %s",
+                               path);
     gyre_js_assign(ctx, &result, JS_GetPropertyStr(ctx, result, "all"));
     return result;
 }
 
 void gyre_node_install_modules(JSContext *ctx) {
-    static gyre_module_loader loader = {resolve, load, url_of, add_meta, synthesize, LOADER_MICROTASKS};
+    static gyre_module_loader loader = {resolve,  load,       url_of,
+                                        add_meta, synthesize, LOADER_MICROTASKS};
     gyre_js_set_module_loader(ctx, &loader);
 }

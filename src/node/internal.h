@@ -12,7 +12,8 @@
 const gyre_node_config *gyre_node_config_of(JSContext *ctx);
 void gyre_node_install(JSContext *ctx, const gyre_node_config *config);
 /* Calls script from a task or a tick, as Node's MakeCallback does. */
-void gyre_node_call(JSContext *ctx, JSValueConst function, JSValueConst self, int argc, JSValueConst *argv);
+void gyre_node_call(JSContext *ctx, JSValueConst function, JSValueConst self, int argc,
+                    JSValueConst *argv);
 /* Deals with the pending exception, which has escaped from a task or a tick. */
 void gyre_node_unwind(JSContext *ctx);
 /* Calls a function that glue/node/process.js exports. An exception is fatal; then it is false. */
@@ -21,7 +22,8 @@ void gyre_node_uncaught(JSContext *ctx, JSValueConst error, bool from_promise);
 /* Ends this thread at once. */
 void gyre_node_halt(JSContext *ctx);
 /* Throws an Error, or a TypeError for a bad argument, with Node's `code`. */
-JSValue gyre_node_throw(JSContext *ctx, const char *code, const char *format, ...) GYRE_PRINTF(3, 4);
+JSValue gyre_node_throw(JSContext *ctx, const char *code, const char *format, ...)
+    GYRE_PRINTF(3, 4);
 bool gyre_node_require_callback(JSContext *ctx, JSValueConst value);
 
 /* builtins.c */
@@ -48,12 +50,14 @@ void gyre_node_close_ports(JSContext *ctx); /* Tells their peers. */
 void gyre_node_stop_workers(JSContext *ctx);
 
 /* commonjs.c and es_modules.c. `path` is absolute. */
-void gyre_node_run_main(JSContext *ctx, const char *path, const char *text, size_t length, gyre_module_format format);
+void gyre_node_run_main(JSContext *ctx, const char *path, const char *text, size_t length,
+                        gyre_module_format format);
 JSValue gyre_node_require_path(JSContext *ctx, const char *path, JSValueConst parent);
 JSValue gyre_node_require_module(JSContext *ctx, const char *path);
 /* Whether the file is an ES module, by its extension, its package or else its syntax. */
 bool gyre_node_is_module(JSContext *ctx, const char *path, const char *text, size_t length);
-const char *gyre_node_read_source(JSContext *ctx, const char *path, size_t *length); /* Or throws. */
+const char *gyre_node_read_source(JSContext *ctx, const char *path,
+                                  size_t *length); /* Or throws. */
 /* The name under which stacks and reports know a file: its path from the root, if it is there. */
 const char *gyre_node_name_of(JSContext *ctx, const char *path);
 

@@ -10,7 +10,7 @@ typedef enum { GYRE_FORMAT_DETECT, GYRE_FORMAT_COMMONJS, GYRE_FORMAT_MODULE } gy
 /* All of it must outlive the realm. */
 typedef struct {
     gyre_disk *disk;
-    const char *entry; /* Its name on the disk. */
+    const char *entry;  /* Its name on the disk. */
     const char *folder; /* The working folder, an absolute path. */
     gyre_module_format format;
 } gyre_node_config;

@@ -13,7 +13,8 @@ typedef struct port_end {
     struct port_end *peer;
     port *owner;
     gyre_list messages;
-    uint64_t group; /* For a broadcast channel, the hash of its name. */
+    bool is_internal; /* A worker's own, whose closing nothing can see. */
+    uint64_t group;   /* For a broadcast channel, the hash of its name. */
 } port_end;
 
 typedef struct {
@@ -28,7 +29,7 @@ struct port {
     gyre_link link; /* In the list of open ports, which keeps each alive. */
     port_end *end;  /* NULL once it is closing. */
     gyre_queue *queue;
-    bool is_started, has_ref;
+    bool is_started, has_ref, borrows_queue;
 };
 
 static const gyre_js_interface port_interface;
@@ -42,9 +43,14 @@ static message *first_message(const port_end *end) {
     return GYRE_LIST_ITEM(end->messages.first, message, link);
 }
 
+static void unschedule(message *waiting) {
+    if (waiting->task) gyre_task_cancel(waiting->task);
+    waiting->task = NULL;
+}
+
 static gyre_clone *take(message *taken) {
     gyre_clone *clone = taken->clone;
-    if (taken->task) gyre_task_cancel(taken->task);
+    unschedule(taken);
     gyre_list_remove(&taken->end->messages, &taken->link);
     gyre_release(taken->end->allocator, taken);
     return clone;
@@ -58,8 +64,10 @@ static void deliver(void *data) {
     port *self = gyre_web_hold(arrived->end->owner);
     gyre_clone *clone = take(arrived);
     gyre_js_enter(self->target.object.ctx);
-    if (clone) gyre_web_deliver_message(&self->target, clone, NULL, NULL);
-    else close_port(self);
+    if (clone)
+        gyre_web_deliver_message(&self->target, clone, NULL, NULL);
+    else
+        close_port(self);
     gyre_js_leave(self->target.object.ctx);
     gyre_web_clone_free(clone);
     follow_listeners(self);
@@ -72,7 +80,8 @@ static void schedule(message *waiting) {
     bool is_first_and_closes = !waiting->clone && !waiting->link.previous;
     if (waiting->task || !owner || !(owner->is_started || is_first_and_closes)) return;
     gyre_loop *loop = gyre_js_loop(owner->target.object.ctx);
-    gyre_queue_post(owner->queue, gyre_loop_ticket(loop), (gyre_work){&type, waiting}, &waiting->task);
+    gyre_queue_post(owner->queue, gyre_loop_ticket(loop), (gyre_work){&type, waiting},
+                    &waiting->task);
 }
 
 static void send(port_end *to, gyre_clone *clone) {
@@ -86,8 +95,7 @@ static void set_started(port *self, bool is_started) {
     if (self->is_started == is_started || !self->end) return;
     self->is_started = is_started;
     GYRE_LIST_EACH (message, waiting, &self->end->messages, link) {
-        if (waiting->task) gyre_task_cancel(waiting->task);
-        waiting->task = NULL;
+        unschedule(waiting);
         schedule(waiting);
     }
 }
@@ -128,8 +136,8 @@ static JSValue new_port(JSContext *ctx, void *end) {
 static port_end *detach(port *self) {
     port_end *end = self->end;
     set_ref(self, false);
-    GYRE_LIST_EACH (message, waiting, &end->messages, link) waiting->task = NULL;
-    gyre_queue_free(self->queue);
+    GYRE_LIST_EACH (message, waiting, &end->messages, link) unschedule(waiting);
+    if (!self->borrows_queue) gyre_queue_free(self->queue);
     gyre_list_remove(open_ports(self->target.object.ctx), &self->link);
     end->owner = NULL;
     self->end = NULL;
@@ -140,7 +148,7 @@ static void free_end(gyre_allocator *allocator, void *data) {
     port_end *end = data;
     if (end->peer) {
         end->peer->peer = NULL;
-        send(end->peer, NULL);
+        if (!end->peer->is_internal) send(end->peer, NULL);
     }
     while (first_message(end)) gyre_web_clone_free(take(first_message(end)));
     gyre_release(allocator, end);
@@ -161,23 +169,27 @@ static void drop_close(void *data) {
 static void *transfer(JSContext *ctx, void *object) {
     static const gyre_work_type type = {"port closed", fire_close, drop_close};
     port_end *end = detach(object);
-    gyre_loop_touch_shared_state(gyre_js_loop(ctx));
-    gyre_loop_post(gyre_js_loop(ctx), GYRE_SOURCE_CLOSE, (gyre_work){&type, object}, NULL);
+    if (end->is_internal ||
+        (end->peer && end->peer->is_internal && !gyre_target_has_listener(object, "close")))
+        gyre_web_release(object);
+    else
+        gyre_loop_post(gyre_js_loop(ctx), GYRE_SOURCE_CLOSE, (gyre_work){&type, object}, NULL);
     return end;
 }
 
 static void close_port(port *self) {
     JSContext *ctx = self->target.object.ctx;
+    if (self->end && self->end->group) gyre_loop_touch_shared_state(gyre_js_loop(ctx));
     if (self->end) free_end(gyre_js_allocator(ctx), transfer(ctx, self));
 }
 
-static void close_ports_of(JSContext *ctx, void *unused) {
+void gyre_node_close_ports(JSContext *ctx) {
     gyre_list own = {0};
     GYRE_LIST_EACH (port, each, open_ports(ctx), link) {
         if (each->target.object.ctx != ctx) continue;
         each->end->owner = NULL; /* Nothing more is delivered. */
         gyre_list_remove(open_ports(ctx), &each->link);
-        gyre_list_append(&own, &each->link);
+        gyre_list_insert(&own, NULL, &each->link); /* A borrower is newer than its lender. */
     }
     GYRE_LIST_EACH (port, each, &own, link) {
         gyre_list_append(open_ports(ctx), &each->link);
@@ -186,14 +198,13 @@ static void close_ports_of(JSContext *ctx, void *unused) {
     }
 }
 
-void gyre_node_close_ports(JSContext *ctx) {
-    close_ports_of(ctx, NULL);
-}
-
 /* The loops have been cleared by now, so no message has a task, and none may get one. */
 static void free_ports(JSContext *ctx, void *unused) {
-    GYRE_LIST_EACH (port, each, open_ports(ctx), link) each->end->owner = NULL;
-    close_ports_of(ctx, NULL);
+    GYRE_LIST_EACH (port, each, open_ports(ctx), link) {
+        each->end->owner = NULL;
+        GYRE_LIST_EACH (message, waiting, &each->end->messages, link) waiting->task = NULL;
+    }
+    gyre_node_close_ports(ctx);
 }
 
 static JSValue post_message(JSContext *ctx, JSValueConst value, int argc, JSValueConst *argv) {
@@ -207,7 +218,8 @@ static JSValue post_message(JSContext *ctx, JSValueConst value, int argc, JSValu
     if (self->end && self->end->group) {
         gyre_loop_touch_shared_state(gyre_js_loop(ctx));
         GYRE_LIST_EACH (port, other, open_ports(ctx), link)
-            if (other != self && other->end->group == self->end->group) send(other->end, gyre_web_clone_share(clone));
+            if (other != self && other->end->group == self->end->group)
+                send(other->end, gyre_web_clone_share(clone));
     }
     gyre_web_clone_free(clone);
     return JS_UNDEFINED;
@@ -215,7 +227,8 @@ static JSValue post_message(JSContext *ctx, JSValueConst value, int argc, JSValu
 
 enum { START, CLOSE, REF, UNREF, HAS_REF, REMOVED };
 
-static JSValue call_method(JSContext *ctx, JSValueConst value, int argc, JSValueConst *argv, int method) {
+static JSValue call_method(JSContext *ctx, JSValueConst value, int argc, JSValueConst *argv,
+                           int method) {
     port *self = gyre_js_unwrap(ctx, method == REMOVED ? argv[0] : value, &port_interface);
     if (!self) return JS_EXCEPTION;
     switch (method) {
@@ -241,8 +254,10 @@ static const JSCFunctionListEntry port_members[] = {
     GYRE_JS_ATTRIBUTE("onmessageerror", handler_get, handler_set, 1),
 };
 
-static const gyre_js_interface port_interface = {
-    .name = "MessagePort", .parent = &gyre_target_interface, .size = sizeof(port), GYRE_JS_MEMBERS(port_members)};
+static const gyre_js_interface port_interface = {.name = "MessagePort",
+                                                 .parent = &gyre_target_interface,
+                                                 .size = sizeof(port),
+                                                 GYRE_JS_MEMBERS(port_members)};
 
 static port_end *new_end(JSContext *ctx) {
     port_end *end = gyre_allocate(gyre_js_allocator(ctx), sizeof *end);
@@ -256,6 +271,18 @@ static JSValue entangle(JSContext *ctx, JSValueConst self, int argc, JSValueCons
     other->peer = one;
     JS_SetPropertyStr(ctx, argv[0], "port1", new_port(ctx, one));
     JS_SetPropertyStr(ctx, argv[0], "port2", new_port(ctx, other));
+    return JS_UNDEFINED;
+}
+
+/* makeInternal(port, [other]): with another port, the two keep one order. Close that one last. */
+static JSValue make_internal(JSContext *ctx, JSValueConst value, int argc, JSValueConst *argv) {
+    port *self = gyre_js_as(ctx, argv[0], &port_interface),
+         *other = gyre_js_as(ctx, argv[1], &port_interface);
+    self->end->is_internal = true;
+    if (!other) return JS_UNDEFINED;
+    gyre_queue_free(self->queue);
+    self->queue = other->queue;
+    self->borrows_queue = true;
     return JS_UNDEFINED;
 }
 
@@ -273,8 +300,9 @@ static JSValue join_group(JSContext *ctx, JSValueConst self, int argc, JSValueCo
 static JSValue receive_at_once(JSContext *ctx, JSValueConst value, int argc, JSValueConst *argv) {
     port *self = gyre_js_unwrap(ctx, argv[0], &port_interface);
     if (!self) return JS_EXCEPTION;
-    gyre_loop_touch_shared_state(gyre_js_loop(ctx));
-    if (!self->end || !first_message(self->end) || !first_message(self->end)->clone) return JS_UNDEFINED;
+    if (self->end && !self->end->is_internal) gyre_loop_touch_shared_state(gyre_js_loop(ctx));
+    if (!self->end || !first_message(self->end) || !first_message(self->end)->clone)
+        return JS_UNDEFINED;
     gyre_clone *clone = take(first_message(self->end));
     if (first_message(self->end)) schedule(first_message(self->end));
     JSValue data = gyre_web_deserialize(ctx, clone, NULL);
@@ -288,6 +316,7 @@ static JSValue receive_at_once(JSContext *ctx, JSValueConst value, int argc, JSV
 void gyre_node_add_port_natives(JSContext *ctx, JSValueConst native) {
     static const JSCFunctionListEntry functions[] = {
         GYRE_JS_METHOD("entangle", 1, entangle),
+        GYRE_JS_METHOD("makeInternal", 2, make_internal),
         GYRE_JS_METHOD("joinGroup", 1, join_group),
         GYRE_JS_METHOD("receiveMessageOnPort", 1, receive_at_once),
         GYRE_JS_METHOD_MAGIC("listenerRemoved", 1, call_method, REMOVED),
@@ -300,8 +329,9 @@ static bool is_detached(const void *object) {
 }
 
 void gyre_node_install_ports(JSContext *ctx) {
-    static const gyre_clone_type clone_type = {
-        &port_interface, .is_detached = is_detached, .transfer = transfer, .receive = new_port, .drop = free_end};
+    static const gyre_clone_type clone_type = {&port_interface, .is_detached = is_detached,
+                                               .transfer = transfer, .receive = new_port,
+                                               .drop = free_end};
     static const gyre_js_state_type cleanup_type = {1, NULL, free_ports};
     open_ports(ctx);
     gyre_js_state(ctx, &cleanup_type);

@@ -27,8 +27,10 @@ JSValue gyre_node_throw(JSContext *ctx, const char *code, const char *format, ..
     gyre_text_vformat(&message, format, arguments);
     va_end(arguments);
     JSValueConst kind_of = gyre_js_global(ctx);
-    JSValue kind = JS_GetPropertyStr(ctx, kind_of, strstr(code, "INVALID_ARG") ? "TypeError" : "Error");
-    JSValue text = JS_NewString(ctx, message.bytes), error = JS_CallConstructor(ctx, kind, 1, &text);
+    JSValue kind =
+        JS_GetPropertyStr(ctx, kind_of, strstr(code, "INVALID_ARG") ? "TypeError" : "Error");
+    JSValue text = JS_NewString(ctx, message.bytes),
+            error = JS_CallConstructor(ctx, kind, 1, &text);
     JS_FreeValue(ctx, kind);
     JS_FreeValue(ctx, text);
     gyre_text_free(&message);
@@ -39,7 +41,8 @@ JSValue gyre_node_throw(JSContext *ctx, const char *code, const char *format, ..
 
 bool gyre_node_require_callback(JSContext *ctx, JSValueConst value) {
     if (JS_IsFunction(ctx, value)) return true;
-    gyre_node_throw(ctx, "ERR_INVALID_ARG_TYPE", "The \"callback\" argument must be of type function");
+    gyre_node_throw(ctx, "ERR_INVALID_ARG_TYPE",
+                    "The \"callback\" argument must be of type function");
     return false;
 }
 
@@ -67,7 +70,8 @@ bool gyre_node_hook(JSContext *ctx, const char *name, int argc, JSValueConst *ar
 
 void gyre_node_uncaught(JSContext *ctx, JSValueConst error, bool from_promise) {
     if (gyre_js_is_halted(ctx)) return;
-    JSValue result = call_hook(ctx, "uncaught", 2, (JSValueConst[]){error, JS_NewBool(ctx, from_promise)});
+    JSValue result =
+        call_hook(ctx, "uncaught", 2, (JSValueConst[]){error, JS_NewBool(ctx, from_promise)});
     if (!JS_IsException(result)) return;
     /* A listener threw, and Node gives up. */
     JSValue second = JS_GetException(ctx);
@@ -83,7 +87,8 @@ void gyre_node_unwind(JSContext *ctx) {
     gyre_loop_unwind(gyre_js_loop(ctx));
 }
 
-void gyre_node_call(JSContext *ctx, JSValueConst function, JSValueConst self, int argc, JSValueConst *argv) {
+void gyre_node_call(JSContext *ctx, JSValueConst function, JSValueConst self, int argc,
+                    JSValueConst *argv) {
     JSValue result = gyre_js_call(ctx, function, self, argc, argv);
     if (JS_IsException(result)) gyre_node_unwind(ctx);
     JS_FreeValue(ctx, result);
@@ -91,8 +96,10 @@ void gyre_node_call(JSContext *ctx, JSValueConst function, JSValueConst self, in
 
 /* An event listener's exception is thrown again in a tick. Any other is dealt with at once. */
 static bool handle_error(JSContext *ctx, JSValueConst error) {
-    if (gyre_current_event(ctx)) gyre_node_hook(ctx, "throwInTick", 1, &error);
-    else gyre_node_uncaught(ctx, error, false);
+    if (gyre_current_event(ctx))
+        gyre_node_hook(ctx, "throwInTick", 1, &error);
+    else
+        gyre_node_uncaught(ctx, error, false);
     return true;
 }
 
@@ -117,7 +124,8 @@ enum { AS_TICK, AS_REQUEST, AS_LAST };
 /* About what a request to the thread pool takes. */
 #define USUAL_REQUEST_TIME ((gyre_time)100)
 
-static JSValue call_later(JSContext *ctx, JSValueConst self, int argc, JSValueConst *argv, int how) {
+static JSValue call_later(JSContext *ctx, JSValueConst self, int argc, JSValueConst *argv,
+                          int how) {
     static const gyre_work_type tick_type = {"tick queued", run_tick, drop_tick},
                                 request_type = {"file request made", run_tick, drop_tick};
     if (!gyre_node_require_callback(ctx, argv[0])) return JS_EXCEPTION;
@@ -128,17 +136,23 @@ static JSValue call_later(JSContext *ctx, JSValueConst self, int argc, JSValueCo
     *made = (tick){ctx, argc};
     for (int i = 0; i < argc; i++) made->values[i] = JS_DupValue(ctx, argv[i]);
     gyre_loop *loop = gyre_js_loop(ctx);
-    if (how == AS_TICK) gyre_loop_queue_tick(loop, (gyre_work){&tick_type, made});
-    else if (how == AS_LAST) gyre_loop_after_checkpoint(loop, (gyre_work){&tick_type, made});
-    else gyre_loop_start_io(loop, GYRE_SOURCE_POOL, USUAL_REQUEST_TIME, (gyre_work){&request_type, made}, NULL);
+    if (how == AS_TICK)
+        gyre_loop_queue_tick(loop, (gyre_work){&tick_type, made});
+    else if (how == AS_LAST)
+        gyre_loop_after_checkpoint(loop, (gyre_work){&tick_type, made});
+    else
+        gyre_loop_start_io(loop, GYRE_SOURCE_POOL, USUAL_REQUEST_TIME,
+                           (gyre_work){&request_type, made}, NULL);
     return JS_UNDEFINED;
 }
 
 /* halt(), halt(summary) or halt(prefix, error). It does not return. */
 static JSValue halt(JSContext *ctx, JSValueConst self, int argc, JSValueConst *argv) {
     const char *text = argc ? JS_ToCString(ctx, argv[0]) : NULL;
-    if (text && argc > 1) gyre_js_fail(ctx, text, argv[1]);
-    else if (text) gyre_js_record_failure(ctx, text, text);
+    if (text && argc > 1)
+        gyre_js_fail(ctx, text, argv[1]);
+    else if (text)
+        gyre_js_record_failure(ctx, text, text);
     JS_FreeCString(ctx, text);
     gyre_node_halt(ctx);
     return gyre_js_throw_halt(ctx);
@@ -207,7 +221,8 @@ void gyre_node_install(JSContext *ctx, const gyre_node_config *config) {
     static const gyre_work_type before_exit_type = {"beforeExit event", run_before_exit},
                                 exit_type = {"exit event", run_exit};
     ((process_state *)gyre_js_state(ctx, &state_type))->config = *config;
-    gyre_loop_use_phases(gyre_js_loop(ctx), (gyre_work){&before_exit_type, ctx}, (gyre_work){&exit_type, ctx});
+    gyre_loop_use_phases(gyre_js_loop(ctx), (gyre_work){&before_exit_type, ctx},
+                         (gyre_work){&exit_type, ctx});
     gyre_js_set_error_handler(ctx, handle_error);
     gyre_web_install_values(ctx);
     gyre_web_install_events(ctx);
@@ -224,8 +239,10 @@ static void run_main(void *ctx) {
     gyre_text path = {gyre_js_allocator(ctx)};
     gyre_text_format(&path, "%s%s", config->disk->root, config->entry);
     size_t length;
-    const char *problem, *text = config->disk->read(config->disk, config->entry, true, &length, &problem);
-    if (gyre_node_hook(ctx, "start", 0, NULL)) gyre_node_run_main(ctx, path.bytes, text, length, config->format);
+    const char *problem,
+        *text = config->disk->read(config->disk, config->entry, true, &length, &problem);
+    if (gyre_node_hook(ctx, "start", 0, NULL))
+        gyre_node_run_main(ctx, path.bytes, text, length, config->format);
     gyre_text_free(&path);
 }
 
@@ -237,7 +254,8 @@ void gyre_node_start(JSContext *ctx, const gyre_node_config *config) {
 
 void gyre_node_finish(JSContext *ctx) {
     if (gyre_js_is_halted(ctx)) return;
-    static const char hung[] = "Hung: Node would never exit, since a port or a worker is still open and nothing is left to close it";
+    static const char hung[] = "Hung: Node would never exit, since a port or a worker is still "
+                               "open and nothing is left to close it";
     gyre_js_record_failure(ctx, hung, hung);
     gyre_js_halt(ctx);
 }

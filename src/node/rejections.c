@@ -43,12 +43,14 @@ static void process_rejections(void *data) {
     self->is_scheduled = false;
     GYRE_EACH (JSValue, promise, &late) gyre_node_hook(self->ctx, "rejectionHandled", 1, promise);
     GYRE_EACH (JSValue, promise, &unhandled)
-        if (gyre_map_get(&self->standing, key_of(*promise)) && !gyre_js_is_halted(self->ctx)) report(self, *promise);
+        if (gyre_map_get(&self->standing, key_of(*promise)) && !gyre_js_is_halted(self->ctx))
+            report(self, *promise);
     gyre_js_free_values(self->ctx, &late);
     gyre_js_free_values(self->ctx, &unhandled);
 }
 
-static void track(JSContext *ctx, JSValueConst promise, JSValueConst reason, JS_BOOL is_handled, void *opaque) {
+static void track(JSContext *ctx, JSValueConst promise, JSValueConst reason, JS_BOOL is_handled,
+                  void *opaque) {
     static const gyre_work_type type = {"rejections", process_rejections};
     tracker *self = opaque;
     gyre_allocator *allocator = gyre_js_allocator(ctx);

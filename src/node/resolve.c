@@ -34,7 +34,9 @@ static gyre_text path_in(const resolution *self, const char *folder, const char 
 
 static gyre_entry *entry_at(const resolution *self, const char *path, bool is_folder) {
     gyre_entry *entry;
-    return gyre_tree_find(self->tree, path, &entry, NULL) == 0 && entry->is_folder == is_folder ? entry : NULL;
+    return gyre_tree_find(self->tree, path, &entry, NULL) == 0 && entry->is_folder == is_folder
+               ? entry
+               : NULL;
 }
 
 /* The folder's package.json: an object, null if there is none, or JS_EXCEPTION. */
@@ -47,11 +49,13 @@ static JSValue manifest_in(const resolution *self, const char *folder) {
     gyre_text path = path_in(self, folder, "package.json");
     gyre_entry *file = entry_at(self, path.bytes, false);
     size_t length;
-    const char *problem, *text = file ? gyre_tree_read(self->tree, file, true, &length, &problem) : NULL;
+    const char *problem,
+        *text = file ? gyre_tree_read(self->tree, file, true, &length, &problem) : NULL;
     manifest = text ? JS_ParseJSON(ctx, text, length, path.bytes) : JS_NULL;
     if (file && !JS_IsObject(manifest)) {
         JS_FreeValue(ctx, manifest);
-        manifest = gyre_node_throw(ctx, "ERR_INVALID_PACKAGE_CONFIG", "Invalid package config %s", path.bytes);
+        manifest = gyre_node_throw(ctx, "ERR_INVALID_PACKAGE_CONFIG", "Invalid package config %s",
+                                   path.bytes);
     } else if (file) {
         JS_SetPrototype(ctx, manifest, JS_NULL);
         JS_SetPropertyStr(ctx, cache, folder, JS_DupValue(ctx, manifest));
@@ -95,7 +99,8 @@ static result find_main(const resolution *self, const char *folder) {
     JSValue manifest = manifest_in(self, folder);
     if (JS_IsException(manifest)) return FAILED;
     bool found = false;
-    for (size_t i = self->mode == GYRE_RESOLVE_BROWSER ? 0 : 2; i < GYRE_COUNT(fields) && !found; i++) {
+    for (size_t i = self->mode == GYRE_RESOLVE_BROWSER ? 0 : 2; i < GYRE_COUNT(fields) && !found;
+         i++) {
         const char *main = string_in(self->ctx, manifest, fields[i]);
         if (!main) continue;
         gyre_text path = path_in(self, folder, main);
@@ -109,11 +114,22 @@ static result find_main(const resolution *self, const char *folder) {
 
 static result find_file(const resolution *self, const char *folder, const char *relative) {
     gyre_text path = path_in(self, folder, relative);
-    bool guesses = self->mode != GYRE_RESOLVE_IMPORT, names_folder = *relative && relative[strlen(relative) - 1] == '/';
-    result outcome = !names_folder && try_endings(self, path.bytes, EXACT, guesses ? INDEXES : EXTENSIONS) ? FOUND : NO_MATCH;
+    bool guesses = self->mode != GYRE_RESOLVE_IMPORT,
+         names_folder = *relative && relative[strlen(relative) - 1] == '/';
+    result outcome =
+        !names_folder && try_endings(self, path.bytes, EXACT, guesses ? INDEXES : EXTENSIONS)
+            ? FOUND
+            : NO_MATCH;
     if (!outcome && entry_at(self, path.bytes, true)) {
-        if (guesses) outcome = find_main(self, path.bytes);
-        else outcome = (gyre_node_throw(self->ctx, "ERR_UNSUPPORTED_DIR_IMPORT", "Directory import '%s' is not supported resolving ES modules imported from %s", path.bytes, self->referrer), FAILED);
+        if (guesses)
+            outcome = find_main(self, path.bytes);
+        else
+            outcome =
+                (gyre_node_throw(
+                     self->ctx, "ERR_UNSUPPORTED_DIR_IMPORT",
+                     "Directory import '%s' is not supported resolving ES modules imported from %s",
+                     path.bytes, self->referrer),
+                 FAILED);
     }
     gyre_text_free(&path);
     return outcome;
@@ -132,9 +148,12 @@ static bool is_condition(const resolution *self, const char *key) {
     return false;
 }
 
-static result follow_string(const resolution *self, const char *folder, const char *target, gyre_text *star) {
+static result follow_string(const resolution *self, const char *folder, const char *target,
+                            gyre_text *star) {
     gyre_text filled = {star->allocator};
-    for (; *target; target++) gyre_text_format(&filled, *target == '*' && star->bytes ? "%s" : "%.1s", *target == '*' && star->bytes ? star->bytes : target);
+    for (; *target; target++)
+        gyre_text_format(&filled, *target == '*' && star->bytes ? "%s" : "%.1s",
+                         *target == '*' && star->bytes ? star->bytes : target);
     const char *text = gyre_text_string(&filled);
     result outcome = FOUND;
     gyre_text path = path_in(self, folder, text);
@@ -143,7 +162,8 @@ static result follow_string(const resolution *self, const char *folder, const ch
         gyre_path_join(&path, "package.json");
         outcome = find_package(self, path.bytes, text);
     } else if (strncmp(text, "./", 2) != 0 || strstr(text, "/../")) {
-        gyre_node_throw(self->ctx, "ERR_INVALID_PACKAGE_TARGET", "Invalid target \"%s\" defined in %s/package.json", text, folder);
+        gyre_node_throw(self->ctx, "ERR_INVALID_PACKAGE_TARGET",
+                        "Invalid target \"%s\" defined in %s/package.json", text, folder);
         outcome = FAILED;
     } else {
         try_endings(self, path.bytes, EXACT, EXTENSIONS);
@@ -154,7 +174,8 @@ static result follow_string(const resolution *self, const char *folder, const ch
 }
 
 /* PACKAGE_TARGET_RESOLVE. JSON.parse has limited the depth. */
-static result follow(const resolution *self, const char *folder, JSValueConst target, gyre_text *star) {
+static result follow(const resolution *self, const char *folder, JSValueConst target,
+                     gyre_text *star) {
     JSContext *ctx = self->ctx;
     if (JS_IsString(target)) {
         const char *text = JS_ToCString(ctx, target);
@@ -164,12 +185,15 @@ static result follow(const resolution *self, const char *folder, JSValueConst ta
     }
     JSPropertyEnum *keys;
     uint32_t count;
-    if (!JS_IsObject(target) || JS_GetOwnPropertyNames(ctx, &keys, &count, target, JS_GPN_STRING_MASK | JS_GPN_ENUM_ONLY)) return EXCLUDED;
+    if (!JS_IsObject(target) ||
+        JS_GetOwnPropertyNames(ctx, &keys, &count, target, JS_GPN_STRING_MASK | JS_GPN_ENUM_ONLY))
+        return EXCLUDED;
     result outcome = NO_MATCH;
     for (uint32_t i = 0; i < count && outcome == NO_MATCH; i++) {
         const char *key = JS_AtomToCString(ctx, keys[i].atom);
         JSValue value = JS_GetProperty(ctx, target, keys[i].atom);
-        if (JS_IsArray(ctx, target) || is_condition(self, key)) outcome = follow(self, folder, value, star);
+        if (JS_IsArray(ctx, target) || is_condition(self, key))
+            outcome = follow(self, folder, value, star);
         JS_FreeValue(ctx, value);
         JS_FreeCString(ctx, key);
     }
@@ -184,18 +208,22 @@ static size_t fit(const char *key, const char *wanted, size_t *star_start, size_
     *star_length = 0;
     if (!star) return strcmp(key, wanted) == 0 ? SIZE_MAX : 0;
     size_t before = (size_t)(star - key), after = key_length - before - 1;
-    if (length < key_length || strncmp(key, wanted, before) != 0 || strcmp(wanted + length - after, star + 1) != 0) return 0;
+    if (length < key_length || strncmp(key, wanted, before) != 0 ||
+        strcmp(wanted + length - after, star + 1) != 0)
+        return 0;
     *star_start = before;
     *star_length = length - before - after;
     return (before << 16) + key_length;
 }
 
 /* PACKAGE_EXPORTS_RESOLVE and PACKAGE_IMPORTS_RESOLVE */
-static result look_up(const resolution *self, const char *folder, JSValueConst map, const char *wanted) {
+static result look_up(const resolution *self, const char *folder, JSValueConst map,
+                      const char *wanted) {
     JSContext *ctx = self->ctx;
     JSPropertyEnum *keys = NULL;
     uint32_t count = 0;
-    if (JS_IsObject(map)) JS_GetOwnPropertyNames(ctx, &keys, &count, map, JS_GPN_STRING_MASK | JS_GPN_ENUM_ONLY);
+    if (JS_IsObject(map))
+        JS_GetOwnPropertyNames(ctx, &keys, &count, map, JS_GPN_STRING_MASK | JS_GPN_ENUM_ONLY);
     JSValue target = JS_UNDEFINED;
     gyre_text star = {gyre_js_allocator(ctx)};
     bool has_paths = false;
@@ -211,25 +239,35 @@ static result look_up(const resolution *self, const char *folder, JSValueConst m
         if (length) gyre_text_add(&star, wanted + start, length);
     }
     if (keys) JS_FreePropertyEnum(ctx, keys, count);
-    result outcome = follow(self, folder, !has_paths && strcmp(wanted, ".") == 0 ? map : target, &star);
+    result outcome =
+        follow(self, folder, !has_paths && strcmp(wanted, ".") == 0 ? map : target, &star);
     JS_FreeValue(ctx, target);
     gyre_text_free(&star);
     if (outcome == FOUND || outcome == FAILED) return outcome;
-    if (wanted[0] == '#') gyre_node_throw(ctx, "ERR_PACKAGE_IMPORT_NOT_DEFINED", "Package import specifier \"%s\" is not defined in package %s/package.json", wanted, folder);
-    else gyre_node_throw(ctx, "ERR_PACKAGE_PATH_NOT_EXPORTED", "Package subpath '%s' is not defined by \"exports\" in %s/package.json", wanted, folder);
+    if (wanted[0] == '#')
+        gyre_node_throw(ctx, "ERR_PACKAGE_IMPORT_NOT_DEFINED",
+                        "Package import specifier \"%s\" is not defined in package %s/package.json",
+                        wanted, folder);
+    else
+        gyre_node_throw(ctx, "ERR_PACKAGE_PATH_NOT_EXPORTED",
+                        "Package subpath '%s' is not defined by \"exports\" in %s/package.json",
+                        wanted, folder);
     return FAILED;
 }
 
 /* `subpath` is empty or starts with a slash. Takes `manifest`. */
-static result enter_package(const resolution *self, const char *folder, JSValue manifest, const char *subpath) {
+static result enter_package(const resolution *self, const char *folder, JSValue manifest,
+                            const char *subpath) {
     JSContext *ctx = self->ctx;
-    JSValue exports = JS_IsObject(manifest) ? JS_GetPropertyStr(ctx, manifest, "exports") : manifest;
+    JSValue exports =
+        JS_IsObject(manifest) ? JS_GetPropertyStr(ctx, manifest, "exports") : manifest;
     gyre_text wanted = {gyre_js_allocator(ctx)};
     gyre_text_format(&wanted, ".%s", subpath);
     result outcome = JS_IsException(exports)        ? FAILED
                      : !gyre_js_is_nullish(exports) ? look_up(self, folder, exports, wanted.bytes)
-                     : *subpath || self->mode == GYRE_RESOLVE_REQUIRE ? find_file(self, folder, subpath)
-                                                    : find_main(self, folder);
+                     : *subpath || self->mode == GYRE_RESOLVE_REQUIRE
+                         ? find_file(self, folder, subpath)
+                         : find_main(self, folder);
     gyre_text_free(&wanted);
     JS_FreeValue(ctx, exports);
     JS_FreeValue(ctx, manifest);
@@ -239,7 +277,8 @@ static result enter_package(const resolution *self, const char *folder, JSValue 
 /* PACKAGE_RESOLVE */
 static result find_package(const resolution *self, const char *referrer, const char *specifier) {
     JSContext *ctx = self->ctx;
-    const char *builtin = self->mode == GYRE_RESOLVE_BROWSER ? NULL : gyre_node_builtin_name(specifier);
+    const char *builtin =
+        self->mode == GYRE_RESOLVE_BROWSER ? NULL : gyre_node_builtin_name(specifier);
     if (builtin) {
         gyre_text_truncate(self->out, 0);
         gyre_text_format(self->out, "node:%s", builtin);
@@ -252,8 +291,11 @@ static result find_package(const resolution *self, const char *referrer, const c
     JSValue scope = scope_of(self, &folder);
     const char *own_name = string_in(ctx, scope, "name");
     JSValue own_exports = own_name ? JS_GetPropertyStr(ctx, scope, "exports") : JS_UNDEFINED;
-    bool is_self = !gyre_js_is_nullish(own_exports) && strncmp(own_name, specifier, name_length) == 0 && !own_name[name_length];
-    result outcome = is_self || JS_IsException(scope) ? enter_package(self, folder.bytes, JS_DupValue(ctx, scope), subpath) : NO_MATCH;
+    bool is_self = !gyre_js_is_nullish(own_exports) &&
+                   strncmp(own_name, specifier, name_length) == 0 && !own_name[name_length];
+    result outcome = is_self || JS_IsException(scope)
+                         ? enter_package(self, folder.bytes, JS_DupValue(ctx, scope), subpath)
+                         : NO_MATCH;
     for (gyre_path_join(&folder, referrer); !outcome && folder.length > 1;) {
         gyre_path_cut_last(&folder);
         gyre_text_truncate(&candidate, 0);
@@ -271,8 +313,10 @@ static result find_package(const resolution *self, const char *referrer, const c
 static result find_own_import(const resolution *self) {
     gyre_text folder = path_in(self, self->referrer, "");
     JSValue scope = scope_of(self, &folder);
-    JSValue imports = JS_IsObject(scope) ? JS_GetPropertyStr(self->ctx, scope, "imports") : JS_UNDEFINED;
-    result outcome = JS_IsException(scope) ? FAILED : look_up(self, folder.bytes, imports, self->specifier);
+    JSValue imports =
+        JS_IsObject(scope) ? JS_GetPropertyStr(self->ctx, scope, "imports") : JS_UNDEFINED;
+    result outcome =
+        JS_IsException(scope) ? FAILED : look_up(self, folder.bytes, imports, self->specifier);
     JS_FreeValue(self->ctx, imports);
     JS_FreeValue(self->ctx, scope);
     gyre_text_free(&folder);
@@ -282,7 +326,8 @@ static result find_own_import(const resolution *self) {
 void gyre_node_add_unescaped(gyre_text *out, const char *text, size_t length) {
     for (const char *end = text + length; text < end; text++) {
         char byte = *text;
-        if (byte == '%' && end - text > 2 && isxdigit((unsigned char)text[1]) && isxdigit((unsigned char)text[2])) {
+        if (byte == '%' && end - text > 2 && isxdigit((unsigned char)text[1]) &&
+            isxdigit((unsigned char)text[2])) {
             char decoded = (char)strtol((char[]){text[1], text[2], '\0'}, NULL, 16);
             if (!strchr("/?#", decoded)) byte = decoded, text += 2;
         }
@@ -295,8 +340,8 @@ static bool is_path(const char *specifier) {
     return dots <= 2 && (specifier[dots] == '/' || (dots && !specifier[dots]));
 }
 
-bool gyre_node_resolve(JSContext *ctx, gyre_disk *disk, gyre_resolve_mode mode, const char *referrer,
-                       const char *specifier, gyre_text *out) {
+bool gyre_node_resolve(JSContext *ctx, gyre_disk *disk, gyre_resolve_mode mode,
+                       const char *referrer, const char *specifier, gyre_text *out) {
     resolution self = {ctx, gyre_tree_of(ctx, disk), mode, referrer, specifier, out};
     result outcome;
     if (is_path(specifier)) {
@@ -304,7 +349,8 @@ bool gyre_node_resolve(JSContext *ctx, gyre_disk *disk, gyre_resolve_mode mode, 
         outcome = find_file(&self, folder.bytes, specifier);
         gyre_text_free(&folder);
     } else {
-        outcome = specifier[0] == '#' ? find_own_import(&self) : find_package(&self, referrer, specifier);
+        outcome =
+            specifier[0] == '#' ? find_own_import(&self) : find_package(&self, referrer, specifier);
     }
     if (outcome == FAILED) return false;
     if (outcome == FOUND && out->bytes[0] != '/') return true;
@@ -313,7 +359,8 @@ bool gyre_node_resolve(JSContext *ctx, gyre_disk *disk, gyre_resolve_mode mode, 
         return true;
     }
     gyre_node_throw(ctx, mode == GYRE_RESOLVE_REQUIRE ? "MODULE_NOT_FOUND" : "ERR_MODULE_NOT_FOUND",
-                    "Cannot find module '%s' from %s (only files under %s can be read; see --root)", specifier, referrer, disk->root);
+                    "Cannot find module '%s' from %s (only files under %s can be read; see --root)",
+                    specifier, referrer, disk->root);
     return false;
 }
 
@@ -323,7 +370,9 @@ gyre_module_format gyre_node_package_format(JSContext *ctx, gyre_disk *disk, con
     JSValue scope = scope_of(&self, &folder);
     if (JS_IsException(scope)) JS_FreeValue(ctx, JS_GetException(ctx));
     const char *type = string_in(ctx, scope, "type");
-    gyre_module_format format = !type ? GYRE_FORMAT_DETECT : strcmp(type, "module") == 0 ? GYRE_FORMAT_MODULE : GYRE_FORMAT_COMMONJS;
+    gyre_module_format format = !type                         ? GYRE_FORMAT_DETECT
+                                : strcmp(type, "module") == 0 ? GYRE_FORMAT_MODULE
+                                                              : GYRE_FORMAT_COMMONJS;
     JS_FreeCString(ctx, type);
     JS_FreeValue(ctx, scope);
     gyre_text_free(&folder);

@@ -8,8 +8,8 @@ typedef enum { GYRE_RESOLVE_REQUIRE, GYRE_RESOLVE_IMPORT, GYRE_RESOLVE_BROWSER }
 
 /* Puts in `out` the absolute path, or "node:NAME", that `specifier` means in the file `referrer`,
  * an absolute path. False with an exception pending. */
-bool gyre_node_resolve(JSContext *ctx, gyre_disk *disk, gyre_resolve_mode mode, const char *referrer,
-                       const char *specifier, gyre_text *out);
+bool gyre_node_resolve(JSContext *ctx, gyre_disk *disk, gyre_resolve_mode mode,
+                       const char *referrer, const char *specifier, gyre_text *out);
 /* Strips "node:". NULL if the specifier names no built-in module. */
 const char *gyre_node_builtin_name(const char *specifier);
 /* What the "type" of the file's package says. */

@@ -40,13 +40,15 @@ static void visit(void *object, gyre_js_visitor *visitor) {
 static void finalize(void *object) {
     timer *self = object;
     js_free(self->object.ctx, self->arguments);
-    if (self->id) gyre_map_remove(&((id_table *)gyre_js_state(self->object.ctx, &ids_type))->by_id, self->id);
+    if (self->id)
+        gyre_map_remove(&((id_table *)gyre_js_state(self->object.ctx, &ids_type))->by_id, self->id);
 }
 
 static void run_timer(void *data) {
     timer *self = data;
     if (self->kind != INTERVAL) self->task = NULL;
-    gyre_node_call(self->object.ctx, self->callback, self->object.self, self->argument_count, self->arguments);
+    gyre_node_call(self->object.ctx, self->callback, self->object.self, self->argument_count,
+                   self->arguments);
 }
 
 static void drop_timer(void *data) {
@@ -61,9 +63,12 @@ static void start(timer *self) {
     };
     gyre_loop *loop = gyre_js_loop(self->object.ctx);
     gyre_work work = {&types[self->kind], gyre_web_hold(self)};
-    gyre_timer settings = {0, GYRE_SOURCE_TIMER, self->ms, self->kind == INTERVAL ? GYRE_TIMER_REPEATS : 0};
-    if (self->kind == IMMEDIATE) gyre_loop_post(loop, GYRE_SOURCE_IMMEDIATE, work, &self->task);
-    else gyre_loop_start_timer(loop, settings, work, &self->task);
+    gyre_timer settings = {0, GYRE_SOURCE_TIMER, self->ms,
+                           self->kind == INTERVAL ? GYRE_TIMER_REPEATS : 0};
+    if (self->kind == IMMEDIATE)
+        gyre_loop_post(loop, GYRE_SOURCE_IMMEDIATE, work, &self->task);
+    else
+        gyre_loop_start_timer(loop, settings, work, &self->task);
     if (!self->has_ref) gyre_task_set_ref(self->task, false);
 }
 
@@ -82,15 +87,18 @@ static bool read_duration(JSContext *ctx, JSValueConst value, int32_t *ms) {
     return true;
 }
 
-static JSValue set_timer(JSContext *ctx, JSValueConst self, int argc, JSValueConst *argv, int kind) {
+static JSValue set_timer(JSContext *ctx, JSValueConst self, int argc, JSValueConst *argv,
+                         int kind) {
     int32_t ms = 0;
     if (!gyre_node_require_callback(ctx, argv[0]) ||
         (kind != IMMEDIATE && !read_duration(ctx, gyre_js_argument(argc, argv, 1), &ms)))
         return JS_EXCEPTION;
-    timer *made = gyre_js_create(ctx, kind == IMMEDIATE ? &immediate_interface : &timeout_interface);
+    timer *made =
+        gyre_js_create(ctx, kind == IMMEDIATE ? &immediate_interface : &timeout_interface);
     int first = kind == IMMEDIATE ? 1 : 2;
     if (argc > first) made->arguments = js_malloc(ctx, (argc - first) * sizeof(JSValue));
-    for (int i = first; i < argc; i++) made->arguments[made->argument_count++] = JS_DupValue(ctx, argv[i]);
+    for (int i = first; i < argc; i++)
+        made->arguments[made->argument_count++] = JS_DupValue(ctx, argv[i]);
     made->callback = JS_DupValue(ctx, argv[0]);
     made->ms = ms;
     made->kind = (uint8_t)kind;
@@ -99,10 +107,13 @@ static JSValue set_timer(JSContext *ctx, JSValueConst self, int argc, JSValueCon
     return made->object.self;
 }
 
-static JSValue clear_timer(JSContext *ctx, JSValueConst self, int argc, JSValueConst *argv, int kind) {
-    timer *found = gyre_js_as(ctx, argv[0], kind == IMMEDIATE ? &immediate_interface : &timeout_interface);
+static JSValue clear_timer(JSContext *ctx, JSValueConst self, int argc, JSValueConst *argv,
+                           int kind) {
+    timer *found =
+        gyre_js_as(ctx, argv[0], kind == IMMEDIATE ? &immediate_interface : &timeout_interface);
     int32_t id;
-    if (kind != IMMEDIATE && (JS_IsNumber(argv[0]) || JS_IsString(argv[0])) && !JS_ToInt32(ctx, &id, argv[0]))
+    if (kind != IMMEDIATE && (JS_IsNumber(argv[0]) || JS_IsString(argv[0])) &&
+        !JS_ToInt32(ctx, &id, argv[0]))
         found = gyre_map_get(&((id_table *)gyre_js_state(ctx, &ids_type))->by_id, id);
     if (!found) return JS_UNDEFINED;
     found->is_cleared = true;
@@ -114,11 +125,13 @@ enum { REF, UNREF, HAS_REF, REFRESH, CLOSE, TO_PRIMITIVE };
 
 static JSValue id_of(JSContext *ctx, timer *self) {
     id_table *ids = gyre_js_state(ctx, &ids_type);
-    if (!self->id) gyre_map_set(gyre_js_allocator(ctx), &ids->by_id, self->id = ++ids->last_id, self);
+    if (!self->id)
+        gyre_map_set(gyre_js_allocator(ctx), &ids->by_id, self->id = ++ids->last_id, self);
     return JS_NewInt32(ctx, self->id);
 }
 
-static JSValue call_method(JSContext *ctx, JSValueConst value, int argc, JSValueConst *argv, int method) {
+static JSValue call_method(JSContext *ctx, JSValueConst value, int argc, JSValueConst *argv,
+                           int method) {
     timer *self = method <= HAS_REF ? gyre_js_as(ctx, value, &immediate_interface) : NULL;
     if (!self && !(self = gyre_js_unwrap(ctx, value, &timeout_interface))) return JS_EXCEPTION;
     switch (method) {
@@ -146,10 +159,17 @@ static const JSCFunctionListEntry methods[] = {
     GYRE_JS_METHOD_MAGIC("[Symbol.toPrimitive]", 0, call_method, TO_PRIMITIVE),
 };
 
-static const gyre_js_interface timeout_interface = {
-    .name = "Timeout", .size = sizeof(timer), GYRE_JS_MEMBERS(methods), .visit = visit, .finalize = finalize};
-static const gyre_js_interface immediate_interface = {
-    .name = "Immediate", .size = sizeof(timer), .members = methods, .member_count = HAS_REF + 1, .visit = visit, .finalize = finalize};
+static const gyre_js_interface timeout_interface = {.name = "Timeout",
+                                                    .size = sizeof(timer),
+                                                    GYRE_JS_MEMBERS(methods),
+                                                    .visit = visit,
+                                                    .finalize = finalize};
+static const gyre_js_interface immediate_interface = {.name = "Immediate",
+                                                      .size = sizeof(timer),
+                                                      .members = methods,
+                                                      .member_count = HAS_REF + 1,
+                                                      .visit = visit,
+                                                      .finalize = finalize};
 
 static JSValue queue_microtask(JSContext *ctx, JSValueConst self, int argc, JSValueConst *argv) {
     if (!gyre_node_require_callback(ctx, argv[0])) return JS_EXCEPTION;

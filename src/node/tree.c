@@ -23,8 +23,10 @@ void gyre_path_join(gyre_text *out, const char *path) {
     }
     for (size_t length; *(path += strspn(path, "/")); path += length) {
         length = strcspn(path, "/");
-        if (length == 2 && strncmp(path, "..", 2) == 0) gyre_path_cut_last(out);
-        else if (length > 1 || path[0] != '.') gyre_text_format(out, "%s%.*s", out->length > 1 ? "/" : "", (int)length, path);
+        if (length == 2 && strncmp(path, "..", 2) == 0)
+            gyre_path_cut_last(out);
+        else if (length > 1 || path[0] != '.')
+            gyre_text_format(out, "%s%.*s", out->length > 1 ? "/" : "", (int)length, path);
     }
 }
 
@@ -38,9 +40,11 @@ static void link_child(gyre_tree *tree, gyre_entry *folder, const char *name, gy
     if (folder) gyre_map_set(tree->allocator, &folder->children, key_of(name), entry);
 }
 
-static gyre_entry *add_entry(gyre_tree *tree, gyre_entry *folder, const char *name, bool is_folder) {
+static gyre_entry *add_entry(gyre_tree *tree, gyre_entry *folder, const char *name,
+                             bool is_folder) {
     gyre_entry *entry = gyre_allocate(tree->allocator, sizeof *entry);
-    *entry = (gyre_entry){.content = {tree->allocator}, .number = ++tree->count, .is_folder = is_folder};
+    *entry =
+        (gyre_entry){.content = {tree->allocator}, .number = ++tree->count, .is_folder = is_folder};
     gyre_list_append(&tree->all, &entry->link);
     link_child(tree, folder, name, entry);
     return entry;
@@ -48,7 +52,8 @@ static gyre_entry *add_entry(gyre_tree *tree, gyre_entry *folder, const char *na
 
 const gyre_map *gyre_tree_children(gyre_tree *tree, gyre_entry *folder) {
     size_t count = 0;
-    const gyre_disk_entry *listed = folder->disk_name ? tree->disk->list(tree->disk, folder->disk_name, &count) : NULL;
+    const gyre_disk_entry *listed =
+        folder->disk_name ? tree->disk->list(tree->disk, folder->disk_name, &count) : NULL;
     folder->disk_name = NULL;
     for (size_t i = 0; i < count; i++) {
         gyre_entry *entry = add_entry(tree, folder, listed[i].name, listed[i].is_folder);
@@ -131,8 +136,10 @@ int gyre_tree_rename(gyre_tree *tree, const char *from, const char *to) {
     if (error || entry->is_screened || !old_folder) return error ? error : EACCES;
     error = gyre_tree_find(tree, to, &replaced, &new_folder);
     if (replaced == entry) return 0;
-    if (replaced) error = may_replace(tree, replaced, entry->is_folder);
-    else if (error == ENOENT && new_folder) error = 0;
+    if (replaced)
+        error = may_replace(tree, replaced, entry->is_folder);
+    else if (error == ENOENT && new_folder)
+        error = 0;
     if (error || !new_folder) return error ? error : EACCES;
     if (strncmp(to, from, strlen(from)) == 0 && to[strlen(from)] == '/') return EINVAL;
     gyre_map_remove(&old_folder->children, key_of(entry->name));
@@ -141,8 +148,10 @@ int gyre_tree_rename(gyre_tree *tree, const char *from, const char *to) {
     return 0;
 }
 
-const char *gyre_tree_read(gyre_tree *tree, gyre_entry *file, bool as_text, size_t *length, const char **problem) {
-    if (file->disk_name) return tree->disk->read(tree->disk, file->disk_name, as_text, length, problem);
+const char *gyre_tree_read(gyre_tree *tree, gyre_entry *file, bool as_text, size_t *length,
+                           const char **problem) {
+    if (file->disk_name)
+        return tree->disk->read(tree->disk, file->disk_name, as_text, length, problem);
     *length = file->content.length;
     return gyre_text_string(&file->content);
 }

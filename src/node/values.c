@@ -12,7 +12,8 @@ static JSValue to_text(JSContext *ctx, JSValueConst self, int argc, JSValueConst
     bool done = gyre_js_read_inspect_options(ctx, argv[0], &options) &&
                 (how == INSPECT ? gyre_js_inspect_with(ctx, &text, argv[1], &options)
                                 : gyre_js_format_with(ctx, &text, argc - 1, argv + 1, &options));
-    JSValue result = done ? JS_NewStringLen(ctx, gyre_text_string(&text), text.length) : JS_EXCEPTION;
+    JSValue result =
+        done ? JS_NewStringLen(ctx, gyre_text_string(&text), text.length) : JS_EXCEPTION;
     gyre_text_free(&text);
     return result;
 }
@@ -30,7 +31,9 @@ static JSValue get_builtin(JSContext *ctx, JSValueConst self, int argc, JSValueC
     const char *specifier = JS_ToCString(ctx, argv[0]);
     if (!specifier) return JS_EXCEPTION;
     const char *name = gyre_node_builtin_name(specifier);
-    JSValue module = !name ? JS_UNDEFINED : JS_ToBool(ctx, argv[1]) ? JS_TRUE : gyre_node_builtin(ctx, name);
+    JSValue module = !name                     ? JS_UNDEFINED
+                     : JS_ToBool(ctx, argv[1]) ? JS_TRUE
+                                               : gyre_node_builtin(ctx, name);
     JS_FreeCString(ctx, specifier);
     return module;
 }

@@ -26,7 +26,8 @@ static worker_list *workers_of(JSContext *ctx) {
 
 static void print(gyre_sink *sink, gyre_stream stream, const char *text, size_t length) {
     JSContext *ctx = ((worker *)sink)->ctx;
-    JSValue arguments[] = {JS_NewBool(ctx, stream == GYRE_STDERR), JS_NewStringLen(ctx, text, length)};
+    JSValue arguments[] = {JS_NewBool(ctx, stream == GYRE_STDERR),
+                           JS_NewStringLen(ctx, text, length)};
     gyre_node_hook(ctx, "printed", 2, arguments);
     JS_FreeValue(ctx, arguments[1]);
 }
@@ -50,8 +51,10 @@ static void run_worker(void *data) {
     worker *self = data;
     JSContext *ctx = self->ctx;
     JSValue setup = gyre_web_deserialize(ctx, self->setup, NULL);
-    if (JS_IsException(setup)) gyre_node_unwind(ctx);
-    else gyre_node_hook(ctx, "start", 1, &setup);
+    if (JS_IsException(setup))
+        gyre_node_unwind(ctx);
+    else
+        gyre_node_hook(ctx, "start", 1, &setup);
     JS_FreeValue(ctx, setup);
 }
 
@@ -68,7 +71,8 @@ static JSValue spawn(JSContext *ctx, JSValueConst value, int argc, JSValueConst 
     if (!setup) return JS_EXCEPTION;
     worker *self = gyre_allocate(gyre_js_allocator(ctx), sizeof *self);
     JSContext *realm = gyre_js_new_realm(gyre_js_new_sibling(ctx, "worker"));
-    *self = (worker){{print, fail, sample, note}, gyre_js_divert_sink(realm, &self->sink), realm, setup};
+    *self = (worker){
+        {print, fail, sample, note}, gyre_js_divert_sink(realm, &self->sink), realm, setup};
     gyre_node_install(realm, gyre_node_config_of(ctx));
     gyre_loop_post(gyre_js_loop(realm), GYRE_SOURCE_SCRIPT, (gyre_work){&type, self}, NULL);
     GYRE_PUSH(gyre_js_allocator(ctx), workers_of(ctx), self);
@@ -83,7 +87,8 @@ static JSValue terminate(JSContext *ctx, JSValueConst value, int argc, JSValueCo
     static const gyre_work_type type = {"worker terminated", run_termination};
     JSContext *realm = workers_of(ctx)->items[JS_VALUE_GET_INT(argv[0])]->ctx;
     gyre_loop_touch_shared_state(gyre_js_loop(ctx));
-    if (!gyre_js_is_halted(realm)) gyre_loop_post(gyre_js_loop(realm), GYRE_SOURCE_SCRIPT, (gyre_work){&type, realm}, NULL);
+    if (!gyre_js_is_halted(realm))
+        gyre_loop_post(gyre_js_loop(realm), GYRE_SOURCE_SCRIPT, (gyre_work){&type, realm}, NULL);
     return JS_UNDEFINED;
 }
 

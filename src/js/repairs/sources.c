@@ -133,7 +133,8 @@ const char *gyre_sources_function_text(JSContext *ctx, JSValueConst function, si
 
 size_t gyre_sources_prefix_length(const gyre_source_file *source) {
     size_t length = strlen(GYRE_COMMONJS_PREFIX);
-    bool is_wrapped = source->original.length >= length + strlen(GYRE_COMMONJS_SUFFIX) && memcmp(source->original.text, GYRE_COMMONJS_PREFIX, length) == 0;
+    bool is_wrapped = source->original.length >= length + strlen(GYRE_COMMONJS_SUFFIX) &&
+                      memcmp(source->original.text, GYRE_COMMONJS_PREFIX, length) == 0;
     return is_wrapped ? length : 0;
 }
 

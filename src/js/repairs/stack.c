@@ -45,7 +45,9 @@ static gyre_js_site site_of(JSContext *ctx, gyre_engine_place place, bool exact)
     if (source) {
         if (!exact) offset = gyre_v8_offset(source->original.text, offset);
         position = gyre_lines_position(gyre_js_allocator(ctx), &source->original, offset);
-        if (position.line == 1) position.column = GYRE_MAX(position.column - (int)gyre_sources_prefix_length(source), 1);
+        if (position.line == 1)
+            position.column =
+                GYRE_MAX(position.column - (int)gyre_sources_prefix_length(source), 1);
     }
     gyre_js_site site = {.line = position.line, .column = position.column};
     const char *file = JS_AtomToCString(ctx, place.file);

@@ -73,17 +73,15 @@ void gyre_loop_unwind(gyre_loop *loop) {
 
 static gyre_task *outside_phases(const gyre_loop *loop) {
     GYRE_LIST_EACH (gyre_queue, queue, &loop->active, active)
-        if (queue->kind == QUEUE_TASKS && !queue->is_extra && queue->source < GYRE_SOURCE_POOL) return first_task(queue);
+        if (queue->kind == QUEUE_TASKS && !queue->is_extra && queue->source < GYRE_SOURCE_POOL)
+            return first_task(queue);
     return NULL;
 }
 
 gyre_task *gyre_phases_likely_task(gyre_loop *loop) {
     phases *state = loop->phases;
     if (state->phase == GYRE_PHASE_EXITED) return NULL;
-    if (!state->alive || state->owes_checkpoint) {
-        state->ending.name = gyre_mix(loop->last_turn_name, loop->info.number);
-        return &state->ending;
-    }
+    if (!state->alive || state->owes_checkpoint) return &state->ending;
     gyre_task *likely = next_timer(loop);
     GYRE_LIST_EACH (gyre_queue, queue, &loop->active, active)
         if (!likely || is_older(first_task(queue), likely)) likely = first_task(queue);
@@ -101,7 +99,7 @@ static gyre_task *own_task(gyre_loop *loop, gyre_work work) {
     if (gyre_loop_post(loop, GYRE_SOURCE_SCRIPT, work, &task) != GYRE_OK)
         loop->line->out_of_memory = true;
     else
-        task->name = gyre_mix(loop->last_turn_name, loop->info.number);
+        task->name = option_name(task);
     return task;
 }
 
