@@ -6,7 +6,7 @@ C_FILES = $(shell find $(wildcard src include tests bench cmake) -name '*.[ch]')
 export PATH := $(DEPS)/bin:$(PATH)
 export GYRE := $(abspath $(BUILD))/gyre
 
-.PHONY: all demo test sanitize lint format bench clean
+.PHONY: all demo test sanitize lint format bench wpt clean
 
 all: $(BUILD)/build.ninja
 	@cmake --build "$(BUILD)"
@@ -32,6 +32,12 @@ format:
 
 bench: all
 	node bench/run.mjs $(SUITES)
+
+# WPT_ROOT is a scratch copy of web-platform-tests; see docs/wpt.md.
+WPT_LIST ?= tests/wpt/targets.txt
+wpt: all
+	$(if $(WPT_ROOT),,$(error set WPT_ROOT to a scratch copy of web-platform-tests))
+	node tests/wpt/run.mjs "$(GYRE)" "$(WPT_ROOT)" "$(WPT_LIST)"
 
 clean:
 	rm -rf build build-sanitize

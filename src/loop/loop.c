@@ -99,7 +99,6 @@ static void begin_turn(timeline *line, gyre_task *task) {
     line->status.microtasks = 0;
     loop->last_turn_name = task->name;
     line->status.turn.loop = loop->info.number;
-    line->status.turn.shared = false;
     line->status.turn.sent_to = 0;
     line->turn_start = line->now;
     line->turn_delay = 0;

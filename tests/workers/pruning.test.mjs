@@ -37,7 +37,7 @@ function generate({ below, pick }) {
 
 test('pruning keeps every outcome, and random runs find no other', () => {
   let compared = 0;
-  const seeds = Number(process.env.SEEDS ?? 16);
+  const seeds = Number(process.env.SEEDS ?? 40);
   for (let seed = 0; seed < seeds; seed++) {
     const source = generate(seeded(seed)), bounds = seed % 2 ? ['--strict'] : [];
     const full = check(source, '--no-pruning', '--budget', '1', ...bounds), pruned = check(source, ...bounds);
@@ -51,6 +51,12 @@ test('pruning keeps every outcome, and random runs find no other', () => {
     assert.deepEqual(output(source, '--schedule', last.schedule), last.output, `seed ${seed}: ${source}`);
   }
   assert.ok(compared >= seeds / 4, `only ${compared} programs were small enough`);
+});
+
+test('lateness that is spread over a chain of tasks is found', () => {
+  const source = withSpawn(`const w = spawn(() => setTimeout(() => { console.log('a'); setTimeout(() => console.log('b'), 600); }, 600));
+    setTimeout(() => setTimeout(() => w.terminate()), 20)`);
+  assert.deepEqual(orders(check(source)), ['', 'a', 'a b']);
 });
 
 test('busy, silent workers do not multiply schedules', () => {
