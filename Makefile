@@ -4,6 +4,7 @@ DEPS := $(CURDIR)/.deps
 CONDA ?= $(firstword $(foreach tool,micromamba mamba conda,$(shell command -v $(tool))))
 C_FILES = $(shell find $(wildcard src include tests bench cmake) -name '*.[ch]')
 export PATH := $(DEPS)/bin:$(PATH)
+export GYRE_SANITIZED := $(findstring SANITIZE=ON,$(CMAKE_FLAGS))
 export GYRE := $(abspath $(BUILD))/gyre
 
 .PHONY: all demo test sanitize lint format bench wpt clean
@@ -24,6 +25,7 @@ sanitize:
 
 lint: all
 	clang-format --dry-run --Werror $(C_FILES)
+	npx tsc -p viewer
 	npx eslint .
 	printf '%s\n' $(filter %.c,$(C_FILES)) | xargs -P "$$(nproc)" -n 4 clang-tidy --quiet -p "$(BUILD)"
 

@@ -7,6 +7,7 @@ dependencies:
   - quickjs=2025.09.13=*_1
   - libuv=1.52.1
   - libcurl=8.*
+  - libmicrohttpd=1.0.10
   - libtree-sitter=0.26.9
   - cmocka=2.0.1
   - nodejs=26.10.0

@@ -1,5 +1,6 @@
 import js from '@eslint/js';
 import globals from 'globals';
+import typescript from 'typescript-eslint';
 
 export default [
   { ignores: ['build*/', '.deps/'] },
@@ -9,5 +10,11 @@ export default [
     // Programs under test use unusual forms on purpose.
     files: ['tests/orderings/*/**'],
     rules: { 'no-empty': 'off', 'no-unused-vars': 'off', 'require-yield': 'off' },
+  },
+  ...typescript.configs.strictTypeChecked.map((config) => ({ ...config, files: ['viewer/**/*.{ts,tsx}'] })),
+  {
+    files: ['viewer/**/*.{ts,tsx}'],
+    languageOptions: { parserOptions: { projectService: true } },
+    rules: { '@typescript-eslint/restrict-template-expressions': ['error', { allowNumber: true }] },
   },
 ];

@@ -8,6 +8,7 @@ typedef struct {
     command_set id;
     int (*main)(const cli_options *options, const gyre_program *program);
     const char *summary, *details;
+    const char *argument; /* NULL for FILE. */
 } command;
 
 static const command commands[] = {
@@ -15,18 +16,37 @@ static const command commands[] = {
      "Exits 1 after an uncaught error.\n\n"
      "  gyre run app.js\n"
      "  gyre run app.js --seed 7\n"
+     "  gyre run app.js --explain --voice kitchen\n"
      "  gyre run app.js --clock real\n"},
     {"check", COMMAND_CHECK, cli_check, "find every outcome that the standard allows",
      "Exits 0 if guaranteed or stable, 1 if racy or failing, 3 if incomplete.\n\n"
      "  gyre check app.js\n"
      "  gyre check app.js --strict --json\n"},
+    {"view", COMMAND_VIEW, cli_view, "open a picture of every step of a run",
+     "The page also holds what `check` finds, and the first few other outcomes.\n\n"
+     "  gyre view app.js\n"
+     "  gyre view app.js --schedule ID -o report.html\n"},
+    {"serve", COMMAND_SERVE, cli_serve, "start the playground: edit, run, check, glossary",
+     "It listens on loopback only.\n", ""},
+    {"site", COMMAND_SITE, cli_site, "write the glossary and its pictures as a static site",
+     "It writes DIR/index.html, which needs no server.\n", "DIR"},
+    {"explain", COMMAND_EXPLAIN, cli_explain, "look a term up in the glossary",
+     "With no term, it lists them.\n\n"
+     "  gyre explain macrotask\n"
+     "  gyre explain await --voice kitchen\n",
+     "TERM"},
 };
+
+static const char *argument_of(const command *each) {
+    return each->argument ? each->argument : "FILE";
+}
 
 static void print_usage(FILE *file) {
     fputs("gyre runs JavaScript on an exact event loop, and finds every order it may take.\n\n",
           file);
     for (size_t i = 0; i < GYRE_COUNT(commands); i++)
-        fprintf(file, "  gyre %-5s FILE   %s\n", commands[i].name, commands[i].summary);
+        fprintf(file, "  gyre %-7s %-4s   %s\n", commands[i].name, argument_of(&commands[i]),
+                commands[i].summary);
     fputs("\nFILE is a script or a module, or - for standard input.\n"
           "`gyre COMMAND --help` lists a command's options.\n",
           file);
@@ -38,9 +58,12 @@ static int run_command(const command *chosen, int argc, char **argv) {
     int status = EXIT_USAGE;
     bool parsed = cli_parse(&options, chosen->id, argc, argv);
     if (parsed && options.help) {
-        printf("gyre %s FILE [OPTIONS]: %s.\n%s\n", chosen->name, chosen->summary, chosen->details);
+        printf("gyre %s %s%s[OPTIONS]: %s.\n%s\n", chosen->name, argument_of(chosen),
+               *argument_of(chosen) ? " " : "", chosen->summary, chosen->details);
         cli_print_options(chosen->id);
         status = 0;
+    } else if (parsed && chosen->id & COMMANDS_WITHOUT_PROGRAM) {
+        status = chosen->main(&options, NULL);
     } else if (parsed && cli_open_program(&options, &program)) {
         status = chosen->main(&options, &program);
         cli_close_program(&program);

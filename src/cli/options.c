@@ -6,7 +6,7 @@
 #include <stdlib.h>
 
 typedef enum { FLAG, TEXT, LIST, NUMBER, LIMIT, MILLISECONDS, SECONDS } value_kind;
-enum { BOTH = COMMAND_RUN | COMMAND_CHECK };
+enum { BOTH = COMMAND_RUN | COMMAND_CHECK | COMMAND_VIEW, ONE_RUN = COMMAND_RUN | COMMAND_VIEW };
 
 typedef struct {
     const char *name, *value;
@@ -20,9 +20,17 @@ typedef struct {
 #define AT(member) offsetof(cli_options, member)
 /* clang-format off */
 static const option table[] = {
-    {"schedule", "ID", TEXT, AT(schedule), COMMAND_RUN, false, "replay an order that check found"},
-    {"seed", "N", NUMBER, AT(seed), COMMAND_RUN, false, "take an allowed order at random"},
-    {"clock", "virtual|real", TEXT, AT(clock), COMMAND_RUN, false, "virtual time is instant and repeats exactly"},
+    {"schedule", "ID", TEXT, AT(schedule), ONE_RUN, false, "replay an order that check found"},
+    {"seed", "N", NUMBER, AT(seed), ONE_RUN, false, "take an allowed order at random"},
+    {"clock", "virtual|real", TEXT, AT(clock), ONE_RUN, false, "virtual time is instant and repeats exactly"},
+    {"explain", NULL, FLAG, AT(explain), COMMAND_RUN, false, "narrate each step"},
+    {"voice", "NAME", TEXT, AT(voice), COMMAND_RUN | COMMAND_EXPLAIN, false, "kitchen, developer or spec (developer)"},
+    {"trace", "FILE", TEXT, AT(trace), COMMAND_RUN, false, "write Chrome trace events, for Perfetto"},
+    {"trace-steps", "N", NUMBER, AT(trace_steps), ONE_RUN, false, "fold a trace after this many steps (1000000)"},
+    {"output", "FILE", TEXT, AT(output), COMMAND_VIEW, false, "or -o: write one page that works offline"},
+    {"port", "N", NUMBER, AT(port), COMMAND_SERVE, false, "on 127.0.0.1; 0 takes a free one (4973)"},
+    {"one-request", NULL, FLAG, AT(one_request), COMMAND_SERVE, false, "answer the request on standard input, and exit"},
+    {"budget", "SECONDS", SECONDS, AT(budget), COMMAND_VIEW, false, "search for other outcomes this long (2s)"},
     {"late", "MS", MILLISECONDS, AT(bounds.late), BOTH, false, "the loop's own work is less late than this (1s)"},
     {"latency", "MS", MILLISECONDS, AT(bounds.latency), BOTH, false, "I/O is less late than this (5s)"},
     {"strict", NULL, FLAG, AT(strict), BOTH, false, "lift both bounds: all that the standard allows"},
@@ -48,14 +56,18 @@ static const option table[] = {
     {"max-heap", "MB", LIMIT, AT(limits.heap_mb), BOTH, true, "memory"},
     {"max-output", "MB", LIMIT, AT(limits.output_mb), BOTH, true, "console output"},
     {"max-source", "MB", LIMIT, AT(limits.source_mb), BOTH, true, "the size of a file"},
-    {"help", NULL, FLAG, AT(help), BOTH, false, "print this"},
+    {"help", NULL, FLAG, AT(help), ~0U, false, "print this"},
 };
 /* clang-format on */
 
 #define LARGEST_LIMIT 1000000000000U
 #define LONGEST_DURATION 1e15
 
-static const cli_options defaults = {.budget = 10000 * GYRE_MS, .until = -1};
+static const cli_options defaults = {.budget = 10000 * GYRE_MS,
+                                     .until = -1,
+                                     .voice = "developer",
+                                     .trace_steps = 1000000,
+                                     .port = 4973};
 
 bool cli_refuse(const char *format, ...) {
     va_list arguments;
@@ -135,16 +147,19 @@ static bool store(cli_options *options, const option *known, const char *value) 
 
 static const option *find_option(const char *argument, command_set command) {
     if (strcmp(argument, "-h") == 0) argument = "--help";
+    if (strcmp(argument, "-o") == 0) argument = "--output";
     size_t length = strcspn(argument, "=");
+    bool exists = false;
     for (const option *each = table; each < table + GYRE_COUNT(table); each++) {
         if (argument[1] != '-' || length != strlen(each->name) + 2 ||
             strncmp(argument + 2, each->name, length - 2) != 0)
             continue;
         if (each->commands & command) return each;
-        cli_refuse("--%s is not an option of this command; see --help", each->name);
-        return NULL;
+        exists = true;
     }
-    cli_refuse("there is no option %.*s; see --help", (int)length, argument);
+    cli_refuse(exists ? "%.*s is not an option of this command; see --help"
+                      : "there is no option %.*s; see --help",
+               (int)length, argument);
     return NULL;
 }
 
@@ -170,14 +185,19 @@ bool cli_parse(cli_options *options, command_set command, int argc, char **argv)
     options->program_name = argv[0];
     options->bounds = gyre_default_bounds;
     options->limits = gyre_default_limits;
-    options->input_options = (gyre_text){&gyre_malloc_or_exit};
+    if (command == COMMAND_VIEW) options->budget = 2000 * GYRE_MS;
+    options->input_options = options->words = (gyre_text){&gyre_malloc_or_exit};
     bool only_files = false;
     for (char **at = argv + 2; at < argv + argc; at++) {
         if (!only_files && strcmp(*at, "--") == 0)
             only_files = true;
         else if (!only_files && (*at)[0] == '-' && (*at)[1]) {
             if (!parse_option(options, command, &at)) return false;
-        } else if (options->file)
+        } else if (command == COMMAND_EXPLAIN)
+            gyre_text_format(&options->words, "%s%s", options->words.length ? " " : "", *at);
+        else if (command == COMMAND_SERVE)
+            return cli_refuse("serve takes no file; `gyre view %s` draws one", *at);
+        else if (options->file)
             return cli_refuse("give one file, not both %s and %s", options->file, *at);
         else
             options->file = *at;
@@ -185,7 +205,14 @@ bool cli_parse(cli_options *options, command_set command, int argc, char **argv)
     if (options->strict) options->bounds = gyre_strict_bounds;
     if (options->has_seed && options->schedule)
         return cli_refuse("give --seed or --schedule, not both");
-    return options->file || options->help ||
+    const char *voice = options->voice;
+    if (strcmp(voice, "kitchen") != 0 && strcmp(voice, "developer") != 0 &&
+        strcmp(voice, "spec") != 0)
+        return cli_refuse("--voice takes kitchen, developer or spec, not '%s'", voice);
+    if (options->trace_steps < 100 || options->trace_steps > 10000000)
+        return cli_refuse("--trace-steps takes 100 to 10000000");
+    if (options->explain && options->json) return cli_refuse("give --explain or --json, not both");
+    return options->file || options->help || command & COMMANDS_WITHOUT_PROGRAM ||
            cli_refuse("give a file, or - for standard input; see --help");
 }
 
@@ -194,4 +221,5 @@ void cli_free_options(cli_options *options) {
         if (each->kind == LIST)
             GYRE_VECTOR_FREE(&gyre_malloc_or_exit, (cli_list *)((char *)options + each->offset));
     gyre_text_free(&options->input_options);
+    gyre_text_free(&options->words);
 }

@@ -8,7 +8,15 @@
 
 enum { EXIT_USAGE = 2, EXIT_INCOMPLETE = 3 };
 
-typedef enum { COMMAND_RUN = 1, COMMAND_CHECK = 2 } command_set;
+typedef enum {
+    COMMAND_RUN = 1,
+    COMMAND_CHECK = 2,
+    COMMAND_VIEW = 4,
+    COMMAND_SERVE = 8,
+    COMMAND_SITE = 16,
+    COMMAND_EXPLAIN = 32,
+    COMMANDS_WITHOUT_PROGRAM = COMMAND_SERVE | COMMAND_SITE | COMMAND_EXPLAIN,
+} command_set;
 
 typedef GYRE_VECTOR(const char *) cli_list;
 
@@ -22,6 +30,11 @@ typedef struct {
     gyre_time budget, until;
     gyre_limits limits;
     bool has_seed;
+    const char *trace, *voice, *output;
+    bool explain, one_request;
+    uint64_t trace_steps, port;
+    gyre_text words;         /* The arguments of `explain`. */
+    gyre_files *files;       /* If set, the program takes these and reads nothing from disk. */
     gyre_text input_options; /* Those that a replay needs too, quoted for a shell. */
 } cli_options;
 
@@ -37,5 +50,10 @@ void cli_add_shell_word(gyre_text *text, const char *word);
 
 int cli_run(const cli_options *options, const gyre_program *program);
 int cli_check(const cli_options *options, const gyre_program *program);
+int cli_view(const cli_options *options, const gyre_program *program);
+/* These get no program. */
+int cli_serve(const cli_options *options, const gyre_program *program);
+int cli_site(const cli_options *options, const gyre_program *program);
+int cli_explain(const cli_options *options, const gyre_program *program);
 
 #endif

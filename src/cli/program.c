@@ -99,15 +99,19 @@ bool cli_open_program(const cli_options *options, gyre_program *program) {
     *program = (gyre_program){
         .limits = options->limits, .hidden = options->hidden, .random_seed = options->random_seed};
     if (!choose_host(options, program) || !set_clock(options, program) ||
-        !set_time_zone(options->time_zone))
+        !set_time_zone(options->time_zone)) {
+        gyre_files_free(options->files);
         return false;
+    }
     gyre_text error = {&gyre_malloc_or_exit};
-    program->files =
-        gyre_files_open(options->file, options->root, options->limits.source_mb << 20, &error);
+    program->files = options->files ? options->files
+                                    : gyre_files_open(options->file, options->root,
+                                                      options->limits.source_mb << 20, &error);
     bool ok = program->files && open_network(options, program, &error);
     if (ok) {
-        program->node = (gyre_node_config){gyre_disk_new(program->files),
-                                           gyre_files_entry(program->files), getcwd(NULL, 0)};
+        program->node =
+            (gyre_node_config){gyre_disk_new(program->files), gyre_files_entry(program->files),
+                               options->files ? strdup(GYRE_MEMORY_ROOT) : getcwd(NULL, 0)};
         if (!program->node.folder) program->node.folder = strdup("/");
     } else {
         cli_refuse("%s", error.bytes);

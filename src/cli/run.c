@@ -1,7 +1,9 @@
 /* gyre run */
 #include "check/json.h"
-#include "cli/options.h"
+#include "cli/order.h"
+#include "cli/picture.h"
 #include "host/network.h"
+#include "view/narration.h"
 
 #include <stdlib.h>
 
@@ -42,52 +44,57 @@ static bool flush_output(void *context) {
     return true;
 }
 
-/* Returns whether the program failed. */
-static bool run_once(const cli_options *options, const gyre_program *program,
-                     gyre_chooser *chooser) {
+static void note_nothing(gyre_sink *sink, const char *text) {}
+
+/* Returns false if the trace could not be written. */
+static bool run_traced(const cli_options *options, const gyre_program *program, gyre_sink *sink,
+                       gyre_chooser *chooser) {
+    gyre_trace trace;
+    if (!options->json) sink->note = note_nothing; /* The trace has them, with its own. */
+    gyre_trace_record(&trace, program,
+                      &(gyre_trace_config){sink, chooser, options->bounds, options->trace_steps});
+    if (options->explain) gyre_narrate(stdout, &trace, options->voice);
+    fflush(stdout);
+    if (!options->explain) gyre_narrate_findings(stderr, &trace, options->voice);
+    gyre_text events = {&gyre_malloc_or_exit};
+    if (options->trace) gyre_trace_write_events(&events, &trace);
+    bool written = !options->trace || cli_write_file(options->trace, &events);
+    gyre_text_free(&events);
+    gyre_trace_free(&trace);
+    return written;
+}
+
+static int run_once(const cli_options *options, const gyre_program *program,
+                    gyre_chooser *chooser) {
     terminal output = {{print, fail, sample, note}};
     gyre_transcript transcript;
     gyre_transcript_init(&output.notes);
     gyre_transcript_init(&transcript);
-    gyre_world_hooks hooks = {options->json ? &transcript.sink : &output.sink, chooser, NULL,
-                              program->real_clock ? flush_output : NULL, &output};
-    gyre_world *world = gyre_world_new(program, &hooks, GYRE_USUAL_HEAP);
-    gyre_world_run(world);
+    gyre_sink *sink = options->json || options->explain ? &transcript.sink : &output.sink;
+    gyre_world *world = NULL;
+    bool written = true;
+    if (options->trace || options->explain) {
+        written = run_traced(options, program, sink, chooser);
+    } else {
+        gyre_world_hooks hooks = {sink, chooser, NULL, program->real_clock ? flush_output : NULL,
+                                  &output};
+        gyre_world_run(world = gyre_world_new(program, &hooks, GYRE_USUAL_HEAP));
+    }
     if (options->json) gyre_json_write_run(stdout, &transcript);
     fflush(stdout);
+    if (options->explain) fputs(gyre_text_string(&transcript.reports), stderr);
     gyre_world_free(world);
     bool failed = output.failed || transcript.errors.length;
     gyre_transcript_free(&transcript);
     gyre_transcript_free(&output.notes);
-    return failed;
-}
-
-static int replay(const cli_options *options, const gyre_program *program) {
-    gyre_schedule schedule;
-    const char *problem = gyre_schedule_parse(options->schedule, &schedule);
-    if (problem) {
-        cli_refuse("'%s' %s", options->schedule, problem);
-        return EXIT_USAGE;
-    }
-    gyre_replayer replayer;
-    gyre_replayer_init(&replayer, &schedule);
-    int status = run_once(options, program, &replayer.chooser);
-    if (!gyre_replayer_fitted(&replayer)) {
-        cli_refuse(
-            "the schedule does not fit, so this run is not the one that it names: the program "
-            "never offered its choice %zu of %zu. Have the program or the options changed? "
-            "Run `gyre check` again.",
-            GYRE_MIN(replayer.done + 1, schedule.count), schedule.count);
-        status = EXIT_USAGE;
-    }
-    gyre_release(&gyre_malloc, (void *)schedule.swaps);
-    return status;
+    return written ? failed : EXIT_USAGE;
 }
 
 int cli_run(const cli_options *options, const gyre_program *program) {
+    cli_order order;
+    if (!cli_spares_program(options, options->trace) || !cli_order_open(&order, options))
+        return EXIT_USAGE;
     if (!options->schedule) gyre_network_ask_each_time(program->network);
-    if (options->schedule) return replay(options, program);
-    gyre_shuffler shuffler;
-    gyre_shuffler_init(&shuffler, options->bounds, options->seed);
-    return run_once(options, program, options->has_seed ? &shuffler.chooser : NULL);
+    int status = run_once(options, program, order.chooser);
+    return cli_order_close(&order) ? status : EXIT_USAGE;
 }

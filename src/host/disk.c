@@ -39,6 +39,37 @@ static void add_entry(const gyre_disk *disk, listing *entries, const char *folde
     gyre_text_free(&path);
 }
 
+/* For a program that is in memory alone, whose folders are implied by the names of its files. */
+static void list_added(gyre_files *files, listing *entries, const char *folder) {
+    size_t skip = strlen(folder) + (*folder != '\0');
+    const char *path;
+    for (size_t i = 0; (path = gyre_files_added(files, i)); i++) {
+        if (skip && (strncmp(path, folder, skip - 1) != 0 || path[skip - 1] != '/')) continue;
+        size_t length = strcspn(path + skip, "/");
+        bool known = !length;
+        GYRE_EACH (gyre_disk_entry, entry, entries)
+            known |= strlen(entry->name) == length && !memcmp(entry->name, path + skip, length);
+        if (known) continue;
+        GYRE_PUSH(memory, entries,
+                  (gyre_disk_entry){gyre_copy_text(memory, path + skip, length),
+                                    gyre_copy_text(memory, path, skip + length),
+                                    gyre_files_read(files, path)->length,
+                                    path[skip + length] == '/'});
+    }
+}
+
+static void list_on_disk(const gyre_disk *disk, listing *entries, const char *folder) {
+    gyre_text path = {memory};
+    gyre_text_format(&path, "%s%s", disk->root, folder);
+    struct dirent **found = NULL;
+    for (int i = 0, total = scandir(path.bytes, &found, NULL, alphasort); i < total;
+         free(found[i++]))
+        if (strcmp(found[i]->d_name, ".") != 0 && strcmp(found[i]->d_name, "..") != 0)
+            add_entry(disk, entries, folder, found[i]);
+    free(found);
+    gyre_text_free(&path);
+}
+
 static const gyre_disk_entry *list(gyre_disk *disk, const char *folder, size_t *count) {
     cached_disk *self = (cached_disk *)disk;
     uint64_t key = gyre_hash(0, folder, strlen(folder));
@@ -46,15 +77,10 @@ static const gyre_disk_entry *list(gyre_disk *disk, const char *folder, size_t *
     if (!entries) {
         gyre_map_set(memory, &self->listings, key,
                      entries = gyre_allocate(memory, sizeof *entries));
-        gyre_text path = {memory};
-        gyre_text_format(&path, "%s%s", disk->root, folder);
-        struct dirent **found = NULL;
-        for (int i = 0, total = scandir(path.bytes, &found, NULL, alphasort); i < total;
-             free(found[i++]))
-            if (strcmp(found[i]->d_name, ".") != 0 && strcmp(found[i]->d_name, "..") != 0)
-                add_entry(disk, entries, folder, found[i]);
-        free(found);
-        gyre_text_free(&path);
+        if (gyre_files_added(self->files, 0))
+            list_added(self->files, entries, folder);
+        else
+            list_on_disk(disk, entries, folder);
     }
     *count = entries->count;
     return entries->items;

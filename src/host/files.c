@@ -1,6 +1,7 @@
 #include "host/files.h"
 
 #include "base/map.h"
+#include "base/vector.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -20,6 +21,7 @@ struct gyre_files {
     char *entry;
     size_t size_limit;
     gyre_map cache;
+    GYRE_VECTOR(char *) added;
 };
 
 static gyre_allocator *const memory = &gyre_malloc_or_exit;
@@ -81,6 +83,10 @@ static cached_file *find_file(gyre_files *files, const char *name) {
     cached_file *file = gyre_map_get(&files->cache, key_of(name));
     if (file) return file;
     file = new_file(files, name);
+    if (!files->root.bytes) {
+        file->raw.problem = "does not exist";
+        return file;
+    }
     gyre_text path = {memory};
     gyre_text_format(&path, "%s%s", files->root.bytes, name);
     char real[PATH_MAX];
@@ -190,7 +196,25 @@ gyre_files *gyre_files_open_folder(const char *root, size_t size_limit) {
 }
 
 const char *gyre_files_root(const gyre_files *files) {
-    return files->root.bytes;
+    return files->root.bytes ? files->root.bytes : GYRE_MEMORY_ROOT "/";
+}
+
+gyre_files *gyre_files_new(const char *entry) {
+    gyre_files *files = gyre_allocate(memory, sizeof *files);
+    *files = (gyre_files){.root = {memory}, .entry = gyre_copy_text(memory, entry, strlen(entry))};
+    return files;
+}
+
+void gyre_files_add(gyre_files *files, const char *name, const char *bytes, size_t length) {
+    if (gyre_map_get(&files->cache, key_of(name))) return;
+    cached_file *file = new_file(files, name);
+    gyre_text_add(&file->bytes, bytes, length);
+    file->raw = (gyre_file){NULL, gyre_text_string(&file->bytes), length};
+    GYRE_PUSH(memory, &files->added, gyre_copy_text(memory, name, strlen(name)));
+}
+
+const char *gyre_files_added(const gyre_files *files, size_t index) {
+    return index < files->added.count ? files->added.items[index] : NULL;
 }
 
 const char *gyre_files_entry(const gyre_files *files) {
@@ -207,6 +231,8 @@ void gyre_files_free(gyre_files *files) {
         gyre_text_free(&file->with_line_feeds);
         gyre_release(memory, file);
     }
+    GYRE_EACH (char *, name, &files->added) gyre_release(memory, *name);
+    GYRE_VECTOR_FREE(memory, &files->added);
     gyre_map_free(memory, &files->cache);
     gyre_text_free(&files->root);
     gyre_release(memory, files->entry);

@@ -20,6 +20,12 @@ gyre_files *gyre_files_open(const char *path, const char *root, size_t size_limi
                             gyre_text *error);
 /* A further root, with no program in it. NULL if it is not a folder. */
 gyre_files *gyre_files_open_folder(const char *root, size_t size_limit);
+/* A program that is nothing but what gyre_files_add gives it: no name leads to the disk. */
+gyre_files *gyre_files_new(const char *entry);
+#define GYRE_MEMORY_ROOT "/playground" /* Where such a program is told that it is. */
+void gyre_files_add(gyre_files *files, const char *name, const char *bytes, size_t length);
+/* The names that were added; NULL past the last, and always for files on disk. */
+const char *gyre_files_added(const gyre_files *files, size_t index);
 void gyre_files_free(gyre_files *files); /* Accepts NULL. */
 
 /* Names are paths from the root, without a leading slash. */

@@ -129,6 +129,7 @@ static void dismantle(gyre_world *world) {
 void gyre_world_free(gyre_world *world) {
     if (!world) return;
     if (world->heap_kind == GYRE_HEAP_PLAIN && !world->stopped) dismantle(world);
+    gyre_js_forget_agents();
     gyre_heap_free(world->heap);
     gyre_real_clock_free(world->clock);
     gyre_release(&gyre_malloc_or_exit, world);

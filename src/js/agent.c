@@ -63,6 +63,7 @@ static void free_states(gyre_js *js) {
 
 static void free_engine(gyre_js *js) {
     GYRE_LIST_EACH (gyre_realm, realm, &js->realms, link) JS_FreeContext(realm->ctx);
+    JS_FreeAtomRT(js->runtime, js->probe_key);
     JS_FreeRuntime(js->runtime);
 }
 
@@ -90,6 +91,10 @@ void gyre_js_free(gyre_js *first) {
         free_memory(js);
     }
     free_memory(first);
+}
+
+void gyre_js_forget_agents(void) {
+    gyre_js_running_realm = NULL;
 }
 
 static void collect(gyre_js *js) {

@@ -158,4 +158,27 @@ gyre_pause gyre_engine_resume(JSContext *ctx, gyre_engine_coroutine *body, gyre_
                               gyre_resumption kind, JSValue *value);
 JSValue async_func_resume(JSContext *ctx, gyre_engine_coroutine *body);
 
+/* For tracing */
+
+/* The coroutine that a frame belongs to, or NULL. */
+gyre_engine_coroutine *gyre_engine_frame_coroutine(const gyre_engine_frame *frame);
+const gyre_engine_frame *gyre_engine_coroutine_frame(const gyre_engine_coroutine *coroutine);
+/* The async function that a promise's handler resumes, or NULL if it is another handler. */
+gyre_engine_coroutine *gyre_engine_awaiter(JSValueConst handler);
+
+typedef enum {
+    GYRE_COROUTINE_RUNNING,
+    GYRE_COROUTINE_RESUMED, /* Running, but it has been resumed since it was last looked at. */
+    GYRE_COROUTINE_AWAITING,
+    GYRE_COROUTINE_YIELDED,
+    GYRE_COROUTINE_FINISHED,
+} gyre_coroutine_state;
+
+/* A coroutine that is held can be looked at even after it has finished. */
+void gyre_engine_hold(gyre_engine_coroutine *coroutine);
+gyre_coroutine_state gyre_engine_look(gyre_engine_coroutine *coroutine);
+void gyre_engine_let_go(JSRuntime *engine, gyre_engine_coroutine *coroutine);
+/* Overwrites the unused literal `{key: number}` in a frame's code with cheap instructions. */
+void gyre_engine_erase_literal(const gyre_engine_frame *frame, JSAtom key, int32_t number);
+
 #endif

@@ -1,6 +1,6 @@
 /* ECMAScript's jobs, on the loop's queues. The engine's own queue stays empty. */
 #include "js/agent.h"
-#include "js/engine.h"
+#include "js/tracer.h"
 
 typedef struct {
     JSContext *ctx;
@@ -64,6 +64,13 @@ int JS_EnqueueJob(JSContext *ctx, JSJobFunc *function, int argc, JSValueConst *a
         gyre_loop_queue_microtask(js->config.loop, (gyre_work){&thenable_type, self});
     }
     return 0;
+}
+
+gyre_engine_coroutine *gyre_js_job_awaiter(gyre_work work, JSContext **ctx) {
+    if (work.type != &reaction_type) return NULL;
+    const job *self = work.data;
+    *ctx = self->ctx;
+    return gyre_engine_awaiter(self->argv[2]);
 }
 
 static JSValue call_callback(JSContext *ctx, int argc, JSValueConst *argv) {

@@ -47,6 +47,8 @@ gyre_js *gyre_js_new(const gyre_js_config *config);
 void gyre_js_free(gyre_js *first); /* Clear its loop first. Frees its realms and siblings. */
 /* A further agent, on a new sibling of the realm's loop. The first agent owns and frees both. */
 gyre_js *gyre_js_new_sibling(JSContext *ctx, const char *loop_name);
+/* Call when a heap is discarded with agents still in it. */
+void gyre_js_forget_agents(void);
 JSContext *gyre_js_new_realm(gyre_js *js);
 /* Aborts the agent's script, if any is on the stack, and silences it for good. */
 void gyre_js_halt(JSContext *ctx);

@@ -20,11 +20,16 @@ struct gyre_pass {
 /* Edits must not overlap, and their text must be static and hold no newline. Edits at one offset
  * appear in the order they were made, so text opened on entering and closed on leaving nests. */
 void gyre_edit_insert(gyre_editor *editor, uint32_t offset, const char *text);
+/* `format` holds one %u. */
+void gyre_edit_insert_number(gyre_editor *editor, uint32_t offset, const char *format,
+                             uint32_t number);
 /* The newlines of the replaced text are kept, after the new text. */
 void gyre_edit_replace(gyre_editor *editor, gyre_span span, const char *text);
 /* Says that an offset which `find` may report has been dealt with. */
 void gyre_edit_settle(gyre_editor *editor, uint32_t offset);
 
+/* The pass that is being called, which may be the start of a larger structure. */
+const gyre_pass *gyre_edit_pass(const gyre_editor *editor);
 /* Of the node being visited: 1 is its parent. A null node past the root. */
 TSNode gyre_edit_ancestor(const gyre_editor *editor, size_t generation);
 /* On leaving a node, the end of its last token. A node's own end may lie past a comment. */

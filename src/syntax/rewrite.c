@@ -4,6 +4,7 @@
 #include "syntax/pass.h"
 
 #include <assert.h>
+#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -23,6 +24,8 @@ struct gyre_editor {
     size_t length;
     const gyre_pass *const *passes;
     size_t pass_count;
+    const gyre_pass *pass;
+    GYRE_VECTOR(char *) made_texts;
     GYRE_VECTOR(TSNode) ancestors;
     uint32_t token_end;
     GYRE_VECTOR(edit) edits;
@@ -36,6 +39,19 @@ void gyre_edit_replace(gyre_editor *editor, gyre_span span, const char *text) {
 
 void gyre_edit_insert(gyre_editor *editor, uint32_t offset, const char *text) {
     gyre_edit_replace(editor, (gyre_span){offset, offset}, text);
+}
+
+void gyre_edit_insert_number(gyre_editor *editor, uint32_t offset, const char *format,
+                             uint32_t number) {
+    size_t size = strlen(format) + sizeof "4294967295";
+    char *text = gyre_allocate(scratch, size);
+    (void)snprintf(text, size, format, number);
+    GYRE_PUSH(scratch, &editor->made_texts, text);
+    gyre_edit_insert(editor, offset, text);
+}
+
+const gyre_pass *gyre_edit_pass(const gyre_editor *editor) {
+    return editor->pass;
 }
 
 void gyre_edit_settle(gyre_editor *editor, uint32_t offset) {
@@ -63,11 +79,13 @@ bool gyre_node_is(TSNode node, const char *type) {
 }
 
 static void enter(gyre_editor *editor, TSNode node) {
-    for (size_t i = 0; i < editor->pass_count; i++) editor->passes[i]->enter(editor, node);
+    for (size_t i = 0; i < editor->pass_count; i++)
+        (editor->pass = editor->passes[i])->enter(editor, node);
 }
 
 static void leave(gyre_editor *editor, TSNode node) {
-    for (size_t i = editor->pass_count; i-- > 0;) editor->passes[i]->leave(editor, node);
+    for (size_t i = editor->pass_count; i-- > 0;)
+        (editor->pass = editor->passes[i])->leave(editor, node);
 }
 
 /* A loop, since input can be nested more deeply than the C stack allows. */
@@ -162,6 +180,8 @@ gyre_rewrite *gyre_rewrite_new(gyre_allocator *allocator, const char *text, size
     if (editor.edits.count)
         qsort(editor.edits.items, editor.edits.count, sizeof(edit), compare_edits);
     gyre_rewrite *rewrite = assemble(allocator, &editor);
+    GYRE_EACH (char *, made, &editor.made_texts) gyre_release(scratch, *made);
+    GYRE_VECTOR_FREE(scratch, &editor.made_texts);
     GYRE_VECTOR_FREE(scratch, &editor.ancestors);
     GYRE_VECTOR_FREE(scratch, &editor.edits);
     GYRE_VECTOR_FREE(scratch, &editor.doubts);

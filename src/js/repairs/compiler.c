@@ -1,6 +1,8 @@
 /* The one door through which text is compiled: scripts, modules, eval and Function. */
 #include "js/repairs/iteration.h"
 #include "js/repairs/sources.h"
+#include "js/tracer.h"
+#include "syntax/probes.h"
 
 #include <inttypes.h>
 #include <stdio.h>
@@ -71,16 +73,20 @@ static void *allocate_or_fail(gyre_allocator *self, void *block, size_t size) {
     return gyre_heap_allocate(((fallible_allocator *)self)->heap, size, 0);
 }
 
-static gyre_rewrite *rewrite_text(JSContext *ctx, compilation job) {
+/* `probes` may be NULL. They go first, so that each stands outside what a repair adds. */
+static gyre_rewrite *rewrite_text(JSContext *ctx, compilation job, const gyre_pass *probes) {
+    const gyre_pass *all[1 + GYRE_COUNT(passes)] = {probes};
+    memcpy(all + 1, passes, sizeof passes);
     fallible_allocator memory = {{allocate_or_fail}, gyre_js_of(ctx)->heap};
-    gyre_rewrite *rewrite =
-        gyre_rewrite_new(&memory.allocator, job.text, job.length, passes, GYRE_COUNT(passes));
+    gyre_rewrite *rewrite = gyre_rewrite_new(&memory.allocator, job.text, job.length, all + !probes,
+                                             GYRE_COUNT(all) - !probes);
     if (!rewrite) gyre_js_stop_for_memory(ctx);
     return rewrite;
 }
 
 static JSValue compile_rewritten(JSContext *ctx, compilation job, const gyre_source_file *source) {
-    gyre_define_loop_helper(ctx);
+    if (gyre_rewrite_applies(job.text, job.length, passes, GYRE_COUNT(passes)))
+        gyre_define_loop_helper(ctx);
     job.text = source->rewrite->text;
     job.length = source->rewrite->length;
     /* The code may go on to call eval, which sweeps away sources whose names are unused. */
@@ -90,10 +96,33 @@ static JSValue compile_rewritten(JSContext *ctx, compilation job, const gyre_sou
     return result;
 }
 
+/* The text with a tracer's probes in it, or NULL if it has to be compiled without. */
+static gyre_source_file *add_probes(JSContext *ctx, compilation job, bool is_eval) {
+    gyre_js_tracer *tracer = gyre_js_tracing;
+    gyre_js_site site;
+    if (is_eval) tracer->leave_out(tracer, NULL);
+    if (job.file[0] == '<' || !parses(ctx, job, NULL, 0, &site)) return NULL;
+    gyre_js *js = gyre_js_of(ctx);
+    if (!js->probe_key) js->probe_key = JS_NewAtom(ctx, GYRE_PROBE_KEY);
+    gyre_probe_pass *probes = tracer->instrument(tracer, job.file, job.text, job.length);
+    gyre_rewrite *rewrite = rewrite_text(ctx, job, &probes->pass);
+    compilation traced = job;
+    traced.text = rewrite->text;
+    traced.length = rewrite->length;
+    if (!probes->misread && parses(ctx, traced, NULL, 0, &site) &&
+        (!rewrite->doubt_count || parses(ctx, job, rewrite->doubts, rewrite->doubt_count, &site)))
+        return gyre_sources_add(ctx, job.file, job.text, job.length, rewrite);
+    gyre_release(gyre_js_allocator(ctx), rewrite);
+    tracer->leave_out(tracer, job.file);
+    return NULL;
+}
+
 static JSValue compile(JSContext *ctx, JSValueConst self, const char *text, size_t length,
                        const char *file, int flags, int scope) {
     compilation job = {self, text, length, file, flags, scope};
     bool is_eval = strcmp(file, GYRE_EVAL_FILE) == 0;
+    const gyre_source_file *traced = gyre_js_tracing ? add_probes(ctx, job, is_eval) : NULL;
+    if (traced) return compile_rewritten(ctx, job, traced);
     if (!gyre_rewrite_applies(text, length, passes, GYRE_COUNT(passes))) {
         if (!is_eval) gyre_sources_add(ctx, file, text, length, NULL);
         return compile_plainly(ctx, job);
@@ -104,7 +133,7 @@ static JSValue compile(JSContext *ctx, JSValueConst self, const char *text, size
                    gyre_hash(0, text, length));
     const char *name = is_eval ? eval_name : file;
     gyre_source_file *known = gyre_sources_find(ctx, name, text, length);
-    gyre_rewrite *rewrite = known && known->rewrite ? known->rewrite : rewrite_text(ctx, job);
+    gyre_rewrite *rewrite = known && known->rewrite ? known->rewrite : rewrite_text(ctx, job, NULL);
     bool is_new = !known || rewrite != known->rewrite;
 
     /* Even a known text is probed: whether it is valid depends on where it is compiled. */

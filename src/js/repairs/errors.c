@@ -3,6 +3,7 @@
 #include "js/repairs/callee.h"
 #include "js/repairs/sources.h"
 #include "js/repairs/stack.h"
+#include "js/tracer.h"
 
 static const char stack_overflow[] = "Maximum call stack size exceeded";
 static const char stack_depth[] = "the depth of the stack";
@@ -146,6 +147,7 @@ static bool intercept(JSContext *ctx, JSValueConst error, JSAtom name, JSValueCo
 
 int JS_DefinePropertyValue(JSContext *ctx, JSValueConst object, JSAtom name, JSValue value,
                            int flags) {
+    if (gyre_js_tracing && gyre_js_take_probe(ctx, name, value)) return true;
     int status = true;
     if (flags != GYRE_UNLISTED || !JS_IsError(ctx, object) || !gyre_realm_of(ctx) ||
         !intercept(ctx, object, name, value))

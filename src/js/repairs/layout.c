@@ -86,6 +86,7 @@ typedef struct {
     void *shape, *properties;
     union {
         const bytecode *bytecode;
+        gyre_engine_coroutine *awaiter;
         struct {
             JSContext *realm;
             JSCFunctionType body;
@@ -325,4 +326,63 @@ gyre_pause gyre_engine_resume(JSContext *ctx, gyre_engine_coroutine *body, gyre_
     case YIELDED: return GYRE_PAUSE_YIELD;
     default: return GYRE_PAUSE_DELEGATE;
     }
+}
+
+/* Tracing */
+
+enum { IS_COROUTINE = 0x30, CLASS_AWAIT_FULFILLED = 55, CLASS_AWAIT_REJECTED = 56 };
+enum { OP_PUSH_I32 = 0x01, OP_OBJECT = 0x0b, OP_DROP = 0x0e, OP_DEFINE_FIELD = 0x49 };
+enum { OP_AWAIT = 0x89 };
+/* The engine writes `throws` just before each resumption and reads it at no other time. */
+enum { LOOKED_AT = 2 };
+
+gyre_engine_coroutine *gyre_engine_frame_coroutine(const gyre_engine_frame *frame) {
+    const bytecode *function = bytecode_of(frame->function);
+    /* A module is linked by a plain call. Only a coroutine's arguments follow its frame. */
+    if (!function || !(function->kind_flags & IS_COROUTINE) || frame->variables[0] != frame + 1)
+        return NULL;
+    return GYRE_CONTAINER(frame, gyre_engine_coroutine, frame);
+}
+
+const gyre_engine_frame *gyre_engine_coroutine_frame(const gyre_engine_coroutine *coroutine) {
+    return &coroutine->frame;
+}
+
+gyre_engine_coroutine *gyre_engine_awaiter(JSValueConst handler) {
+    JSClassID id = JS_GetClassID(handler);
+    if (id != CLASS_AWAIT_FULFILLED && id != CLASS_AWAIT_REJECTED) return NULL;
+    return object_of(handler)->awaiter;
+}
+
+void gyre_engine_hold(gyre_engine_coroutine *coroutine) {
+    coroutine->header.references++;
+    coroutine->throws = LOOKED_AT;
+}
+
+gyre_coroutine_state gyre_engine_look(gyre_engine_coroutine *coroutine) {
+    if (coroutine->finished) return GYRE_COROUTINE_FINISHED;
+    if (coroutine->frame.stack_top)
+        return coroutine->frame.pc[-1] == OP_AWAIT ? GYRE_COROUTINE_AWAITING
+                                                   : GYRE_COROUTINE_YIELDED;
+    bool resumed = coroutine->throws != LOOKED_AT;
+    coroutine->throws = LOOKED_AT;
+    return resumed ? GYRE_COROUTINE_RESUMED : GYRE_COROUTINE_RUNNING;
+}
+
+void gyre_engine_let_go(JSRuntime *engine, gyre_engine_coroutine *coroutine) {
+    /* Under this tag the engine frees whatever kind of thing the header names. */
+    JS_FreeValueRT(engine, JS_MKPTR(JS_TAG_FUNCTION_BYTECODE, coroutine));
+}
+
+void gyre_engine_erase_literal(const gyre_engine_frame *frame, JSAtom key, int32_t number) {
+    const bytecode *function = frame ? bytecode_of(frame->function) : NULL;
+    if (!function) return;
+    uint8_t literal[12] = {OP_OBJECT, OP_PUSH_I32, [6] = OP_DEFINE_FIELD, [11] = OP_DROP};
+    memcpy(literal + 2, &number, sizeof number);
+    memcpy(literal + 7, &key, sizeof key);
+    static const uint8_t nothing[12] = {OP_PUSH_I32, [5] = OP_DROP, OP_PUSH_I32, [11] = OP_DROP};
+    uint8_t *found = memmem(function->code, function->code_length, literal, sizeof literal);
+    if (!found) return;
+    memcpy(found, nothing, sizeof nothing);
+    JS_FreeAtom(function->realm, key);
 }

@@ -1,0 +1,3 @@
+Promise.resolve().then(() => console.log('then 1'));
+queueMicrotask(() => console.log('queueMicrotask'));
+Promise.resolve().then(() => console.log('then 2'));

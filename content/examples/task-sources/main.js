@@ -1,0 +1,7 @@
+addEventListener('message', function receive(event) {
+  console.log(event.data);
+});
+
+postMessage('one', '*');
+postMessage('two', '*');
+postMessage('three', '*');

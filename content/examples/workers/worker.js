@@ -1,0 +1,3 @@
+onmessage = function double({ data }) {
+  postMessage(data * 2);
+};

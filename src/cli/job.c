@@ -1,0 +1,76 @@
+/* Programs that come as data: a request to the playground, or an example of the glossary. */
+#include "cli/picture.h"
+
+static gyre_allocator *const memory = &gyre_malloc_or_exit;
+
+/* No option here names a file or reaches the network. */
+static const char *const allowed[] = {"--host",           "--hidden",   "--click", "--clock",
+                                      "--schedule",       "--seed",     "--until", "--late",
+                                      "--latency",        "--strict",   "--date",  "--random-seed",
+                                      "--max-microtasks", "--max-tasks"};
+
+static const gyre_limits ceiling = {
+    .turn_seconds = 2, .microtasks = 1000000, .tasks = 200000, .heap_mb = 256, .output_mb = 4};
+enum { MOST_STEPS = 100000 };
+
+static bool is_allowed(const char *option) {
+    size_t length = strcspn(option, "=");
+    for (size_t i = 0; i < GYRE_COUNT(allowed); i++)
+        if (strlen(allowed[i]) == length && strncmp(option, allowed[i], length) == 0) return true;
+    return cli_refuse("the playground has no option %.*s", (int)GYRE_MIN(length, 100), option);
+}
+
+static bool read_options(cli_options *options, gyre_data *data, JSValueConst list,
+                         const char *entry) {
+    uint32_t count = gyre_data_count(data, list);
+    const char **argv = gyre_allocate(memory, (count + 5) * sizeof *argv);
+    argv[0] = "gyre", argv[1] = "view", argv[count + 2] = "--", argv[count + 3] = entry;
+    bool valid = true;
+    for (uint32_t i = 0; valid && i < count; i++) {
+        argv[i + 2] = gyre_data_string(data, gyre_data_at(data, list, i), NULL);
+        valid = argv[i + 2] ? is_allowed(argv[i + 2]) : cli_refuse("an option must be a string");
+    }
+    valid = valid && cli_parse(options, COMMAND_VIEW, (int)count + 4, (char **)argv);
+    gyre_release(memory, argv);
+    gyre_limits *limits = &options->limits;
+    limits->turn_seconds = ceiling.turn_seconds;
+    limits->microtasks = GYRE_MIN(limits->microtasks, ceiling.microtasks);
+    limits->tasks = GYRE_MIN(limits->tasks, ceiling.tasks);
+    limits->heap_mb = ceiling.heap_mb;
+    limits->output_mb = ceiling.output_mb;
+    options->trace_steps = MOST_STEPS;
+    return valid;
+}
+
+static bool read_files(gyre_files *files, gyre_data *data, JSValueConst list) {
+    for (uint32_t i = 0; i < gyre_data_count(data, list); i++) {
+        JSValueConst file = gyre_data_at(data, list, i);
+        size_t length;
+        const char *name = gyre_data_text(data, file, "name");
+        const char *text = gyre_data_string(data, gyre_data_get(data, file, "text"), &length);
+        if (!name || !text) return cli_refuse("each file needs a name and a text");
+        gyre_files_add(files, name, text, length);
+    }
+    const char *entry = gyre_files_entry(files),
+               *problem = gyre_files_read_text(files, entry)->problem;
+    return !problem || cli_refuse("%s %s", entry, problem);
+}
+
+bool cli_add_picture_of_data(gyre_text *out, gyre_data *data, JSValueConst given, unsigned parts) {
+    JSValueConst list = gyre_data_get(data, given, "files");
+    const char *entry = gyre_data_text(data, gyre_data_at(data, list, 0), "name");
+    if (!entry || !*entry) return cli_refuse("the request names no file to run");
+    gyre_files *files = gyre_files_new(entry);
+    cli_options options = {0};
+    gyre_program program;
+    bool done = read_files(files, data, list) &&
+                read_options(&options, data, gyre_data_get(data, given, "options"), entry);
+    options.files = files;
+    if (!done) gyre_files_free(files);
+    if (done && (done = cli_open_program(&options, &program))) {
+        done = cli_add_picture(out, &options, &program, parts);
+        cli_close_program(&program);
+    }
+    cli_free_options(&options);
+    return done;
+}

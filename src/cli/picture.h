@@ -1,0 +1,17 @@
+/* What the commands that draw share. */
+#ifndef GYRE_CLI_PICTURE_H
+#define GYRE_CLI_PICTURE_H
+
+#include "cli/options.h"
+#include "view/data.h"
+
+/* These print the reason and return false if they fail. `parts` is of gyre_picture_config. */
+bool cli_add_picture(gyre_text *out, const cli_options *options, const gyre_program *program,
+                     unsigned parts);
+/* The same for a program that is given as data, and is trusted with nothing. */
+bool cli_add_picture_of_data(gyre_text *out, gyre_data *data, JSValueConst program, unsigned parts);
+bool cli_write_file(const char *path, const gyre_text *text);
+/* Whether writing to `output`, which may be NULL, leaves the program as it is. */
+bool cli_spares_program(const cli_options *options, const char *output);
+
+#endif

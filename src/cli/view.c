@@ -1,0 +1,71 @@
+/* gyre view */
+#include "cli/order.h"
+#include "cli/picture.h"
+#include "view/picture.h"
+
+#include <errno.h>
+#include <spawn.h>
+#include <stdlib.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+static gyre_allocator *const memory = &gyre_malloc_or_exit;
+
+bool cli_add_picture(gyre_text *out, const cli_options *options, const gyre_program *program,
+                     unsigned parts) {
+    cli_order order;
+    if (!cli_order_open(&order, options)) return false;
+    gyre_picture_write(
+        out, &(gyre_picture_config){program,
+                                    {NULL, order.chooser, options->bounds, options->trace_steps},
+                                    (double)options->budget / (1000 * GYRE_MS),
+                                    parts});
+    return cli_order_close(&order);
+}
+
+bool cli_write_file(const char *path, const gyre_text *text) {
+    FILE *file = strcmp(path, "-") == 0 ? stdout : fopen(path, "w");
+    bool written = file && fwrite(text->bytes, 1, text->length, file) == text->length;
+    if (file && file != stdout && fclose(file)) written = false;
+    return written || cli_refuse("%s cannot be written: %s", path, strerror(errno));
+}
+
+bool cli_spares_program(const cli_options *options, const char *output) {
+    struct stat from, to;
+    return !output || stat(options->file, &from) || stat(output, &to) || !S_ISREG(to.st_mode) ||
+           from.st_dev != to.st_dev || from.st_ino != to.st_ino ||
+           cli_refuse("%s is the program itself; write to another file", output);
+}
+
+static bool open_in_browser(const gyre_text *page) {
+    const char *folder = getenv("TMPDIR"), *browser = getenv("BROWSER");
+    gyre_text path = {memory};
+    gyre_text_format(&path, "%s/gyre-XXXXXX.html", folder && *folder ? folder : "/tmp");
+    int file = mkstemps(path.bytes, sizeof ".html" - 1);
+    bool written = file >= 0 ? !close(file) && cli_write_file(path.bytes, page)
+                             : cli_refuse("%s cannot be made: %s", path.bytes, strerror(errno));
+    char *argv[] = {(char *)(browser && *browser ? browser : "xdg-open"), path.bytes, NULL};
+    pid_t child;
+    if (written) printf("%s\n", path.bytes);
+    if (written && posix_spawnp(&child, argv[0], NULL, NULL, argv, environ))
+        cli_refuse("%s could not be started; open that file in a browser", argv[0]);
+    gyre_text_free(&path);
+    return written;
+}
+
+int cli_view(const cli_options *options, const gyre_program *program) {
+    gyre_text json = {memory}, page = {memory};
+    gyre_text_add_string(&json, "{\"version\":1,\"mode\":\"export\",\"picture\":");
+    bool done = cli_spares_program(options, options->output) &&
+                cli_add_picture(&json, options, program, GYRE_PICTURE_WHOLE);
+    gyre_text_add_string(&json, "}\n");
+    if (done && options->json) {
+        done = cli_write_file(options->output ? options->output : "-", &json);
+    } else if (done) {
+        gyre_page_write(&page, &json, false);
+        done = options->output ? cli_write_file(options->output, &page) : open_in_browser(&page);
+    }
+    gyre_text_free(&json);
+    gyre_text_free(&page);
+    return done ? 0 : EXIT_USAGE;
+}

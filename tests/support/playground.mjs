@@ -1,0 +1,24 @@
+// Starts `gyre serve` on a free port, and Chromium to look at it.
+import { spawn } from 'node:child_process';
+import { once } from 'node:events';
+import { existsSync } from 'node:fs';
+import { delimiter, join } from 'node:path';
+import { binary } from './gyre.mjs';
+
+export async function serve(options = {}) {
+  const server = spawn(binary, ['serve', '--port', '0'], { stdio: ['ignore', 'pipe', 'inherit'], ...options });
+  const [line] = await once(server.stdout, 'data');
+  const stop = async () => {
+    server.kill();
+    return (await once(server, 'exit'))[0];
+  };
+  return { url: /http:\S+/.exec(line)[0], stop };
+}
+
+export async function launch() {
+  const { chromium } = await import('playwright-core');
+  const onPath = process.env.PATH.split(delimiter).map((folder) => join(folder, 'chromium'));
+  const executablePath = process.env.CHROMIUM ?? onPath.find(existsSync);
+  if (!executablePath) throw new Error('The browser tests need chromium on PATH, or its path in CHROMIUM.');
+  return chromium.launch({ executablePath, args: ['--disable-gpu', '--disable-quic'] });
+}

@@ -1,0 +1,101 @@
+import assert from 'node:assert/strict';
+import { readFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { test } from 'node:test';
+import { folder, gyre, output, run } from '../support/gyre.mjs';
+import { picture, pictureOf, rows, story } from './support.mjs';
+
+const frames = /^(call|return|await|yield|resume)$/;
+const calls = (source) => story(picture(source).run, frames).filter((step) => !step.endsWith('stdin')).join(', ');
+const findings = (source, ...args) => picture(source, '--budget', '0.1', ...args).run.findings.map(({ kind }) => kind);
+
+test('a timer waits, becomes ready and runs, after the microtasks', () => {
+  const { run } = picture('setTimeout(function t() {}, 5);\nqueueMicrotask(function m() {\nconsole.log(1) })');
+  assert.deepEqual(story(run), [
+    'queue script', 'start script', 'call stdin', 'statement 1', 'wait timer', 'statement 2', 'queue-microtask microtask', 'return stdin',
+    'checkpoint', 'start-microtask microtask', 'call m', 'statement 3', 'print 1', 'return m', 'drained', 'end script',
+    'sleep timer', 'ready timer', 'start timer', 'call t', 'return t', 'end timer', 'finish',
+  ]);
+  assert.deepEqual(rows(run.items, 10).slice(1).map((item) => [run.sites[item[4] * 5 + 1], item[5]]), [[1, 0], [2, 0]]);
+});
+
+test('calls are those of the real stack', () => {
+  assert.equal(calls('const f = (x) => x; f(1) + f(2)'), 'call f, return f, call f, return f');
+  assert.equal(calls('function f() { g() } function g() { throw 1 } try { f() } catch {}'), 'call f, call g, return g, return f');
+  assert.equal(calls('async function f() { [await 1, await 2] } f()'), 'call f, await f, resume f, await f, resume f, return f');
+  assert.equal(calls('function* g() { for (let i = 0; i < 2; i++) yield i; 0 } [...g()]'), 'call g, yield g, resume g, yield g, resume g, return g');
+});
+
+test('a cancelled timer never becomes ready, and an interval waits again', () => {
+  const { run } = picture('clearTimeout(setTimeout(() => {}, 1)); let n = 0; const id = setInterval(() => n++ && clearInterval(id), 5)');
+  assert.deepEqual(story(run, /^(wait|cancel|ready)$/).map((step) => step.split(' ')[0]), ['wait', 'cancel', 'wait', 'ready', 'wait', 'ready']);
+});
+
+test('each option of a choice names a schedule that takes it', () => {
+  const source = `for (const ms of [30, 20, 10]) setTimeout(() => console.log(ms), ms)`;
+  const { run, other_runs: others } = picture(source);
+  const schedules = rows(run.choices[0].options, 4).map((option) => run.strings[option[3]]);
+  assert.deepEqual(schedules.map((id) => output(source, '--schedule', id)[0]), ['10', '20', '30']);
+  assert.deepEqual(story(others[schedules[2]], /print/), ['print 30', 'print 10', 'print 20']);
+});
+
+test('a run with a seed is given a schedule that repeats it', () => {
+  const source = `for (let ms = 6; ms; ms--) setTimeout(() => console.log(ms), ms)`;
+  assert.deepEqual(output(source, '--schedule', picture(source, '--seed', '3').run.schedule), output(source, '--seed', '3'));
+});
+
+test('a worker has a lane of its own, and its messages lead back to the sender', () => {
+  const root = folder({ 'main.js': `new Worker('w.js').onmessage = (e) => console.log(e.data)`, 'w.js': 'postMessage(1)' });
+  const { run } = pictureOf([join(root, 'main.js')]);
+  const items = rows(run.items, 10);
+  assert.equal(run.lanes.length, 2);
+  assert.ok(items.some(([lane, , , , , parent]) => lane === 0 && items[parent]?.[0] === 1));
+});
+
+test('diagnostics', () => {
+  const busy = 'const end = Date.now() + 80; while (Date.now() < end);';
+  assert.deepEqual(findings(`setTimeout(() => {}, 5); requestAnimationFrame(() => {}); ${busy}`), ['long-task', 'late-timer', 'dropped-frames']);
+  assert.deepEqual(findings('let n = 0; (function f() { if (n++ < 9) setTimeout(f) })()'), ['clamped']);
+  assert.ok(findings('setTimeout(() => {}); (function f() { queueMicrotask(f) })()', '--max-microtasks', '500').includes('starvation'));
+  assert.deepEqual(findings('setTimeout(() => {}, 100); requestAnimationFrame(() => {})'), []);
+});
+
+test('heavy work takes no virtual time, so it is flagged by measure and shown on the real clock', () => {
+  const { run, other_runs: others } = picture(`setTimeout(() => {}, 1); const text = '[' + '[1.5],'.repeat(3e5) + '1]'; JSON.parse(text); JSON.parse(text); JSON.parse(text)`);
+  assert.deepEqual(run.findings.map(({ kind }) => kind), ['heavy-task']);
+  if (!process.env.GYRE_SANITIZED) assert.ok(others['real:s1'].findings.some(({ kind }) => kind === 'late-timer'));
+});
+
+test('a long task is folded, a long run is cut, and their output is kept', () => {
+  const folded = picture('for (let i = 0; i < 1e4; i++) i++;\nsetTimeout(function later() { console.log(1) })', '--trace-steps', '1000').run;
+  assert.deepEqual(story(folded, /^(fold|cut|call|print)$/), ['call stdin', 'fold', 'call later', 'print 1']);
+  const cut = picture('(async () => { for (let i = 0; i < 1e4; i++) await 0; console.log(1) })()', '--trace-steps', '1000').run;
+  assert.deepEqual(story(cut).slice(-3), ['cut', 'print 1', 'finish']);
+});
+
+test('--trace writes slices that nest, and an arrow to each task', () => {
+  const path = join(folder({}), 'trace.json');
+  const { stdout } = run('async function f() { await 0; console.log("</script>\\"") } setTimeout(f, 5)', '--trace', path);
+  assert.equal(stdout, '</script>"\n');
+  const events = JSON.parse(readFileSync(path)).traceEvents;
+  const of = (phase) => events.filter(({ ph }) => ph === phase);
+  assert.deepEqual(of('B').map(({ name }) => name), ['script', 'stdin', 'timer set', 'f', 'microtask checkpoint', 'promise reaction', 'f']);
+  assert.equal(of('E').length, of('B').length);
+  assert.deepEqual(of('f').map(({ id }) => id), of('s').map(({ id }) => id));
+  assert.equal(of('B')[2].ts, 5001);
+});
+
+test('a trace is not written over the program, and an unwritable one is an error', () => {
+  const path = join(folder({ 'a.js': '1' }), 'a.js');
+  for (const args of [['run', path, '--trace', path], ['view', path, '-o', path]]) assert.match(gyre(args).stderr, /is the program itself/);
+  assert.equal(readFileSync(path, 'utf8'), '1');
+  assert.equal(run('1', '--trace', join(path, 'trace.json')).status, 2);
+});
+
+test('--explain narrates in each voice with the program’s own names', () => {
+  const tell = (voice) => run('setTimeout(function boil() {}, 5); requestAnimationFrame(() => {})', '--explain', '--voice', voice).stdout;
+  assert.match(tell('kitchen'), /5\.0 ms +The pile is empty, so the chef takes `boil`/);
+  assert.match(tell('developer'), /takes `boil` from the timer queue\.\n +\? .* could have run instead\.\n +--schedule s1-/);
+  assert.match(tell('spec'), /oldest runnable task, `boil`/);
+  assert.match(run('1', '--explain', '--voice', 'pirate').stderr, /kitchen, developer or spec/);
+});

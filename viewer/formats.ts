@@ -1,0 +1,103 @@
+// What gyre hands the viewer. docs/picture-formats.md describes each of these.
+
+export interface RawChoice {
+  kind: string;
+  step: number;
+  departure: number;
+  count: number;
+  taken: number;
+  options: number[];
+}
+
+export interface Finding {
+  kind: string;
+  step: number;
+  item: number;
+  amount: number;
+  count: number;
+}
+
+export interface RawTrace {
+  version: number;
+  schedule: string;
+  clock: 'virtual' | 'real';
+  choices_end: number;
+  kinds: string[];
+  strings: string[];
+  lanes: number[];
+  loop_steps: number[];
+  notes: number[];
+  queues: number[];
+  files: number[];
+  sites: number[];
+  functions: number[];
+  items: number[];
+  steps: number[];
+  choices: RawChoice[];
+  findings: Finding[];
+}
+
+export interface Outcome {
+  output: string[];
+  console?: string[];
+  errors?: string[];
+  dom?: string;
+  late_ms: number;
+  count: number;
+  schedule: string;
+  departure?: string;
+}
+
+export interface Search {
+  verdict: string;
+  complete: boolean;
+  schedules: number;
+  found: number;
+  sampled: string[];
+  bounds: { late_ms: number | null; mattered: boolean };
+  outcomes: Outcome[];
+}
+
+export interface Searches {
+  check: Search;
+  strict?: Search;
+}
+
+export interface Picture extends Searches {
+  run: RawTrace;
+  other_runs: Record<string, RawTrace | undefined>;
+}
+
+export interface SourceFile {
+  name: string;
+  text: string;
+}
+
+/** The first file is the one that runs. */
+export interface Program {
+  files: SourceFile[];
+  options: string[];
+}
+
+export type Start =
+  | { mode: 'playground' }
+  | { mode: 'export'; picture: Picture }
+  | { mode: 'site'; pictures: Record<string, Picture> };
+
+export const voiceNames = ['kitchen', 'developer', 'spec'] as const;
+export type VoiceName = (typeof voiceNames)[number];
+export type Phrases = Record<'labels' | 'words' | 'steps' | 'why' | 'findings', Record<string, string | undefined>>;
+
+export interface Entry extends Record<VoiceName, string> {
+  rule: number;
+  id: string;
+  title: string;
+  names: string[];
+  links: { text: string; url: string }[];
+  example: Program & { output: string[] };
+}
+
+export interface Content {
+  voices: Record<VoiceName, Phrases>;
+  glossary: Entry[];
+}

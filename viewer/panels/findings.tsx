@@ -1,0 +1,25 @@
+// Diagnostics, notes, and where the trace was folded or cut.
+import { REAL_CLOCK } from '../runner';
+import type { Session, Shown } from '../session';
+import { Prose, useVoice } from '../voice';
+import { OtherRun } from './why';
+
+export function Findings({ session, shown }: { session: Session; shown: Shown }) {
+  const voice = useVoice();
+  const { trace } = shown;
+  const marks = ['fold', 'cut'].flatMap((kind) => trace.marks.find((step) => trace.kind(step) === kind) ?? []);
+  const show = (step: number) => <button class="link" onClick={() => { session.seek(step); }}>Show</button>;
+  if (!marks.length && !trace.raw.findings.length && !trace.raw.notes.length) return null;
+  return (
+    <ul class="findings" aria-label="Diagnostics">
+      {trace.raw.findings.map(({ kind, item, amount, count, step }) => (
+        <li>
+          <span><Prose text={voice.say('findings', kind, trace, { item, amount })} />{count > 1 && ` (${count} times)`} {show(step)}</span>
+          {kind === 'heavy-task' && <OtherRun session={session} shown={shown} schedule={REAL_CLOCK}>Run on the real clock</OtherRun>}
+        </li>
+      ))}
+      {marks.map((step) => <li><span>{voice.narrate(trace, step)} {show(step)}</span></li>)}
+      {trace.raw.notes.map((note) => <li>{trace.string(note)}</li>)}
+    </ul>
+  );
+}

@@ -1,0 +1,146 @@
+// One event loop at one step: its stack, what waits outside it, and its queues.
+import type { ComponentChildren } from 'preact';
+import { countUpTo, type Spans } from '../spans';
+import { type Item, NONE } from '../tables';
+import { itemSteps, type Lane, type Trace } from '../trace';
+import { useVoice } from '../voice';
+
+const MOST_FRAMES = 4;
+const MOST_ITEMS = 4;
+
+interface Moment {
+  trace: Trace;
+  step: number;
+}
+
+export const formatMs = (ms: number) => `${ms.toLocaleString('en', { maximumFractionDigits: ms < 100 ? 1 : 0 })} ms`;
+export const colourOf = ({ queue }: Item) => (queue.holdsMicrotasks ? 'microtask' : queue.name === 'rendering' ? 'frame' : 'task');
+
+export function calleeLabel(trace: Trace, index: number): string {
+  const { name, line } = trace.callee(index);
+  return name || `ƒ line ${line}`;
+}
+
+function More({ count }: { count: number }) {
+  return count > 0 ? <li class="more">+{count.toLocaleString('en')} more</li> : null;
+}
+
+function Chip({ trace, step, id, waiting }: Moment & { id: number; waiting?: boolean }) {
+  const voice = useVoice();
+  const item = trace.item(id);
+  const { kind, subject } = trace.step(step);
+  const type = voice.label('type', item.type).replace(/ (set|posted|requested|called)$/, '');
+  const sender = item.parent === NONE ? item.lane : trace.item(item.parent).lane;
+  const line = trace.place(item.site)?.line;
+  const origin = sender === item.lane ? line && `line ${line}` : `from ${trace.lanes[sender].name || 'main'}`;
+  const left = Math.max(0, item.dueMs - trace.time[step]);
+  const whole = item.dueMs - trace.time[trace.added[id]];
+  const classes = ['chip', colourOf(item), itemSteps.includes(kind) && subject === id && 'subject', trace.added[id] === step && 'fresh'];
+  return (
+    <li class={classes.filter(Boolean).join(' ')} data-thing={`item ${id}`}>
+      <b>{item.callee === NONE ? type : calleeLabel(trace, item.callee)}</b>
+      <small>{[item.callee !== NONE && type, origin, item.clamped && 'clamped'].filter(Boolean).join(' · ')}</small>
+      {waiting && <span class="countdown">{item.dueMs < 0 ? 'hidden' : formatMs(left)}</span>}
+      {waiting && <i style={{ scale: `${whole > 0 ? Math.min(1, left / whole) : 0} 1` }} />}
+    </li>
+  );
+}
+
+function Chips({ spans, waiting, ...moment }: Moment & { spans?: Spans; waiting?: boolean }) {
+  const { ids, count } = spans?.at(moment.step, MOST_ITEMS) ?? { ids: [], count: 0 };
+  return (
+    <ol class="chips">
+      {ids.map((id) => <Chip key={id} id={id} waiting={waiting} {...moment} />)}
+      <More count={count - ids.length} />
+    </ol>
+  );
+}
+
+function Box({ name, entry, children }: { name: string; entry: string; children: ComponentChildren }) {
+  return (
+    <div class={`panel ${name}`}>
+      <header><h3><a href={`#glossary/${entry}`}>{useVoice().label(name)}</a></h3></header>
+      {children}
+    </div>
+  );
+}
+
+function Stack({ trace, step, lane, own }: Moment & { lane: Lane; own: number }) {
+  const voice = useVoice();
+  const { frames, depth } = trace.stack(own, MOST_FRAMES);
+  const via = own === step ? trace.step(step).via : '';
+  const running = trace.running[own] ?? NONE;
+  const paused = lane.paused.at(step, MOST_ITEMS - 1);
+  return (
+    <Box name="stack" entry="call-stack">
+      <ol class="frames">
+        {via && <li class="call built-in" data-thing={`via ${step}`}><b>{via}</b></li>}
+        {frames.map(({ id, callee, line }) => (
+          <li class="call" key={id} data-thing={`frame ${id}`}><b>{calleeLabel(trace, callee)}</b><small>line {line}</small></li>
+        ))}
+        <More count={depth - frames.length} />
+        {!depth && !via && <li class="empty">{voice.label('stack-empty')}</li>}
+      </ol>
+      <ul class="running">
+        <li class="caption">{voice.label('running')}</li>
+        {running !== NONE && <Chip key={running} trace={trace} step={step} id={running} />}
+      </ul>
+      {lane.paused.ids.length > 0 && (
+        <ul class="paused">
+          <li class="caption">{voice.label('paused')}</li>
+          {paused.ids.map((id) => <li class="call" key={id} data-thing={`frame ${trace.stack(id - 1, 1).frames.at(0)?.id ?? id}`}><b>{calleeLabel(trace, trace.step(id).subject)}</b></li>)}
+          <More count={paused.count - paused.ids.length} />
+        </ul>
+      )}
+    </Box>
+  );
+}
+
+function Queues({ lane, microtasks, ...moment }: Moment & { lane: Lane; microtasks: boolean }) {
+  const voice = useVoice();
+  // The first two queues are always drawn; the rest only if this loop ever uses them.
+  const shown = moment.trace.queues.map((queue, index) => ({ ...queue, index })).filter(({ holdsMicrotasks, index }) => holdsMicrotasks === microtasks && (index < 2 || lane.queues[index]));
+  return (
+    <Box name={microtasks ? 'microtasks' : 'tasks'} entry={microtasks ? 'microtask-queue' : 'task-sources'}>
+      {shown.map(({ name, index }) => (
+        <div class="queue" data-queue={name}>
+          {(!microtasks || shown.length > 1) && <h4>{voice.label('queue', name)}</h4>}
+          <Chips spans={lane.queues[index]} {...moment} />
+        </div>
+      ))}
+    </Box>
+  );
+}
+
+export function LaneView({ trace, step, lane }: Moment & { lane: Lane }) {
+  const voice = useVoice();
+  const own = trace.lastStepOf(lane, step);
+  const name = lane.name || voice.label('lane');
+  const loopStep = trace.loopStep[own] ?? 0;
+  const paints = countUpTo(lane.paints, step);
+  const loopSteps = trace.raw.loop_steps.map((key) => trace.string(key));
+  const hasScreen = loopSteps.includes('render');
+  return (
+    <section class={own === step ? 'lane active' : 'lane'} aria-label={name}>
+      <div class="loop">
+        <h2>{trace.lanes.length > 1 ? name : <a href="#glossary/event-loop">{voice.label('loop')}</a>}</h2>
+        <ol>
+          {loopSteps.map((key, index) => (
+            <li class={key} aria-current={index === loopStep ? 'step' : undefined}>{voice.label('step', key)}</li>
+          ))}
+        </ol>
+      </div>
+      <Stack trace={trace} step={step} lane={lane} own={own} />
+      <Box name={hasScreen ? 'waiting' : 'outside'} entry="web-apis">
+        <Chips trace={trace} step={step} spans={lane.waiting} waiting />
+      </Box>
+      {hasScreen && (
+        <Box name="rendering" entry="rendering">
+          <p class={loopSteps[loopStep] === 'render' ? 'screen painting' : 'screen'}><b>{paints}</b> {voice.label('frames')}</p>
+        </Box>
+      )}
+      <Queues trace={trace} step={step} lane={lane} microtasks />
+      <Queues trace={trace} step={step} lane={lane} microtasks={false} />
+    </section>
+  );
+}

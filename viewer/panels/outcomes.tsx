@@ -1,0 +1,82 @@
+// What `check` found, and any two outcomes side by side from just before they part.
+import { useState } from 'preact/hooks';
+import type { Outcome, Search } from '../formats';
+import { firstDifference, linesOf } from '../grade';
+import type { Session, Shown } from '../session';
+import { shorten } from '../voice';
+import { OtherRun } from './why';
+
+const MOST_LISTED = 100;
+const [LINES_BEFORE, LINES_AFTER] = [4, 10];
+
+const verdicts: Record<string, string | undefined> = {
+  guaranteed: 'Every order that the standard allows gives this outcome.',
+  stable: 'There is one outcome, within the bounds and sample values that were tried.',
+  racy: 'The standard allows more than one outcome.',
+  failing: 'Every order that was tried ends in the same error.',
+  incomplete: 'One outcome was seen, but the search ran out of time.',
+};
+
+const contentOf = (outcome: Outcome) => [...linesOf(outcome), ...(outcome.errors ?? []), ...(outcome.dom?.split('\n') ?? [])];
+
+function conditionOf(outcome: Outcome, index: number): string {
+  if (index === 0) return 'the usual order';
+  return outcome.late_ms ? `if something is ${outcome.late_ms.toLocaleString('en')} ms late` : 'with nothing late';
+}
+
+function Comparison({ outcomes }: { outcomes: Outcome[] }) {
+  const [picks, setPicks] = useState([0, 1]);
+  const sides = picks.map((pick) => contentOf(outcomes[pick]));
+  const parting = firstDifference(sides[0], sides[1]);
+  const same = parting === Math.max(sides[0].length, sides[1].length);
+  const first = Math.max(0, parting - LINES_BEFORE);
+  return (
+    <section class="panel comparison">
+      <header>
+        <h2>Side by side</h2>
+        <span class="more">{same ? 'These two print the same.' : `They first differ at line ${parting + 1}.`}</span>
+      </header>
+      {sides.map((lines, side) => (
+        <div>
+          <select aria-label={side ? 'Right outcome' : 'Left outcome'} value={picks[side]}
+            onChange={(event) => { setPicks(picks.with(side, Number(event.currentTarget.value))); }}>
+            {outcomes.map((outcome, index) => <option value={index}>{index + 1}: {conditionOf(outcome, index)}</option>)}
+          </select>
+          <ol start={first + 1}>
+            {lines.slice(first, parting + LINES_AFTER).map((line, index) => <li class={first + index === parting ? 'parting' : ''}>{line}</li>)}
+            {!same && parting === lines.length && <li class="parting">(nothing more)</li>}
+          </ol>
+        </div>
+      ))}
+    </section>
+  );
+}
+
+export function Outcomes({ session, shown, search }: { session: Session; shown: Shown; search: Search }) {
+  const listed = search.outcomes.slice(0, MOST_LISTED);
+  const remarks = [
+    `${search.found.toLocaleString('en')} outcome(s) in ${search.schedules.toLocaleString('en')} schedule(s).`,
+    !search.complete && 'The search was not complete.',
+    search.bounds.mattered && `Bounds ruled some orders out, such as those with a task ${search.bounds.late_ms ?? 0} ms late.`,
+    search.sampled.length > 0 && `Sampled: ${search.sampled.join(', ')}.`,
+    search.found > listed.length && `The first ${listed.length} are listed.`,
+  ];
+  return (
+    <div class="stage">
+      <div class="narration">
+        <p><span class={`badge ${search.verdict}`}>{search.verdict}</span> {verdicts[search.verdict]}</p>
+      </div>
+      <p class="more">{remarks.filter(Boolean).join(' ')}</p>
+      {search.outcomes.length > 1 && <Comparison key={search} outcomes={search.outcomes} />}
+      <ol class="outcomes">
+        {listed.map((outcome, index) => (
+          <li class="panel">
+            <span><b>{index + 1}: {conditionOf(outcome, index)}</b>{outcome.departure && `. ${outcome.departure}`}</span>
+            <OtherRun session={session} shown={shown} schedule={outcome.schedule}>Show its picture</OtherRun>
+            <samp>{shorten(contentOf(outcome).join(' → '), 300) || '(no output)'}</samp>
+          </li>
+        ))}
+      </ol>
+    </div>
+  );
+}

@@ -1,0 +1,58 @@
+// The whole run at a glance. It can be zoomed, and laid out by step or by time.
+import { useEffect, useLayoutEffect, useMemo, useRef, useState } from 'preact/hooks';
+import { Axis, drawTimeline, heightOf } from '../timeline';
+import type { Trace } from '../trace';
+import { useVoice } from '../voice';
+
+export function Timeline({ trace, step, seek }: { trace: Trace; step: number; seek: (step: number) => void }) {
+  const voice = useVoice();
+  const canvas = useRef<HTMLCanvasElement>(null);
+  const [byTime, setByTime] = useState(false);
+  const axis = useMemo(() => new Axis(trace, byTime), [trace, byTime]);
+  const [version, setVersion] = useState(0);
+  const redraw = () => {
+    setVersion((old) => old + 1);
+  };
+
+  useLayoutEffect(() => {
+    axis.reveal(step);
+  }, [axis, step]);
+  useLayoutEffect(() => {
+    if (canvas.current) drawTimeline(canvas.current, axis, step, voice);
+  }, [axis, step, voice, version]);
+  useEffect(() => {
+    const scheme = matchMedia('(prefers-color-scheme: dark)');
+    const sizes = new ResizeObserver(redraw);
+    if (canvas.current) sizes.observe(canvas.current);
+    scheme.addEventListener('change', redraw);
+    return () => {
+      sizes.disconnect();
+      scheme.removeEventListener('change', redraw);
+    };
+  }, []);
+
+  const fractionOf = (event: MouseEvent) => event.offsetX / (canvas.current?.clientWidth ?? 1);
+  const zoom = (factor: number, around = axis.fractionOf(step)) => {
+    axis.zoom(factor, around);
+    redraw();
+  };
+  const wheel = (event: WheelEvent) => {
+    event.preventDefault();
+    axis.pan(event.deltaX / 1000);
+    zoom(2 ** (-event.deltaY / 250), fractionOf(event));
+  };
+  const point = (event: PointerEvent) => {
+    if (event.buttons === 1) seek(axis.stepAt(fractionOf(event)));
+  };
+  return (
+    <div class="timeline">
+      <canvas ref={canvas} style={{ height: `${heightOf(trace)}px` }} onWheel={wheel} onPointerDown={point} onPointerMove={point} role="img"
+        aria-label={`Timeline of ${trace.taskStarts.length} tasks, each linked to what scheduled it`} />
+      <div class="zoom">
+        <button aria-label="Zoom out" onClick={() => { zoom(0.5); }}>−</button>
+        <button aria-label="Zoom in" onClick={() => { zoom(2); }}>+</button>
+        <button aria-pressed={byTime} title="Lay out by time, not by step" onClick={() => { setByTime(!byTime); }}>Time</button>
+      </div>
+    </div>
+  );
+}

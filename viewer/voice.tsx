@@ -1,0 +1,110 @@
+// Labels and sentences in one of the three voices. src/view/narration.c fills in the same ones.
+import { createContext } from 'preact';
+import { useContext } from 'preact/hooks';
+import { content } from './embedded';
+import type { Phrases, VoiceName } from './formats';
+import { NONE, type Step } from './tables';
+import { functionSteps, itemSteps, type Trace } from './trace';
+
+const LONGEST_QUOTE = 60;
+const LONGEST_TEXT = 200;
+
+interface Topic {
+  step?: Step;
+  item?: number;
+  callee?: number;
+  amount?: number;
+}
+
+export const shorten = (text: string, most: number) => (text.length > most ? `${text.slice(0, most)}…` : text);
+/** Backticks mark code in a sentence, so the program's own must not look like them. */
+const quoted = (text: string, most: number) => shorten(text, most).replaceAll('`', '\0');
+
+export class Voice {
+  private readonly phrases: Phrases;
+
+  constructor(readonly name: VoiceName) {
+    this.phrases = content.voices[name];
+  }
+
+  /** With a name, the label of that queue, type or step of the loop, which may have none of its own. */
+  label(key: string, name?: string): string {
+    return this.phrases.labels[name === undefined ? key : `${key}:${name}`] ?? name ?? key;
+  }
+
+  say(section: 'why' | 'findings', key: string, trace: Trace, topic: Topic = {}): string {
+    return this.sentence(this.phrases[section][key] ?? key, trace, topic);
+  }
+
+  narrate(trace: Trace, index: number): string {
+    const step = trace.step(index);
+    const topic: Topic = { step };
+    let cases: string[] = [];
+    if (itemSteps.includes(step.kind)) {
+      const item = trace.item((topic.item = step.subject));
+      cases = [item.type, item.queue.name];
+    } else if (functionSteps.includes(step.kind) && trace.callee((topic.callee = step.subject)).isScript) {
+      cases = ['script'];
+    }
+    const { steps } = this.phrases;
+    const particular = cases.map((each) => steps[`${step.kind}:${each}`]).find(Boolean);
+    return this.sentence(particular ?? steps[step.kind] ?? step.kind, trace, topic);
+  }
+
+  itemName(trace: Trace, id: number): string {
+    const { callee, type } = trace.item(id);
+    return callee === NONE ? this.word('type', type, trace, { item: id }) : this.calleeName(trace, callee);
+  }
+
+  private calleeName(trace: Trace, index: number): string {
+    const { name, line } = trace.callee(index);
+    return name ? `\`${quoted(name, LONGEST_QUOTE)}\`` : this.word('anonymous', '', trace, { amount: line });
+  }
+
+  private word(key: string, special: string, trace: Trace, topic: Topic): string {
+    const { words } = this.phrases;
+    return this.fill(words[`${key}:${special}`] ?? words[key] ?? '', trace, topic);
+  }
+
+  private sentence(pattern: string, trace: Trace, topic: Topic): string {
+    return this.fill(pattern, trace, topic).replace(/^[a-z]/, (first) => first.toUpperCase());
+  }
+
+  private fill(pattern: string, trace: Trace, topic: Topic): string {
+    return pattern.replace(/\{(\w+)\}/g, (_, name: string) => String(this.value(name, trace, topic)));
+  }
+
+  private value(name: string, trace: Trace, { step, item = NONE, callee = NONE, amount = 0 }: Topic): string | number {
+    const place = step && trace.place(step.site);
+    switch (name) {
+      case 'amount':
+        return amount.toLocaleString('en');
+      case 'fn':
+        return this.calleeName(trace, callee);
+      case 'item':
+        return this.itemName(trace, item);
+      case 'type':
+        return trace.item(item).type;
+      case 'source':
+        return trace.item(item).queue.name;
+      case 'queue':
+        return this.word('queue', trace.item(item).queue.name, trace, { item });
+      case 'timeout':
+        return Math.max(0, trace.item(item).timeoutMs);
+      case 'text':
+        return quoted(trace.string(step?.subject ?? NONE), LONGEST_TEXT);
+      case 'line':
+        return place?.line ?? '';
+      default:
+        return place ? quoted((trace.files[place.file].lines[place.line - 1] ?? '').slice(...trace.range(place)), LONGEST_QUOTE) : '';
+    }
+  }
+}
+
+export const VoiceContext = createContext(new Voice('developer'));
+export const useVoice = () => useContext(VoiceContext);
+
+/** A sentence, with what stands in backticks set as code. */
+export function Prose({ text }: { text: string }) {
+  return <>{text.split('`').map((part, index) => (index % 2 ? <code>{part.replaceAll('\0', '`')}</code> : part))}</>;
+}
