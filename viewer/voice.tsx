@@ -42,7 +42,7 @@ export class Voice {
     let cases: string[] = [];
     if (itemSteps.includes(step.kind)) {
       const item = trace.item((topic.item = step.subject));
-      cases = [item.type, item.queue.name];
+      cases = [`type ${item.type}`, item.queue.name];
     } else if (functionSteps.includes(step.kind) && trace.callee((topic.callee = step.subject)).isScript) {
       cases = ['script'];
     }

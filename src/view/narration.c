@@ -132,7 +132,10 @@ static const char *pattern_for(narrator *self, topic about) {
     const gyre_trace *trace = self->trace;
     const char *kind = gyre_trace_kind_names[about.step->kind], *found = NULL;
     if (about.item != GYRE_NONE) {
-        found = phrase(self, "steps", kind, string(self, trace->items.items[about.item].type));
+        char type[96];
+        (void)snprintf(type, sizeof type, "type %s",
+                       string(self, trace->items.items[about.item].type));
+        found = phrase(self, "steps", kind, type);
         if (!found) found = phrase(self, "steps", kind, queue_name(self, about.item));
     } else if (about.function != GYRE_NONE) {
         const gyre_trace_function *function = &trace->functions.items[about.function];
