@@ -6,6 +6,7 @@ import { installMessaging } from './messaging.js';
 
 const { setImmediate } = globalThis;
 const UNSETTLED_AWAIT = 13;
+const LACKING_GLOBALS = 'Intl Temporal WebAssembly WebSocket PerformanceObserver ReadableStream TransformStream WritableStream navigator'.split(' ');
 /** @type {{ post(kind: string, value?: unknown): void, print: Function } | undefined} Only in a worker. */
 let parent;
 
@@ -70,6 +71,7 @@ function end(reason = `Exited with code ${process.exitCode}`) {
 export function start(setup) {
   Object.assign(globalThis, { global: globalThis });
   defineLazily(globalThis, { process: () => process, Buffer: () => native.builtin('buffer').Buffer }, false);
+  defineLazily(globalThis, Object.fromEntries(LACKING_GLOBALS.map((name) => [name, () => native.noteMissing(name)])), false);
   installMessaging();
   if (setup) require('gyre:node_worker_threads')[Symbol.for('gyre.start')](setup, (link) => (parent = link));
 }

@@ -40,7 +40,7 @@ static gyre_outcome *new_outcome(gyre_outcomes *outcomes, const gyre_transcript 
                   transcript->reports.length + 3;
     gyre_outcome *outcome = memory->resize(memory, NULL, size);
     char *at = (char *)(outcome + 1);
-    *outcome = (gyre_outcome){.found_at = outcomes->all.count};
+    *outcome = (gyre_outcome){.found_at = outcomes->all.count, .console_hash = transcript->hash};
     outcome->console = keep(&at, &transcript->console);
     outcome->errors = keep(&at, &transcript->errors);
     outcome->reports = keep(&at, &transcript->reports).bytes;
@@ -57,16 +57,26 @@ static bool is_simpler(const gyre_outcome *outcome, const gyre_loop_status *loop
     return deviations < outcome->deviations;
 }
 
+/* If there is no equal outcome, `*key` is free for it. */
+static gyre_outcome *find(const gyre_outcomes *outcomes, const gyre_outcome *like, uint64_t *key) {
+    *key = gyre_hash(like->console_hash, like->errors.bytes, like->errors.length);
+    gyre_outcome *known;
+    while ((known = gyre_map_get(&outcomes->by_hash, *key)) && !(equal(known->console, like->console) && equal(known->errors, like->errors))) ++*key;
+    return known;
+}
+
+bool gyre_outcomes_include(const gyre_outcomes *outcomes, const gyre_outcome *outcome) {
+    uint64_t key;
+    return find(outcomes, outcome, &key) || (outcome->ending == GYRE_CUT_AT_HORIZON && find_same_but_for_cut(outcomes, outcome->console, outcome->errors));
+}
+
 gyre_outcome *gyre_outcomes_add(gyre_outcomes *outcomes, const gyre_transcript *transcript,
                                 gyre_ending ending, const gyre_loop_status *loop,
                                 const gyre_path *path, gyre_bounds bounds) {
     gyre_lines console = gyre_lines_of(&transcript->console),
                errors = gyre_lines_of(&transcript->errors);
-    uint64_t key = gyre_hash(transcript->hash, errors.bytes, errors.length);
-    gyre_outcome *outcome;
-    while ((outcome = gyre_map_get(&outcomes->by_hash, key)) &&
-           !(equal(outcome->console, console) && equal(outcome->errors, errors)))
-        key++;
+    uint64_t key;
+    gyre_outcome *outcome = find(outcomes, &(gyre_outcome){console, errors, .console_hash = transcript->hash}, &key);
     if (!outcome && ending == GYRE_CUT_AT_HORIZON &&
         (outcome = find_same_but_for_cut(outcomes, console, errors)))
         return outcome;

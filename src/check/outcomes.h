@@ -13,6 +13,7 @@ typedef struct {
     gyre_ending ending;
     uint64_t count;       /* Schedules that gave it. */
     uint64_t probe_count; /* The same while probing, which may meet a schedule a second time. */
+    uint64_t console_hash;
     size_t found_at;
 
     gyre_schedule schedule;
@@ -31,6 +32,8 @@ typedef struct {
 gyre_outcome *gyre_outcomes_add(gyre_outcomes *outcomes, const gyre_transcript *transcript,
                                 gyre_ending ending, const gyre_loop_status *loop,
                                 const gyre_path *path, gyre_bounds bounds);
+/* `outcome` may be of another search. */
+bool gyre_outcomes_include(const gyre_outcomes *outcomes, const gyre_outcome *outcome);
 /* After the usual one, the least late come first. */
 void gyre_outcomes_sort(gyre_outcomes *outcomes);
 void gyre_outcomes_free(gyre_outcomes *outcomes);

@@ -106,7 +106,7 @@ static void tell_story(const report *self, const gyre_outcome *outcome, gyre_sto
     gyre_program program = *self->search->config.program;
     /* Having waited once for an endless task to be stopped is enough. */
     if (outcome->ending == GYRE_STOPPED_BY_LIMIT) program.limits.turn_seconds = 1;
-    gyre_story_tell(story, &program, &outcome->schedule);
+    gyre_story_tell(story, &program, &outcome->schedule, outcome->deviations ? 0 : LINES_SHOWN);
 }
 
 static void add_rule_for_first_lines(gyre_text *out, size_t synchronous, size_t microtasks) {
@@ -132,11 +132,11 @@ static void add_shared_first(report *self) {
     gyre_line line;
     for (size_t i = 0; i < shown && gyre_lines_next(&lines, &line); i++) {
         const gyre_story_line *origin = &story.lines.items[i];
-        if (origin->in_first_task) ++*(origin->in_microtask ? &microtasks : &synchronous);
+        if (origin->in_first_task) ++*(origin->in_microtask || origin->in_tick ? &microtasks : &synchronous);
         add_line(out, "    ", line);
         gyre_text_format(out, "%*s  (%s", (int)(LABEL_COLUMN - GYRE_MIN(line.length, LABEL_COLUMN)),
                          "",
-                         origin->in_microtask    ? "microtask"
+                         origin->in_tick ? "tick" : origin->in_microtask ? "microtask"
                          : origin->in_first_task ? "synchronous"
                                                  : "task");
         if (origin->site.file[0])

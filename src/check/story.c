@@ -13,7 +13,8 @@ typedef struct {
     gyre_story *story;
     gyre_world *world;
     gyre_map sites; /* Of waiting tasks, by their work's data. */
-    size_t sites_taken;
+    size_t sites_taken, lines_wanted;
+    bool in_tick;
     gyre_time most_lateness;
 } narrator;
 
@@ -22,6 +23,7 @@ static gyre_allocator *const memory = &gyre_malloc_or_exit;
 static void observe(gyre_observer *observer, const gyre_loop_event *event) {
     narrator *self = GYRE_CONTAINER(observer, narrator, observer);
     const gyre_task *running = gyre_loop_status_of(event->loop)->running;
+    if (event->kind == GYRE_EVENT_TICK_STARTED || event->kind == GYRE_EVENT_TICK_ENDED) self->in_tick = event->kind == GYRE_EVENT_TICK_STARTED;
     /* An interval that starts again keeps its site. */
     if (event->kind != GYRE_EVENT_TASK_ADDED || event->task == running) return;
     gyre_release(memory, gyre_map_remove(&self->sites, (uintptr_t)event->task));
@@ -66,30 +68,29 @@ static size_t choose(gyre_chooser *chooser, const gyre_choice *choice) {
 
 static void print(gyre_sink *sink, gyre_stream stream, const char *text, size_t length) {
     narrator *self = (narrator *)sink;
-    if (self->story->lines.count == GYRE_STORY_LINES) return;
     const gyre_loop_status *loop = gyre_loop_status_of(gyre_world_loop(self->world));
-    gyre_story_line line = {loop->turns == 1, loop->in_microtask,
+    if (self->story->lines.count == self->lines_wanted || !loop->running) return;
+    gyre_story_line line = {loop->turns == 1, loop->in_microtask, self->in_tick, gyre_task_describe(loop->running).source,
                             gyre_world_current_site(self->world)};
-    for (size_t i = 0; i <= length && self->story->lines.count < GYRE_STORY_LINES; i++)
+    for (size_t i = 0; i <= length && self->story->lines.count < self->lines_wanted; i++)
         if (i == length || text[i] == '\n') GYRE_PUSH(memory, &self->story->lines, line);
 }
 
 static void ignore_failure(gyre_sink *sink, const char *summary, const char *report) {}
 static void ignore_text(gyre_sink *sink, const char *text) {}
 
-/* What follows the last swap adds only lines, which are wanted of the usual schedule alone. */
+
 static bool has_more_to_tell(void *context) {
     narrator *self = context;
-    if (self->replayer.schedule.count) return !self->chooser.indifferent;
-    return self->story->lines.count < GYRE_STORY_LINES;
+    return !self->chooser.indifferent || self->story->lines.count < self->lines_wanted;
 }
 
 void gyre_story_tell(gyre_story *story, const gyre_program *program,
-                     const gyre_schedule *schedule) {
+                     const gyre_schedule *schedule, size_t lines_wanted) {
     *story = (gyre_story){0};
     narrator self = {.sink = {print, ignore_failure, ignore_text, ignore_text},
                      .observer = {observe},
-                     .story = story};
+                     .story = story, .lines_wanted = lines_wanted};
     gyre_replayer_init(&self.replayer, schedule);
     self.chooser = self.replayer.chooser;
     self.chooser.choose = choose;

@@ -23,11 +23,12 @@ typedef struct {
 } gyre_story_turn;
 
 typedef struct {
-    bool in_first_task, in_microtask;
+    bool in_first_task, in_microtask, in_tick;
+    gyre_source source; /* Of the task. */
     gyre_js_site site;
 } gyre_story_line;
 
-enum { GYRE_STORY_LINES = 40, GYRE_STORY_TURNS = 64 };
+enum {  GYRE_STORY_TURNS = 64 };
 
 /* Only the start of each is kept. */
 typedef struct {
@@ -36,7 +37,7 @@ typedef struct {
     gyre_story_task latest;             /* The task that was made most late. */
 } gyre_story;
 
-void gyre_story_tell(gyre_story *story, const gyre_program *program, const gyre_schedule *schedule);
+void gyre_story_tell(gyre_story *story, const gyre_program *program, const gyre_schedule *schedule, size_t lines_wanted);
 void gyre_story_free(gyre_story *story);
 
 /* Adds "the 10 ms timer set at a.js:3". */

@@ -26,14 +26,20 @@ static void print_report(const cli_options *options, const gyre_search *search) 
     gyre_text_free(&report);
 }
 
+gyre_search_config cli_search_config(const cli_options *options, const gyre_program *program) {
+    return (gyre_search_config){program, options->bounds, (double)options->budget / (1000 * GYRE_MS),
+                                !options->no_snapshots, !options->no_pruning, isatty(STDERR_FILENO) ? show_progress : NULL};
+}
+
+void cli_end_progress(const gyre_search_config *config) {
+    if (config->progress) fputs(ERASE_LINE, stderr);
+}
+
 int cli_check(const cli_options *options, const gyre_program *program) {
-    bool on_terminal = isatty(STDERR_FILENO);
+    gyre_search_config config = cli_search_config(options, program);
     gyre_search search;
-    gyre_search_run(&search, &(gyre_search_config){program, options->bounds,
-                                                   (double)options->budget / (1000 * GYRE_MS),
-                                                   !options->no_snapshots, !options->no_pruning,
-                                                   on_terminal ? show_progress : NULL});
-    if (on_terminal) fputs(ERASE_LINE, stderr);
+    gyre_search_run(&search, &config);
+    cli_end_progress(&config);
     if (options->json)
         gyre_json_write_search(stdout, &search);
     else

@@ -35,6 +35,9 @@ static const command commands[] = {
      "  gyre explain macrotask\n"
      "  gyre explain await --voice kitchen\n",
      "TERM"},
+    {"compare", COMMAND_CHECK, cli_compare, "browser, Node CommonJS and Node ESM side by side",
+     "Exits 0 if portable, 1 if not, 3 if the budget ran out first.\n\n"
+     "  gyre compare app.js\n"},
 };
 
 static const char *argument_of(const command *each) {

@@ -3,7 +3,7 @@
 #define GYRE_CLI_OPTIONS_H
 
 #include "base/vector.h"
-#include "check/schedule.h"
+#include "check/search.h"
 #include "host/world.h"
 
 enum { EXIT_USAGE = 2, EXIT_INCOMPLETE = 3 };
@@ -49,6 +49,11 @@ bool cli_refuse(const char *format, ...) GYRE_PRINTF(1, 2); /* Returns false. */
 void cli_add_shell_word(gyre_text *text, const char *word);
 
 int cli_run(const cli_options *options, const gyre_program *program);
+/* With a progress line if there is a terminal, which the second takes away. */
+gyre_search_config cli_search_config(const cli_options *options, const gyre_program *program);
+void cli_end_progress(const gyre_search_config *config);
+
+int cli_compare(const cli_options *options, const gyre_program *program);
 int cli_check(const cli_options *options, const gyre_program *program);
 int cli_view(const cli_options *options, const gyre_program *program);
 /* These get no program. */

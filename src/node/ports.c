@@ -27,9 +27,10 @@ typedef struct {
 struct port {
     gyre_target target;
     gyre_link link; /* In the list of open ports, which keeps each alive. */
-    port_end *end;  /* NULL once it is closing. */
+    port_end *end;  /* NULL once it has been closed or transferred. */
     gyre_queue *queue;
-    bool is_started, has_ref, borrows_queue;
+    uint64_t served_in_turn;
+    bool is_started, is_closing, has_ref, borrows_queue;
 };
 
 static const gyre_js_interface port_interface;
@@ -56,6 +57,10 @@ static gyre_clone *take(message *taken) {
     return clone;
 }
 
+static uint64_t current_turn(const port *self) {
+    return gyre_loop_status_of(gyre_js_loop(self->target.object.ctx))->turns;
+}
+
 static void close_port(port *self);
 static void follow_listeners(port *self);
 
@@ -63,6 +68,7 @@ static void deliver(void *data) {
     message *arrived = data;
     port *self = gyre_web_hold(arrived->end->owner);
     gyre_clone *clone = take(arrived);
+    self->served_in_turn = current_turn(self);
     gyre_js_enter(self->target.object.ctx);
     if (clone)
         gyre_web_deliver_message(&self->target, clone, NULL, NULL);
@@ -78,7 +84,7 @@ static void schedule(message *waiting) {
     static const gyre_work_type type = {"port message posted", deliver};
     port *owner = waiting->end->owner;
     bool is_first_and_closes = !waiting->clone && !waiting->link.previous;
-    if (waiting->task || !owner || !(owner->is_started || is_first_and_closes)) return;
+    if (waiting->task || !owner || owner->is_closing || !(owner->is_started || is_first_and_closes)) return;
     gyre_loop *loop = gyre_js_loop(owner->target.object.ctx);
     gyre_queue_post(owner->queue, gyre_loop_ticket(loop), (gyre_work){&type, waiting},
                     &waiting->task);
@@ -92,7 +98,7 @@ static void send(port_end *to, gyre_clone *clone) {
 }
 
 static void set_started(port *self, bool is_started) {
-    if (self->is_started == is_started || !self->end) return;
+    if (self->is_started == is_started || !self->end || self->is_closing) return;
     self->is_started = is_started;
     GYRE_LIST_EACH (message, waiting, &self->end->messages, link) {
         unschedule(waiting);
@@ -154,9 +160,17 @@ static void free_end(gyre_allocator *allocator, void *data) {
     gyre_release(allocator, end);
 }
 
-static void fire_close(void *data) {
+static void discard(port *self) {
+    JSContext *ctx = self->target.object.ctx;
+    if (self->end->group) gyre_loop_touch_shared_state(gyre_js_loop(ctx));
+    free_end(gyre_js_allocator(ctx), detach(self));
+    gyre_web_release(self);
+}
+
+static void finish_closing(void *data) {
     port *self = data;
     JSContext *ctx = self->target.object.ctx;
+    if (self->end) discard(self);
     gyre_js_enter(ctx);
     gyre_target_fire(&self->target, gyre_event_new(ctx, &gyre_event_base, "close", 0));
     gyre_js_leave(ctx);
@@ -166,21 +180,27 @@ static void drop_close(void *data) {
     gyre_web_release(data);
 }
 
-static void *transfer(JSContext *ctx, void *object) {
-    static const gyre_work_type type = {"port closed", fire_close, drop_close};
-    port_end *end = detach(object);
-    if (end->is_internal ||
-        (end->peer && end->peer->is_internal && !gyre_target_has_listener(object, "close")))
-        gyre_web_release(object);
-    else
-        gyre_loop_post(gyre_js_loop(ctx), GYRE_SOURCE_CLOSE, (gyre_work){&type, object}, NULL);
-    return end;
+/* A port that is being served is served to the end of its messages. */
+static void close_port(port *self) {
+    static const gyre_work_type type = {"port closed", finish_closing, drop_close};
+    if (!self->end || self->is_closing) return;
+    if (self->end->is_internal) {
+        discard(self);
+        return;
+    }
+    self->is_closing = true;
+    if (self->served_in_turn != current_turn(self))
+        GYRE_LIST_EACH (message, waiting, &self->end->messages, link) unschedule(waiting);
+    gyre_loop_post(gyre_js_loop(self->target.object.ctx), GYRE_SOURCE_CLOSE, (gyre_work){&type, gyre_web_hold(self)}, NULL);
 }
 
-static void close_port(port *self) {
-    JSContext *ctx = self->target.object.ctx;
-    if (self->end && self->end->group) gyre_loop_touch_shared_state(gyre_js_loop(ctx));
-    if (self->end) free_end(gyre_js_allocator(ctx), transfer(ctx, self));
+static void *transfer(JSContext *ctx, void *object) {
+    port *self = object;
+    bool is_for_worker = self->end->peer && self->end->peer->is_internal;
+    if (!is_for_worker) close_port(self);
+    port_end *end = detach(self);
+    gyre_web_release(self);
+    return end;
 }
 
 void gyre_node_close_ports(JSContext *ctx) {
@@ -193,8 +213,7 @@ void gyre_node_close_ports(JSContext *ctx) {
     }
     GYRE_LIST_EACH (port, each, &own, link) {
         gyre_list_append(open_ports(ctx), &each->link);
-        free_end(gyre_js_allocator(ctx), detach(each));
-        gyre_web_release(each);
+        discard(each);
     }
 }
 
@@ -207,6 +226,11 @@ static void free_ports(JSContext *ctx, void *unused) {
     gyre_node_close_ports(ctx);
 }
 
+static bool is_detached(const void *object) {
+    const port *self = object;
+    return !self->end || self->is_closing;
+}
+
 static JSValue post_message(JSContext *ctx, JSValueConst value, int argc, JSValueConst *argv) {
     port *self = gyre_js_unwrap(ctx, value, &port_interface);
     if (!self || !gyre_js_require_arguments(ctx, "postMessage", argc, 1)) return JS_EXCEPTION;
@@ -214,9 +238,10 @@ static JSValue post_message(JSContext *ctx, JSValueConst value, int argc, JSValu
     gyre_clone *clone = JS_IsException(list) ? NULL : gyre_web_serialize(ctx, argv[0], list);
     JS_FreeValue(ctx, list);
     if (!clone) return JS_EXCEPTION;
-    if (self->end && self->end->peer) send(self->end->peer, gyre_web_clone_share(clone));
-    if (self->end && self->end->group) {
-        gyre_loop_touch_shared_state(gyre_js_loop(ctx));
+    bool is_open = !is_detached(self);
+    if (is_open && self->end->peer) send(self->end->peer, gyre_web_clone_share(clone));
+    if (is_open && self->end->group) {
+ gyre_loop_touch_shared_state(gyre_js_loop(ctx));
         GYRE_LIST_EACH (port, other, open_ports(ctx), link)
             if (other != self && other->end->group == self->end->group)
                 send(other->end, gyre_web_clone_share(clone));
@@ -324,9 +349,7 @@ void gyre_node_add_port_natives(JSContext *ctx, JSValueConst native) {
     JS_SetPropertyFunctionList(ctx, native, functions, GYRE_COUNT(functions));
 }
 
-static bool is_detached(const void *object) {
-    return !((const port *)object)->end;
-}
+
 
 void gyre_node_install_ports(JSContext *ctx) {
     static const gyre_clone_type clone_type = {&port_interface, .is_detached = is_detached,

@@ -6,7 +6,9 @@
 #include "web/event_classes.h"
 #include "web/event_target.h"
 #include "web/missing.h"
+#include "web/network.h"
 #include "web/performance.h"
+#include "web/resource.h"
 #include "web/values.h"
 
 typedef struct {
@@ -180,6 +182,13 @@ static JSValue refuse(JSContext *ctx, JSValueConst self, int argc, JSValueConst 
     return JS_EXCEPTION;
 }
 
+static JSValue note_missing(JSContext *ctx, JSValueConst self, int argc, JSValueConst *argv) {
+    const char *name = JS_ToCString(ctx, argv[0]);
+    gyre_web_note_missing(ctx, name, "use a package from npm, or a stand-in");
+    JS_FreeCString(ctx, name);
+    return JS_UNDEFINED;
+}
+
 static JSValue sample_machine(JSContext *ctx, JSValueConst self, int argc, JSValueConst *argv) {
     gyre_js_sample(ctx, "a fact about the machine");
     return JS_DupValue(ctx, argv[0]);
@@ -198,6 +207,7 @@ void gyre_node_add_process_natives(JSContext *ctx, JSValueConst native) {
         GYRE_JS_METHOD("hold", 1, hold),
         GYRE_JS_METHOD("write", 2, write_text),
         GYRE_JS_METHOD("refuse", 2, refuse),
+        GYRE_JS_METHOD("noteMissing", 1, note_missing),
         GYRE_JS_METHOD("sample", 1, sample_machine),
         GYRE_JS_METHOD("now", 0, read_clock),
     };
@@ -228,6 +238,9 @@ void gyre_node_install(JSContext *ctx, const gyre_node_config *config) {
     gyre_web_install_events(ctx);
     gyre_web_install_abort(ctx);
     gyre_web_install_performance(ctx);
+    gyre_web_set_origin(ctx, "null");
+    gyre_web_set_base_url(ctx, "about:blank");
+    gyre_web_install_fetch(ctx);
     gyre_node_install_timers(ctx);
     gyre_node_install_rejections(ctx);
     gyre_node_install_ports(ctx);

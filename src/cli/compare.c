@@ -1,0 +1,26 @@
+/* gyre compare */
+#include "check/compare.h"
+#include "cli/options.h"
+
+int cli_compare(const cli_options *options, const gyre_program *program) {
+    const char *extension = strrchr(options->file, '.');
+    if (options->host || options->hidden || (extension && strncasecmp(extension, ".htm", 4) == 0)) {
+        cli_refuse("compare runs a script on every host, so it takes no page, --host or --hidden");
+        return EXIT_USAGE;
+    }
+    gyre_search_config config = cli_search_config(options, program);
+    gyre_comparison comparison;
+    gyre_compare(&comparison, &config);
+    cli_end_progress(&config);
+    if (options->json) {
+        gyre_comparison_write_json(stdout, &comparison);
+    } else {
+        gyre_text report = {&gyre_malloc_or_exit};
+        gyre_comparison_write(&report, &comparison);
+        fputs(report.bytes, stdout);
+        gyre_text_free(&report);
+    }
+    gyre_portability verdict = comparison.verdict;
+    gyre_comparison_free(&comparison);
+    return verdict == GYRE_UNDECIDED ? EXIT_INCOMPLETE : verdict == GYRE_NOT_PORTABLE;
+}
