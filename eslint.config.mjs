@@ -9,7 +9,7 @@ export default [
   {
     // Programs under test use unusual forms on purpose.
     files: ['tests/orderings/*/**'],
-    rules: { 'no-empty': 'off', 'no-unused-vars': 'off', 'require-yield': 'off' },
+    rules: { 'no-undef': 'off', 'no-empty': 'off', 'no-unused-vars': 'off', 'require-yield': 'off' },
   },
   ...typescript.configs.strictTypeChecked.map((config) => ({ ...config, files: ['viewer/**/*.{ts,tsx}'] })),
   {

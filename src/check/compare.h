@@ -12,7 +12,8 @@ typedef struct {
     const char *name;
     gyre_program program;
     gyre_search search;
-    gyre_line obstacle; /* The error that shows it cannot run the file; its text is NULL if it can. */
+    gyre_line
+        obstacle; /* The error that shows it cannot run the file; its text is NULL if it can. */
 } gyre_host_result;
 
 typedef enum { GYRE_PORTABLE, GYRE_NOT_PORTABLE, GYRE_UNDECIDED } gyre_portability;

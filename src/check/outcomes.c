@@ -61,13 +61,17 @@ static bool is_simpler(const gyre_outcome *outcome, const gyre_loop_status *loop
 static gyre_outcome *find(const gyre_outcomes *outcomes, const gyre_outcome *like, uint64_t *key) {
     *key = gyre_hash(like->console_hash, like->errors.bytes, like->errors.length);
     gyre_outcome *known;
-    while ((known = gyre_map_get(&outcomes->by_hash, *key)) && !(equal(known->console, like->console) && equal(known->errors, like->errors))) ++*key;
+    while ((known = gyre_map_get(&outcomes->by_hash, *key)) &&
+           !(equal(known->console, like->console) && equal(known->errors, like->errors)))
+        ++*key;
     return known;
 }
 
 bool gyre_outcomes_include(const gyre_outcomes *outcomes, const gyre_outcome *outcome) {
     uint64_t key;
-    return find(outcomes, outcome, &key) || (outcome->ending == GYRE_CUT_AT_HORIZON && find_same_but_for_cut(outcomes, outcome->console, outcome->errors));
+    return find(outcomes, outcome, &key) ||
+           (outcome->ending == GYRE_CUT_AT_HORIZON &&
+            find_same_but_for_cut(outcomes, outcome->console, outcome->errors));
 }
 
 gyre_outcome *gyre_outcomes_add(gyre_outcomes *outcomes, const gyre_transcript *transcript,
@@ -76,7 +80,8 @@ gyre_outcome *gyre_outcomes_add(gyre_outcomes *outcomes, const gyre_transcript *
     gyre_lines console = gyre_lines_of(&transcript->console),
                errors = gyre_lines_of(&transcript->errors);
     uint64_t key;
-    gyre_outcome *outcome = find(outcomes, &(gyre_outcome){console, errors, .console_hash = transcript->hash}, &key);
+    gyre_outcome *outcome =
+        find(outcomes, &(gyre_outcome){console, errors, .console_hash = transcript->hash}, &key);
     if (!outcome && ending == GYRE_CUT_AT_HORIZON &&
         (outcome = find_same_but_for_cut(outcomes, console, errors)))
         return outcome;

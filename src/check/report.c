@@ -132,11 +132,13 @@ static void add_shared_first(report *self) {
     gyre_line line;
     for (size_t i = 0; i < shown && gyre_lines_next(&lines, &line); i++) {
         const gyre_story_line *origin = &story.lines.items[i];
-        if (origin->in_first_task) ++*(origin->in_microtask || origin->in_tick ? &microtasks : &synchronous);
+        if (origin->in_first_task)
+            ++*(origin->in_microtask || origin->in_tick ? &microtasks : &synchronous);
         add_line(out, "    ", line);
         gyre_text_format(out, "%*s  (%s", (int)(LABEL_COLUMN - GYRE_MIN(line.length, LABEL_COLUMN)),
                          "",
-                         origin->in_tick ? "tick" : origin->in_microtask ? "microtask"
+                         origin->in_tick         ? "tick"
+                         : origin->in_microtask  ? "microtask"
                          : origin->in_first_task ? "synchronous"
                                                  : "task");
         if (origin->site.file[0])

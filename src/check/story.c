@@ -23,7 +23,8 @@ static gyre_allocator *const memory = &gyre_malloc_or_exit;
 static void observe(gyre_observer *observer, const gyre_loop_event *event) {
     narrator *self = GYRE_CONTAINER(observer, narrator, observer);
     const gyre_task *running = gyre_loop_status_of(event->loop)->running;
-    if (event->kind == GYRE_EVENT_TICK_STARTED || event->kind == GYRE_EVENT_TICK_ENDED) self->in_tick = event->kind == GYRE_EVENT_TICK_STARTED;
+    if (event->kind == GYRE_EVENT_TICK_STARTED || event->kind == GYRE_EVENT_TICK_ENDED)
+        self->in_tick = event->kind == GYRE_EVENT_TICK_STARTED;
     /* An interval that starts again keeps its site. */
     if (event->kind != GYRE_EVENT_TASK_ADDED || event->task == running) return;
     gyre_release(memory, gyre_map_remove(&self->sites, (uintptr_t)event->task));
@@ -70,7 +71,8 @@ static void print(gyre_sink *sink, gyre_stream stream, const char *text, size_t 
     narrator *self = (narrator *)sink;
     const gyre_loop_status *loop = gyre_loop_status_of(gyre_world_loop(self->world));
     if (self->story->lines.count == self->lines_wanted || !loop->running) return;
-    gyre_story_line line = {loop->turns == 1, loop->in_microtask, self->in_tick, gyre_task_describe(loop->running).source,
+    gyre_story_line line = {loop->turns == 1, loop->in_microtask, self->in_tick,
+                            gyre_task_describe(loop->running).source,
                             gyre_world_current_site(self->world)};
     for (size_t i = 0; i <= length && self->story->lines.count < self->lines_wanted; i++)
         if (i == length || text[i] == '\n') GYRE_PUSH(memory, &self->story->lines, line);
@@ -79,18 +81,18 @@ static void print(gyre_sink *sink, gyre_stream stream, const char *text, size_t 
 static void ignore_failure(gyre_sink *sink, const char *summary, const char *report) {}
 static void ignore_text(gyre_sink *sink, const char *text) {}
 
-
 static bool has_more_to_tell(void *context) {
     narrator *self = context;
     return !self->chooser.indifferent || self->story->lines.count < self->lines_wanted;
 }
 
-void gyre_story_tell(gyre_story *story, const gyre_program *program,
-                     const gyre_schedule *schedule, size_t lines_wanted) {
+void gyre_story_tell(gyre_story *story, const gyre_program *program, const gyre_schedule *schedule,
+                     size_t lines_wanted) {
     *story = (gyre_story){0};
     narrator self = {.sink = {print, ignore_failure, ignore_text, ignore_text},
                      .observer = {observe},
-                     .story = story, .lines_wanted = lines_wanted};
+                     .story = story,
+                     .lines_wanted = lines_wanted};
     gyre_replayer_init(&self.replayer, schedule);
     self.chooser = self.replayer.chooser;
     self.chooser.choose = choose;

@@ -28,7 +28,7 @@ typedef struct {
     gyre_js_site site;
 } gyre_story_line;
 
-enum {  GYRE_STORY_TURNS = 64 };
+enum { GYRE_STORY_TURNS = 64 };
 
 /* Only the start of each is kept. */
 typedef struct {
@@ -37,7 +37,8 @@ typedef struct {
     gyre_story_task latest;             /* The task that was made most late. */
 } gyre_story;
 
-void gyre_story_tell(gyre_story *story, const gyre_program *program, const gyre_schedule *schedule, size_t lines_wanted);
+void gyre_story_tell(gyre_story *story, const gyre_program *program, const gyre_schedule *schedule,
+                     size_t lines_wanted);
 void gyre_story_free(gyre_story *story);
 
 /* Adds "the 10 ms timer set at a.js:3". */

@@ -27,8 +27,12 @@ static void print_report(const cli_options *options, const gyre_search *search) 
 }
 
 gyre_search_config cli_search_config(const cli_options *options, const gyre_program *program) {
-    return (gyre_search_config){program, options->bounds, (double)options->budget / (1000 * GYRE_MS),
-                                !options->no_snapshots, !options->no_pruning, isatty(STDERR_FILENO) ? show_progress : NULL};
+    return (gyre_search_config){program,
+                                options->bounds,
+                                (double)options->budget / (1000 * GYRE_MS),
+                                !options->no_snapshots,
+                                !options->no_pruning,
+                                isatty(STDERR_FILENO) ? show_progress : NULL};
 }
 
 void cli_end_progress(const gyre_search_config *config) {

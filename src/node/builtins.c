@@ -5,7 +5,8 @@
 /* Each has a file in glue/node, and a line in cmake/bundles.cmake. */
 #define GLUE(X) \
     X(assert) \
-    X(buffer) X(events) X(fs) X(fs_streams) X(lexer) X(path) X(process) X(small_modules) X(stream) \
+    X(buffer) \
+    X(events) X(fs) X(fs_streams) X(lexer) X(path) X(process) X(small_modules) X(stream) \
         X(string_decoder) X(timers) X(url) X(util) X(worker_threads)
 
 static JSValue make_native(JSContext *ctx) {

@@ -84,7 +84,8 @@ static void schedule(message *waiting) {
     static const gyre_work_type type = {"port message posted", deliver};
     port *owner = waiting->end->owner;
     bool is_first_and_closes = !waiting->clone && !waiting->link.previous;
-    if (waiting->task || !owner || owner->is_closing || !(owner->is_started || is_first_and_closes)) return;
+    if (waiting->task || !owner || owner->is_closing || !(owner->is_started || is_first_and_closes))
+        return;
     gyre_loop *loop = gyre_js_loop(owner->target.object.ctx);
     gyre_queue_post(owner->queue, gyre_loop_ticket(loop), (gyre_work){&type, waiting},
                     &waiting->task);
@@ -191,7 +192,8 @@ static void close_port(port *self) {
     self->is_closing = true;
     if (self->served_in_turn != current_turn(self))
         GYRE_LIST_EACH (message, waiting, &self->end->messages, link) unschedule(waiting);
-    gyre_loop_post(gyre_js_loop(self->target.object.ctx), GYRE_SOURCE_CLOSE, (gyre_work){&type, gyre_web_hold(self)}, NULL);
+    gyre_loop_post(gyre_js_loop(self->target.object.ctx), GYRE_SOURCE_CLOSE,
+                   (gyre_work){&type, gyre_web_hold(self)}, NULL);
 }
 
 static void *transfer(JSContext *ctx, void *object) {
@@ -241,7 +243,7 @@ static JSValue post_message(JSContext *ctx, JSValueConst value, int argc, JSValu
     bool is_open = !is_detached(self);
     if (is_open && self->end->peer) send(self->end->peer, gyre_web_clone_share(clone));
     if (is_open && self->end->group) {
- gyre_loop_touch_shared_state(gyre_js_loop(ctx));
+        gyre_loop_touch_shared_state(gyre_js_loop(ctx));
         GYRE_LIST_EACH (port, other, open_ports(ctx), link)
             if (other != self && other->end->group == self->end->group)
                 send(other->end, gyre_web_clone_share(clone));
@@ -348,8 +350,6 @@ void gyre_node_add_port_natives(JSContext *ctx, JSValueConst native) {
     };
     JS_SetPropertyFunctionList(ctx, native, functions, GYRE_COUNT(functions));
 }
-
-
 
 void gyre_node_install_ports(JSContext *ctx) {
     static const gyre_clone_type clone_type = {&port_interface, .is_detached = is_detached,

@@ -81,11 +81,14 @@ static const name_group unfired_events[] = {
 };
 
 static const name_group node_globals[] = {
-    {" process ", "this is Node's, so pass --host node; or use queueMicrotask, the nearest thing to process.nextTick"},
-    {" setImmediate clearImmediate ", "this is Node's, so pass --host node; or use setTimeout or a MessageChannel"},
+    {" process ", "this is Node's, so pass --host node; or use queueMicrotask, the nearest thing "
+                  "to process.nextTick"},
+    {" setImmediate clearImmediate ",
+     "this is Node's, so pass --host node; or use setTimeout or a MessageChannel"},
     {" require module exports ", "this is CommonJS, so pass --host node; or use import and export"},
     {" __dirname __filename ", "this is CommonJS; use import.meta.url in a module"},
-    {" Buffer ", "this is Node's, so pass --host node; or use Uint8Array, TextEncoder and TextDecoder"},
+    {" Buffer ",
+     "this is Node's, so pass --host node; or use Uint8Array, TextEncoder and TextDecoder"},
     {" global ", "this is Node's, so pass --host node; or use globalThis"},
 };
 

@@ -139,7 +139,8 @@ static gyre_resource load_once(load *self) {
     const char *url = self->request.url = self->url.bytes;
     if (strncmp(url, "data:", 5) == 0) return gyre_web_load_data_url(self->ctx, url);
     /* Node has no origin to keep to. */
-    bool same_origin = gyre_loop_has_phases(gyre_js_loop(self->ctx)) || has_origin(self->ctx, url, gyre_web_origin(self->ctx));
+    bool same_origin = gyre_loop_has_phases(gyre_js_loop(self->ctx)) ||
+                       has_origin(self->ctx, url, gyre_web_origin(self->ctx));
     if (strncmp(url, "blob:", 5) == 0) {
         if (!same_origin) return (gyre_resource){"the blob: URL belongs to another origin"};
         if (strcmp(self->request.method, "GET") != 0)

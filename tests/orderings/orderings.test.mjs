@@ -22,3 +22,8 @@ test('a dynamic import races a timer', () => {
   const files = Object.fromEntries(names.map((name) => [name, readFileSync(join(here, 'browser', name))]));
   assert.equal(judge(folder(files)), '1 passed, 0 failed');
 });
+
+test("Node's orderings and races", () => {
+  assert.equal(judge(join(here, 'node')), '36 passed, 0 failed');
+  assert.equal(judge(join(here, 'races'), '--host', 'node'), '7 passed, 0 failed');
+});

@@ -9,7 +9,7 @@ void gyre_web_install_fetch(JSContext *ctx) {
     gyre_js_expose(ctx, &gyre_response_interface);
     gyre_js_expose(ctx, &gyre_form_data_interface);
     gyre_web_install_blobs(ctx);
-    }
+}
 
 void gyre_web_install_network(JSContext *ctx) {
     gyre_web_install_fetch(ctx);
