@@ -1,6 +1,6 @@
 // The same race under fast-check's scheduler, until it has met every order. It is spared
 // rebuilding the rows for each run, which a test that changed them would have to do.
-import fc from 'fast-check';
+import * as fc from 'fast-check';
 
 const rows = Array.from({ length: 42000 }, (_, id) => ({ id, name: `row ${id}`, hits: 0 }));
 const seen = new Set();

@@ -81,7 +81,7 @@ void gyre_channel_post(gyre_channel_end *receiver, JSContext *ctx, gyre_clone *c
     message *item = gyre_allocate(receiver->allocator, sizeof *item);
     *item = (message){{0}, receiver->allocator, receiver, clone, gyre_loop_ticket(loop)};
     gyre_list_append(&receiver->messages, &item->link);
-    if (receiver->started) add_task(receiver, item);
+    if (receiver->port && receiver->started) add_task(receiver, item);
 }
 
 void gyre_channel_start(gyre_channel_end *end) {

@@ -5,8 +5,9 @@
 #define APP_VERSION "5.0 (X11; Linux x86_64) gyre/" GYRE_VERSION
 
 enum { LANGUAGE = 6, LANGUAGES, ON_LINE };
-static const char *const strings[] = {
-    "Mozilla", "Netscape", APP_VERSION, "Linux x86_64", "Gecko", ("Mozilla/" APP_VERSION), "en-US"};
+static const char app_version[] = APP_VERSION, user_agent[] = "Mozilla/" APP_VERSION;
+static const char *const strings[] = {"Mozilla", "Netscape", app_version, "Linux x86_64",
+                                      "Gecko",   user_agent, "en-US"};
 
 static void make_languages(JSContext *ctx, void *state) {
     JSValue list = JS_NewArray(ctx);

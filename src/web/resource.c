@@ -221,9 +221,9 @@ gyre_resource gyre_web_load(JSContext *ctx, const gyre_request *request) {
     gyre_allocator *allocator = gyre_js_allocator(ctx);
     load self = {ctx, *request, .url = {allocator}, {allocator}, gyre_web_origin(ctx)};
     if (!request->method) self.request.method = "GET";
-    (void)GYRE_RESERVE(allocator, &self.headers, request->headers.count + 1); /* For Origin. */
-    for (size_t i = 0; i < request->headers.count; i++)
-        self.headers.items[i] = request->headers.items[i];
+    GYRE_EACH (const gyre_header, header, &request->headers)
+        GYRE_PUSH(allocator, &self.headers, *header);
+    GYRE_PUSH(allocator, &self.headers, (gyre_header){0}); /* Room for Origin. */
     self.request.headers.items = self.headers.items;
     gyre_text_add_string(&self.url, request->url);
 
