@@ -286,6 +286,7 @@ typedef struct {
         uint64_t name;
         uint32_t loop;
         bool shared;
+        uint64_t reached; /* The other loops that it gave work; all, for a turn of Node's. */
         uint64_t sent_to; /* Loops of Node's, whose next turn may then go another way. */
     } turn;
 } gyre_loop_status;

@@ -37,8 +37,8 @@ static void record(gyre_path *path, gyre_decision *decision, const gyre_choice *
 }
 
 /* The first option from `pick` on that is awake, or the count. */
-static uint32_t first_awake(const gyre_decision *decision, uint32_t pick) {
-    while (pick < 64 && decision->asleep >> pick & 1) pick++;
+static uint32_t first_awake(uint64_t asleep, uint32_t pick) {
+    while (pick < 64 && asleep >> pick & 1) pick++;
     return pick;
 }
 
@@ -50,14 +50,59 @@ static bool spans_loops(const gyre_choice *choice) {
     return false;
 }
 
+static uint32_t loop_of(const gyre_choice *choice, size_t option) {
+    return gyre_loop_describe(gyre_task_describe(choice->options[option].task).loop).number;
+}
+
+/* What a sleeping option of the same loop would do is not seen here, so then nothing is put off. */
+static void put_off_other_loops(gyre_decision *decision, const gyre_choice *choice) {
+    if (choice->count > 64) return;
+    uint64_t others = 0;
+    decision->loop = loop_of(choice, decision->pick);
+    for (size_t i = 0; i < choice->count; i++)
+        others |= (uint64_t)(loop_of(choice, i) != decision->loop) << i;
+    if (!(decision->asleep & ~others)) decision->put_off = others;
+}
+
+static bool others_may_matter(const gyre_decision *decision) {
+    uint64_t own = GYRE_LOOP_BIT(decision->loop);
+    gyre_effects later = decision->effects;
+    if (later.reached & own || later.shared_by & ~own) return true;
+    GYRE_EACH (gyre_footprint, turn, &decision->tried)
+        if (turn->shared || (turn->visible && later.printed_by & ~own)) return true;
+    return false;
+}
+
+static void add_effects(gyre_effects *to, gyre_effects more) {
+    *to = (gyre_effects){to->shared_by | more.shared_by, to->printed_by | more.printed_by,
+                         to->reached | more.reached};
+}
+
+static gyre_effects effects_of(gyre_footprint turn) {
+    uint64_t own = GYRE_LOOP_BIT(turn.loop);
+    return (gyre_effects){turn.shared ? own : 0, turn.visible ? own : 0,
+                          turn.loop < 64 ? turn.reached : UINT64_MAX}; /* Bits repeat from there. */
+}
+
+/* The option to take after the present one, or the count. */
+static uint32_t next_option(const gyre_decision *decision, bool with_put_off) {
+    if (!decision->put_off) return first_awake(decision->asleep, decision->pick + 1);
+    uint64_t done = decision->asleep | (uint64_t)1 << decision->pick;
+    uint32_t next = first_awake(done | decision->put_off, 0);
+    return next < decision->count || !with_put_off ? next : first_awake(done, 0);
+}
+
 static void add_decision(gyre_path *path, const gyre_choice *choice) {
     gyre_decision decision = {(uint32_t)choice->count, 0, choice->options[0].name};
     if (path->uses_sleep_sets && choice->kind == GYRE_CHOICE_TASK) {
         for (size_t i = 0; i < GYRE_MIN(choice->count, 64); i++)
             decision.asleep |= (uint64_t)gyre_sleep_has(&path->sleep, choice->options[i].name) << i;
         /* If all are asleep, any will do: the end of its turn abandons the schedule. */
-        decision.pick = first_awake(&decision, 0) % decision.count;
-        if (spans_loops(choice)) GYRE_PUSH(memory, &decision.tried, (gyre_footprint){0});
+        decision.pick = first_awake(decision.asleep, 0) % decision.count;
+        if (spans_loops(choice)) {
+            GYRE_PUSH(memory, &decision.tried, (gyre_footprint){0});
+            put_off_other_loops(&decision, choice);
+        }
     }
     GYRE_PUSH(memory, &path->decisions, decision);
 }
@@ -77,6 +122,8 @@ size_t gyre_path_choose(gyre_path *path, const gyre_choice *choice) {
 
 bool gyre_path_end_turn(gyre_path *path, gyre_footprint turn) {
     bool repeats = gyre_sleep_has(&path->sleep, turn.name);
+    if (path->cursor)
+        add_effects(&path->decisions.items[path->cursor - 1].effects, effects_of(turn));
     if (!path->turn_decision) {
         gyre_sleep_pass(&path->sleep, turn, NULL, 0);
         return !repeats;
@@ -94,12 +141,14 @@ bool gyre_path_end_turn(gyre_path *path, gyre_footprint turn) {
 bool gyre_path_advance(gyre_path *path) {
     for (; path->decisions.count; path->decisions.count--) {
         gyre_decision *last = GYRE_LAST(&path->decisions);
-        uint32_t next = first_awake(last, last->pick + 1);
+        uint32_t next = next_option(last, last->put_off && others_may_matter(last));
         if (next < last->count && (last->pick || last->deviations < path->most_deviations)) {
+            if (last->put_off) last->asleep |= (uint64_t)1 << last->pick;
             last->pick = next;
             if (last->tried.count) GYRE_PUSH(memory, &last->tried, (gyre_footprint){0});
             return true;
         }
+        if (path->decisions.count > 1) add_effects(&last[-1].effects, last->effects);
         path->was_pruned |= next < last->count;
         GYRE_VECTOR_FREE(memory, &last->tried);
     }
@@ -114,7 +163,7 @@ bool gyre_path_may_return(const gyre_path *path) {
     if (gyre_path_deviations(path) >= path->most_deviations) return false;
     if (path->cursor == path->decisions.count) return true;
     const gyre_decision *next = &path->decisions.items[path->cursor];
-    return first_awake(next, next->pick + 1) < next->count;
+    return next_option(next, true) < next->count;
 }
 
 gyre_schedule gyre_path_schedule(const gyre_path *path, gyre_bounds bounds) {

@@ -5,10 +5,22 @@
 #include "check/schedule.h"
 #include "check/sleep.h"
 
+/* What the turns from some choice on have done, in all the schedules so far. A bit for each loop.
+ */
+typedef struct {
+    uint64_t shared_by, printed_by, reached;
+} gyre_effects;
+
 typedef struct {
     uint32_t count, pick;
     uint64_t usual_name;
-    uint64_t asleep; /* A bit for each of the first 64 options. */
+    uint64_t asleep; /* A bit for each of the first 64 options. Those that were tried join it. */
+    /* The options of loops other than `loop`, which are put off. If, after each of this loop's,
+     * no other loop ever does anything that could affect it, taking theirs first changes nothing.
+     */
+    uint64_t put_off;
+    uint32_t loop;
+    gyre_effects effects;
     /* If the options are of several loops: what each one taken so far did, this one last. */
     GYRE_VECTOR(gyre_footprint) tried;
     /* The schedule up to and including this choice. */

@@ -52,8 +52,14 @@ static void end_turn(gyre_runner *self, bool ends_program) {
     if (!loop->has_siblings) return;
     const gyre_transcript *transcript = self->config.transcript;
     size_t length = transcript->console.length + transcript->errors.length;
-    gyre_footprint turn = {loop->turn.name, loop->turn.loop, loop->turn.shared || ends_program,
-                           length != self->outcome_length, loop->turn.sent_to};
+    gyre_footprint turn = {loop->turn.name,
+                           loop->turn.loop,
+                           loop->turn.shared || ends_program,
+                           length != self->outcome_length,
+                           loop->turn.sent_to,
+                           loop->turn.reached};
+    /* What a bound has cut off might have done anything. */
+    if (loop->late_bound_mattered || loop->latency_bound_mattered) turn.reached = UINT64_MAX;
     self->redundant = self->in_turn && !gyre_path_end_turn(self->path, turn);
     self->outcome_length = length;
 }

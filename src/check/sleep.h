@@ -11,9 +11,9 @@
 typedef struct {
     uint64_t name;
     uint32_t loop;
-    bool shared;      /* See gyre_loop_status. */
-    bool visible;     /* It added to the outcome. */
-    uint64_t sent_to; /* See gyre_loop_status. */
+    bool shared;               /* See gyre_loop_status. */
+    bool visible;              /* It added to the outcome. */
+    uint64_t sent_to, reached; /* See gyre_loop_status. */
 } gyre_footprint;
 
 /* The sets along a path lie one after another in `log`; the current one is the last. */

@@ -100,6 +100,7 @@ static void begin_turn(timeline *line, gyre_task *task) {
     loop->last_turn_name = task->name;
     line->status.turn.loop = loop->info.number;
     line->status.turn.sent_to = 0;
+    line->status.turn.reached = loop->phases ? UINT64_MAX : 0;
     line->turn_start = line->now;
     line->turn_delay = 0;
     line->turn_first_order = line->next_order + 1;

@@ -112,6 +112,7 @@ gyre_status gyre_task_added(gyre_task *task, gyre_task **out) {
     if (is_siblings_turn(loop)) {
         task->flags |= TASK_REMOTE;
         if (!task->queue->is_extra) gyre_loop_touch_shared_state(loop);
+        loop->line->status.turn.reached |= GYRE_LOOP_BIT(loop->info.number);
         if (loop->phases) loop->line->status.turn.sent_to |= GYRE_LOOP_BIT(loop->info.number);
     }
     if (loop->phases) gyre_phases_count(task, 1);

@@ -7,7 +7,9 @@ import { withSpawn } from './support.mjs';
 
 // Each agent has `port`, joined to another agent, and counts what it has seen in `n`.
 function generate({ below, pick }) {
-  let budget = 4 + below(3), label = 0;
+  let budget = 5 + below(3), label = 0;
+  // Actions that all loops can see stop most pruning, so half of the programs have none.
+  const sharing = below(2), shared = (...actions) => (sharing ? actions : []);
   const action = (own) => {
     if (budget-- <= 0) return 'n++;';
     return pick([
@@ -16,19 +18,18 @@ function generate({ below, pick }) {
       () => `setTimeout(() => { n++; ${action(own)} });`,
       () => `fetch('data:,').then(() => { ${action(own)} });`,
       () => 'port?.postMessage(n);',
-      () => 'port?.close();',
-      () => 'radio.postMessage(n);',
+      ...shared(() => 'port?.close();', () => 'radio.postMessage(n);'),
       ...own,
     ])();
   };
   const listen = (name) => `let n = 0, port; const radio = new BroadcastChannel('r');
     const hear = (e) => { n++; ${below(3) ? `console.log('${name}' + e.data);` : ''} }; radio.onmessage = hear;`;
-  const inWorker = [() => 'postMessage(n);', () => 'postMessage(n);', () => 'close();', () => 'reportError(n);'];
+  const inWorker = [() => 'postMessage(n);', () => 'postMessage(n);', () => 'close();', ...shared(() => 'reportError(n);')];
   const worker = (name) => `spawn(() => { ${listen(name)}
-    onmessage = (e) => { if (e.ports[0]) (port = e.ports[0]).onmessage = hear; else hear(e); ${below(2) ? action(inWorker) : ''} }; ${action(inWorker)} })`;
+    onmessage = (e) => { if (e.ports[0]) (port = e.ports[0]).onmessage = hear; else hear(e); ${below(2) ? action(inWorker) : ''} }; ${action(inWorker)} ${action(inWorker)} })`;
   const count = 1 + below(2), any = () => `w[${below(count)}]`;
-  const inPage = [() => `${any()}.postMessage(n);`, () => `${any()}.terminate();`, () => `requestIdleCallback(() => console.log('idle' + n));`,
-    () => `try { ${any()}.postMessage(n, [port]); } catch {}`];
+  const inPage = [() => `${any()}.postMessage(n);`, () => `requestIdleCallback(() => console.log('idle' + n));`,
+    ...shared(() => `${any()}.terminate();`, () => `try { ${any()}.postMessage(n, [port]); } catch {}`)];
   return withSpawn(`${listen('page')} const w = [${['a', 'b'].slice(0, count).map(worker)}];
     for (const each of w) { each.onmessage = hear; each.onerror = (e) => (console.log(e.message), false); }
     const ends = new MessageChannel(); (port = ends.port1).onmessage = hear; w[0].postMessage(0, [ends.port2]);
@@ -61,8 +62,10 @@ test('lateness that is spread over a chain of tasks is found', () => {
 
 test('busy, silent workers do not multiply schedules', () => {
   const page = "setTimeout(() => console.log('a'), 1); setTimeout(() => console.log('b'));";
-  const busy = 'spawn(() => { let left = 20; (function again() { if (left--) setTimeout(again); })(); });';
-  const report = check(withSpawn(busy + busy + page), '--strict');
-  assert.ok(report.complete);
-  assert.equal(report.schedules, check(page, '--strict').schedules);
+  const busy = 'spawn(() => { let left = 100; (function again() { if (left--) setTimeout(again); })(); });';
+  for (const workers of [2, 5]) {
+    const report = check(withSpawn(busy.repeat(workers) + page));
+    assert.ok(report.complete);
+    assert.equal(report.schedules, check(page).schedules);
+  }
 });
