@@ -62,9 +62,10 @@ static bool resolve(gyre_module_loader *self, JSContext *ctx, const char *referr
     return ok || refuse(ctx, specifier);
 }
 
-/* The root's file of that name, or NULL if the name is a URL. */
+/* The root's file of that name, or NULL if the name is a URL or CORS applies. */
 static const gyre_file *file_for(gyre_origin *self, JSContext *ctx, const char *name) {
-    if (gyre_web_script_name_is_url(name)) return NULL;
+    if (gyre_web_script_name_is_url(name) || strcmp(gyre_web_origin(ctx), GYRE_ORIGIN) != 0)
+        return NULL;
     char *path = js_strndup(ctx, name, strcspn(name, "?#"));
     const gyre_file *file = gyre_files_read_text(self->files, path);
     js_free(ctx, path);

@@ -93,7 +93,10 @@ static JSValue read_regexp(reader *self) {
     JSValue arguments[2];
     arguments[0] = read_string(self);
     arguments[1] = read_string(self);
-    JSValue regexp = js_regexp_constructor(self->ctx, JS_UNDEFINED, 2, arguments);
+    /* It looks at the running function, and a message arrives with none on the stack. */
+    JSValue construct = JS_NewCFunction(self->ctx, js_regexp_constructor, "RegExp", 2);
+    JSValue regexp = JS_Call(self->ctx, construct, JS_UNDEFINED, 2, arguments);
+    JS_FreeValue(self->ctx, construct);
     JS_FreeValue(self->ctx, arguments[0]);
     JS_FreeValue(self->ctx, arguments[1]);
     return regexp;

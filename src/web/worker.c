@@ -62,7 +62,7 @@ static void run_worker(void *data) {
     gyre_child_begin(self->child);
     gyre_text text = {gyre_js_allocator(ctx)}, name = text;
     gyre_web_add_decoded(&text, self->script.bytes, self->script.length);
-    gyre_web_add_script_name(&name, self->script.url);
+    gyre_web_add_script_name(&name, self->is_module ? gyre_web_base_url(ctx) : self->script.url);
     if (!self->is_module) {
         gyre_js_run_script(ctx, text.bytes, text.length, name.bytes);
     } else if (!gyre_js_try_module(ctx, text.bytes, text.length, name.bytes)) {
@@ -130,6 +130,16 @@ static bool read_options(JSContext *ctx, JSValueConst options, gyre_text *name, 
     return ok;
 }
 
+/* The standard fires `error` for this. Chromium throws, and pages rely on that to fall back. */
+static bool require_own_origin(JSContext *ctx, const char *url) {
+    gyre_text origin = {gyre_js_allocator(ctx)};
+    gyre_web_add_url_origin(&origin, url);
+    bool ok = strncmp(url, "data:", 5) == 0 || strcmp(origin.bytes, gyre_web_origin(ctx)) == 0;
+    gyre_text_free(&origin);
+    if (!ok) gyre_web_throw(ctx, "SecurityError", "Worker: %.200s is on another origin.", url);
+    return ok;
+}
+
 static JSValue construct(JSContext *ctx, JSValueConst new_target, int argc, JSValueConst *argv) {
     if (!gyre_js_require_arguments(ctx, "Worker", argc, 1)) return JS_EXCEPTION;
     worker *self = gyre_js_construct(ctx, new_target, &interface);
@@ -140,6 +150,7 @@ static JSValue construct(JSContext *ctx, JSValueConst new_target, int argc, JSVa
     if (ok && !(ok = gyre_web_parse_url(ctx, &self->url, gyre_text_string(&input), NULL)))
         gyre_web_throw(ctx, "SyntaxError", "Worker: '%.200s' is not a URL.",
                        gyre_text_string(&input));
+    ok = ok && require_own_origin(ctx, self->url.bytes);
     if (ok) {
         keep(ctx, self);
         start(ctx, self, gyre_text_string(&name));

@@ -23,9 +23,10 @@ typedef struct {
 
 static const gyre_js_interface base_interface, dedicated_interface;
 
-/* HTML, #fetch-a-classic-worker-imported-script, then running it with errors rethrown. */
-static bool import_script(JSContext *ctx, const char *url) {
-    gyre_resource script = gyre_web_load(ctx, &(gyre_request){url});
+/* HTML, #fetch-a-classic-worker-imported-script, then running it with errors rethrown.
+ * `script` is zeroed unless it has been loaded. */
+static bool import_script(JSContext *ctx, const char *url, gyre_resource script) {
+    if (!script.latency) script = gyre_web_load(ctx, &(gyre_request){url});
     if (!gyre_resource_is_ok(&script) || !gyre_resource_is_javascript(&script)) {
         gyre_web_throw(ctx, "NetworkError", "importScripts: %.200s %s.", url,
                        gyre_resource_is_ok(&script) ? "is not JavaScript" : "failed to load");
@@ -64,8 +65,15 @@ static JSValue import_scripts(JSContext *ctx, JSValueConst this, int argc, JSVal
     gyre_text urls = {gyre_js_allocator(ctx)};
     bool ok = true;
     for (int i = 0; ok && i < argc; i++) ok = add_url(ctx, &urls, argv[i]);
-    for (size_t at = 0; ok && at < urls.length; at += strlen(urls.bytes + at) + 1)
-        ok = import_script(ctx, urls.bytes + at);
+    /* A blob is taken as its URL is parsed, so an earlier script cannot revoke it. */
+    gyre_resource *blobs = gyre_allocate(urls.allocator, ((size_t)argc + 1) * sizeof *blobs);
+    const char *url = urls.bytes;
+    for (int i = 0; ok && i < argc; i++, url += strlen(url) + 1)
+        if (strncmp(url, "blob:", 5) == 0) blobs[i] = gyre_web_load(ctx, &(gyre_request){url});
+    url = urls.bytes;
+    for (int i = 0; ok && i < argc; i++, url += strlen(url) + 1)
+        ok = import_script(ctx, url, blobs[i]);
+    gyre_release(urls.allocator, blobs);
     gyre_text_free(&urls);
     return ok ? JS_UNDEFINED : JS_EXCEPTION;
 }

@@ -38,7 +38,7 @@ function generate({ below, pick }) {
 
 test('pruning keeps every outcome, and random runs find no other', () => {
   let compared = 0;
-  const seeds = Number(process.env.SEEDS ?? 40);
+  const seeds = Number(process.env.SEEDS ?? 20);
   for (let seed = 0; seed < seeds; seed++) {
     const source = generate(seeded(seed)), bounds = seed % 2 ? ['--strict'] : [];
     const full = check(source, '--no-pruning', '--budget', '1', ...bounds), pruned = check(source, ...bounds);

@@ -27,6 +27,11 @@ for (const [name, source, expected] of [
   ['ports and buffers move', `const { port1, port2 } = new MessageChannel(), bytes = new Uint8Array([7]);
     spawn(() => { onmessage = (e) => e.ports[0].postMessage(e.data[0]); }).postMessage(bytes, [port2, bytes.buffer]);
     port1.onmessage = log; console.log(bytes.length)`, ['0 7']],
+  ['built-in objects arrive whole', `const w = spawn(() => { onmessage = (e) => postMessage(e.data); });
+    w.onmessage = (e) => console.log(e.data.map((each) => each.constructor.name).join(), e.data[0].test('A'));
+    w.postMessage([/a/i, new Map(), new Set(), new Date(0), new DataView(new ArrayBuffer(1)), new Int8Array(1), new RangeError(), new Blob(), Object(1n)])`,
+  ['RegExp,Map,Set,Date,DataView,Int8Array,RangeError,Blob,BigInt true']],
+  ['another origin is refused', "try { new Worker('//other.test/a.js') } catch (e) { console.log(e.name) }", ['SecurityError']],
   ['a broadcast reaches a worker only once it listens', `const channel = new BroadcastChannel('c'); channel.onmessage = log;
     spawn(() => { const own = new BroadcastChannel('c'); own.onmessage = () => own.postMessage('heard'); });
     setTimeout(() => channel.postMessage(0), 50)`, ['', 'heard']],

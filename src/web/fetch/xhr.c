@@ -170,6 +170,7 @@ static JSValue get_response(JSContext *ctx, gyre_xhr *self) {
 }
 
 static JSValue get_document(JSContext *ctx, const gyre_xhr *self) {
+    if (!in_window(ctx)) return JS_UNDEFINED;
     if (self->response_type != PLAIN) return invalid_state(ctx, "the response is not a document");
     if (self->state != XHR_DONE || !self->response_headers || !strcasestr(final_type(self), "xml"))
         return JS_NULL;
