@@ -49,9 +49,11 @@ function reason(trace: Trace, early: number, late: number): [rule: string, why: 
   }
   if (first.queue.holdsMicrotasks) return ['microtask-or-task', 'Every microtask runs before the next task does.'];
   if (isCausedBy(trace, secondTask.id, firstTask.id)) return ['task-queue', 'A task cannot start until the code that led to it has finished.'];
+  if ([firstTask, secondTask].every(({ type }) => type.startsWith('scheduler'))) return ['idle-and-priority', 'Scheduler tasks run by priority, and then by age.'];
+  if (secondTask.queue.name === 'idle' && firstTask.queue.name !== 'idle') return ['idle-and-priority', 'An idle callback waits until nothing else can run.'];
+  if (firstTask.queue !== secondTask.queue && trace.hasPhases) return ['node', 'Node’s phases come in a fixed order.'];
   if (firstTask.queue !== secondTask.queue) return ['event-loop', 'The second task cannot be picked until the first has run.'];
   if (firstTask.timeoutMs >= 0) return ['set-timeout', 'A timer cannot overtake an earlier one whose delay is no longer than its own.'];
-  if (firstTask.queue.name === 'scheduler') return ['idle-and-priority', 'Scheduler tasks run by priority, and then by age.'];
   return ['task-sources', 'Tasks of one source run in the order they were queued.'];
 }
 
@@ -78,7 +80,7 @@ function impossible(answer: string[], outcomes: Outcome[], trace: Trace): Grade 
     }
   }
   const matched = Math.max(...outcomes.map((outcome) => firstDifference(answer, linesOf(outcome))));
-  const where = matched < answer.length ? `After your first ${matched} line(s), ${quote(answer[matched])} cannot be next.` : 'More would be printed.';
+  const where = matched < answer.length ? `${quote(answer[matched])} cannot be line ${matched + 1} after the lines that you put before it.` : 'More would be printed.';
   return { ...grade, rule: 'task-queue', detail: `${where} A task and its microtasks run to their end before any other task.` };
 }
 

@@ -6,6 +6,7 @@ import { type Program, voiceNames, type VoiceName } from './formats';
 import { Header } from './header';
 import { useKeys } from './keys';
 import { Console } from './panels/console';
+import { Findings } from './panels/findings';
 import { Glossary } from './panels/glossary';
 import { Help } from './panels/help';
 import { Outcomes } from './panels/outcomes';
@@ -67,6 +68,7 @@ function Workspace({ view, session, draft }: { view: string; session: Session; d
         <div class="side">
           <ProgramPanel session={session} draft={draft} following={drawing} />
           {shown && drawing && <Console trace={shown.trace} step={step} />}
+          {shown && drawing && <Findings session={session} shown={shown} />}
         </div>
         {shown && drawing && <Stage session={session} shown={shown} />}
         {shown && view === 'outcomes' && (found ? <Outcomes session={session} shown={shown} search={found.check} /> : pending)}

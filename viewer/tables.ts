@@ -93,6 +93,10 @@ export class Tables {
     return { file, line, endLine, columns: [column, endColumn] };
   }
 
+  code(place: Place): string {
+    return (this.files[place.file].lines[place.line - 1] ?? '').slice(...this.range(place));
+  }
+
   /** The part of its first line that a place covers, in UTF-16 units. */
   range({ file, line, endLine, columns }: Place): [number, number] {
     const text = this.files[file].lines[line - 1] ?? '';

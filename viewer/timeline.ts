@@ -1,11 +1,11 @@
 // Draws the timeline. The work grows with its width in pixels, not with the length of the run.
-import { calleeLabel, colourOf, formatMs } from './panels/lane';
+import { colourOf, formatMs } from './panels/lane';
 import { countUpTo, type Spans } from './spans';
 import { NONE } from './tables';
 import type { Trace } from './trace';
 import type { Voice } from './voice';
 
-const [LINKS, ROW, BAR, RULER] = [16, 22, 19, 16];
+const [LINKS, ROW, BAR, RULER] = [14, 21, 19, 14];
 const LANE = LINKS + 2 * ROW;
 const MOST_LINKS = 150;
 
@@ -50,9 +50,12 @@ export class Axis {
     this.pan(0);
   }
 
-  reveal(step: number): void {
+  /** Returns whether it had to move. */
+  reveal(step: number): boolean {
     const fraction = this.fractionOf(step);
-    if (fraction < 0 || fraction >= 1) this.pan(fraction - 0.5);
+    if (fraction >= 0 && fraction < 1) return false;
+    this.pan(fraction - 0.5);
+    return true;
   }
 }
 
@@ -86,7 +89,7 @@ function drawBars(drawing: Drawing, { ids, starts, ends }: Spans, voice: Voice):
     pen.fillStyle = colour(colourOf(item));
     pen.fillRect(left, top, 2, BAR);
     if (size > 28) {
-      const label = item.callee === NONE ? voice.label('type', item.type) : calleeLabel(trace, item.callee);
+      const label = item.callee === NONE ? voice.label('type', item.type) : trace.calleeLabel(item.callee);
       pen.fillStyle = colour('ink');
       pen.fillText(label.slice(0, (size - 8) / 7.3), left + 6, top + 14);
     }
@@ -127,7 +130,7 @@ function drawRuler(drawing: Drawing, bottom: number): void {
     x += 70;
   }
   pen.fillStyle = colour('danger');
-  for (const { step, kind } of trace.choices) if (kind === 'task') pen.fillText('◆', xOf(drawing, step) - 3, trace.step(step).lane * LANE + LINKS - 1);
+  for (const { step, kind } of trace.choices) if (kind === 'task' || kind === 'timing') pen.fillText('◆', xOf(drawing, step) - 3, trace.step(step).lane * LANE + LINKS - 1);
   for (const step of trace.marks.slice(0, MOST_LINKS)) {
     const x = xOf(drawing, step);
     pen.fillRect(x - 1, 0, 2, bottom - RULER);
@@ -135,26 +138,37 @@ function drawRuler(drawing: Drawing, bottom: number): void {
   }
 }
 
-export function drawTimeline(canvas: HTMLCanvasElement, axis: Axis, step: number, voice: Voice): void {
+function begin(canvas: HTMLCanvasElement, axis: Axis): Drawing | undefined {
   const { clientWidth: width, clientHeight: height } = canvas;
   const pen = canvas.getContext('2d');
-  if (!pen || !width) return;
+  if (!pen || !width) return undefined;
   canvas.width = width * devicePixelRatio;
   canvas.height = height * devicePixelRatio;
   pen.scale(devicePixelRatio, devicePixelRatio);
   const style = getComputedStyle(canvas);
   const colours: Record<string, string | undefined> = {};
-  const drawing = { pen, axis, width, colour: (name: string) => (colours[name] ??= style.getPropertyValue(`--${name}`)) };
   pen.font = `12px ${style.fontFamily}`;
+  return { pen, axis, width, colour: (name) => (colours[name] ??= style.getPropertyValue(`--${name}`)) };
+}
 
-  const { trace } = axis;
-  const left = xOf(drawing, step);
-  const tasks = trace.lanes.flatMap((lane) => (drawBars(drawing, lane.microtasks, voice), drawBars(drawing, lane.tasks, voice)));
+/** All that stays the same from step to step. */
+export function drawRun(canvas: HTMLCanvasElement, axis: Axis, voice: Voice): void {
+  const drawing = begin(canvas, axis);
+  if (!drawing) return;
+  const { lanes } = axis.trace;
+  for (const lane of lanes) drawBars(drawing, lane.microtasks, voice);
+  const tasks = lanes.flatMap((lane) => drawBars(drawing, lane.tasks, voice));
   if (tasks.length <= MOST_LINKS) for (const id of tasks) drawLink(drawing, id, false);
-  if (trace.running[step] !== NONE) drawLink(drawing, trace.running[step], true);
-  pen.fillStyle = drawing.colour('muted');
-  if (trace.lanes.length > 1) for (const [index, { name }] of trace.lanes.entries()) pen.fillText(name || 'main', 2, index * LANE + 11);
-  drawRuler(drawing, height);
-  pen.fillStyle = drawing.colour('accent');
-  pen.fillRect(Math.min(left, width - 2), 0, 2, height - RULER);
+  drawing.pen.fillStyle = drawing.colour('muted');
+  if (lanes.length > 1) for (const [index, { name }] of lanes.entries()) drawing.pen.fillText(name || 'main', 2, index * LANE + 11);
+  drawRuler(drawing, heightOf(axis.trace));
+}
+
+export function drawCursor(canvas: HTMLCanvasElement, axis: Axis, step: number): void {
+  const drawing = begin(canvas, axis);
+  if (!drawing) return;
+  const running = axis.trace.running[step];
+  if (running !== NONE) drawLink(drawing, running, true);
+  drawing.pen.fillStyle = drawing.colour('accent');
+  drawing.pen.fillRect(Math.min(xOf(drawing, step), drawing.width - 2), 0, 2, heightOf(axis.trace) - RULER);
 }

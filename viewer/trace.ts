@@ -37,6 +37,9 @@ export class Trace extends Tables {
   readonly output: number[] = [];
   readonly taskStarts: number[] = [];
   readonly marks: number[] = [];
+  readonly hasPhases = this.raw.loop_steps.some((name) => this.string(name) === 'poll');
+  /** For each function, the step at which it was first called. */
+  private readonly firstCall: (number | undefined)[] = [];
   /** For each step: the time in ms, and its own lane's state once it has been taken. */
   readonly time = new Float64Array(this.length);
   readonly task = new Int32Array(this.length);
@@ -90,6 +93,7 @@ export class Trace extends Tables {
     switch (kind) {
       case 'call':
       case 'resume':
+        this.firstCall[subject] ??= step;
         this.below[step] = cursor.top;
         this.callSite[step] = cursor.here;
         this.depth[step] = cursor.top === NONE ? 1 : this.depth[cursor.top] + 1;
@@ -183,6 +187,15 @@ export class Trace extends Tables {
       site = this.callSite[frame];
     }
     return { frames, depth };
+  }
+
+  /** A function's name or, if it has none, how it begins. */
+  calleeLabel(index: number): string {
+    const { name, line, isScript } = this.callee(index);
+    if (name) return isScript ? name.slice(name.lastIndexOf('/') + 1) : name;
+    const next = this.step((this.firstCall[index] ?? 0) + 1);
+    const place = next.kind === 'statement' ? this.place(next.site) : undefined;
+    return `ƒ ${place ? this.code(place).replace(/^console\.|;$/g, '').slice(0, 40) : `line ${line}`}`;
   }
 
   /** The code that a step is about. */

@@ -96,7 +96,7 @@ export class Voice {
       case 'line':
         return place?.line ?? '';
       default:
-        return place ? quoted((trace.files[place.file].lines[place.line - 1] ?? '').slice(...trace.range(place)), LONGEST_QUOTE) : '';
+        return place ? quoted(trace.code(place), LONGEST_QUOTE) : '';
     }
   }
 }

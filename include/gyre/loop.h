@@ -240,6 +240,7 @@ typedef struct {
     uint32_t generation; /* How many tasks led to it. */
     bool quiet;
     gyre_loop *loop;
+    int priority; /* Twice a prioritised task's, plus 1 for a continuation; -1 for other tasks. */
 } gyre_task_info;
 
 gyre_task_info gyre_task_describe(const gyre_task *task);

@@ -250,6 +250,7 @@ gyre_task_info gyre_task_describe(const gyre_task *task) {
         .timeout_ms = queue->kind == QUEUE_TIMERS ? queue->timers.timeout_ms : -1,
         .clamped = task->flags & TASK_CLAMPED,
         .generation = task->generation,
+        .priority = queue->kind == QUEUE_PRIORITISED ? (int)(queue - queue->loop->prioritised) : -1,
         .quiet = task->flags & TASK_QUIET,
         .loop = queue->loop,
     };

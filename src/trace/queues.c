@@ -33,9 +33,12 @@ static const char *step_of(gyre_source source, bool has_phases) {
     }
 }
 
-int32_t gyre_recorder_task_queue(recorder *self, gyre_source source) {
-    return queue_named(self->trace, gyre_source_name(source), step_of(source, self->has_phases),
-                       false);
+int32_t gyre_recorder_task_queue(recorder *self, gyre_source source, int priority) {
+    static const char *const levels[] = {"background",    "background yield",
+                                         "user-visible",  "user-visible yield",
+                                         "user-blocking", "user-blocking yield"};
+    return queue_named(self->trace, priority < 0 ? gyre_source_name(source) : levels[priority],
+                       step_of(source, self->has_phases), false);
 }
 
 int32_t gyre_recorder_microtask_queue(recorder *self, bool of_ticks) {
@@ -47,6 +50,7 @@ void gyre_recorder_describe_loop(recorder *self, const gyre_loop *loop) {
     self->has_phases = gyre_loop_has_phases(loop);
     for (const char *const *step = self->has_phases ? node_steps : browser_steps; *step; step++)
         GYRE_PUSH(memory, &self->trace->loop_steps, gyre_trace_intern_string(self->trace, *step));
+    if (self->has_phases) gyre_recorder_microtask_queue(self, true);
     gyre_recorder_microtask_queue(self, false);
-    gyre_recorder_task_queue(self, GYRE_SOURCE_TIMER);
+    gyre_recorder_task_queue(self, GYRE_SOURCE_TIMER, -1);
 }

@@ -131,8 +131,8 @@ static void add_task(recorder *self, lane *on, const gyre_task *task, cause from
         from.site = self->trace->items.items[repeated].site;
     else
         repeated = GYRE_NONE;
-    int32_t index =
-        add_item(self, on, gyre_recorder_task_queue(self, info.source), info.work, from.site);
+    int32_t index = add_item(self, on, gyre_recorder_task_queue(self, info.source, info.priority),
+                             info.work, from.site);
     gyre_trace_item *item = &self->trace->items.items[index];
     if (repeated != GYRE_NONE) item->parent = repeated;
     bool never_due = self->program->hidden && info.source == GYRE_SOURCE_RENDERING;

@@ -100,7 +100,7 @@ void gyre_recorder_note(recorder *self, const char *text);
 
 /* queues.c */
 void gyre_recorder_describe_loop(recorder *self, const gyre_loop *loop);
-int32_t gyre_recorder_task_queue(recorder *self, gyre_source source);
+int32_t gyre_recorder_task_queue(recorder *self, gyre_source source, int priority);
 int32_t gyre_recorder_microtask_queue(recorder *self, bool of_ticks);
 
 /* script.c */

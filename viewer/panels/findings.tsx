@@ -11,7 +11,7 @@ export function Findings({ session, shown }: { session: Session; shown: Shown })
   const show = (step: number) => <button class="link" onClick={() => { session.seek(step); }}>Show</button>;
   if (!marks.length && !trace.raw.findings.length && !trace.raw.notes.length) return null;
   return (
-    <ul class="findings" aria-label="Diagnostics">
+    <ul class="findings" aria-label="Diagnostics" tabIndex={0}>
       {trace.raw.findings.map(({ kind, item, amount, count, step }) => (
         <li>
           <span><Prose text={voice.say('findings', kind, trace, { item, amount })} />{count > 1 && ` (${count} times)`} {show(step)}</span>

@@ -16,11 +16,6 @@ interface Moment {
 export const formatMs = (ms: number) => `${ms.toLocaleString('en', { maximumFractionDigits: ms < 100 ? 1 : 0 })} ms`;
 export const colourOf = ({ queue }: Item) => (queue.holdsMicrotasks ? 'microtask' : queue.name === 'rendering' ? 'frame' : 'task');
 
-export function calleeLabel(trace: Trace, index: number): string {
-  const { name, line } = trace.callee(index);
-  return name || `ƒ line ${line}`;
-}
-
 function More({ count }: { count: number }) {
   return count > 0 ? <li class="more">+{count.toLocaleString('en')} more</li> : null;
 }
@@ -29,7 +24,7 @@ function Chip({ trace, step, id, waiting }: Moment & { id: number; waiting?: boo
   const voice = useVoice();
   const item = trace.item(id);
   const { kind, subject } = trace.step(step);
-  const type = voice.label('type', item.type).replace(/ (set|posted|requested|called)$/, '');
+  const type = voice.label('type', item.type).replace(/ (set|posted|requested|called|queued)$/, '');
   const sender = item.parent === NONE ? item.lane : trace.item(item.parent).lane;
   const line = trace.place(item.site)?.line;
   const origin = sender === item.lane ? line && `line ${line}` : `from ${trace.lanes[sender].name || 'main'}`;
@@ -37,9 +32,9 @@ function Chip({ trace, step, id, waiting }: Moment & { id: number; waiting?: boo
   const whole = item.dueMs - trace.time[trace.added[id]];
   const classes = ['chip', colourOf(item), itemSteps.includes(kind) && subject === id && 'subject', trace.added[id] === step && 'fresh'];
   return (
-    <li class={classes.filter(Boolean).join(' ')} data-thing={`item ${id}`}>
-      <b>{item.callee === NONE ? type : calleeLabel(trace, item.callee)}</b>
-      <small>{[item.callee !== NONE && type, origin, item.clamped && 'clamped'].filter(Boolean).join(' · ')}</small>
+    <li class={classes.filter(Boolean).join(' ')} data-thing={`item ${id}`} title={[type, origin].filter(Boolean).join(', ')}>
+      <b>{item.callee === NONE ? type : trace.calleeLabel(item.callee)}</b>
+      <small>{[waiting && item.callee !== NONE && type, origin, item.clamped && 'clamped'].filter(Boolean).join(' · ')}</small>
       {waiting && <span class="countdown">{item.dueMs < 0 ? 'hidden' : formatMs(left)}</span>}
       {waiting && <i style={{ scale: `${whole > 0 ? Math.min(1, left / whole) : 0} 1` }} />}
     </li>
@@ -76,7 +71,7 @@ function Stack({ trace, step, lane, own }: Moment & { lane: Lane; own: number })
       <ol class="frames">
         {via && <li class="call built-in" data-thing={`via ${step}`}><b>{via}</b></li>}
         {frames.map(({ id, callee, line }) => (
-          <li class="call" key={id} data-thing={`frame ${id}`}><b>{calleeLabel(trace, callee)}</b><small>line {line}</small></li>
+          <li class="call" key={id} data-thing={`frame ${id}`}><b>{trace.calleeLabel(callee)}</b><small>line {line}</small></li>
         ))}
         <More count={depth - frames.length} />
         {!depth && !via && <li class="empty">{voice.label('stack-empty')}</li>}
@@ -88,7 +83,7 @@ function Stack({ trace, step, lane, own }: Moment & { lane: Lane; own: number })
       {lane.paused.ids.length > 0 && (
         <ul class="paused">
           <li class="caption">{voice.label('paused')}</li>
-          {paused.ids.map((id) => <li class="call" key={id} data-thing={`frame ${trace.stack(id - 1, 1).frames.at(0)?.id ?? id}`}><b>{calleeLabel(trace, trace.step(id).subject)}</b></li>)}
+          {paused.ids.map((id) => <li class="call" key={id} data-thing={`frame ${trace.stack(id - 1, 1).frames.at(0)?.id ?? id}`}><b>{trace.calleeLabel(trace.step(id).subject)}</b></li>)}
           <More count={paused.count - paused.ids.length} />
         </ul>
       )}
@@ -98,12 +93,14 @@ function Stack({ trace, step, lane, own }: Moment & { lane: Lane; own: number })
 
 function Queues({ lane, microtasks, ...moment }: Moment & { lane: Lane; microtasks: boolean }) {
   const voice = useVoice();
-  // The first two queues are always drawn; the rest only if this loop ever uses them.
-  const shown = moment.trace.queues.map((queue, index) => ({ ...queue, index })).filter(({ holdsMicrotasks, index }) => holdsMicrotasks === microtasks && (index < 2 || lane.queues[index]));
+  const { trace, step } = moment;
+  // A queue that is never used is left out, and the script's is there only while it holds something.
+  const isDrawn = (name: string, index: number) => microtasks || name === 'timer' || (name === 'script' ? lane.queues[index]?.at(step, 0).count : lane.queues[index]);
+  const shown = trace.queues.flatMap(({ name, holdsMicrotasks }, index) => (holdsMicrotasks === microtasks && isDrawn(name, index) ? { name, index } : []));
   return (
     <Box name={microtasks ? 'microtasks' : 'tasks'} entry={microtasks ? 'microtask-queue' : 'task-sources'}>
       {shown.map(({ name, index }) => (
-        <div class="queue" data-queue={name}>
+        <div class="queue" key={name} data-queue={name}>
           {(!microtasks || shown.length > 1) && <h4>{voice.label('queue', name)}</h4>}
           <Chips spans={lane.queues[index]} {...moment} />
         </div>
@@ -119,9 +116,9 @@ export function LaneView({ trace, step, lane }: Moment & { lane: Lane }) {
   const loopStep = trace.loopStep[own] ?? 0;
   const paints = countUpTo(lane.paints, step);
   const loopSteps = trace.raw.loop_steps.map((key) => trace.string(key));
-  const hasScreen = loopSteps.includes('render');
+  const hasScreen = !trace.hasPhases && (lane === trace.lanes[0] || lane.paints.length > 0);
   return (
-    <section class={own === step ? 'lane active' : 'lane'} aria-label={name}>
+    <section class={['lane', own === step && 'active', !hasScreen && 'screenless'].filter(Boolean).join(' ')} aria-label={name}>
       <div class="loop">
         <h2>{trace.lanes.length > 1 ? name : <a href="#glossary/event-loop">{voice.label('loop')}</a>}</h2>
         <ol>
@@ -131,7 +128,7 @@ export function LaneView({ trace, step, lane }: Moment & { lane: Lane }) {
         </ol>
       </div>
       <Stack trace={trace} step={step} lane={lane} own={own} />
-      <Box name={hasScreen ? 'waiting' : 'outside'} entry="web-apis">
+      <Box name={trace.hasPhases ? 'outside' : 'waiting'} entry="web-apis">
         <Chips trace={trace} step={step} spans={lane.waiting} waiting />
       </Box>
       {hasScreen && (

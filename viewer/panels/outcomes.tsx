@@ -17,6 +17,7 @@ const verdicts: Record<string, string | undefined> = {
   incomplete: 'One outcome was seen, but the search ran out of time.',
 };
 
+const counted = (count: number, noun: string) => `${count.toLocaleString('en')} ${noun}${count === 1 ? '' : 's'}`;
 const contentOf = (outcome: Outcome) => [...linesOf(outcome), ...(outcome.errors ?? []), ...(outcome.dom?.split('\n') ?? [])];
 
 function conditionOf(outcome: Outcome, index: number): string {
@@ -55,7 +56,7 @@ function Comparison({ outcomes }: { outcomes: Outcome[] }) {
 export function Outcomes({ session, shown, search }: { session: Session; shown: Shown; search: Search }) {
   const listed = search.outcomes.slice(0, MOST_LISTED);
   const remarks = [
-    `${search.found.toLocaleString('en')} outcome(s) in ${search.schedules.toLocaleString('en')} schedule(s).`,
+    `${counted(search.found, 'outcome')} in ${counted(search.schedules, 'schedule')}.`,
     !search.complete && 'The search was not complete.',
     search.bounds.mattered && `Bounds ruled some orders out, such as those with a task ${search.bounds.late_ms ?? 0} ms late.`,
     search.sampled.length > 0 && `Sampled: ${search.sampled.join(', ')}.`,

@@ -1,15 +1,22 @@
 // The picture itself: the sentence for the step, each loop, and the reason for the running task.
+import { useLayoutEffect } from 'preact/hooks';
 import type { Session, Shown } from '../session';
 import { useTravel } from '../travel';
 import { Prose, useVoice } from '../voice';
-import { Findings } from './findings';
 import { formatMs, LaneView } from './lane';
 import { OtherRun, Why } from './why';
+
+/** Of further lanes, only the one that takes the step is drawn. */
+const MOST_LANES = 6;
 
 export function Stage({ session, shown }: { session: Session; shown: Shown }) {
   const { trace, schedule, runner } = shown;
   const { step, playing } = session;
   const stage = useTravel(step);
+  const { lane } = trace.step(step);
+  useLayoutEffect(() => {
+    if (trace.lanes.length > 2) stage.current?.querySelector('.active')?.scrollIntoView({ block: 'nearest' });
+  }, [lane]);
   return (
     <div class="stage">
       <div class="narration">
@@ -22,11 +29,10 @@ export function Stage({ session, shown }: { session: Session; shown: Shown }) {
           <OtherRun session={session} shown={shown} schedule={runner.firstSchedule} at={() => step}>Back to the first run</OtherRun>
         </p>
       )}
-      <div class="lanes" ref={stage}>
-        {trace.lanes.map((lane) => lane.steps.length > 0 && <LaneView trace={trace} step={step} lane={lane} />)}
+      <div class={trace.lanes.length > 1 ? 'lanes several' : 'lanes'} ref={stage}>
+        {trace.lanes.map((each, index) => each.steps.length > 0 && (index < MOST_LANES || index === lane) && <LaneView key={index} trace={trace} step={step} lane={each} />)}
       </div>
       <Why session={session} shown={shown} />
-      <Findings session={session} shown={shown} />
     </div>
   );
 }

@@ -1,12 +1,13 @@
 // The whole run at a glance. It can be zoomed, and laid out by step or by time.
 import { useEffect, useLayoutEffect, useMemo, useRef, useState } from 'preact/hooks';
-import { Axis, drawTimeline, heightOf } from '../timeline';
+import { Axis, drawCursor, drawRun, heightOf } from '../timeline';
 import type { Trace } from '../trace';
 import { useVoice } from '../voice';
 
 export function Timeline({ trace, step, seek }: { trace: Trace; step: number; seek: (step: number) => void }) {
   const voice = useVoice();
   const canvas = useRef<HTMLCanvasElement>(null);
+  const cursor = useRef<HTMLCanvasElement>(null);
   const [byTime, setByTime] = useState(false);
   const axis = useMemo(() => new Axis(trace, byTime), [trace, byTime]);
   const [version, setVersion] = useState(0);
@@ -15,11 +16,14 @@ export function Timeline({ trace, step, seek }: { trace: Trace; step: number; se
   };
 
   useLayoutEffect(() => {
-    axis.reveal(step);
+    if (axis.reveal(step)) redraw();
   }, [axis, step]);
   useLayoutEffect(() => {
-    if (canvas.current) drawTimeline(canvas.current, axis, step, voice);
-  }, [axis, step, voice, version]);
+    if (canvas.current) drawRun(canvas.current, axis, voice);
+  }, [axis, voice, version]);
+  useLayoutEffect(() => {
+    if (cursor.current) drawCursor(cursor.current, axis, step);
+  }, [axis, step, version]);
   useEffect(() => {
     const scheme = matchMedia('(prefers-color-scheme: dark)');
     const sizes = new ResizeObserver(redraw);
@@ -46,8 +50,11 @@ export function Timeline({ trace, step, seek }: { trace: Trace; step: number; se
   };
   return (
     <div class="timeline">
-      <canvas ref={canvas} style={{ height: `${heightOf(trace)}px` }} onWheel={wheel} onPointerDown={point} onPointerMove={point} role="img"
-        aria-label={`Timeline of ${trace.taskStarts.length} tasks, each linked to what scheduled it`} />
+      <div class="chart" style={{ height: `${heightOf(trace)}px` }} onWheel={wheel} onPointerDown={point} onPointerMove={point} role="img"
+        aria-label={`Timeline of ${trace.taskStarts.length} tasks, each linked to what scheduled it`}>
+        <canvas ref={canvas} />
+        <canvas ref={cursor} />
+      </div>
       <div class="zoom">
         <button aria-label="Zoom out" onClick={() => { zoom(0.5); }}>−</button>
         <button aria-label="Zoom in" onClick={() => { zoom(2); }}>+</button>

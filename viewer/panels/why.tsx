@@ -79,7 +79,7 @@ export function Why({ session, shown }: Props) {
     <section class="panel why">
       <header>
         {title}
-        <span class={`badge ${key}`}>{badges[key]}</span>
+        <span class={`badge ${key}`}>{badges[key]}{key === 'only' && (trace.choices.at(0)?.step ?? start) < start && ', given the earlier choices'}</span>
         {trace.added[item.id] > 0 && <button class="link" onClick={() => { session.seek(trace.added[item.id]); }}>What scheduled it?</button>}
       </header>
       <p><Prose text={voice.say('why', key, trace, { item: item.id })} /></p>

@@ -1,5 +1,9 @@
 requestIdleCallback(() => console.log('idle'));
 
-scheduler.postTask(() => console.log('background'), { priority: 'background' });
-scheduler.postTask(() => console.log('user-visible'));
-scheduler.postTask(() => console.log('user-blocking'), { priority: 'user-blocking' });
+function post(priority) {
+  const task = () => console.log(priority);
+  scheduler.postTask(task, { priority });
+}
+post('background');
+post('user-visible');
+post('user-blocking');
