@@ -97,5 +97,5 @@ test('--explain narrates in each voice with the program’s own names', () => {
   assert.match(tell('kitchen'), /5\.0 ms +The pile is empty, so the chef takes `boil`/);
   assert.match(tell('developer'), /takes `boil` from the timer queue\.\n +\? .* could have run instead\.\n +--schedule s1-/);
   assert.match(tell('spec'), /oldest runnable task, `boil`/);
-  assert.match(run('1', '--explain', '--voice', 'pirate').stderr, /kitchen, developer or spec/);
+  assert.match(gyre(['explain', '--voice', 'pirate']).stderr, /kitchen, developer or spec/);
 });
