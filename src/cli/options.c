@@ -177,7 +177,7 @@ static bool parse_option(cli_options *options, command_set command, char ***at) 
         gyre_text_format(&options->input_options, " --%s%s", known->name, value ? " " : "");
         if (value) cli_add_shell_word(&options->input_options, value);
     }
-    return store(options, known, value);
+    return store(options, known, value ? value : "");
 }
 
 bool cli_parse(cli_options *options, command_set command, int argc, char **argv) {

@@ -93,6 +93,8 @@ static void add_value(narrator *self, const char *name, topic about) {
     } else if (strcmp(name, "timeout") == 0) {
         gyre_text_format(out, "%lld",
                          (long long)GYRE_MAX(0, trace->items.items[about.item].timeout_ms));
+    } else if (!about.step) {
+        return;
     } else if (strcmp(name, "text") == 0) {
         gyre_text_add_string(out, string(self, about.step->subject));
     } else if (strcmp(name, "line") == 0) {
