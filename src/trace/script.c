@@ -41,7 +41,8 @@ static bool find_start(const gyre_engine_frame *frame, gyre_engine_place *place)
 
 static int32_t function_of(recorder *self, JSContext *ctx, const gyre_engine_frame *frame) {
     gyre_engine_place place = {0};
-    find_start(frame, &place);
+    size_t length;
+    bool has_text = gyre_engine_function_text(gyre_engine_frame_function(frame), &length, &place);
     int32_t name = intern_name(self, ctx, gyre_engine_frame_function(frame));
     uint64_t key = gyre_mix(gyre_mix((uintptr_t)JS_GetRuntime(ctx), place.file), name);
     key = gyre_mix(gyre_mix(key, place.line), place.column);
@@ -49,9 +50,11 @@ static int32_t function_of(recorder *self, JSContext *ctx, const gyre_engine_fra
     if (index != GYRE_NONE) return index;
     const char *path = JS_AtomToCString(ctx, place.file);
     gyre_trace_function function = {name, gyre_recorder_file(self, path, NULL, 0), place.line};
-    bool is_wrapper = function.file != GYRE_NONE && place.line == 1 &&
-                      place.column <= self->trace->files.items[function.file].wrapper;
-    if (is_wrapper || strcmp(gyre_trace_string(self->trace, name), "<eval>") == 0)
+    /* A script's top level is named "<eval>". A module's has no name and no text. */
+    bool starts_file =
+        function.file != GYRE_NONE && name == GYRE_NONE && place.line == 1 &&
+        place.column <= (has_text ? self->trace->files.items[function.file].wrapper : 1);
+    if (starts_file || strcmp(gyre_trace_string(self->trace, name), "<eval>") == 0)
         function.name = gyre_trace_intern_string(self->trace, path[0] == '<' ? "eval" : path);
     JS_FreeCString(ctx, path);
     GYRE_PUSH(memory, &self->trace->functions, function);

@@ -26,6 +26,14 @@ test('calls are those of the real stack', () => {
   assert.equal(calls('function* g() { for (let i = 0; i < 2; i++) yield i; 0 } [...g()]'), 'call g, yield g, resume g, yield g, resume g, return g');
 });
 
+test('the top level of a module, and of a CommonJS file, is named after its file', () => {
+  const root = folder({ 'a.mjs': 'import "./b.mjs";\nawait 0', 'b.mjs': '1', 'c.cjs': 'let a = 1' });
+  assert.deepEqual(story(pictureOf([join(root, 'a.mjs')]).run, frames), ['call b.mjs', 'return b.mjs', 'call a.mjs', 'await a.mjs', 'resume a.mjs', 'return a.mjs']);
+  const { run } = pictureOf([join(root, 'c.cjs')]);
+  assert.deepEqual(story(run, /call|statement/), ['call c.cjs', 'statement 1']);
+  assert.deepEqual(rows(run.sites, 5).at(-1), [0, 1, 0, 1, 9]);
+});
+
 test('a cancelled timer never becomes ready, and an interval waits again', () => {
   const { run } = picture('clearTimeout(setTimeout(() => {}, 1)); let n = 0; const id = setInterval(() => n++ && clearInterval(id), 5)');
   assert.deepEqual(story(run, /^(wait|cancel|ready)$/).map((step) => step.split(' ')[0]), ['wait', 'cancel', 'wait', 'ready', 'wait', 'ready']);
