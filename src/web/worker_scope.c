@@ -27,7 +27,8 @@ static const gyre_js_interface base_interface, dedicated_interface;
  * `script` is zeroed unless it has been loaded. */
 static bool import_script(JSContext *ctx, const char *url, gyre_resource script) {
     if (!script.latency) script = gyre_web_load(ctx, &(gyre_request){url});
-    if (!gyre_resource_is_ok(&script) || !gyre_resource_is_javascript(&script)) {
+    bool needs_type = strncmp(url, "http", 4) == 0; /* Chromium takes any blob. */
+    if (!gyre_resource_is_ok(&script) || (needs_type && !gyre_resource_is_javascript(&script))) {
         gyre_web_throw(ctx, "NetworkError", "importScripts: %.200s %s.", url,
                        gyre_resource_is_ok(&script) ? "is not JavaScript" : "failed to load");
         return false;
