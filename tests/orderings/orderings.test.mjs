@@ -14,13 +14,14 @@ function judge(cases, ...options) {
 }
 
 test('browser orderings that need no page', () => {
-  assert.equal(judge(join(here, 'browser'), '--needs', 'scheduler,render'), '56 passed, 0 failed');
+  assert.equal(judge(join(here, 'browser'), '--needs', 'scheduler,render,worker'), '59 passed, 0 failed');
 });
 
-test('a dynamic import races a timer', () => {
-  const names = ['scripts-import-vs-timer.js', 'scripts-import-vs-timer.json', 'support/leaf.mjs'];
+test('orderings that need the network', () => {
+  const cases = ['scripts-import-vs-timer', 'network-abort-race', 'network-fetch-vs-timer', 'network-sync-xhr-microtask', 'network-two-fetches', 'network-xhr-events'];
+  const names = [...cases.flatMap((name) => [`${name}.js`, `${name}.json`]), 'support/leaf.mjs', 'support/one.txt', 'support/two.txt'];
   const files = Object.fromEntries(names.map((name) => [name, readFileSync(join(here, 'browser', name))]));
-  assert.equal(judge(folder(files)), '1 passed, 0 failed');
+  assert.equal(judge(folder(files)), '6 passed, 0 failed');
 });
 
 test("Node's orderings and races", () => {
