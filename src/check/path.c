@@ -98,7 +98,8 @@ static void add_decision(gyre_path *path, const gyre_choice *choice) {
         for (size_t i = 0; i < GYRE_MIN(choice->count, 64); i++)
             decision.asleep |= (uint64_t)gyre_sleep_has(&path->sleep, choice->options[i].name) << i;
         /* If all are asleep, any will do: the end of its turn abandons the schedule. */
-        decision.pick = first_awake(decision.asleep, 0) % decision.count;
+        uint32_t first = first_awake(decision.asleep, 0);
+        decision.pick = first < decision.count ? first : 0;
         if (spans_loops(choice)) {
             GYRE_PUSH(memory, &decision.tried, (gyre_footprint){0});
             put_off_other_loops(&decision, choice);
