@@ -97,7 +97,10 @@ export function grade(answer: string[], { check, strict }: Searches, trace: Trac
     return { kind: 'late', title: 'Allowed, if something is late', detail: `It needs something to be ${outcome.late_ms.toLocaleString('en')} ms late.`, outcome };
   if (outcome) return { kind: 'allowed', title: 'Another allowed order', detail: outcome.departure ?? 'It is not the usual one, but nothing forbids it.', outcome };
   const widest = strict ?? check;
-  if (isWhole(widest)) return impossible(answer, widest.outcomes, trace);
+  if (isWhole(widest)) {
+    const verdict = impossible(answer, widest.outcomes, trace);
+    return widest.sampled.length ? { ...verdict, title: `Impossible, with the values tried for ${widest.sampled.join(' and ')}` } : verdict;
+  }
   if (!isWhole(check)) return { kind: 'unknown', title: 'Not among the orders found', detail: 'There were too many to list them all, so gyre cannot call it impossible.' };
   const bounded = impossible(answer, check.outcomes, trace);
   return { ...bounded, title: `Impossible, unless something is over ${check.bounds.late_ms ?? 0} ms late` };
