@@ -6,8 +6,6 @@
 static gyre_allocator *const memory = &gyre_malloc_or_exit;
 
 enum { MOST_LINES_AFTER_CUT = 1000 };
-/* Probes cost time, and a task that fits the limit without them must fit it with them. */
-enum { TIME_LIMIT_FACTOR = 2 };
 
 lane *gyre_recorder_lane(recorder *self, gyre_loop *loop) {
     gyre_loop_info info = gyre_loop_describe(loop);
@@ -330,8 +328,6 @@ static void finish_trace(recorder *self, gyre_ending ending) {
 
 void gyre_trace_record(gyre_trace *trace, const gyre_program *program,
                        const gyre_trace_config *config) {
-    gyre_program allowed = *program;
-    allowed.limits.turn_seconds *= TIME_LIMIT_FACTOR;
     recorder self = {.sink = {print, fail, sample, note},
                      .observer = {observe},
                      .tracer = gyre_recorder_tracer,
@@ -341,7 +337,7 @@ void gyre_trace_record(gyre_trace *trace, const gyre_program *program,
     start_trace(&self);
     gyre_world_hooks hooks = {
         .sink = &self.sink, .chooser = &self.chooser, .observer = &self.observer};
-    gyre_world *world = gyre_world_new(&allowed, &hooks, GYRE_USUAL_HEAP);
+    gyre_world *world = gyre_world_new(program, &hooks, GYRE_USUAL_HEAP);
     gyre_js_tracing = &self.tracer;
     gyre_ending ending = gyre_world_run(world);
     gyre_js_tracing = NULL;

@@ -27,7 +27,7 @@ function run(path, source, ...args) {
   return new Promise((resolve) => {
     const child = execFile(binary, ['run', '-', '--root', dirname(path), ...args], (error, stdout, stderr) => {
       const untraced = /tracer cannot read/.test(stderr);
-      resolve({ untraced, result: JSON.stringify([error?.signal ?? error?.code, stdout, stderr.replace(/^(!|Note:|gyre: note:) .*\n/gm, '')]) });
+      resolve({ untraced, clean: !error, result: JSON.stringify([error?.signal ?? error?.code, stdout, stderr.replace(/^(!|Note:|gyre: note:) .*\n/gm, '')]) });
     });
     child.stdin.end(source);
   });
@@ -35,17 +35,18 @@ function run(path, source, ...args) {
 
 for (const folder of folders) {
   const paths = globSync(join(suite, folder, '**/*.js')).filter((path) => !basename(path).includes('_FIXTURE'));
-  const counts = { tests: paths.length, agree: 0, untraced: 0 };
+  const counts = { tests: paths.length, agree: 0, clean: 0, untraced: 0 };
   const work = async () => {
     for (let path; (path = paths.pop()); ) {
       const source = sourceOf(path);
       const [plain, traced] = [await run(path, source), await run(path, source, '--trace', '/dev/null')];
+      counts.clean += plain.clean;
       counts.untraced += traced.untraced;
       if (plain.result === traced.result) counts.agree++;
       else console.log(`differs: ${path}\n  plain:  ${plain.result}\n  traced: ${traced.result}`);
     }
   };
   await Promise.all(Array.from({ length: availableParallelism() }, work));
-  console.log(`${folder}: ${counts.agree} of ${counts.tests} agree; ${counts.untraced} ran untraced, with a note`);
+  console.log(`${folder}: ${counts.agree} of ${counts.tests} agree; ${counts.clean} end without an error; ${counts.untraced} ran untraced, with a note`);
   if (counts.agree !== counts.tests) process.exitCode = 1;
 }
