@@ -4,7 +4,8 @@ import * as fc from 'fast-check';
 
 const rows = Array.from({ length: 42000 }, (_, id) => ({ id, name: `row ${id}`, hits: 0 }));
 const seen = new Set();
-const { numRuns } = await fc.check(
+// The property fails once every order has been met, which ends the search.
+await fc.assert(
   fc.asyncProperty(fc.scheduler(), async (scheduler) => {
     const order = [];
     for (let timer = 8; timer > 0; timer--) {
@@ -17,5 +18,5 @@ const { numRuns } = await fc.check(
     return seen.add(order.join('')).size < 40320;
   }),
   { seed: 1, numRuns: Infinity, endOnFailure: true },
-);
-console.log(JSON.stringify({ orders: seen.size, numRuns }));
+).catch(() => {});
+console.log(JSON.stringify({ orders: seen.size }));
