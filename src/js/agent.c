@@ -134,6 +134,19 @@ gyre_network *gyre_js_network(JSContext *ctx) {
     return gyre_js_of(ctx)->config.network;
 }
 
+void *gyre_js_agent_state(JSContext *ctx, const gyre_js_state_type *type) {
+    return gyre_js_state(GYRE_CONTAINER(gyre_js_of(ctx)->realms.first, gyre_realm, link)->ctx,
+                         type);
+}
+
+void gyre_js_close_realm(JSContext *ctx) {
+    gyre_realm_of(ctx)->closed = true;
+}
+
+bool gyre_js_realm_is_closed(JSContext *ctx) {
+    return gyre_realm_of(ctx)->closed;
+}
+
 gyre_js *gyre_js_of(JSContext *ctx) {
     return gyre_realm_of(ctx)->js;
 }

@@ -42,6 +42,7 @@ typedef struct {
     gyre_js_object *global_object;
     gyre_js_error_handler *error_handler;
     int64_t time_origin_ms;
+    bool closed;
     gyre_map state_of_type;
     GYRE_VECTOR(gyre_realm_state) states;
 } gyre_realm;
@@ -54,6 +55,9 @@ static inline gyre_realm *gyre_realm_of(JSContext *ctx) {
 extern _Thread_local JSContext *gyre_js_running_realm;
 
 void gyre_js_register_object_class(gyre_js *js);
+extern JSClassExoticMethods gyre_js_exotic_methods;
+/* Makes a prototype's objects iterable, and unless `only_iterable` gives them `forEach` and kin. */
+void gyre_js_make_array_like(JSContext *ctx, JSValueConst prototype, bool only_iterable);
 void gyre_js_free_global_object(gyre_realm *realm);
 /* Queues the engine's job for an import() behind the loading of its module. */
 void gyre_js_queue_import(JSContext *ctx, JSValueConst referrer, JSValueConst specifier,

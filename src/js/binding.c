@@ -4,7 +4,12 @@
 #include <pthread.h>
 
 /* All platform objects share one engine class; their interface tells them apart. */
-static JSClassID object_class;
+static JSClassID object_class, exotic_class; /* The second has indexed or named properties. */
+
+static gyre_js_object *opaque_of(JSValueConst value) {
+    gyre_js_object *object = JS_GetOpaque(value, object_class);
+    return object ? object : JS_GetOpaque(value, exotic_class);
+}
 
 struct gyre_js_visitor {
     JSRuntime *runtime;
@@ -24,7 +29,7 @@ static void visit_object(gyre_js_object *object, gyre_js_visitor visitor) {
 }
 
 static void mark_object(JSRuntime *runtime, JSValueConst value, JS_MarkFunc *mark) {
-    gyre_js_object *object = JS_GetOpaque(value, object_class);
+    gyre_js_object *object = opaque_of(value);
     if (!object) return;
     visit_object(object, (gyre_js_visitor){runtime, mark});
     mark(runtime, (JSGCObjectHeader *)object->ctx);
@@ -40,7 +45,7 @@ static void free_object(JSRuntime *runtime, gyre_js_object *object) {
 }
 
 static void finalize_object(JSRuntime *runtime, JSValue value) {
-    gyre_js_object *object = JS_GetOpaque(value, object_class);
+    gyre_js_object *object = opaque_of(value);
     if (object) free_object(runtime, object);
 }
 
@@ -51,6 +56,7 @@ void gyre_js_free_global_object(gyre_realm *realm) {
 
 static void claim_class_id(void) {
     JS_NewClassID(&object_class);
+    JS_NewClassID(&exotic_class);
 }
 
 void gyre_js_register_object_class(gyre_js *js) {
@@ -58,6 +64,9 @@ void gyre_js_register_object_class(gyre_js *js) {
     static const JSClassDef definition = {"Object", finalize_object, mark_object};
     pthread_once(&once, claim_class_id);
     JS_NewClass(js->runtime, object_class, &definition);
+    static const JSClassDef exotic = {"Object", finalize_object, mark_object,
+                                      .exotic = &gyre_js_exotic_methods};
+    JS_NewClass(js->runtime, exotic_class, &exotic);
 }
 
 typedef struct {
@@ -105,6 +114,9 @@ static const installed *install(JSContext *ctx, const gyre_js_interface *interfa
                            gyre_js_well_known_symbol(ctx, GYRE_SYMBOL_TO_STRING_TAG),
                            JS_NewString(ctx, interface->name), JS_PROP_CONFIGURABLE);
 
+    if (interface->properties && interface->properties->item)
+        gyre_js_make_array_like(ctx, prototype, interface->properties->named);
+
     entry = js_malloc(ctx, sizeof *entry);
     *entry = (installed){constructor, prototype};
     gyre_map_set(gyre_js_allocator(ctx), map, (uintptr_t)interface, entry);
@@ -136,7 +148,8 @@ static gyre_js_object *new_struct(JSContext *ctx, const gyre_js_interface *inter
 }
 
 static void *create(JSContext *ctx, const gyre_js_interface *interface, JSValueConst prototype) {
-    JSValue self = JS_NewObjectProtoClass(ctx, prototype, object_class);
+    JSValue self =
+        JS_NewObjectProtoClass(ctx, prototype, interface->properties ? exotic_class : object_class);
     gyre_js_object *object = new_struct(ctx, interface, self);
     JS_SetOpaque(self, object);
     return object;
@@ -165,7 +178,7 @@ void *gyre_js_adopt_global(JSContext *ctx, const gyre_js_interface *interface) {
 }
 
 static gyre_js_object *struct_of(JSContext *ctx, JSValueConst value) {
-    gyre_js_object *object = JS_GetOpaque(value, object_class);
+    gyre_js_object *object = opaque_of(value);
     if (object || JS_GetClassID(value) != JS_GetClassID(gyre_js_global(ctx))) return object;
     GYRE_LIST_EACH (gyre_realm, realm, &gyre_js_of(ctx)->realms, link)
         if (JS_VALUE_GET_PTR(realm->global) == JS_VALUE_GET_PTR(value)) return realm->global_object;

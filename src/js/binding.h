@@ -14,6 +14,18 @@ typedef struct {
     JSValueConst self; /* Not counted. To keep the object alive, hold a JS_DupValue of this. */
 } gyre_js_object;
 
+/* Web IDL, #es-legacy-platform-objects. Either half may be left out, and so may the last two. */
+typedef struct {
+    uint32_t (*count)(void *object);
+    JSValue (*item)(void *object, uint32_t index); /* Undefined past the end. */
+
+    JSValue (*named)(void *object, const char *name, size_t length); /* Undefined if it has none. */
+    void (*list_names)(void *object, gyre_text *names); /* Adds a NUL after each. */
+    /* 1 if done, 0 to make an ordinary property, or -1 with an exception pending. */
+    int (*set_named)(void *object, const char *name, size_t length, JSValueConst value);
+    void (*delete_named)(void *object, const char *name, size_t length);
+} gyre_js_properties;
+
 struct gyre_js_interface {
     const char *name;
     const gyre_js_interface *parent;
@@ -32,6 +44,7 @@ struct gyre_js_interface {
     const char *const *shown;
     /* Or a new array of [key, value] arrays, to print as a Map is. May throw. */
     JSValue (*shown_pairs)(JSContext *ctx, void *object);
+    const gyre_js_properties *properties; /* Indexed or named ones. Not inherited. */
 };
 
 void gyre_js_visit(gyre_js_visitor *visitor, JSValueConst value);

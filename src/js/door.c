@@ -1,5 +1,23 @@
 /* The one way into script, which knows when the stack is empty. */
 #include "js/agent.h"
+#include "js/engine.h"
+
+JSContext *gyre_js_realm_of_callback(JSContext *ctx, JSValueConst callback) {
+    JSContext *realm = gyre_engine_function_realm(callback);
+    return realm ? realm : ctx;
+}
+
+JSContext *gyre_js_incumbent(JSContext *ctx) {
+    for (gyre_engine_frame *frame = NULL; (frame = gyre_engine_next_frame(ctx, frame));) {
+        JSContext *realm = gyre_engine_function_realm(gyre_engine_frame_function(frame));
+        if (realm) return realm;
+    }
+    return ctx;
+}
+
+bool gyre_js_stack_is_empty(JSContext *ctx) {
+    return !gyre_js_of(ctx)->depth;
+}
 
 void gyre_js_enter(JSContext *ctx) {
     if (gyre_js_of(ctx)->depth++ == 0) gyre_js_running_realm = ctx;
@@ -30,6 +48,8 @@ static bool reports_before_microtasks(gyre_js *js) {
 
 JSValue gyre_js_call_reporting(JSContext *ctx, JSValueConst function, JSValueConst self, int argc,
                                JSValueConst *argv) {
+    JSContext *own = gyre_js_realm_of_callback(ctx, function);
+    if (gyre_realm_of(own)->closed) return JS_UNDEFINED; /* HTML, #check-if-we-can-run-script */
     gyre_js_enter(ctx);
     JSValue result = JS_Call(ctx, function, self, argc, argv);
     if (!JS_IsException(result)) {
@@ -38,9 +58,9 @@ JSValue gyre_js_call_reporting(JSContext *ctx, JSValueConst function, JSValueCon
     }
     JSValue error = JS_GetException(ctx);
     bool early = reports_before_microtasks(gyre_js_of(ctx));
-    if (early) gyre_js_report(ctx, error);
+    if (early) gyre_js_report(own, error);
     gyre_js_leave(ctx);
-    if (!early) gyre_js_report(ctx, error);
+    if (!early) gyre_js_report(own, error);
     JS_FreeValue(ctx, error);
     return JS_UNDEFINED;
 }

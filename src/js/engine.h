@@ -109,6 +109,7 @@ gyre_frame_activity gyre_engine_frame_activity(const gyre_engine_frame *frame);
 /* The compiled text of a function and where it starts; NULL if it has none. */
 const char *gyre_engine_function_text(JSValueConst function, size_t *length,
                                       gyre_engine_place *place);
+JSContext *gyre_engine_function_realm(JSValueConst function); /* NULL unless it is script's. */
 bool gyre_engine_is_derived_constructor(JSValueConst function);
 /* How many references there are to an atom that is not built in. */
 int gyre_engine_atom_uses(JSContext *ctx, JSAtom atom);

@@ -32,6 +32,8 @@ struct gyre_sink {
     void (*sample)(gyre_sink *self, const char *what);
     /* Something that the user should know and that is no part of the outcome. */
     void (*note)(gyre_sink *self, const char *text);
+    /* The page as the run left it, in HTML; empty if it has nothing in it. May be NULL. */
+    void (*page)(gyre_sink *self, const char *html, size_t length);
 };
 
 typedef struct {
@@ -76,6 +78,17 @@ typedef struct {
 void *gyre_js_state(JSContext *ctx, const gyre_js_state_type *type);
 /* The same for state that every agent shares. It holds no JSValue. */
 void *gyre_js_shared_state(JSContext *ctx, const gyre_js_state_type *type);
+/* State that all of an agent's realms share. The first realm keeps it. */
+void *gyre_js_agent_state(JSContext *ctx, const gyre_js_state_type *type);
+
+/* For a realm whose document is gone: the door no longer calls script for it. */
+void gyre_js_close_realm(JSContext *ctx);
+bool gyre_js_realm_is_closed(JSContext *ctx);
+/* The realm in which a callback was made; `ctx` for one that is no function. */
+JSContext *gyre_js_realm_of_callback(JSContext *ctx, JSValueConst callback);
+/* HTML, #concept-incumbent-everything: the realm of the innermost script, or else `ctx`. */
+JSContext *gyre_js_incumbent(JSContext *ctx);
+bool gyre_js_stack_is_empty(JSContext *ctx);
 
 /* The door. When the stack becomes empty, these perform a microtask checkpoint. */
 
@@ -112,6 +125,10 @@ typedef struct {
     char file[256]; /* Empty if unknown. */
     int line, column;
 } gyre_js_site;
+
+/* Says that what is compiled under the name `file` are pieces of this text, each padded so that
+ * it stands at its own line and column. */
+void gyre_js_set_document_source(JSContext *ctx, const char *file, const char *text, size_t length);
 
 /* The innermost line of the program that is on the stack. Costs a backtrace. */
 gyre_js_site gyre_js_current_site(JSContext *ctx);

@@ -122,6 +122,11 @@ static const bytecode *bytecode_of(JSValueConst function) {
     }
 }
 
+JSContext *gyre_engine_function_realm(JSValueConst function) {
+    const bytecode *code = bytecode_of(function);
+    return code ? code->realm : NULL;
+}
+
 void gyre_engine_set_compiler(JSContext *ctx, gyre_engine_compiler *compiler) {
     assert(context_of(ctx)->compiler == __JS_EvalInternal);
     context_of(ctx)->compiler = compiler;

@@ -74,6 +74,8 @@ gyre_source_file *gyre_sources_add(JSContext *ctx, const char *name, const char 
                                    size_t length, gyre_rewrite *rewrite) {
     gyre_allocator *allocator = gyre_js_allocator(ctx);
     registry *sources = registry_of(ctx);
+    for (gyre_source_file *known = newest_named(ctx, name); known && !rewrite; known = known->older)
+        if (known->is_document) return known;
     sweep_evals(ctx, sources);
     gyre_source_file *source = gyre_allocate(allocator, sizeof *source);
     source->name = JS_NewAtom(ctx, name);
@@ -82,7 +84,7 @@ gyre_source_file *gyre_sources_add(JSContext *ctx, const char *name, const char 
     source->rewrite = rewrite;
     if (rewrite) source->compiled = (gyre_lines){rewrite->text, rewrite->length};
     source->older = newest(ctx, source->name);
-    if (source->older && !source->older->rewrite) {
+    if (source->older && !source->older->rewrite && !source->older->is_document) {
         /* Only a rewritten text is needed for right answers, so reusing a name costs nothing. */
         gyre_source_file *replaced = source->older;
         source->older = replaced->older;
@@ -92,6 +94,11 @@ gyre_source_file *gyre_sources_add(JSContext *ctx, const char *name, const char 
     gyre_map_set(allocator, &sources->newest_of_name, source->name, source);
     if (source->is_eval && !source->older) GYRE_PUSH(allocator, &sources->evals, source);
     return source;
+}
+
+void gyre_js_set_document_source(JSContext *ctx, const char *file, const char *text,
+                                 size_t length) {
+    gyre_sources_add(ctx, file, text, length, NULL)->is_document = true;
 }
 
 static bool compiled_offset(JSContext *ctx, gyre_source_file *source, gyre_engine_place place,
@@ -144,4 +151,8 @@ const char *gyre_js_source_text(JSContext *ctx, const char *file, size_t *length
     size_t prefix = gyre_sources_prefix_length(source);
     *length = source->original.length - (prefix ? prefix + strlen(GYRE_COMMONJS_SUFFIX) : 0);
     return source->original.text + prefix;
+    for (const gyre_source_file *older = source; older; older = older->older)
+        if (older->is_document) source = older;
+    if (source) *length = source->original.length;
+    return source ? source->original.text : NULL;
 }

@@ -11,7 +11,7 @@
 
 typedef struct gyre_source_file {
     JSAtom name;
-    bool is_eval;
+    bool is_eval, is_document;
     gyre_lines original, compiled; /* The second, and `rewrite`, only if it was changed. */
     gyre_rewrite *rewrite;
     struct gyre_source_file *older; /* Of the same name, like the scripts of one page. */
