@@ -36,3 +36,4 @@ foreach(name assert buffer events fs fs_streams lexer path process small_modules
   list(TRANSFORM shared REPLACE "(.+)" "\\1=gyre:node_\\1")
   gyre_bundle(node node_${name} ${shared} process=./glue/node/global_process)
 endforeach()
+gyre_bundle(dom html)

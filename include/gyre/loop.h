@@ -72,6 +72,8 @@ gyre_queue *gyre_loop_queue(gyre_loop *loop, gyre_source source);
 /* A further queue, which has no order against the others. Freeing it drops its tasks. */
 gyre_status gyre_queue_new(gyre_loop *loop, gyre_source source, gyre_queue **out);
 void gyre_queue_free(gyre_queue *queue);
+/* Its tasks then usually go ahead of others that are due, as input does. */
+void gyre_queue_prefer(gyre_queue *queue);
 
 /* Work that goes on in parallel, such as a request, and joins `source` when it completes. That
  * usually takes `usual`, but it may be done at once or late, in any order with other such work. */
@@ -163,12 +165,16 @@ typedef enum {
     GYRE_DEPARTURE_NESTING_SURVIVES,
     GYRE_DEPARTURE_CLOSE_DROPS_MESSAGES,
     GYRE_DEPARTURE_NO_CLOSE_EVENT,
+    GYRE_DEPARTURE_NESTED_LOOP, /* Firefox alone, so the usual run keeps to the standard. */
     GYRE_DEPARTURE_COUNT
 } gyre_departure;
 
 const char *gyre_departure_reason(gyre_departure departure);
 /* Whether to do as browsers do. Ask only where it matters; the answer holds for the whole run. */
 bool gyre_loop_departs(gyre_loop *loop, gyre_departure departure);
+/* HTML, #pause, for a dialog or a synchronous request. Nothing runs, except under
+ * GYRE_DEPARTURE_NESTED_LOOP the port messages that are waiting, within the running task. */
+void gyre_loop_pause(gyre_loop *loop);
 
 typedef enum {
     GYRE_CHOICE_TASK,      /* Which task runs next. No work is on the stack. */

@@ -61,6 +61,12 @@ static void add_content(gyre_text *out, gyre_lines console, gyre_lines errors,
     add_string(out, reports);
 }
 
+static void add_page(gyre_text *out, gyre_lines page) {
+    if (!page.length) return;
+    gyre_text_add_string(out, ", \"dom\": ");
+    gyre_text_add_json(out, page.bytes, page.length);
+}
+
 /* printf is slow enough to show in a report of many outcomes. */
 static void add_number(gyre_text *out, const char *before, uint64_t number) {
     char digits[20], *end = digits + sizeof digits, *at = end;
@@ -73,6 +79,7 @@ static void add_number(gyre_text *out, const char *before, uint64_t number) {
 static void add_outcome(gyre_text *out, const gyre_outcome *outcome) {
     gyre_text_add_string(out, "\n  {");
     add_content(out, outcome->console, outcome->errors, outcome->reports);
+    add_page(out, outcome->page);
     add_number(out, ", \"late_ms\": ", (uint64_t)(outcome->lateness / GYRE_MS));
     add_number(out, ", \"count\": ", outcome->count);
     gyre_text_add_string(out, ", \"schedule\": \"");
@@ -147,6 +154,7 @@ void gyre_json_write_run(FILE *file, const gyre_transcript *transcript) {
     gyre_text_format(&out, "{\"version\": %d, ", FORMAT_VERSION);
     add_content(&out, gyre_lines_of(&transcript->console), gyre_lines_of(&transcript->errors),
                 gyre_text_string(&transcript->reports));
+    add_page(&out, gyre_lines_of(&transcript->page));
     add_remarks(&out, transcript);
     gyre_text_add_string(&out, "}\n");
     flush(file, &out);

@@ -37,13 +37,14 @@ static gyre_lines keep(char **at, const gyre_text *text) {
 
 static gyre_outcome *new_outcome(gyre_outcomes *outcomes, const gyre_transcript *transcript) {
     size_t size = sizeof(gyre_outcome) + transcript->console.length + transcript->errors.length +
-                  transcript->reports.length + 3;
+                  transcript->reports.length + transcript->page.length + 4;
     gyre_outcome *outcome = memory->resize(memory, NULL, size);
     char *at = (char *)(outcome + 1);
     *outcome = (gyre_outcome){.found_at = outcomes->all.count, .console_hash = transcript->hash};
     outcome->console = keep(&at, &transcript->console);
     outcome->errors = keep(&at, &transcript->errors);
     outcome->reports = keep(&at, &transcript->reports).bytes;
+    outcome->page = keep(&at, &transcript->page);
     outcomes->bytes += size;
     GYRE_PUSH(memory, &outcomes->all, outcome);
     return outcome;
@@ -60,9 +61,11 @@ static bool is_simpler(const gyre_outcome *outcome, const gyre_loop_status *loop
 /* If there is no equal outcome, `*key` is free for it. */
 static gyre_outcome *find(const gyre_outcomes *outcomes, const gyre_outcome *like, uint64_t *key) {
     *key = gyre_hash(like->console_hash, like->errors.bytes, like->errors.length);
+    if (like->page.length) *key = gyre_hash(*key, like->page.bytes, like->page.length);
     gyre_outcome *known;
     while ((known = gyre_map_get(&outcomes->by_hash, *key)) &&
-           !(equal(known->console, like->console) && equal(known->errors, like->errors)))
+           !(equal(known->console, like->console) && equal(known->errors, like->errors) &&
+             equal(known->page, like->page)))
         ++*key;
     return known;
 }
@@ -81,7 +84,10 @@ gyre_outcome *gyre_outcomes_add(gyre_outcomes *outcomes, const gyre_transcript *
                errors = gyre_lines_of(&transcript->errors);
     uint64_t key;
     gyre_outcome *outcome =
-        find(outcomes, &(gyre_outcome){console, errors, .console_hash = transcript->hash}, &key);
+        find(outcomes,
+             &(gyre_outcome){console, errors, .page = gyre_lines_of(&transcript->page),
+                             .console_hash = transcript->hash},
+             &key);
     if (!outcome && ending == GYRE_CUT_AT_HORIZON &&
         (outcome = find_same_but_for_cut(outcomes, console, errors)))
         return outcome;

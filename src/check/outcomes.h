@@ -10,6 +10,7 @@
 typedef struct {
     gyre_lines console, errors;
     const char *reports; /* The errors in full. */
+    gyre_lines page;     /* The final DOM, as plain HTML. Empty for a run that was cut short. */
     gyre_ending ending;
     uint64_t count;       /* Schedules that gave it. */
     uint64_t probe_count; /* The same while probing, which may meet a schedule a second time. */

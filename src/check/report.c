@@ -90,6 +90,33 @@ static void add_errors(gyre_text *out, const gyre_outcome *outcome) {
     }
 }
 
+/* Shows where an outcome's page parts from the usual one's, or the usual one's from another. */
+static void add_page(const report *self, const gyre_outcome *outcome) {
+    enum { CONTEXT = 40, SHOWN = 120 };
+    gyre_lines own = outcome->page, other = own;
+    for (size_t i = 0; i < (outcome == self->outcomes[0] ? self->count : 1); i++) {
+        other = self->outcomes[i]->page;
+        if (strcmp(own.bytes, other.bytes) != 0) break;
+    }
+    size_t start = 0, end = own.length;
+    while (start < end && start < other.length && own.bytes[start] == other.bytes[start]) start++;
+    if (outcome->ending != GYRE_FINISHED || (start == end && end == other.length)) return;
+    for (size_t i = other.length;
+         end > start && i > start && own.bytes[end - 1] == other.bytes[--i];)
+        end--;
+    for (size_t back = 0; start && back < CONTEXT; back++)
+        if (own.bytes[--start] == '<') break;
+    end = GYRE_MIN(GYRE_MIN(end + strcspn(own.bytes + end, ">") + 1, own.length), start + SHOWN);
+    while ((own.bytes[start] & 0xc0) == 0x80) start--;
+    while ((own.bytes[end] & 0xc0) == 0x80) end++;
+    gyre_text_add_string(self->out,
+                         own.length ? "  The page ends with: " : "  The page ends empty.");
+    for (; start < end; start++)
+        gyre_text_add(self->out, (unsigned char)own.bytes[start] < ' ' ? " " : own.bytes + start,
+                      1);
+    gyre_text_add_string(self->out, "\n");
+}
+
 static void add_console(report *self, const gyre_outcome *outcome) {
     gyre_lines usual = self->outcomes[0]->console;
     bool is_usual = outcome == self->outcomes[0];
@@ -100,6 +127,7 @@ static void add_console(report *self, const gyre_outcome *outcome) {
     add_omission(self->out, from, "earlier");
     add_lines(self->out, outcome->console, from, !is_usual && differs ? parting : SIZE_MAX);
     add_errors(self->out, outcome);
+    add_page(self, outcome);
 }
 
 static void tell_story(const report *self, const gyre_outcome *outcome, gyre_story *story) {

@@ -61,14 +61,20 @@ static void note(gyre_sink *sink, const char *text) {
         GYRE_PUSH(memory, &self->notes, gyre_copy_text(memory, text, strlen(text)));
 }
 
+static void page(gyre_sink *sink, const char *html, size_t length) {
+    gyre_text_add(&((gyre_transcript *)sink)->page, html, length);
+}
+
 void gyre_transcript_init(gyre_transcript *transcript) {
-    *transcript = (gyre_transcript){{print, fail, sample, note}, {memory}, {memory}, {memory}};
+    *transcript = (gyre_transcript){
+        {print, fail, sample, note, page}, {memory}, {memory}, {memory}, {memory}};
 }
 
 void gyre_transcript_free(gyre_transcript *transcript) {
     gyre_text_free(&transcript->console);
     gyre_text_free(&transcript->errors);
     gyre_text_free(&transcript->reports);
+    gyre_text_free(&transcript->page);
     GYRE_EACH (char *, text, &transcript->notes) gyre_release(memory, *text);
     GYRE_VECTOR_FREE(memory, &transcript->notes);
     GYRE_VECTOR_FREE(memory, &transcript->samples);
@@ -83,5 +89,6 @@ void gyre_transcript_rewind(gyre_transcript *transcript, gyre_transcript_mark ma
     gyre_text_truncate(&transcript->console, mark.console);
     gyre_text_truncate(&transcript->errors, mark.errors);
     gyre_text_truncate(&transcript->reports, mark.reports);
+    if (transcript->page.length) gyre_text_truncate(&transcript->page, 0);
     transcript->hash = mark.hash;
 }

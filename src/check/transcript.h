@@ -38,6 +38,7 @@ typedef struct {
     gyre_sink sink;
     gyre_text console, errors; /* As gyre_lines. */
     gyre_text reports;         /* The errors in full, as plain text. */
+    gyre_text page;            /* Empty until the run has finished. */
     uint64_t hash;             /* Of the console. */
     /* These gather over all runs, without repeats. */
     GYRE_VECTOR(const char *) samples;

@@ -5,7 +5,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 
-typedef enum { FLAG, TEXT, LIST, NUMBER, LIMIT, MILLISECONDS, SECONDS } value_kind;
+typedef enum { FLAG, TEXT, LIST, ACTION, NUMBER, LIMIT, MILLISECONDS, SECONDS } value_kind;
 enum { BOTH = COMMAND_RUN | COMMAND_CHECK | COMMAND_VIEW, ONE_RUN = COMMAND_RUN | COMMAND_VIEW };
 
 typedef struct {
@@ -40,6 +40,11 @@ static const option table[] = {
     {"json", NULL, FLAG, AT(json), BOTH, false, "print the result as JSON"},
     {"host", "browser|node", TEXT, AT(host), BOTH, true, "whose loop to run (browser, unless the file is .cjs)"},
     {"hidden", NULL, FLAG, AT(hidden), BOTH, true, "a hidden page: timers once a second, no frames"},
+    {"click", "SELECTOR", ACTION, AT(actions), BOTH, true, "after load, click that element; actions run in order"},
+    {"type", "SELECTOR=TEXT", ACTION, AT(actions), BOTH, true, "type into it; \\n is Enter and \\b Backspace"},
+    {"scroll", "[SELECTOR=]Y", ACTION, AT(actions), BOTH, true, "scroll it, or the window, to Y or X,Y"},
+    {"resize", "WxH", ACTION, AT(actions), BOTH, true, "resize the window (800x600)"},
+    {"at", "MS", MILLISECONDS, AT(next_action_at), BOTH, true, "the next action comes no sooner than this time"},
     {"root", "DIR", TEXT, AT(root), BOTH, true, "the folder served as / (the nearest with a package.json)"},
     {"origin", "NAME=DIR", LIST, AT(origins), BOTH, true, "serve a folder as another origin (repeatable)"},
     {"har", "FILE", LIST, AT(hars), BOTH, true, "answer requests from a HAR file (repeatable)"},
@@ -131,6 +136,7 @@ static bool store(cli_options *options, const option *known, const char *value) 
     case FLAG: *(bool *)field = true; return true;
     case TEXT: *(const char **)field = value; return true;
     case LIST: GYRE_PUSH(&gyre_malloc_or_exit, (cli_list *)field, value); return true;
+    case ACTION: return cli_add_action(options, known->name, value);
     case NUMBER:
         return parse_number(value, field) ||
                cli_refuse("--%s takes a whole number, not '%s'", known->name, value);
@@ -202,6 +208,8 @@ bool cli_parse(cli_options *options, command_set command, int argc, char **argv)
         else
             options->file = *at;
     }
+    if (options->next_action_at)
+        return cli_refuse("--at must come before a --click, --type, --scroll or --resize");
     if (options->strict) options->bounds = gyre_strict_bounds;
     if (options->has_seed && options->schedule)
         return cli_refuse("give --seed or --schedule, not both");
@@ -220,6 +228,7 @@ void cli_free_options(cli_options *options) {
     for (const option *each = table; each < table + GYRE_COUNT(table); each++)
         if (each->kind == LIST)
             GYRE_VECTOR_FREE(&gyre_malloc_or_exit, (cli_list *)((char *)options + each->offset));
+    cli_free_actions(options);
     gyre_text_free(&options->input_options);
     gyre_text_free(&options->words);
 }

@@ -26,6 +26,8 @@ typedef struct {
     bool hidden, json, strict, no_snapshots, no_pruning, help;
     uint64_t seed, random_seed;
     cli_list origins, hars, allowed_hosts;
+    GYRE_VECTOR(gyre_action) actions; /* It owns their strings. */
+    gyre_time next_action_at;
     gyre_bounds bounds;
     gyre_time budget, until;
     gyre_limits limits;
@@ -44,6 +46,8 @@ bool cli_open_program(const cli_options *options, gyre_program *program);
 void cli_free_options(cli_options *options);
 void cli_close_program(gyre_program *program);
 
+bool cli_add_action(cli_options *options, const char *option, const char *value);
+void cli_free_actions(cli_options *options);
 void cli_print_options(command_set command);
 bool cli_refuse(const char *format, ...) GYRE_PRINTF(1, 2); /* Returns false. */
 void cli_add_shell_word(gyre_text *text, const char *word);

@@ -23,8 +23,10 @@ static bool choose_host(const cli_options *options, gyre_program *program) {
         return cli_refuse("--host takes browser or node, not '%s'", options->host);
     if (program->on_node && (options->hidden || strncasecmp(extension, ".htm", 4) == 0))
         return cli_refuse("Node has no page to load or hide; use --host browser");
-    if (strcasecmp(extension, ".html") == 0 || strcasecmp(extension, ".htm") == 0)
-        return cli_refuse("pages are not provided yet; put the script in a .js file");
+    if (program->on_node && options->actions.count)
+        return cli_refuse("Node has no page to click, type in, scroll or resize");
+    program->actions = options->actions.items;
+    program->action_count = options->actions.count;
     if (strcasecmp(extension, ".ts") == 0)
         return cli_refuse("TypeScript is not provided yet; compile it to a .js file");
     return true;

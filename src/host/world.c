@@ -2,7 +2,6 @@
 
 #include "host/origin.h"
 #include "js/guard.h"
-#include "web/window.h"
 
 #include <stdio.h>
 #include <stdlib.h>
@@ -21,6 +20,10 @@ struct gyre_world {
     JSContext *realm;
     sigjmp_buf escape;
     bool stopped;
+    gyre_page_host page_host;
+    /* The page as a run last left it, which the next may leave the same. */
+    gyre_text page;
+    uint64_t page_version;
 };
 
 gyre_world *gyre_world_new(const gyre_program *program, const gyre_world_hooks *hooks,
@@ -28,6 +31,9 @@ gyre_world *gyre_world_new(const gyre_program *program, const gyre_world_hooks *
     gyre_world *world = gyre_allocate(&gyre_malloc_or_exit, sizeof *world);
     *world = (gyre_world){.program = program, .hooks = *hooks, .heap_kind = heap};
     gyre_origin_init(&world->origin, program->files, program->node.disk);
+    world->page_host = (gyre_page_host){&world->origin.loader, program->hidden, program->actions,
+                                        program->action_count, hooks->page_observer};
+    world->page.allocator = &gyre_malloc_or_exit;
     world->heap = gyre_heap_new(heap, program->limits.heap_mb << 20);
     if (world->heap)
         world->guard = gyre_guard_new(world->heap, &program->limits, hooks->sink, &world->escape);
@@ -40,6 +46,11 @@ static void run_entry(void *data) {
     gyre_world *world = data;
     const char *name = gyre_files_entry(world->program->files), *extension = strrchr(name, '.');
     const gyre_file *file = gyre_files_read_text(world->program->files, name);
+    if (extension && (!strcasecmp(extension, ".html") || !strcasecmp(extension, ".htm"))) {
+        gyre_dom_parse(world->realm, file->bytes, file->length);
+        return;
+    }
+    gyre_dom_end_body(world->realm);
     if (extension && strcasecmp(extension, ".mjs") == 0)
         gyre_js_run_module(world->realm, file->bytes, file->length, name);
     else
@@ -61,12 +72,9 @@ static void build(gyre_world *world) {
         gyre_node_start(world->realm, &program->node);
         return;
     }
-    gyre_js_set_module_loader(world->realm, &world->origin.loader);
-
     gyre_text url = {allocator};
     gyre_origin_add_url(&url, gyre_files_entry(program->files));
-    gyre_web_install_window(world->realm,
-                            &(gyre_window_config){GYRE_ORIGIN, url.bytes, program->hidden});
+    gyre_dom_open(world->realm, &world->page_host, url.bytes);
     gyre_text_free(&url);
 
     static const gyre_work_type entry_type = {"script", run_entry};
@@ -86,6 +94,19 @@ static void note_horizon(gyre_world *world) {
     gyre_js_note(world->realm, note);
 }
 
+static void finish_page(gyre_world *world) {
+    gyre_sink *sink = world->hooks.sink;
+    gyre_dom_finish(world->realm);
+    if (!sink->page) return;
+    uint64_t version = gyre_dom_version(world->realm);
+    if (version != world->page_version) {
+        gyre_text_truncate(&world->page, 0);
+        gyre_dom_add_page(&world->page, world->realm);
+        world->page_version = version;
+    }
+    if (world->page.length) sink->page(sink, world->page.bytes, world->page.length);
+}
+
 static gyre_ending take_turns(gyre_world *world) {
     if (!world->loop) build(world);
     gyre_step step;
@@ -102,6 +123,7 @@ static gyre_ending take_turns(gyre_world *world) {
     else if (gyre_js_module_is_waiting(world->realm))
         gyre_js_note(world->realm, "The module never finished: a top-level await is still waiting, "
                                    "and nothing is left that could settle it.");
+    if (!world->program->on_node) finish_page(world);
     return GYRE_FINISHED;
 }
 
@@ -130,6 +152,7 @@ void gyre_world_free(gyre_world *world) {
     if (!world) return;
     if (world->heap_kind == GYRE_HEAP_PLAIN && !world->stopped) dismantle(world);
     gyre_js_forget_agents();
+    gyre_text_free(&world->page);
     gyre_heap_free(world->heap);
     gyre_real_clock_free(world->clock);
     gyre_release(&gyre_malloc_or_exit, world);

@@ -2,6 +2,7 @@
 #ifndef GYRE_HOST_WORLD_H
 #define GYRE_HOST_WORLD_H
 
+#include "dom/dom.h"
 #include "host/files.h"
 #include "js/js.h"
 #include "js/limits.h"
@@ -12,7 +13,9 @@ typedef struct {
     gyre_files *files;
     gyre_network *network;
     gyre_limits limits;
-    gyre_node_config node; /* The browser uses its disk too, for packages. */
+    gyre_node_config node;      /* The browser uses its disk too, for packages. */
+    const gyre_action *actions; /* What the user does to a page. */
+    size_t action_count;
     bool on_node, hidden, real_clock;
     int64_t epoch_ms;
     uint64_t random_seed;
@@ -28,6 +31,7 @@ typedef struct {
     /* Called with nothing on the stack, when the heap may be copied. False pauses the run. */
     bool (*between_turns)(void *context);
     void *context;
+    gyre_page_observer *page_observer;
 } gyre_world_hooks;
 
 typedef enum {

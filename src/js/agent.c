@@ -134,9 +134,12 @@ gyre_network *gyre_js_network(JSContext *ctx) {
     return gyre_js_of(ctx)->config.network;
 }
 
+JSContext *gyre_js_first_realm(JSContext *ctx) {
+    return GYRE_CONTAINER(gyre_js_of(ctx)->realms.first, gyre_realm, link)->ctx;
+}
+
 void *gyre_js_agent_state(JSContext *ctx, const gyre_js_state_type *type) {
-    return gyre_js_state(GYRE_CONTAINER(gyre_js_of(ctx)->realms.first, gyre_realm, link)->ctx,
-                         type);
+    return gyre_js_state(gyre_js_first_realm(ctx), type);
 }
 
 void gyre_js_close_realm(JSContext *ctx) {

@@ -114,6 +114,7 @@ static const installed *install(JSContext *ctx, const gyre_js_interface *interfa
                            gyre_js_well_known_symbol(ctx, GYRE_SYMBOL_TO_STRING_TAG),
                            JS_NewString(ctx, interface->name), JS_PROP_CONFIGURABLE);
 
+    if (interface->extend) interface->extend(ctx, prototype);
     if (interface->properties && interface->properties->item)
         gyre_js_make_array_like(ctx, prototype, interface->properties->named);
 

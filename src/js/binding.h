@@ -19,8 +19,8 @@ typedef struct {
     uint32_t (*count)(void *object);
     JSValue (*item)(void *object, uint32_t index); /* Undefined past the end. */
 
-    JSValue (*named)(void *object, const char *name, size_t length); /* Undefined if it has none. */
-    void (*list_names)(void *object, gyre_text *names); /* Adds a NUL after each. */
+    JSValue (*named)(void *object, const char *name, size_t length); /* Or undefined. May throw. */
+    void (*list_names)(void *object, gyre_text *names);              /* Adds a NUL after each. */
     /* 1 if done, 0 to make an ordinary property, or -1 with an exception pending. */
     int (*set_named)(void *object, const char *name, size_t length, JSValueConst value);
     void (*delete_named)(void *object, const char *name, size_t length);
@@ -44,6 +44,8 @@ struct gyre_js_interface {
     const char *const *shown;
     /* Or a new array of [key, value] arrays, to print as a Map is. May throw. */
     JSValue (*shown_pairs)(JSContext *ctx, void *object);
+    /* Adds members that other interfaces have too. */
+    void (*extend)(JSContext *ctx, JSValueConst prototype);
     const gyre_js_properties *properties; /* Indexed or named ones. Not inherited. */
 };
 

@@ -32,7 +32,7 @@ struct gyre_sink {
     void (*sample)(gyre_sink *self, const char *what);
     /* Something that the user should know and that is no part of the outcome. */
     void (*note)(gyre_sink *self, const char *text);
-    /* The page as the run left it, in HTML; empty if it has nothing in it. May be NULL. */
+    /* The page as the run left it, in HTML, unless it is empty. May be NULL. */
     void (*page)(gyre_sink *self, const char *html, size_t length);
 };
 
@@ -79,6 +79,7 @@ void *gyre_js_state(JSContext *ctx, const gyre_js_state_type *type);
 /* The same for state that every agent shares. It holds no JSValue. */
 void *gyre_js_shared_state(JSContext *ctx, const gyre_js_state_type *type);
 /* State that all of an agent's realms share. The first realm keeps it. */
+JSContext *gyre_js_first_realm(JSContext *ctx);
 void *gyre_js_agent_state(JSContext *ctx, const gyre_js_state_type *type);
 
 /* For a realm whose document is gone: the door no longer calls script for it. */
@@ -129,6 +130,8 @@ typedef struct {
 /* Says that what is compiled under the name `file` are pieces of this text, each padded so that
  * it stands at its own line and column. */
 void gyre_js_set_document_source(JSContext *ctx, const char *file, const char *text, size_t length);
+const char *gyre_js_document_source(JSContext *ctx, const char *file,
+                                    size_t *length); /* Or NULL. */
 
 /* The innermost line of the program that is on the stack. Costs a backtrace. */
 gyre_js_site gyre_js_current_site(JSContext *ctx);

@@ -43,6 +43,7 @@ static int get_own(JSContext *ctx, JSPropertyDescriptor *out, JSValueConst self,
         flags = key.properties->set_named ? JS_PROP_C_W_E : JS_PROP_CONFIGURABLE;
     }
     JS_FreeCString(ctx, key.name);
+    if (JS_IsException(value)) return -1;
     if (JS_IsUndefined(value)) return false;
     if (out)
         *out = (JSPropertyDescriptor){flags, value, JS_UNDEFINED, JS_UNDEFINED};
@@ -83,7 +84,8 @@ static int delete_own(JSContext *ctx, JSValueConst self, JSAtom atom) {
     bool deletes = key.name && key.properties->delete_named;
     if (deletes) key.properties->delete_named(key.object, key.name, key.length);
     JS_FreeCString(ctx, key.name);
-    return deletes || !get_own(ctx, NULL, self, atom);
+    int found = deletes ? false : get_own(ctx, NULL, self, atom);
+    return found < 0 ? found : !found;
 }
 
 JSClassExoticMethods gyre_js_exotic_methods = {get_own, list_own, delete_own, define_own};

@@ -10,9 +10,33 @@ bool gyre_loop_departs(gyre_loop *loop, gyre_departure departure) {
         uint64_t name = gyre_mix(gyre_mix(0, GYRE_CHOICE_DEPARTURE), departure);
         gyre_option options[] = {{name, line->running}, {0, line->running}};
         gyre_choice choice = {GYRE_CHOICE_DEPARTURE, departure, GYRE_COUNT(options), options};
-        if (!chooser || chooser->choose(chooser, &choice) == 0) line->status.departures |= bit;
+        bool usual = !chooser || chooser->choose(chooser, &choice) == 0;
+        if (usual != (departure == GYRE_DEPARTURE_NESTED_LOOP)) line->status.departures |= bit;
     }
     return line->status.departures & bit;
+}
+
+static gyre_task *waiting_message(gyre_loop *loop, uint64_t before) {
+    gyre_task *oldest = NULL;
+    GYRE_LIST_EACH (gyre_queue, queue, &loop->active, active) {
+        gyre_task *task = first_task(queue);
+        if (queue->kind == QUEUE_TASKS && queue->source == GYRE_SOURCE_PORT &&
+            task->order <= before && (!oldest || task->order < oldest->order))
+            oldest = task;
+    }
+    return oldest;
+}
+
+void gyre_loop_pause(gyre_loop *loop) {
+    uint64_t before = loop->line->next_order; /* Or a ping-pong would never end. */
+    gyre_task *task;
+    while ((task = waiting_message(loop, before)) &&
+           gyre_loop_departs(loop, GYRE_DEPARTURE_NESTED_LOOP)) {
+        observe_task(GYRE_EVENT_TASK_CANCELLED, task); /* It gets no turn of its own. */
+        gyre_task_unqueue(task);
+        task->work.type->run(task->work.data);
+        gyre_task_free(loop, task);
+    }
 }
 
 const char *gyre_departure_reason(gyre_departure departure) {
@@ -27,6 +51,9 @@ const char *gyre_departure_reason(gyre_departure departure) {
         [GYRE_DEPARTURE_CLOSE_DROPS_MESSAGES] =
             "Chromium drops the messages that are waiting at a port when it is closed",
         [GYRE_DEPARTURE_NO_CLOSE_EVENT] = "Chromium fires no close event at a port",
+        [GYRE_DEPARTURE_NESTED_LOOP] =
+            "Firefox delivers port messages during a dialog or a synchronous request, with the "
+            "script still on the stack",
     };
     return reasons[departure];
 }

@@ -143,6 +143,10 @@ gyre_status gyre_queue_post(gyre_queue *queue, uint64_t ticket, gyre_work work, 
     return gyre_task_added(task, out);
 }
 
+void gyre_queue_prefer(gyre_queue *queue) {
+    queue->rank = RANK_URGENT;
+}
+
 gyre_queue *gyre_loop_queue(gyre_loop *loop, gyre_source source) {
     return &loop->sources[source];
 }

@@ -109,9 +109,9 @@ static JSValue construct(JSContext *ctx, JSValueConst new_target, int argc, JSVa
 /* Fields */
 
 static gyre_event_converter *converter_of(const gyre_event_class *class, size_t index) {
-    const gyre_event_field *field = class->fields;
-    while (field->index != index) field++;
-    return field->convert;
+    for (;; class = (const gyre_event_class *)class->interface.parent)
+        for (size_t i = 0; i < class->field_count; i++)
+            if (class->fields[i].index == index) return class->fields[i].convert;
 }
 
 JSValue gyre_event_get(JSContext *ctx, JSValueConst self, const gyre_event_class *class,

@@ -100,7 +100,23 @@ bool gyre_target_has_listener(const gyre_target *target, const char *type) {
     return false;
 }
 
+void gyre_target_erase_listeners(gyre_target *target) {
+    GYRE_LIST_EACH (listener, entry, &target->listeners, link) remove_listener(target, entry);
+}
+
 /* Calling listeners */
+
+/* HTML, #getting-the-current-value-of-the-event-handler. One that does not compile becomes null. */
+static JSValue current_handler(gyre_target *target, listener *entry) {
+    JSContext *ctx = target->object.ctx;
+    if (!JS_IsString(entry->callback)) return JS_DupValue(ctx, entry->callback);
+    JSValue made = target->type->compile_handler(target, entry->type, entry->callback);
+    if (JS_IsUndefined(made)) return JS_NULL;
+    gyre_js_assign(ctx, &entry->callback, JS_IsException(made) ? JS_NULL : JS_DupValue(ctx, made));
+    if (!JS_IsException(made)) return made;
+    gyre_js_report_pending(ctx);
+    return JS_NULL;
+}
 
 /* HTML, #the-event-handler-processing-algorithm. OMITTED: beforeunload, which is never fired. */
 static void call_handler(JSContext *ctx, JSValueConst callback, gyre_event *event) {
@@ -134,8 +150,8 @@ static JSValue call_handle_event(JSContext *ctx, JSValueConst self, int argc, JS
     return result;
 }
 
-static void call_listener(JSContext *ctx, const listener *entry, gyre_event *event) {
-    JSValue callback = JS_DupValue(ctx, entry->callback); /* A handler may replace itself. */
+static void call_listener(JSContext *ctx, listener *entry, gyre_event *event) {
+    JSValue callback = current_handler(event->current_target, entry); /* It may replace itself. */
     JSValueConst *argv = &event->object.self;
     if (entry->is_handler) {
         call_handler(ctx, callback, event);
@@ -164,7 +180,8 @@ static void invoke(gyre_target *target, gyre_event *event, bool capturing) {
         if (entry->type.atom == event->type.atom && entry->capture == capturing &&
             is_live(ctx, entry)) {
             if (entry->once) remove_listener(target, entry);
-            dispatch_state *state = gyre_js_state(ctx, &dispatch_state_type);
+            dispatch_state *state = gyre_js_state(gyre_js_realm_of_callback(ctx, entry->callback),
+                                                  &dispatch_state_type);
             gyre_event *outer = state->current_event;
             state->current_event = event;
             if (entry->passive) event->flags |= GYRE_EVENT_IN_PASSIVE_LISTENER;
@@ -257,21 +274,26 @@ JSValue gyre_handler_get(JSContext *ctx, JSValueConst self, const gyre_js_interf
     gyre_target *target = gyre_js_unwrap(ctx, self, interface);
     if (!target) return JS_EXCEPTION;
     listener like = {.type = gyre_web_name(ctx, type), .is_handler = true};
-    const listener *entry = find_listener(target, &like);
+    listener *entry = find_listener(target, &like);
     JS_FreeValue(ctx, like.type.string);
-    return entry ? JS_DupValue(ctx, entry->callback) : JS_NULL;
+    return entry ? current_handler(target, entry) : JS_NULL;
 }
 
 JSValue gyre_handler_set(JSContext *ctx, JSValueConst self, const gyre_js_interface *interface,
                          const char *type, JSValueConst value) {
     gyre_target *target = gyre_js_unwrap(ctx, self, interface);
-    if (!target) return JS_EXCEPTION;
+    if (target) gyre_target_set_handler(target, type, JS_IsObject(value) ? value : JS_NULL);
+    return target ? JS_UNDEFINED : JS_EXCEPTION;
+}
+
+void gyre_target_set_handler(gyre_target *target, const char *type, JSValueConst value) {
+    JSContext *ctx = target->object.ctx;
     listener model = {.type = gyre_web_name(ctx, type),
                       .callback = value,
                       .signal = JS_UNDEFINED,
                       .is_handler = true};
     listener *entry = find_listener(target, &model);
-    if (!JS_IsObject(value)) {
+    if (JS_IsNull(value)) {
         if (entry) remove_listener(target, entry);
     } else if (entry) {
         gyre_js_assign(ctx, &entry->callback, JS_DupValue(ctx, value)); /* It keeps its place. */
@@ -280,7 +302,6 @@ JSValue gyre_handler_set(JSContext *ctx, JSValueConst self, const gyre_js_interf
         append_listener(target, &model);
     }
     JS_FreeValue(ctx, model.type.string);
-    return JS_UNDEFINED;
 }
 
 /* The interface */
@@ -318,8 +339,8 @@ static bool read_listener(JSContext *ctx, const gyre_target *target, int argc, J
     return !adding || !JS_IsObject(options) || read_more_options(ctx, options, model);
 }
 
-static JSValue change_listeners(JSContext *ctx, JSValueConst self, int argc, JSValueConst *argv,
-                                int adding) {
+JSValue gyre_change_listeners(JSContext *ctx, JSValueConst self, int argc, JSValueConst *argv,
+                              int adding) {
     gyre_target *target = gyre_js_unwrap(ctx, self, &gyre_target_interface);
     if (!target) return JS_EXCEPTION;
     listener model = {.signal = JS_UNDEFINED};
@@ -368,8 +389,8 @@ static void finalize(void *object) {
 }
 
 static const JSCFunctionListEntry members[] = {
-    GYRE_JS_METHOD_MAGIC("addEventListener", 2, change_listeners, true),
-    GYRE_JS_METHOD_MAGIC("removeEventListener", 2, change_listeners, false),
+    GYRE_JS_METHOD_MAGIC("addEventListener", 2, gyre_change_listeners, true),
+    GYRE_JS_METHOD_MAGIC("removeEventListener", 2, gyre_change_listeners, false),
     GYRE_JS_METHOD("dispatchEvent", 1, dispatch_event),
 };
 

@@ -21,6 +21,8 @@ typedef struct {
     /* Whether touch and wheel listeners are passive unless they say otherwise. */
     bool (*passive_by_default)(const gyre_target *target);
     void (*listener_added)(gyre_target *target, gyre_name type);
+    /* Turns a handler that was set as a string into a function. Undefined leaves it as it is. */
+    JSValue (*compile_handler)(gyre_target *target, gyre_name type, JSValueConst text);
 } gyre_target_type;
 
 /* A zeroed one is ready for use. */
@@ -52,6 +54,13 @@ JSValue gyre_handler_get(JSContext *ctx, JSValueConst self, const gyre_js_interf
                          const char *type);
 JSValue gyre_handler_set(JSContext *ctx, JSValueConst self, const gyre_js_interface *interface,
                          const char *type, JSValueConst value);
+
+/* `value` is an object, a string for the target's type to compile, or null. */
+void gyre_target_set_handler(gyre_target *target, const char *type, JSValueConst value);
+/* HTML, #erase-all-event-listeners-and-handlers */
+void gyre_target_erase_listeners(gyre_target *target);
+/* addEventListener, or with a magic of 0, removeEventListener. */
+JSCFunctionMagic gyre_change_listeners;
 
 /* Defines id_get and id_set for an interface's handlers. Their magic indexes the types listed. */
 #define GYRE_EVENT_HANDLERS(id, interface, ...) \

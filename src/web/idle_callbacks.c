@@ -90,6 +90,7 @@ static void invoke(const idle_request *request, bool timed_out) {
     JSContext *ctx = request->ctx;
     const gyre_loop *loop = gyre_js_loop(ctx);
     withdraw(ctx, request->handle); /* The running task keeps its share. */
+    if (gyre_js_realm_is_closed(ctx)) return;
     idle_deadline *deadline = gyre_js_create(ctx, &deadline_interface);
     deadline->end = gyre_loop_idle_deadline(loop);
     deadline->turn = gyre_loop_status_of(loop)->turns;

@@ -1,6 +1,7 @@
 #include "web/missing.h"
 
 #include "base/map.h"
+#include "web/window.h"
 
 #include <string.h>
 
@@ -10,42 +11,27 @@ typedef struct {
     bool read_only; /* In a browser, assigning to it would not simply replace it. */
 } name_group;
 
-#define NO_DOM "there is no page; use an EventTarget and plain objects"
-#define NO_SCREEN "there is no screen; use fixed values"
 #define NO_NETWORK "define a stand-in that answers from a timer or a promise"
 
 static const name_group missing_globals[] = {
-    {" document customElements ", NO_DOM, true},
-    {" Attr CDATASection CharacterData Comment CSS CSSStyleDeclaration CSSStyleSheet DOMMatrix "
-     "DOMParser DOMPoint DOMRect DOMTokenList Document DocumentFragment DocumentType Element "
-     "FontFace HTMLAnchorElement HTMLButtonElement HTMLCanvasElement HTMLCollection "
-     "HTMLDivElement HTMLDocument HTMLElement HTMLFormElement HTMLIFrameElement HTMLImageElement "
-     "HTMLInputElement HTMLMediaElement HTMLScriptElement HTMLSelectElement HTMLTemplateElement "
-     "HTMLTextAreaElement HTMLVideoElement Image MathMLElement NamedNodeMap Node NodeFilter "
-     "NodeList Option Range SVGElement Selection ShadowRoot Text TreeWalker XMLSerializer "
-     "XPathResult Animation KeyframeEffect IntersectionObserver ResizeObserver getComputedStyle "
-     "getSelection trustedTypes ",
-     NO_DOM},
-    {" MutationObserver MutationRecord WebKitMutationObserver ",
-     "there is no page; queueMicrotask runs a callback at the same moment"},
-    {" AnimationEvent BeforeUnloadEvent ClipboardEvent CloseEvent CompositionEvent DragEvent "
-     "FocusEvent HashChangeEvent InputEvent KeyboardEvent MouseEvent PageTransitionEvent "
-     "PointerEvent PopStateEvent StorageEvent SubmitEvent TouchEvent "
-     "TransitionEvent UIEvent WheelEvent ",
+    {" customElements ShadowRoot ElementInternals ",
+     "there are no custom elements or shadow trees; use plain elements"},
+    {" CSS CSSStyleSheet DOMMatrix DOMPoint FontFace Animation KeyframeEffect "
+     "IntersectionObserver ",
+     "there is no CSS engine; define a stand-in"},
+    {" CDATASection XMLSerializer XPathResult ", "there is no XML support"},
+    {" Selection getSelection StaticRange ", "there is no selection; use a Range"},
+    {" BeforeUnloadEvent ClipboardEvent CloseEvent DragEvent TouchEvent ",
      "use Event or CustomEvent"},
-    {" devicePixelRatio innerHeight innerWidth matchMedia outerHeight outerWidth pageXOffset "
-     "pageYOffset screen screenLeft screenTop screenX screenY scroll scrollBy scrollTo scrollX "
-     "scrollY visualViewport blur focus moveBy moveTo resizeBy resizeTo ",
-     NO_SCREEN},
+    {" screenLeft screenTop screenX screenY visualViewport blur focus moveBy moveTo resizeBy "
+     "resizeTo ",
+     "there is no screen; use fixed values"},
     {" WebSocket WebTransport EventSource RTCPeerConnection ", NO_NETWORK},
-    {" localStorage sessionStorage indexedDB ", "keep the data in a Map", true},
-    {" Storage IDBDatabase IDBFactory IDBKeyRange IDBRequest IDBTransaction caches cookieStore ",
+    {" indexedDB ", "keep the data in a Map", true},
+    {" IDBDatabase IDBFactory IDBKeyRange IDBRequest IDBTransaction caches cookieStore ",
      "keep the data in a Map"},
     {" SharedWorker ServiceWorker ServiceWorkerContainer ", "use a dedicated Worker"},
-    {" navigator history ", "pass in the values that the program needs", true},
-    {" Navigator History navigation clientInformation chrome ",
-     "pass in the values that the program needs"},
-    {" alert confirm prompt print Notification ", "use console.log and fixed answers"},
+    {" print Notification ", "use console.log"},
     {" open close stop status ", "there is one window, and it stays open"},
     {" FileList FileReader FileReaderSync ", "use a Blob's text() or arrayBuffer()"},
     {" ReadableStream WritableStream TransformStream ByteLengthQueuingStrategy "
@@ -67,17 +53,7 @@ static const name_group missing_globals[] = {
 
 /* Events that a browser may fire at a window. */
 static const name_group unfired_events[] = {
-    {" DOMContentLoaded load pageshow pagereveal ",
-     "there is no page to load; call the code directly"},
-    {" beforeunload unload pagehide visibilitychange hashchange popstate storage online offline "
-     "languagechange beforeprint afterprint resize scroll scrollend focus blur focusin focusout "
-     "click dblclick auxclick contextmenu mousedown mouseup mousemove mouseover mouseout "
-     "mouseenter mouseleave pointerdown pointerup pointermove pointerover pointerout "
-     "pointerenter pointerleave pointercancel touchstart touchmove touchend touchcancel wheel "
-     "keydown keypress keyup beforeinput input change submit reset select copy cut paste drag "
-     "dragstart dragend dragenter dragleave dragover drop animationstart animationiteration "
-     "animationend transitionend devicemotion deviceorientation ",
-     "only dispatchEvent can fire it"},
+    {" pagereveal ", "listen for pageshow"},
 };
 
 static const name_group node_globals[] = {
@@ -147,8 +123,7 @@ void gyre_web_note_missing(JSContext *ctx, const char *what, const char *instead
 
 static bool has_handler_attribute(JSContext *ctx, const char *type) {
     char name[LONGEST_NAME + 3];
-    /* DOMContentLoaded has no handler, but it comes with `load`. */
-    (void)snprintf(name, sizeof name, "on%s", strcmp(type, "DOMContentLoaded") ? type : "load");
+    (void)snprintf(name, sizeof name, "on%s", type);
     JSAtom atom = JS_NewAtom(ctx, name);
     JSPropertyDescriptor found;
     int status = JS_GetOwnProperty(ctx, &found, gyre_js_global(ctx), atom);
@@ -174,7 +149,7 @@ void gyre_web_note_if_unfired(JSContext *ctx, gyre_name type) {
     JS_FreeCString(ctx, text);
 }
 
-/* The watcher. It has no properties, so `typeof` and `in` find nothing. */
+/* The watcher. Its only properties are a page's named ones. */
 
 /* The names above that a browser's worker has too. A worker's script may well test for others. */
 static const name_group in_workers_too[] = {
@@ -201,8 +176,24 @@ static void look_up(JSContext *ctx, JSAtom atom, bool assigning) {
 }
 
 static int watch_get(JSContext *ctx, JSPropertyDescriptor *out, JSValueConst self, JSAtom atom) {
-    look_up(ctx, atom, false);
-    return false;
+    JSContext *own = JS_GetOpaque(self, JS_GetClassID(self));
+    JSValue key = JS_AtomToValue(ctx, atom), found = JS_UNDEFINED;
+    if (JS_IsString(key) && gyre_js_as(own, gyre_js_global(own), &gyre_window_interface)) {
+        const char *name = JS_ToCString(ctx, key);
+        found = gyre_web_window_config(own)->page->find_named(own, name);
+        JS_FreeCString(ctx, name);
+    }
+    JS_FreeValue(ctx, key);
+    if (JS_IsUndefined(found)) {
+        look_up(ctx, atom, false);
+        return false;
+    }
+    if (out)
+        *out = (JSPropertyDescriptor){JS_PROP_WRITABLE | JS_PROP_CONFIGURABLE, found, JS_UNDEFINED,
+                                      JS_UNDEFINED};
+    else
+        JS_FreeValue(ctx, found);
+    return true;
 }
 
 static int watch_set(JSContext *ctx, JSValueConst self, JSAtom atom, JSValueConst value,
@@ -224,6 +215,7 @@ void gyre_web_install_missing(JSContext *ctx, JSValueConst prototype) {
     if (!JS_IsRegisteredClass(JS_GetRuntime(ctx), id)) JS_NewClass(JS_GetRuntime(ctx), id, &class);
     JSValue next = JS_GetPrototype(ctx, prototype);
     JSValue watcher = JS_NewObjectProtoClass(ctx, next, id);
+    JS_SetOpaque(watcher, ctx);
     JS_SetPrototype(ctx, prototype, watcher);
     JS_FreeValue(ctx, watcher);
     JS_FreeValue(ctx, next);

@@ -112,6 +112,7 @@ static void run_handle(void *data) {
     JSContext *ctx = handle->ctx;
     handle->task = NULL;
     stop_following(handle);
+    if (gyre_js_realm_is_closed(ctx)) return;
     JSValue result = JS_UNDEFINED;
     if (!JS_IsUndefined(handle->callback)) {
         gyre_js_set_continuation(ctx, number_of(ctx, handle->state));

@@ -93,6 +93,10 @@ static JSValue set_timer(JSContext *ctx, JSValueConst self, int argc, JSValueCon
         JS_FreeValue(ctx, handler);
         return JS_EXCEPTION;
     }
+    if (gyre_js_realm_is_closed(ctx)) {
+        JS_FreeValue(ctx, handler);
+        return JS_NewInt32(ctx, 0);
+    }
     timer_table *table = gyre_js_state(ctx, &table_type);
     gyre_allocator *allocator = gyre_js_allocator(ctx);
     int extra = GYRE_MAX(argc - 2, 0);
@@ -114,6 +118,12 @@ static JSValue clear_timer(JSContext *ctx, JSValueConst self, int argc, JSValueC
     id_block *block = id > 0 ? gyre_map_get(&table->blocks, (uint64_t)id / BLOCK_SIZE) : NULL;
     if (block && block->tasks[id % BLOCK_SIZE]) gyre_task_cancel(block->tasks[id % BLOCK_SIZE]);
     return JS_UNDEFINED;
+}
+
+void gyre_web_clear_timers(JSContext *ctx) {
+    const timer_table *table = gyre_js_state(ctx, &table_type);
+    for (int32_t id = table->last_id; id > 0 && table->blocks.count; id--)
+        clear_timer(ctx, JS_UNDEFINED, 1, (JSValueConst[]){JS_NewInt32(ctx, id)});
 }
 
 static JSValue queue_microtask(JSContext *ctx, JSValueConst self, int argc, JSValueConst *argv) {

@@ -5,5 +5,6 @@
 #include "js/js.h"
 
 void gyre_web_install_timers(JSContext *ctx);
+void gyre_web_clear_timers(JSContext *ctx); /* For a realm that has been closed. */
 
 #endif

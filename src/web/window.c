@@ -26,18 +26,31 @@ const gyre_window_config *gyre_web_window_config(JSContext *ctx) {
     return &((const window *)gyre_global_target(ctx))->config;
 }
 
+void gyre_web_set_window_url(JSContext *ctx, const char *url) {
+    gyre_window_config *config = &((window *)gyre_global_target(ctx))->config;
+    char *copy = gyre_copy_text(gyre_js_allocator(ctx), url, strlen(url));
+    gyre_release(gyre_js_allocator(ctx), (char *)config->url);
+    config->url = copy;
+}
+
 static bool passive_by_default(const gyre_target *target) {
     return true;
 }
 
 static void listener_added(gyre_target *target, gyre_name type) {
     gyre_web_note_if_unfired(target->object.ctx, type);
+    ((window *)target)->config.page->listener_added(target, type);
+}
+
+static JSValue compile_handler(gyre_target *target, gyre_name type, JSValueConst text) {
+    return ((window *)target)->config.page->compile_handler(target, type, text);
 }
 
 static const gyre_target_type target_type = {.passive_by_default = passive_by_default,
-                                             .listener_added = listener_added};
+                                             .listener_added = listener_added,
+                                             .compile_handler = compile_handler};
 
-enum { NAME, EVENT, FRAME_ELEMENT, ALWAYS_FALSE };
+enum { NAME, EVENT, ALWAYS_FALSE };
 
 static JSValue get_attribute(JSContext *ctx, JSValueConst self, int which) {
     const window *global = gyre_js_unwrap(ctx, self, &gyre_window_interface);
@@ -46,7 +59,6 @@ static JSValue get_attribute(JSContext *ctx, JSValueConst self, int which) {
     switch (which) {
     case NAME: return JS_DupValue(ctx, global->name);
     case EVENT: return event ? gyre_web_wrap(event) : JS_UNDEFINED;
-    case FRAME_ELEMENT: return JS_NULL;
     default: return JS_FALSE;
     }
 }
@@ -63,21 +75,11 @@ static JSValue set_event(JSContext *ctx, JSValueConst self, JSValueConst value, 
     return gyre_web_replace(ctx, "event", value);
 }
 
-GYRE_EVENT_HANDLERS(handler, gyre_window_interface, "error", "message", "messageerror",
-                    "rejectionhandled", "unhandledrejection")
-
 static const JSCFunctionListEntry globals[] = {
     GYRE_JS_ATTRIBUTE("name", get_attribute, set_name, NAME),
     GYRE_JS_ATTRIBUTE("event", get_attribute, set_event, EVENT),
-    GYRE_JS_READONLY("frameElement", get_attribute, FRAME_ELEMENT),
-    GYRE_JS_READONLY("closed", get_attribute, ALWAYS_FALSE),
     GYRE_JS_READONLY("isSecureContext", get_attribute, ALWAYS_FALSE),
     GYRE_JS_READONLY("crossOriginIsolated", get_attribute, ALWAYS_FALSE),
-    GYRE_JS_ATTRIBUTE("onerror", handler_get, handler_set, 0),
-    GYRE_JS_ATTRIBUTE("onmessage", handler_get, handler_set, 1),
-    GYRE_JS_ATTRIBUTE("onmessageerror", handler_get, handler_set, 2),
-    GYRE_JS_ATTRIBUTE("onrejectionhandled", handler_get, handler_set, 3),
-    GYRE_JS_ATTRIBUTE("onunhandledrejection", handler_get, handler_set, 4),
 };
 
 static void visit(void *object, gyre_js_visitor *visitor) {
@@ -108,11 +110,8 @@ static void define_constants(JSContext *ctx, const window *global) {
         int flags;
     } constants[] = {
         {"window", gyre_web_wrap(global), JS_PROP_ENUMERABLE},
-        {"top", gyre_web_wrap(global), JS_PROP_ENUMERABLE},
         {"self", gyre_web_wrap(global), JS_PROP_C_W_E},
-        {"parent", gyre_web_wrap(global), JS_PROP_C_W_E},
         {"frames", gyre_web_wrap(global), JS_PROP_C_W_E},
-        {"length", JS_NewInt32(ctx, 0), JS_PROP_C_W_E},
         {"opener", JS_NULL, JS_PROP_C_W_E},
         {"origin", JS_NewString(ctx, global->config.origin), JS_PROP_C_W_E},
     };
@@ -144,7 +143,6 @@ void gyre_web_install_window(JSContext *ctx, const gyre_window_config *config) {
     gyre_web_install_ports(ctx);
     gyre_web_install_broadcast(ctx, config->origin);
     gyre_web_install_window_messages(ctx);
-    gyre_web_install_location(ctx);
     gyre_web_install_animation_frames(ctx, config->hidden);
     gyre_web_install_idle_callbacks(ctx);
     gyre_web_install_scheduler(ctx);

@@ -16,10 +16,18 @@ static const char *origin_of(const gyre_target *window) {
     return gyre_web_window_config(window->object.ctx)->origin;
 }
 
+static gyre_target *sender_of(JSContext *ctx) {
+    gyre_target *incumbent = gyre_global_target(gyre_js_incumbent(ctx));
+    return incumbent ? incumbent : gyre_global_target(ctx);
+}
+
 static void deliver(void *data) {
     const posted_message *message = data;
-    gyre_web_deliver_message(message->receiver, message->clone, origin_of(message->sender),
-                             message->sender);
+    JSContext *ctx = message->receiver->object.ctx;
+    if (gyre_js_realm_is_closed(ctx)) return;
+    gyre_web_deliver_message(
+        message->receiver, message->clone, origin_of(message->sender),
+        gyre_web_window_config(ctx)->page->seen_from(ctx, message->sender->object.ctx));
 }
 
 static void drop_message(void *data) {
@@ -33,7 +41,7 @@ static const gyre_work_type message_work = {"window message posted", deliver, dr
 /* 1 if a message for `target_origin` may reach `receiver`, 0 if not, or -1 after throwing. A
  * window's origin never changes, so this need not wait for the task. */
 static int may_reach(JSContext *ctx, const gyre_target *receiver, JSValueConst target_origin) {
-    const char *own = origin_of(gyre_global_target(ctx)), *actual = origin_of(receiver);
+    const char *own = origin_of(sender_of(ctx)), *actual = origin_of(receiver);
     if (JS_IsUndefined(target_origin)) return !strcmp(own, actual);
     gyre_name given;
     gyre_web_to_name(ctx, target_origin, &given);
@@ -69,7 +77,8 @@ static JSValue post(JSContext *ctx, gyre_target *receiver, JSValueConst value,
         return JS_UNDEFINED;
     }
     posted_message *message = gyre_allocate(gyre_js_allocator(ctx), sizeof *message);
-    *message = (posted_message){receiver, gyre_global_target(ctx), clone};
+    *message = (posted_message){receiver, sender_of(ctx), clone};
+    if (gyre_js_of(ctx) != gyre_js_of(receiver->object.ctx)) gyre_js_wake_other_agent(ctx);
     gyre_loop_post(gyre_js_loop(receiver->object.ctx), GYRE_SOURCE_POSTED_MESSAGE,
                    (gyre_work){&message_work, message}, NULL);
     return JS_UNDEFINED;
@@ -95,9 +104,10 @@ static bool read_arguments(JSContext *ctx, int argc, JSValueConst *argv, JSValue
     return !JS_IsException(*transfer);
 }
 
-static JSValue post_message(JSContext *ctx, JSValueConst self, int argc, JSValueConst *argv) {
-    gyre_target *receiver = gyre_js_unwrap(ctx, self, &gyre_window_interface);
-    if (!receiver || !gyre_js_require_arguments(ctx, "postMessage", argc, 1)) return JS_EXCEPTION;
+JSValue gyre_web_post_to_window(JSContext *ctx, JSContext *window, int argc, JSValueConst *argv) {
+    if (!gyre_js_require_arguments(ctx, "postMessage", argc, 1)) return JS_EXCEPTION;
+    gyre_target *receiver =
+        gyre_global_target(gyre_web_window_config(window)->page->current(window));
     JSValue origin = JS_UNDEFINED, transfer = JS_UNDEFINED;
     JSValue result = read_arguments(ctx, argc, argv, &origin, &transfer)
                          ? post(ctx, receiver, argv[0], origin, transfer)
@@ -105,6 +115,11 @@ static JSValue post_message(JSContext *ctx, JSValueConst self, int argc, JSValue
     JS_FreeValue(ctx, origin);
     JS_FreeValue(ctx, transfer);
     return result;
+}
+
+static JSValue post_message(JSContext *ctx, JSValueConst self, int argc, JSValueConst *argv) {
+    const gyre_js_object *window = gyre_js_unwrap(ctx, self, &gyre_window_interface);
+    return window ? gyre_web_post_to_window(ctx, window->ctx, argc, argv) : JS_EXCEPTION;
 }
 
 void gyre_web_install_window_messages(JSContext *ctx) {

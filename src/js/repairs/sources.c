@@ -147,12 +147,14 @@ size_t gyre_sources_prefix_length(const gyre_source_file *source) {
 
 const char *gyre_js_source_text(JSContext *ctx, const char *file, size_t *length) {
     const gyre_source_file *source = newest_named(ctx, file);
+    for (const gyre_source_file *older = source; older; older = older->older)
+        if (older->is_document) source = older;
     if (!source) return NULL;
     size_t prefix = gyre_sources_prefix_length(source);
     *length = source->original.length - (prefix ? prefix + strlen(GYRE_COMMONJS_SUFFIX) : 0);
     return source->original.text + prefix;
-    for (const gyre_source_file *older = source; older; older = older->older)
-        if (older->is_document) source = older;
-    if (source) *length = source->original.length;
-    return source ? source->original.text : NULL;
+}
+
+const char *gyre_js_document_source(JSContext *ctx, const char *file, size_t *length) {
+    return gyre_js_source_text(ctx, file, length);
 }

@@ -1,5 +1,6 @@
 /* XMLHttpRequest, #interface-formdata */
 #include "web/fetch/fetch.h"
+#include "web/window.h"
 
 #include <inttypes.h>
 
@@ -14,9 +15,24 @@ typedef struct {
 } form_data;
 
 static JSValue construct(JSContext *ctx, JSValueConst new_target, int argc, JSValueConst *argv) {
-    if (!JS_IsUndefined(gyre_js_argument(argc, argv, 0)))
-        return gyre_js_refuse(ctx, "new FormData(form)", "append each field's value");
+    JSValueConst form = gyre_js_argument(argc, argv, 0);
+    JSValue fields = JS_UNDEFINED;
+    if (!JS_IsUndefined(form))
+        fields = gyre_js_as(ctx, gyre_js_global(ctx), &gyre_window_interface)
+                     ? gyre_web_window_config(ctx)->page->form_entries(
+                           ctx, form, gyre_js_argument(argc, argv, 1))
+                     : JS_ThrowTypeError(ctx, "FormData: a worker has no form elements");
+    if (JS_IsException(fields)) return fields;
     form_data *self = gyre_js_construct(ctx, new_target, &gyre_form_data_interface);
+    for (uint32_t i = 0; self && JS_IsObject(fields); i += 2) {
+        JSValue name = JS_GetPropertyUint32(ctx, fields, i);
+        if (!JS_IsString(name)) break;
+        entry field = {.value = JS_GetPropertyUint32(ctx, fields, i + 1)};
+        gyre_web_to_name(ctx, name, &field.name);
+        JS_FreeValue(ctx, name);
+        GYRE_PUSH(gyre_js_allocator(ctx), &self->entries, field);
+    }
+    JS_FreeValue(ctx, fields);
     return self ? self->object.self : JS_EXCEPTION;
 }
 

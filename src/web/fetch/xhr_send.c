@@ -154,6 +154,7 @@ static JSValue send_and_wait(gyre_xhr *self, const gyre_blob *body) {
     JSContext *ctx = self->target.object.ctx;
     load(self, body);
     bool too_slow = self->timeout_ms && self->answer.latency > self->timeout_ms * GYRE_MS;
+    gyre_loop_pause(gyre_js_loop(ctx));
     if (self->timeout_ms) gyre_js_sample(ctx, "how long a synchronous request takes");
     if (!self->answer.error && !too_slow) {
         take_headers(self);

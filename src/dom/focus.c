@@ -1,0 +1,68 @@
+/* HTML, #focus, and #fire-a-click-event. Each document has its own focus. */
+#include "dom/elements.h"
+#include "dom/layout.h"
+
+bool gyre_is_focusable(gyre_node *element) {
+    if (!element->kind || !gyre_page_showing(element) || gyre_is_disabled(element) ||
+        gyre_same(gyre_control_type(element), "hidden"))
+        return false;
+    if (!gyre_is_any(element, "input button select textarea iframe summary") &&
+        !(gyre_is(element, "a") && gyre_attribute_value(element, "href")) &&
+        !gyre_attribute_value(element, "tabindex") &&
+        !gyre_attribute_value(element, "contenteditable"))
+        return false;
+    for (; element->kind; element = element->parent)
+        if (gyre_hides_itself(element) || gyre_attribute_value(element, "inert")) return false;
+    return true;
+}
+
+void gyre_commit_edit(gyre_node *element) {
+    if (!gyre_takes_text(element) || !((gyre_control *)element)->edited) return;
+    ((gyre_control *)element)->edited = false;
+    gyre_fire(&element->target, "change", GYRE_EVENT_BUBBLES);
+}
+
+static void fire_focus(gyre_node *element, const char *type, unsigned flags, gyre_node *related) {
+    gyre_event *event = gyre_new_ui_event(gyre_realm_of_node(element), &gyre_focus_event, type,
+                                          flags | GYRE_EVENT_COMPOSED);
+    event->fields[GYRE_FOCUS_RELATED] = gyre_web_wrap(related);
+    gyre_target_fire(&element->target, event);
+}
+
+/* #focus-update-steps. A listener that moves the focus itself has the last word. */
+void gyre_move_focus(gyre_document *document, gyre_node *element) {
+    GYRE_OWNED gyre_node *old = gyre_web_hold(document->focused);
+    GYRE_OWNED gyre_node *held = gyre_web_hold(element);
+    if (old == element) return;
+    document->focused = NULL;
+    if (old) {
+        gyre_commit_edit(old);
+        fire_focus(old, "blur", 0, element);
+        fire_focus(old, "focusout", GYRE_EVENT_BUBBLES, element);
+    }
+    if (!element || document->focused || gyre_root_of(element) != &document->node) return;
+    document->focused = element;
+    fire_focus(element, "focus", 0, old);
+    if (document->focused == element) fire_focus(element, "focusin", GYRE_EVENT_BUBBLES, old);
+}
+
+JSValue gyre_focus_method(JSContext *ctx, JSValueConst self, int argc, JSValueConst *argv,
+                          int focuses) {
+    GYRE_THIS_ELEMENT(element);
+    if (focuses ? gyre_is_focusable(element) : element->document->focused == element)
+        gyre_move_focus(element->document, focuses ? element : NULL);
+    return JS_UNDEFINED;
+}
+
+void gyre_click(gyre_node *element, bool trusted) {
+    if (element->clicking || gyre_is_disabled(element)) return;
+    GYRE_OWNED gyre_node *held = gyre_web_hold(element);
+    JSContext *ctx = gyre_realm_of_node(element);
+    gyre_event *event = gyre_new_ui_event(ctx, &gyre_pointer_event, "click", GYRE_USER_EVENT);
+    event->fields[GYRE_UI_WHICH] = JS_NewInt32(ctx, 1);
+    event->fields[GYRE_POINTER_ID] = JS_NewInt32(ctx, -1);
+    if (!trusted) event->flags &= ~GYRE_EVENT_TRUSTED;
+    element->clicking = !gyre_is(element, "form"); /* A form has its own use for the flag. */
+    gyre_target_fire(&element->target, event);
+    element->clicking = false;
+}

@@ -1,0 +1,115 @@
+/* HTML, #serialising-html-fragments */
+#include "dom/elements.h"
+#include "dom/page.h"
+
+static void add_escaped(gyre_text *out, const gyre_text *text, bool in_attribute) {
+    const char *run = gyre_text_string(text), *end = run + text->length;
+    for (const char *at = run; at < end; at++) {
+        const char *entity = *at == '&'                         ? "&amp;"
+                             : *at == '<'                       ? "&lt;"
+                             : *at == '>'                       ? "&gt;"
+                             : *at == '"' && in_attribute       ? "&quot;"
+                             : *at == '\xc2' && at[1] == '\xa0' ? "&nbsp;"
+                                                                : NULL;
+        if (!entity) continue;
+        gyre_text_add(out, run, (size_t)(at - run));
+        gyre_text_add_string(out, entity);
+        at += *at == '\xc2';
+        run = at + 1;
+    }
+    gyre_text_add(out, run, (size_t)(end - run));
+}
+
+static void add_attribute(gyre_text *out, const char *name, const gyre_text *value) {
+    gyre_text_add(out, " ", 1);
+    gyre_text_add_string(out, name);
+    gyre_text_add(out, "=\"", 2);
+    add_escaped(out, value, true);
+    gyre_text_add(out, "\"", 1);
+}
+
+static void add_state(gyre_text *out, gyre_node *element) {
+    if (!gyre_is_any(element, "input textarea select")) return;
+    gyre_text value = {out->allocator};
+    gyre_add_value(&value, element);
+    const char *written = gyre_attribute_value(element, "value");
+    if (gyre_is_one_of(gyre_control_type(element), "checkbox radio"))
+        gyre_text_add_string(out, gyre_is_checked(element) ? " .checked" : " .unchecked");
+    else if (!gyre_same(gyre_text_string(&value), written ? written : ""))
+        add_attribute(out, ".value", &value);
+    gyre_text_free(&value);
+}
+
+static bool is_void(const gyre_node *node) {
+    return gyre_is_any(node, "br img input meta link hr area base basefont bgsound col embed "
+                             "frame keygen param source track wbr");
+}
+
+static bool is_raw(const gyre_node *parent) {
+    return gyre_is_any(parent, "script style xmp iframe noembed noframes plaintext") ||
+           (gyre_is(parent, "noscript") && parent->document->page);
+}
+
+static const char *tag_of(const gyre_node *element) {
+    const char *ns = element->name.ns;
+    return ns == gyre_html_ns || ns == gyre_svg_ns || ns == gyre_mathml_ns
+               ? element->name.local
+               : element->name.qualified;
+}
+
+static void add_start(gyre_text *out, gyre_node *node, gyre_markup what) {
+    const char *data = gyre_text_string(&node->data);
+    switch (node->type) {
+    case GYRE_ELEMENT:
+        gyre_text_add(out, "<", 1);
+        gyre_text_add_string(out, tag_of(node));
+        GYRE_EACH (gyre_attribute, each, &node->attributes)
+            add_attribute(out, each->name.qualified, &each->value);
+        if (what == GYRE_WITH_STATE) add_state(out, node);
+        gyre_text_add(out, ">", 1);
+        break;
+    case GYRE_TEXT_NODE:
+        if (is_raw(node->parent))
+            gyre_text_add(out, data, node->data.length);
+        else
+            add_escaped(out, &node->data, false);
+        break;
+    case GYRE_COMMENT: gyre_text_format(out, "<!--%s-->", data); break;
+    case GYRE_INSTRUCTION: gyre_text_format(out, "<?%s %s>", node->name.local, data); break;
+    case GYRE_DOCTYPE: gyre_text_format(out, "<!DOCTYPE %s>", node->name.local); break;
+    default: break;
+    }
+}
+
+static gyre_node *first_within(gyre_node *node, gyre_markup what) {
+    if (!node->kind) return node->first;
+    const gyre_page *frame = what == GYRE_WITH_STATE ? gyre_frame_page(node) : NULL;
+    if (frame && frame->document) return frame->document->node.first;
+    gyre_node *content = gyre_template_content(node);
+    return content ? content->first : node->first && !is_void(node) ? node->first : NULL;
+}
+
+static gyre_node *above(const gyre_node *node, const gyre_node *root) {
+    gyre_node *parent = node->parent;
+    if (parent == root) return parent;
+    if (parent->type == GYRE_DOCUMENT) return parent->document->page->container;
+    return parent->host ? parent->host : parent;
+}
+
+void gyre_serialize(gyre_text *out, gyre_node *root, gyre_markup what) {
+    for (gyre_node *node = root;; node = node->next) {
+        for (gyre_node *inner = node; inner; inner = first_within(node, what)) {
+            node = inner;
+            if (node != root || what != GYRE_INNER) add_start(out, node, what);
+        }
+        for (;; node = above(node, root)) {
+            if (node->kind && (node != root || what != GYRE_INNER) && !is_void(node)) {
+                gyre_text_add(out, "</", 2);
+                gyre_text_add_string(out, tag_of(node));
+                gyre_text_add(out, ">", 1);
+            }
+            if (node == root) return;
+            if (node->next) break;
+        }
+    }
+}
