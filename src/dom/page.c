@@ -118,6 +118,7 @@ void gyre_post_job(gyre_page *page, gyre_source source, const gyre_job_type *typ
 /* Loading */
 
 void gyre_page_reveal_stage(gyre_page *page) {
+    page->top->watches_loading = true;
     gyre_loop_reveal_quiet_work(gyre_js_loop(page->ctx));
 }
 
@@ -139,6 +140,7 @@ const char *gyre_ready_state(const gyre_document *document) {
 
 static void post_step(gyre_page *page, gyre_source source, const gyre_job_type *step) {
     gyre_loop_post_quiet(gyre_js_loop(page->ctx), source, gyre_job(page, step, NULL));
+    if (page->top->watches_loading) gyre_page_reveal_stage(page);
 }
 
 /* False if a listener has started the page afresh. */

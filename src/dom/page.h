@@ -30,7 +30,7 @@ struct gyre_page {
     bool closed, is_initial, is_leaving_origin, forbids_scripts;
 
     gyre_stage stage;
-    bool is_lone_script;
+    bool is_lone_script, watches_loading;
     size_t load_delays;
     gyre_queue *parser_queue;
     gyre_text source, source_name; /* The document's text, while scripts may come from it. */
