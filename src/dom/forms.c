@@ -156,6 +156,18 @@ static JSValue find_control(void *object, const char *name, size_t length) {
     return JS_UNDEFINED;
 }
 
+static JSValue control_at(void *object, uint32_t index) {
+    GYRE_EACH_DESCENDANT (each, (gyre_node *)object)
+        if (gyre_is_any(each, LISTED) && !index--) return gyre_web_wrap(each);
+    return JS_UNDEFINED;
+}
+
+static uint32_t count_controls(void *object) {
+    uint32_t count = 0;
+    GYRE_EACH_DESCENDANT (each, (gyre_node *)object) count += gyre_is_any(each, LISTED);
+    return count;
+}
+
 static void note_name(gyre_node *element, const char *name, const char *value) {
     if (gyre_same(name, "name")) element->document->has_names = true;
 }
@@ -166,6 +178,7 @@ static const JSCFunctionListEntry form_members[] = {
     GYRE_REFLECT(name),
     GYRE_REFLECT(noValidate),
     GYRE_REFLECT(target),
+    GYRE_JS_READONLY("length", gyre_length_get, 0),
     GYRE_JS_READONLY("elements", get_elements, 0),
     GYRE_JS_METHOD_MAGIC("requestSubmit", 0, act, false),
     GYRE_JS_METHOD_MAGIC("reset", 0, act, true),
@@ -174,7 +187,7 @@ static const JSCFunctionListEntry form_members[] = {
     GYRE_REFUSED_METHOD(reportValidity),
 };
 static GYRE_HTML_INTERFACE(form_interface, "Form", GYRE_JS_MEMBERS(form_members),
-                           .properties = &(const gyre_js_properties){.named = find_control});
+                           .properties = &(const gyre_js_properties){count_controls, control_at, find_control});
 const gyre_element_kind gyre_form_kind = {&form_interface, note_name};
 
 static const JSCFunctionListEntry button_members[] = {

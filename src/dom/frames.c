@@ -186,6 +186,7 @@ static void run_url_script(void *data) {
     const url_script *script = data;
     gyre_page *page = script->page;
     JSContext *ctx = page->ctx;
+    gyre_end_delay(page);
     if (page->closed) return;
     gyre_js_enter(ctx);
     GYRE_VALUE(result, JS_Eval(ctx, gyre_text_string(&script->code), script->code.length,
@@ -216,6 +217,7 @@ void gyre_run_javascript_url(gyre_page *page, const char *url) {
     url_script *script = gyre_allocate(gyre_js_allocator(page->ctx), sizeof *script);
     *script = (url_script){page, {gyre_js_allocator(page->ctx)}};
     url = strchr(url, ':') + 1;
+    gyre_delay_load(page);
     gyre_web_add_percent_decoded(&script->code, url, strlen(url));
     gyre_loop_post(gyre_js_loop(page->ctx), GYRE_SOURCE_HISTORY, (gyre_work){&work, script}, NULL);
 }

@@ -300,7 +300,8 @@ static const JSCFunctionListEntry statics[] = {GYRE_JS_METHOD("supports", 1, sup
 
 static GYRE_HTML_INTERFACE(interface, "Script", .size = sizeof(script), .finalize = finalize,
                            GYRE_JS_MEMBERS(members), GYRE_JS_STATICS(statics));
-static const gyre_js_interface svg_interface = {.name = "SVGScriptElement",
+static const JSCFunctionListEntry svg_members[] = {GYRE_REFLECT(type)};
+static const gyre_js_interface svg_interface = {GYRE_JS_MEMBERS(svg_members), GYRE_SHOWS_NOTHING,.name = "SVGScriptElement",
                                                 .parent = &gyre_svg_element_interface,
                                                 .size = sizeof(script),
                                                 .finalize = finalize};

@@ -7,6 +7,17 @@ JSContext *gyre_js_realm_of_callback(JSContext *ctx, JSValueConst callback) {
     return realm ? realm : ctx;
 }
 
+JSContext *gyre_js_realm_of_promise(JSContext *ctx, JSValueConst promise) {
+    JSValue prototype = JS_GetPrototype(ctx, promise);
+    GYRE_LIST_EACH (gyre_realm, realm, &gyre_js_of(ctx)->realms, link) {
+        JSValue own = JS_GetClassProto(realm->ctx, JS_GetClassID(promise));
+        if (JS_SameValue(ctx, own, prototype)) ctx = realm->ctx;
+        JS_FreeValue(ctx, own);
+    }
+    JS_FreeValue(ctx, prototype);
+    return ctx;
+}
+
 JSContext *gyre_js_incumbent(JSContext *ctx) {
     for (gyre_engine_frame *frame = NULL; (frame = gyre_engine_next_frame(ctx, frame));) {
         JSContext *realm = gyre_engine_function_realm(gyre_engine_frame_function(frame));

@@ -87,6 +87,7 @@ void gyre_js_close_realm(JSContext *ctx);
 bool gyre_js_realm_is_closed(JSContext *ctx);
 /* The realm in which a callback was made; `ctx` for one that is no function. */
 JSContext *gyre_js_realm_of_callback(JSContext *ctx, JSValueConst callback);
+JSContext *gyre_js_realm_of_promise(JSContext *ctx, JSValueConst promise); /* Likewise. */
 /* HTML, #concept-incumbent-everything: the realm of the innermost script, or else `ctx`. */
 JSContext *gyre_js_incumbent(JSContext *ctx);
 bool gyre_js_stack_is_empty(JSContext *ctx);

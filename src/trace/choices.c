@@ -58,6 +58,10 @@ static size_t choose(gyre_chooser *chooser, const gyre_choice *choice) {
     gyre_trace *trace = self->trace;
     gyre_chooser *inner = self->config.chooser;
     size_t pick = inner ? inner->choose(inner, choice) : 0;
+    if (choice->kind == GYRE_CHOICE_TASK && self->hidden_task) {
+        if (!pick && choice->options[0].task == self->hidden_task) return 0;
+        gyre_recorder_show_quiet(self);
+    }
     if (trace->choices_end == GYRE_NONE && (self->cut || trace->choices.count == MOST_CHOICES))
         trace->choices_end = (int32_t)trace->steps.count;
     if (trace->choices_end == GYRE_NONE)

@@ -214,9 +214,34 @@ static void start_microtask(recorder *self, lane *on, bool is_tick, gyre_work wo
     gyre_recorder_expect_awaiter(self, work);
 }
 
+void gyre_recorder_show_quiet(recorder *self) {
+    const gyre_task *task = self->hidden_task;
+    self->hidden_task = NULL;
+    if (task && !self->cut)
+        add_task(self, gyre_recorder_lane(self, gyre_task_describe(task).loop), task, no_cause);
+}
+
+/* A page's loading steps are left out for as long as the program cannot see them. */
+static bool is_hidden(recorder *self, const gyre_loop_event *event) {
+    if (gyre_loop_status_of(event->loop)->quiet_work_revealed) {
+        gyre_recorder_show_quiet(self);
+        return false;
+    }
+    if (!event->task || !gyre_task_describe(event->task).quiet) return false;
+    if (event->kind == GYRE_EVENT_TASK_ADDED) self->hidden_task = event->task;
+    if (event->kind == GYRE_EVENT_TASK_STARTED && event->task == self->hidden_task) {
+        self->hidden_task = NULL;
+        self->in_hidden_task = true;
+    }
+    bool hidden = self->in_hidden_task || event->task == self->hidden_task;
+    if (event->kind == GYRE_EVENT_TASK_ENDED) self->in_hidden_task = false;
+    return hidden;
+}
+
 static void observe(gyre_observer *observer, const gyre_loop_event *event) {
     recorder *self = GYRE_CONTAINER(observer, recorder, observer);
     self->trace->microtasks += event->kind == GYRE_EVENT_MICROTASK_STARTED;
+    if (is_hidden(self, event)) return;
     lane *on = gyre_recorder_lane(self, event->loop);
     cause from = gyre_recorder_look(self);
     if (self->cut) return;
@@ -283,6 +308,11 @@ void gyre_recorder_note(recorder *self, const char *text) {
     GYRE_PUSH(memory, &self->trace->notes, string);
 }
 
+static void page(gyre_sink *sink, const char *html, size_t length) {
+    gyre_sink *inner = ((recorder *)sink)->config.sink;
+    if (inner && inner->page) inner->page(inner, html, length);
+}
+
 static void note(gyre_sink *sink, const char *text) {
     recorder *self = (recorder *)sink;
     gyre_recorder_note(self, text);
@@ -328,7 +358,7 @@ static void finish_trace(recorder *self, gyre_ending ending) {
 
 void gyre_trace_record(gyre_trace *trace, const gyre_program *program,
                        const gyre_trace_config *config) {
-    recorder self = {.sink = {print, fail, sample, note},
+    recorder self = {.sink = {print, fail, sample, note, page},
                      .observer = {observe},
                      .tracer = gyre_recorder_tracer,
                      .program = program,

@@ -51,6 +51,8 @@ typedef struct {
 
 typedef struct {
     gyre_sink sink;
+    const gyre_task *hidden_task; /* Quiet, and waiting. */
+    bool in_hidden_task;
     gyre_chooser chooser;
     gyre_observer observer;
     gyre_js_tracer tracer;
@@ -113,6 +115,7 @@ static const cause no_cause = {GYRE_NONE, GYRE_NONE};
 cause gyre_recorder_look(recorder *self);
 void gyre_recorder_expect_awaiter(recorder *self, gyre_work microtask);
 int32_t gyre_recorder_file(recorder *self, const char *name, const char *text, size_t length);
+void gyre_recorder_show_quiet(recorder *self); /* Adds the hidden task, if there is one. */
 
 /* choices.c */
 void gyre_recorder_start_choosing(recorder *self);

@@ -91,7 +91,10 @@ static error_details details_of(JSContext *ctx, JSValueConst error) {
     error_details details = {empty, empty, empty, empty, site.line, site.column};
     gyre_text_add_string(&details.message, "Uncaught ");
     add_summary(ctx, &details.message, error);
-    if (*site.file) gyre_web_add_script_url(&details.url, site.file);
+    if (*site.file == '<' && strcmp(site.file, "<stdin>") != 0) /* Text that has no file. */
+        gyre_text_add_string(&details.url, gyre_web_base_url(ctx));
+    else if (*site.file)
+        gyre_web_add_script_url(&details.url, site.file);
     return details;
 }
 

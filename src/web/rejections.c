@@ -154,7 +154,7 @@ static void on_handled(JSContext *ctx, JSValueConst promise) {
 /* #the-hostpromiserejectiontracker-implementation */
 static void track(JSContext *ctx, JSValueConst promise, JSValueConst reason, JS_BOOL handled,
                   void *opaque) {
-    (handled ? on_handled : on_rejected)(ctx, promise);
+    (handled ? on_handled : on_rejected)(gyre_js_realm_of_promise(ctx, promise), promise);
 }
 
 void gyre_web_install_rejections(JSContext *ctx) {

@@ -40,8 +40,8 @@ test("using one of Node's globals brings advice", () => {
 });
 
 test('waiting for an event that is never fired is noted', () => {
-  for (const source of ['addEventListener("load", () => {})', 'onload = () => {}', 'window.onload = () => {}']) {
-    assert.match(run(source).stderr, /the load event is not provided by gyre/, source);
+  for (const source of ['addEventListener("pagereveal", () => {})', 'onpagereveal = () => {}']) {
+    assert.match(run(source).stderr, /the pagereveal event is not provided by gyre/, source);
     assert.equal(check(source).verdict, 'stable', source);
   }
   assert.equal(check('addEventListener("mine", () => {}); onmessage = () => {}').verdict, 'guaranteed');
