@@ -8,7 +8,7 @@ export default [
   { languageOptions: { globals: { ...globals.node, ...globals.browser } } },
   {
     // Programs under test use unusual forms on purpose.
-    files: ['tests/orderings/*/**'],
+    files: ['tests/orderings/*/**', 'tests/dom/programs.mjs'],
     rules: { 'no-undef': 'off', 'no-empty': 'off', 'no-unused-vars': 'off', 'require-yield': 'off' },
   },
   ...typescript.configs.strictTypeChecked.map((config) => ({ ...config, files: ['viewer/**/*.{ts,tsx}'] })),

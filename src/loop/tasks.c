@@ -156,11 +156,14 @@ gyre_status gyre_loop_post(gyre_loop *loop, gyre_source source, gyre_work work, 
 }
 
 gyre_status gyre_loop_post_quiet(gyre_loop *loop, gyre_source source, gyre_work work) {
-    gyre_task *task;
-    gyre_status status = gyre_loop_post(loop, source, work, &task);
-    if (status == GYRE_OK) task->flags |= TASK_QUIET;
+    gyre_task *task = gyre_task_new(loop, work);
+    if (!task) return GYRE_NO_MEMORY;
+    gyre_task_descend(loop, task, source, -1);
+    task->due = refresh_now(loop->line);
+    task->flags |= TASK_QUIET; /* Before the observer hears of it. */
     loop->line->had_quiet_work = true;
-    return status;
+    enqueue(&loop->sources[source], task);
+    return gyre_task_added(task, NULL);
 }
 
 void gyre_loop_reveal_quiet_work(gyre_loop *loop) {
