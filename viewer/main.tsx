@@ -11,6 +11,7 @@ import { Glossary } from './panels/glossary';
 import { Help } from './panels/help';
 import { Outcomes } from './panels/outcomes';
 import { Predict } from './panels/predict';
+import { Preview } from './panels/preview';
 import { type Draft, ProgramPanel } from './panels/program';
 import { Stage } from './panels/stage';
 import { Transport } from './panels/transport';
@@ -19,6 +20,7 @@ import { type Session, useSession } from './session';
 import { decodeLink, isShareLink } from './share';
 import { recall, remember } from './storage';
 import './style/index.css';
+import type { Trace } from './trace';
 import { prefersStillness } from './travel';
 import { Voice, VoiceContext } from './voice';
 
@@ -67,7 +69,12 @@ function Workspace({ view, session, draft }: { view: string; session: Session; d
       <main class="workspace">
         <div class="side">
           <ProgramPanel session={session} draft={draft} following={drawing} />
-          {shown && drawing && <Console trace={shown.trace} step={step} />}
+          {shown && drawing && (
+            <div class="results">
+              {shown.trace.pages.length > 0 && <Preview trace={shown.trace} step={step} click={draft?.click} />}
+              <Console trace={shown.trace} step={step} />
+            </div>
+          )}
           {shown && drawing && <Findings session={session} shown={shown} />}
         </div>
         {shown && drawing && <Stage session={session} shown={shown} />}
@@ -102,11 +109,21 @@ function App() {
     history.replaceState(null, '', `#${view}`);
   };
   const run = () => void session.open(liveRunner(program), undefined, undefined, view === 'picture' && !prefersStillness());
+  // The click comes at the time that is shown, so the run up to there stays as it was.
+  const click = (selector: string) => {
+    const shown = session.shown?.runner.program;
+    const at = Math.ceil(session.shown?.trace.time[session.step] ?? 0);
+    if (!shown) return;
+    const added = [`--at=${at}`, `--click=${selector}`];
+    change({ ...program, options: [...program.options, ...added] });
+    const firstClick = (trace: Trace) => trace.taskStarts.find((step) => trace.time[step] >= at && trace.item(trace.task[step]).queue.name === 'user interaction');
+    void session.open(liveRunner({ ...shown, options: [...shown.options, ...added] }), undefined, (trace) => firstClick(trace) ?? 0, !prefersStillness());
+  };
   return (
     <VoiceContext.Provider value={voice}>
       <Header view={view} session={session} setVoice={setVoice} showHelp={showHelp} />
       {session.problem && <p class="problem" role="alert">{session.problem}</p>}
-      {view === 'glossary' ? <Glossary wanted={entry} /> : <Workspace view={view} session={session} draft={start.mode === 'playground' ? { program, change, run } : undefined} />}
+      {view === 'glossary' ? <Glossary wanted={entry} /> : <Workspace view={view} session={session} draft={start.mode === 'playground' ? { program, change, run, click } : undefined} />}
       <Help dialog={help} />
     </VoiceContext.Provider>
   );

@@ -37,6 +37,9 @@ export class Trace extends Tables {
   readonly output: number[] = [];
   readonly taskStarts: number[] = [];
   readonly marks: number[] = [];
+  /** The steps that painted the page. */
+  readonly pages: number[] = [];
+  private readonly renderStep = this.raw.loop_steps.findIndex((name) => this.string(name) === 'render');
   readonly hasPhases = this.raw.loop_steps.some((name) => this.string(name) === 'poll');
   /** For each function, the step at which it was first called. */
   private readonly firstCall: (number | undefined)[] = [];
@@ -74,7 +77,7 @@ export class Trace extends Tables {
       this.here[index] = cursor.here;
       this.task[index] = cursor.task;
       this.running[index] = cursor.microtask === NONE ? cursor.task : cursor.microtask;
-      this.loopStep[index] = cursor.loopStep;
+      this.loopStep[index] = kind === 'style' || kind === 'layout' || kind === 'paint' ? this.renderStep : cursor.loopStep;
     }
   }
 
@@ -148,6 +151,10 @@ export class Trace extends Tables {
       case 'print-error':
       case 'fail':
         this.output.push(step);
+        break;
+      case 'paint':
+        this.pages.push(step);
+        if (cursor.task === NONE) lane.paints.push(step);
         break;
       case 'fold':
       case 'cut':

@@ -4,10 +4,10 @@
 static gyre_allocator *const memory = &gyre_malloc_or_exit;
 
 /* No option here names a file or reaches the network. */
-static const char *const allowed[] = {"--host",           "--hidden",   "--click", "--clock",
-                                      "--schedule",       "--seed",     "--until", "--late",
-                                      "--latency",        "--strict",   "--date",  "--random-seed",
-                                      "--max-microtasks", "--max-tasks"};
+static const char *const allowed[] = {
+    "--host",    "--hidden", "--click",    "--type",        "--scroll",         "--resize",
+    "--at",      "--clock",  "--schedule", "--seed",        "--until",          "--late",
+    "--latency", "--strict", "--date",     "--random-seed", "--max-microtasks", "--max-tasks"};
 
 static const gyre_limits ceiling = {
     .turn_seconds = 2, .microtasks = 1000000, .tasks = 200000, .heap_mb = 256, .output_mb = 4};

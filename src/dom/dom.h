@@ -19,7 +19,6 @@ typedef enum {
     GYRE_PAGE_DIRTIED, /* The first change since the last layout. */
     GYRE_PAGE_STYLED,
     GYRE_PAGE_LAID_OUT,
-    GYRE_PAGE_PAINTED,
     GYRE_PAGE_THRASHED, /* Comes with each forced layout that is reported. */
 } gyre_page_event_kind;
 
@@ -29,7 +28,7 @@ typedef struct {
     bool forced;    /* By the script on the stack, and not as a step of a frame. */
 } gyre_page_event;
 
-/* A page that has an observer asks for a frame after each change, so that it is painted. */
+/* Observing changes nothing: a frame that script has no part in is never asked for. */
 typedef struct gyre_page_observer gyre_page_observer;
 struct gyre_page_observer {
     void (*observe)(gyre_page_observer *self, const gyre_page_event *event);

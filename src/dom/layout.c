@@ -267,17 +267,12 @@ void gyre_lay_out(gyre_page *page, bool forced) {
     }
 }
 
-static void paint(JSContext *ctx, gyre_time *frame_time) {
-    tell(gyre_page_of(ctx), GYRE_PAGE_PAINTED, false);
-}
-
 static void layout_step(JSContext *ctx, gyre_time *frame_time) {
     gyre_page *page = gyre_page_of(ctx);
     gyre_lay_out(page, false);
     gyre_deliver_resizes(page);
     gyre_web_request_render_step(ctx, GYRE_RENDER_STYLE_AND_LAYOUT, NULL);
     if (gyre_has_resizes(page)) gyre_request_layout_step(page);
-    if (page->host->observer) gyre_web_request_render_step(ctx, GYRE_RENDER_PAINT, paint);
 }
 
 void gyre_request_layout_step(gyre_page *page) {
@@ -286,7 +281,7 @@ void gyre_request_layout_step(gyre_page *page) {
 
 /* A frame's size comes of its parent's layout. */
 static bool is_watched(const gyre_page *page) {
-    if (page->host->observer || (page->screen && page->screen->resize_observers.first)) return true;
+    if (page->screen && page->screen->resize_observers.first) return true;
     GYRE_LIST_EACH (gyre_page, frame, &page->frames, sibling)
         if (has_near_parent(frame) && frame->screen) return true;
     return false;
@@ -299,7 +294,7 @@ void gyre_dirty_layout(gyre_page *page) {
         if (screen->forced_count) screen->written_at = gyre_js_current_site(page->ctx);
         tell(page, GYRE_PAGE_DIRTIED, false);
     }
-    if ((screen || page->host->observer) && is_watched(page)) gyre_request_layout_step(page);
+    if (screen && is_watched(page)) gyre_request_layout_step(page);
 }
 
 void gyre_sample_geometry(gyre_page *page) {

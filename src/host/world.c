@@ -166,6 +166,10 @@ gyre_loop *gyre_world_loop(const gyre_world *world) {
     return world->loop;
 }
 
+JSContext *gyre_world_realm(const gyre_world *world) {
+    return world->realm;
+}
+
 gyre_js_site gyre_world_current_site(const gyre_world *world) {
     return gyre_js_current_site(world->realm);
 }

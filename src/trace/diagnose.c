@@ -7,7 +7,6 @@ static gyre_allocator *const memory = &gyre_malloc_or_exit;
 
 #define LONG_TASK (50 * GYRE_MS) /* As in the Long Tasks API. */
 #define LATE_TIMER (10 * GYRE_MS)
-#define FRAME (1000 * GYRE_MS / 60)
 enum { STARVING_MICROTASKS = 1000, MOST_FINDINGS = 50 };
 
 /* A line that gives the same finding again is counted, and the worst case stands for all. */
@@ -32,7 +31,7 @@ static double in_ms(gyre_time time) {
 static void judge_start(gyre_trace *trace, size_t at) {
     const gyre_trace_step *step = &trace->steps.items[at];
     const gyre_trace_item *item = &trace->items.items[step->subject];
-    gyre_time late = step->time - item->due, frames = late / FRAME;
+    gyre_time late = step->time - item->due, frames = late / GYRE_REFRESH;
     const char *queue = gyre_trace_string(trace, trace->queues.items[item->queue].name);
     if (item->timeout_ms >= 0 && late >= LATE_TIMER)
         report(trace, "late-timer", at, step->subject, in_ms(late));

@@ -80,8 +80,7 @@ static void make_ready(recorder *self, lane *on, int32_t index, gyre_time time) 
 }
 
 /* The loop keeps a timer in one place until it runs; the picture shows when it became ready. */
-static void catch_up(recorder *self, lane *on) {
-    gyre_time now = gyre_loop_now(on->loop);
+static void catch_up(recorder *self, lane *on, gyre_time now) {
     while (on->waiting.count && on->waiting.items[0].due <= now) {
         waiting_task next = take_soonest(on);
         gyre_trace_item *item = &self->trace->items.items[next.item];
@@ -98,13 +97,19 @@ static void catch_up(recorder *self, lane *on) {
 static void add_caused_step(recorder *self, lane *on, gyre_trace_kind kind, int32_t subject,
                             cause from) {
     if (self->cut) return;
-    catch_up(self, on);
+    catch_up(self, on, gyre_loop_now(on->loop));
     append_if_room(self, on, kind, subject, from);
 }
 
 void gyre_recorder_add_step(recorder *self, lane *on, gyre_trace_kind kind, int32_t subject,
                             int32_t site) {
     add_caused_step(self, on, kind, subject, (cause){site, GYRE_NONE});
+}
+
+void gyre_recorder_add_step_at(recorder *self, lane *on, gyre_trace_kind kind, int32_t subject,
+                               gyre_time time) {
+    catch_up(self, on, time);
+    append_if_room(self, on, kind, subject, no_cause);
 }
 
 /* The loop's events */
@@ -161,7 +166,8 @@ static double processor_seconds(void) {
 
 static void start_task(recorder *self, lane *on, const gyre_task *task) {
     int32_t index = get_index(&self->item_of_task, (uintptr_t)task);
-    catch_up(self, on);
+    gyre_recorder_paint_before(self, gyre_loop_now(on->loop));
+    catch_up(self, on, gyre_loop_now(on->loop));
     gyre_trace_item *item = &self->trace->items.items[index];
     if (item->flags & ITEM_WAITING) make_ready(self, on, index, on->time); /* Early I/O. */
     item->due = gyre_task_describe(task).due;
@@ -173,7 +179,7 @@ static void start_task(recorder *self, lane *on, const gyre_task *task) {
     status->late_bound_mattered = status->latency_bound_mattered = false;
 
     GYRE_PUSH(memory, &self->turns,
-              (turn){self->lane, index, on->task, on->microtask, processor_seconds()});
+              (turn){self->lane, index, on->task, on->microtask, on->time, processor_seconds()});
     self->lane = on;
     on->queued--;
     on->task = index;
@@ -186,13 +192,14 @@ static void start_task(recorder *self, lane *on, const gyre_task *task) {
 }
 
 static void measure_work(recorder *self, const turn *ended) {
-    double microseconds = (processor_seconds() - ended->started) * 1e6;
+    double microseconds = (processor_seconds() - ended->work_start) * 1e6;
     self->trace->items.items[ended->item].work_us = (int32_t)GYRE_MIN(microseconds, INT32_MAX);
 }
 
-static void end_task(recorder *self, lane *on) {
+static void end_task(recorder *self, lane *on, const gyre_task *task) {
     turn ended = self->turns.items[--self->turns.count];
     measure_work(self, &ended);
+    if (!on->number) gyre_recorder_paint_after(self, gyre_task_describe(task).source, ended.start);
     gyre_recorder_add_step(self, on, GYRE_TRACE_END, ended.item, GYRE_NONE);
     on->task = ended.outer_task;
     on->microtask = ended.outer_microtask;
@@ -249,7 +256,7 @@ static void observe(gyre_observer *observer, const gyre_loop_event *event) {
     case GYRE_EVENT_TASK_ADDED: add_task(self, on, event->task, from); break;
     case GYRE_EVENT_TASK_CANCELLED: cancel_task(self, on, event->task, from); break;
     case GYRE_EVENT_TASK_STARTED: start_task(self, on, event->task); break;
-    case GYRE_EVENT_TASK_ENDED: end_task(self, on); break;
+    case GYRE_EVENT_TASK_ENDED: end_task(self, on, event->task); break;
     case GYRE_EVENT_MICROTASK_QUEUED: queue_microtask(self, on, false, event->work, from); break;
     case GYRE_EVENT_TICK_QUEUED: queue_microtask(self, on, true, event->work, from); break;
     case GYRE_EVENT_MICROTASK_STARTED: start_microtask(self, on, false, event->work); break;
@@ -344,6 +351,7 @@ static void start_trace(recorder *self) {
 }
 
 static void finish_trace(recorder *self, gyre_ending ending) {
+    if (ending == GYRE_FINISHED) gyre_recorder_paint_before(self, GYRE_FOREVER);
     GYRE_EACH (turn, unfinished, &self->turns) measure_work(self, unfinished);
     lane *on = self->lane ? self->lane : self->lanes.items[0];
     GYRE_EACH (lane *, each, &self->lanes) on->time = GYRE_MAX(on->time, (*each)->time);
@@ -361,13 +369,16 @@ void gyre_trace_record(gyre_trace *trace, const gyre_program *program,
     recorder self = {.sink = {print, fail, sample, note, page},
                      .observer = {observe},
                      .tracer = gyre_recorder_tracer,
+                     .page.observer = {gyre_recorder_observe_page},
                      .program = program,
                      .config = *config,
                      .trace = trace};
     start_trace(&self);
-    gyre_world_hooks hooks = {
-        .sink = &self.sink, .chooser = &self.chooser, .observer = &self.observer};
-    gyre_world *world = gyre_world_new(program, &hooks, GYRE_USUAL_HEAP);
+    gyre_world_hooks hooks = {.sink = &self.sink,
+                              .chooser = &self.chooser,
+                              .observer = &self.observer,
+                              .page_observer = &self.page.observer};
+    gyre_world *world = self.world = gyre_world_new(program, &hooks, GYRE_USUAL_HEAP);
     gyre_js_tracing = &self.tracer;
     gyre_ending ending = gyre_world_run(world);
     gyre_js_tracing = NULL;

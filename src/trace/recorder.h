@@ -46,7 +46,8 @@ typedef struct {
 typedef struct {
     lane *outer_lane;
     int32_t item, outer_task, outer_microtask;
-    double started;
+    gyre_time start;
+    double work_start;
 } turn;
 
 typedef struct {
@@ -70,6 +71,14 @@ typedef struct {
     GYRE_VECTOR(const gyre_engine_frame *) new_frames;
     size_t turn_first_step, printed_after_cut;
     bool folded, cut, has_phases;
+
+    gyre_world *world;
+    struct {
+        gyre_page_observer observer;
+        uint64_t painted_version;
+        gyre_time next_refresh; /* 0 unless a change is waiting to be painted. */
+        size_t bytes;
+    } page;
 
     gyre_path path;
     size_t choices_placed;
@@ -98,7 +107,15 @@ enum { ITEM_WAITING = 1 << 30 }; /* A flag that is not written out. */
 lane *gyre_recorder_lane(recorder *self, gyre_loop *loop);
 void gyre_recorder_add_step(recorder *self, lane *on, gyre_trace_kind kind, int32_t subject,
                             int32_t site);
+void gyre_recorder_add_step_at(recorder *self, lane *on, gyre_trace_kind kind, int32_t subject,
+                               gyre_time time);
 void gyre_recorder_note(recorder *self, const char *text);
+
+/* page.c */
+void gyre_recorder_observe_page(gyre_page_observer *observer, const gyre_page_event *event);
+/* Call before a task starts at `time`, and as one of the first loop ends. */
+void gyre_recorder_paint_before(recorder *self, gyre_time time);
+void gyre_recorder_paint_after(recorder *self, gyre_source source, gyre_time started);
 
 /* queues.c */
 void gyre_recorder_describe_loop(recorder *self, const gyre_loop *loop);

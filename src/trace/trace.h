@@ -8,6 +8,7 @@
 #include "host/world.h"
 
 enum { GYRE_NONE = -1 };
+#define GYRE_REFRESH ((gyre_time)16667) /* How often the screen can show a frame. */
 
 /* Each name is also the key of the sentences that narrate the step, in content/voices. */
 #define GYRE_STEP_KINDS(X) \
@@ -29,9 +30,13 @@ enum { GYRE_NONE = -1 };
     X(PRINT, "print") /* The subject is a string. */ \
     X(PRINT_ERROR, "print-error") \
     X(FAIL, "fail") \
+    X(PAINT, "paint") \
     X(CHECKPOINT, "checkpoint") /* No subject. */ \
     X(DRAINED, "drained") \
     X(IDLE, "idle") \
+    X(STYLE, "style") \
+    X(LAYOUT, "layout") \
+    X(FORCED_LAYOUT, "forced-layout") \
     X(FOLD, "fold") \
     X(CUT, "cut") \
     X(STOP, "stop") \

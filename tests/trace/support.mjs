@@ -18,7 +18,7 @@ export function story(trace, only) {
     if (kind === 'statement') return sites[site][1];
     if (subject === -1) return '';
     if (/^(call|return|await|yield|resume)$/.test(kind)) return trace.strings[functions[subject][0]] ?? 'anonymous';
-    return trace.strings[/^(print|fail)/.test(kind) ? subject : queues[items[subject][1]][0]];
+    return trace.strings[/^(print|fail|paint)/.test(kind) ? subject : queues[items[subject][1]][0]];
   };
   return rows(trace.steps, 6)
     .filter(([kind]) => !only || only.test(trace.kinds[kind]))

@@ -60,6 +60,12 @@ test('a worker has a lane of its own, and its messages lead back to the sender',
   assert.ok(items.some(([lane, , , , , parent]) => lane === 0 && items[parent]?.[0] === 1));
 });
 
+test('many writes give one paint, between tasks, and a read after a write forces a layout', () => {
+  const root = folder({ 'a.html': `<p id=p>a</p><script>setTimeout(() => { p.textContent = 'b'; p.offsetHeight; p.textContent = 'c' }, 100)</script>` });
+  const steps = story(pictureOf([join(root, 'a.html')]).run, /^(paint|forced-layout|start|end)$/).filter((step) => !/(script|networking|manipulation)$/.test(step));
+  assert.deepEqual(steps.map((step) => step.replace(/<!?.*"p">(\w).*/, '$1')), ['paint a', 'start timer', 'forced-layout', 'end timer', 'paint c']);
+});
+
 test('diagnostics', () => {
   const busy = 'const end = Date.now() + 80; while (Date.now() < end);';
   assert.deepEqual(findings(`setTimeout(() => {}, 5); requestAnimationFrame(() => {}); ${busy}`), ['long-task', 'late-timer', 'dropped-frames']);

@@ -167,6 +167,23 @@ describe('the picture', { skip: Boolean(process.env.GYRE_SANITIZED) }, () => {
     await assertAccessible(page);
   });
 
+  test('the preview changes only at a paint, runs no script, and takes clicks', async (t) => {
+    const page = await open(t, '#example/mutation-observer');
+    await runCode(page, `<button onclick="this.textContent = 'after'; top.document.title = 'ran'">before</button>`);
+    const button = page.frameLocator('.preview iframe').getByRole('button');
+    await press(page, 'End');
+    await page.waitForFunction(() => document.querySelector('iframe').contentDocument?.readyState === 'complete' && document.querySelector('iframe').contentDocument.querySelector('button'));
+    await button.click();
+    await page.getByText('from the user interaction queue').waitFor();
+    await page.getByRole('slider').focus();
+    while (!/page is painted/.test(await narration(page))) {
+      assert.equal(await button.textContent(), 'before');
+      await press(page, 'ArrowRight');
+    }
+    assert.equal(await button.textContent(), 'after');
+    assert.equal(await page.title(), 'gyre');
+  });
+
   test('axe finds nothing serious in light, in dark or on a phone, and nothing overflows', async (t) => {
     for (const options of [{ colorScheme: 'light' }, { colorScheme: 'dark', viewport: { width: 360, height: 740 } }]) {
       const page = await open(t, '#example/blocking', options);

@@ -133,7 +133,7 @@ export function LaneView({ trace, step, lane }: Moment & { lane: Lane }) {
       </Box>
       {hasScreen && (
         <Box name="rendering" entry="rendering">
-          <p class={loopSteps[loopStep] === 'render' ? 'screen painting' : 'screen'}><b>{paints}</b> {voice.label('frames')}</p>
+          <p class={loopSteps[loopStep] === 'render' ? 'screen painting' : 'screen'}>{voice.label('frames')} <b>{paints}</b></p>
         </Box>
       )}
       <Queues trace={trace} step={step} lane={lane} microtasks />

@@ -18,7 +18,7 @@ const verdicts: Record<string, string | undefined> = {
 };
 
 const counted = (count: number, noun: string) => `${count.toLocaleString('en')} ${noun}${count === 1 ? '' : 's'}`;
-const contentOf = (outcome: Outcome) => [...linesOf(outcome), ...(outcome.errors ?? []), ...(outcome.dom?.split('\n') ?? [])];
+const contentOf = (outcome: Outcome) => [...linesOf(outcome), ...(outcome.errors ?? []), ...(outcome.dom?.split(/\n|(?<=>)(?=<[^/])/).filter((line) => line.trim()) ?? [])];
 
 function conditionOf(outcome: Outcome, index: number): string {
   if (index === 0) return 'the usual order';
@@ -35,7 +35,7 @@ function Comparison({ outcomes }: { outcomes: Outcome[] }) {
     <section class="panel comparison">
       <header>
         <h2>Side by side</h2>
-        <span class="more">{same ? 'These two print the same.' : `They first differ at line ${parting + 1}.`}</span>
+        <span class="more">{same ? 'These two are the same.' : `They first differ at line ${parting + 1}.`}</span>
       </header>
       {sides.map((lines, side) => (
         <div>

@@ -10,6 +10,7 @@ export interface Draft {
   program: Program;
   change: (program: Program) => void;
   run: () => void;
+  click: (selector: string) => void;
 }
 
 const kinds = { '.js': 'Script', '.mjs': 'Module', '.cjs': 'CommonJS', '.ts': 'TypeScript', '.html': 'Page' };
