@@ -85,6 +85,8 @@ extern const char JS_CallInternal[], js_execute_sync_module[];
 typedef struct {
     JSAtom file;
     int line, column;
+    const char *function_text; /* As compiled. NULL at the top level, or if unknown. */
+    size_t function_length;
 } gyre_engine_place;
 
 typedef struct gyre_engine_frame gyre_engine_frame;

@@ -67,6 +67,7 @@ typedef struct {
     GYRE_VECTOR(turn) turns; /* More than one while a loop spins inside a task. */
     gyre_map item_of_task;
     int32_t file; /* The one being compiled. */
+    TSPoint glue_end;
     gyre_map function_of_key, site_of_coroutine;
     GYRE_VECTOR(const gyre_engine_frame *) new_frames;
     size_t turn_first_step, printed_after_cut;

@@ -199,12 +199,26 @@ static uint32_t add_site(gyre_probe_pass *pass, unsigned kinds, TSPoint start, T
     recorder *self = GYRE_CONTAINER(pass, recorder, pass);
     uint32_t wrapper = self->trace->files.items[self->file].wrapper;
     if (wrapper && !start.row && !start.column) kinds = 0; /* It only makes the wrapper. */
+    if (start.row == self->glue_end.row && start.column < self->glue_end.column) kinds = 0;
     if (!start.row) start.column -= GYRE_MIN(start.column, wrapper);
     if (!end.row) end.column -= GYRE_MIN(end.column, wrapper);
     GYRE_PUSH(
         memory, &self->trace->sites,
         (gyre_trace_site){self->file, start.row + 1, start.column, end.row + 1, end.column, kinds});
     return (uint32_t)self->trace->sites.count - 1;
+}
+
+/* A handler attribute is compiled inside a line of the page's own making. */
+static TSPoint end_of_glue(const char *text, const char *written) {
+    static const char opening[] = "(function(){", handler[] = "return function on";
+    const char *start = text + strspn(text, " \n"), *end = strstr(start, handler);
+    TSPoint point = {0};
+    if (!end || strncmp(start, opening, strlen(opening)) != 0 || strstr(written, start))
+        return point;
+    for (end += strcspn(end, "{"); text < end; text++)
+        point =
+            *text == '\n' ? (TSPoint){point.row + 1, 0} : (TSPoint){point.row, point.column + 1};
+    return point;
 }
 
 static gyre_probe_pass *instrument(gyre_js_tracer *tracer, const char *file, const char *text,
@@ -215,6 +229,7 @@ static gyre_probe_pass *instrument(gyre_js_tracer *tracer, const char *file, con
     const char *written = gyre_trace_string(self->trace, known->text);
     const char *inside = *written ? strstr(text, written) : NULL;
     known->wrapper = inside && !memchr(text, '\n', inside - text) ? (int32_t)(inside - text) : 0;
+    self->glue_end = end_of_glue(text, written);
     self->pass = (gyre_probe_pass){gyre_probe_pass_functions, add_site};
     return &self->pass;
 }

@@ -61,6 +61,12 @@ for (const [name, input] of Object.entries(programs))
     assert.doesNotMatch(stderr, /cannot read/);
   });
 
+test('tracing does not change the place of an error among scripts that share a line', () => {
+  const page = `<script>function a(o) { let x; o.b.c }</script><script>function b() { let y; a({}) }</script><p onclick="let z; b()">p</p>`;
+  const { stdout } = assertAgreement([join(folder({ 'a.html': page }), 'a.html'), '--click', 'p']);
+  assert.match(stdout, /at a \(a.html:1:36\)/);
+});
+
 test('tracing adds no microtask', () => {
   run('(async () => { await 1; await 2 })(); Promise.resolve().then(() => {}); queueMicrotask(() => {})', '--trace', traceFile);
   assert.equal(JSON.parse(readFileSync(traceFile)).otherData.microtasks, 4);

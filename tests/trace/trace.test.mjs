@@ -66,6 +66,11 @@ test('many writes give one paint, between tasks, and a read after a write forces
   assert.deepEqual(steps.map((step) => step.replace(/<!?.*"p">(\w).*/, '$1')), ['paint a', 'start timer', 'forced-layout', 'end timer', 'paint c']);
 });
 
+test('a handler attribute is one call', () => {
+  const root = folder({ 'a.html': '<title>a</title>\n<p onclick="console.log(1)">p</p>' });
+  assert.deepEqual(story(pictureOf([join(root, 'a.html'), '--click', 'p']).run, /call|statement/), ['call onclick', 'statement 2']);
+});
+
 test('diagnostics', () => {
   const busy = 'const end = Date.now() + 80; while (Date.now() < end);';
   assert.deepEqual(findings(`setTimeout(() => {}, 5); requestAnimationFrame(() => {}); ${busy}`), ['long-task', 'late-timer', 'dropped-frames']);

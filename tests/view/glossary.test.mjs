@@ -24,6 +24,10 @@ for (const entry of glossary)
     for (const voice of voices) assert.ok(gyre(['explain', entry.id, '--voice', voice]).stdout.replace(/\s+/g, ' ').includes(entry[voice]));
   });
 
+test('each of the 26 rules has an entry', () => {
+  assert.deepEqual(glossary.map(({ rule }) => rule), Array.from({ length: 26 }, (_, index) => index + 1));
+});
+
 test('no name leads to two entries', () => {
   const simple = (name) => name.toLowerCase().replace(/[^a-z0-9]/g, '');
   const names = glossary.flatMap((entry) => [...new Set(entry.names.map(simple))]);

@@ -196,6 +196,8 @@ static bool find_place(const bytecode *function, ptrdiff_t offset, gyre_engine_p
     if (!function || !(function->debug_flags & HAS_DEBUG) || !function->places) return false;
     const uint8_t *cursor = function->places, *end = cursor + function->places_length;
     place->file = function->file;
+    place->function_text = function->text;
+    place->function_length = function->text_length;
     place->line = read_unsigned(&cursor) + 1;
     place->column = read_unsigned(&cursor) + 1;
     while (cursor < end) {

@@ -108,8 +108,22 @@ static bool compiled_offset(JSContext *ctx, gyre_source_file *source, gyre_engin
                              (gyre_position){place.line, place.column}, offset);
 }
 
+/* A page's scripts have one name and may share a line, so a position alone does not tell which. */
+static bool holds_place(JSContext *ctx, gyre_source_file *source, gyre_engine_place place,
+                        size_t *offset) {
+    if (!compiled_offset(ctx, source, place, offset)) return false;
+    const gyre_lines *text = source->rewrite ? &source->compiled : &source->original;
+    if (!place.function_text) return text->text[*offset] != ' ';
+    size_t from = *offset - GYRE_MIN(*offset, place.function_length);
+    size_t to = GYRE_MIN(text->length, *offset + place.function_length);
+    return memmem(text->text + from, to - from, place.function_text, place.function_length);
+}
+
 gyre_source_file *gyre_sources_locate(JSContext *ctx, gyre_engine_place place, size_t *offset) {
-    gyre_source_file *source = newest(ctx, place.file);
+    gyre_source_file *first = newest(ctx, place.file),
+                     *source = first && first->older ? first : NULL;
+    while (source && !holds_place(ctx, source, place, offset)) source = source->older;
+    if (!source) source = first;
     while (source && !compiled_offset(ctx, source, place, offset)) source = source->older;
     if (source && source->rewrite) *offset = gyre_rewrite_original_offset(source->rewrite, *offset);
     return source;
