@@ -111,6 +111,14 @@ test('a trace is not written over the program, and an unwritable one is an error
   assert.equal(run('1', '--trace', join(path, 'trace.json')).status, 2);
 });
 
+test('view writes a temporary page and hands it to the browser', () => {
+  const { status, stdout } = gyre(['view', '-'], { input: '1', env: { ...process.env, BROWSER: 'echo', TMPDIR: folder({}) } });
+  const [printed, opened] = stdout.trim().split('\n');
+  assert.equal(status, 0);
+  assert.equal(opened, printed);
+  assert.match(readFileSync(printed, 'utf8'), /"mode":"export"/);
+});
+
 test('--explain narrates in each voice with the program’s own names', () => {
   const tell = (voice) => run('setTimeout(function boil() {}, 5); requestAnimationFrame(() => {})', '--explain', '--voice', voice).stdout;
   assert.match(tell('kitchen'), /5\.0 ms +The pile is empty, so the chef takes `boil`/);

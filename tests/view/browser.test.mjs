@@ -167,9 +167,11 @@ describe('the picture', { skip: Boolean(process.env.GYRE_SANITIZED) }, () => {
     await assertAccessible(page);
   });
 
-  test('the preview changes only at a paint, runs no script, and takes clicks', async (t) => {
+  test('the preview changes only at a paint, runs no script, loads nothing, and takes clicks', async (t) => {
     const page = await open(t, '#example/mutation-observer');
-    await runCode(page, `<button onclick="this.textContent = 'after'; top.document.title = 'ran'">before</button>`);
+    const loaded = new Set();
+    page.on('response', (response) => loaded.add(new URL(response.url()).pathname));
+    await runCode(page, `<img alt="" src="${server.url}image"><button onclick="this.textContent = 'after'; top.document.title = 'ran'">before</button>`);
     const button = page.frameLocator('.preview iframe').getByRole('button');
     await press(page, 'End');
     await page.waitForFunction(() => document.querySelector('iframe').contentDocument?.readyState === 'complete' && document.querySelector('iframe').contentDocument.querySelector('button'));
@@ -182,6 +184,7 @@ describe('the picture', { skip: Boolean(process.env.GYRE_SANITIZED) }, () => {
     }
     assert.equal(await button.textContent(), 'after');
     assert.equal(await page.title(), 'gyre');
+    assert.deepEqual([...loaded], ['/run']);
   });
 
   test('axe finds nothing serious in light, in dark or on a phone, and nothing overflows', async (t) => {
