@@ -124,6 +124,12 @@ class DocumentParser extends Parser {
     outer.at = 0;
   }
 
+  // Whether only white space and end tags are left.
+  isNearEnd() {
+    const [{ text, at }] = this.inputs;
+    return text.length - at < 256 && /^(\s|<\/\w+>)*$/.test(text.slice(at));
+  }
+
   isBusy() {
     return this.busy;
   }

@@ -46,8 +46,8 @@ typedef struct {
 
 /* Makes a new realm the top-level window, showing an empty body that is still being parsed. */
 void gyre_dom_open(JSContext *ctx, gyre_page_host *host, const char *url);
-/* In the first task, call one of these: to parse a document in its place, or after running a
- * script, to go on to the load event. */
+/* In the first task, call one of these: to parse a document in its place, or before running a lone
+ * script, to have loading go on after it. */
 void gyre_dom_parse(JSContext *ctx, const char *html, size_t length);
 void gyre_dom_end_body(JSContext *ctx);
 /* Call when no task is left. Fails the run if an action never found its element. */
@@ -55,8 +55,8 @@ void gyre_dom_finish(JSContext *ctx);
 
 /* Two states of a page with one version are the same, even in different schedules. */
 uint64_t gyre_dom_version(JSContext *ctx);
-/* Adds the window's document as HTML, with its frames and the values of its controls. Adds nothing
- * for the empty page of a lone script. Runs no script, and does not touch the heap. */
+/* Adds the window's document as an outcome has it (see GYRE_WITH_STATE), or nothing for the empty
+ * page of a lone script. Runs no script. */
 void gyre_dom_add_page(gyre_text *out, JSContext *ctx);
 
 #endif

@@ -51,7 +51,8 @@ gyre_declaration gyre_find_declaration(const gyre_node *element, const char *nam
 
 /* serialize.c */
 typedef enum { GYRE_INNER, GYRE_OUTER, GYRE_WITH_STATE } gyre_markup;
-/* The last kind adds what markup does not hold: the values of controls, and frames' documents. */
+/* The last kind is for outcomes. It adds the values of controls and the documents of frames. It
+ * leaves out script elements and the line breaks between tags, which nobody sees. */
 void gyre_serialize(gyre_text *out, gyre_node *node, gyre_markup what);
 
 /* handlers.c */

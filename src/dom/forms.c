@@ -187,7 +187,8 @@ static const JSCFunctionListEntry form_members[] = {
     GYRE_REFUSED_METHOD(reportValidity),
 };
 static GYRE_HTML_INTERFACE(form_interface, "Form", GYRE_JS_MEMBERS(form_members),
-                           .properties = &(const gyre_js_properties){count_controls, control_at, find_control});
+                           .properties = &(const gyre_js_properties){count_controls, control_at,
+                                                                     find_control});
 const gyre_element_kind gyre_form_kind = {&form_interface, note_name};
 
 static const JSCFunctionListEntry button_members[] = {

@@ -109,8 +109,8 @@ static bool read_size(JSContext *ctx, const gyre_resource *image, double size[2]
         at += 2 + (size_t)number_at(image, at + 2, 2, true);
     for (int axis = 0; axis < 2; axis++) {
         if (png || jpeg)
-            size[axis] =
-                number_at(image, png ? 16 + 4 * (size_t)axis : at + 7 - 2 * axis, png ? 4 : 2, true);
+            size[axis] = number_at(image, png ? 16 + 4 * (size_t)axis : at + 7 - 2 * axis,
+                                   png ? 4 : 2, true);
         else if (!strncmp(bytes, "GIF8", 4))
             size[axis] = number_at(image, 6 + 2 * axis, 2, false);
         else if (svg && type && strstr(type, "svg"))

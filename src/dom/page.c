@@ -231,9 +231,21 @@ void gyre_continue_loading(gyre_page *page, const gyre_job_type *step) {
     gyre_queue_post(page->parser_queue, gyre_loop_ticket(loop), gyre_job(page, step, NULL), NULL);
 }
 
-void gyre_end_parsing(gyre_page *page) {
+static void stop_parsing(gyre_page *page, gyre_node *unused) {
+    if (page->stage != GYRE_PARSING || (page->document && JS_IsObject(page->document->parser)))
+        return;
     gyre_text_free(&page->source);
     if (enter_stage(page, GYRE_RUNNING_DEFERRED)) gyre_run_deferred(page);
+}
+
+/* The end of the input is a task of its own, unless script has closed the document. */
+void gyre_end_parsing(gyre_page *page) {
+    GYRE_JOB(end_job, "end of parsing", stop_parsing);
+    if (page->deferred_scripts.count) gyre_page_reveal_stage(page);
+    if (gyre_js_stack_is_empty(page->ctx))
+        post_step(page, GYRE_SOURCE_SCRIPT, &end_job);
+    else
+        stop_parsing(page, NULL);
 }
 
 void gyre_restart_loading(gyre_page *page) {
@@ -249,9 +261,7 @@ void gyre_restart_loading(gyre_page *page) {
 /* For the host */
 
 void gyre_dom_open(JSContext *ctx, gyre_page_host *host, const char *url) {
-    gyre_page *page = gyre_new_page(ctx, host, NULL, GYRE_ORIGIN, url);
-    page->is_lone_script = true;
-    if (host->action_count) gyre_page_reveal_stage(page);
+    gyre_new_page(ctx, host, NULL, GYRE_ORIGIN, url)->is_lone_script = true;
 }
 
 void gyre_dom_parse(JSContext *ctx, const char *html, size_t length) {
@@ -260,13 +270,8 @@ void gyre_dom_parse(JSContext *ctx, const char *html, size_t length) {
     gyre_parse_page(page, html, length);
 }
 
-static void end_body(gyre_page *page, gyre_node *unused) {
-    if (page->is_lone_script) gyre_end_parsing(page);
-}
-
 void gyre_dom_end_body(JSContext *ctx) {
-    GYRE_JOB(end_job, "end of parsing", end_body);
-    post_step(gyre_page_of(ctx), GYRE_SOURCE_SCRIPT, &end_job);
+    gyre_end_parsing(gyre_page_of(ctx));
 }
 
 uint64_t gyre_dom_version(JSContext *ctx) {

@@ -244,6 +244,8 @@ static bool yields(gyre_page *page) {
     gyre_loop_checkpoint(gyre_js_loop(page->ctx));
     const gyre_loop_status *status = gyre_loop_status_of(gyre_js_loop(page->ctx));
     if (page->blocking_script || !(status->pending || status->has_siblings)) return false;
+    if (!page->unprepared_script && ask(page->ctx, page->document->parser, "isNearEnd"))
+        return false;
     gyre_continue_loading(page, &resume_job);
     return true;
 }

@@ -301,10 +301,9 @@ static const JSCFunctionListEntry statics[] = {GYRE_JS_METHOD("supports", 1, sup
 static GYRE_HTML_INTERFACE(interface, "Script", .size = sizeof(script), .finalize = finalize,
                            GYRE_JS_MEMBERS(members), GYRE_JS_STATICS(statics));
 static const JSCFunctionListEntry svg_members[] = {GYRE_REFLECT(type)};
-static const gyre_js_interface svg_interface = {GYRE_JS_MEMBERS(svg_members), GYRE_SHOWS_NOTHING,.name = "SVGScriptElement",
-                                                .parent = &gyre_svg_element_interface,
-                                                .size = sizeof(script),
-                                                .finalize = finalize};
+static const gyre_js_interface svg_interface = {
+    GYRE_JS_MEMBERS(svg_members),          GYRE_SHOWS_NOTHING,     .name = "SVGScriptElement",
+    .parent = &gyre_svg_element_interface, .size = sizeof(script), .finalize = finalize};
 
 const gyre_element_kind gyre_script_kind = {&interface, attribute_changed, prepare_if_free,
                                             prepare_if_free, .cloned = cloned};

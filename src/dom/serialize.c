@@ -57,8 +57,22 @@ static const char *tag_of(const gyre_node *element) {
                : element->name.qualified;
 }
 
+static void add_without_indentation(gyre_text *out, const gyre_text *text) {
+    const char *start = gyre_text_string(text), *end = start + text->length;
+    gyre_span words = gyre_trim(start, text->length);
+    const char *after = words.bytes + words.length;
+    if (memchr(start, '\n', (size_t)(words.bytes - start))) start = words.bytes;
+    if (memchr(after, '\n', (size_t)(end - after))) end = after;
+    add_escaped(out, &(gyre_text){.bytes = (char *)start, (size_t)(end - start)}, false);
+}
+
+static bool is_left_out(const gyre_node *node, gyre_markup what) {
+    return what == GYRE_WITH_STATE && node->kind == &gyre_script_kind;
+}
+
 static void add_start(gyre_text *out, gyre_node *node, gyre_markup what) {
     const char *data = gyre_text_string(&node->data);
+    if (is_left_out(node, what)) return;
     switch (node->type) {
     case GYRE_ELEMENT:
         gyre_text_add(out, "<", 1);
@@ -71,6 +85,8 @@ static void add_start(gyre_text *out, gyre_node *node, gyre_markup what) {
     case GYRE_TEXT_NODE:
         if (is_raw(node->parent))
             gyre_text_add(out, data, node->data.length);
+        else if (what == GYRE_WITH_STATE && !gyre_is_any(node->parent, "pre textarea"))
+            add_without_indentation(out, &node->data);
         else
             add_escaped(out, &node->data, false);
         break;
@@ -83,6 +99,7 @@ static void add_start(gyre_text *out, gyre_node *node, gyre_markup what) {
 
 static gyre_node *first_within(gyre_node *node, gyre_markup what) {
     if (!node->kind) return node->first;
+    if (is_left_out(node, what)) return NULL;
     const gyre_page *frame = what == GYRE_WITH_STATE ? gyre_frame_page(node) : NULL;
     if (frame && frame->document) return frame->document->node.first;
     gyre_node *content = gyre_template_content(node);
@@ -103,7 +120,8 @@ void gyre_serialize(gyre_text *out, gyre_node *root, gyre_markup what) {
             if (node != root || what != GYRE_INNER) add_start(out, node, what);
         }
         for (;; node = above(node, root)) {
-            if (node->kind && (node != root || what != GYRE_INNER) && !is_void(node)) {
+            if (node->kind && (node != root || what != GYRE_INNER) && !is_void(node) &&
+                !is_left_out(node, what)) {
                 gyre_text_add(out, "</", 2);
                 gyre_text_add_string(out, tag_of(node));
                 gyre_text_add(out, ">", 1);

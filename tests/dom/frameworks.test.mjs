@@ -1,0 +1,49 @@
+// Unmodified builds from npm, held against Chromium.
+import assert from 'node:assert/strict';
+import { join } from 'node:path';
+import { after, before, test } from 'node:test';
+import { buildSync } from 'esbuild';
+import { launch } from '../support/playground.mjs';
+import { checkPage, inChromium, inGyre, site } from './support.mjs';
+
+let browser;
+before(async () => (browser = await launch()));
+after(() => browser.close());
+
+function app(entry, { mode = 'production', fixed = false } = {}) {
+  const { outputFiles } = buildSync({
+    entryPoints: [join(import.meta.dirname, 'apps', entry)],
+    bundle: true,
+    write: false,
+    jsx: 'automatic',
+    tsconfigRaw: {},
+    define: { 'process.env.NODE_ENV': `"${mode}"`, FIXED: String(fixed) },
+  });
+  return site({
+    'index.html': '<!doctype html><div id="app"></div><script src="app.js"></script>',
+    'app.js': outputFiles[0].text,
+    'user.json': '{ "name": "Ada", "tags": ["x", "y"] }',
+    'a.txt': 'results for a',
+    'ab.txt': 'results for ab',
+  });
+}
+
+for (const [entry, mode] of [['react.jsx', 'production'], ['react.jsx', 'development'], ['preact.mjs'], ['vue.mjs']]) {
+  test(`${entry} ${mode ?? ''} prints what Chromium prints`, async () => {
+    const root = app(entry, { mode });
+    const expected = await inChromium(browser, root, (page) => page.click('button'));
+    // Chromium shows console.info apart from console.log, and the libraries greet with it.
+    const printed = inGyre(root, '--click', 'button').filter((line) => !/DevTools|development build|production build/.test(line));
+    assert.equal(expected.at(-1), 'done');
+    assert.deepEqual(printed, expected);
+  });
+}
+
+const shown = (report) => report.outcomes.map((outcome) => outcome.dom.match(/<p>(.*)<\/p>/)[1]);
+
+test("check finds a React search box's stale response, and clears its twin", () => {
+  const buggy = checkPage(app('search.jsx'), '--type', 'input=ab', '--budget', '1');
+  assert.equal(buggy.verdict, 'racy');
+  assert.deepEqual(shown(buggy), ['results for ab', 'results for a']);
+  assert.deepEqual(shown(checkPage(app('search.jsx', { fixed: true }), '--type', 'input=ab', '--budget', '1')), ['results for ab']);
+});
