@@ -233,5 +233,6 @@ const gyre_js_interface gyre_element_interface = {
     .name = "Element",
     .parent = &gyre_node_interface,
     GYRE_JS_MEMBERS(members),
+    .extend = gyre_define_unscopables,
     GYRE_SHOWS("outerHTML"),
 };

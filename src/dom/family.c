@@ -66,6 +66,16 @@ JSValue gyre_place_nodes(JSContext *ctx, JSValueConst self, int argc, JSValueCon
     return JS_UNDEFINED;
 }
 
+void gyre_define_unscopables(JSContext *ctx, JSValueConst prototype) {
+    static const char *const names[] = {"after",  "append",          "before",      "prepend",
+                                        "remove", "replaceChildren", "replaceWith", "slot"};
+    JSValue list = JS_NewObjectProto(ctx, JS_NULL);
+    for (size_t i = 0; i < GYRE_COUNT(names); i++)
+        JS_DefinePropertyValueStr(ctx, list, names[i], JS_TRUE, JS_PROP_C_W_E);
+    JS_DefinePropertyValue(ctx, prototype, gyre_js_well_known_symbol(ctx, GYRE_SYMBOL_UNSCOPABLES),
+                           list, JS_PROP_CONFIGURABLE);
+}
+
 JSValue gyre_get_element_by_id(JSContext *ctx, JSValueConst self, int argc, JSValueConst *argv) {
     GYRE_THIS_NODE(root);
     GYRE_REQUIRE("getElementById", 1);

@@ -159,6 +159,9 @@ static void start_navigation(frame *self, const char *url, const char *html) {
             gyre_note_failed_load(ctx, url, resource.error, resource.status);
         if (!resource.error) {
             const char *type = gyre_headers_get(resource.headers, "content-type");
+            if (type && (strstr(type, "xml") || strstr(type, "image/")))
+                gyre_web_note_missing(ctx, "A frame of XML or an image",
+                                      "it is read as text or HTML");
             if (type && !strstr(type, "html")) gyre_text_add_string(&self->html, "<plaintext>");
             gyre_web_add_decoded(&self->html, resource.bytes, resource.length);
             if (resource.redirected)

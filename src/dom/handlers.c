@@ -63,6 +63,7 @@ void gyre_define_window_handlers(JSContext *ctx, JSValueConst object) {
 }
 
 void gyre_define_document_handlers(JSContext *ctx, JSValueConst object) {
+    gyre_define_unscopables(ctx, object);
     gyre_define_handlers(ctx, object);
     JS_SetPropertyFunctionList(ctx, object, rows + ON_readystatechange, 2);
 }

@@ -12,7 +12,7 @@ typedef struct {
     gyre_task *task;
     gyre_page *delayed;
     bool wanted; /* An update is waiting for its microtask. */
-    bool ok, complete;
+    bool ok, complete, blocks_scripts;
     double size[2];
     JSValue decodings; /* An array of resolving functions, in pairs. */
 } loader;
@@ -24,7 +24,22 @@ void gyre_note_failed_load(JSContext *ctx, const char *url, const char *error, i
         gyre_web_note_once(ctx, "%.200s did not load: its status is %d", url, status);
 }
 
+static void release_scripts(gyre_page *page, gyre_node *unused) {
+    if (page->blocking_script) gyre_resume_parsing(page);
+    if (page->deferred_scripts.count) gyre_run_deferred(page);
+}
+
+static void stop_blocking(loader *self) {
+    GYRE_JOB(release_job, "script held by a style sheet", release_scripts);
+    gyre_page *page = self->delayed;
+    if (!self->blocks_scripts) return;
+    self->blocks_scripts = false;
+    if (!--page->blocking_sheets && (page->blocking_script || page->deferred_scripts.count))
+        gyre_continue_loading(page, &release_job);
+}
+
 static void abandon(loader *self) {
+    stop_blocking(self);
     gyre_page *delayed = self->delayed;
     if (self->task) gyre_task_cancel(self->task);
     self->task = NULL;
@@ -50,6 +65,7 @@ static void settle_decodings(loader *self) {
 static void finish(gyre_page *page, gyre_node *element) {
     loader *self = (loader *)element;
     gyre_page *delayed = self->delayed;
+    stop_blocking(self);
     self->task = NULL;
     self->delayed = NULL;
     self->complete = true;
@@ -241,7 +257,7 @@ static GYRE_HTML_INTERFACE(image_interface, "Image", .size = sizeof(loader), .vi
 const gyre_element_kind gyre_image_kind = {&image_interface, image_attribute_changed,
                                            image_connected};
 
-/* Links and styles. OMITTED: a style sheet that is loading does not hold up scripts. */
+/* Links and styles. OMITTED: the loads of @import rules. */
 
 static void load_link(gyre_node *element) {
     loader *self = (loader *)element;
@@ -253,6 +269,11 @@ static void load_link(gyre_node *element) {
     gyre_resource resource = fetch(self, page, href);
     if (is_sheet && self->ok) gyre_note_css(page, resource.bytes);
     start(self, page, resource.latency);
+    const char *media = gyre_attribute_value(element, "media");
+    self->blocks_scripts = is_sheet && element->from_parser && !gyre_same(media, "print") &&
+                           !gyre_is_one_of("alternate", rel);
+    page->blocking_sheets += self->blocks_scripts;
+    element->from_parser = false;
 }
 
 static void link_attribute_changed(gyre_node *element, const char *name, const char *value) {

@@ -37,6 +37,8 @@ enum {
     GYRE_REMOVE
 };
 JSCFunction gyre_get_element_by_id;
+/* Lets the handler attribute `remove()` mean a global function. */
+void gyre_define_unscopables(JSContext *ctx, JSValueConst prototype);
 
 /* matching.c */
 JSCFunctionMagic gyre_query;

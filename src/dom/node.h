@@ -74,6 +74,7 @@ struct gyre_node {
     gyre_target target;
     gyre_node_type type;
     bool connected, clicking;
+    bool from_parser; /* Of its document, as opposed to a fragment. */
     uint32_t child_count, element_count, child_version;
     uint32_t rank; /* Orders separate trees, once script asks. */
     gyre_node *parent, *first, *last, *previous, *next;

@@ -32,6 +32,7 @@ struct gyre_page {
     gyre_stage stage;
     bool is_lone_script, watches_loading;
     size_t load_delays;
+    size_t blocking_sheets; /* HTML, #script-blocking-style-sheet-set */
     gyre_queue *parser_queue;
     gyre_text source, source_name; /* The document's text, while scripts may come from it. */
     size_t source_cursor;

@@ -47,6 +47,7 @@ static JSValue create_element(JSContext *ctx, JSValueConst self, int argc, JSVal
     gyre_qname name = gyre_plain_name(ctx, local.bytes);
     name.ns = gyre_intern(ctx, ns.bytes);
     gyre_node *element = gyre_new_element(gyre_js_as(ctx, argv[0], NULL), name);
+    element->from_parser = JS_VALUE_GET_INT(argv[4]) == GYRE_SCRIPTS_PARSED;
     gyre_set_script_fate(element, JS_VALUE_GET_INT(argv[4]));
     add_attributes(ctx, element, argv[3]);
     return element->target.object.self;

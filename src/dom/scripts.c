@@ -31,7 +31,8 @@ void gyre_set_script_fate(gyre_node *element, gyre_script_fate fate) {
 }
 
 bool gyre_script_is_ready(const gyre_node *element) {
-    return as_script(element)->ready;
+    const script *self = as_script(element);
+    return self->ready && (self->timing < AFTER_PARSING || !self->prepared_for->blocking_sheets);
 }
 
 /* Places in the document, for stacks and reports */
@@ -180,7 +181,11 @@ static gyre_time fetch(gyre_page *page, script *self, const char *url) {
 
 static script_timing timing_of(const script *self) {
     const gyre_node *element = &self->node;
-    if (!self->external && self->type != MODULE) return AT_ONCE;
+    if (!self->external && self->type != MODULE)
+        return self->parser_inserted && self->prepared_for->blocking_sheets &&
+                       !self->prepared_for->current_script
+                   ? BLOCKING
+                   : AT_ONCE;
     if (gyre_attribute_value(element, "async") || !self->in_order) return WHEN_READY;
     if (!self->parser_inserted) return IN_ORDER;
     bool defers = gyre_is_html(element) && gyre_attribute_value(element, "defer");
@@ -199,6 +204,8 @@ static void schedule(gyre_page *page, script *self, gyre_time latency) {
     if (self->timing == IN_ORDER) gyre_nodes_add(&page->ordered_scripts, element);
     if (self->timing == AFTER_PARSING) gyre_nodes_add(&page->deferred_scripts, element);
     if (self->timing == BLOCKING) page->blocking_script = gyre_web_hold(element);
+    self->ready = self->timing == BLOCKING && !self->external;
+    if (self->ready) return;
     gyre_delay_load(page);
     gyre_loop_start_io(gyre_js_loop(page->ctx), GYRE_SOURCE_NETWORKING, latency,
                        gyre_job(page, &ready_job, element), NULL);

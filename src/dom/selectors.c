@@ -86,6 +86,7 @@ static char *parse_value(parser *in) {
 
 static bool parse_attribute(parser *in, gyre_selector *part) {
     skip_space(in);
+    if (!strncmp(in->at, "*|", 2)) in->unsupported = "[*|name]";
     if (!(part->name = parse_name(in))) return false;
     skip_space(in);
     if (*in->at && strchr("=~|^$*", *in->at)) {
@@ -212,7 +213,9 @@ bool gyre_parse_selectors(JSContext *ctx, const char *text, gyre_selectors *out)
     out->list = parse_list(&in, false);
     if (out->list && !*in.at) return true;
     GYRE_TEXT(what);
-    if (in.unsupported) gyre_text_format(&what, "The selector :%s", in.unsupported);
+    if (in.unsupported)
+        gyre_text_format(&what, "The selector %s%s", *in.unsupported == '[' ? "" : ":",
+                         in.unsupported);
     if (in.parts >= MOST_PARTS) gyre_text_format(&what, "A selector of %d parts", MOST_PARTS);
     if (what.length)
         gyre_js_refuse(ctx, what.bytes, "test the elements in script");

@@ -1,7 +1,7 @@
 /* How windows see each other: HTML, #navigating-nested-browsing-contexts-in-the-dom,
  * #named-access-on-the-window-object and #cross-origin-objects */
 #include "dom/elements.h"
-#include "dom/page.h"
+#include "dom/layout.h"
 #include "web/resource.h"
 
 #include <stdlib.h>
@@ -150,6 +150,9 @@ static const gyre_js_interface far_interface = {
 /* For src/web */
 
 static void listener_added(gyre_target *window, gyre_name type) {
+    JSContext *ctx = window->object.ctx;
+    if (gyre_web_name_is(ctx, type, "resize"))
+        gyre_screen_of(gyre_page_of(ctx)); /* Its size now. */
     gyre_page_listener_added(window, type);
     gyre_note_unfired(window, type);
 }

@@ -122,6 +122,7 @@ typedef enum {
     GYRE_SYMBOL_ITERATOR,
     GYRE_SYMBOL_TO_PRIMITIVE,
     GYRE_SYMBOL_TO_STRING_TAG,
+    GYRE_SYMBOL_UNSCOPABLES,
     GYRE_SYMBOL_COUNT
 } gyre_js_symbol_name;
 JSAtom gyre_js_well_known_symbol(JSContext *ctx, gyre_js_symbol_name symbol); /* Borrowed. */

@@ -7,6 +7,7 @@ static const char *const symbol_names[GYRE_SYMBOL_COUNT] = {
     [GYRE_SYMBOL_ITERATOR] = "iterator",
     [GYRE_SYMBOL_TO_PRIMITIVE] = "toPrimitive",
     [GYRE_SYMBOL_TO_STRING_TAG] = "toStringTag",
+    [GYRE_SYMBOL_UNSCOPABLES] = "unscopables",
 };
 
 /* The first interface that is installed asks for these, before script could replace Symbol. */

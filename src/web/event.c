@@ -172,8 +172,12 @@ static JSValue get_attribute(JSContext *ctx, JSValueConst self, int which) {
     case CURRENT_TARGET: return gyre_web_wrap(event->current_target);
     case PHASE: return JS_NewInt32(ctx, event->phase);
     case RETURN_VALUE: return JS_NewBool(ctx, !(event->flags & GYRE_EVENT_CANCELED));
-    default: return JS_NewFloat64(ctx, gyre_js_reveal_time(ctx, &event->created));
+    default: break;
     }
+    double stamp = gyre_js_reveal_time(ctx, &event->created);
+    /* Making events is a way to poll the clock, so it must move. */
+    if (!(event->flags & GYRE_EVENT_TRUSTED)) gyre_js_read_clock(ctx);
+    return JS_NewFloat64(ctx, stamp);
 }
 
 static JSValue set_return_value(JSContext *ctx, JSValueConst self, JSValueConst value, int magic) {

@@ -34,6 +34,11 @@ test('the parser may stop between scripts', () => {
   assert.deepEqual(orders(checkPage(root)), ['number', 'undefined']);
 });
 
+test('a style sheet holds up the scripts that follow it', () => {
+  const root = site({ 'index.html': '<link rel=stylesheet href=a.css onload="console.log(1)"><script>console.log(2)</script>', 'a.css': '' });
+  assert.deepEqual(orders(checkPage(root)), ['1 2']);
+});
+
 test('an error names its line in the document', () => {
   const root = site('<p>\n<script>let a;\n  a.b</script>\n<button onclick="nope()"></button><script>0</script>');
   const { stderr } = runPage(root, '--click', 'button');

@@ -77,7 +77,7 @@ export const programs = {
     log(f.t.value, f.s.selectedIndex, f.elements[1].checked, f.elements[2].checked, document.activeElement.name);
   }),
 
-  'handler attributes': page('<form><input name=field value=v><button type=button id=b onclick="log(this.id, field.value, typeof URL, event.type); return false"></button></form>', () => {
+  'handler attributes': page('<form><input name=field value=v><button type=button id=b onclick="log(this.id, field.value, typeof URL, typeof remove, event.type); return false"></button></form>', () => {
     log(b.dispatchEvent(new MouseEvent('click', { cancelable: true })), b.onclick.name);
     b.removeAttribute('onclick');
     log(b.onclick, document.body.onload === onload);

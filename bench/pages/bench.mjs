@@ -1,0 +1,13 @@
+import assert from 'node:assert/strict';
+import { gyre, node, program, time } from '../measure.mjs';
+
+export default function* () {
+  for (const [work, file, printed] of [
+    ['`run`: a small page with one click', 'small.html', '1\n'],
+    ['`run`: build, query and empty a list of 20,000 rows', 'list.js', '1146670\n'],
+  ]) {
+    const verify = (output) => assert.equal(output, printed);
+    const path = program(`pages/${file}`);
+    yield { work, ours: time([gyre, 'run', path], { verify }), peer: 'jsdom', theirs: time([node, program('pages/peer.mjs'), path], { runs: 3, verify }) };
+  }
+}

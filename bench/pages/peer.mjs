@@ -1,0 +1,6 @@
+// Runs a page, or a script in an empty one, in jsdom.
+import { readFileSync } from 'node:fs';
+import { JSDOM } from 'jsdom';
+
+const text = readFileSync(process.argv[2], 'utf8');
+new JSDOM(process.argv[2].endsWith('.html') ? text : `<!doctype html><body><script>${text}</script>`, { runScripts: 'dangerously' });
