@@ -261,6 +261,12 @@ static JSValue bring_node(JSContext *ctx, JSValueConst self, int argc, JSValueCo
     return gyre_web_wrap(node);
 }
 
+static JSValue create_cdata(JSContext *ctx, JSValueConst self, int argc, JSValueConst *argv) {
+    THIS_DOCUMENT(document);
+    if (!document->is_html) return gyre_js_refuse(ctx, "createCDATASection()", GYRE_NO_XML);
+    return gyre_web_throw(ctx, "NotSupportedError", "An HTML document has no CDATA sections.");
+}
+
 static JSValue has_focus(JSContext *ctx, JSValueConst self, int argc, JSValueConst *argv) {
     THIS_DOCUMENT(document);
     const gyre_page *page = document->page;
@@ -341,7 +347,7 @@ static const JSCFunctionListEntry members[] = {
     GYRE_JS_METHOD_MAGIC("writeln", 0, gyre_document_write, true),
     GYRE_SEARCH_MEMBERS,
     GYRE_PARENT_NODE_MEMBERS,
-    GYRE_REFUSED_METHOD(createCDATASection),
+    GYRE_JS_METHOD("createCDATASection", 1, create_cdata),
     GYRE_REFUSED_METHOD(elementFromPoint),
     GYRE_REFUSED_METHOD(evaluate),
     GYRE_REFUSED_METHOD(execCommand),

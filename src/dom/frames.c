@@ -124,7 +124,6 @@ static void commit(gyre_page *parent, gyre_node *element) {
     GYRE_JOB(parse_job, "frame's document received", parse_source);
     JSContext *ctx = parent->ctx;
     frame *self = (frame *)element;
-    self->navigation = NULL;
     GYRE_TEXT(origin);
     add_origin(&origin, self, parent);
     /* The window of the first, blank document is used again. */
@@ -144,7 +143,7 @@ static void commit(gyre_page *parent, gyre_node *element) {
 }
 
 static void start_navigation(frame *self, const char *url, const char *html) {
-    GYRE_JOB(commit_job, "frame requested", commit);
+    GYRE_JOB(commit_job, "frame requested", commit, offsetof(frame, navigation));
     gyre_page *parent = self->page->parent;
     JSContext *ctx = parent->ctx;
     gyre_time latency = GYRE_MS;

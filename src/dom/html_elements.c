@@ -108,6 +108,32 @@ static JSValue get_parts(JSContext *ctx, JSValueConst self, int which) {
     return gyre_collection(element, is_own_part, names[which]);
 }
 
+/* insertRow and insertCell */
+static JSValue insert_part(JSContext *ctx, JSValueConst self, int argc, JSValueConst *argv) {
+    GYRE_THIS_ELEMENT(owner);
+    int32_t index = -1, count = 0;
+    if (argc && !JS_IsUndefined(argv[0]) && JS_ToInt32(ctx, &index, argv[0])) return JS_EXCEPTION;
+    bool is_cell = gyre_is(owner, "tr");
+    gyre_node *parent = owner, *before = NULL;
+    for (gyre_node *each = owner->first; each && !before;
+         each = gyre_is_any(each, "thead tbody tfoot") ? gyre_following(each, owner)
+                                                       : gyre_after(each, owner)) {
+        if (!count && gyre_is(each, "tbody")) parent = each;
+        if (!gyre_is_any(each, is_cell ? "td th" : "tr")) continue;
+        parent = each->parent;
+        if (count++ == index) before = each;
+    }
+    if (index < -1 || index > count)
+        return gyre_web_throw(ctx, "IndexSizeError", "The index is out of range.");
+    if (!count && gyre_is(parent, "table")) {
+        gyre_append_new(parent, gyre_new_html_element(owner->document, "tbody"));
+        parent = parent->last;
+    }
+    gyre_node *made = gyre_new_html_element(owner->document, is_cell ? "td" : "tr");
+    gyre_insert(made, parent, before);
+    return made->target.object.self;
+}
+
 static void base_changed(gyre_node *element) {
     element->document->has_base = true;
     gyre_base_url_changed(element->document);
@@ -158,10 +184,13 @@ KIND(Output, R(name), GYRE_JS_ATTRIBUTE("value", gyre_text_content_get, gyre_tex
 KIND(Quote, R(cite));
 KIND(Slot, R(name));
 KIND(Source, R(src), R(type), R(srcset), R(media));
-KIND(Table, GYRE_JS_READONLY("rows", get_parts, 0), GYRE_JS_READONLY("tBodies", get_parts, 2));
+KIND(Table, GYRE_JS_READONLY("rows", get_parts, 0), GYRE_JS_READONLY("tBodies", get_parts, 2),
+     GYRE_JS_METHOD("insertRow", 0, insert_part));
 KIND(TableCell, R(colSpan), R(rowSpan));
-KIND(TableRow, GYRE_JS_READONLY("cells", get_parts, 1));
-KIND(TableSection, GYRE_JS_READONLY("rows", get_parts, 0));
+KIND(TableRow, GYRE_JS_READONLY("cells", get_parts, 1),
+     GYRE_JS_METHOD("insertCell", 0, insert_part));
+KIND(TableSection, GYRE_JS_READONLY("rows", get_parts, 0),
+     GYRE_JS_METHOD("insertRow", 0, insert_part));
 KIND(Template, GYRE_JS_READONLY("content", get_content, 0));
 KIND(Time, R(dateTime));
 KIND(Title, GYRE_JS_ATTRIBUTE("text", gyre_text_content_get, gyre_text_content_set, 0));

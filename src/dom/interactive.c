@@ -78,7 +78,6 @@ typedef struct {
 
 static void fire_toggle(gyre_page *page, gyre_node *element) {
     details *self = (details *)element;
-    self->toggle = NULL;
     gyre_event *event = gyre_event_new(page->ctx, &gyre_toggle_event, "toggle", 0);
     event->fields[GYRE_TOGGLE_OLD] = JS_NewString(page->ctx, self->was_open ? "open" : "closed");
     event->fields[GYRE_TOGGLE_NEW] = JS_NewString(page->ctx, self->open ? "open" : "closed");
@@ -86,7 +85,7 @@ static void fire_toggle(gyre_page *page, gyre_node *element) {
 }
 
 static void open_changed(gyre_node *element, const char *name, const char *value) {
-    GYRE_JOB(toggle_job, "toggle event", fire_toggle);
+    GYRE_JOB(toggle_job, "toggle event", fire_toggle, offsetof(details, toggle));
     details *self = (details *)element;
     gyre_page *page = element->document->page;
     if (!gyre_same(name, "open") || self->open == (value != NULL)) return;

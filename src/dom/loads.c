@@ -66,7 +66,6 @@ static void finish(gyre_page *page, gyre_node *element) {
     loader *self = (loader *)element;
     gyre_page *delayed = self->delayed;
     stop_blocking(self);
-    self->task = NULL;
     self->delayed = NULL;
     self->complete = true;
     gyre_restyle(element);
@@ -77,8 +76,8 @@ static void finish(gyre_page *page, gyre_node *element) {
 }
 
 static void start(loader *self, gyre_page *page, gyre_time latency) {
-    GYRE_JOB(image_job, "image requested", finish);
-    GYRE_JOB(link_job, "linked resource requested", finish);
+    GYRE_JOB(image_job, "image requested", finish, offsetof(loader, task));
+    GYRE_JOB(link_job, "linked resource requested", finish, offsetof(loader, task));
     gyre_delay_load(page);
     abandon(self);
     self->delayed = page;

@@ -82,7 +82,6 @@ bool gyre_select(JSContext *ctx, gyre_node *root, const char *selector, gyre_nod
     X(attachInternals, "there are no custom elements") \
     X(attachShadow, "there is no shadow DOM; append the nodes to the element itself") \
     X(checkValidity, "there is no form validation") \
-    X(createCDATASection, GYRE_NO_XML) \
     X(elementFromPoint, "use a selector") \
     X(evaluate, "there is no XPath; use querySelector") \
     X(execCommand, "change the nodes directly") \

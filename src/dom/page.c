@@ -95,6 +95,8 @@ typedef struct {
 
 void gyre_run_job(void *data) {
     const job *self = data;
+    if (self->type->handle_offset)
+        *(gyre_task **)((char *)self->node + self->type->handle_offset) = NULL;
     if (!self->page->closed) self->type->run(self->page, self->node);
 }
 

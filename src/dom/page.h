@@ -74,11 +74,12 @@ void gyre_end_delay(gyre_page *page);
 typedef struct {
     gyre_work_type work;
     void (*run)(gyre_page *page, gyre_node *node);
+    size_t handle_offset; /* Where the node keeps the task, which is cleared as it starts; or 0. */
 } gyre_job_type;
 void gyre_run_job(void *job);
 void gyre_drop_job(void *job);
-#define GYRE_JOB(id, name, run) \
-    static const gyre_job_type id = {{name, gyre_run_job, gyre_drop_job}, run}
+#define GYRE_JOB(id, name, ...) \
+    static const gyre_job_type id = {{name, gyre_run_job, gyre_drop_job}, __VA_ARGS__}
 gyre_work gyre_job(gyre_page *page, const gyre_job_type *type, gyre_node *node);
 void gyre_post_job(gyre_page *page, gyre_source source, const gyre_job_type *type, gyre_node *node);
 /* Posts a step that usually comes next, though the standard lets any task go before it. */

@@ -32,6 +32,9 @@ export const programs = {
     log(a.innerHTML, a.childNodes.length, i.compareDocumentPosition(b), a.compareDocumentPosition(b));
     a.normalize();
     log(a.childNodes.length, a.cloneNode(true).isEqualNode(a), a.children[1].previousSibling.nodeName);
+    const table = document.createElement('table');
+    table.insertRow().insertCell();
+    log(table.insertRow(0).outerHTML, table.innerHTML, attempt(() => table.insertRow(3)));
     log(new Text('a😀b').substringData(1, 1).charCodeAt(0), attempt(() => document.createElement('1')));
   }),
 
