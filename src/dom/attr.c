@@ -47,8 +47,8 @@ JSValue gyre_name_part_get(JSContext *ctx, JSValueConst self, int part) {
         return name.local == name.qualified
                    ? JS_NULL
                    : JS_NewStringLen(ctx, name.qualified, strcspn(name.qualified, ":"));
-    if (!gyre_ignores_case(node))
-        return JS_NewString(ctx, name.qualified ? name.qualified : unnamed[node->type]);
+    if (!name.qualified) return gyre_nullable_string(ctx, unnamed[node->type]);
+    if (!gyre_ignores_case(node)) return JS_NewString(ctx, name.qualified);
     GYRE_TEXT(upper);
     gyre_add_upper(&upper, name.qualified, strlen(name.qualified));
     return gyre_text_value(ctx, &upper);

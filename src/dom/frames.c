@@ -71,6 +71,7 @@ static gyre_page *open_page(frame *self, gyre_page *parent, const char *origin, 
     gyre_page *page = gyre_new_page(ctx, parent->host, parent, origin, url), *old = self->page;
     gyre_list_insert(&parent->frames, old ? &old->sibling : parent->frames.last, &page->sibling);
     if (old) {
+        page->top->frames_have_history |= !old->is_initial;
         close_pages(old);
         old->successor = page;
         page->original = old->original;

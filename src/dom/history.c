@@ -4,6 +4,7 @@
 #include "dom/page.h"
 #include "dom/ui_events.h"
 #include "web/clone.h"
+#include "web/missing.h"
 #include "web/resource.h"
 
 /* A traversal is a round trip to the browser's own process. */
@@ -69,6 +70,7 @@ static void add_entry(gyre_page *page, const char *url, gyre_clone *state, bool 
         gyre_web_clone_free(old->state);
         *old = made;
     } else {
+        if (page->parent) page->top->frames_have_history = true;
         drop_entries(self, self->current + 1);
         GYRE_PUSH(made.url.allocator, &self->entries, made);
     }
@@ -119,6 +121,9 @@ static void traverse(gyre_page *page, gyre_node *unused) {
     memmove(self->traversals.items, self->traversals.items + 1,
             --self->traversals.count * sizeof(int32_t));
     if (self->traversals.count) start_traversal(page);
+    if (page->top->frames_have_history || page->parent)
+        gyre_web_note_missing(ctx, "A history that frames share",
+                              "each window goes through its own entries, within one document");
     if (target < 0 || target >= (int64_t)self->entries.count) return;
     GYRE_TEXT(old);
     gyre_text_add_string(&old, gyre_page_url(page));

@@ -17,7 +17,7 @@ static bool span_is(gyre_span span, const char *words) {
 }
 
 static gyre_length parse_length(const char *text) {
-    char *end;
+    char *end = NULL;
     double amount = text ? strtod(text, &end) : NAN;
     if (!(fabs(amount) < 1e9) || end == text) return (gyre_length){0};
     if (!strncmp(end, "em", 2) || !strncmp(end, "rem", 3)) amount *= 16;
@@ -215,7 +215,7 @@ static void free_screen(JSContext *ctx, void *state) {
 }
 
 static bool has_near_parent(const gyre_page *page) {
-    return page->container && gyre_is_near(page->ctx, page->parent);
+    return page->parent && page->container && gyre_is_near(page->ctx, page->parent);
 }
 
 gyre_screen *gyre_screen_of(gyre_page *page) {

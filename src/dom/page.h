@@ -43,7 +43,8 @@ struct gyre_page {
     uint32_t unnamed_scripts;
 
     bool animates, hears_animations;
-    uint64_t version; /* Of the whole tree of frames; kept by the top. */
+    uint64_t version;         /* Of the whole tree of frames; kept by the top. */
+    bool frames_have_history; /* Likewise. */
     bool action_waits;
     struct gyre_screen *screen; /* See layout.h. */
 };

@@ -115,9 +115,9 @@ static gyre_node *above(const gyre_node *node, const gyre_node *root) {
 
 void gyre_serialize(gyre_text *out, gyre_node *root, gyre_markup what) {
     for (gyre_node *node = root;; node = node->next) {
-        for (gyre_node *inner = node; inner; inner = first_within(node, what)) {
-            node = inner;
+        for (gyre_node *inner;; node = inner) {
             if (node != root || what != GYRE_INNER) add_start(out, node, what);
+            if (!(inner = first_within(node, what))) break;
         }
         for (;; node = above(node, root)) {
             if (node->kind && (node != root || what != GYRE_INNER) && !is_void(node) &&

@@ -272,7 +272,7 @@ static void insert_nodes(const gyre_nodes *nodes, gyre_node *parent, gyre_node *
 void gyre_insert(gyre_node *node, gyre_node *parent, gyre_node *child) {
     GYRE_NODES(nodes);
     GYRE_OWNED gyre_node *held = gyre_web_hold(parent);
-    if (child == node) child = node->next;
+    if (child && child == node) child = child->next;
     gather(node, parent->document, &nodes);
     insert_nodes(&nodes, parent, child, NULL);
 }
@@ -294,7 +294,8 @@ bool gyre_replace(JSContext *ctx, gyre_node *child, gyre_node *node, gyre_node *
     GYRE_NODES(nodes);
     GYRE_NODES(removed);
     GYRE_OWNED gyre_node *held = gyre_web_hold(parent);
-    gyre_node *next = child->next == node ? node->next : child->next;
+    gyre_node *next = child->next;
+    if (next && next == node) next = next->next;
     gather(node, parent->document, &nodes);
     if (child->parent == parent) {
         gyre_nodes_add(&removed, child);

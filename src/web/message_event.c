@@ -38,6 +38,7 @@ GYRE_EVENT_CLASS(gyre_message_event, "MessageEvent", gyre_event_base, 1, MESSAGE
 void gyre_web_deliver_message(gyre_target *target, gyre_clone *clone, const char *origin,
                               gyre_target *source) {
     JSContext *ctx = target->object.ctx;
+    if (gyre_js_realm_is_closed(ctx)) return;
     JSValue ports, data = gyre_web_deserialize(ctx, clone, &ports);
     bool failed = JS_IsException(data);
     if (failed) JS_FreeValue(ctx, JS_GetException(ctx));

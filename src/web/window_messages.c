@@ -24,7 +24,6 @@ static gyre_target *sender_of(JSContext *ctx) {
 static void deliver(void *data) {
     const posted_message *message = data;
     JSContext *ctx = message->receiver->object.ctx;
-    if (gyre_js_realm_is_closed(ctx)) return;
     gyre_web_deliver_message(
         message->receiver, message->clone, origin_of(message->sender),
         gyre_web_window_config(ctx)->page->seen_from(ctx, message->sender->object.ctx));
