@@ -96,19 +96,18 @@ static void add_outcome(gyre_text *out, const gyre_outcome *outcome) {
     gyre_text_add_string(out, "}");
 }
 
-static void add_strings(gyre_text *out, const char *key, const char *const *strings, size_t count) {
+static void add_strings(gyre_text *out, const char *key, const gyre_remarks *strings) {
     gyre_text_format(out, ", \"%s\": [", key);
-    for (size_t i = 0; i < count; i++) {
+    GYRE_EACH (char *, string, strings) {
         add_separator(out);
-        add_string(out, strings[i]);
+        add_string(out, *string);
     }
     gyre_text_add_string(out, "]");
 }
 
 static void add_remarks(gyre_text *out, const gyre_transcript *transcript) {
-    add_strings(out, "sampled", transcript->samples.items, transcript->samples.count);
-    add_strings(out, "notes", (const char *const *)transcript->notes.items,
-                transcript->notes.count);
+    add_strings(out, "sampled", &transcript->samples);
+    add_strings(out, "notes", &transcript->notes);
 }
 
 static void add_bound(gyre_text *out, const char *key, gyre_time bound) {
@@ -129,13 +128,18 @@ void gyre_json_write_search(FILE *file, const gyre_search *search) {
                      FORMAT_VERSION, gyre_verdict_name(search->verdict),
                      search->complete ? "true" : "false");
     add_number(&out, ", \"schedules\": ", search->schedules);
-    if (!search->complete)
-        add_number(&out, ", \"deviations_covered\": ", search->deviations_covered);
+    if (!search->coverage.exhausted) {
+        add_number(&out, ", \"deviations_covered\": ", search->coverage.deviations_covered);
+        add_number(&out, ", \"schedules_sampled\": ", search->coverage.sampled);
+        gyre_text_add_string(&out, ", \"stopped_by\": ");
+        add_string(&out, gyre_search_stopped_by(search));
+    }
     gyre_text_add_string(&out, ",\n \"bounds\": {");
     add_bound(&out, "late_ms", search->config.bounds.late);
     add_bound(&out, "latency_ms", search->config.bounds.latency);
-    bool mattered = search->late_bound_mattered || search->latency_bound_mattered ||
-                    search->timing_was_fixed || search->cut_short;
+    bool mattered = search->coverage.late_bound_mattered ||
+                    search->coverage.latency_bound_mattered || search->coverage.timing_was_fixed ||
+                    search->coverage.cut_short;
     gyre_text_format(&out, "\"mattered\": %s}", mattered ? "true" : "false");
     add_remarks(&out, &search->transcript);
     gyre_text_add_string(&out, ",\n \"outcomes\": [");

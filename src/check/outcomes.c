@@ -29,33 +29,41 @@ static gyre_outcome *find_same_but_for_cut(const gyre_outcomes *outcomes, gyre_l
     return NULL;
 }
 
-static gyre_lines keep(char **at, const gyre_text *text) {
-    gyre_lines kept = {memcpy(*at, gyre_text_string(text), text->length + 1), text->length};
-    *at += text->length + 1;
+static gyre_lines keep(char **at, gyre_lines lines) {
+    gyre_lines kept = {memcpy(*at, lines.bytes, lines.length + 1), lines.length};
+    *at += lines.length + 1;
     return kept;
 }
 
-static gyre_outcome *new_outcome(gyre_outcomes *outcomes, const gyre_transcript *transcript) {
-    size_t size = sizeof(gyre_outcome) + transcript->console.length + transcript->errors.length +
-                  transcript->reports.length + transcript->page.length + 4;
+static gyre_outcome *new_outcome(gyre_outcomes *outcomes, const gyre_outcome *like) {
+    gyre_lines reports = {like->reports, strlen(like->reports)};
+    size_t size = sizeof(gyre_outcome) + like->console.length + like->errors.length +
+                  reports.length + like->page.length + 4;
     gyre_outcome *outcome = memory->resize(memory, NULL, size);
     char *at = (char *)(outcome + 1);
-    *outcome = (gyre_outcome){.found_at = outcomes->all.count, .console_hash = transcript->hash};
-    outcome->console = keep(&at, &transcript->console);
-    outcome->errors = keep(&at, &transcript->errors);
-    outcome->reports = keep(&at, &transcript->reports).bytes;
-    outcome->page = keep(&at, &transcript->page);
+    *outcome = (gyre_outcome){.ending = like->ending, .console_hash = like->console_hash};
+    outcome->console = keep(&at, like->console);
+    outcome->errors = keep(&at, like->errors);
+    outcome->reports = keep(&at, reports).bytes;
+    outcome->page = keep(&at, like->page);
     outcomes->bytes += size;
     GYRE_PUSH(memory, &outcomes->all, outcome);
     return outcome;
 }
 
-static bool is_simpler(const gyre_outcome *outcome, const gyre_loop_status *loop,
-                       uint32_t deviations) {
-    if (!outcome->departures != !loop->departures) return !loop->departures;
-    if (outcome->lateness / GYRE_MS != loop->lateness / GYRE_MS)
-        return loop->lateness < outcome->lateness;
-    return deviations < outcome->deviations;
+static bool is_nearer(const gyre_outcome *a, const gyre_outcome *b) {
+    if (!a->rank.deviations != !b->rank.deviations) return !a->rank.deviations;
+    if (a->lateness / GYRE_MS != b->lateness / GYRE_MS) return a->lateness < b->lateness;
+    if (a->rank.deviations != b->rank.deviations) return a->rank.deviations < b->rank.deviations;
+    if (a->rank.position != b->rank.position) return a->rank.position < b->rank.position;
+    return a->rank.hash < b->rank.hash;
+}
+
+/* The usual schedule always stands for its outcome. */
+static bool is_better_witness(const gyre_outcome *a, const gyre_outcome *b) {
+    if (a->rank.deviations && b->rank.deviations && !a->departures != !b->departures)
+        return !a->departures;
+    return is_nearer(a, b);
 }
 
 /* If there is no equal outcome, `*key` is free for it. */
@@ -77,46 +85,66 @@ bool gyre_outcomes_include(const gyre_outcomes *outcomes, const gyre_outcome *ou
             find_same_but_for_cut(outcomes, outcome->console, outcome->errors));
 }
 
+/* Sets `*needs_schedule` if `like` has become the witness. */
+static gyre_outcome *file(gyre_outcomes *outcomes, const gyre_outcome *like, bool *needs_schedule) {
+    uint64_t key;
+    gyre_outcome *outcome = find(outcomes, like, &key);
+    if (!outcome && like->ending == GYRE_CUT_AT_HORIZON &&
+        (outcome = find_same_but_for_cut(outcomes, like->console, like->errors)))
+        return outcome;
+    bool departs = like->departures && (!outcome || outcome->departures);
+    *needs_schedule = !outcome || is_better_witness(like, outcome);
+    if (!outcome) {
+        outcome = new_outcome(outcomes, like);
+        gyre_map_set(memory, &outcomes->by_hash, key, outcome);
+    }
+    if (*needs_schedule) {
+        outcome->lateness = like->lateness;
+        outcome->departures = like->departures;
+        outcome->rank = like->rank;
+    }
+    if (!departs) outcome->departures = 0;
+    return outcome;
+}
+
+static void set_schedule(gyre_outcomes *outcomes, gyre_outcome *outcome, gyre_schedule schedule) {
+    outcomes->bytes += (schedule.count - outcome->schedule.count) * sizeof(gyre_swap);
+    gyre_release(memory, (void *)outcome->schedule.swaps);
+    outcome->schedule = schedule;
+}
+
 gyre_outcome *gyre_outcomes_add(gyre_outcomes *outcomes, const gyre_transcript *transcript,
                                 gyre_ending ending, const gyre_loop_status *loop,
                                 const gyre_path *path, gyre_bounds bounds) {
-    gyre_lines console = gyre_lines_of(&transcript->console),
-               errors = gyre_lines_of(&transcript->errors);
-    uint64_t key;
-    gyre_outcome *outcome =
-        find(outcomes,
-             &(gyre_outcome){console, errors, .page = gyre_lines_of(&transcript->page),
-                             .console_hash = transcript->hash},
-             &key);
-    if (!outcome && ending == GYRE_CUT_AT_HORIZON &&
-        (outcome = find_same_but_for_cut(outcomes, console, errors)))
-        return outcome;
-
-    uint32_t deviations = gyre_path_deviations(path);
-    if (!outcome) {
-        outcome = new_outcome(outcomes, transcript);
-        outcome->ending = ending;
-        gyre_map_set(memory, &outcomes->by_hash, key, outcome);
-    } else if (!outcome->deviations) {
-        if (!loop->departures) outcome->departures = 0; /* The usual schedule stays its witness. */
-        return outcome;
-    } else if (!is_simpler(outcome, loop, deviations)) {
-        return outcome;
-    }
-    gyre_release(memory, (void *)outcome->schedule.swaps);
-    outcome->schedule = gyre_path_schedule(path, bounds);
-    outcome->lateness = loop->lateness;
-    outcome->departures = loop->departures;
-    outcome->deviations = deviations;
-    outcomes->bytes += outcome->schedule.count * sizeof(gyre_swap);
+    gyre_outcome like = {gyre_lines_of(&transcript->console),
+                         gyre_lines_of(&transcript->errors),
+                         gyre_text_string(&transcript->reports),
+                         gyre_lines_of(&transcript->page),
+                         ending,
+                         .console_hash = transcript->hash,
+                         .lateness = loop->lateness,
+                         .departures = loop->departures,
+                         .rank = gyre_path_rank(path)};
+    bool needs_schedule = false;
+    gyre_outcome *outcome = file(outcomes, &like, &needs_schedule);
+    if (needs_schedule) set_schedule(outcomes, outcome, gyre_path_schedule(path, bounds));
     return outcome;
+}
+
+void gyre_outcomes_merge(gyre_outcomes *outcomes, const gyre_outcome *other) {
+    bool needs_schedule = false;
+    gyre_outcome *outcome = file(outcomes, other, &needs_schedule);
+    outcome->count += other->count;
+    outcome->extra_count += other->extra_count;
+    if (needs_schedule)
+        set_schedule(outcomes, outcome, other->schedule);
+    else
+        gyre_release(memory, (void *)other->schedule.swaps);
 }
 
 static int compare(const void *left, const void *right) {
     const gyre_outcome *a = *(gyre_outcome *const *)left, *b = *(gyre_outcome *const *)right;
-    if (a->lateness / GYRE_MS != b->lateness / GYRE_MS) return a->lateness < b->lateness ? -1 : 1;
-    if (a->deviations != b->deviations) return a->deviations < b->deviations ? -1 : 1;
-    return a->found_at < b->found_at ? -1 : 1;
+    return is_nearer(a, b) ? -1 : is_nearer(b, a);
 }
 
 void gyre_outcomes_sort(gyre_outcomes *outcomes) {

@@ -13,14 +13,13 @@ typedef struct {
     gyre_lines page;     /* The final DOM, as plain HTML. Empty for a run that was cut short. */
     gyre_ending ending;
     uint64_t count;       /* Schedules that gave it. */
-    uint64_t probe_count; /* The same while probing, which may meet a schedule a second time. */
+    uint64_t extra_count; /* The same out of turn, when a schedule may be met a second time. */
     uint64_t console_hash;
-    size_t found_at;
 
     gyre_schedule schedule;
     gyre_time lateness;
     unsigned departures; /* None, if any schedule that keeps to the standard gives it. */
-    uint32_t deviations;
+    gyre_rank rank;
 } gyre_outcome;
 
 typedef struct {
@@ -33,6 +32,8 @@ typedef struct {
 gyre_outcome *gyre_outcomes_add(gyre_outcomes *outcomes, const gyre_transcript *transcript,
                                 gyre_ending ending, const gyre_loop_status *loop,
                                 const gyre_path *path, gyre_bounds bounds);
+/* Adds an outcome of another share of the search. Its text is copied; its swaps are taken. */
+void gyre_outcomes_merge(gyre_outcomes *outcomes, const gyre_outcome *other);
 /* `outcome` may be of another search. */
 bool gyre_outcomes_include(const gyre_outcomes *outcomes, const gyre_outcome *outcome);
 /* After the usual one, the least late come first. */

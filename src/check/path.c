@@ -3,6 +3,9 @@
 #include <stdio.h>
 #include <stdlib.h>
 
+/* Enough for processes to end at about the same time, and few enough for each to walk past all. */
+#define BRANCHES 500
+
 static gyre_allocator *const memory = &gyre_malloc_or_exit;
 
 void gyre_path_free(gyre_path *path) {
@@ -13,7 +16,7 @@ void gyre_path_free(gyre_path *path) {
 }
 
 static const gyre_decision *last_of(const gyre_path *path, size_t count) {
-    static const gyre_decision none;
+    static const gyre_decision none = {.width = 1};
     return count ? &path->decisions.items[count - 1] : &none;
 }
 
@@ -21,6 +24,9 @@ static void record(gyre_path *path, gyre_decision *decision, const gyre_choice *
     const gyre_decision *before = last_of(path, path->cursor);
     bool of_task = choice->kind == GYRE_CHOICE_TASK;
     decision->deviations = before->deviations + (decision->pick != 0);
+    decision->width = before->width / decision->count;
+    decision->position = before->position + decision->pick * decision->width;
+    decision->hash = gyre_mix(before->hash + 1, decision->pick);
     decision->swap = before->swap;
     decision->before_swap = before->before_swap;
     if (!decision->pick) {
@@ -94,6 +100,7 @@ static uint32_t next_option(const gyre_decision *decision, bool with_put_off) {
 
 static void add_decision(gyre_path *path, const gyre_choice *choice) {
     gyre_decision decision = {(uint32_t)choice->count, 0, choice->options[0].name};
+    if (path->guide) decision.pick = (uint32_t)path->guide->choose(path->guide, choice);
     if (path->uses_sleep_sets && choice->kind == GYRE_CHOICE_TASK) {
         for (size_t i = 0; i < GYRE_MIN(choice->count, 64); i++)
             decision.asleep |= (uint64_t)gyre_sleep_has(&path->sleep, choice->options[i].name) << i;
@@ -146,11 +153,12 @@ bool gyre_path_advance(gyre_path *path) {
         if (next < last->count && (last->pick || last->deviations < path->most_deviations)) {
             if (last->put_off) last->asleep |= (uint64_t)1 << last->pick;
             last->pick = next;
+            path->in_branch &= path->decisions.count > path->branch_depth;
             if (last->tried.count) GYRE_PUSH(memory, &last->tried, (gyre_footprint){0});
             return true;
         }
         if (path->decisions.count > 1) add_effects(&last[-1].effects, last->effects);
-        path->was_pruned |= next < last->count;
+
         GYRE_VECTOR_FREE(memory, &last->tried);
     }
     return false;
@@ -160,7 +168,45 @@ uint32_t gyre_path_deviations(const gyre_path *path) {
     return last_of(path, path->cursor)->deviations;
 }
 
+gyre_rank gyre_path_rank(const gyre_path *path) {
+    const gyre_decision *last = last_of(path, path->cursor);
+    return (gyre_rank){last->deviations, last->position, last->hash};
+}
+
+double gyre_path_position(const gyre_path *path) {
+    if (!path->decisions.count) return 0;
+    const gyre_decision *last = GYRE_LAST(&path->decisions);
+    return last_of(path, path->decisions.count - 1)->position + last->pick * last->width;
+}
+
+bool gyre_path_owns(gyre_path *path, bool must_branch_here) {
+    if (!path->claim || path->cursor < path->decisions.count) return true;
+    if (!path->in_branch) {
+        const gyre_decision *last = last_of(path, path->cursor);
+        /* With few deviations allowed, the usual schedule's branch would hold nearly all. */
+        bool is_small =
+            path->most_deviations == UINT32_MAX ? last->width * BRANCHES < 1 : last->deviations > 0;
+        if (!is_small && !must_branch_here) return true;
+        path->in_branch = true;
+        path->branch_depth = path->cursor;
+        path->branch_is_foreign = !path->claim(path, path->branches++);
+    }
+    return !path->branch_is_foreign;
+}
+
+void gyre_path_leave_branch(gyre_path *path) {
+    for (; path->decisions.count > path->branch_depth; path->decisions.count--)
+        GYRE_VECTOR_FREE(memory, &GYRE_LAST(&path->decisions)->tried);
+}
+
+void gyre_path_disown_branch(gyre_path *path) {
+    if (!path->in_branch) return;
+    path->branch_is_foreign = true;
+    gyre_path_leave_branch(path);
+}
+
 bool gyre_path_may_return(const gyre_path *path) {
+    if (path->guide) return !path->cursor;
     if (gyre_path_deviations(path) >= path->most_deviations) return false;
     if (path->cursor == path->decisions.count) return true;
     const gyre_decision *next = &path->decisions.items[path->cursor];

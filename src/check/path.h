@@ -28,18 +28,36 @@ typedef struct {
     uint64_t held;      /* The usual task that the last swap is still keeping waiting, or 0. */
     gyre_swap swap;     /* The last swap, if there are deviations... */
     size_t before_swap; /* ...and how many choices came before it. */
+    /* Were all options alike, the schedules that start this way would be this part of the whole. */
+    double position, width;
+    uint64_t hash;
 } gyre_decision;
 
-typedef struct {
+typedef struct gyre_path gyre_path;
+struct gyre_path {
     GYRE_VECTOR(gyre_decision) decisions;
     size_t cursor; /* The run has made this many. Up to the count they are replayed. */
     uint32_t most_deviations;
-    bool was_pruned; /* That limit has ruled out a schedule. */
 
     bool uses_sleep_sets;
     gyre_sleep_set sleep;
     size_t turn_decision; /* The number, from 1, of the decision that picked the running task. */
-} gyre_path;
+
+    gyre_chooser *guide; /* If set, it picks at each new choice, and the path is run only once. */
+
+    /* If set, the tree is divided near its top into branches, and this is asked about each. */
+    bool (*claim)(gyre_path *path, uint64_t branch);
+    uint64_t branches;
+    bool in_branch, branch_is_foreign;
+    size_t branch_depth;
+};
+
+/* Orders schedules in the same way whichever is found first. */
+typedef struct {
+    uint32_t deviations;
+    double position;
+    uint64_t hash;
+} gyre_rank;
 
 void gyre_path_free(gyre_path *path);
 size_t gyre_path_choose(gyre_path *path, const gyre_choice *choice);
@@ -50,6 +68,17 @@ bool gyre_path_advance(gyre_path *path);
 /* Whether a later schedule could take another option at the choice that comes next. */
 bool gyre_path_may_return(const gyre_path *path);
 uint32_t gyre_path_deviations(const gyre_path *path);
+gyre_rank gyre_path_rank(const gyre_path *path);
+/* A guess, from 0 to 1, at how far through the tree the path has come. */
+double gyre_path_position(const gyre_path *path);
+
+/* Call it between turns. False if the run is in a branch that is another's to explore. */
+bool gyre_path_owns(gyre_path *path, bool must_branch_here);
+/* The next advance goes past the rest of this branch. */
+void gyre_path_leave_branch(gyre_path *path);
+/* For a copy of a path, whose original goes on with the branch in hand. */
+void gyre_path_disown_branch(gyre_path *path);
+
 /* The choices made so far. Free `swaps` with gyre_malloc. */
 gyre_schedule gyre_path_schedule(const gyre_path *path, gyre_bounds bounds);
 

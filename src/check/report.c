@@ -15,7 +15,7 @@ typedef struct {
     const gyre_search *search;
     gyre_outcome *const *outcomes;
     size_t count;
-    const char *run_command;
+    gyre_command command;
     size_t shared_first, shared_last; /* Lines that every outcome starts and ends with. */
 } report;
 
@@ -130,11 +130,12 @@ static void add_console(report *self, const gyre_outcome *outcome) {
     add_page(self, outcome);
 }
 
-static void tell_story(const report *self, const gyre_outcome *outcome, gyre_story *story) {
-    gyre_program program = *self->search->config.program;
+static void tell_story(const gyre_program *given, const gyre_outcome *outcome, gyre_story *story) {
+    gyre_program program = *given;
     /* Having waited once for an endless task to be stopped is enough. */
     if (outcome->ending == GYRE_STOPPED_BY_LIMIT) program.limits.turn_seconds = 1;
-    gyre_story_tell(story, &program, &outcome->schedule, outcome->deviations ? 0 : LINES_SHOWN);
+    gyre_story_tell(story, &program, &outcome->schedule,
+                    outcome->rank.deviations ? 0 : LINES_SHOWN);
 }
 
 static void add_rule_for_first_lines(gyre_text *out, size_t synchronous, size_t microtasks) {
@@ -152,7 +153,7 @@ static void add_rule_for_first_lines(gyre_text *out, size_t synchronous, size_t 
 static void add_shared_first(report *self) {
     gyre_text *out = self->out;
     gyre_story story;
-    tell_story(self, self->outcomes[0], &story);
+    tell_story(self->search->config.program, self->outcomes[0], &story);
     gyre_text_add_string(out, "\nEvery outcome starts with:\n");
     gyre_lines lines = self->outcomes[0]->console;
     size_t shown = GYRE_MIN(self->shared_first, GYRE_MIN(story.lines.count, LINES_SHOWN));
@@ -192,16 +193,22 @@ static void add_departures(gyre_text *out, const gyre_outcome *outcome) {
 }
 
 static void add_replay(report *self, const gyre_outcome *outcome) {
-    gyre_text_format(self->out, "  Replay: %s --schedule ", self->run_command);
-    gyre_schedule_write(self->out, &outcome->schedule);
-    gyre_text_add_string(self->out, "\n");
+    bool is_bug = outcome->errors.length && outcome->rank.deviations;
+    for (int drawn = 0; drawn <= is_bug; drawn++) {
+        gyre_text_format(self->out,
+                         drawn ? "  Draw:   %s view %s --schedule "
+                               : "  Replay: %s run %s --schedule ",
+                         self->command.program, self->command.arguments);
+        gyre_schedule_write(self->out, &outcome->schedule);
+        gyre_text_add_string(self->out, "\n");
+    }
 }
 
 static void add_outcome(report *self, size_t index) {
     gyre_text *out = self->out;
     const gyre_outcome *outcome = self->outcomes[index];
     gyre_story story = {0};
-    if (index) tell_story(self, outcome, &story);
+    if (index) tell_story(self->search->config.program, outcome, &story);
     gyre_text_format(out, "\nOutcome %zu%s, ", index + 1, outcome->errors.length ? " fails" : "");
     if (!index) {
         gyre_text_add_string(out, "the usual one, with everything on time");
@@ -248,7 +255,7 @@ static void add_race(report *self) {
     const gyre_outcome *nearest = self->outcomes[1];
     if (self->search->complete && nearest->lateness >= GYRE_MS) {
         gyre_story story;
-        tell_story(self, nearest, &story);
+        tell_story(self->search->config.program, nearest, &story);
         gyre_text_add_string(self->out, "Always the usual outcome, unless ");
         gyre_why_add_lateness(self->out, &story, nearest->lateness);
         gyre_text_add_string(self->out,
@@ -282,39 +289,66 @@ static void add_headline(report *self) {
                      plural(search->schedules));
 }
 
-static void add_coverage(gyre_text *out, const gyre_search *search) {
-    if (search->outcomes_overflowed)
+void gyre_report_add_coverage(gyre_text *out, const gyre_search *search) {
+    const gyre_coverage *coverage = &search->coverage;
+    if (coverage->lost_workers)
+        gyre_text_format(out, "- %llu of the search's processes crashed, and its share is lost.\n",
+                         (unsigned long long)coverage->lost_workers);
+    else if (coverage->exhausted)
+        return;
+    else if (coverage->interrupted)
+        gyre_text_add_string(out, "- The search was interrupted.\n");
+    else if (coverage->stopped_at_failure)
+        gyre_text_add_string(out, "- The search stopped at the first failure.\n");
+    else if (coverage->outcomes_overflowed)
         gyre_text_add_string(out, "- The search stopped, having no room for more outcomes.\n");
     else
         gyre_text_format(out,
                          "- The search stopped at its budget of %g s; raise it with --budget.\n",
                          search->config.budget_seconds);
-    if (search->deviations_covered)
+    if (coverage->deviations_covered)
         gyre_text_format(out, "- Every schedule with up to %u unusual choice%s was tried.\n",
-                         search->deviations_covered, plural(search->deviations_covered));
+                         coverage->deviations_covered, plural(coverage->deviations_covered));
+    if (coverage->sampled)
+        gyre_text_format(out, "- %llu more were sampled, by random priorities and long delays.\n",
+                         (unsigned long long)coverage->sampled);
+}
+
+void gyre_report_add_race(gyre_text *out, const gyre_program *program,
+                          const gyre_outcome *outcome) {
+    gyre_story story;
+    tell_story(program, outcome, &story);
+    gyre_why_add_turns(out, &story, program->files);
+    if (outcome->lateness >= GYRE_MS) {
+        gyre_text_add_string(out, "  That happens if ");
+        gyre_why_add_lateness(out, &story, outcome->lateness);
+        gyre_text_add_string(out, ".\n");
+    }
+    add_departures(out, outcome);
+    gyre_story_free(&story);
 }
 
 static void add_qualifications(gyre_text *out, const gyre_search *search) {
     gyre_bounds bounds = search->config.bounds;
     gyre_text list = {out->allocator};
-    if (!search->complete) add_coverage(&list, search);
-    if (search->late_bound_mattered)
+    gyre_report_add_coverage(&list, search);
+    if (search->coverage.late_bound_mattered)
         gyre_text_format(&list,
                          "- Orders that need a task to be %g ms late or more were not tried; see "
                          "--late and --strict.\n",
                          (double)bounds.late / GYRE_MS);
-    if (search->latency_bound_mattered)
+    if (search->coverage.latency_bound_mattered)
         gyre_text_format(&list,
                          "- Orders that need I/O to be %g ms late or more were not tried; see "
                          "--latency and --strict.\n",
                          (double)bounds.latency / GYRE_MS);
-    if (search->timing_was_fixed)
+    if (search->coverage.timing_was_fixed)
         gyre_text_add_string(
             &list,
             "- With over 60 timers waiting, no pause was tried between the starts of the rest.\n");
-    if (search->cut_short)
+    if (search->coverage.cut_short)
         gyre_text_add_string(&list, "- Work that showed no sign of ending was cut short.\n");
-    GYRE_EACH (const char *, what, &search->transcript.samples) {
+    GYRE_EACH (char *, what, &search->transcript.samples) {
         gyre_text_format(&list, "- The program saw %s; only sample values were tried", *what);
         if (strcmp(*what, GYRE_SAMPLED_CLOCK) == 0 && bounds.late != GYRE_FOREVER)
             gyre_text_format(&list, " (on time, and just under %g ms late)",
@@ -329,9 +363,8 @@ static void add_qualifications(gyre_text *out, const gyre_search *search) {
     gyre_text_free(&list);
 }
 
-void gyre_report_write(gyre_text *out, const gyre_search *search, const char *run_command) {
-    report self = {out, search, search->outcomes.all.items, search->outcomes.all.count,
-                   run_command};
+void gyre_report_write(gyre_text *out, const gyre_search *search, gyre_command command) {
+    report self = {out, search, search->outcomes.all.items, search->outcomes.all.count, command};
     add_headline(&self);
     if (search->verdict == GYRE_RACY) {
         add_race(&self);

@@ -4,7 +4,15 @@
 
 #include "check/search.h"
 
-/* `run_command` replays a schedule once " --schedule ID" is added. */
-void gyre_report_write(gyre_text *out, const gyre_search *search, const char *run_command);
+/* What goes before and after `run` or `view` in a command for this program, quoted for a shell. */
+typedef struct {
+    const char *program, *arguments;
+} gyre_command;
+
+void gyre_report_write(gyre_text *out, const gyre_search *search, gyre_command command);
+/* Adds indented lines that name the race behind an unusual outcome, and the lateness it needs. */
+void gyre_report_add_race(gyre_text *out, const gyre_program *program, const gyre_outcome *outcome);
+/* Adds a list of what an unfinished search covered, and why it stopped. */
+void gyre_report_add_coverage(gyre_text *out, const gyre_search *search);
 
 #endif

@@ -68,6 +68,10 @@ static bool between_turns(void *context) {
     gyre_runner *self = context;
     end_turn(self, false);
     self->in_turn = true;
+    /* With several loops, what is tried at a choice depends on all that was seen below it. */
+    bool indivisible = self->path->uses_sleep_sets &&
+                       gyre_loop_status_of(gyre_world_loop(self->world))->has_siblings;
+    self->redundant |= !gyre_path_owns(self->path, indivisible) && !self->must_finish;
     if (self->redundant) return false;
     if (gyre_wall_seconds() > self->deadline) {
         if (!self->must_finish) return false;

@@ -20,7 +20,7 @@ typedef struct {
     gyre_ending ending;
     gyre_loop_status loop;
     bool ignored_choices; /* It had to finish after the deadline, and stopped looking at them. */
-    bool redundant;       /* It was abandoned, as only another order of independent turns. */
+    bool redundant;       /* It was abandoned, as another's or a repeat in all but order. */
 } gyre_run_result;
 
 gyre_runner *gyre_runner_new(const gyre_runner_config *config);

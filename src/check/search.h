@@ -4,6 +4,9 @@
 
 #include "check/outcomes.h"
 
+#include <signal.h>
+#include <stdio.h>
+
 typedef enum {
     GYRE_GUARANTEED,
     GYRE_STABLE,
@@ -24,7 +27,26 @@ typedef struct {
     bool prunes; /* Leaves out orders that nothing could tell from one that is tried. */
     /* Called a few times a second, if not NULL. */
     void (*progress)(const gyre_search *search);
+    bool stops_at_failure;
+    bool only_failures_matter; /* It stops at one, and logs and the DOM are in no outcome. */
+    uint64_t jobs;             /* Processes for a search that turns out long. */
+    uint64_t shard, shards;    /* From 1. With no shards, the whole search. */
 } gyre_search_config;
+
+/* What was tried, and what was not. */
+typedef struct {
+    bool exhausted;              /* Every schedule within the bounds, of this shard's. */
+    uint32_t deviations_covered; /* If not, all with up to this many deviations... */
+    uint64_t sampled;            /* ...and this many picked at random. */
+    bool outcomes_overflowed, interrupted, stopped_at_failure;
+    uint64_t lost_workers;
+    bool timing_was_fixed, late_bound_mattered, latency_bound_mattered;
+    bool cut_short; /* Some schedule would have gone on past the horizon or the limit on tasks. */
+    bool skipped_quiet, quiet_was_revealed;
+} gyre_coverage;
+
+/* Both are shares of one search. */
+void gyre_coverage_add(gyre_coverage *to, const gyre_coverage *more);
 
 struct gyre_search {
     gyre_search_config config;
@@ -33,14 +55,18 @@ struct gyre_search {
     gyre_transcript transcript; /* For its samples and notes. */
     uint64_t schedules;
     double seconds;
-    bool complete;               /* Every schedule within the bounds was tried. */
-    bool outcomes_overflowed;    /* If not, whether that was for want of room rather than time... */
-    uint32_t deviations_covered; /* ...and up to how many deviations all of them were tried. */
-    bool timing_was_fixed, late_bound_mattered, latency_bound_mattered;
-    bool cut_short; /* Some schedule would have gone on past the horizon or the limit on tasks. */
+    bool complete; /* Every schedule within the bounds was tried. */
+    gyre_coverage coverage;
 };
 
+/* Set this from a signal handler, and any search ends with what it has found. */
+extern volatile sig_atomic_t gyre_search_interrupted;
+
 void gyre_search_run(gyre_search *search, const gyre_search_config *config);
+/* Works out the counts, the order and the verdict, once all shares have been added. */
+void gyre_search_conclude(gyre_search *search);
+/* For a search that is not exhausted: "budget", "interrupt", "crash" and so on. */
+const char *gyre_search_stopped_by(const gyre_search *search);
 void gyre_search_free(gyre_search *search);
 
 #endif

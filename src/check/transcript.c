@@ -1,6 +1,8 @@
 #include "check/transcript.h"
 
-enum { MOST_NOTES = 32 };
+#include <stdlib.h>
+
+enum { MOST_REMARKS = 32 };
 static gyre_allocator *const memory = &gyre_malloc_or_exit;
 
 bool gyre_lines_next(gyre_lines *lines, gyre_line *line) {
@@ -36,6 +38,7 @@ static uint64_t add_lines(gyre_text *lines, uint64_t hash, char first_kind, char
 
 static void print(gyre_sink *sink, gyre_stream stream, const char *text, size_t length) {
     gyre_transcript *self = (gyre_transcript *)sink;
+    if (self->keeps_only_errors) return;
     char kind = stream == GYRE_STDOUT ? GYRE_LINE_STDOUT : GYRE_LINE_STDERR;
     self->hash = add_lines(&self->console, self->hash, kind, kind, text, length);
 }
@@ -46,23 +49,42 @@ static void fail(gyre_sink *sink, const char *summary, const char *report) {
     gyre_text_format(&self->reports, "%s\n", report);
 }
 
+static void remark(gyre_remarks *remarks, const char *text) {
+    GYRE_EACH (char *, known, remarks)
+        if (strcmp(*known, text) == 0) return;
+    if (remarks->count < MOST_REMARKS)
+        GYRE_PUSH(memory, remarks, gyre_copy_text(memory, text, strlen(text)));
+}
+
+static void free_remarks(gyre_remarks *remarks) {
+    GYRE_EACH (char *, text, remarks) gyre_release(memory, *text);
+    GYRE_VECTOR_FREE(memory, remarks);
+}
+
+static int compare(const void *a, const void *b) {
+    return strcmp(*(char *const *)a, *(char *const *)b);
+}
+
+static void sort_remarks(gyre_remarks *remarks) {
+    if (remarks->count) qsort(remarks->items, remarks->count, sizeof *remarks->items, compare);
+}
+
+void gyre_transcript_sort_remarks(gyre_transcript *transcript) {
+    sort_remarks(&transcript->samples);
+    sort_remarks(&transcript->notes);
+}
+
 static void sample(gyre_sink *sink, const char *what) {
-    gyre_transcript *self = (gyre_transcript *)sink;
-    GYRE_EACH (const char *, known, &self->samples)
-        if (*known == what || strcmp(*known, what) == 0) return;
-    GYRE_PUSH(memory, &self->samples, what);
+    remark(&((gyre_transcript *)sink)->samples, what);
 }
 
 static void note(gyre_sink *sink, const char *text) {
-    gyre_transcript *self = (gyre_transcript *)sink;
-    GYRE_EACH (char *, known, &self->notes)
-        if (strcmp(*known, text) == 0) return;
-    if (self->notes.count < MOST_NOTES)
-        GYRE_PUSH(memory, &self->notes, gyre_copy_text(memory, text, strlen(text)));
+    remark(&((gyre_transcript *)sink)->notes, text);
 }
 
 static void page(gyre_sink *sink, const char *html, size_t length) {
-    gyre_text_add(&((gyre_transcript *)sink)->page, html, length);
+    gyre_transcript *self = (gyre_transcript *)sink;
+    if (!self->keeps_only_errors) gyre_text_add(&self->page, html, length);
 }
 
 void gyre_transcript_init(gyre_transcript *transcript) {
@@ -75,9 +97,8 @@ void gyre_transcript_free(gyre_transcript *transcript) {
     gyre_text_free(&transcript->errors);
     gyre_text_free(&transcript->reports);
     gyre_text_free(&transcript->page);
-    GYRE_EACH (char *, text, &transcript->notes) gyre_release(memory, *text);
-    GYRE_VECTOR_FREE(memory, &transcript->notes);
-    GYRE_VECTOR_FREE(memory, &transcript->samples);
+    free_remarks(&transcript->samples);
+    free_remarks(&transcript->notes);
 }
 
 gyre_transcript_mark gyre_transcript_tell(const gyre_transcript *transcript) {

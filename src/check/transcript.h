@@ -33,6 +33,8 @@ typedef struct {
     uint64_t hash;
 } gyre_transcript_mark;
 
+typedef GYRE_VECTOR(char *) gyre_remarks;
+
 /* Errors are kept apart from the console: when one is reported is no part of an outcome. */
 typedef struct {
     gyre_sink sink;
@@ -41,12 +43,13 @@ typedef struct {
     gyre_text page;            /* Empty until the run has finished. */
     uint64_t hash;             /* Of the console. */
     /* These gather over all runs, without repeats. */
-    GYRE_VECTOR(const char *) samples;
-    GYRE_VECTOR(char *) notes;
+    gyre_remarks samples, notes;
+    bool keeps_only_errors;
 } gyre_transcript;
 
 void gyre_transcript_init(gyre_transcript *transcript);
 void gyre_transcript_free(gyre_transcript *transcript);
+void gyre_transcript_sort_remarks(gyre_transcript *transcript);
 gyre_transcript_mark gyre_transcript_tell(const gyre_transcript *transcript);
 void gyre_transcript_rewind(gyre_transcript *transcript, gyre_transcript_mark mark);
 

@@ -2,10 +2,11 @@
 
 #include <errno.h>
 #include <inttypes.h>
+#include <sched.h>
 #include <stdio.h>
 #include <stdlib.h>
 
-typedef enum { FLAG, TEXT, LIST, ACTION, NUMBER, LIMIT, MILLISECONDS, SECONDS } value_kind;
+typedef enum { FLAG, TEXT, LIST, ACTION, NUMBER, LIMIT, MILLISECONDS, SECONDS, SHARD } value_kind;
 enum { BOTH = COMMAND_RUN | COMMAND_CHECK | COMMAND_VIEW, ONE_RUN = COMMAND_RUN | COMMAND_VIEW };
 
 typedef struct {
@@ -35,6 +36,9 @@ static const option table[] = {
     {"latency", "MS", MILLISECONDS, AT(bounds.latency), BOTH, false, "I/O is less late than this (5s)"},
     {"strict", NULL, FLAG, AT(strict), BOTH, false, "lift both bounds: all that the standard allows"},
     {"budget", "SECONDS", SECONDS, AT(budget), COMMAND_CHECK, false, "stop searching after this long (10s)"},
+        {"first-failure", NULL, FLAG, AT(first_failure), COMMAND_CHECK, false, "stop at the first order that gives an error"},
+    {"jobs", "N", NUMBER, AT(jobs), COMMAND_CHECK, false, "or -j: search in this many processes (one a core)"},
+    {"shard", "K/N", SHARD, AT(shard), COMMAND_CHECK, false, "do one part of the work, for N machines"},
     {"no-snapshots", NULL, FLAG, AT(no_snapshots), COMMAND_CHECK, false, "run each schedule from the start (slow)"},
     {"no-pruning", NULL, FLAG, AT(no_pruning), COMMAND_CHECK, false, "try even orders that cannot differ (slow)"},
     {"json", NULL, FLAG, AT(json), BOTH, false, "print the result as JSON"},
@@ -67,6 +71,7 @@ static const option table[] = {
 
 #define LARGEST_LIMIT 1000000000000U
 #define LONGEST_DURATION 1e15
+enum { MOST_JOBS = 1024, MOST_SHARDS = 10000 };
 
 static const cli_options defaults = {.budget = 10000 * GYRE_MS,
                                      .until = -1,
@@ -130,6 +135,13 @@ static bool parse_number(const char *text, uint64_t *out) {
     return text[0] >= '0' && text[0] <= '9' && !*end && !errno;
 }
 
+static bool parse_shard(const char *text, cli_options *options) {
+    char *slash;
+    options->shard = strtoull(text, &slash, 10);
+    return *slash == '/' && parse_number(slash + 1, &options->shards) &&
+           options->shard - 1 < options->shards && options->shards <= MOST_SHARDS;
+}
+
 static bool store(cli_options *options, const option *known, const char *value) {
     void *field = (char *)options + known->offset;
     switch (known->kind) {
@@ -137,6 +149,10 @@ static bool store(cli_options *options, const option *known, const char *value) 
     case TEXT: *(const char **)field = value; return true;
     case LIST: GYRE_PUSH(&gyre_malloc_or_exit, (cli_list *)field, value); return true;
     case ACTION: return cli_add_action(options, known->name, value);
+    case SHARD:
+        return parse_shard(value, options) ||
+               cli_refuse("--shard takes K/N, with K from 1 to N and N up to %d, not '%s'",
+                          MOST_SHARDS, value);
     case NUMBER:
         return parse_number(value, field) ||
                cli_refuse("--%s takes a whole number, not '%s'", known->name, value);
@@ -154,6 +170,7 @@ static bool store(cli_options *options, const option *known, const char *value) 
 static const option *find_option(const char *argument, command_set command) {
     if (strcmp(argument, "-h") == 0) argument = "--help";
     if (strcmp(argument, "-o") == 0) argument = "--output";
+    if (strncmp(argument, "-j", 2) == 0) argument = "--jobs";
     size_t length = strcspn(argument, "=");
     bool exists = false;
     for (const option *each = table; each < table + GYRE_COUNT(table); each++) {
@@ -176,6 +193,8 @@ static bool parse_option(cli_options *options, command_set command, char ***at) 
     if (value && known->kind == FLAG) return cli_refuse("--%s takes no value", known->name);
     if (value)
         value++;
+    else if (argument[1] == 'j' && argument[2])
+        value = argument + 2;
     else if (known->kind != FLAG && !(value = *++*at))
         return cli_refuse("--%s needs a value: %s", known->name, known->value);
     options->has_seed |= known->offset == AT(seed);
@@ -191,6 +210,9 @@ bool cli_parse(cli_options *options, command_set command, int argc, char **argv)
     options->program_name = argv[0];
     options->bounds = gyre_default_bounds;
     options->limits = gyre_default_limits;
+    cpu_set_t cores;
+    bool knows_cores = sched_getaffinity(0, sizeof cores, &cores) == 0;
+    options->jobs = knows_cores ? (uint64_t)CPU_COUNT(&cores) : 1;
     if (command == COMMAND_VIEW) options->budget = 2000 * GYRE_MS;
     options->input_options = options->words = (gyre_text){&gyre_malloc_or_exit};
     bool only_files = false;
@@ -210,6 +232,7 @@ bool cli_parse(cli_options *options, command_set command, int argc, char **argv)
     }
     if (options->next_action_at)
         return cli_refuse("--at must come before a --click, --type, --scroll or --resize");
+    if (options->jobs - 1 >= MOST_JOBS) return cli_refuse("--jobs takes 1 to %d", MOST_JOBS);
     if (options->strict) options->bounds = gyre_strict_bounds;
     if (options->has_seed && options->schedule)
         return cli_refuse("give --seed or --schedule, not both");

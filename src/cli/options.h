@@ -31,7 +31,8 @@ typedef struct {
     gyre_bounds bounds;
     gyre_time budget, until;
     gyre_limits limits;
-    bool has_seed;
+        bool has_seed, first_failure;
+    uint64_t jobs, shard, shards; /* Shards count from 1. There are none unless asked for. */
     const char *trace, *voice, *output;
     bool explain, one_request;
     uint64_t trace_steps, port;

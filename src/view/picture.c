@@ -59,7 +59,7 @@ static bool add_search(gyre_text *out, const char *key, const gyre_search_config
     gyre_text_format(out, ",\n\"%s\":{\"found\":%zu,", key, total);
     gyre_text_add(out, json + 1, length - 1);
     free(json);
-    bool mattered = search.late_bound_mattered || search.latency_bound_mattered;
+    bool mattered = search.coverage.late_bound_mattered || search.coverage.latency_bound_mattered;
     gyre_search_free(&search);
     return mattered;
 }

@@ -1,0 +1,239 @@
+/* Depth first search finishes soonest and alone proves anything, but if it is stopped early it has
+ * only varied the end of the run. So while its end is out of sight it takes turns with a probe of
+ * all schedules with one deviation from the usual order, then two, and so on, and with sampling. */
+#include "check/explorer.h"
+
+#include "check/crew.h"
+#include "check/runner.h"
+#include "check/sampler.h"
+
+#define SECONDS_ALONE 0.02
+#define FIRST_SLICE 0.02
+#define LONGEST_SLICE 0.25
+#define SECONDS_TO_SHRINK 1.0
+#define PROGRESS_SECONDS 0.2
+#define MOST_OUTCOME_BYTES ((size_t)160 << 20)
+
+typedef struct {
+    gyre_path path;
+    gyre_crew *crew;
+} tree;
+
+typedef struct {
+    gyre_search *search;
+    gyre_runner *runner;
+    gyre_crew *crew;
+    tree all, probed;
+    bool probe_is_over, gave_up;
+    uint64_t number, next_sample; /* Of this process. */
+    size_t usual_length;
+    double started, deadline, next_progress;
+} explorer;
+
+static gyre_allocator *const memory = &gyre_malloc_or_exit;
+
+static bool claim(gyre_path *path, uint64_t branch) {
+    size_t number = path->most_deviations == UINT32_MAX ? 0 : path->most_deviations;
+    return gyre_crew_claim(((tree *)path)->crew, number, branch);
+}
+
+/* Returns NULL if the run gives no outcome. */
+static gyre_outcome *record(explorer *self, const gyre_path *path, const gyre_run_result *run) {
+    gyre_search *search = self->search;
+    gyre_coverage *coverage = &search->coverage;
+    coverage->quiet_was_revealed |= coverage->skipped_quiet && run->loop.quiet_work_revealed;
+    if (run->ending == GYRE_PAUSED || run->redundant) return NULL;
+    coverage->timing_was_fixed |= run->loop.timing_was_fixed;
+    coverage->late_bound_mattered |= run->loop.late_bound_mattered;
+    coverage->latency_bound_mattered |= run->loop.latency_bound_mattered;
+    /* A chain of tasks that is endless only while another is held back is no fault. */
+    bool unfair = run->ending == GYRE_RAN_OUT_OF_TASKS && gyre_path_deviations(path);
+    coverage->cut_short |= unfair || run->ending == GYRE_CUT_AT_HORIZON;
+    if (unfair) return NULL;
+    gyre_outcome *outcome = gyre_outcomes_add(&search->outcomes, &search->transcript, run->ending,
+                                              &run->loop, path, search->config.bounds);
+    search->schedules++;
+    coverage->outcomes_overflowed |= search->outcomes.bytes > MOST_OUTCOME_BYTES;
+    coverage->stopped_at_failure |= search->config.stops_at_failure && outcome->errors.length;
+    return outcome;
+}
+
+static bool may_go_on(explorer *self, double until) {
+    gyre_search *search = self->search;
+    gyre_coverage *coverage = &search->coverage;
+    coverage->interrupted = gyre_search_interrupted;
+    if (coverage->interrupted || coverage->outcomes_overflowed || coverage->stopped_at_failure ||
+        coverage->quiet_was_revealed || self->gave_up)
+        gyre_crew_stop(self->crew);
+    double now = gyre_wall_seconds();
+    if (search->config.progress && !self->number && now > self->next_progress) {
+        self->next_progress = now + PROGRESS_SECONDS;
+        search->seconds = now - self->started;
+        search->config.progress(search);
+    }
+    return now < GYRE_MIN(until, self->deadline) && !gyre_crew_is_stopped(self->crew);
+}
+
+/* Returns true if the path has run out of schedules. */
+static bool walk(explorer *self, gyre_path *path, double until) {
+    bool probing = path->most_deviations != UINT32_MAX;
+    for (size_t shared = 0;; shared = path->decisions.count - 1) {
+        bool is_first = !self->number && !self->search->schedules;
+        if (!is_first && !may_go_on(self, until)) return false;
+        gyre_run_result run = gyre_runner_run(self->runner, path, shared, self->deadline, is_first);
+        if (is_first) self->usual_length = path->cursor;
+        bool timed_out = run.ending == GYRE_PAUSED && !run.redundant;
+        bool is_own = timed_out || gyre_path_owns(path, true);
+        gyre_outcome *outcome = record(self, path, &run);
+        if (outcome && is_own && !probing) outcome->count++;
+        if (outcome && is_own && gyre_path_deviations(path) == path->most_deviations)
+            outcome->extra_count++;
+        if ((self->gave_up = timed_out || run.ignored_choices)) return false;
+        if (!is_own) gyre_path_leave_branch(path);
+        if (!gyre_path_advance(path)) return true;
+    }
+}
+
+static void probe(explorer *self, double until) {
+    gyre_path *path = &self->probed.path;
+    while (!self->probe_is_over && walk(self, path, until)) {
+        uint32_t covered = self->search->coverage.deviations_covered = path->most_deviations;
+        self->probe_is_over = covered + 1 == GYRE_CREW_TREES;
+        gyre_path_free(path);
+        *path = (gyre_path){.most_deviations = covered + 1, .claim = claim};
+    }
+}
+
+/* If the run gives an outcome, `schedule` is set to its own. */
+static gyre_outcome *follow(explorer *self, gyre_chooser *guide, gyre_schedule *schedule) {
+    gyre_path path = {.most_deviations = UINT32_MAX, .guide = guide};
+    gyre_run_result run = gyre_runner_run(self->runner, &path, 0, self->deadline, false);
+    gyre_outcome *outcome = record(self, &path, &run);
+    if (outcome) outcome->extra_count++;
+    if (outcome && schedule) *schedule = gyre_path_schedule(&path, self->search->config.bounds);
+    gyre_path_free(&path);
+    return outcome;
+}
+
+static void sample(explorer *self, double until) {
+    while (may_go_on(self, until)) {
+        gyre_sampler sampler;
+        gyre_sampler_init(&sampler, self->next_sample++, self->usual_length);
+        self->search->coverage.sampled += follow(self, &sampler.chooser, NULL) != NULL;
+    }
+}
+
+static size_t count_deviations(const gyre_schedule *schedule) {
+    size_t count = schedule->count;
+    for (size_t i = 0; i < schedule->count; i++) count += schedule->swaps[i].holds;
+    return count;
+}
+
+/* Tries `best` without `count` of its swaps, or if that is 0, with one that holds less long. */
+static bool try_less(explorer *self, const gyre_outcome *goal, gyre_schedule *best, size_t from,
+                     size_t count, uint32_t fewer_holds) {
+    if (gyre_wall_seconds() > self->deadline) return false;
+    gyre_swap *swaps = gyre_allocate(memory, best->count * sizeof *swaps);
+    memcpy(swaps, best->swaps, from * sizeof *swaps);
+    memcpy(swaps + from, best->swaps + from + count, (best->count - from - count) * sizeof *swaps);
+    if (!count) swaps[from].holds -= fewer_holds;
+    gyre_wisher wisher;
+    gyre_wisher_init(&wisher, swaps, best->count - count);
+    gyre_schedule tried = {0};
+    const gyre_outcome *outcome = follow(self, &wisher.chooser, &tried);
+    bool better = outcome && strcmp(outcome->errors.bytes, goal->errors.bytes) == 0 &&
+                  (outcome == goal || goal->errors.length) &&
+                  count_deviations(&tried) < count_deviations(best);
+    gyre_release(memory, swaps);
+    gyre_release(memory, (void *)(better ? best->swaps : tried.swaps));
+    if (better) *best = tried;
+    return better;
+}
+
+/* Delta debugging. Each run is filed like any other, so the outcomes keep what is simplest. */
+static void shrink(explorer *self, const gyre_outcome *goal) {
+    gyre_schedule best = goal->schedule;
+    size_t size = best.count * sizeof *best.swaps;
+    best.swaps = memcpy(gyre_allocate(memory, size), best.swaps, size);
+    self->deadline = gyre_wall_seconds() + SECONDS_TO_SHRINK;
+    for (size_t before = SIZE_MAX; count_deviations(&best) < before;) {
+        before = count_deviations(&best);
+        for (size_t count = (best.count + 1) / 2; count; count /= 2)
+            for (size_t from = 0; from + count <= best.count;)
+                if (!try_less(self, goal, &best, from, count, 0)) from += count;
+        for (size_t i = 0; i < best.count; i++)
+            for (uint32_t fewer = best.swaps[i].holds; fewer; fewer /= 2)
+                if (try_less(self, goal, &best, i, 0, fewer)) break;
+    }
+    gyre_release(memory, (void *)best.swaps);
+}
+
+/* The nearest outcome that fails, or else the nearest to the usual one. */
+static void shrink_nearest(explorer *self) {
+    gyre_outcomes *outcomes = &self->search->outcomes;
+    if (outcomes->all.count < 2) return;
+    gyre_outcomes_sort(outcomes);
+    size_t at = 1;
+    while (at < outcomes->all.count && !outcomes->all.items[at]->errors.length) at++;
+    const gyre_outcome *goal = outcomes->all.items[at < outcomes->all.count ? at : 1];
+    if (goal->rank.deviations > self->search->coverage.deviations_covered + 1) shrink(self, goal);
+}
+
+/* A new process leaves the branch in hand, and all that was found so far, to the first. */
+static void call_crew(explorer *self) {
+    gyre_search *search = self->search;
+    self->number = gyre_crew_start(self->crew, search->config.jobs);
+    self->next_sample = gyre_mix(search->config.shard, self->number);
+    if (!self->number) return;
+    search->outcomes = (gyre_outcomes){0};
+    gyre_path_disown_branch(&self->all.path);
+}
+
+static bool take_turns(explorer *self) {
+    bool end_in_sight = true;
+    for (double slice = FIRST_SLICE; may_go_on(self, self->deadline);
+         slice = GYRE_MIN(2 * slice, LONGEST_SLICE)) {
+        double from = gyre_path_position(&self->all.path);
+        if (!end_in_sight) {
+            probe(self, gyre_wall_seconds() + slice);
+            sample(self, gyre_wall_seconds() + slice / 2);
+        }
+        if (walk(self, &self->all.path, gyre_wall_seconds() + slice)) return true;
+        double to = gyre_path_position(&self->all.path);
+        end_in_sight = (1 - to) * slice < (to - from) * (self->deadline - gyre_wall_seconds());
+    }
+    return false;
+}
+
+void gyre_explore(gyre_search *search, double started) {
+    const gyre_search_config *config = &search->config;
+    gyre_coverage *coverage = &search->coverage;
+    gyre_runner_config running = {config->program, &search->transcript, config->bounds,
+                                  config->use_snapshots, coverage->skipped_quiet};
+    gyre_crew *crew = gyre_crew_new(config->shard, config->shards);
+    explorer self = {
+        search,
+        gyre_runner_new(&running),
+        crew,
+        {{.most_deviations = UINT32_MAX, .uses_sleep_sets = config->prunes, .claim = claim}, crew},
+        {{.most_deviations = 1, .claim = claim}, crew},
+        .started = started,
+        .deadline = started + config->budget_seconds,
+        .next_progress = started + PROGRESS_SECONDS};
+
+    coverage->exhausted = walk(&self, &self.all.path, gyre_wall_seconds() + SECONDS_ALONE);
+    if (!coverage->exhausted && may_go_on(&self, self.deadline)) {
+        call_crew(&self);
+        coverage->exhausted = take_turns(&self);
+        if (coverage->exhausted && !coverage->deviations_covered && !self.probed.path.branches)
+            coverage->deviations_covered = UINT32_MAX; /* It leaves no probe unfinished. */
+        may_go_on(&self, self.deadline); /* Tells the others of what the last schedule found. */
+        gyre_crew_finish(crew, search);
+    }
+    if (!coverage->exhausted && !coverage->quiet_was_revealed) shrink_nearest(&self);
+
+    gyre_path_free(&self.all.path);
+    gyre_path_free(&self.probed.path);
+    gyre_runner_free(self.runner);
+    gyre_crew_free(crew);
+}
