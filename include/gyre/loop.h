@@ -165,11 +165,15 @@ typedef enum {
     GYRE_DEPARTURE_NESTING_SURVIVES,
     GYRE_DEPARTURE_CLOSE_DROPS_MESSAGES,
     GYRE_DEPARTURE_NO_CLOSE_EVENT,
-    GYRE_DEPARTURE_NESTED_LOOP, /* Firefox alone, so the usual run keeps to the standard. */
+        GYRE_DEPARTURE_NESTED_LOOP,
+    GYRE_DEPARTURE_INTERVAL_KEEPS_BEAT,
+
     GYRE_DEPARTURE_COUNT
 } gyre_departure;
 
 const char *gyre_departure_reason(gyre_departure departure);
+/* False for one that needs Firefox, or something late: then the usual run keeps to the standard. */
+bool gyre_departure_is_usual(gyre_departure departure);
 /* Whether to do as browsers do. Ask only where it matters; the answer holds for the whole run. */
 bool gyre_loop_departs(gyre_loop *loop, gyre_departure departure);
 /* HTML, #pause, for a dialog or a synchronous request. Nothing runs, except under

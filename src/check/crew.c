@@ -121,7 +121,7 @@ static void take_findings(gyre_search *search, const char *at) {
     gyre_coverage_add(&search->coverage, &theirs.coverage);
     gyre_sink *sink = &search->transcript.sink;
     for (size_t i = 0; i < theirs.transcript.samples.count; i++)
-        sink->sampled(sink, take_string(&at));
+        sink->sample(sink, take_string(&at));
     for (size_t i = 0; i < theirs.transcript.notes.count; i++) sink->note(sink, take_string(&at));
     for (size_t i = 0; i < theirs.outcomes.all.count; i++) {
         gyre_outcome outcome;

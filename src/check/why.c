@@ -83,7 +83,7 @@ static void add_turn(gyre_text *out, const gyre_story_turn *turn, gyre_files *fi
         add_source_line(out, files, &turn->taken.site);
         break;
     case GYRE_CHOICE_DEPARTURE:
-        if (turn->departure == GYRE_DEPARTURE_NESTED_LOOP) break; /* The report names it. */
+        if (!gyre_departure_is_usual(turn->departure)) break; /* The report names it. */
         gyre_text_format(out, "  This keeps to the standard, whereas %s.\n",
                          gyre_departure_reason(turn->departure));
         break;

@@ -1,4 +1,4 @@
-/* The places where browsers leave the standard. Each is decided once for a whole run. */
+/* The places where browsers leave the standard. Most are decided once for a whole run. */
 #include "loop/internal.h"
 
 bool gyre_loop_departs(gyre_loop *loop, gyre_departure departure) {
@@ -11,9 +11,34 @@ bool gyre_loop_departs(gyre_loop *loop, gyre_departure departure) {
         gyre_option options[] = {{name, line->running}, {0, line->running}};
         gyre_choice choice = {GYRE_CHOICE_DEPARTURE, departure, GYRE_COUNT(options), options};
         bool usual = !chooser || chooser->choose(chooser, &choice) == 0;
-        if (usual != (departure == GYRE_DEPARTURE_NESTED_LOOP)) line->status.departures |= bit;
+        if (usual == gyre_departure_is_usual(departure)) line->status.departures |= bit;
     }
     return line->status.departures & bit;
+}
+
+bool gyre_departure_is_usual(gyre_departure departure) {
+    return departure != GYRE_DEPARTURE_NESTED_LOOP &&
+           departure != GYRE_DEPARTURE_INTERVAL_KEEPS_BEAT;
+}
+
+/* Chromium counts a repeat from when the interval was due, not from when it ran. So a timer that
+ * was started while the interval was overdue comes after the repeat. */
+bool gyre_repeat_keeps_beat(const gyre_task *repeat, const gyre_task *earlier) {
+    timeline *line = repeat->queue->loop->line;
+    gyre_chooser *chooser = line->config.chooser;
+    bool started_together =
+        earlier->flags & GYRE_TIMER_REPEATS && earlier->generation == repeat->generation;
+    if (!chooser || chooser->indifferent || started_together) return false;
+    gyre_time on_beat = line->now + repeat->queue->timers.timeout_ms * GYRE_MS;
+    gyre_time lateness = gyre_time_lateness(line, earlier, earlier->due, on_beat);
+    if (lateness >= chooser->late_bound) return false;
+    gyre_option options[] = {{gyre_mix(repeat->name, earlier->name), repeat},
+                             {0, repeat, lateness, earlier}};
+    gyre_choice choice = {GYRE_CHOICE_DEPARTURE, GYRE_DEPARTURE_INTERVAL_KEEPS_BEAT, 2, options};
+    if (!chooser->choose(chooser, &choice)) return false;
+    line->status.departures |= 1U << GYRE_DEPARTURE_INTERVAL_KEEPS_BEAT;
+    line->status.lateness = GYRE_MAX(line->status.lateness, lateness);
+    return true;
 }
 
 static gyre_task *waiting_message(gyre_loop *loop, uint64_t before) {
@@ -54,6 +79,9 @@ const char *gyre_departure_reason(gyre_departure departure) {
         [GYRE_DEPARTURE_NESTED_LOOP] =
             "Firefox delivers port messages during a dialog or a synchronous request, with the "
             "script still on the stack",
+        [GYRE_DEPARTURE_INTERVAL_KEEPS_BEAT] =
+            "Chromium keeps a late interval on its beat, so its repeat can overtake an equal "
+            "timeout that was started first",
     };
     return reasons[departure];
 }

@@ -231,6 +231,7 @@ void gyre_node_port_forget(gyre_queue *queue);
 void gyre_timers_unqueue(gyre_task *timer);
 /* Ends a timer's turn. Returns true if it has started again. */
 bool gyre_timers_finish(gyre_task *timer);
+bool gyre_repeat_keeps_beat(const gyre_task *repeat, const gyre_task *earlier);
 void gyre_timers_postpone(gyre_loop *loop, gyre_time amount);
 static inline gyre_task *next_timer(const gyre_loop *loop) {
     return loop->timer_heap.count ? first_task(loop->timer_heap.items[0].list) : NULL;

@@ -97,6 +97,7 @@ static bool repeat(gyre_task *timer) {
     gyre_queue *list = timer->queue;
     gyre_loop *loop = list->loop;
     gyre_timer again = {list->timers.group, list->source, list->timers.timeout_ms, timer->flags};
+    gyre_time was_due = timer->due;
     if (!arm(loop, timer, again)) {
         loop->line->out_of_memory = true;
         return false;
@@ -107,6 +108,13 @@ static bool repeat(gyre_task *timer) {
         timer->order = inner->order - 1;
         timer->due = inner->due;
         timer->slack = inner->slack;
+    }
+    for (; after && after->due > was_due && after->order < loop->line->turn_first_order &&
+           gyre_repeat_keeps_beat(timer, after);
+         after = task_before(after)) {
+        timer->order = after->order - 1;
+        timer->due = after->due;
+        timer->slack = after->slack;
     }
     insert(timer->queue, after, timer);
     gyre_task_added(timer, NULL);
