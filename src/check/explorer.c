@@ -189,18 +189,23 @@ static void call_crew(explorer *self) {
     gyre_path_disown_branch(&self->all.path);
 }
 
+/* In a lopsided tree the end always looks near, so the first estimate of it is held to. */
 static bool take_turns(explorer *self) {
-    bool end_in_sight = true;
+    double expected_by = gyre_wall_seconds() + FIRST_SLICE;
+    bool has_estimate = false;
     for (double slice = FIRST_SLICE; may_go_on(self, self->deadline);
          slice = GYRE_MIN(2 * slice, LONGEST_SLICE)) {
-        double from = gyre_path_position(&self->all.path);
-        if (!end_in_sight) {
+        if (gyre_wall_seconds() > expected_by) {
             probe(self, gyre_wall_seconds() + slice);
             sample(self, gyre_wall_seconds() + slice / 2);
         }
+        double from = gyre_path_position(&self->all.path);
         if (walk(self, &self->all.path, gyre_wall_seconds() + slice)) return true;
-        double to = gyre_path_position(&self->all.path);
-        end_in_sight = (1 - to) * slice < (to - from) * (self->deadline - gyre_wall_seconds());
+        double to = gyre_path_position(&self->all.path), now = gyre_wall_seconds();
+        if (has_estimate || to <= from) continue;
+        double needed = 2 * slice * (1 - to) / (to - from);
+        has_estimate = now + needed < self->deadline;
+        if (has_estimate) expected_by = now + needed;
     }
     return false;
 }

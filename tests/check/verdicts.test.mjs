@@ -103,8 +103,8 @@ test('only an outcome that the standard forbids is marked as a departure', () =>
 });
 
 test("a late interval keeps its beat, as Chromium's does, and that is marked", () => {
-  const report = check(`let n = 0; const id = setInterval(() => { console.log('beat'); if (++n === 2) clearInterval(id); }, 30);
-    setTimeout(() => setTimeout(${log('other')}, 30), 10);`);
+  const report = check(`setTimeout(() => setTimeout(${log('other')}, 30), 10);
+    let n = 0; const id = setInterval(() => { console.log('beat'); if (++n === 2) clearInterval(id); }, 30);`);
   assert.deepEqual(report.outcomes.map((outcome) => [outcome.output.join(' '), outcome.late_ms > 10, Boolean(outcome.departure)]),
     [['beat other beat', false, false], ['beat beat other', true, true]]);
 });
