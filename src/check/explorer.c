@@ -13,6 +13,7 @@
 #define SECONDS_TO_SHRINK 1.0
 #define PROGRESS_SECONDS 0.2
 #define MOST_OUTCOME_BYTES ((size_t)160 << 20)
+enum { MOST_CLOCK_CHOICES = 8, THIN_CLOCK_DEVIATIONS = 2, THIN_CLOCK_SAMPLES = 256 };
 
 typedef struct {
     gyre_path path;
@@ -24,7 +25,7 @@ typedef struct {
     gyre_runner *runner;
     gyre_crew *crew;
     tree all, probed;
-    bool probe_is_over, gave_up;
+    bool gave_up;
     uint64_t number, next_sample; /* Of this process. */
     size_t usual_length;
     double started, deadline, next_progress;
@@ -63,7 +64,7 @@ static bool may_go_on(explorer *self, double until) {
     gyre_coverage *coverage = &search->coverage;
     coverage->interrupted = gyre_search_interrupted;
     if (coverage->interrupted || coverage->outcomes_overflowed || coverage->stopped_at_failure ||
-        coverage->quiet_was_revealed || self->gave_up)
+        coverage->quiet_was_revealed || coverage->must_thin_clock || self->gave_up)
         gyre_crew_stop(self->crew);
     double now = gyre_wall_seconds();
     if (search->config.progress && !self->number && now > self->next_progress) {
@@ -74,6 +75,16 @@ static bool may_go_on(explorer *self, double until) {
     return now < GYRE_MIN(until, self->deadline) && !gyre_crew_is_stopped(self->crew);
 }
 
+/* Each task that reads the clock doubles the schedules, and some frameworks read it in most. */
+static void study_usual_run(explorer *self, const gyre_path *path) {
+    size_t readings = 0;
+    GYRE_EACH (const gyre_decision, decision, &path->decisions) readings += decision->of_lateness;
+    self->search->coverage.must_thin_clock =
+        !path->keeps_clock_on_time && self->search->config.prunes &&
+        readings > MOST_CLOCK_CHOICES && gyre_wall_seconds() < self->deadline;
+    self->usual_length = path->cursor;
+}
+
 /* Returns true if the path has run out of schedules. */
 static bool walk(explorer *self, gyre_path *path, double until) {
     bool probing = path->most_deviations != UINT32_MAX;
@@ -81,7 +92,7 @@ static bool walk(explorer *self, gyre_path *path, double until) {
         bool is_first = !self->number && !self->search->schedules;
         if (!is_first && !may_go_on(self, until)) return false;
         gyre_run_result run = gyre_runner_run(self->runner, path, shared, self->deadline, is_first);
-        if (is_first) self->usual_length = path->cursor;
+        if (is_first) study_usual_run(self, path);
         bool timed_out = run.ending == GYRE_PAUSED && !run.redundant;
         bool is_own = timed_out || gyre_path_owns(path, true);
         gyre_outcome *outcome = record(self, path, &run);
@@ -94,11 +105,10 @@ static bool walk(explorer *self, gyre_path *path, double until) {
     }
 }
 
-static void probe(explorer *self, double until) {
+static void probe(explorer *self, uint32_t deepest, double until) {
     gyre_path *path = &self->probed.path;
-    while (!self->probe_is_over && walk(self, path, until)) {
+    while (path->most_deviations <= deepest && walk(self, path, until)) {
         uint32_t covered = self->search->coverage.deviations_covered = path->most_deviations;
-        self->probe_is_over = covered + 1 == GYRE_CREW_TREES;
         gyre_path_free(path);
         *path = (gyre_path){.most_deviations = covered + 1, .claim = claim};
     }
@@ -115,8 +125,8 @@ static gyre_outcome *follow(explorer *self, gyre_chooser *guide, gyre_schedule *
     return outcome;
 }
 
-static void sample(explorer *self, double until) {
-    while (may_go_on(self, until)) {
+static void sample(explorer *self, size_t count, double until) {
+    while (count-- && may_go_on(self, until)) {
         gyre_sampler sampler;
         gyre_sampler_init(&sampler, self->next_sample++, self->usual_length);
         self->search->coverage.sampled += follow(self, &sampler.chooser, NULL) != NULL;
@@ -196,8 +206,8 @@ static bool take_turns(explorer *self) {
     for (double slice = FIRST_SLICE; may_go_on(self, self->deadline);
          slice = GYRE_MIN(2 * slice, LONGEST_SLICE)) {
         if (gyre_wall_seconds() > expected_by) {
-            probe(self, gyre_wall_seconds() + slice);
-            sample(self, gyre_wall_seconds() + slice / 2);
+            probe(self, GYRE_CREW_TREES - 1, gyre_wall_seconds() + slice);
+            sample(self, SIZE_MAX, gyre_wall_seconds() + slice / 2);
         }
         double from = gyre_path_position(&self->all.path);
         if (walk(self, &self->all.path, gyre_wall_seconds() + slice)) return true;
@@ -210,32 +220,50 @@ static bool take_turns(explorer *self) {
     return false;
 }
 
+static bool try_late_clock(explorer *self) {
+    self->next_sample = 0;
+    if (!self->number) sample(self, THIN_CLOCK_SAMPLES, self->deadline);
+    probe(self, THIN_CLOCK_DEVIATIONS, self->deadline);
+    return self->search->coverage.deviations_covered >= THIN_CLOCK_DEVIATIONS;
+}
+
+static bool exhaust(explorer *self) {
+    gyre_coverage *coverage = &self->search->coverage;
+    bool walked = walk(self, &self->all.path, gyre_wall_seconds() + SECONDS_ALONE);
+    if (walked && !coverage->thinned_clock) return true;
+    if (!may_go_on(self, self->deadline)) return false;
+    call_crew(self);
+    if (!(walked || take_turns(self))) return false;
+    if (coverage->thinned_clock) return try_late_clock(self);
+    if (!coverage->deviations_covered && !self->probed.path.branches)
+        coverage->deviations_covered = UINT32_MAX; /* It leaves no probe unfinished. */
+    return true;
+}
+
 void gyre_explore(gyre_search *search, double started) {
     const gyre_search_config *config = &search->config;
     gyre_coverage *coverage = &search->coverage;
     gyre_runner_config running = {config->program, &search->transcript, config->bounds,
                                   config->use_snapshots, coverage->skipped_quiet};
     gyre_crew *crew = gyre_crew_new(config->shard, config->shards);
-    explorer self = {
-        search,
-        gyre_runner_new(&running),
-        crew,
-        {{.most_deviations = UINT32_MAX, .uses_sleep_sets = config->prunes, .claim = claim}, crew},
-        {{.most_deviations = 1, .claim = claim}, crew},
-        .started = started,
-        .deadline = started + config->budget_seconds,
-        .next_progress = started + PROGRESS_SECONDS};
+    explorer self = {search,
+                     gyre_runner_new(&running),
+                     crew,
+                     {{.most_deviations = UINT32_MAX,
+                       .keeps_clock_on_time = coverage->thinned_clock,
+                       .uses_sleep_sets = config->prunes,
+                       .claim = claim},
+                      crew},
+                     {{.most_deviations = 1, .claim = claim}, crew},
+                     .started = started,
+                     .deadline = started + config->budget_seconds,
+                     .next_progress = started + PROGRESS_SECONDS};
 
-    coverage->exhausted = walk(&self, &self.all.path, gyre_wall_seconds() + SECONDS_ALONE);
-    if (!coverage->exhausted && may_go_on(&self, self.deadline)) {
-        call_crew(&self);
-        coverage->exhausted = take_turns(&self);
-        if (coverage->exhausted && !coverage->deviations_covered && !self.probed.path.branches)
-            coverage->deviations_covered = UINT32_MAX; /* It leaves no probe unfinished. */
-        may_go_on(&self, self.deadline); /* Tells the others of what the last schedule found. */
-        gyre_crew_finish(crew, search);
-    }
-    if (!coverage->exhausted && !coverage->quiet_was_revealed) shrink_nearest(&self);
+    coverage->exhausted = exhaust(&self);
+    may_go_on(&self, self.deadline); /* Tells the others of what the last schedule found. */
+    gyre_crew_finish(crew, search);
+    if ((!coverage->exhausted || coverage->thinned_clock) && !coverage->quiet_was_revealed)
+        shrink_nearest(&self);
 
     gyre_path_free(&self.all.path);
     gyre_path_free(&self.probed.path);

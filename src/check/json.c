@@ -122,6 +122,20 @@ static void flush(FILE *file, gyre_text *out) {
     gyre_text_truncate(out, 0);
 }
 
+/* Ends the object that `out` has begun, and frees that. */
+static void write_outcomes(FILE *file, gyre_text *out, const gyre_search *search,
+                           void (*add)(gyre_text *, const gyre_outcome *)) {
+    gyre_text_add_string(out, ",\n \"outcomes\": [");
+    for (size_t i = 0; i < search->outcomes.all.count; i++) {
+        if (i) gyre_text_add_string(out, ",");
+        add(out, search->outcomes.all.items[i]);
+        if (out->length > WRITE_AT_BYTES) flush(file, out);
+    }
+    gyre_text_add_string(out, "]}\n");
+    flush(file, out);
+    gyre_text_free(out);
+}
+
 void gyre_json_write_search(FILE *file, const gyre_search *search) {
     gyre_text out = {&gyre_malloc_or_exit};
     gyre_text_format(&out, "{\"version\": %d, \"verdict\": \"%s\", \"complete\": %s",
@@ -142,15 +156,7 @@ void gyre_json_write_search(FILE *file, const gyre_search *search) {
                     search->coverage.cut_short;
     gyre_text_format(&out, "\"mattered\": %s}", mattered ? "true" : "false");
     add_remarks(&out, &search->transcript);
-    gyre_text_add_string(&out, ",\n \"outcomes\": [");
-    for (size_t i = 0; i < search->outcomes.all.count; i++) {
-        if (i) gyre_text_add_string(&out, ",");
-        add_outcome(&out, search->outcomes.all.items[i]);
-        if (out.length > WRITE_AT_BYTES) flush(file, &out);
-    }
-    gyre_text_add_string(&out, "]}\n");
-    flush(file, &out);
-    gyre_text_free(&out);
+    write_outcomes(file, &out, search, add_outcome);
 }
 
 void gyre_json_write_run(FILE *file, const gyre_transcript *transcript) {
@@ -163,4 +169,63 @@ void gyre_json_write_run(FILE *file, const gyre_transcript *transcript) {
     gyre_text_add_string(&out, "}\n");
     flush(file, &out);
     gyre_text_free(&out);
+}
+
+#define FLAG(name) \
+    { #name, offsetof(gyre_coverage, name) }
+const gyre_coverage_flag gyre_coverage_flags[] = {FLAG(exhausted),
+                                                  FLAG(outcomes_overflowed),
+                                                  FLAG(interrupted),
+                                                  FLAG(stopped_at_failure),
+                                                  FLAG(timing_was_fixed),
+                                                  FLAG(late_bound_mattered),
+                                                  FLAG(latency_bound_mattered),
+                                                  FLAG(cut_short),
+                                                  FLAG(skipped_quiet),
+                                                  FLAG(thinned_clock),
+                                                  {NULL}};
+
+static void add_member(gyre_text *out, const char *before, gyre_lines text) {
+    gyre_text_add_string(out, before);
+    gyre_text_add_json(out, text.bytes, text.length);
+}
+
+static void add_shard_outcome(gyre_text *out, const gyre_outcome *outcome) {
+    add_member(out, "\n  {\"console\": ", outcome->console);
+    add_member(out, ", \"errors\": ", outcome->errors);
+    add_member(out, ", \"reports\": ", (gyre_lines){outcome->reports, strlen(outcome->reports)});
+    add_page(out, outcome->page);
+    add_number(out, ", \"ending\": ", outcome->ending);
+    add_number(out, ", \"count\": ", outcome->count);
+    add_number(out, ", \"late_us\": ", (uint64_t)outcome->lateness);
+    add_number(out, ", \"departures\": ", outcome->departures);
+    add_number(out, ", \"deviations\": ", outcome->rank.deviations);
+    gyre_text_format(out, ", \"position\": %.17g, \"hash\": \"%llx\", \"schedule\": \"",
+                     outcome->rank.position, (unsigned long long)outcome->rank.hash);
+    gyre_schedule_write(out, &outcome->schedule);
+    gyre_text_add_string(out, "\"}");
+}
+
+void gyre_json_write_shard(FILE *file, const gyre_search *search, gyre_command command,
+                           uint64_t identity) {
+    const gyre_coverage *coverage = &search->coverage;
+    gyre_text out = {&gyre_malloc_or_exit};
+    add_number(&out, "{\"shard_version\": ", GYRE_SHARD_VERSION);
+    add_number(&out, ", \"shard\": ", search->config.shard);
+    add_number(&out, ", \"shards\": ", search->config.shards);
+    gyre_text_format(&out, ", \"search\": \"%llx\", \"budget\": %g, \"random_seed\": \"%llu\"",
+                     (unsigned long long)identity, search->config.budget_seconds,
+                     (unsigned long long)search->config.program->random_seed);
+    add_member(&out, ",\n \"program\": ", (gyre_lines){command.program, strlen(command.program)});
+    add_member(&out,
+               ", \"arguments\": ", (gyre_lines){command.arguments, strlen(command.arguments)});
+    add_remarks(&out, &search->transcript);
+    add_number(&out, ",\n \"coverage\": {\"deviations_covered\": ", coverage->deviations_covered);
+    add_number(&out, ", \"sampled\": ", coverage->sampled);
+    add_number(&out, ", \"lost_workers\": ", coverage->lost_workers);
+    for (const gyre_coverage_flag *flag = gyre_coverage_flags; flag->name; flag++)
+        gyre_text_format(&out, ", \"%s\": %s", flag->name,
+                         *(const bool *)((const char *)coverage + flag->offset) ? "true" : "false");
+    gyre_text_add_string(&out, "}");
+    write_outcomes(file, &out, search, add_shard_outcome);
 }

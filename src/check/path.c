@@ -24,7 +24,8 @@ static void record(gyre_path *path, gyre_decision *decision, const gyre_choice *
     const gyre_decision *before = last_of(path, path->cursor);
     bool of_task = choice->kind == GYRE_CHOICE_TASK;
     decision->deviations = before->deviations + (decision->pick != 0);
-    decision->width = before->width / decision->count;
+    bool is_fixed = decision->of_lateness && path->keeps_clock_on_time;
+    decision->width = is_fixed ? before->width : before->width / decision->count;
     decision->position = before->position + decision->pick * decision->width;
     decision->hash = gyre_mix(before->hash + 1, decision->pick);
     decision->swap = before->swap;
@@ -99,7 +100,9 @@ static uint32_t next_option(const gyre_decision *decision, bool with_put_off) {
 }
 
 static void add_decision(gyre_path *path, const gyre_choice *choice) {
-    gyre_decision decision = {(uint32_t)choice->count, 0, choice->options[0].name};
+    gyre_decision decision = {(uint32_t)choice->count, 0, choice->options[0].name,
+                              choice->kind == GYRE_CHOICE_LATENESS};
+    if (decision.of_lateness && path->keeps_clock_on_time) decision.asleep = ~(uint64_t)1;
     if (path->guide) decision.pick = (uint32_t)path->guide->choose(path->guide, choice);
     if (path->uses_sleep_sets && choice->kind == GYRE_CHOICE_TASK) {
         for (size_t i = 0; i < GYRE_MIN(choice->count, 64); i++)

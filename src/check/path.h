@@ -14,6 +14,7 @@ typedef struct {
 typedef struct {
     uint32_t count, pick;
     uint64_t usual_name;
+    bool of_lateness;
     uint64_t asleep; /* A bit for each of the first 64 options. Those that were tried join it. */
     /* The options of loops other than `loop`, which are put off. If, after each of this loop's,
      * no other loop ever does anything that could affect it, taking theirs first changes nothing.
@@ -39,6 +40,7 @@ struct gyre_path {
     size_t cursor; /* The run has made this many. Up to the count they are replayed. */
     uint32_t most_deviations;
 
+    bool keeps_clock_on_time;
     bool uses_sleep_sets;
     gyre_sleep_set sleep;
     size_t turn_decision; /* The number, from 1, of the decision that picked the running task. */

@@ -131,6 +131,8 @@ static void add_console(report *self, const gyre_outcome *outcome) {
 }
 
 static void tell_story(const gyre_program *given, const gyre_outcome *outcome, gyre_story *story) {
+    *story = (gyre_story){.is_unknown = true};
+    if (!given->files) return;
     gyre_program program = *given;
     /* Having waited once for an endless task to be stopped is enough. */
     if (outcome->ending == GYRE_STOPPED_BY_LIMIT) program.limits.turn_seconds = 1;
@@ -156,14 +158,18 @@ static void add_shared_first(report *self) {
     tell_story(self->search->config.program, self->outcomes[0], &story);
     gyre_text_add_string(out, "\nEvery outcome starts with:\n");
     gyre_lines lines = self->outcomes[0]->console;
-    size_t shown = GYRE_MIN(self->shared_first, GYRE_MIN(story.lines.count, LINES_SHOWN));
+    size_t shown = GYRE_MIN(self->shared_first, LINES_SHOWN);
     size_t synchronous = 0, microtasks = 0;
     gyre_line line;
     for (size_t i = 0; i < shown && gyre_lines_next(&lines, &line); i++) {
+        add_line(out, "    ", line);
+        if (i >= story.lines.count) {
+            gyre_text_add_string(out, "\n");
+            continue;
+        }
         const gyre_story_line *origin = &story.lines.items[i];
         if (origin->in_first_task)
             ++*(origin->in_microtask || origin->in_tick ? &microtasks : &synchronous);
-        add_line(out, "    ", line);
         gyre_text_format(out, "%*s  (%s", (int)(LABEL_COLUMN - GYRE_MIN(line.length, LABEL_COLUMN)),
                          "",
                          origin->in_tick         ? "tick"
@@ -346,6 +352,10 @@ static void add_qualifications(gyre_text *out, const gyre_search *search) {
         gyre_text_add_string(
             &list,
             "- With over 60 timers waiting, no pause was tried between the starts of the rest.\n");
+    if (search->coverage.thinned_clock && search->coverage.exhausted)
+        gyre_text_add_string(&list, "- Many tasks read the clock. Every order was tried with it on "
+                                    "time; late readings, in every\n  schedule with up to 2 "
+                                    "unusual choices and in a sample of the rest.\n");
     if (search->coverage.cut_short)
         gyre_text_add_string(&list, "- Work that showed no sign of ending was cut short.\n");
     GYRE_EACH (char *, what, &search->transcript.samples) {

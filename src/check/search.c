@@ -37,6 +37,7 @@ void gyre_search_conclude(gyre_search *search) {
         gyre_outcome *outcome = *item;
         /* Once depth first search has met every schedule, its counts alone are exact. */
         if (!search->coverage.exhausted) outcome->count += outcome->extra_count;
+        if (search->complete && !outcome->count) outcome->count = 1;
         outcome->extra_count = 0;
         search->schedules += outcome->count;
     }
@@ -45,16 +46,18 @@ void gyre_search_conclude(gyre_search *search) {
     search->verdict = judge(search);
 }
 
-/* If quiet work turns out to be visible, skipping it was wrong, and the search starts again. */
+/* The search starts again if what it assumed of the program turns out to be wrong. */
 void gyre_search_run(gyre_search *search, const gyre_search_config *config) {
     double started = gyre_wall_seconds();
-    for (bool skips_quiet = config->prunes;; skips_quiet = false) {
-        *search = (gyre_search){.config = *config, .coverage.skipped_quiet = skips_quiet};
+    for (gyre_coverage assumed = {.skipped_quiet = config->prunes};;) {
+        *search = (gyre_search){.config = *config, .coverage = assumed};
         search->config.stops_at_failure |= config->only_failures_matter;
         gyre_transcript_init(&search->transcript);
         search->transcript.keeps_only_errors = config->only_failures_matter;
         gyre_explore(search, started);
-        if (!search->coverage.quiet_was_revealed) break;
+        if (!search->coverage.quiet_was_revealed && !search->coverage.must_thin_clock) break;
+        assumed.skipped_quiet &= !search->coverage.quiet_was_revealed;
+        assumed.thinned_clock |= search->coverage.must_thin_clock;
         gyre_search_free(search);
     }
     gyre_search_conclude(search);

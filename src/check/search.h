@@ -43,6 +43,8 @@ typedef struct {
     bool timing_was_fixed, late_bound_mattered, latency_bound_mattered;
     bool cut_short; /* Some schedule would have gone on past the horizon or the limit on tasks. */
     bool skipped_quiet, quiet_was_revealed;
+    /* Late readings of the clock were too many to combine with every order, and were sampled. */
+    bool thinned_clock, must_thin_clock;
 } gyre_coverage;
 
 /* Both are shares of one search. */

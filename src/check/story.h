@@ -35,6 +35,7 @@ typedef struct {
     GYRE_VECTOR(gyre_story_turn) turns;
     GYRE_VECTOR(gyre_story_line) lines; /* One for each line of the console. */
     gyre_story_task latest;             /* The task that was made most late. */
+    bool is_unknown;                    /* The program was not at hand to be run again. */
 } gyre_story;
 
 void gyre_story_tell(gyre_story *story, const gyre_program *program, const gyre_schedule *schedule,

@@ -104,6 +104,9 @@ void gyre_why_add_turns(gyre_text *out, const gyre_story *story, gyre_files *fil
 void gyre_why_add_lateness(gyre_text *out, const gyre_story *story, gyre_time lateness) {
     long long ms = lateness / GYRE_MS;
     if (story->latest.what) gyre_story_add_task(out, &story->latest);
-    gyre_text_format(
-        out, story->latest.what ? " is %lld ms late" : "the process pauses for %lld ms", ms);
+    if (story->is_unknown) gyre_text_add_string(out, "something");
+    gyre_text_format(out,
+                     story->latest.what || story->is_unknown ? " is %lld ms late"
+                                                             : "the process pauses for %lld ms",
+                     ms);
 }

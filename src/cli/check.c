@@ -13,17 +13,38 @@ static void show_progress(const gyre_search *search) {
             search->config.budget_seconds);
 }
 
-static void print_report(const cli_options *options, const gyre_search *search) {
-    gyre_text name = {&gyre_malloc_or_exit}, arguments = name, report = name;
-    cli_add_shell_word(&name, options->program_name);
-    if (options->file[0] == '-' && options->file[1]) gyre_text_add_string(&arguments, "./");
-    cli_add_shell_word(&arguments, options->file);
-    gyre_text_add_string(&arguments, gyre_text_string(&options->input_options));
-    gyre_report_write(&report, search, (gyre_command){name.bytes, arguments.bytes});
+static int status_of(const gyre_search *search) {
+    if (search->verdict == GYRE_RACY || search->verdict == GYRE_FAILING) return 1;
+    return search->coverage.exhausted ? 0 : EXIT_INCOMPLETE;
+}
+
+int cli_print_search(const cli_options *options, const gyre_search *search, gyre_command command) {
+    if (options->json) {
+        gyre_json_write_search(stdout, search);
+        return status_of(search);
+    }
+    gyre_text report = {&gyre_malloc_or_exit};
+    gyre_report_write(&report, search, command);
     fwrite(report.bytes, 1, report.length, stdout);
-    gyre_text_free(&name);
-    gyre_text_free(&arguments);
     gyre_text_free(&report);
+    return status_of(search);
+}
+
+/* The usual outcome stands in for the files that the program goes on to load. */
+static int print_shard(const cli_options *options, const gyre_search *search,
+                       gyre_command command) {
+    gyre_files *files = search->config.program->files;
+    const gyre_file *entry = gyre_files_read(files, gyre_files_entry(files));
+    gyre_text settings = {&gyre_malloc_or_exit};
+    gyre_text_format(&settings, GYRE_VERSION "%s %d", gyre_text_string(&options->input_options),
+                     options->no_pruning);
+    gyre_schedule_write(&settings, &(gyre_schedule){options->bounds});
+    uint64_t identity = search->outcomes.all.items[0]->console_hash;
+    identity = gyre_hash(identity, entry->bytes, entry->length);
+    identity = gyre_hash(identity, settings.bytes, settings.length);
+    gyre_json_write_shard(stdout, search, command, identity);
+    gyre_text_free(&settings);
+    return status_of(search);
 }
 
 static void interrupt(int number) {
@@ -48,15 +69,21 @@ void cli_end_progress(const gyre_search_config *config) {
 
 int cli_check(const cli_options *options, const gyre_program *program) {
     gyre_search_config config = cli_search_config(options, program);
+    config.shard = options->shard;
+    config.shards = options->shards;
     gyre_search search;
     gyre_search_run(&search, &config);
     cli_end_progress(&config);
-    if (options->json)
-        gyre_json_write_search(stdout, &search);
-    else
-        print_report(options, &search);
-    gyre_verdict verdict = search.verdict;
+
+    gyre_text name = {&gyre_malloc_or_exit}, arguments = name;
+    cli_add_shell_word(&name, options->program_name);
+    if (options->file[0] == '-' && options->file[1]) gyre_text_add_string(&arguments, "./");
+    cli_add_shell_word(&arguments, options->file);
+    gyre_text_add_string(&arguments, gyre_text_string(&options->input_options));
+    gyre_command command = {name.bytes, arguments.bytes};
+    int status = (config.shards ? print_shard : cli_print_search)(options, &search, command);
+    gyre_text_free(&name);
+    gyre_text_free(&arguments);
     gyre_search_free(&search);
-    return verdict == GYRE_INCOMPLETE ? EXIT_INCOMPLETE
-                                      : verdict == GYRE_RACY || verdict == GYRE_FAILING;
+    return status;
 }

@@ -8,6 +8,10 @@ int cli_compare(const cli_options *options, const gyre_program *program) {
         cli_refuse("compare runs a script on every host, so it takes no page, --host or --hidden");
         return EXIT_USAGE;
     }
+        if (options->shards || options->first_failure) {
+        cli_refuse("compare needs every outcome, so it takes no --shard or --first-failure");
+        return EXIT_USAGE;
+    }
     gyre_search_config config = cli_search_config(options, program);
     gyre_comparison comparison;
     gyre_compare(&comparison, &config);

@@ -38,6 +38,9 @@ static const command commands[] = {
     {"compare", COMMAND_CHECK, cli_compare, "browser, Node CommonJS and Node ESM side by side",
      "Exits 0 if portable, 1 if not, 3 if the budget ran out first.\n\n"
      "  gyre compare app.js\n"},
+    {"merge", COMMAND_MERGE, cli_merge, "join the results of `check --shard` into one verdict",
+     "Exits as `check` does. Give the file of every shard.\n\n"
+     "  gyre merge 1.json 2.json 3.json\n"},
 };
 
 static const char *argument_of(const command *each) {

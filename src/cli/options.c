@@ -41,7 +41,7 @@ static const option table[] = {
     {"shard", "K/N", SHARD, AT(shard), COMMAND_CHECK, false, "do one part of the work, for N machines"},
     {"no-snapshots", NULL, FLAG, AT(no_snapshots), COMMAND_CHECK, false, "run each schedule from the start (slow)"},
     {"no-pruning", NULL, FLAG, AT(no_pruning), COMMAND_CHECK, false, "try even orders that cannot differ (slow)"},
-    {"json", NULL, FLAG, AT(json), BOTH, false, "print the result as JSON"},
+    {"json", NULL, FLAG, AT(json), BOTH | COMMAND_MERGE, false, "print the result as JSON"},
     {"host", "browser|node", TEXT, AT(host), BOTH, true, "whose loop to run (browser, unless the file is .cjs)"},
     {"hidden", NULL, FLAG, AT(hidden), BOTH, true, "a hidden page: timers once a second, no frames"},
     {"click", "SELECTOR", ACTION, AT(actions), BOTH, true, "after load, click that element; actions run in order"},
@@ -71,7 +71,7 @@ static const option table[] = {
 
 #define LARGEST_LIMIT 1000000000000U
 #define LONGEST_DURATION 1e15
-enum { MOST_JOBS = 1024, MOST_SHARDS = 10000 };
+enum { MOST_JOBS = 1024 };
 
 static const cli_options defaults = {.budget = 10000 * GYRE_MS,
                                      .until = -1,
@@ -139,7 +139,7 @@ static bool parse_shard(const char *text, cli_options *options) {
     char *slash;
     options->shard = strtoull(text, &slash, 10);
     return *slash == '/' && parse_number(slash + 1, &options->shards) &&
-           options->shard - 1 < options->shards && options->shards <= MOST_SHARDS;
+           options->shard - 1 < options->shards && options->shards <= CLI_MOST_SHARDS;
 }
 
 static bool store(cli_options *options, const option *known, const char *value) {
@@ -152,7 +152,7 @@ static bool store(cli_options *options, const option *known, const char *value) 
     case SHARD:
         return parse_shard(value, options) ||
                cli_refuse("--shard takes K/N, with K from 1 to N and N up to %d, not '%s'",
-                          MOST_SHARDS, value);
+                          CLI_MOST_SHARDS, value);
     case NUMBER:
         return parse_number(value, field) ||
                cli_refuse("--%s takes a whole number, not '%s'", known->name, value);
@@ -223,6 +223,8 @@ bool cli_parse(cli_options *options, command_set command, int argc, char **argv)
             if (!parse_option(options, command, &at)) return false;
         } else if (command == COMMAND_EXPLAIN)
             gyre_text_format(&options->words, "%s%s", options->words.length ? " " : "", *at);
+        else if (command == COMMAND_MERGE)
+            GYRE_PUSH(&gyre_malloc_or_exit, &options->shard_files, *at);
         else if (command == COMMAND_SERVE)
             return cli_refuse("serve takes no file; `gyre view %s` draws one", *at);
         else if (options->file)
@@ -251,6 +253,7 @@ void cli_free_options(cli_options *options) {
     for (const option *each = table; each < table + GYRE_COUNT(table); each++)
         if (each->kind == LIST)
             GYRE_VECTOR_FREE(&gyre_malloc_or_exit, (cli_list *)((char *)options + each->offset));
+    GYRE_VECTOR_FREE(&gyre_malloc_or_exit, &options->shard_files);
     cli_free_actions(options);
     gyre_text_free(&options->input_options);
     gyre_text_free(&options->words);

@@ -3,10 +3,11 @@
 #define GYRE_CLI_OPTIONS_H
 
 #include "base/vector.h"
-#include "check/search.h"
+#include "check/report.h"
 #include "host/world.h"
 
 enum { EXIT_USAGE = 2, EXIT_INCOMPLETE = 3 };
+enum { CLI_MOST_SHARDS = 10000 };
 
 typedef enum {
     COMMAND_RUN = 1,
@@ -15,7 +16,8 @@ typedef enum {
     COMMAND_SERVE = 8,
     COMMAND_SITE = 16,
     COMMAND_EXPLAIN = 32,
-    COMMANDS_WITHOUT_PROGRAM = COMMAND_SERVE | COMMAND_SITE | COMMAND_EXPLAIN,
+    COMMAND_MERGE = 128,
+    COMMANDS_WITHOUT_PROGRAM = COMMAND_MERGE | COMMAND_SERVE | COMMAND_SITE | COMMAND_EXPLAIN,
 } command_set;
 
 typedef GYRE_VECTOR(const char *) cli_list;
@@ -31,11 +33,12 @@ typedef struct {
     gyre_bounds bounds;
     gyre_time budget, until;
     gyre_limits limits;
-        bool has_seed, first_failure;
+    bool has_seed, first_failure;
     uint64_t jobs, shard, shards; /* Shards count from 1. There are none unless asked for. */
     const char *trace, *voice, *output;
     bool explain, one_request;
     uint64_t trace_steps, port;
+    cli_list shard_files;
     gyre_text words;         /* The arguments of `explain`. */
     gyre_files *files;       /* If set, the program takes these and reads nothing from disk. */
     gyre_text input_options; /* Those that a replay needs too, quoted for a shell. */
@@ -58,11 +61,15 @@ int cli_run(const cli_options *options, const gyre_program *program);
 gyre_search_config cli_search_config(const cli_options *options, const gyre_program *program);
 void cli_end_progress(const gyre_search_config *config);
 
+/* As text or JSON. Returns the exit status. */
+int cli_print_search(const cli_options *options, const gyre_search *search, gyre_command command);
+
 int cli_compare(const cli_options *options, const gyre_program *program);
 int cli_check(const cli_options *options, const gyre_program *program);
 int cli_view(const cli_options *options, const gyre_program *program);
 /* These get no program. */
 int cli_serve(const cli_options *options, const gyre_program *program);
+int cli_merge(const cli_options *options, const gyre_program *program);
 int cli_site(const cli_options *options, const gyre_program *program);
 int cli_explain(const cli_options *options, const gyre_program *program);
 

@@ -41,7 +41,8 @@ static void record_choice(recorder *self, const gyre_choice *choice, size_t pick
         departure = gyre_trace_intern_string(trace, gyre_departure_reason(choice->departure));
     GYRE_PUSH(memory, &trace->choices,
               (gyre_trace_choice){choice->kind, GYRE_NONE, departure, (uint32_t)choice->count,
-                                  (uint32_t)taken, trace->options.count, listed});
+                                  (uint32_t)taken, trace->options.count, listed,
+                                  gyre_departure_is_usual(choice->departure)});
     for (size_t i = 0; i < listed; i++) list_option(self, choice, i == taken ? pick : i);
     /* One that is made between turns belongs to the task that starts next. */
     if (choice->kind != GYRE_CHOICE_TASK && self->turns.count) gyre_recorder_place_choices(self);

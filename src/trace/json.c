@@ -36,11 +36,12 @@ static void add_choices(gyre_text *out, const gyre_trace *trace) {
     start_table(out, "choices");
     GYRE_EACH (const gyre_trace_choice, choice, &trace->choices) {
         separate(out);
+        bool is_rare = choice->kind == GYRE_CHOICE_DEPARTURE && !choice->usual_departs;
         gyre_text_format(out,
                          "{\"kind\":\"%s\",\"step\":%d,\"departure\":%d,\"count\":%u,\"taken\":%u,"
                          "\"options\":[",
-                         kinds[choice->kind], choice->step, choice->departure, choice->count,
-                         choice->taken);
+                         is_rare ? "rare-departure" : kinds[choice->kind], choice->step,
+                         choice->departure, choice->count, choice->taken);
         for (size_t i = 0; i < choice->listed; i++) {
             const gyre_trace_option *option = &trace->options.items[choice->first_option + i];
             ROW(out, option->item, option->made_late, option->lateness, option->schedule);

@@ -10,7 +10,7 @@ let browser;
 before(async () => (browser = await launch()));
 after(() => browser.close());
 
-function app(entry, { mode = 'production', fixed = false, prelude = '' } = {}) {
+function app(entry, { mode = 'production', fixed = false } = {}) {
   const { outputFiles } = buildSync({
     entryPoints: [join(import.meta.dirname, 'apps', entry)],
     bundle: true,
@@ -21,7 +21,7 @@ function app(entry, { mode = 'production', fixed = false, prelude = '' } = {}) {
   });
   return site({
     'index.html': '<!doctype html><div id="app"></div><script src="app.js"></script>',
-    'app.js': prelude + outputFiles[0].text,
+    'app.js': outputFiles[0].text,
     'user.json': '{ "name": "Ada", "tags": ["x", "y"] }',
     'a.txt': 'results for a',
     'ab.txt': 'results for ab',
@@ -39,12 +39,10 @@ for (const [entry, mode] of [['react.jsx', 'production'], ['react.jsx', 'develop
   });
 }
 
-const stoppedClock = `performance.now = () => 1; Object.defineProperty(Event.prototype, 'timeStamp', { value: 1 });`;
 const shown = (report) => report.outcomes.map((outcome) => outcome.dom.match(/<p>(.*)<\/p>/)[1]);
 
-// With the clock stopped, lateness is no choice, and the search is small enough to finish.
 test("check finds a React search box's stale response, and clears its twin", () => {
-  const search = (fixed) => checkPage(app('search.jsx', { fixed, prelude: stoppedClock }), '--type', 'input=ab', '--budget', '100');
+  const search = (fixed) => checkPage(app('search.jsx', { fixed }), '--type', 'input=ab', '--budget', '100');
   assert.deepEqual(shown(search(false)), ['results for ab', 'results for a']);
   const twin = search(true);
   assert.deepEqual(shown(twin), ['results for ab']);

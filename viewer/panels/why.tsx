@@ -26,7 +26,10 @@ function Options({ choice, ...props }: Props & { choice: Choice }) {
   const { trace } = props.shown;
   const number = trace.choices.indexOf(choice);
   const describe = (item: number, lateMs: number, index: number) => {
-    if (choice.kind === 'departure') return `${trace.string(choice.departure)}. ${index ? 'The standard says otherwise.' : 'This run follows the standard.'}`;
+    if (choice.departure !== NONE) {
+      const standard = choice.kind === 'rare-departure' ? 0 : 1;
+      return `${trace.string(choice.departure)}. ${index === standard ? 'The standard says otherwise.' : 'This run follows the standard.'}`;
+    }
     if (choice.kind === 'timing') return voice.say('why', item === NONE ? 'timing-none' : 'timing-ready', trace, { item });
     if (choice.kind !== 'task') return `${voice.say('why', choice.kind, trace)} ${lateMs ? `Here, by ${lateMs} ms.` : ''}`;
     return voice.say('why', lateMs ? 'other-late' : 'other', trace, { item, amount: lateMs });
