@@ -16,6 +16,7 @@ struct gyre_js {
     gyre_list realms;
     gyre_js *first, *next, *last; /* Siblings in order of creation. Only the first has `last`. */
     int depth;                    /* How many times the door has been entered and not left. */
+    int stack_loans;              /* See gyre_guard_lend_stack. */
     uint32_t children;            /* Seeds each one's random numbers apart. */
     uint32_t continuation;
     uint32_t *awaiting_stamp; /* See jobs.c. */

@@ -57,6 +57,7 @@ static void end_without_newline(gyre_text *text) {
 void gyre_js_describe_failure(JSContext *ctx, const char *prefix, JSValueConst error,
                               gyre_text *summary, gyre_text *report) {
     gyre_text stack = {gyre_js_allocator(ctx)};
+    gyre_guard_lend_stack(ctx, 1);
     gyre_js_site site = gyre_js_error_site(ctx, error);
     gyre_js_add_error_stack(ctx, &stack, error);
     gyre_text_format(summary, "%s ", prefix);
@@ -66,6 +67,7 @@ void gyre_js_describe_failure(JSContext *ctx, const char *prefix, JSValueConst e
         JS_FreeValue(ctx, JS_GetException(ctx));
         gyre_text_add_string(summary, "exception that cannot be printed");
     }
+    gyre_guard_lend_stack(ctx, -1);
     gyre_js_add_excerpt(ctx, report, &site);
     gyre_text_format(report, "%s\n%s", summary->bytes, gyre_text_string(&stack));
     end_without_newline(report);
@@ -96,7 +98,9 @@ void gyre_js_set_error_handler(JSContext *ctx, gyre_js_error_handler *handler) {
 void gyre_js_report(JSContext *ctx, JSValueConst error) {
     gyre_js_error_handler *handler = gyre_realm_of(ctx)->error_handler;
     if (gyre_js_of(ctx)->halted) return;
+    gyre_guard_lend_stack(ctx, 1);
     if (!handler || !handler(ctx, error)) gyre_js_fail(ctx, "Uncaught", error);
+    gyre_guard_lend_stack(ctx, -1);
 }
 
 void gyre_js_report_pending(JSContext *ctx) {

@@ -15,7 +15,7 @@ const gyre_limits gyre_default_limits = {
     .source_mb = 64,
 };
 
-enum { STEPS_PER_POLL = 1000 };
+enum { STEPS_PER_POLL = 1000, BYTES_PER_LINK = 1024 };
 /* A worker's task takes no time for this many polls, and then 10 ms for each million steps. */
 enum { FREE_POLLS = 10000, MICROSECONDS_PER_POLL = 10 };
 #define SECONDS_BETWEEN_CHECKS 0.02
@@ -33,6 +33,7 @@ typedef enum {
     TASKS,
     PENDING,
     HEAP,
+    MICROTASK_HEAP,
     OUTPUT
 } limit;
 
@@ -54,6 +55,8 @@ static const struct {
                  offsetof(gyre_limits, pending)},
     [HEAP] = {"out of memory; the heap may hold", "MB", "--max-heap",
               offsetof(gyre_limits, heap_mb)},
+    [MICROTASK_HEAP] = {"microtasks ran in a row, starving every task, until they had filled",
+                        "MB of memory", "--max-heap", offsetof(gyre_limits, heap_mb)},
     [OUTPUT] = {"the program printed more than", "MB", "--max-output",
                 offsetof(gyre_limits, output_mb)},
 };
@@ -136,7 +139,9 @@ static limit find_passed_limit(gyre_guard *guard, const gyre_loop_status *loop) 
     guard->polled_turn = loop->turns;
     guard->polls++;
     if (loop->pending > limits->pending) return PENDING;
-    if (gyre_heap_used(guard->heap) > limits->heap_mb * MB) return HEAP;
+    if (gyre_heap_used(guard->heap) >
+        limits->heap_mb * MB) /* A chain of promises keeps each link. */
+        return loop->microtasks > limits->heap_mb * MB / BYTES_PER_LINK ? MICROTASK_HEAP : HEAP;
     if (loop->microtasks > limits->microtasks) return MICROTASKS;
     if (loop->turns > limits->tasks) return TASKS;
     if (guard->polls * STEPS_PER_POLL > limits->steps) return STEPS;
@@ -266,6 +271,15 @@ static size_t claim_stack(void) {
         setrlimit(RLIMIT_STACK, &stack);
     }
     return GYRE_MIN(SCRIPT_STACK, stack.rlim_cur - GYRE_MIN(STACK_MARGIN, stack.rlim_cur / 2));
+}
+
+void gyre_guard_lend_stack(JSContext *ctx, int change) {
+    enum { MOST_LOANS = 4, LOANS_PER_STACK = 96 }; /* Together they take half of the margin. */
+    gyre_js *js = gyre_js_of(ctx);
+    size_t size = claim_stack();
+    js->stack_loans += change;
+    JS_SetMaxStackSize(js->runtime,
+                       size + size / LOANS_PER_STACK * GYRE_MIN(js->stack_loans, MOST_LOANS));
 }
 
 JSRuntime *gyre_guard_new_runtime(gyre_js *js) {

@@ -28,6 +28,8 @@ JSRuntime *gyre_guard_new_runtime(gyre_js *js);
 void gyre_guard_see_backtrace(JSContext *ctx);
 /* gyre_loop_overlap, for the turn in which `ctx` is running script. */
 bool gyre_guard_overlap(JSContext *ctx, gyre_time spent);
+/* An error may be reported with the stack all but full. 1 lends it some more, and -1 ends that. */
+void gyre_guard_lend_stack(JSContext *ctx, int change);
 void gyre_guard_count_output(JSContext *ctx, size_t length);
 
 #endif

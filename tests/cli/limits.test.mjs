@@ -59,3 +59,12 @@ test('an endless interval ends at a stated time, with a note', () => {
 test('long timers are not taken for endless ones', () => {
   assert.deepEqual(output('setTimeout(() => setTimeout(() => console.log("done"), 2e9), 2e9)'), ['done']);
 });
+
+test('a stack overflow inside nested event dispatch is reported as one', () => {
+  const source = 'const t = new EventTarget(); t.addEventListener("x", () => t.dispatchEvent(new Event("x"))); t.dispatchEvent(new Event("x"));';
+  for (const host of ['browser', 'node']) assert.match(run(source, '--host', host).stderr, /Uncaught RangeError: Maximum call stack size exceeded/);
+});
+
+test('a promise chain that fills the heap is called starvation', () => {
+  assert.match(run('const f = () => Promise.resolve().then(f); f();', '--max-heap', '8').stderr, /starving every task.* 8 MB/);
+});
