@@ -21,6 +21,7 @@ function(gyre_bundle part name)
   target_sources(gyre_${part} PRIVATE ${source})
 endfunction()
 
+gyre_bundle(js locale)
 gyre_bundle(web idna)
 gyre_bundle(web url
   tr46=./glue/url/lazy-idna.js

@@ -27,5 +27,6 @@ void gyre_js_install_repairs(JSContext *ctx) {
     gyre_repair_async_from_sync(ctx);
     gyre_repair_async_generators(ctx);
     gyre_repair_from_async(ctx);
+    gyre_repair_locale(ctx);
     gyre_repair_weak_references(ctx);
 }

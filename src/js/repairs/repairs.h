@@ -16,6 +16,7 @@ void gyre_repair_async_generators(JSContext *ctx);
 void gyre_repair_compiler(JSContext *ctx);
 void gyre_repair_errors(JSContext *ctx);
 void gyre_repair_from_async(JSContext *ctx);
+void gyre_repair_locale(JSContext *ctx);
 void gyre_repair_stacks(JSContext *ctx);
 void gyre_repair_weak_references(JSContext *ctx);
 

@@ -1,0 +1,41 @@
+// The locale-sensitive methods, as V8 has them for en-US with no options. Each takes `this` first.
+
+/** @param {string} digits */
+const grouped = (digits) => digits.replace(/^(-?\d+)/, (whole) => whole.replace(/\B(?=(\d{3})+$)/g, ','));
+
+/** @param {number | bigint} value */
+export function number(value) {
+  value = value.valueOf();
+  if (typeof value === 'bigint') return grouped(`${value}`);
+  if (!Number.isFinite(value)) return `${value}`.replace('Infinity', '∞');
+  const [mantissa, exponent] = Math.abs(value).toExponential().split('e');
+  const [digits, kept] = [mantissa.replace('.', ''), Number(exponent) + 4];
+  const thousandths = BigInt(digits.padEnd(kept, '0').slice(0, Math.max(kept, 0))) + BigInt(digits[kept] >= '5');
+  const text = `${thousandths}`.padStart(4, '0').replace(/\d{3}$/, '.$&').replace(/\.?0{0,3}$/, '');
+  return `${value < 0 || Object.is(value, -0) ? '-' : ''}${grouped(text)}`;
+}
+
+/** @param {(date: Date) => string} format */
+const ifValid = (format) => (value) => (Number.isNaN(Date.prototype.getTime.call(value)) ? 'Invalid Date' : format(value));
+const twoDigits = (value) => `${value}`.padStart(2, '0');
+
+export const date = ifValid((value) => `${value.getMonth() + 1}/${value.getDate()}/${value.getFullYear()}`);
+export const time = ifValid((value) => `${value.getHours() % 12 || 12}:${twoDigits(value.getMinutes())}:${twoDigits(value.getSeconds())} ${value.getHours() < 12 ? 'AM' : 'PM'}`);
+export const dateAndTime = ifValid((value) => `${date(value)}, ${time(value)}`);
+
+const SIGNS = '\t\n\v\f\r _-,;:!?.\'"()[]{}@*/\\&#%`^+<=>|~$';
+
+/** Letters decide first, then accents, then case. @param {unknown} value @returns {string[]} */
+function sortKeys(value) {
+  const text = `${value}`.normalize('NFD');
+  const bare = text.replace(/[\u0300-\u036f]/g, '');
+  const rank = (sign) => (SIGNS.includes(sign) ? String.fromCharCode(SIGNS.indexOf(sign)) : sign);
+  return [bare.toLowerCase().replace(/[^a-z\d]/g, rank), text.toLowerCase(), bare.replace(/./gsu, (each) => (each === each.toLowerCase() ? '0' : '1'))];
+}
+
+/** @param {unknown} left @param {unknown} right */
+export function compare(left, right) {
+  const [first, second] = [sortKeys(left), sortKeys(right)];
+  const level = first.findIndex((key, index) => key !== second[index]);
+  return level < 0 ? 0 : first[level] < second[level] ? -1 : 1;
+}
