@@ -1,29 +1,11 @@
-// The synchronous, callback and promise forms of each operation. The last two take effect when
-// their request to the thread pool completes.
-const native = require('gyre:native');
-const { operations, constants, pathOf, Dirent, Stats } = require('./fs_operations.js');
-const { abortError, refuse, requireType } = require('./shared.js');
+// The synchronous, callback and promise forms of each operation.
+const { operations, constants, Dirent, Stats } = require('./fs_operations.js');
+const { performNow, request } = require('./fs_requests.js');
+const { refuse, requireType } = require('./shared.js');
 
 const ON_DESCRIPTORS = ['close', 'fstat', 'fsync', 'fdatasync', 'ftruncate', 'read', 'write'];
 const LACKING = 'chmod chown cp glob link lutimes opendir readlink statfs symlink utimes watch';
 const INSTEAD = "gyre's files are plain files and folders in memory";
-
-/** @param {string} name @param {unknown[]} given @param {(error: Error | null, value?: unknown) => void} done */
-function request(name, given, done) {
-  if (!ON_DESCRIPTORS.includes(name) && typeof (given[0]?.fd ?? given[0]) !== 'number') pathOf(given[0]);
-  const signal = given.at(-1)?.signal;
-  if (signal?.aborted) return native.nextTick(done, abortError(signal));
-  native.request(() => {
-    let value;
-    try {
-      if (signal?.aborted) throw abortError(signal);
-      value = operations[name](...given);
-    } catch (error) {
-      return done(error);
-    }
-    done(null, value);
-  });
-}
 
 const withCallback = (name) => (...given) => {
   const callback = name === 'close' && given.length < 2 ? (error) => { if (error) throw error; } : given.pop();
@@ -60,7 +42,7 @@ const fs = (module.exports = {
   constants, promises, Dirent, Stats,
   existsSync(path) {
     try {
-      return (operations.access(path), true);
+      return (performNow('access', [path]), true);
     } catch {
       return false;
     }
@@ -69,8 +51,8 @@ const fs = (module.exports = {
   createReadStream: (path, options) => new (require('gyre:node_fs_streams').ReadStream)(path, options),
   createWriteStream: (path, options) => new (require('gyre:node_fs_streams').WriteStream)(path, options),
 });
-for (const [name, operation] of Object.entries(operations)) {
-  fs[`${name}Sync`] = operation;
+for (const name of Object.keys(operations)) {
+  fs[`${name}Sync`] = (...given) => performNow(name, given);
   fs[name] = withCallback(name);
   if (!ON_DESCRIPTORS.includes(name)) promises[name] = withPromise(name);
 }

@@ -6,7 +6,8 @@ import { installMessaging } from './messaging.js';
 
 const { setImmediate } = globalThis;
 const UNSETTLED_AWAIT = 13;
-const LACKING_GLOBALS = 'Intl Temporal WebAssembly WebSocket PerformanceObserver ReadableStream TransformStream WritableStream navigator'.split(' ');
+const LACKING_GLOBALS = `AsyncDisposableStack CloseEvent CompressionStream DecompressionStream DisposableStack Intl Navigator PerformanceObserver
+  ReadableStream SuppressedError Temporal TextDecoderStream TextEncoderStream TransformStream URLPattern WebAssembly WebSocket WritableStream navigator`.split(/\s+/);
 /** @type {{ post(kind: string, value?: unknown): void, print: Function } | undefined} Only in a worker. */
 let parent;
 
@@ -50,7 +51,7 @@ export const process = Object.assign(new EventEmitter(), {
 });
 defineLazily(process, { stdout: () => makeStream(1), stderr: () => makeStream(2) });
 defineLazily(process, { stdin: () => native.refuse('process.stdin', 'read a file under the root') }, false);
-refuse(process, 'process', 'abort binding chdir cpuUsage kill memoryUsage resourceUsage umask', 'the program has no machine of its own');
+refuse(process, 'process', 'abort binding chdir cpuUsage getActiveResourcesInfo kill memoryUsage resourceUsage umask', 'the program has no machine of its own');
 process.on('warning', ({ code, name, message }) => native.write(true, `(node:${process.pid}) ${code ? `[${code}] ` : ''}${name}: ${message}\n`));
 
 function emitExit() {

@@ -11,8 +11,8 @@ function promised(start, clear, { signal, ref = true } = {}) {
   if (!signal) return promise;
   const cancel = () => (clear(timer), reject(abortError(signal)));
   signal.addEventListener('abort', cancel);
-  // As in Node, the listener is taken off through a further promise, which costs microtasks.
-  return new Promise((ok, fail) => Promise.resolve(promise).finally(() => signal.removeEventListener('abort', cancel)).then(ok, fail));
+  // As in Node, the listener is taken off through further promises, which cost microtasks.
+  return new Promise((ok, fail) => new Promise((...both) => promise.then(...both)).finally(() => signal.removeEventListener('abort', cancel)).then(ok, fail));
 }
 
 const promises = {

@@ -1,6 +1,7 @@
 // npm's `util`, over gyre's own formatting.
 const native = require('gyre:native');
 const port = require('util');
+const { isDeepStrictEqual } = require('./equality.js');
 const { refuse } = require('./shared.js');
 
 /** @param {unknown} value @param {object | boolean} [options] Or the older showHidden. */
@@ -14,11 +15,6 @@ const custom = Symbol.for('nodejs.util.promisify.custom');
 function promisify(original) {
   const timer = ['setTimeout', 'setImmediate'].find((name) => original === require('gyre:node_timers')[name]);
   return timer ? require('gyre:node_timers').promises[timer] : (original?.[custom] ?? port.promisify(original));
-}
-
-/** @param {unknown} left @param {unknown} right */
-function isDeepStrictEqual(left, right) {
-  return require('assert/build/internal/util/comparisons.js').isDeepStrictEqual(left, right);
 }
 
 module.exports = {
@@ -45,4 +41,4 @@ module.exports = {
   aborted: (signal) => new Promise((resolve) => (signal.aborted ? resolve() : signal.addEventListener('abort', resolve, { once: true }))),
   types: { ...port.types, isProxy: native.isProxy, isNativeError: native.isError, isPromise: (value) => value instanceof Promise },
 };
-refuse(module.exports, 'util', 'getCallSites getSystemErrorName parseArgs parseEnv stripVTControlCharacters styleText', 'use a package from npm');
+refuse(module.exports, 'util', 'MIMEType diff getCallSites getSystemErrorName parseArgs parseEnv stripVTControlCharacters styleText', 'use a package from npm');

@@ -145,7 +145,19 @@ static JSValue call_later(JSContext *ctx, JSValueConst self, int argc, JSValueCo
     else
         gyre_loop_start_io(loop, GYRE_SOURCE_POOL, USUAL_REQUEST_TIME,
                            (gyre_work){&request_type, made}, NULL);
-    return JS_UNDEFINED;
+    return how == AS_REQUEST ? JS_NewInt64(ctx, gyre_loop_now(loop) + USUAL_REQUEST_TIME)
+                             : JS_UNDEFINED;
+}
+
+/* Takes what `request` returned. This reads the clock, so a search also tries a slow task. */
+static JSValue is_past(JSContext *ctx, JSValueConst self, int argc, JSValueConst *argv) {
+    int64_t due;
+    if (JS_ToInt64(ctx, &due, argv[0])) return JS_EXCEPTION;
+    return JS_NewBool(ctx, gyre_loop_read_clock(gyre_js_loop(ctx)) >= due);
+}
+
+static JSValue current_turn(JSContext *ctx, JSValueConst self, int argc, JSValueConst *argv) {
+    return JS_NewInt64(ctx, (int64_t)gyre_loop_status_of(gyre_js_loop(ctx))->turns);
 }
 
 /* halt(), halt(summary) or halt(prefix, error). It does not return. */
@@ -189,8 +201,13 @@ static JSValue note_missing(JSContext *ctx, JSValueConst self, int argc, JSValue
     return JS_UNDEFINED;
 }
 
-static JSValue sample_machine(JSContext *ctx, JSValueConst self, int argc, JSValueConst *argv) {
-    gyre_js_sample(ctx, "a fact about the machine");
+enum { MACHINE, FILE_RACE, STREAM_TICKS };
+
+static JSValue sample(JSContext *ctx, JSValueConst self, int argc, JSValueConst *argv, int what) {
+    static const char *const names[] = {"a fact about the machine",
+                                        "the moment at which a file request takes effect",
+                                        "the ticks that a stream takes (gyre's are Node 18's)"};
+    gyre_js_sample(ctx, names[what]);
     return JS_DupValue(ctx, argv[0]);
 }
 
@@ -208,7 +225,11 @@ void gyre_node_add_process_natives(JSContext *ctx, JSValueConst native) {
         GYRE_JS_METHOD("write", 2, write_text),
         GYRE_JS_METHOD("refuse", 2, refuse),
         GYRE_JS_METHOD("noteMissing", 1, note_missing),
-        GYRE_JS_METHOD("sample", 1, sample_machine),
+        GYRE_JS_METHOD_MAGIC("sample", 1, sample, MACHINE),
+        GYRE_JS_METHOD_MAGIC("sampleFileRace", 1, sample, FILE_RACE),
+        GYRE_JS_METHOD_MAGIC("sampleStreamTicks", 1, sample, STREAM_TICKS),
+        GYRE_JS_METHOD("isPast", 1, is_past),
+        GYRE_JS_METHOD("turn", 0, current_turn),
         GYRE_JS_METHOD("now", 0, read_clock),
     };
     const gyre_node_config *config = gyre_node_config_of(ctx);

@@ -30,7 +30,27 @@ const attempt = 'const attempt = (f) => { try { return f(); } catch (e) { return
 const scratch = `const fs = require('fs'), path = require('path'), dir = fs.mkdtempSync(path.join(require('os').tmpdir(), 'gyre-')), at = (name) => path.join(dir, name);
   process.on('exit', () => fs.rmSync(dir, { recursive: true })); ${attempt}`;
 
+const ruler = 'let n = 0, ruler = Promise.resolve(); for (let i = 0; i < 30; i++) ruler = ruler.then(() => n++);';
+
 const programs = {
+  'equality.cjs': `${attempt} const assert = require('assert'), loop = () => { const a = {}; a.a = a; return a; };
+    const values = () => [NaN, 0, -0, '0', null, [NaN], [1, 2, 3], [1, 3], [, 1], [undefined, 1], {}, { a: 1 }, { a: '1' }, { a: 1, b: 2 }, { [Symbol.iterator]: 1 }, Object.create(null),
+      new Error('a'), new Error('a', { cause: 1 }), new Error('a', { cause: 2 }), new URL('http://a/'), new URL('http://b/'), new WeakMap(), Promise.resolve(), new Date(1), new Date(2), /a/, /a/g,
+      new Set([{ a: 1 }, 2]), new Set([2]), new Map([[{}, 1]]), new Map([[{}, 2]]), Uint8Array.of(1), Uint8Array.of(2), new ArrayBuffer(1), Object(1), Object(2), loop()];
+    for (const name of ['equal', 'deepEqual', 'deepStrictEqual']) for (const [i, a] of values().entries())
+      console.log(name, i, values().flatMap((b, j) => (attempt(() => assert[name](a, b, 'no')) ? [] : j)).join());
+    for (const pair of [[{ a: 1, b: [1, 2, 3] }, { b: [1, 3] }], [[1, 2], [2, 1]], [new Set([1, 2]), new Set([2])], [{}, { a: undefined }]]) console.log(attempt(() => assert.partialDeepStrictEqual(...pair)));
+    console.log(attempt(() => assert.throws(() => null.x, RangeError)), attempt(() => assert.throws(() => null.x, TypeError)), attempt(() => assert.throws(() => {}, TypeError)));`,
+  'library-ticks.cjs': `${ruler} const assert = require('assert'), stop = new AbortController();
+    assert.rejects(async () => null.x, TypeError).then(() => console.log('rejects', n));
+    assert.rejects(async () => {}).catch((error) => console.log(error.message, n));
+    assert.doesNotReject(async () => {}).then(() => console.log('does not', n));
+    require('timers/promises').setTimeout(9, 0, stop).catch(() => console.log('aborted', n)); stop.abort();
+    process.nextTick(() => require('stream').Readable.from([1, 2, 3]).on('data', (value) => console.log(value, n)));
+    console.log(new (require('stream').Writable)().writableHighWaterMark);`,
+  'locale.cjs': `for (const value of [0, -0, 100, 1000, -1234567.891, 0.0005, 0.00004, 999.9996, 1.005, 1e21, NaN, -Infinity, 12345n, [1000, 2]]) console.log(value.toLocaleString('en-US'));
+    for (const date of [new Date(2020, 0, 5, 0, 7), new Date(2020, 10, 15, 12), new Date(NaN)]) console.log(date.toLocaleString('en-US'), date.toLocaleDateString('en-US'), date.toLocaleTimeString('en-US'));
+    console.log(['b', 'a', 'C', 'B', 'é', 'e', 'f', 'a b', 'a_b', 'a1', 'ab', '_', '10', '2'].sort((a, b) => a.localeCompare(b, 'en-US')).join());`,
   'require.cjs': `${attempt} for (const id of ['plain', '@scope/dual', '@scope/dual/x/y', '@scope/dual/x/private/z', '@scope/dual/c.cjs', 'own/part', '#lib/part', '#dep', '#no', './data', './lib', './lib/a', 'gone', './lib/slow.mjs'])
       console.log(id, attempt(() => require(id)));
     console.log(require('./lib/esm.mjs').named, require.main === module, this === exports, require.resolve('./lib').slice(__dirname.length));`,
@@ -149,4 +169,17 @@ test("pruning loses none of a worker program's outcomes", () => {
   const [pruned, full] = [[], ['--no-pruning']].map((options) => check(source, '--host', 'node', '--budget', '100', ...options));
   assert.deepEqual(orders(pruned), orders(full));
   assert.ok(pruned.schedules < full.schedules && full.complete);
+});
+
+test('a file request may take effect while the program, or another request, uses the file', () => {
+  const outcomes = (source) => orders(check(`const fs = require('fs'), file = '/tmp/f'; fs.writeFileSync(file, 'old'); ${source}`, '--host', 'node'));
+  assert.deepEqual(outcomes('fs.unlink(file, () => {}); console.log(fs.existsSync(file));'), ['false', 'true']);
+  assert.deepEqual(outcomes('fs.writeFile(file, "old", () => {}); fs.readFile(file, (error, bytes) => console.log(bytes.length));'), ['0', '3']);
+  assert.deepEqual(outcomes('for (const text of ["a", "long"]) fs.writeFile(file, text, () => {}); process.on("exit", () => console.log(fs.readFileSync(file, "utf8")));'), ['a', 'aong', 'long']);
+  assert.equal(check('const fs = require("fs"); fs.writeFile("/tmp/a", "", () => {}); console.log(fs.existsSync("/tmp/b"));', '--host', 'node').verdict, 'guaranteed');
+});
+
+test("what rests on a stream's ticks or on the locale is not guaranteed", () => {
+  for (const source of ['new (require("stream").PassThrough)().end()', '(1).toLocaleString()']) assert.equal(check(source, '--host', 'node').verdict, 'stable');
+  assert.match(run('(1).toLocaleString("de")').stderr, /toLocaleString with a locale or options is not provided/);
 });
