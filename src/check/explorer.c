@@ -14,6 +14,7 @@
 #define PROGRESS_SECONDS 0.2
 #define MOST_OUTCOME_BYTES ((size_t)160 << 20)
 enum { MOST_CLOCK_CHOICES = 8, THIN_CLOCK_DEVIATIONS = 2, THIN_CLOCK_SAMPLES = 256 };
+enum { SAMPLES_PER_START = 8 };
 
 typedef struct {
     gyre_path path;
@@ -100,7 +101,7 @@ static bool walk(explorer *self, gyre_path *path, double until) {
         if (outcome && is_own && gyre_path_deviations(path) == path->most_deviations)
             outcome->extra_count++;
         if ((self->gave_up = timed_out || run.ignored_choices)) return false;
-        if (!is_own) gyre_path_leave_branch(path);
+        if (!is_own) gyre_path_truncate(path, path->branch_depth);
         if (!gyre_path_advance(path)) return true;
     }
 }
@@ -114,23 +115,29 @@ static void probe(explorer *self, uint32_t deepest, double until) {
     }
 }
 
-/* If the run gives an outcome, `schedule` is set to its own. */
-static gyre_outcome *follow(explorer *self, gyre_chooser *guide, gyre_schedule *schedule) {
-    gyre_path path = {.most_deviations = UINT32_MAX, .guide = guide};
-    gyre_run_result run = gyre_runner_run(self->runner, &path, 0, self->deadline, false);
-    gyre_outcome *outcome = record(self, &path, &run);
+/* The path's guide makes the choices after the first `shared`, which are those of the last run. */
+static gyre_outcome *follow(explorer *self, gyre_path *path, size_t shared) {
+    gyre_path_truncate(path, shared);
+    gyre_run_result run = gyre_runner_run(self->runner, path, shared, self->deadline, false);
+    gyre_outcome *outcome = record(self, path, &run);
     if (outcome) outcome->extra_count++;
-    if (outcome && schedule) *schedule = gyre_path_schedule(&path, self->search->config.bounds);
-    gyre_path_free(&path);
     return outcome;
 }
 
+/* Loading a program can cost far more than its tasks, so most samples share an earlier one's start. */
 static void sample(explorer *self, size_t count, double until) {
-    while (count-- && may_go_on(self, until)) {
-        gyre_sampler sampler;
-        gyre_sampler_init(&sampler, self->next_sample++, self->usual_length);
-        self->search->coverage.sampled += follow(self, &sampler.chooser, NULL) != NULL;
+    gyre_sampler sampler;
+    gyre_path path = {.most_deviations = UINT32_MAX, .guide = &sampler.chooser};
+    for (size_t i = 0, length = 0; i < count && may_go_on(self, until); i++) {
+        size_t step = i % SAMPLES_PER_START;
+        /* Each shares less than the one before, so it takes nothing from that one's new choices. */
+        size_t shared = step ? length * (SAMPLES_PER_START - step) / SAMPLES_PER_START / 2 : 0;
+        gyre_sampler_init(&sampler, gyre_random(&self->next_sample),
+                          (step ? length : self->usual_length) - shared);
+        self->search->coverage.sampled += follow(self, &path, shared) != NULL;
+        if (!step) length = path.decisions.count;
     }
+    gyre_path_free(&path);
 }
 
 static size_t count_deviations(const gyre_schedule *schedule) {
@@ -149,8 +156,10 @@ static bool try_less(explorer *self, const gyre_outcome *goal, gyre_schedule *be
     if (!count) swaps[from].holds -= fewer_holds;
     gyre_wisher wisher;
     gyre_wisher_init(&wisher, swaps, best->count - count);
-    gyre_schedule tried = {0};
-    const gyre_outcome *outcome = follow(self, &wisher.chooser, &tried);
+        gyre_path path = {.most_deviations = UINT32_MAX, .guide = &wisher.chooser};
+    const gyre_outcome *outcome = follow(self, &path, 0);
+    gyre_schedule tried = gyre_path_schedule(&path, best->bounds);
+    gyre_path_free(&path);
     bool better = outcome && strcmp(outcome->errors.bytes, goal->errors.bytes) == 0 &&
                   (outcome == goal || goal->errors.length) &&
                   count_deviations(&tried) < count_deviations(best);

@@ -197,19 +197,19 @@ bool gyre_path_owns(gyre_path *path, bool must_branch_here) {
     return !path->branch_is_foreign;
 }
 
-void gyre_path_leave_branch(gyre_path *path) {
-    for (; path->decisions.count > path->branch_depth; path->decisions.count--)
+void gyre_path_truncate(gyre_path *path, size_t count) {
+    for (; path->decisions.count > count; path->decisions.count--)
         GYRE_VECTOR_FREE(memory, &GYRE_LAST(&path->decisions)->tried);
 }
 
 void gyre_path_disown_branch(gyre_path *path) {
     if (!path->in_branch) return;
     path->branch_is_foreign = true;
-    gyre_path_leave_branch(path);
+    gyre_path_truncate(path, path->branch_depth);
 }
 
 bool gyre_path_may_return(const gyre_path *path) {
-    if (path->guide) return !path->cursor;
+    
     if (gyre_path_deviations(path) >= path->most_deviations) return false;
     if (path->cursor == path->decisions.count) return true;
     const gyre_decision *next = &path->decisions.items[path->cursor];

@@ -45,7 +45,7 @@ struct gyre_path {
     gyre_sleep_set sleep;
     size_t turn_decision; /* The number, from 1, of the decision that picked the running task. */
 
-    gyre_chooser *guide; /* If set, it picks at each new choice, and the path is run only once. */
+    gyre_chooser *guide; /* If set, it picks at each new choice. */
 
     /* If set, the tree is divided near its top into branches, and this is asked about each. */
     bool (*claim)(gyre_path *path, uint64_t branch);
@@ -76,8 +76,7 @@ double gyre_path_position(const gyre_path *path);
 
 /* Call it between turns. False if the run is in a branch that is another's to explore. */
 bool gyre_path_owns(gyre_path *path, bool must_branch_here);
-/* The next advance goes past the rest of this branch. */
-void gyre_path_leave_branch(gyre_path *path);
+void gyre_path_truncate(gyre_path *path, size_t count);
 /* For a copy of a path, whose original goes on with the branch in hand. */
 void gyre_path_disown_branch(gyre_path *path);
 
