@@ -1,4 +1,4 @@
-// Times whole processes on one core, so that both sides pay for their own start-up.
+// Times whole processes on one core unless told otherwise, so that both sides pay for their own start-up.
 import { spawnSync } from 'node:child_process';
 import { join, resolve } from 'node:path';
 
@@ -7,10 +7,10 @@ export const node = process.execPath;
 export const program = (path) => join(import.meta.dirname, path);
 
 // The median of `runs`, in milliseconds. `verify` gets each run's output, and throws if it is wrong.
-export function time([command, ...args], { runs = 5, verify = () => {} } = {}) {
+export function time([command, ...args], { runs = 5, cores = '0', verify = () => {} } = {}) {
   const times = Array.from({ length: runs }, () => {
     const start = performance.now();
-    const result = spawnSync('taskset', ['-c', '0', command, ...args], { maxBuffer: 1 << 30 });
+    const result = spawnSync('taskset', ['-c', cores, command, ...args], { maxBuffer: 1 << 30 });
     const elapsed = performance.now() - start;
     if (result.error || result.signal || result.status > 1) throw new Error(`${command} failed: ${result.error ?? result.stderr}`);
     verify(result.stdout.toString());

@@ -13,7 +13,7 @@
 #define SECONDS_TO_SHRINK 1.0
 #define PROGRESS_SECONDS 0.2
 #define MOST_OUTCOME_BYTES ((size_t)160 << 20)
-enum { MOST_CLOCK_CHOICES = 8, THIN_CLOCK_DEVIATIONS = 2, THIN_CLOCK_SAMPLES = 256 };
+enum { MOST_CLOCK_CHOICES = 8, THIN_CLOCK_DEVIATIONS = 2, THIN_CLOCK_SAMPLES = 64 };
 enum { SAMPLES_PER_START = 8 };
 
 typedef struct {
@@ -124,7 +124,8 @@ static gyre_outcome *follow(explorer *self, gyre_path *path, size_t shared) {
     return outcome;
 }
 
-/* Loading a program can cost far more than its tasks, so most samples share an earlier one's start. */
+/* Loading a program can cost far more than its tasks, so most samples share an earlier one's start.
+ */
 static void sample(explorer *self, size_t count, double until) {
     gyre_sampler sampler;
     gyre_path path = {.most_deviations = UINT32_MAX, .guide = &sampler.chooser};
@@ -156,7 +157,7 @@ static bool try_less(explorer *self, const gyre_outcome *goal, gyre_schedule *be
     if (!count) swaps[from].holds -= fewer_holds;
     gyre_wisher wisher;
     gyre_wisher_init(&wisher, swaps, best->count - count);
-        gyre_path path = {.most_deviations = UINT32_MAX, .guide = &wisher.chooser};
+    gyre_path path = {.most_deviations = UINT32_MAX, .guide = &wisher.chooser};
     const gyre_outcome *outcome = follow(self, &path, 0);
     gyre_schedule tried = gyre_path_schedule(&path, best->bounds);
     gyre_path_free(&path);

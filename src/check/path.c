@@ -209,7 +209,7 @@ void gyre_path_disown_branch(gyre_path *path) {
 }
 
 bool gyre_path_may_return(const gyre_path *path) {
-    
+
     if (gyre_path_deviations(path) >= path->most_deviations) return false;
     if (path->cursor == path->decisions.count) return true;
     const gyre_decision *next = &path->decisions.items[path->cursor];

@@ -25,8 +25,13 @@ bool gyre_next_token(const char **at, gyre_span *token) {
 }
 
 bool gyre_has_token(const char *list, const char *token, size_t length) {
-    for (gyre_span each; list && gyre_next_token(&list, &each);)
-        if (each.length == length && !memcmp(each.bytes, token, length)) return true;
+    if (!list || !length) return false;
+    for (size_t i = 0; i < length; i++)
+        if (!token[i] || is_space(token[i])) return false;
+    for (const char *at = list; (at = strchr(at, token[0])); at++)
+        if ((at == list || is_space(at[-1])) && strncmp(at, token, length) == 0 &&
+            (!at[length] || is_space(at[length])))
+            return true;
     return false;
 }
 
