@@ -8,7 +8,7 @@ function(gyre_bundle part name)
   set(script ${PROJECT_BINARY_DIR}/bundles/${name}.js)
   set(source ${PROJECT_BINARY_DIR}/bundles/${name}.c)
   list(TRANSFORM ARGN PREPEND --alias: OUTPUT_VARIABLE aliases)
-  string(REGEX REPLACE "^node_" "node/" entry ${name})
+  string(REGEX REPLACE "^(node|test)_" "\\1/" entry ${name})
   # With no debug information (-s), a bundle's frames name no file or line.
   add_custom_command(OUTPUT ${source} BYPRODUCTS ${script}
     COMMAND ${NODE_MODULES}/.bin/esbuild glue/${entry}.js --bundle --format=cjs --minify-syntax
@@ -38,3 +38,7 @@ foreach(name assert buffer events fs fs_streams lexer path process small_modules
   gyre_bundle(node node_${name} ${shared} process=./glue/node/global_process)
 endforeach()
 gyre_bundle(dom html)
+
+gyre_bundle(test test_frameworks)
+gyre_bundle(test test_expect)
+gyre_bundle(test test_fake_timers util=./glue/test/host_util.js)

@@ -21,4 +21,7 @@ gyre_find_library(tree_sitter_runtime tree_sitter/api.h libtree-sitter.a tree-si
 set(grammar ${NODE_MODULES}/tree-sitter-javascript/src)
 add_library(tree_sitter STATIC ${grammar}/parser.c ${grammar}/scanner.c)
 target_include_directories(tree_sitter PRIVATE ${grammar})
-target_link_libraries(tree_sitter PUBLIC tree_sitter_runtime)
+set(grammar ${NODE_MODULES}/tree-sitter-typescript/typescript/src)
+add_library(tree_sitter_typescript STATIC ${grammar}/parser.c ${grammar}/scanner.c)
+target_include_directories(tree_sitter_typescript PRIVATE ${grammar})
+target_link_libraries(tree_sitter PUBLIC tree_sitter_typescript tree_sitter_runtime)

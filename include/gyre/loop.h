@@ -149,6 +149,8 @@ void gyre_real_clock_free(gyre_clock *clock); /* Accepts NULL. */
 
 /* The time, for the host's own records. It changes nothing. */
 gyre_time gyre_loop_now(const gyre_loop *loop);
+/* How much of that time choices have added. */
+gyre_time gyre_loop_injected_delay(const gyre_loop *loop);
 /* The time, for the program. Lateness can be seen from here on, so the first reading in a task is
  * a choice; and each reading moves a virtual clock a little, so that a busy wait ends. */
 gyre_time gyre_loop_read_clock(gyre_loop *loop);
@@ -304,6 +306,8 @@ typedef struct {
 
 gyre_status gyre_loop_new(const gyre_loop_config *config, gyre_loop **out);
 void gyre_loop_free(gyre_loop *loop); /* Accepts NULL. */
+/* Between turns, exchanges one chooser for another. Neither may be NULL. */
+void gyre_loop_set_chooser(gyre_loop *loop, gyre_chooser *chooser);
 
 /* A further loop on the same timeline, as a worker has. Siblings share the allocator, the clock,
  * the chooser, the observer and the status, and a step of any takes the next turn of them all. On

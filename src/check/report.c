@@ -334,40 +334,44 @@ void gyre_report_add_race(gyre_text *out, const gyre_program *program,
     gyre_story_free(&story);
 }
 
-static void add_qualifications(gyre_text *out, const gyre_search *search) {
+void gyre_report_add_untried(gyre_text *out, const gyre_search *search) {
     gyre_bounds bounds = search->config.bounds;
-    gyre_text list = {out->allocator};
-    gyre_report_add_coverage(&list, search);
+    gyre_report_add_coverage(out, search);
     if (search->coverage.late_bound_mattered)
-        gyre_text_format(&list,
+        gyre_text_format(out,
                          "- Orders that need a task to be %g ms late or more were not tried; see "
                          "--late and --strict.\n",
                          (double)bounds.late / GYRE_MS);
     if (search->coverage.latency_bound_mattered)
-        gyre_text_format(&list,
+        gyre_text_format(out,
                          "- Orders that need I/O to be %g ms late or more were not tried; see "
                          "--latency and --strict.\n",
                          (double)bounds.latency / GYRE_MS);
     if (search->coverage.timing_was_fixed)
         gyre_text_add_string(
-            &list,
+            out,
             "- With over 60 timers waiting, no pause was tried between the starts of the rest.\n");
     if (search->coverage.thinned_clock && search->coverage.exhausted)
-        gyre_text_add_string(&list, "- Many tasks read the clock. Every order was tried with it on "
-                                    "time; late readings, in every\n  schedule with up to 2 "
-                                    "unusual choices and in a sample of the rest.\n");
+        gyre_text_add_string(out, "- Many tasks read the clock. Every order was tried with it on "
+                                  "time; late readings, in every\n  schedule with up to 2 "
+                                  "unusual choices and in a sample of the rest.\n");
     if (search->coverage.cut_short)
-        gyre_text_add_string(&list, "- Work that showed no sign of ending was cut short.\n");
+        gyre_text_add_string(out, "- Work that showed no sign of ending was cut short.\n");
     GYRE_EACH (char *, what, &search->transcript.samples) {
-        gyre_text_format(&list, "- The program saw %s; only sample values were tried", *what);
+        gyre_text_format(out, "- The program saw %s; only sample values were tried", *what);
         if (strcmp(*what, GYRE_SAMPLED_CLOCK) == 0 && bounds.late != GYRE_FOREVER)
-            gyre_text_format(&list, " (on time, and just under %g ms late)",
+            gyre_text_format(out, " (on time, and just under %g ms late)",
                              (double)bounds.late / GYRE_MS);
         else if (strcmp(*what, GYRE_SAMPLED_RANDOM) == 0)
-            gyre_text_format(&list, " (--random-seed %llu)",
+            gyre_text_format(out, " (--random-seed %llu)",
                              (unsigned long long)search->config.program->random_seed);
-        gyre_text_add_string(&list, ".\n");
+        gyre_text_add_string(out, ".\n");
     }
+}
+
+static void add_qualifications(gyre_text *out, const gyre_search *search) {
+    gyre_text list = {out->allocator};
+    gyre_report_add_untried(&list, search);
     GYRE_EACH (char *, note, &search->transcript.notes) gyre_text_format(&list, "- %s\n", *note);
     if (list.length) gyre_text_format(out, "\n%s", list.bytes);
     gyre_text_free(&list);

@@ -14,5 +14,7 @@ void gyre_report_write(gyre_text *out, const gyre_search *search, gyre_command c
 void gyre_report_add_race(gyre_text *out, const gyre_program *program, const gyre_outcome *outcome);
 /* Adds a list of what an unfinished search covered, and why it stopped. */
 void gyre_report_add_coverage(gyre_text *out, const gyre_search *search);
+/* The same, and then the bounds that mattered and the values that were sampled. */
+void gyre_report_add_untried(gyre_text *out, const gyre_search *search);
 
 #endif

@@ -22,6 +22,13 @@ static const command commands[] = {
      "Exits 0 if guaranteed or stable, 1 if racy or failing, 3 if incomplete.\n\n"
      "  gyre check app.js\n"
      "  gyre check app.js --strict --json\n"},
+    {"test", COMMAND_TEST, cli_test, "run each test of a suite under every order",
+     "Give any number of files or folders; with none, it searches this folder. A file that uses\n"
+     "`require` or Node's modules runs on Node's loop. Exits 1 if a test fails in some order.\n\n"
+     "  gyre test\n"
+     "  gyre test test/queue.test.ts --filter 'drains' --budget 30s\n"
+     "  gyre test --shard 2/4 --reporter junit > report.xml\n",
+     "PATH"},
     {"view", COMMAND_VIEW, cli_view, "open a picture of every step of a run",
      "The page also holds what `check` finds, and the first few other outcomes.\n\n"
      "  gyre view app.js\n"

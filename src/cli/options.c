@@ -8,6 +8,7 @@
 
 typedef enum { FLAG, TEXT, LIST, ACTION, NUMBER, LIMIT, MILLISECONDS, SECONDS, SHARD } value_kind;
 enum { BOTH = COMMAND_RUN | COMMAND_CHECK | COMMAND_VIEW, ONE_RUN = COMMAND_RUN | COMMAND_VIEW };
+enum { ALL = BOTH | COMMAND_TEST, SEARCH = COMMAND_CHECK | COMMAND_TEST };
 
 typedef struct {
     const char *name, *value;
@@ -32,39 +33,43 @@ static const option table[] = {
     {"port", "N", NUMBER, AT(port), COMMAND_SERVE, false, "on 127.0.0.1; 0 takes a free one (4973)"},
     {"one-request", NULL, FLAG, AT(one_request), COMMAND_SERVE, false, "answer the request on standard input, and exit"},
     {"budget", "SECONDS", SECONDS, AT(budget), COMMAND_VIEW, false, "search for other outcomes this long (2s)"},
-    {"late", "MS", MILLISECONDS, AT(bounds.late), BOTH, false, "the loop's own work is less late than this (1s)"},
-    {"latency", "MS", MILLISECONDS, AT(bounds.latency), BOTH, false, "I/O is less late than this (5s)"},
-    {"strict", NULL, FLAG, AT(strict), BOTH, false, "lift both bounds: all that the standard allows"},
+    {"filter", "REGEX", TEXT, AT(filter), COMMAND_TEST, false, "or -t: only tests whose full name matches"},
+    {"reporter", "NAME", TEXT, AT(reporter), COMMAND_TEST, false, "readable, tap, junit or json (readable)"},
+    {"budget", "SECONDS", SECONDS, AT(budget), COMMAND_TEST, false, "search each test this long (1s)"},
+    {"test", "NAME", TEXT, AT(test), BOTH, true, "FILE holds tests: take the one with this full name"},
+    {"late", "MS", MILLISECONDS, AT(bounds.late), ALL, false, "the loop's own work is less late than this (1s)"},
+    {"latency", "MS", MILLISECONDS, AT(bounds.latency), ALL, false, "I/O is less late than this (5s)"},
+    {"strict", NULL, FLAG, AT(strict), ALL, false, "lift both bounds: all that the standard allows"},
     {"budget", "SECONDS", SECONDS, AT(budget), COMMAND_CHECK, false, "stop searching after this long (10s)"},
         {"first-failure", NULL, FLAG, AT(first_failure), COMMAND_CHECK, false, "stop at the first order that gives an error"},
-    {"jobs", "N", NUMBER, AT(jobs), COMMAND_CHECK, false, "or -j: search in this many processes (one a core)"},
-    {"shard", "K/N", SHARD, AT(shard), COMMAND_CHECK, false, "do one part of the work, for N machines"},
+    {"jobs", "N", NUMBER, AT(jobs), SEARCH, false, "or -j: search in this many processes (one a core)"},
+    {"shard", "K/N", SHARD, AT(shard), SEARCH, false, "do one part of the work, for N machines"},
     {"no-snapshots", NULL, FLAG, AT(no_snapshots), COMMAND_CHECK, false, "run each schedule from the start (slow)"},
-    {"no-pruning", NULL, FLAG, AT(no_pruning), COMMAND_CHECK, false, "try even orders that cannot differ (slow)"},
-    {"json", NULL, FLAG, AT(json), BOTH | COMMAND_MERGE, false, "print the result as JSON"},
-    {"host", "browser|node", TEXT, AT(host), BOTH, true, "whose loop to run (browser, unless the file is .cjs)"},
-    {"hidden", NULL, FLAG, AT(hidden), BOTH, true, "a hidden page: timers once a second, no frames"},
+    {"no-pruning", NULL, FLAG, AT(no_pruning), SEARCH, false, "try even orders that cannot differ (slow)"},
+    {"json", NULL, FLAG, AT(json), ALL | COMMAND_MERGE, false, "print the result as JSON"},
+    {"host", "browser|node", TEXT, AT(host), ALL, true, "whose loop to run (browser, unless the file is .cjs)"},
+    {"hidden", NULL, FLAG, AT(hidden), ALL, true, "a hidden page: timers once a second, no frames"},
     {"click", "SELECTOR", ACTION, AT(actions), BOTH, true, "after load, click that element; actions run in order"},
     {"type", "SELECTOR=TEXT", ACTION, AT(actions), BOTH, true, "type into it; \\n is Enter and \\b Backspace"},
     {"scroll", "[SELECTOR=]Y", ACTION, AT(actions), BOTH, true, "scroll it, or the window, to Y or X,Y"},
     {"resize", "WxH", ACTION, AT(actions), BOTH, true, "resize the window (800x600)"},
     {"at", "MS", MILLISECONDS, AT(next_action_at), BOTH, true, "the next action comes no sooner than this time"},
-    {"root", "DIR", TEXT, AT(root), BOTH, true, "the folder served as / (the nearest with a package.json)"},
-    {"origin", "NAME=DIR", LIST, AT(origins), BOTH, true, "serve a folder as another origin (repeatable)"},
-    {"har", "FILE", LIST, AT(hars), BOTH, true, "answer requests from a HAR file (repeatable)"},
-    {"allow-net", "HOST", LIST, AT(allowed_hosts), BOTH, true, "let requests reach this real host (repeatable)"},
-    {"date", "DATE", TEXT, AT(date), BOTH, true, "where Date starts (2025-01-01T00:00:00Z)"},
-    {"time-zone", "ZONE", TEXT, AT(time_zone), BOTH, true, "such as Europe/Paris (UTC)"},
-    {"random-seed", "N", NUMBER, AT(random_seed), BOTH, true, "seeds Math.random and crypto (0)"},
-    {"until", "MS", MILLISECONDS, AT(until), BOTH, true, "end the run at this time (endless work: 10m)"},
-    {"max-steps", "N", LIMIT, AT(limits.steps), BOTH, true, "loop iterations and calls in a task"},
-    {"max-task-seconds", "N", LIMIT, AT(limits.turn_seconds), BOTH, true, "processor time for a task"},
-    {"max-microtasks", "N", LIMIT, AT(limits.microtasks), BOTH, true, "microtasks in a row"},
-    {"max-tasks", "N", LIMIT, AT(limits.tasks), BOTH, true, "tasks in a run"},
-    {"max-pending", "N", LIMIT, AT(limits.pending), BOTH, true, "timers and tasks waiting at once"},
-    {"max-heap", "MB", LIMIT, AT(limits.heap_mb), BOTH, true, "memory"},
-    {"max-output", "MB", LIMIT, AT(limits.output_mb), BOTH, true, "console output"},
-    {"max-source", "MB", LIMIT, AT(limits.source_mb), BOTH, true, "the size of a file"},
+    {"root", "DIR", TEXT, AT(root), ALL, true, "the folder served as / (the nearest with a package.json)"},
+    {"origin", "NAME=DIR", LIST, AT(origins), ALL, true, "serve a folder as another origin (repeatable)"},
+    {"har", "FILE", LIST, AT(hars), ALL, true, "answer requests from a HAR file (repeatable)"},
+    {"allow-net", "HOST", LIST, AT(allowed_hosts), ALL, true, "let requests reach this real host (repeatable)"},
+    {"date", "DATE", TEXT, AT(date), ALL, true, "where Date starts (2025-01-01T00:00:00Z)"},
+    {"time-zone", "ZONE", TEXT, AT(time_zone), ALL, true, "such as Europe/Paris (UTC)"},
+    {"random-seed", "N", NUMBER, AT(random_seed), ALL, true, "seeds Math.random and crypto (0)"},
+    {"until", "MS", MILLISECONDS, AT(until), ALL, true, "end the run at this time (endless work: 10m)"},
+    {"max-steps", "N", LIMIT, AT(limits.steps), ALL, true, "loop iterations and calls in a task"},
+    {"max-task-seconds", "N", LIMIT, AT(limits.turn_seconds), ALL, true, "processor time for a task"},
+    {"max-microtasks", "N", LIMIT, AT(limits.microtasks), ALL, true, "microtasks in a row"},
+    {"max-tasks", "N", LIMIT, AT(limits.tasks), ALL, true, "tasks in a run"},
+    {"max-pending", "N", LIMIT, AT(limits.pending), ALL, true, "timers and tasks waiting at once"},
+    {"max-heap", "MB", LIMIT, AT(limits.heap_mb), ALL, true, "memory"},
+    {"max-output", "MB", LIMIT, AT(limits.output_mb), ALL, true, "console output"},
+    {"max-source", "MB", LIMIT, AT(limits.source_mb), ALL, true, "the size of a file"},
     {"help", NULL, FLAG, AT(help), ~0U, false, "print this"},
 };
 /* clang-format on */
@@ -169,6 +174,7 @@ static bool store(cli_options *options, const option *known, const char *value) 
 
 static const option *find_option(const char *argument, command_set command) {
     if (strcmp(argument, "-h") == 0) argument = "--help";
+    if (strcmp(argument, "-t") == 0) argument = "--filter";
     if (strcmp(argument, "-o") == 0) argument = "--output";
     if (strncmp(argument, "-j", 2) == 0) argument = "--jobs";
     size_t length = strcspn(argument, "=");
@@ -214,6 +220,7 @@ bool cli_parse(cli_options *options, command_set command, int argc, char **argv)
     bool knows_cores = sched_getaffinity(0, sizeof cores, &cores) == 0;
     options->jobs = knows_cores ? (uint64_t)CPU_COUNT(&cores) : 1;
     if (command == COMMAND_VIEW) options->budget = 2000 * GYRE_MS;
+    if (command == COMMAND_TEST) options->budget = 1000 * GYRE_MS;
     options->input_options = options->words = (gyre_text){&gyre_malloc_or_exit};
     bool only_files = false;
     for (char **at = argv + 2; at < argv + argc; at++) {
@@ -225,6 +232,8 @@ bool cli_parse(cli_options *options, command_set command, int argc, char **argv)
             gyre_text_format(&options->words, "%s%s", options->words.length ? " " : "", *at);
         else if (command == COMMAND_MERGE)
             GYRE_PUSH(&gyre_malloc_or_exit, &options->shard_files, *at);
+        else if (command == COMMAND_TEST)
+            GYRE_PUSH(&gyre_malloc_or_exit, &options->paths, *at);
         else if (command == COMMAND_SERVE)
             return cli_refuse("serve takes no file; `gyre view %s` draws one", *at);
         else if (options->file)
@@ -255,6 +264,7 @@ void cli_free_options(cli_options *options) {
             GYRE_VECTOR_FREE(&gyre_malloc_or_exit, (cli_list *)((char *)options + each->offset));
     GYRE_VECTOR_FREE(&gyre_malloc_or_exit, &options->shard_files);
     cli_free_actions(options);
+    GYRE_VECTOR_FREE(&gyre_malloc_or_exit, &options->paths);
     gyre_text_free(&options->input_options);
     gyre_text_free(&options->words);
 }

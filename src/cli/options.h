@@ -17,7 +17,9 @@ typedef enum {
     COMMAND_SITE = 16,
     COMMAND_EXPLAIN = 32,
     COMMAND_MERGE = 128,
-    COMMANDS_WITHOUT_PROGRAM = COMMAND_MERGE | COMMAND_SERVE | COMMAND_SITE | COMMAND_EXPLAIN,
+    COMMAND_TEST = 256,
+    COMMANDS_WITHOUT_PROGRAM =
+        COMMAND_TEST | COMMAND_MERGE | COMMAND_SERVE | COMMAND_SITE | COMMAND_EXPLAIN,
 } command_set;
 
 typedef GYRE_VECTOR(const char *) cli_list;
@@ -39,6 +41,8 @@ typedef struct {
     bool explain, one_request;
     uint64_t trace_steps, port;
     cli_list shard_files;
+    const char *test, *filter, *reporter;
+    cli_list paths;          /* The arguments of `test`. */
     gyre_text words;         /* The arguments of `explain`. */
     gyre_files *files;       /* If set, the program takes these and reads nothing from disk. */
     gyre_text input_options; /* Those that a replay needs too, quoted for a shell. */
@@ -70,6 +74,7 @@ int cli_view(const cli_options *options, const gyre_program *program);
 /* These get no program. */
 int cli_serve(const cli_options *options, const gyre_program *program);
 int cli_merge(const cli_options *options, const gyre_program *program);
+int cli_test(const cli_options *options, const gyre_program *program);
 int cli_site(const cli_options *options, const gyre_program *program);
 int cli_explain(const cli_options *options, const gyre_program *program);
 

@@ -2,6 +2,7 @@
 #include "cli/options.h"
 #include "host/disk.h"
 #include "host/network.h"
+#include "test/harness.h"
 
 #include <limits.h>
 #include <stdio.h>
@@ -18,7 +19,8 @@ static bool choose_host(const cli_options *options, gyre_program *program) {
     const char *extension = strrchr(options->file, '.');
     if (!extension) extension = "";
     program->on_node =
-        options->host ? strcmp(options->host, "node") == 0 : strcasecmp(extension, ".cjs") == 0;
+        options->host ? strcmp(options->host, "node") == 0
+                      : strcasecmp(extension, ".cjs") == 0 || strcasecmp(extension, ".cts") == 0;
     if (options->host && !program->on_node && strcmp(options->host, "browser") != 0)
         return cli_refuse("--host takes browser or node, not '%s'", options->host);
     if (program->on_node && (options->hidden || strncasecmp(extension, ".htm", 4) == 0))
@@ -27,8 +29,8 @@ static bool choose_host(const cli_options *options, gyre_program *program) {
         return cli_refuse("Node has no page to click, type in, scroll or resize");
     program->actions = options->actions.items;
     program->action_count = options->actions.count;
-    if (strcasecmp(extension, ".ts") == 0)
-        return cli_refuse("TypeScript is not provided yet; compile it to a .js file");
+    if (strcasecmp(extension, ".jsx") == 0 || strcasecmp(extension, ".tsx") == 0)
+        return cli_refuse("JSX is not provided by gyre: compile %s first", options->file);
     return true;
 }
 
@@ -91,6 +93,7 @@ static bool open_network(const cli_options *options, gyre_program *program, gyre
 }
 
 void cli_close_program(gyre_program *program) {
+    gyre_test_harness_free(program->harness);
     gyre_network_free(program->network);
     gyre_disk_free(program->node.disk);
     free((char *)program->node.folder);
@@ -115,6 +118,7 @@ bool cli_open_program(const cli_options *options, gyre_program *program) {
             (gyre_node_config){gyre_disk_new(program->files), gyre_files_entry(program->files),
                                options->files ? strdup(GYRE_MEMORY_ROOT) : getcwd(NULL, 0)};
         if (!program->node.folder) program->node.folder = strdup("/");
+        if (options->test) gyre_test_harness_attach(program, options->test);
     } else {
         cli_refuse("%s", error.bytes);
         cli_close_program(program);

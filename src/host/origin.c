@@ -1,7 +1,9 @@
 /* A module's name is its file's name, then any query or fragment. */
 #include "host/origin.h"
 
+#include "js/provided.h"
 #include "node/resolve.h"
+#include "syntax/types.h"
 #include "web/idl.h"
 
 void gyre_origin_add_url(gyre_text *url, const char *name) {
@@ -42,7 +44,7 @@ static bool resolve_package(gyre_origin *self, JSContext *ctx, const char *refer
         JS_FreeValue(ctx, JS_GetException(ctx));
     gyre_text_free(&from);
     gyre_text_free(&path);
-    return found || refuse(ctx, specifier);
+    return found;
 }
 
 /* HTML, #resolve-a-module-specifier */
@@ -52,7 +54,13 @@ static bool resolve(gyre_module_loader *self, JSContext *ctx, const char *referr
         specifier[0] == '/' || starts_with(specifier, "./") || starts_with(specifier, "../");
     if (starts_with(specifier, "node:")) return refuse(ctx, specifier);
     if (!relative && !strchr(specifier, ':'))
-        return resolve_package((gyre_origin *)self, ctx, referrer, specifier, name);
+        return resolve_package((gyre_origin *)self, ctx, referrer, specifier, name) ||
+               refuse(ctx, specifier);
+    /* Tests and TypeScript are written for a bundler, which guesses extensions. */
+    if (specifier[0] == '.' && !gyre_web_script_name_is_url(referrer) &&
+        (gyre_js_provides_modules(ctx) || gyre_is_typescript(referrer)) &&
+        resolve_package((gyre_origin *)self, ctx, referrer, specifier, name))
+        return true;
     gyre_text base = {gyre_js_allocator(ctx)}, url = base;
     if (referrer[0] != '<') gyre_web_add_script_url(&base, referrer);
     bool ok = gyre_web_parse_url(ctx, &url, specifier, base.bytes);

@@ -24,19 +24,32 @@ struct gyre_world {
     /* The page as a run last left it, which the next may leave the same. */
     gyre_text page;
     uint64_t page_version;
+    gyre_rig rig; /* For a test. */
+    bool stops_when_loaded;
 };
 
 gyre_world *gyre_world_new(const gyre_program *program, const gyre_world_hooks *hooks,
                            gyre_heap_kind heap) {
-    gyre_world *world = gyre_allocate(&gyre_malloc_or_exit, sizeof *world);
+    gyre_world *world = program->loaded;
+    if (world && !world->rig.is_lent && heap == GYRE_HEAP_ARENA && !hooks->observer) {
+        gyre_rig_restore(&world->rig, world->heap, hooks->sink);
+        world->rig.is_lent = true;
+        world->hooks = *hooks;
+        world->hooks.sink = &world->rig.sink;
+        return world;
+    }
+    world = gyre_allocate(&gyre_malloc_or_exit, sizeof *world);
     *world = (gyre_world){.program = program, .hooks = *hooks, .heap_kind = heap};
+    gyre_rig_init(&world->rig, hooks->sink);
+    if (program->harness) world->hooks.sink = &world->rig.sink;
     gyre_origin_init(&world->origin, program->files, program->node.disk);
     world->page_host = (gyre_page_host){&world->origin.loader, program->hidden, program->actions,
                                         program->action_count, hooks->page_observer};
     world->page.allocator = &gyre_malloc_or_exit;
     world->heap = gyre_heap_new(heap, program->limits.heap_mb << 20);
     if (world->heap)
-        world->guard = gyre_guard_new(world->heap, &program->limits, hooks->sink, &world->escape);
+        world->guard =
+            gyre_guard_new(world->heap, &program->limits, world->hooks.sink, &world->escape);
     if (!world->guard || (program->real_clock && gyre_real_clock_new(&world->clock) != GYRE_OK))
         gyre_exit_for_memory();
     return world;
@@ -51,7 +64,7 @@ static void run_entry(void *data) {
         return;
     }
     gyre_dom_end_body(world->realm);
-    if (extension && strcasecmp(extension, ".mjs") == 0)
+    if (extension && (!strcasecmp(extension, ".mjs") || !strcasecmp(extension, ".mts")))
         gyre_js_run_module(world->realm, file->bytes, file->length, name);
     else
         gyre_js_run_script_or_module(world->realm, file->bytes, file->length, name);
@@ -107,7 +120,37 @@ static void finish_page(gyre_world *world) {
     if (world->page.length) sink->page(sink, world->page.bytes, world->page.length);
 }
 
+/* The same for a test, which is over at its first failure. */
+static gyre_ending take_test_turns(gyre_world *world) {
+    gyre_harness *harness = world->program->harness;
+    gyre_rig *rig = &world->rig;
+    rig->failed = false;
+    if (!world->loop) {
+        build(world);
+        harness->install(harness, world->realm, world->program->on_node);
+    }
+    gyre_test_stage stage;
+    do {
+        if (rig->failed || (stage = harness->advance(harness, world->realm)) == GYRE_TEST_OVER)
+            break;
+        if (stage != GYRE_LOADING && world->stops_when_loaded) return GYRE_PAUSED;
+        if (world->hooks.chooser)
+            gyre_loop_set_chooser(world->loop,
+                                  stage == GYRE_LOADING ? &rig->usual : world->hooks.chooser);
+        if (world->hooks.between_turns && !world->hooks.between_turns(world->hooks.context))
+            return GYRE_PAUSED;
+    } while (gyre_loop_step(world->loop) == GYRE_STEP_RAN);
+    const char *failure = rig->failed ? NULL : harness->conclude(harness, world->realm);
+    if (failure) rig->sink.fail(&rig->sink, failure, failure);
+    if (!failure && gyre_loop_status_of(world->loop)->refused) {
+        note_horizon(world);
+        return GYRE_CUT_AT_HORIZON;
+    }
+    return GYRE_FINISHED;
+}
+
 static gyre_ending take_turns(gyre_world *world) {
+    if (world->program->harness) return take_test_turns(world);
     if (!world->loop) build(world);
     gyre_step step;
     do {
@@ -135,6 +178,20 @@ gyre_ending gyre_world_run(gyre_world *world) {
                                                      : GYRE_STOPPED_BY_LIMIT;
 }
 
+gyre_world *gyre_world_load(const gyre_program *program, gyre_sink *sink) {
+    gyre_world *world = gyre_world_new(program, &(gyre_world_hooks){sink}, GYRE_HEAP_ARENA);
+    world->hooks.chooser = &world->rig.usual;
+    world->stops_when_loaded = true;
+    if (gyre_world_run(world) != GYRE_PAUSED) {
+        gyre_world_free(world);
+        return NULL;
+    }
+    world->stops_when_loaded = false;
+    gyre_world_prepare_for_snapshots(world);
+    gyre_rig_save(&world->rig, world->heap);
+    return world;
+}
+
 /* An arena is simply unmapped. Taking a plain heap apart proves that nothing leaks. */
 static void dismantle(gyre_world *world) {
     if (world->loop) {
@@ -150,9 +207,15 @@ static void dismantle(gyre_world *world) {
 
 void gyre_world_free(gyre_world *world) {
     if (!world) return;
+    if (world->rig.is_lent) {
+        world->rig.is_lent = false;
+        gyre_js_forget_agents();
+        return;
+    }
     if (world->heap_kind == GYRE_HEAP_PLAIN && !world->stopped) dismantle(world);
     gyre_js_forget_agents();
     gyre_text_free(&world->page);
+    gyre_rig_free(&world->rig);
     gyre_heap_free(world->heap);
     gyre_real_clock_free(world->clock);
     gyre_release(&gyre_malloc_or_exit, world);

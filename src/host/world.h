@@ -4,9 +4,12 @@
 
 #include "dom/dom.h"
 #include "host/files.h"
+#include "host/harness.h"
 #include "js/js.h"
 #include "js/limits.h"
 #include "node/node.h"
+
+typedef struct gyre_world gyre_world;
 
 /* What to run, and everything that it can see. The same for every schedule. */
 typedef struct {
@@ -21,6 +24,8 @@ typedef struct {
     uint64_t random_seed;
     gyre_time horizon; /* See gyre_loop_config. */
     uint32_t horizon_generation;
+    gyre_harness *harness; /* Set if the program is one test of its file. */
+    gyre_world *loaded;    /* From gyre_world_load, or NULL. New worlds start from it. */
 } gyre_program;
 
 /* All of these live outside the heap. Only the sink is required. */
@@ -43,8 +48,6 @@ typedef enum {
     GYRE_RAN_OUT_OF_TASKS,
 } gyre_ending;
 
-typedef struct gyre_world gyre_world;
-
 /* Sanitizers cannot see into an arena, so their builds use plain heaps unless told otherwise. */
 #ifdef GYRE_PLAIN_MALLOC
 #define GYRE_USUAL_HEAP GYRE_HEAP_PLAIN
@@ -56,6 +59,8 @@ typedef struct gyre_world gyre_world;
 gyre_world *gyre_world_new(const gyre_program *program, const gyre_world_hooks *hooks,
                            gyre_heap_kind heap);
 void gyre_world_free(gyre_world *world); /* Accepts NULL. */
+/* Runs a test file until it has loaded, and keeps that state. NULL if it failed to load. */
+gyre_world *gyre_world_load(const gyre_program *program, gyre_sink *sink);
 /* Goes on from wherever the heap now stands. */
 gyre_ending gyre_world_run(gyre_world *world);
 

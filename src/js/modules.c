@@ -1,6 +1,7 @@
 #include "js/modules.h"
 
 #include "js/agent.h"
+#include "js/provided.h"
 
 /* About what Chromium takes to fetch a module from a local server. */
 #define USUAL_FETCH_TIME (5 * GYRE_MS)
@@ -58,7 +59,10 @@ static char *resolve(JSContext *ctx, const char *referrer, const char *specifier
     gyre_text_add_string(&modules->referrer, referrer);
     gyre_text_add_string(&modules->specifier, specifier);
     gyre_text name = {gyre_js_allocator(ctx)};
-    bool found = loader->resolve(loader, ctx, referrer, specifier, &name);
+    JSValue provided = gyre_js_provided_exports(ctx, specifier);
+    if (JS_IsObject(provided)) gyre_text_format(&name, GYRE_PROVIDED_PREFIX "%s", specifier);
+    JS_FreeValue(ctx, provided);
+    bool found = name.length || loader->resolve(loader, ctx, referrer, specifier, &name);
     if (!found) blame_import(ctx);
     char *copy = found ? js_strdup(ctx, gyre_text_string(&name)) : NULL;
     gyre_text_free(&name);
@@ -145,7 +149,8 @@ static JSModuleDef *load(JSContext *ctx, const char *name, void *opaque, JSValue
     gyre_module_loader *loader = modules_of(ctx)->loader;
     size_t length;
     int json = wants_json(ctx, name, attributes);
-    JSModuleDef *made;
+    JSModuleDef *made = json ? NULL : gyre_js_provided_module(ctx, name);
+    if (made) return made;
     if (!json && loader->synthesize && loader->synthesize(loader, ctx, name, &made)) return made;
     const char *text = json < 0 ? NULL : loader->load(loader, ctx, name, &length);
     if (!text) {

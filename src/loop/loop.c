@@ -39,6 +39,11 @@ gyre_status gyre_loop_new_sibling(gyre_loop *loop, const char *name, gyre_loop *
     return add_loop(loop->line, name, out);
 }
 
+void gyre_loop_set_chooser(gyre_loop *loop, gyre_chooser *chooser) {
+    if (loop->line->config.chooser != chooser) loop->line->prepared = false;
+    loop->line->config.chooser = chooser;
+}
+
 void gyre_loop_set_hidden(gyre_loop *loop, bool hidden) {
     loop->hidden = hidden;
 }

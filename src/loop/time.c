@@ -24,6 +24,10 @@ gyre_time gyre_time_delayed(const timeline *line) {
     return line->delays.count ? GYRE_LAST(&line->delays)->total : 0;
 }
 
+gyre_time gyre_loop_injected_delay(const gyre_loop *loop) {
+    return gyre_time_delayed(loop->line);
+}
+
 static gyre_time delay_since(const timeline *line, gyre_time time) {
     size_t low = 0, high = line->delays.count;
     while (low < high) {

@@ -1,5 +1,6 @@
 /* `require`, and the running of a main file of either format. */
 #include "js/modules.h"
+#include "js/provided.h"
 #include "node/internal.h"
 #include "node/resolve.h"
 #include "node/tree.h"
@@ -112,8 +113,10 @@ static JSValue require(JSContext *ctx, JSValueConst self, int argc, JSValueConst
                                "The \"id\" argument must be of type string");
     const char *specifier = JS_ToCString(ctx, argv[0]), *referrer = JS_ToCString(ctx, data[0]);
     gyre_text path = {gyre_js_allocator(ctx)};
-    JSValue result = JS_EXCEPTION;
-    if (gyre_node_resolve(ctx, gyre_node_config_of(ctx)->disk, GYRE_RESOLVE_REQUIRE, referrer,
+    JSValue result = action == LOAD ? gyre_js_provided_exports(ctx, specifier) : JS_UNDEFINED;
+    if (!JS_IsObject(result)) result = JS_EXCEPTION;
+    if (JS_IsException(result) &&
+        gyre_node_resolve(ctx, gyre_node_config_of(ctx)->disk, GYRE_RESOLVE_REQUIRE, referrer,
                           specifier, &path)) {
         if (action == RESOLVE)
             result = JS_NewString(ctx, path.bytes[0] == '/' ? path.bytes : specifier);

@@ -1,8 +1,10 @@
 /* The names in capitals are those of the algorithm in Node's documentation of ES modules. */
 #include "node/resolve.h"
 
+#include "js/provided.h"
 #include "node/internal.h"
 #include "node/tree.h"
+#include "syntax/types.h"
 
 #include <ctype.h>
 #include <stdlib.h>
@@ -82,17 +84,34 @@ static const char *string_in(JSContext *ctx, JSValueConst manifest, const char *
     return text;
 }
 
+/* Test runners and TypeScript's tools guess where Node does not. */
+static bool is_lenient(const resolution *self) {
+    return gyre_js_provides_modules(self->ctx) || gyre_is_typescript(self->referrer);
+}
+
+/* TypeScript has "./a.js" mean a.ts, from which that would be compiled. */
+static bool try_typescript(const resolution *self, const char *path) {
+    size_t length = strlen(path);
+    if (!is_lenient(self) || length < 3 || strcmp(path + length - 2, "js") != 0) return false;
+    gyre_text_truncate(self->out, 0);
+    gyre_text_format(self->out, "%.*sts", (int)length - 2, path);
+    return gyre_is_typescript(self->out->bytes) && entry_at(self, self->out->bytes, false);
+}
+
 /* Tries `path` with each ending, from the one numbered `first` to the one before `end`. */
 static bool try_endings(const resolution *self, const char *path, size_t first, size_t end) {
-    static const char *const endings[] = {"", ".js", ".json", "/index.js", "/index.json"};
+    static const char *const endings[] = {"",          ".js",         ".json",    ".ts",
+                                          "/index.js", "/index.json", "/index.ts"};
     for (size_t i = first; i < end; i++) {
         gyre_text_truncate(self->out, 0);
         gyre_text_format(self->out, "%s%s", path, endings[i]);
-        if (entry_at(self, self->out->bytes, false)) return true;
+        if (entry_at(self, self->out->bytes, false) &&
+            (!strstr(endings[i], ".ts") || is_lenient(self)))
+            return true;
     }
     return false;
 }
-enum { EXACT = 0, EXTENSIONS = 1, INDEXES = 3, ALL_ENDINGS = 5 };
+enum { EXACT = 0, EXTENSIONS = 1, INDEXES = 4, ALL_ENDINGS = 7 };
 
 static result find_main(const resolution *self, const char *folder) {
     static const char *const fields[] = {"browser", "module", "main"};
@@ -114,10 +133,11 @@ static result find_main(const resolution *self, const char *folder) {
 
 static result find_file(const resolution *self, const char *folder, const char *relative) {
     gyre_text path = path_in(self, folder, relative);
-    bool guesses = self->mode != GYRE_RESOLVE_IMPORT,
+    bool guesses = self->mode != GYRE_RESOLVE_IMPORT || is_lenient(self),
          names_folder = *relative && relative[strlen(relative) - 1] == '/';
     result outcome =
-        !names_folder && try_endings(self, path.bytes, EXACT, guesses ? INDEXES : EXTENSIONS)
+        !names_folder && (try_endings(self, path.bytes, EXACT, guesses ? INDEXES : EXTENSIONS) ||
+                          try_typescript(self, path.bytes))
             ? FOUND
             : NO_MATCH;
     if (!outcome && entry_at(self, path.bytes, true)) {

@@ -3,6 +3,7 @@
 #include "js/repairs/sources.h"
 #include "js/tracer.h"
 #include "syntax/probes.h"
+#include "syntax/types.h"
 
 #include <inttypes.h>
 #include <stdio.h>
@@ -117,8 +118,8 @@ static gyre_source_file *add_probes(JSContext *ctx, compilation job, bool is_eva
     return NULL;
 }
 
-static JSValue compile(JSContext *ctx, JSValueConst self, const char *text, size_t length,
-                       const char *file, int flags, int scope) {
+static JSValue compile_javascript(JSContext *ctx, JSValueConst self, const char *text,
+                                  size_t length, const char *file, int flags, int scope) {
     compilation job = {self, text, length, file, flags, scope};
     bool is_eval = strcmp(file, GYRE_EVAL_FILE) == 0;
     const gyre_source_file *traced = gyre_js_tracing ? add_probes(ctx, job, is_eval) : NULL;
@@ -149,6 +150,31 @@ static JSValue compile(JSContext *ctx, JSValueConst self, const char *text, size
     if (sound) return compile_plainly(ctx, job);
     explain_failure(ctx, job, site.line);
     return JS_EXCEPTION;
+}
+
+static JSValue throw_type_problem(JSContext *ctx, const char *file, gyre_type_problem problem) {
+    if (!problem.feature)
+        return JS_ThrowSyntaxError(ctx, "%s:%u is not TypeScript that gyre can read", file,
+                                   problem.line);
+    gyre_text what = {gyre_js_allocator(ctx)};
+    gyre_text_format(&what, "TypeScript's %s, at %s:%u,", problem.feature, file, problem.line);
+    gyre_js_refuse(ctx, what.bytes, "it only erases types, as Node does; compile the file first");
+    gyre_text_free(&what);
+    return JS_EXCEPTION;
+}
+
+static JSValue compile(JSContext *ctx, JSValueConst self, const char *text, size_t length,
+                       const char *file, int flags, int scope) {
+    if (!gyre_is_typescript(file))
+        return compile_javascript(ctx, self, text, length, file, flags, scope);
+    char *erased = gyre_copy_text(gyre_js_allocator(ctx), text, length);
+    gyre_type_problem problem = gyre_erase_types(text, length, erased);
+    gyre_sources_add(ctx, file, text, length, NULL)->is_document = true;
+    JSValue result = problem.line
+                         ? throw_type_problem(ctx, file, problem)
+                         : compile_javascript(ctx, self, erased, length, file, flags, scope);
+    gyre_release(gyre_js_allocator(ctx), erased);
+    return result;
 }
 
 static JSValue function_to_string(JSContext *ctx, JSValueConst self, int argc, JSValueConst *argv) {

@@ -1,0 +1,2 @@
+// The fake timers ask for `util` only where there is a `process`.
+module.exports = globalThis.process?.getBuiltinModule?.('util');

@@ -1,0 +1,103 @@
+/* gyre test */
+#include "cli/options.h"
+#include "test/suite.h"
+
+#include <errno.h>
+
+enum { EXIT_INTERRUPTED = 130 };
+
+static bool open_file(const void *context, const char *path, gyre_program *program) {
+    cli_options options = *(const cli_options *)context;
+    options.file = path;
+    return cli_open_program(&options, program);
+}
+
+static void add_command(const void *context, gyre_text *text, const char *verb, const char *path,
+                        const char *test, bool on_node) {
+    const cli_options *options = context;
+    cli_add_shell_word(text, options->program_name);
+    gyre_text_format(text, " %s %s", verb, path[0] == '-' ? "./" : "");
+    cli_add_shell_word(text, path);
+    gyre_text_add_string(text, " --test ");
+    cli_add_shell_word(text, test);
+    if (on_node && !options->host) gyre_text_add_string(text, " --host node");
+    gyre_text_add_string(text, gyre_text_string(&options->input_options));
+}
+
+static bool find_files(const cli_options *options, gyre_suite *suite) {
+    if (!options->paths.count && !gyre_suite_add_path(suite, "."))
+        return cli_refuse("this folder cannot be searched: %s", strerror(errno));
+    GYRE_EACH (const char *, path, &options->paths)
+        if (!gyre_suite_add_path(suite, *path))
+            return cli_refuse("%s cannot be read: %s", *path, strerror(errno));
+    return suite->files.count ||
+           cli_refuse("there are no test files: none is named like a.test.js or a.spec.ts, and "
+                      "none is in a folder named test or __tests__");
+}
+
+static int exit_status(const cli_options *options, const gyre_suite *suite) {
+    if (gyre_suite_count(suite, GYRE_FAILED)) return 1;
+    if (suite->was_interrupted) return EXIT_INTERRUPTED;
+    if (gyre_suite_count(suite, GYRE_NOT_RUN)) return EXIT_INCOMPLETE;
+    GYRE_EACH (gyre_test_file, file, &suite->files)
+        if (file->results.count) return 0;
+    if (options->shards > 1) return 0;
+    cli_refuse(options->filter ? "no test's name matches --filter" : "the files declare no tests");
+    return EXIT_USAGE;
+}
+
+static int run_suite(const cli_options *options, const gyre_test_reporter *reporter,
+                     const regex_t *filter) {
+    gyre_suite suite = {0};
+    gyre_suite_config config = {cli_search_config(options, NULL),
+                                filter,
+                                options->jobs,
+                                options->shards ? options->shard - 1 : 0,
+                                GYRE_MAX(options->shards, 1),
+                                options->host,
+                                reporter,
+                                options,
+                                open_file,
+                                cli_close_program,
+                                add_command};
+    config.search.progress = NULL;
+    config.search.jobs = 1;
+    config.search.shard = config.search.shards = 0;
+    int status = EXIT_USAGE;
+    if (find_files(options, &suite)) {
+        gyre_suite_run(&suite, &config);
+        status = exit_status(options, &suite);
+    }
+    gyre_suite_free(&suite);
+    return status;
+}
+
+/* Bad usage is said once, here, and not by the worker of each file. */
+static bool options_are_sound(const cli_options *options) {
+    cli_options trial = *options;
+    gyre_program program;
+    trial.file = "test.js";
+    trial.files = gyre_files_new(trial.file);
+    if (!cli_open_program(&trial, &program)) return false;
+    cli_close_program(&program);
+    return true;
+}
+
+int cli_test(const cli_options *options, const gyre_program *program) {
+    const char *name = options->reporter ? options->reporter : options->json ? "json" : "readable";
+    const gyre_test_reporter *reporter = gyre_test_reporter_named(name);
+    if (!reporter) cli_refuse("--reporter takes readable, tap, junit or json, not '%s'", name);
+    if (!reporter || !options_are_sound(options)) return EXIT_USAGE;
+    if (!options->filter) return run_suite(options, reporter, NULL);
+    regex_t filter;
+    int problem = regcomp(&filter, options->filter, REG_EXTENDED | REG_NOSUB);
+    if (problem) {
+        char reason[128];
+        regerror(problem, &filter, reason, sizeof reason);
+        cli_refuse("--filter takes a regular expression, not '%s': %s", options->filter, reason);
+        return EXIT_USAGE;
+    }
+    int status = run_suite(options, reporter, &filter);
+    regfree(&filter);
+    return status;
+}

@@ -1,0 +1,213 @@
+#include "test/harness.h"
+
+#include "js/binding.h"
+#include "js/bundle.h"
+#include "js/modules.h"
+#include "js/provided.h"
+
+#include <stdio.h>
+#include <string.h>
+
+/* Work that a test leaves behind may still throw, so it runs on, but it may never end. */
+enum { TURNS_AFTER_THE_END = 100 };
+
+typedef enum { EVALUATING, COLLECTING, RUNNING, FINISHED } progress;
+
+typedef struct {
+    gyre_test_harness *owner;
+    bool on_node;
+    progress progress;
+    uint64_t finished_in_turn;
+    /* The test or hook that is running. */
+    char step[32];
+    gyre_time started, timeout;
+    char verdict[256];
+} run_state;
+
+static gyre_allocator *const memory = &gyre_malloc_or_exit;
+
+static run_state *state_of(JSContext *ctx) {
+    static const gyre_js_state_type type = {sizeof(run_state)};
+    return gyre_js_state(ctx, &type);
+}
+
+static JSValue make_native(JSContext *ctx);
+static const gyre_bundle *const all_bundles[5];
+static const gyre_bundle native_bundle = {"gyre:native", .make = make_native};
+GYRE_BUNDLE(test_frameworks, all_bundles);
+GYRE_BUNDLE(test_expect, all_bundles);
+GYRE_BUNDLE(test_fake_timers, all_bundles);
+static const gyre_bundle *const all_bundles[5] = {&native_bundle, &test_frameworks_bundle,
+                                                  &test_expect_bundle, &test_fake_timers_bundle};
+
+static void call_glue(JSContext *ctx, const char *name, const char *argument) {
+    gyre_js_enter(ctx);
+    JSValueConst exports = gyre_js_bundle(ctx, &test_frameworks_bundle);
+    JSValue function = JS_IsException(exports) ? exports : JS_GetPropertyStr(ctx, exports, name);
+    JSValue text = JS_NewString(ctx, argument);
+    if (JS_IsException(function))
+        gyre_js_report_pending(ctx);
+    else
+        JS_FreeValue(ctx, gyre_js_call_reporting(ctx, function, JS_UNDEFINED, 1, &text));
+    JS_FreeValue(ctx, text);
+    JS_FreeValue(ctx, function);
+    gyre_js_leave(ctx);
+}
+
+static void collect(void *ctx) {
+    call_glue(ctx, "warm", "");
+    call_glue(ctx, "collect", "");
+}
+
+static void start_test(void *ctx) {
+    call_glue(ctx, "run", state_of(ctx)->owner->wanted);
+}
+
+/* A timeout is no timer, which a schedule could fire early. It is measured on this clock. */
+static gyre_time undelayed_time(JSContext *ctx) {
+    return gyre_loop_now(gyre_js_loop(ctx)) - gyre_loop_injected_delay(gyre_js_loop(ctx));
+}
+
+static bool has_timed_out(JSContext *ctx) {
+    run_state *state = state_of(ctx);
+    if (!state->verdict[0] && state->timeout &&
+        undelayed_time(ctx) - state->started > state->timeout)
+        snprintf(state->verdict, sizeof state->verdict,
+                 "Timed out: %s took more than %lld ms, not counting delay that gyre added",
+                 state->step, (long long)(state->timeout / GYRE_MS));
+    return state->verdict[0];
+}
+
+/* declare(name, mode) */
+static JSValue declare(JSContext *ctx, JSValueConst self, int argc, JSValueConst *argv) {
+    gyre_test_harness *owner = state_of(ctx)->owner;
+    if (owner->is_listed) return JS_UNDEFINED;
+    const char *name = JS_ToCString(ctx, argv[0]);
+    GYRE_PUSH(memory, &owner->tests,
+              (gyre_test){gyre_copy_text(memory, name, strlen(name)), JS_VALUE_GET_INT(argv[1])});
+    JS_FreeCString(ctx, name);
+    return JS_UNDEFINED;
+}
+
+static JSValue collected(JSContext *ctx, JSValueConst self, int argc, JSValueConst *argv) {
+    static const gyre_work_type type = {"test started", start_test};
+    state_of(ctx)->owner->is_listed = true;
+    state_of(ctx)->progress = RUNNING;
+    gyre_loop_post(gyre_js_loop(ctx), GYRE_SOURCE_SCRIPT, (gyre_work){&type, ctx}, NULL);
+    return JS_UNDEFINED;
+}
+
+/* beginStep(what) */
+static JSValue begin_step(JSContext *ctx, JSValueConst self, int argc, JSValueConst *argv) {
+    run_state *state = state_of(ctx);
+    if (has_timed_out(ctx)) return JS_UNDEFINED;
+    const char *step = JS_ToCString(ctx, argv[0]);
+    snprintf(state->step, sizeof state->step, "%s", step);
+    JS_FreeCString(ctx, step);
+    state->started = undelayed_time(ctx);
+    return JS_UNDEFINED;
+}
+
+/* limitStep(ms), where 0 is no limit. */
+static JSValue limit_step(JSContext *ctx, JSValueConst self, int argc, JSValueConst *argv) {
+    double ms;
+    if (JS_ToFloat64(ctx, &ms, argv[0])) return JS_EXCEPTION;
+    state_of(ctx)->timeout = ms > 0 && ms <= INT32_MAX ? (gyre_time)(ms * GYRE_MS) : 0;
+    return JS_UNDEFINED;
+}
+
+/* finish(wasSkipped) */
+static JSValue finish(JSContext *ctx, JSValueConst self, int argc, JSValueConst *argv) {
+    run_state *state = state_of(ctx);
+    has_timed_out(ctx);
+    state->timeout = 0;
+    state->progress = FINISHED;
+    state->finished_in_turn = gyre_loop_status_of(gyre_js_loop(ctx))->turns;
+    state->owner->ran_to_end |= !JS_ToBool(ctx, argv[0]);
+    return JS_UNDEFINED;
+}
+
+static JSValue fail(JSContext *ctx, JSValueConst self, int argc, JSValueConst *argv) {
+    if (!has_timed_out(ctx)) gyre_js_fail(ctx, "Failed:", argv[0]);
+    return JS_UNDEFINED;
+}
+
+static JSValue refuse(JSContext *ctx, JSValueConst self, int argc, JSValueConst *argv) {
+    const char *what = JS_ToCString(ctx, argv[0]), *instead = JS_ToCString(ctx, argv[1]);
+    if (what && instead) gyre_js_refuse(ctx, what, instead);
+    JS_FreeCString(ctx, what);
+    JS_FreeCString(ctx, instead);
+    return JS_EXCEPTION;
+}
+
+static JSValue provide(JSContext *ctx, JSValueConst self, int argc, JSValueConst *argv) {
+    gyre_js_provide_modules(ctx, JS_DupValue(ctx, argv[0]));
+    return JS_UNDEFINED;
+}
+
+static JSValue file_mentions(JSContext *ctx, const char *name, const char *word) {
+    const gyre_file *file = gyre_files_read_text(state_of(ctx)->owner->files, name);
+    return JS_NewBool(ctx, !file->problem && strstr(file->bytes, word));
+}
+
+static JSValue make_native(JSContext *ctx) {
+    static const JSCFunctionListEntry functions[] = {
+        GYRE_JS_METHOD("declare", 2, declare),      GYRE_JS_METHOD("collected", 0, collected),
+        GYRE_JS_METHOD("beginStep", 1, begin_step), GYRE_JS_METHOD("limitStep", 1, limit_step),
+        GYRE_JS_METHOD("finish", 1, finish),        GYRE_JS_METHOD("fail", 1, fail),
+        GYRE_JS_METHOD("refuse", 2, refuse),        GYRE_JS_METHOD("provide", 1, provide),
+    };
+    const char *entry = gyre_files_entry(state_of(ctx)->owner->files);
+    JSValue native = JS_NewObject(ctx);
+    JS_SetPropertyFunctionList(ctx, native, functions, GYRE_COUNT(functions));
+    JS_SetPropertyStr(ctx, native, "onNode", JS_NewBool(ctx, state_of(ctx)->on_node));
+    JS_SetPropertyStr(ctx, native, "usesMocha", file_mentions(ctx, "package.json", "\"mocha\""));
+    JS_SetPropertyStr(ctx, native, "usesExpect", file_mentions(ctx, entry, "expect("));
+    return native;
+}
+
+static void install(gyre_harness *harness, JSContext *ctx, bool on_node) {
+    *state_of(ctx) = (run_state){(gyre_test_harness *)harness, on_node};
+    call_glue(ctx, "install", "");
+}
+
+static gyre_test_stage advance(gyre_harness *harness, JSContext *ctx) {
+    static const gyre_work_type type = {"tests collected", collect};
+    run_state *state = state_of(ctx);
+    gyre_loop *loop = gyre_js_loop(ctx);
+    const gyre_loop_status *status = gyre_loop_status_of(loop);
+    if (has_timed_out(ctx) || gyre_js_is_halted(ctx)) return GYRE_TEST_OVER;
+    if (state->progress == EVALUATING && status->turns && !gyre_js_module_is_waiting(ctx)) {
+        state->progress = COLLECTING;
+        gyre_loop_post(loop, GYRE_SOURCE_SCRIPT, (gyre_work){&type, ctx}, NULL);
+    }
+    if (state->progress < RUNNING) return GYRE_LOADING;
+    if (state->progress == RUNNING || status->turns < state->finished_in_turn + TURNS_AFTER_THE_END)
+        return GYRE_TESTING;
+    gyre_js_sample(ctx, "work that went on after the test");
+    return GYRE_TEST_OVER;
+}
+
+static const char *conclude(gyre_harness *harness, JSContext *ctx) {
+    run_state *state = state_of(ctx);
+    if (has_timed_out(ctx)) return state->verdict;
+    if (state->progress == FINISHED) return NULL;
+    snprintf(state->verdict, sizeof state->verdict, "Hung: %s never finished",
+             state->progress == RUNNING ? state->step : "loading the file");
+    return state->verdict;
+}
+
+gyre_test_harness *gyre_test_harness_attach(gyre_program *program, const char *wanted) {
+    gyre_test_harness *self = gyre_allocate(memory, sizeof *self);
+    *self = (gyre_test_harness){{install, advance, conclude}, program->files, wanted};
+    program->harness = &self->harness;
+    return self;
+}
+
+void gyre_test_harness_free(gyre_harness *harness) {
+    gyre_test_harness *self = (gyre_test_harness *)harness;
+    if (!self) return;
+    GYRE_EACH (gyre_test, test, &self->tests) gyre_release(memory, test->name);
+    GYRE_VECTOR_FREE(memory, &self->tests);
+    gyre_release(memory, self);
+}

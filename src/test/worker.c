@@ -1,0 +1,245 @@
+#include "test/worker.h"
+
+#include "check/report.h"
+#include "node/resolve.h"
+#include "test/harness.h"
+
+#include <string.h>
+
+#define FILE_FAILURE_NAME "(loading the file)"
+
+typedef struct {
+    const gyre_suite_config *config;
+    const char *path;
+    FILE *parent;
+    gyre_program program;
+    gyre_test_harness *harness;
+    GYRE_VECTOR(const gyre_test *) chosen;
+} worker;
+
+static gyre_allocator *const memory = &gyre_malloc_or_exit;
+
+/* Frees the result. */
+static void send(worker *self, gyre_record_kind kind, size_t index, gyre_test_result *result) {
+    gyre_test_record record = {kind, index, *result};
+    fwrite(&record, sizeof record, 1, self->parent);
+    for (const gyre_text *field = result->fields; field < result->fields + GYRE_FIELD_COUNT;
+         field++)
+        fwrite(gyre_text_string(field), 1, field->length, self->parent);
+    if (kind != GYRE_RECORD_LISTED) fflush(self->parent);
+    gyre_test_result_free(result);
+}
+
+static void add_lines(gyre_text *text, gyre_lines lines) {
+    for (gyre_line line; gyre_lines_next(&lines, &line);) {
+        gyre_text_add(text, line.text, line.length);
+        if (lines.length) gyre_text_add_string(text, "\n");
+    }
+}
+
+static const char *kind_of(const char *message) {
+    static const struct {
+        const char *start, *kind;
+    } kinds[] = {{"Failed: Assertion", "assertion"},
+                 {"Failed:", "error"},
+                 {"Uncaught (in promise)", "unhandled rejection"},
+                 {"Uncaught", "uncaught error"},
+                 {"Hung:", "hang"},
+                 {"Timed out:", "timeout"},
+                 {"Exited", "exit"}};
+    if (strstr(message, " is not provided by gyre")) return "refused";
+    for (size_t i = 0; i < GYRE_COUNT(kinds); i++)
+        if (strncmp(message, kinds[i].start, strlen(kinds[i].start)) == 0) return kinds[i].kind;
+    return "limit";
+}
+
+static void add_failure(gyre_test_result *result, gyre_lines errors, const char *reports) {
+    gyre_text *fields = result->fields;
+    result->status = GYRE_FAILED;
+    add_lines(&fields[GYRE_FIELD_MESSAGE], errors);
+    gyre_text_add_string(&fields[GYRE_FIELD_KIND],
+                         kind_of(gyre_text_string(&fields[GYRE_FIELD_MESSAGE])));
+    gyre_text_add(&fields[GYRE_FIELD_REPORT], reports, GYRE_MAX(strlen(reports), 1) - 1);
+}
+
+static void add_notes(gyre_test_result *result, const gyre_transcript *transcript) {
+    gyre_text *notes = &result->fields[GYRE_FIELD_NOTES];
+    GYRE_EACH (char *, note, &transcript->notes)
+        gyre_text_format(notes, "%s%s", notes->length ? "\n" : "", *note);
+}
+
+static void add_commands(const worker *self, gyre_test_result *result) {
+    for (gyre_test_field field = GYRE_FIELD_REPLAY; field <= GYRE_FIELD_PICTURE; field++) {
+        gyre_text *command = &result->fields[field];
+        self->config->add_command(self->config->context, command,
+                                  field == GYRE_FIELD_REPLAY ? "run" : "view", self->path,
+                                  self->harness->wanted, self->program.on_node);
+        gyre_text_format(command, " --schedule %s", result->fields[GYRE_FIELD_SCHEDULE].bytes);
+    }
+}
+
+/* The search keeps no logs, so the schedule runs once more. */
+static void add_log(const worker *self, const gyre_schedule *schedule, gyre_text *log) {
+    gyre_transcript transcript;
+    gyre_replayer replayer;
+    gyre_transcript_init(&transcript);
+    gyre_replayer_init(&replayer, schedule);
+    gyre_world *world = gyre_world_new(
+        &self->program, &(gyre_world_hooks){&transcript.sink, &replayer.chooser}, GYRE_USUAL_HEAP);
+    gyre_world_run(world);
+    gyre_world_free(world);
+    add_lines(log, gyre_lines_of(&transcript.console));
+    gyre_transcript_free(&transcript);
+}
+
+static void judge(const worker *self, const gyre_search *search, gyre_test_result *result) {
+    gyre_text *fields = result->fields;
+    const gyre_outcome *shown = search->outcomes.all.count ? search->outcomes.all.items[0] : NULL;
+    GYRE_EACH (gyre_outcome *, outcome, &search->outcomes.all)
+        if (!shown->errors.length && (*outcome)->errors.length) shown = *outcome;
+    if (!shown || (!shown->errors.length && gyre_search_interrupted)) return;
+    result->schedules = search->schedules;
+    result->seconds = search->seconds;
+    add_log(self, &shown->schedule, &fields[GYRE_FIELD_LOG]);
+    add_notes(result, &search->transcript);
+    if (!shown->errors.length) {
+        result->status = self->harness->ran_to_end ? GYRE_PASSED : GYRE_SKIPPED;
+        result->is_proved = search->verdict == GYRE_GUARANTEED;
+        gyre_report_add_untried(&fields[GYRE_FIELD_COVERAGE], search);
+        return;
+    }
+    add_failure(result, shown->errors, shown->reports);
+    gyre_schedule_write(&fields[GYRE_FIELD_SCHEDULE], &shown->schedule);
+    add_commands(self, result);
+    result->is_flaky = shown->schedule.count;
+    if (result->is_flaky) gyre_report_add_race(&fields[GYRE_FIELD_RACE], &self->program, shown);
+}
+
+static void explore(worker *self, size_t index) {
+    const gyre_test *test = self->chosen.items[index];
+    if (test->mode != GYRE_TEST_RUNS) return;
+    self->harness->wanted = test->name;
+    self->harness->ran_to_end = false;
+    gyre_search_config config = self->config->search;
+    config.program = &self->program;
+    config.only_failures_matter = true;
+    gyre_search search;
+    gyre_search_run(&search, &config);
+    gyre_test_result result;
+    gyre_test_result_init(&result);
+    gyre_text_add_string(&result.fields[GYRE_FIELD_NAME], test->name);
+    judge(self, &search, &result);
+    for (gyre_test_field field = GYRE_FIELD_RACE; field <= GYRE_FIELD_COVERAGE; field++)
+        if (result.fields[field].length) /* These two end in a newline. */
+            gyre_text_truncate(&result.fields[field], result.fields[field].length - 1);
+    gyre_search_free(&search);
+    send(self, GYRE_RECORD_RESULT, index, &result);
+}
+
+/* Whether the text calls require, or imports one of Node's modules. */
+static bool asks_for_node(const char *text) {
+    regex_t import;
+    regmatch_t found[4];
+    regcomp(&import, "(from|import|[^.]require)[[:space:](]*['\"]([^'\"\n]{1,40})", REG_EXTENDED);
+    bool asks = false;
+    for (; !asks && regexec(&import, text, 3, found, 0) == 0; text += found[0].rm_eo) {
+        char name[48];
+        snprintf(name, sizeof name, "%.*s", (int)(found[2].rm_eo - found[2].rm_so),
+                 text + found[2].rm_so);
+        asks = found[1].rm_eo - found[1].rm_so > (regoff_t)strlen("import") ||
+               gyre_node_builtin_name(name);
+    }
+    regfree(&import);
+    return asks;
+}
+
+static bool load(worker *self, gyre_test_result *failure) {
+    gyre_transcript transcript;
+    gyre_transcript_init(&transcript);
+    gyre_world *loaded = self->program.loaded = gyre_world_load(&self->program, &transcript.sink);
+    if (!loaded && !failure->status) {
+        add_failure(failure, gyre_lines_of(&transcript.errors),
+                    gyre_text_string(&transcript.reports));
+        add_lines(&failure->fields[GYRE_FIELD_LOG], gyre_lines_of(&transcript.console));
+        add_notes(failure, &transcript);
+    } else if (!loaded && strcmp(gyre_text_string(&transcript.reports), "") != 0 &&
+               !strstr(transcript.reports.bytes, failure->fields[GYRE_FIELD_MESSAGE].bytes)) {
+        gyre_text *report = &failure->fields[GYRE_FIELD_REPORT];
+        gyre_text_format(report, "\nThat was in the browser. On Node:\n%.*s",
+                         (int)transcript.reports.length - 1, transcript.reports.bytes);
+    }
+    gyre_transcript_free(&transcript);
+    return loaded;
+}
+
+static void name_jsx(gyre_test_result *failure) {
+    gyre_text *fields = failure->fields;
+    if (!strstr(gyre_text_string(&fields[GYRE_FIELD_MESSAGE]), "token in expression: '<'")) return;
+    gyre_text_free(&fields[GYRE_FIELD_KIND]);
+    gyre_text_add_string(&fields[GYRE_FIELD_KIND], "refused");
+    for (gyre_test_field field = GYRE_FIELD_MESSAGE; field <= GYRE_FIELD_REPORT; field++)
+        gyre_text_add_string(&fields[field], "\nJSX is not provided by gyre: compile it first");
+}
+
+/* What the file imports may need Node where its own text does not show it. */
+static bool load_on_either_host(worker *self, gyre_test_result *failure) {
+    gyre_program *program = &self->program;
+    bool may_choose = !self->config->host_is_given && !program->on_node && !program->hidden;
+    const char *entry = gyre_files_entry(program->files);
+    if (may_choose)
+        program->on_node = asks_for_node(gyre_files_read_text(program->files, entry)->bytes);
+    if (load(self, failure)) return true;
+    if (may_choose && !program->on_node) {
+        program->on_node = true;
+        if (load(self, failure)) return true;
+    }
+    name_jsx(failure);
+    return false;
+}
+
+static void list_tests(worker *self, size_t file) {
+    const gyre_suite_config *config = self->config;
+    static const gyre_test_status statuses[] = {GYRE_NOT_RUN, GYRE_SKIPPED, GYRE_TODO};
+    size_t number = file; /* Each file starts one shard on, so that short ones are spread too. */
+    GYRE_EACH (gyre_test, test, &self->harness->tests) {
+        if (config->filter && regexec(config->filter, test->name, 0, NULL, 0) != 0) continue;
+        if (number++ % config->shards != config->shard) continue;
+        GYRE_PUSH(memory, &self->chosen, test);
+        gyre_test_result result;
+        gyre_test_result_init(&result);
+        result.status = statuses[test->mode];
+        gyre_text_add_string(&result.fields[GYRE_FIELD_NAME], test->name);
+        send(self, GYRE_RECORD_LISTED, 0, &result);
+    }
+}
+
+void gyre_test_work(const gyre_suite *suite, size_t file, const gyre_suite_config *config,
+                    gyre_test_claims claims, FILE *parent) {
+    worker self = {config, suite->files.items[file].path, parent};
+    gyre_test_result failure;
+    gyre_test_result_init(&failure);
+    gyre_text_add_string(&failure.fields[GYRE_FIELD_NAME], FILE_FAILURE_NAME);
+    bool is_jsx = self.path[strlen(self.path) - 1] == 'x' && strchr(self.path, '.');
+    bool is_open = !is_jsx && config->open(config->context, self.path, &self.program);
+    if (is_open)
+        self.harness = gyre_test_harness_attach(&self.program, "");
+    else if (is_jsx)
+        gyre_test_result_fail(&failure, "refused", "JSX is not provided by gyre: compile it first");
+    else
+        gyre_test_result_fail(&failure, "error", "It cannot be run; standard error says why");
+    if (is_open && load_on_either_host(&self, &failure))
+        list_tests(&self, file);
+    else
+        send(&self, GYRE_RECORD_LISTED, 0, &failure);
+    send(&self, GYRE_RECORD_END_OF_LIST, 0, &failure);
+
+    for (size_t index; !gyre_search_interrupted &&
+                       (index = atomic_fetch_add(claims.next, 1)) < self.chosen.count;) {
+        *claims.held = index;
+        explore(&self, index);
+        *claims.held = SIZE_MAX;
+    }
+    GYRE_VECTOR_FREE(memory, &self.chosen);
+    gyre_world_free(self.program.loaded);
+    if (is_open) config->close(&self.program);
+}

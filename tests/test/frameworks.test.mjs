@@ -1,0 +1,148 @@
+// What `gyre test` makes of each framework's tests.
+import assert from 'node:assert/strict';
+import { test } from 'node:test';
+import { explore, verdicts } from './support.mjs';
+
+const nodeTest = "import { test, describe, it, before, beforeEach, afterEach, after, mock } from 'node:test'; import assert from 'node:assert/strict';\n";
+
+test('each kind of failure is named, on both hosts', () => {
+  const source = `
+    it('passes', async () => { await new Promise((resolve) => setTimeout(resolve, 10)); });
+    it('assertion', () => expect(1).toBe(2));
+    it('error', () => { null.x; });
+    it('uncaught', (done) => { setTimeout(() => { throw new Error('x'); }); setTimeout(done, 5); });
+    it('rejection', () => { Promise.reject(new Error('x')); });
+    it('after the end', () => { setTimeout(() => { throw new Error('x'); }, 50); });
+    it('hang', () => new Promise(() => {}));
+    it('slow', (done) => { setTimeout(done, 6000); });
+    it('own timeout', function (done) { this.timeout(20); setTimeout(done, 30); });
+    it('polls for ever', (done) => { setInterval(() => {}, 100); });
+    it('done twice', (done) => { done(); done(); });
+    it('leaves an interval', () => { setInterval(() => {}, 100); });
+    it('module mock', () => { jest.mock('./a'); });
+    it('snapshot', () => expect(1).toMatchSnapshot());
+    it('too few', () => { expect.assertions(1); });
+    it('skips itself', function () { this.skip(); });
+    it.skip('skipped', () => { throw 1; });
+    it.todo('later');`;
+  for (const host of ['browser', 'node']) {
+    assert.deepEqual(verdicts({ 'a.test.js': source }, '--host', host), {
+      passes: 'proved', assertion: 'assertion', error: 'error', uncaught: 'uncaught error', rejection: 'unhandled rejection',
+      'after the end': 'uncaught error', hang: 'hang', slow: 'timeout', 'own timeout': 'timeout', 'polls for ever': 'timeout',
+      'done twice': 'error', 'leaves an interval': 'sampled', 'module mock': 'refused', snapshot: 'refused', 'too few': 'assertion',
+      'skips itself': 'skipped', skipped: 'skipped', later: 'todo',
+    });
+  }
+});
+
+test('a timeout leaves out the delay that a schedule adds', () => {
+  const browser = `it('a', async () => {
+    setTimeout(() => {}, 900);
+    await new Promise((resolve) => { const { port1, port2 } = new MessageChannel(); port1.onmessage = resolve; port2.postMessage(0); });
+  }, 50);`;
+  const node = `${nodeTest} import { stat } from 'node:fs/promises';
+    test('b', { timeout: 50 }, async () => { setTimeout(() => {}, 3000); await stat('.'); });`;
+  for (const result of explore({ 'a.test.js': browser, 'b.test.mjs': node }).tests) {
+    assert.equal(result.status, 'passed', result.report);
+    assert.ok(result.schedules > 1);
+  }
+});
+
+test('logs may differ, and each test starts from the loaded file', () => {
+  const source = `let runs = 0;
+    for (const name of ['a', 'b', 'b']) it(name, () => {
+      expect(++runs).toBe(1);
+      setTimeout(() => console.log('timer'));
+      requestAnimationFrame(() => console.log('frame'));
+    });`;
+  assert.deepEqual(verdicts({ 'a.test.js': source }, '-j1'), { a: 'proved', b: 'proved', 'b (2)': 'proved' });
+});
+
+test('a test is only sampled if loading had a race or it saw chance', () => {
+  assert.deepEqual(verdicts({
+    'a.test.mjs': "await Promise.race([new Promise((r) => setTimeout(r)), new Promise((r) => requestAnimationFrame(() => r()))]); it('a', () => {});",
+    'b.test.js': "const seed = Math.random(); it('b', () => {});",
+  }), { a: 'sampled', b: 'sampled' });
+});
+
+test('hooks run outside in, and Mocha shares a context', () => {
+  const { tests } = explore({ 'a.test.cjs': `const assert = require('assert');
+    for (const hook of ['before', 'beforeEach', 'afterEach', 'after']) globalThis[hook](() => console.log(hook));
+    describe('outer', function () {
+      before(function (done) { this.value = 1; setTimeout(done, 5); });
+      afterEach(() => console.log('inner'));
+      context('inner', () => it('reads', function () { assert.equal(this.value, 1); console.log('test'); }));
+    });` });
+  assert.deepEqual(tests.map(({ name, log }) => [name, log]), [['outer > inner > reads', 'before\nbeforeEach\ntest\ninner\nafterEach\nafter']]);
+});
+
+test('node:test', () => {
+  assert.deepEqual(verdicts({ 'a.test.mjs': `${nodeTest}
+    let ready;
+    describe('suite', async () => { await null; beforeEach(() => { ready = true; }); it('hook', () => assert(ready)); });
+    test('callback', (t, done) => setImmediate(done));
+    test('subtest', (t) => { t.test('inner', async () => { await null; assert.fail('no'); }); });
+    test('plan', (t) => { t.plan(2); t.assert.ok(1); });
+    test('after', (t) => t.after(() => assert.fail('no')));
+    test('skip', { skip: true }, () => assert.fail());
+    test('mock', (t) => {
+      const object = { twice: (n) => 2 * n };
+      t.mock.method(object, 'twice');
+      object.twice(2);
+      assert.equal(object.twice.mock.calls[0].result, 4);
+    });
+    test('timers', (t) => {
+      const spy = mock.fn();
+      t.mock.timers.enable({ apis: ['setTimeout'] });
+      setTimeout(spy, 1e6);
+      t.mock.timers.tick(1e6);
+      assert.equal(spy.mock.callCount(), 1);
+    });
+    test('module', () => mock.module('x'));
+    test('exits', () => process.exit(0));` }), {
+    'suite > hook': 'proved', callback: 'proved', subtest: 'assertion', plan: 'error', after: 'assertion', skip: 'skipped', mock: 'proved',
+    timers: 'sampled', module: 'refused', exits: 'hang',
+  });
+});
+
+test('Jest and Vitest', () => {
+  const body = `
+    test.each([[1, 2], [2, 4]])('twice %i is %i', (a, b) => expect(twice(a)).toBe(b));
+    test('matchers', async () => {
+      expect({ a: [1, 'x'], b: 2 }).toMatchObject({ a: [expect.any(Number), expect.stringMatching(/x/)] });
+      expect(() => { throw new TypeError('bad'); }).toThrow(/bad/);
+      await expect(Promise.reject(new Error('no'))).rejects.toThrow('no');
+    });
+    test('resolves', () => expect(Promise.resolve(1)).resolves.not.toEqual(1));
+    test('mocks', () => { const spy = tools.fn().mockReturnValueOnce(3); expect(spy(7)).toBe(3); expect(spy).toHaveBeenCalledWith(7); });
+    test('fake timers', async () => {
+      tools.useFakeTimers({ now: 0 });
+      const spy = tools.fn();
+      setTimeout(spy, 60000);
+      tools.advanceTimersByTime(59999);
+      expect(spy).not.toHaveBeenCalled();
+      await tools.advanceTimersByTimeAsync(1);
+      expect(spy).toHaveBeenCalledTimes(1);
+    });`;
+  for (const [head, host] of [["import { test, expect, vi as tools } from 'vitest';", 'browser'], ["import { test, expect, jest as tools } from '@jest/globals';", 'node']]) {
+    const found = verdicts({ 'a.spec.ts': `${head} import { twice } from './twice'; ${body}`, 'twice.ts': 'export const twice = (n: number) => 2 * n;' }, '--host', host);
+    assert.deepEqual(found, { 'twice 1 is 2': 'proved', 'twice 2 is 4': 'proved', matchers: 'proved', resolves: 'assertion', mocks: 'proved', 'fake timers': 'sampled' });
+  }
+});
+
+test('only', () => {
+  assert.deepEqual(verdicts({ 'a.test.js': "it('a', () => {}); describe.only('b', () => it('c', () => {}));" }), { a: 'skipped', 'b > c': 'proved' });
+});
+
+test('what gyre lacks fails the file by name', () => {
+  const { tests, status } = explore({ 'a.test.js': "vi.mock('./x'); it('a', () => {});", 'b.test.tsx': '', 'c.test.js': "it('c', () => <p/>);" });
+  assert.equal(status, 1);
+  assert.deepEqual(tests.map(({ kind, message }) => [kind, message.match(/(\S+) is not provided/)[1]]), [['refused', 'vi.mock'], ['refused', 'JSX'], ['refused', 'JSX']]);
+});
+
+test('the host follows what a file needs, unless it is given', () => {
+  const body = "it('a', () => console.log(typeof document));";
+  const files = { 'a.test.js': body, 'b.test.js': `import 'node:path'; ${body}`, 'c.test.js': `import './uses-node.js'; ${body}`, 'uses-node.js': "import 'events';" };
+  assert.deepEqual(explore(files).tests.map(({ log }) => log), ['object', 'undefined', 'undefined']);
+  assert.equal(explore(files, 'a.test.js', '--host', 'node').tests[0].log, 'undefined');
+});
