@@ -133,6 +133,9 @@ static void after_change(gyre_node *element, gyre_qname name, const char *value)
         gyre_forest_of(gyre_realm_of_node(element))->attribute_version++;
     gyre_restyle(element);
     if (value && gyre_same(name.local, "style")) gyre_note_css(element->document->page, value);
+    gyre_page *page = element->document->page;
+    if (value && page && !page->autofocus && gyre_same(name.local, "autofocus"))
+        page->autofocus = GYRE_AUTOFOCUS_WANTED;
     gyre_page_changed(gyre_page_showing(element));
     if (name.ns && !(name.ns == gyre_xlink_ns && element->name.ns == gyre_svg_ns)) return;
     if (!strncmp(name.local, "on", 2)) gyre_handler_attribute_changed(element, name.local, value);

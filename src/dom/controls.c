@@ -207,7 +207,7 @@ static void activate(gyre_target *target, gyre_event *event) {
     }
 }
 
-/* Selection. OMITTED: the select event. */
+/* Selection. OMITTED: the selectionchange event. */
 
 static bool has_selection(const gyre_node *element) {
     return gyre_is_one_of(gyre_control_type(element), "text textarea search url tel password");
@@ -230,11 +230,22 @@ static JSValue set_selection(JSContext *ctx, JSValueConst self, JSValueConst val
     return JS_UNDEFINED;
 }
 
+static void fire_select(gyre_page *page, gyre_node *element) {
+    gyre_fire(&element->target, "select", GYRE_EVENT_BUBBLES);
+}
+
+/* #set-the-selection-range */
 static JSValue select_range(JSContext *ctx, JSValueConst self, int argc, JSValueConst *argv,
                             int all) {
-    if (JS_IsException(set_selection(ctx, self, all ? JS_NewInt32(ctx, 0) : argv[0], false)))
+    GYRE_JOB(select_job, "select event", fire_select);
+    THIS_CONTROL(control);
+    const uint32_t start = control->selection[0], end = control->selection[1];
+    if (JS_IsException(set_selection(ctx, self, all ? JS_NewInt32(ctx, 0) : argv[0], false)) ||
+        JS_IsException(set_selection(ctx, self, all ? JS_NewInt32(ctx, -1) : argv[1], true)))
         return JS_EXCEPTION;
-    return set_selection(ctx, self, all ? JS_NewInt32(ctx, -1) : argv[1], true);
+    if (element->document->page && (start != control->selection[0] || end != control->selection[1]))
+        gyre_post_job(element->document->page, GYRE_SOURCE_USER_INTERACTION, &select_job, element);
+    return JS_UNDEFINED;
 }
 
 static void cloned(gyre_node *element, const gyre_node *source) {
@@ -267,6 +278,12 @@ static const JSCFunctionListEntry input_members[] = {
     GYRE_REFLECT(multiple),
     GYRE_REFLECT(pattern),
     GYRE_REFLECT(step),
+    GYRE_LACKING(files),
+    GYRE_LACKING(list),
+    GYRE_LACKING(setRangeText),
+    GYRE_LACKING(stepDown),
+    GYRE_LACKING(stepUp),
+    GYRE_LACKING(valueAsDate),
     GYRE_JS_ATTRIBUTE("type", gyre_control_type_get, gyre_reflected_set, GYRE_REFLECTS_type),
     GYRE_JS_ATTRIBUTE("valueAsNumber", get_value, set_value, true),
     GYRE_JS_ATTRIBUTE("checked", get_flag, set_flag, false),
@@ -274,6 +291,8 @@ static const JSCFunctionListEntry input_members[] = {
 };
 
 static const JSCFunctionListEntry textarea_members[] = {
+    GYRE_LACKING(setRangeText),
+    GYRE_LACKING(textLength),
     TEXT_MEMBERS,
     GYRE_JS_READONLY("type", gyre_control_type_get, 0),
     GYRE_JS_ATTRIBUTE("defaultValue", gyre_text_content_get, gyre_text_content_set, false),

@@ -225,6 +225,12 @@ static const JSCFunctionListEntry members[] = {
     GYRE_ELEMENT_GEOMETRY_MEMBERS,
     GYRE_REFUSED_METHOD(attachShadow),
     GYRE_REFUSED_METHOD(animate),
+    GYRE_LACKING(checkVisibility),
+    GYRE_LACKING(getHTML),
+    GYRE_LACKING(hasPointerCapture),
+    GYRE_LACKING(releasePointerCapture),
+    GYRE_LACKING(setHTMLUnsafe),
+    GYRE_LACKING(setPointerCapture),
     GYRE_REFUSED_METHOD(getAnimations),
     GYRE_REFUSED_METHOD(requestFullscreen),
 };

@@ -87,6 +87,7 @@ void gyre_define_document_handlers(JSContext *ctx, JSValueConst object);
     X(className, "class", STRING) \
     X(colSpan, NULL, FROM_ONE) \
     X(content, NULL, STRING) \
+    X(contentEditable, NULL, STRING) \
     X(controls, NULL, BOOLEAN) \
     X(crossOrigin, NULL, NULLABLE) \
     X(dateTime, NULL, STRING) \
@@ -105,6 +106,7 @@ void gyre_define_document_handlers(JSContext *ctx, JSValueConst object);
     X(httpEquiv, "http-equiv", STRING) \
     X(id, NULL, STRING) \
     X(inert, NULL, BOOLEAN) \
+    X(inputMode, NULL, STRING) \
     X(integrity, NULL, STRING) \
     X(label, NULL, STRING) \
     X(lang, NULL, STRING) \
@@ -209,12 +211,14 @@ bool gyre_choose_option(gyre_node *select, const char *value, bool or_text);
 #define GYRE_CONTROL_MEMBERS \
     GYRE_REFLECT(name), GYRE_REFLECT(disabled), GYRE_JS_READONLY("form", gyre_form_get, 0), \
         GYRE_REFUSED_METHOD(checkValidity), GYRE_REFUSED_METHOD(reportValidity), \
-        GYRE_REFUSED_METHOD(setCustomValidity)
+        GYRE_REFUSED_METHOD(setCustomValidity), GYRE_LACKING(labels), \
+        GYRE_LACKING(validationMessage), GYRE_LACKING(validity), GYRE_LACKING(willValidate)
 
 /* focus.c */
 bool gyre_is_focusable(gyre_node *element);
 void gyre_move_focus(gyre_document *document, gyre_node *element); /* NULL blurs. */
 void gyre_commit_edit(gyre_node *element); /* Fires `change` if the user has edited it. */
+void gyre_flush_autofocus(JSContext *ctx, gyre_time *frame_time); /* A rendering step. */
 JSCFunctionMagic gyre_focus_method;
 void gyre_click(gyre_node *element, bool trusted);
 

@@ -46,6 +46,19 @@ void gyre_move_focus(gyre_document *document, gyre_node *element) {
     if (document->focused == element) fire_focus(element, "focusin", GYRE_EVENT_BUBBLES, old);
 }
 
+/* #flush-autofocus-candidates */
+void gyre_flush_autofocus(JSContext *ctx, gyre_time *frame_time) {
+    gyre_page *page = gyre_page_of(ctx);
+    gyre_document *document = gyre_window_document(ctx);
+    GYRE_EACH_DESCENDANT (each, &document->node) {
+        if (!each->kind || !gyre_attribute_value(each, "autofocus") || !gyre_is_focusable(each))
+            continue;
+        page->autofocus = GYRE_AUTOFOCUS_DONE;
+        if (!document->focused) gyre_move_focus(document, each);
+        return;
+    }
+}
+
 JSValue gyre_focus_method(JSContext *ctx, JSValueConst self, int argc, JSValueConst *argv,
                           int focuses) {
     GYRE_THIS_ELEMENT(element);

@@ -128,6 +128,7 @@ static void note_if_both(gyre_page *page) {
 }
 
 void gyre_note_css(gyre_page *page, const char *css) {
+    if (page && strchr(css, '{') && strstr(css, "display")) page->sheets_set_display = true;
     if (!page || !(strstr(css, "animation") || strstr(css, "transition"))) return;
     page->animates = true;
     note_if_both(page);

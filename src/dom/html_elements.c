@@ -3,6 +3,7 @@
 #include "dom/layout.h"
 #include "web/missing.h"
 
+#include <math.h>
 #include <stdlib.h>
 
 static JSValue click(JSContext *ctx, JSValueConst self, int argc, JSValueConst *argv) {
@@ -53,6 +54,14 @@ static JSValue set_inner_text(JSContext *ctx, JSValueConst self, JSValueConst va
     return JS_UNDEFINED;
 }
 
+static JSValue get_editable(JSContext *ctx, JSValueConst self, int magic) {
+    GYRE_THIS_ELEMENT(element);
+    const char *state = gyre_attribute_value(element, "contenteditable");
+    if (state && !*state) state = "true";
+    return JS_NewString(
+        ctx, state && gyre_is_one_of(state, "true false plaintext-only") ? state : "inherit");
+}
+
 #define COMMON_MEMBERS \
     GYRE_REFLECT(tabIndex), GYRE_REFLECT(autofocus), GYRE_REFLECT(nonce), \
         GYRE_JS_READONLY("dataset", gyre_dataset_get, 0), \
@@ -68,6 +77,16 @@ static const JSCFunctionListEntry html_members[] = {
     GYRE_REFLECT(hidden),
     GYRE_REFLECT(inert),
     GYRE_REFLECT(accessKey),
+    GYRE_REFLECT(inputMode),
+    GYRE_JS_ATTRIBUTE("contentEditable", get_editable, gyre_reflected_set,
+                      GYRE_REFLECTS_contentEditable),
+    GYRE_LACKING(draggable),
+    GYRE_LACKING(hidePopover),
+    GYRE_LACKING(isContentEditable),
+    GYRE_LACKING(outerText),
+    GYRE_LACKING(popover),
+    GYRE_LACKING(spellcheck),
+    GYRE_LACKING(togglePopover),
     GYRE_JS_ATTRIBUTE("innerText", get_inner_text, set_inner_text, 0),
     GYRE_JS_METHOD("click", 0, click),
     GYRE_OFFSET_MEMBERS,
@@ -134,6 +153,26 @@ static JSValue insert_part(JSContext *ctx, JSValueConst self, int argc, JSValueC
     return made->target.object.self;
 }
 
+static double number_in(const gyre_node *element, const char *name, double otherwise) {
+    const char *text = gyre_attribute_value(element, name);
+    char *end = NULL;
+    double number = text ? strtod(text, &end) : 0;
+    return end != text && isfinite(number) ? number : otherwise;
+}
+
+/* HTML, #the-progress-element and #the-meter-element */
+static JSValue get_gauge(JSContext *ctx, JSValueConst self, int which) {
+    GYRE_THIS_ELEMENT(gauge);
+    bool is_meter = gyre_is(gauge, "meter");
+    double min = is_meter ? number_in(gauge, "min", 0) : 0, max = number_in(gauge, "max", 1);
+    if (max <= min) max = is_meter ? min : 1;
+    double value = fmin(fmax(number_in(gauge, "value", 0), min), max);
+    return JS_NewFloat64(ctx, which == GYRE_REFLECTS_min   ? min
+                              : which == GYRE_REFLECTS_max ? max
+                                                           : value);
+}
+#define GAUGE(name) GYRE_JS_ATTRIBUTE(#name, get_gauge, gyre_reflected_set, GYRE_REFLECTS_##name)
+
 static void base_changed(gyre_node *element) {
     element->document->has_base = true;
     gyre_base_url_changed(element->document);
@@ -148,6 +187,12 @@ static void meta_connected(gyre_node *element) {
     if (gyre_page_showing(element) && (gyre_same_ignoring_case(header, "refresh") ||
                                        gyre_same_ignoring_case(header, "content-security-policy")))
         gyre_web_note_missing(gyre_realm_of_node(element), header, "the meta element is ignored");
+}
+
+static void svg_connected(gyre_node *element) {
+    if (gyre_page_showing(element) && gyre_attribute_value(element, "onload"))
+        gyre_web_note_missing(gyre_realm_of_node(element), "The load event of an svg element",
+                              "listen for the window's");
 }
 
 static void media_connected(gyre_node *element) {
@@ -170,13 +215,16 @@ static void media_connected(gyre_node *element) {
 /* clang-format off */
 PLAIN(BR); PLAIN(DList); PLAIN(DataList); PLAIN(Div); PLAIN(HR); PLAIN(Head); PLAIN(Heading);
 PLAIN(Html); PLAIN(Legend); PLAIN(LI); PLAIN(Menu); PLAIN(Paragraph); PLAIN(Picture); PLAIN(Pre);
-PLAIN(Span); PLAIN(TableCaption); PLAIN(TableCol); PLAIN(UList); PLAIN(Unknown); PLAIN(Meter);
-PLAIN(Progress); PLAIN(Track); PLAIN(Font);
+PLAIN(Span); PLAIN(TableCaption); PLAIN(TableCol); PLAIN(UList); PLAIN(Unknown);
+PLAIN(Track); PLAIN(Font);
 /* clang-format on */
 KIND(Canvas, R(width), R(height), GYRE_REFUSED_METHOD(getContext), GYRE_REFUSED_METHOD(toDataURL));
 KIND(Data, R(value));
-KIND(FieldSet, GYRE_CONTROL_MEMBERS);
+KIND(FieldSet, GYRE_CONTROL_MEMBERS, GYRE_LACKING(elements));
 KIND(Map, R(name));
+KIND(Meter, GAUGE(value), GAUGE(min), GAUGE(max), GYRE_LACKING(high), GYRE_LACKING(low),
+     GYRE_LACKING(optimum));
+KIND(Progress, GAUGE(value), GAUGE(max), GYRE_LACKING(position));
 KIND(Mod, R(cite), R(dateTime));
 KIND(OList, R(start), R(type));
 KIND(OptGroup, R(disabled), R(label));
@@ -184,20 +232,24 @@ KIND(Output, R(name), GYRE_JS_ATTRIBUTE("value", gyre_text_content_get, gyre_tex
 KIND(Quote, R(cite));
 KIND(Slot, R(name));
 KIND(Source, R(src), R(type), R(srcset), R(media));
-KIND(Table, GYRE_JS_READONLY("rows", get_parts, 0), GYRE_JS_READONLY("tBodies", get_parts, 2),
-     GYRE_JS_METHOD("insertRow", 0, insert_part));
-KIND(TableCell, R(colSpan), R(rowSpan));
-KIND(TableRow, GYRE_JS_READONLY("cells", get_parts, 1),
-     GYRE_JS_METHOD("insertCell", 0, insert_part));
-KIND(TableSection, GYRE_JS_READONLY("rows", get_parts, 0),
+KIND(Table, GYRE_LACKING(caption), GYRE_LACKING(createCaption), GYRE_LACKING(createTBody),
+     GYRE_LACKING(createTFoot), GYRE_LACKING(createTHead), GYRE_LACKING(deleteRow),
+     GYRE_LACKING(tFoot), GYRE_LACKING(tHead), GYRE_JS_READONLY("rows", get_parts, 0),
+     GYRE_JS_READONLY("tBodies", get_parts, 2), GYRE_JS_METHOD("insertRow", 0, insert_part));
+KIND(TableCell, GYRE_LACKING(cellIndex), R(colSpan), R(rowSpan));
+KIND(TableRow, GYRE_LACKING(deleteCell), GYRE_LACKING(rowIndex), GYRE_LACKING(sectionRowIndex),
+     GYRE_JS_READONLY("cells", get_parts, 1), GYRE_JS_METHOD("insertCell", 0, insert_part));
+KIND(TableSection, GYRE_LACKING(deleteRow), GYRE_JS_READONLY("rows", get_parts, 0),
      GYRE_JS_METHOD("insertRow", 0, insert_part));
 KIND(Template, GYRE_JS_READONLY("content", get_content, 0));
 KIND(Time, R(dateTime));
 KIND(Title, GYRE_JS_ATTRIBUTE("text", gyre_text_content_get, gyre_text_content_set, 0));
 INTERFACE(Base, R(href), R(target));
 INTERFACE(Meta, R(name), R(content), R(httpEquiv), R(media));
-INTERFACE(Media, R(src), R(autoplay), R(loop), R(controls), GYRE_REFUSED_METHOD(load),
-          GYRE_REFUSED_METHOD(play), GYRE_REFUSED_METHOD(pause));
+INTERFACE(Media, GYRE_LACKING(currentTime), GYRE_LACKING(duration), GYRE_LACKING(ended),
+          GYRE_LACKING(paused), GYRE_LACKING(readyState), GYRE_LACKING(volume), R(src), R(autoplay),
+          R(loop), R(controls), GYRE_REFUSED_METHOD(load), GYRE_REFUSED_METHOD(play),
+          GYRE_REFUSED_METHOD(pause));
 INTERFACE(Embed, R(src), R(type));
 INTERFACE(Object, R(name), R(type));
 static GYRE_HTML_INTERFACE(body_interface, "Body", .extend = gyre_define_window_handlers);
@@ -215,7 +267,8 @@ static const gyre_element_kind Base = {&Base_interface, base_attribute_changed, 
                                Object = {&Object_interface, .connected = media_connected},
                                Body = {&body_interface}, FrameSet = {&frameset_interface},
                                Generic = {&gyre_html_element_interface},
-                               Svg = {&gyre_svg_element_interface}, SvgRoot = {&svg_root_interface},
+                               Svg = {&gyre_svg_element_interface},
+                               SvgRoot = {&svg_root_interface, .connected = svg_connected},
                                MathML = {&mathml_interface}, Other = {&gyre_element_interface};
 
 typedef struct {

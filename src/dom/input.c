@@ -13,10 +13,12 @@ typedef struct {
     size_t action, typed;
     gyre_node *pressed; /* Counted. */
     size_t key_length;
+    gyre_node *hovered; /* Counted. */
 } user;
 
 static void free_user(JSContext *ctx, void *state) {
     gyre_web_release(((user *)state)->pressed);
+    gyre_web_release(((user *)state)->hovered);
 }
 
 static user *user_of(const gyre_page *page) {
@@ -64,7 +66,8 @@ static void advance(gyre_page *page) {
     gyre_web_release(self->pressed);
     self->pressed = NULL;
     self->typed += self->key_length;
-    if (action->kind != GYRE_TYPE || !action->text[self->typed]) *self = (user){self->action + 1};
+    if (action->kind != GYRE_TYPE || !action->text[self->typed])
+        *self = (user){self->action + 1, .hovered = self->hovered};
     gyre_start_actions(page);
 }
 
@@ -92,6 +95,49 @@ static bool fire_mouse(gyre_node *target, const char *type, bool down) {
     return gyre_target_fire(&target->target, event);
 }
 
+static void fire_move(gyre_node *target, const char *device, const char *what, gyre_node *related) {
+    JSContext *ctx = gyre_realm_of_node(target);
+    GYRE_TEXT(type);
+    gyre_text_format(&type, "%s%s", device, what);
+    if (!is_heard(target, type.bytes)) return;
+    gyre_event *event =
+        gyre_new_ui_event(ctx, *device == 'p' ? &gyre_pointer_event : &gyre_mouse_event, type.bytes,
+                          gyre_is_one_of(what, "enter leave") ? 0 : GYRE_USER_EVENT);
+    event->fields[GYRE_MOUSE_RELATED] = gyre_web_wrap(related);
+    gyre_target_fire(&target->target, event);
+}
+
+/* Adds `node` and its ancestors, up to the first that holds `other`. */
+static void add_crossed(gyre_nodes *crossed, gyre_node *node, const gyre_node *other) {
+    for (; node; node = node->parent) {
+        for (const gyre_node *each = other; each; each = each->parent)
+            if (each == node) return;
+        gyre_nodes_add(crossed, node);
+    }
+}
+
+/* UI Events, #events-mouseevent-event-order. The pointer jumps from one target to the next. */
+static void move_pointer(user *self, gyre_node *target) {
+    static const char *const devices[] = {"pointer", "mouse"};
+    if (self->hovered == target) return;
+    GYRE_OWNED gyre_node *former = self->hovered;
+    gyre_node *old = former && former->connected ? former : NULL;
+    self->hovered = gyre_web_hold(target);
+    gyre_nodes left = {0}, entered = {0};
+    add_crossed(&left, old, target);
+    add_crossed(&entered, target, old);
+    for (size_t i = 0; i < GYRE_COUNT(devices); i++) {
+        if (old) fire_move(old, devices[i], "out", target);
+        GYRE_EACH (gyre_node *, each, &left) fire_move(*each, devices[i], "leave", target);
+        fire_move(target, devices[i], "over", old);
+        for (size_t depth = entered.count; depth--;)
+            fire_move(entered.items[depth], devices[i], "enter", old);
+    }
+    for (size_t i = 0; i < GYRE_COUNT(devices); i++) fire_move(target, devices[i], "move", NULL);
+    gyre_nodes_free(&left);
+    gyre_nodes_free(&entered);
+}
+
 static bool is_in_disabled_control(const gyre_node *node) {
     while (node && !gyre_is_any(node, "button input select textarea")) node = node->parent;
     return node && gyre_is_disabled(node);
@@ -108,13 +154,16 @@ static void release_button(gyre_page *page, gyre_node *unused) {
 }
 
 static void press_button(gyre_page *page, gyre_node *target) {
-    static const char *const early[] = {"pointerdown", "mousedown", "focus", "focusin",
-                                        "blur",        "focusout",  "change"};
+    static const char *const early[] = {"pointerdown",  "mousedown",   "focus",     "focusin",
+                                        "blur",         "focusout",    "change",    "pointerover",
+                                        "pointerenter", "pointermove", "mouseover", "mouseenter",
+                                        "mousemove"};
     GYRE_JOB(release_job, "click", release_button);
     gyre_node *focused = page->document->focused;
     bool heard = false; /* If not, nothing can tell that the press and the release are two tasks. */
     for (size_t i = 0; i < GYRE_COUNT(early); i++)
         heard = heard || is_heard(target, early[i]) || (focused && is_heard(focused, early[i]));
+    move_pointer(user_of(page), target);
     fire_mouse(target, "pointerdown", true);
     if (!is_in_disabled_control(target) && fire_mouse(target, "mousedown", true)) {
         while (target && !gyre_is_focusable(target)) target = target->parent;

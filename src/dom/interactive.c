@@ -128,6 +128,10 @@ static JSValue set_result(JSContext *ctx, JSValueConst self, JSValueConst value,
     return JS_UNDEFINED;
 }
 
+static void fire_close(gyre_page *page, gyre_node *dialog) {
+    gyre_fire(&dialog->target, "close", 0);
+}
+
 static JSValue show(JSContext *ctx, JSValueConst self, int argc, JSValueConst *argv, int opens) {
     GYRE_THIS_ELEMENT(dialog);
     if (opens == (gyre_attribute_value(dialog, "open") != NULL)) return JS_UNDEFINED;
@@ -138,7 +142,8 @@ static JSValue show(JSContext *ctx, JSValueConst self, int argc, JSValueConst *a
         if (first) gyre_move_focus(dialog->document, first);
         return JS_UNDEFINED;
     }
-    gyre_queue_event(&dialog->target, gyre_event_new(ctx, &gyre_event_base, "close", 0));
+    GYRE_JOB(close_job, "close event", fire_close);
+    gyre_post_job(gyre_page_of(ctx), GYRE_SOURCE_USER_INTERACTION, &close_job, dialog);
     return argc && !JS_IsUndefined(argv[0]) ? set_result(ctx, self, argv[0], 0) : JS_UNDEFINED;
 }
 

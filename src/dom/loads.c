@@ -63,7 +63,16 @@ static void settle_decodings(loader *self) {
 }
 
 static void finish(gyre_page *page, gyre_node *element) {
+    GYRE_JOB(event_job, "load event of a style sheet", finish, offsetof(loader, task));
     loader *self = (loader *)element;
+    /* DEPARTURE: Chromium may run the scripts that a sheet held back before the sheet's event. */
+    if (self->blocks_scripts &&
+        gyre_target_has_listener(&element->target, self->ok ? "load" : "error")) {
+        stop_blocking(self);
+        gyre_loop_post(gyre_js_loop(page->ctx), GYRE_SOURCE_DOM_MANIPULATION,
+                       gyre_job(page, &event_job, element), &self->task);
+        return;
+    }
     gyre_page *delayed = self->delayed;
     stop_blocking(self);
     self->delayed = NULL;

@@ -4,6 +4,7 @@
 #include "dom/layout.h"
 #include "web/missing.h"
 
+#include <ctype.h>
 #include <stdlib.h>
 
 /* A property is one of these words, alone or followed by a dash and more. */
@@ -106,15 +107,34 @@ static void put(gyre_node *element, const char *name, gyre_span value, bool impo
         gyre_set_attribute(element, "style", gyre_text_string(&text));
 }
 
+/* Whether a browser, which parses values and expands shorthands, might give other text. */
+static bool might_be_reworded(const gyre_node *element, const char *name, gyre_span value) {
+    if (!strncmp(name, "--", 2)) return false;
+    for (size_t i = 0; i < value.length; i++)
+        if (strchr("#(,. \"'", value.bytes[i]) || isupper((unsigned char)value.bytes[i]))
+            return true;
+    const char *at = gyre_attribute_value(element, "style");
+    for (gyre_declaration each; gyre_next_declaration(&at, &each);) {
+        size_t length = strlen(name), shorter = GYRE_MIN(length, each.name.length);
+        if (length != each.name.length && !strncasecmp(name, each.name.bytes, shorter)) return true;
+    }
+    return false;
+}
+
 /* A view with an attribute is an inline style, and one without is a computed style. */
 static JSValue value_of(const gyre_view *style, const char *name) {
     JSContext *ctx = style->object.ctx;
     GYRE_TEXT(computed);
+    const gyre_page *page = style->element->document->page;
+    if (!style->attribute && page && page->sheets_set_display && gyre_same(name, "display"))
+        gyre_web_note_missing(ctx, "A display that a style sheet sets", GYRE_NO_CSS);
     if (!style->attribute && gyre_add_computed(&computed, style->element, name))
         return gyre_text_value(ctx, &computed);
     gyre_span value = gyre_find_declaration(style->element, name).value;
     if (!style->attribute && !value.length)
         gyre_web_note_missing(ctx, "A computed style that is not set inline", GYRE_NO_CSS);
+    if (might_be_reworded(style->element, name, value))
+        gyre_js_sample(ctx, "a style as it was written, which a browser may reword");
     return JS_NewStringLen(ctx, value.bytes, value.length);
 }
 

@@ -6,6 +6,7 @@
 
 /* The steps, in their order. A frame is requested only while some step has work. */
 typedef enum {
+    GYRE_RENDER_AUTOFOCUS,
     GYRE_RENDER_RESIZE,
     GYRE_RENDER_SCROLL,
     GYRE_RENDER_MEDIA_QUERIES,

@@ -30,3 +30,16 @@ test('as in Chromium: the events of clicks and keys', async () => {
   });
   assert.deepEqual(inGyre(root, '--click', '[type=checkbox]', '--type', '#t=ab\\b\\n'), expected);
 });
+
+test('as in Chromium: the pointer moves to what it clicks', async () => {
+  const root = site(`<!doctype html><div style="margin-top: 50px"><p><button id=a>a</button></p><button id=b onclick="console.log('done')">b</button></div>
+    <script>
+      for (const device of ['pointer', 'mouse']) for (const what of ['over', 'enter', 'move', 'out', 'leave', 'down'])
+        document.querySelector('div').addEventListener(device + what, (e) => console.log([e.type, e.target.localName, e.relatedTarget?.id, e.bubbles].join()), true);
+    </script>`);
+  const expected = await inChromium(browser, root, async (page) => {
+    await page.click('#a');
+    await page.click('#b');
+  });
+  assert.deepEqual(inGyre(root, '--click', '#a', '--click', '#b'), expected);
+});

@@ -36,7 +36,9 @@ test('the parser may stop between scripts', () => {
 
 test('a style sheet holds up the scripts that follow it', () => {
   const root = site({ 'index.html': '<link rel=stylesheet href=a.css onload="console.log(1)"><script>console.log(2)</script>', 'a.css': '' });
-  assert.deepEqual(orders(checkPage(root)), ['1 2']);
+  assert.deepEqual(orders(checkPage(root)), ['1 2', '2 1']); // Chromium runs the script before the sheet's event.
+  const waits = site({ 'index.html': '<script>setTimeout(console.log, 1, 1)</script><link rel=stylesheet href=a.css><script>console.log(2)</script>', 'a.css': '' });
+  assert.equal(runPage(waits).stdout, '1\n2\n');
 });
 
 test('an error names its line in the document', () => {

@@ -24,6 +24,15 @@ export const programs = {
     log(new DOMParser().parseFromString('<title>t</title>x<body a=1><html b=2>', 'text/html').documentElement.outerHTML);
   }),
 
+  'autofocus, selection and gauges': page('<input id=a autofocus disabled><input id=b value=text autofocus><progress id=p></progress><meter id=m min=2 max=4></meter>', async () => {
+    await new Promise(requestAnimationFrame);
+    log(document.activeElement.id);
+    b.setSelectionRange(1, 2);
+    log((await next(b, 'select')).bubbles);
+    log(p.value, p.max, m.value, (p.value = 5), p.value, (p.max = 10), p.value, p.outerHTML);
+    log(p.contentEditable, (p.contentEditable = true), p.contentEditable);
+  }),
+
   'tree rules': page('<div id=a><i></i>text<b></b></div>', () => {
     const [i, text, b] = a.childNodes;
     log(attempt(() => i.append(a)), attempt(() => text.appendChild(b)), attempt(() => i.removeChild(b)), attempt(() => document.append('x')));

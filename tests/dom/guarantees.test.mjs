@@ -1,0 +1,28 @@
+// What a browser may do otherwise is never called guaranteed.
+import assert from 'node:assert/strict';
+import { test } from 'node:test';
+import { orders } from '../support/gyre.mjs';
+import { checkPage, runPage, site } from './support.mjs';
+
+test("a dialog's close event races with a toggle event", () => {
+  const root = site(`<details id=a></details><dialog id=b open></dialog>
+    <script>a.ontoggle = b.onclose = (event) => console.log(event.type); a.open = true; b.close();</script>`);
+  assert.deepEqual(orders(checkPage(root)), ['close toggle', 'toggle close']);
+});
+
+test('a style that a browser would reword is sampled', () => {
+  const verdict = (name) => checkPage(site(`<p id=p style="color: #f00; margin: 1px; width: 2px"><script>p.style.${name}</script>`)).verdict;
+  assert.deepEqual(['color', 'marginTop', 'width'].map(verdict), ['stable', 'stable', 'guaranteed']);
+});
+
+test('what an element lacks is named', () => {
+  for (const [html, name] of [
+    ['<table id=t></table><script>t.tHead</script>', 'tHead'],
+    ['<input id=i><script>i.validity?.valid</script>', 'validity'],
+    ['<style>p { display: none }</style><p id=p><script>getComputedStyle(p).display</script>', 'style sheet sets'],
+    ['<svg onload="1"></svg>', 'svg element'],
+  ]) {
+    assert.match(runPage(site(html)).stderr, new RegExp(`${name} is not provided`));
+    assert.equal(checkPage(site(html)).verdict, 'stable');
+  }
+});
