@@ -102,8 +102,9 @@ static void start_afresh(gyre_runner *self) {
     discard_world(self);
     gyre_world_hooks hooks = {&self->config.transcript->sink, &self->chooser, NULL, between_turns,
                               self};
-    self->world = gyre_world_new(self->config.program, &hooks,
-                                 self->config.use_snapshots ? GYRE_HEAP_ARENA : GYRE_USUAL_HEAP);
+    gyre_heap_kind heap = GYRE_USUAL_HEAP;
+    if (self->config.use_snapshots) heap = GYRE_HEAP_ARENA;
+    self->world = gyre_world_new(self->config.program, &hooks, heap);
     gyre_transcript_rewind(self->config.transcript, (gyre_transcript_mark){0});
     gyre_sleep_rewind(&self->path->sleep, (gyre_sleep_mark){0});
     self->path->cursor = 0;

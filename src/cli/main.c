@@ -1,17 +1,9 @@
-#include "cli/options.h"
+#include "cli/help.h"
 
 #include <errno.h>
 #include <stdio.h>
 
-typedef struct {
-    const char *name;
-    command_set id;
-    int (*main)(const cli_options *options, const gyre_program *program);
-    const char *summary, *details;
-    const char *argument; /* NULL for FILE. */
-} command;
-
-static const command commands[] = {
+const cli_command cli_commands[] = {
     {"run", COMMAND_RUN, cli_run, "run once, in the order that Chromium usually takes",
      "Exits 1 after an uncaught error.\n\n"
      "  gyre run app.js\n"
@@ -34,9 +26,13 @@ static const command commands[] = {
      "  gyre view app.js\n"
      "  gyre view app.js --schedule ID -o report.html\n"},
     {"serve", COMMAND_SERVE, cli_serve, "start the playground: edit, run, check, glossary",
-     "It listens on loopback only.\n", ""},
+     "It listens on loopback only.\n\n"
+     "  gyre serve --port 8000\n",
+     ""},
     {"site", COMMAND_SITE, cli_site, "write the glossary and its pictures as a static site",
-     "It writes DIR/index.html, which needs no server.\n", "DIR"},
+     "It writes DIR/index.html, which needs no server.\n\n"
+     "  gyre site public\n",
+     "DIR"},
     {"explain", COMMAND_EXPLAIN, cli_explain, "look a term up in the glossary",
      "With no term, it lists them.\n\n"
      "  gyre explain macrotask\n"
@@ -48,32 +44,16 @@ static const command commands[] = {
     {"merge", COMMAND_MERGE, cli_merge, "join the results of `check --shard` into one verdict",
      "Exits as `check` does. Give the file of every shard.\n\n"
      "  gyre merge 1.json 2.json 3.json\n"},
+    {NULL},
 };
 
-static const char *argument_of(const command *each) {
-    return each->argument ? each->argument : "FILE";
-}
-
-static void print_usage(FILE *file) {
-    fputs("gyre runs JavaScript on an exact event loop, and finds every order it may take.\n\n",
-          file);
-    for (size_t i = 0; i < GYRE_COUNT(commands); i++)
-        fprintf(file, "  gyre %-7s %-4s   %s\n", commands[i].name, argument_of(&commands[i]),
-                commands[i].summary);
-    fputs("\nFILE is a script or a module, or - for standard input.\n"
-          "`gyre COMMAND --help` lists a command's options.\n",
-          file);
-}
-
-static int run_command(const command *chosen, int argc, char **argv) {
+static int run_command(const cli_command *chosen, int argc, char **argv) {
     cli_options options;
     gyre_program program;
     int status = EXIT_USAGE;
     bool parsed = cli_parse(&options, chosen->id, argc, argv);
     if (parsed && options.help) {
-        printf("gyre %s %s%s[OPTIONS]: %s.\n%s\n", chosen->name, argument_of(chosen),
-               *argument_of(chosen) ? " " : "", chosen->summary, chosen->details);
-        cli_print_options(chosen->id);
+        cli_print_help(chosen);
         status = 0;
     } else if (parsed && chosen->id & COMMANDS_WITHOUT_PROGRAM) {
         status = chosen->main(&options, NULL);
@@ -89,12 +69,18 @@ static int run_command(const command *chosen, int argc, char **argv) {
 
 int main(int argc, char **argv) {
     const char *first = argc > 1 ? argv[1] : "";
-    for (size_t i = 0; i < GYRE_COUNT(commands); i++)
-        if (strcmp(first, commands[i].name) == 0) return run_command(&commands[i], argc, argv);
+    for (const cli_command *each = cli_commands; each->name; each++)
+        if (strcmp(first, each->name) == 0) return run_command(each, argc, argv);
+    if (strcmp(first, "--completions") == 0)
+        return cli_print_completions(argc > 2 ? argv[2] : "") ? 0 : EXIT_USAGE;
+    if (strcmp(first, "--man") == 0) {
+        cli_print_manual();
+        return 0;
+    }
     if (strcmp(first, "--version") == 0) return puts("gyre " GYRE_VERSION) < 0;
     bool wants_help =
         strcmp(first, "--help") == 0 || strcmp(first, "-h") == 0 || strcmp(first, "help") == 0;
-    if (!wants_help && first[0]) cli_refuse("there is no command '%s'\n", first);
-    print_usage(wants_help ? stdout : stderr);
+    if (!wants_help && first[0]) cli_refuse_command(first);
+    cli_print_usage(wants_help ? stdout : stderr);
     return wants_help ? 0 : EXIT_USAGE;
 }

@@ -1,5 +1,8 @@
 #include "cli/options.h"
 
+#include "cli/help.h"
+
+#include <ctype.h>
 #include <errno.h>
 #include <inttypes.h>
 #include <sched.h>
@@ -104,16 +107,18 @@ void cli_add_shell_word(gyre_text *text, const char *word) {
     if (quoted) gyre_text_add_string(text, "'");
 }
 
-void cli_print_options(command_set command) {
+bool cli_next_option(command_set command, size_t *at, cli_option_help *out) {
+    while (*at < GYRE_COUNT(table) && !(table[*at].commands & command)) ++*at;
+    if (*at == GYRE_COUNT(table)) return false;
+    const option *each = &table[(*at)++];
+    *out = (cli_option_help){each->name, each->value};
     const char *limits = (const char *)&gyre_default_limits;
-    for (const option *each = table; each < table + GYRE_COUNT(table); each++) {
-        if (!(each->commands & command)) continue;
-        int width = printf("  --%s %s", each->name, each->value ? each->value : "");
-        printf("%*s%s", 26 - width, "", each->help);
-        if (each->kind == LIMIT)
-            printf(" (%" PRIu64 ")", *(const uint64_t *)(limits + (each->offset - AT(limits))));
-        printf("\n");
-    }
+    if (each->kind == LIMIT)
+        snprintf(out->help, sizeof out->help, "%s (%" PRIu64 ")", each->help,
+                 *(const uint64_t *)(limits + (each->offset - AT(limits))));
+    else
+        snprintf(out->help, sizeof out->help, "%s", each->help);
+    return true;
 }
 
 static bool parse_duration(const char *text, gyre_time bare_unit, gyre_time *out) {
@@ -176,7 +181,7 @@ static const option *find_option(const char *argument, command_set command) {
     if (strcmp(argument, "-h") == 0) argument = "--help";
     if (strcmp(argument, "-t") == 0) argument = "--filter";
     if (strcmp(argument, "-o") == 0) argument = "--output";
-    if (strncmp(argument, "-j", 2) == 0) argument = "--jobs";
+    if (argument[1] == 'j' && !isalpha((unsigned char)argument[2])) argument = "--jobs";
     size_t length = strcspn(argument, "=");
     bool exists = false;
     for (const option *each = table; each < table + GYRE_COUNT(table); each++) {
@@ -186,9 +191,10 @@ static const option *find_option(const char *argument, command_set command) {
         if (each->commands & command) return each;
         exists = true;
     }
-    cli_refuse(exists ? "%.*s is not an option of this command; see --help"
-                      : "there is no option %.*s; see --help",
-               (int)length, argument);
+    if (exists)
+        cli_refuse("%.*s is not an option of this command; see --help", (int)length, argument);
+    else
+        cli_refuse_option(command, argument, length);
     return NULL;
 }
 

@@ -56,7 +56,7 @@ void cli_close_program(gyre_program *program);
 
 bool cli_add_action(cli_options *options, const char *option, const char *value);
 void cli_free_actions(cli_options *options);
-void cli_print_options(command_set command);
+
 bool cli_refuse(const char *format, ...) GYRE_PRINTF(1, 2); /* Returns false. */
 void cli_add_shell_word(gyre_text *text, const char *word);
 

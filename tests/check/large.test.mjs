@@ -81,7 +81,7 @@ test('a bug that needs four reorderings among sixty is sampled, and shrunk to th
 async function whileSearching(disturb, budget) {
   const child = spawn(binary, ['check', '-', '--json', '-j', '2', '--budget', budget]);
   child.stdin.end(endless);
-  let worker = '';
+  let worker;
   while (!(worker = readFileSync(`/proc/${child.pid}/task/${child.pid}/children`, 'utf8'))) await sleep(10);
   disturb(child.pid, Number(worker));
   const [printed, [status]] = await Promise.all([text(child.stdout), once(child, 'exit')]);
