@@ -86,7 +86,7 @@ module.exports = Object.assign(Emitter, {
   EventEmitter: Emitter, init, once, on, errorMonitor, captureRejectionSymbol,
   captureRejections: false,
   listenerCount: (source, type) => source.listenerCount(type),
-  getEventListeners: (source, type) => (source.listeners ? source.listeners(type) : require('gyre:native').refuse('events.getEventListeners of an EventTarget', 'keep a list of the listeners')),
+  getEventListeners: (source, type) => (source.listeners ? source.listeners(type) : require('gyre:native').listeners(source, type)),
   getMaxListeners: (source) => source.getMaxListeners?.() ?? Emitter.defaultMaxListeners,
   setMaxListeners(count, ...sources) {
     if (!sources.length) Emitter.defaultMaxListeners = count;

@@ -60,6 +60,7 @@ export function install() {
   addLazily(Object.assign(globalThis, globals, { jest, vi }), ['expect']);
   native.provide({
     __proto__: null,
+    ...refuse({}, 'The framework ', 'ava tape', 'it runs the tests of node:test, Mocha, Jest and Vitest'),
     mocha: globals,
     '@jest/globals': addLazily({ ...globals, jest }, ['expect']),
     vitest: addLazily(refuse({ ...vitest, vi, vitest: vi, onTestFinished }, "Vitest's ", 'bench expectTypeOf assertType inject onTestFailed', 'docs/testing.md lists what there is'), ['expect', 'assert', 'chai']),

@@ -40,6 +40,7 @@ static const option table[] = {
     {"reporter", "NAME", TEXT, AT(reporter), COMMAND_TEST, false, "readable, tap, junit or json (readable)"},
     {"budget", "SECONDS", SECONDS, AT(budget), COMMAND_TEST, false, "search each test this long (1s)"},
     {"test", "NAME", TEXT, AT(test), BOTH, true, "FILE holds tests: take the one with this full name"},
+    {"setup", "FILE", TEXT, AT(setup), ALL, true, "run this script first, to define globals or add plug-ins"},
     {"late", "MS", MILLISECONDS, AT(bounds.late), ALL, false, "the loop's own work is less late than this (1s)"},
     {"latency", "MS", MILLISECONDS, AT(bounds.latency), ALL, false, "I/O is less late than this (5s)"},
     {"strict", NULL, FLAG, AT(strict), ALL, false, "lift both bounds: all that the standard allows"},

@@ -41,7 +41,7 @@ typedef struct {
     bool explain, one_request;
     uint64_t trace_steps, port;
     cli_list shard_files;
-    const char *test, *filter, *reporter;
+    const char *test, *setup, *filter, *reporter;
     cli_list paths;          /* The arguments of `test`. */
     gyre_text words;         /* The arguments of `explain`. */
     gyre_files *files;       /* If set, the program takes these and reads nothing from disk. */

@@ -2,6 +2,7 @@
 #include "cli/options.h"
 #include "host/disk.h"
 #include "host/network.h"
+#include "host/source_maps.h"
 #include "test/harness.h"
 
 #include <limits.h>
@@ -25,6 +26,8 @@ static bool choose_host(const cli_options *options, gyre_program *program) {
         return cli_refuse("--host takes browser or node, not '%s'", options->host);
     if (program->on_node && (options->hidden || strncasecmp(extension, ".htm", 4) == 0))
         return cli_refuse("Node has no page to load or hide; use --host browser");
+    if (strncasecmp(extension, ".htm", 4) == 0 && (options->test || options->setup))
+        return cli_refuse("--test and --setup take a script, not a page");
     if (program->on_node && options->actions.count)
         return cli_refuse("Node has no page to click, type in, scroll or resize");
     program->actions = options->actions.items;
@@ -92,7 +95,25 @@ static bool open_network(const cli_options *options, gyre_program *program, gyre
     return true;
 }
 
+static bool find_setup(const cli_options *options, gyre_program *program, const char **name,
+                       gyre_text *error) {
+    if (!options->setup) return true;
+    const char *root = gyre_files_root(program->files), *problem = "does not exist";
+    char real[PATH_MAX];
+    if (realpath(options->setup, real))
+        problem = strncmp(real, root, strlen(root)) == 0
+                      ? gyre_files_read_text(program->files, real + strlen(root))->problem
+                      : "is outside the root folder; choose another with --root";
+    if (problem)
+        gyre_text_format(error, "%s %s", options->setup, problem);
+    else
+        *name = strdup(real + strlen(root));
+    return !problem;
+}
+
 void cli_close_program(gyre_program *program) {
+    gyre_source_maps_free(program->mapper);
+    free((char *)program->node.setup);
     gyre_test_harness_free(program->harness);
     gyre_network_free(program->network);
     gyre_disk_free(program->node.disk);
@@ -112,12 +133,16 @@ bool cli_open_program(const cli_options *options, gyre_program *program) {
     program->files = options->files ? options->files
                                     : gyre_files_open(options->file, options->root,
                                                       options->limits.source_mb << 20, &error);
-    bool ok = program->files && open_network(options, program, &error);
+    const char *setup = NULL;
+    bool ok = program->files && open_network(options, program, &error) &&
+              find_setup(options, program, &setup, &error);
     if (ok) {
         program->node =
             (gyre_node_config){gyre_disk_new(program->files), gyre_files_entry(program->files),
                                options->files ? strdup(GYRE_MEMORY_ROOT) : getcwd(NULL, 0)};
         if (!program->node.folder) program->node.folder = strdup("/");
+        program->node.setup = setup;
+        program->mapper = gyre_source_maps_new(program->files);
         if (options->test) gyre_test_harness_attach(program, options->test);
     } else {
         cli_refuse("%s", error.bytes);

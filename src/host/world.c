@@ -55,6 +55,11 @@ gyre_world *gyre_world_new(const gyre_program *program, const gyre_world_hooks *
     return world;
 }
 
+static void run_setup(gyre_world *world, const char *name) {
+    const gyre_file *file = gyre_files_read_text(world->program->files, name);
+    gyre_js_run_script_or_module(world->realm, file->bytes, file->length, name);
+}
+
 static void run_entry(void *data) {
     gyre_world *world = data;
     const char *name = gyre_files_entry(world->program->files), *extension = strrchr(name, '.');
@@ -64,6 +69,7 @@ static void run_entry(void *data) {
         return;
     }
     gyre_dom_end_body(world->realm);
+    if (world->program->node.setup) run_setup(world, world->program->node.setup);
     if (extension && (!strcasecmp(extension, ".mjs") || !strcasecmp(extension, ".mts")))
         gyre_js_run_module(world->realm, file->bytes, file->length, name);
     else
@@ -77,9 +83,9 @@ static void build(gyre_world *world) {
                                       world->hooks.observer, program->hidden, program->horizon,
                                       program->horizon_generation},
                   &world->loop);
-    world->js =
-        gyre_js_new(&(gyre_js_config){world->loop, world->hooks.sink, world->guard,
-                                      program->epoch_ms, program->random_seed, program->network});
+    world->js = gyre_js_new(&(gyre_js_config){world->loop, world->hooks.sink, world->guard,
+                                              program->epoch_ms, program->random_seed,
+                                              program->network, program->mapper});
     world->realm = gyre_js_new_realm(world->js);
     if (program->on_node) {
         gyre_node_start(world->realm, &program->node);
@@ -234,7 +240,9 @@ JSContext *gyre_world_realm(const gyre_world *world) {
 }
 
 gyre_js_site gyre_world_current_site(const gyre_world *world) {
-    return gyre_js_current_site(world->realm);
+    gyre_js_site site = gyre_js_authors_site(world->realm);
+    gyre_js_map_site(world->realm, &site);
+    return site;
 }
 
 void gyre_world_prepare_for_snapshots(gyre_world *world) {

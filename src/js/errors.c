@@ -2,6 +2,8 @@
 #include "js/agent.h"
 #include "js/inspect.h"
 
+#include <string.h>
+
 /* Of a long line, such as minified code has, only this many characters round the column are shown.
  */
 enum { EXCERPT_BEFORE = 80, EXCERPT_AFTER = 60 };
@@ -24,12 +26,18 @@ static void add_marked_line(gyre_text *text, const char *start, const char *end,
     gyre_text_add_string(text, "^\n");
 }
 
-void gyre_js_add_excerpt(JSContext *ctx, gyre_text *text, const gyre_js_site *site) {
+const char *gyre_js_map_site(JSContext *ctx, gyre_js_site *site) {
+    gyre_site_mapper *mapper = gyre_js_of(ctx)->config.mapper;
+    return mapper && site->file[0] ? mapper->map(mapper, ctx, site) : NULL;
+}
+
+static void add_excerpt(JSContext *ctx, gyre_text *text, const gyre_js_site *site,
+                        const char *original) {
     if (!site->file[0]) return;
     gyre_text_format(text, "%s:%d:%d\n", site->file, site->line, site->column);
-    size_t length;
-    const char *start = gyre_js_source_text(ctx, site->file, &length);
-    if (!start) return;
+    size_t length = original ? strlen(original) : 0;
+    const char *start = original ? original : gyre_js_source_text(ctx, site->file, &length);
+    if (!start || !length) return;
     const char *end = start + length, *newline = memchr(start, '\n', length);
     for (int line = 1; line < site->line; line++) {
         if (!newline) return;
@@ -39,6 +47,10 @@ void gyre_js_add_excerpt(JSContext *ctx, gyre_text *text, const gyre_js_site *si
     if (newline) end = newline;
     if (end > start && end[-1] == '\r') end--;
     add_marked_line(text, start, end, site->column);
+}
+
+void gyre_js_add_excerpt(JSContext *ctx, gyre_text *text, const gyre_js_site *site) {
+    add_excerpt(ctx, text, site, NULL);
 }
 
 static bool add_description(JSContext *ctx, gyre_text *text, JSValueConst error, bool has_stack) {
@@ -68,8 +80,10 @@ void gyre_js_describe_failure(JSContext *ctx, const char *prefix, JSValueConst e
         gyre_text_add_string(summary, "exception that cannot be printed");
     }
     gyre_guard_lend_stack(ctx, -1);
-    gyre_js_add_excerpt(ctx, report, &site);
-    gyre_text_format(report, "%s\n%s", summary->bytes, gyre_text_string(&stack));
+    const char *original = gyre_js_map_site(ctx, &site);
+    add_excerpt(ctx, report, &site, original);
+    gyre_text_format(report, "%s\n", summary->bytes);
+    gyre_js_add_mapped_frames(ctx, report, gyre_text_string(&stack));
     end_without_newline(report);
     gyre_text_free(&stack);
 }

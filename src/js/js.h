@@ -17,6 +17,7 @@
 /* One engine runtime on one loop. A realm is a JSContext. */
 typedef struct gyre_js gyre_js;
 typedef struct gyre_guard gyre_guard;
+typedef struct gyre_site_mapper gyre_site_mapper;
 typedef struct gyre_network gyre_network; /* See web/resource.h. */
 
 typedef enum { GYRE_STDOUT, GYRE_STDERR } gyre_stream;
@@ -43,6 +44,7 @@ typedef struct {
     int64_t epoch_ms; /* The date at the loop's time 0. */
     uint64_t random_seed;
     gyre_network *network;
+    gyre_site_mapper *mapper; /* May be NULL. */
 } gyre_js_config;
 
 gyre_js *gyre_js_new(const gyre_js_config *config);
@@ -128,6 +130,15 @@ typedef struct {
     int line, column;
 } gyre_js_site;
 
+/* Reports show places in the source that a file was generated from. Script does not see them. */
+struct gyre_site_mapper {
+    /* Returns that source's text, which is empty if unknown, or NULL if it left the site alone. */
+    const char *(*map)(gyre_site_mapper *self, JSContext *ctx, gyre_js_site *site);
+};
+const char *gyre_js_map_site(JSContext *ctx, gyre_js_site *site);
+/* Does so for each line of `frames`, as gyre_js_add_current_stack writes them. */
+void gyre_js_add_mapped_frames(JSContext *ctx, gyre_text *text, const char *frames);
+
 /* Says that what is compiled under the name `file` are pieces of this text, each padded so that
  * it stands at its own line and column. */
 void gyre_js_set_document_source(JSContext *ctx, const char *file, const char *text, size_t length);
@@ -136,6 +147,8 @@ const char *gyre_js_document_source(JSContext *ctx, const char *file,
 
 /* The innermost line of the program that is on the stack. Costs a backtrace. */
 gyre_js_site gyre_js_current_site(JSContext *ctx);
+/* The same, but outside node_modules if any line is. */
+gyre_js_site gyre_js_authors_site(JSContext *ctx);
 /* Adds the frames now on the stack, as in an error's `stack`: a "    at ..." line for each. */
 void gyre_js_add_current_stack(JSContext *ctx, gyre_text *text);
 /* Where an error object was made; failing that, where the value was thrown, if known. */

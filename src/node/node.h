@@ -13,6 +13,7 @@ typedef struct {
     const char *entry;  /* Its name on the disk. */
     const char *folder; /* The working folder, an absolute path. */
     gyre_module_format format;
+    const char *setup; /* The name of a file to run before the entry, or NULL. */
 } gyre_node_config;
 
 /* Gives the realm's loop Node's phases, installs the globals, and queues the main script. */

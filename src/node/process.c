@@ -268,6 +268,19 @@ void gyre_node_install(JSContext *ctx, const gyre_node_config *config) {
     gyre_node_install_modules(ctx);
 }
 
+static bool run_setup(JSContext *ctx, const gyre_node_config *config) {
+    if (!config->setup) return true;
+    gyre_text path = {gyre_js_allocator(ctx)};
+    gyre_text_format(&path, "%s%s", config->disk->root, config->setup);
+    gyre_js_enter(ctx);
+    JSValue exports = gyre_node_require_path(ctx, path.bytes, JS_UNDEFINED);
+    if (JS_IsException(exports)) gyre_node_unwind(ctx);
+    gyre_js_leave(ctx);
+    JS_FreeValue(ctx, exports);
+    gyre_text_free(&path);
+    return !JS_IsException(exports);
+}
+
 static void run_main(void *ctx) {
     const gyre_node_config *config = gyre_node_config_of(ctx);
     gyre_text path = {gyre_js_allocator(ctx)};
@@ -275,7 +288,7 @@ static void run_main(void *ctx) {
     size_t length;
     const char *problem,
         *text = config->disk->read(config->disk, config->entry, true, &length, &problem);
-    if (gyre_node_hook(ctx, "start", 0, NULL))
+    if (gyre_node_hook(ctx, "start", 0, NULL) && run_setup(ctx, config))
         gyre_node_run_main(ctx, path.bytes, text, length, config->format);
     gyre_text_free(&path);
 }

@@ -2,6 +2,7 @@
 #include "js/inspect.h"
 #include "js/slots.h"
 #include "node/internal.h"
+#include "web/event_target.h"
 
 enum { INSPECT, FORMAT };
 
@@ -38,12 +39,25 @@ static JSValue get_builtin(JSContext *ctx, JSValueConst self, int argc, JSValueC
     return module;
 }
 
+/* listeners(eventTarget, type) */
+static JSValue get_listeners(JSContext *ctx, JSValueConst self, int argc, JSValueConst *argv) {
+    const gyre_target *target = gyre_js_as(ctx, argv[0], &gyre_target_interface);
+    if (!target)
+        return gyre_node_throw(ctx, "ERR_INVALID_ARG_TYPE",
+                               "The \"emitter\" argument must be an EventEmitter or EventTarget");
+    const char *type = JS_ToCString(ctx, argv[1]);
+    JSValue callbacks = type ? gyre_target_listeners(target, type) : JS_EXCEPTION;
+    JS_FreeCString(ctx, type);
+    return callbacks;
+}
+
 void gyre_node_add_value_natives(JSContext *ctx, JSValueConst native) {
     static const JSCFunctionListEntry functions[] = {
         GYRE_JS_METHOD_MAGIC("inspect", 2, to_text, INSPECT),
         GYRE_JS_METHOD_MAGIC("format", 1, to_text, FORMAT),
         GYRE_JS_METHOD("isProxy", 1, is_proxy),
         GYRE_JS_METHOD("isError", 1, is_error),
+        GYRE_JS_METHOD("listeners", 2, get_listeners),
         GYRE_JS_METHOD("builtin", 2, get_builtin),
     };
     JS_SetPropertyFunctionList(ctx, native, functions, GYRE_COUNT(functions));

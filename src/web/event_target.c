@@ -100,6 +100,17 @@ bool gyre_target_has_listener(const gyre_target *target, const char *type) {
     return false;
 }
 
+JSValue gyre_target_listeners(const gyre_target *target, const char *type) {
+    JSContext *ctx = target->object.ctx;
+    JSValue callbacks = JS_NewArray(ctx);
+    uint32_t count = 0;
+    GYRE_LIST_EACH (listener, entry, &target->listeners, link)
+        if (is_live(ctx, entry) && gyre_web_name_is(ctx, entry->type, type))
+            JS_DefinePropertyValueUint32(ctx, callbacks, count++, JS_DupValue(ctx, entry->callback),
+                                         JS_PROP_C_W_E);
+    return callbacks;
+}
+
 void gyre_target_erase_listeners(gyre_target *target) {
     GYRE_LIST_EACH (listener, entry, &target->listeners, link) remove_listener(target, entry);
 }

@@ -38,6 +38,7 @@ extern const gyre_js_interface gyre_target_interface;
 
 /* NULL if the realm's global is no event target. */
 gyre_target *gyre_global_target(JSContext *ctx);
+JSValue gyre_target_listeners(const gyre_target *target, const char *type); /* As an array. */
 bool gyre_target_has_listener(const gyre_target *target, const char *type);
 
 /* DOM, #concept-event-dispatch. False if the event was canceled. `shown_target` is NULL except for

@@ -146,3 +146,17 @@ test('the host follows what a file needs, unless it is given', () => {
   assert.deepEqual(explore(files).tests.map(({ log }) => log), ['object', 'undefined', 'undefined']);
   assert.equal(explore(files, 'a.test.js', '--host', 'node').tests[0].log, 'undefined');
 });
+
+test('a set-up file runs first, and may add hooks', () => {
+  const files = { 'setup.js': "import { beforeEach } from 'vitest'; beforeEach(() => { globalThis.ready = 1; });", 'a.test.js': "it('a', () => expect(ready).toBe(1));" };
+  for (const host of ['browser', 'node']) assert.deepEqual(verdicts(files, '--setup', 'setup.js', '--host', host), { a: 'proved' });
+});
+
+test("a race is named by the test's own lines, not a package's", () => {
+  const [{ race }] = explore({
+    'package.json': '{}',
+    'node_modules/sleep/index.js': 'module.exports = (ms, value) => new Promise((resolve) => setTimeout(resolve, ms, value));',
+    'a.test.js': "const sleep = require('sleep'); it('a', async () => expect(await Promise.race([\nsleep(50, 1),\nsleep(10, 2)])).toBe(2));",
+  }).tests;
+  assert.match(race, /50 ms timer set at a\.test\.js:2 .*10 ms timer set at a\.test\.js:3/);
+});

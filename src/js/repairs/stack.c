@@ -257,14 +257,24 @@ void gyre_js_locate_error(JSContext *ctx, JSValueConst error, const char *file,
     gyre_text_free(&frame);
 }
 
-gyre_js_site gyre_js_current_site(JSContext *ctx) {
+static gyre_js_site innermost_site(JSContext *ctx, bool skips_packages) {
     for (const gyre_engine_frame *frame = NULL; (frame = gyre_engine_next_frame(ctx, frame));) {
         gyre_engine_place place;
         if (!gyre_engine_frame_place(frame, &place)) continue;
         gyre_js_site site = site_of(ctx, place, false);
-        if (is_in_file(&site)) return site;
+        if (is_in_file(&site) && !(skips_packages && strstr(site.file, "node_modules/")))
+            return site;
     }
     return (gyre_js_site){0};
+}
+
+gyre_js_site gyre_js_current_site(JSContext *ctx) {
+    return innermost_site(ctx, false);
+}
+
+gyre_js_site gyre_js_authors_site(JSContext *ctx) {
+    gyre_js_site site = innermost_site(ctx, true);
+    return site.file[0] ? site : gyre_js_current_site(ctx);
 }
 
 void gyre_js_add_error_stack(JSContext *ctx, gyre_text *text, JSValueConst error) {
@@ -303,6 +313,22 @@ static bool read_frame(char *frame, gyre_js_site *site) {
     site->line = cut_number(file);
     (void)snprintf(site->file, sizeof site->file, "%s", file);
     return site->line && site->column && is_in_file(site);
+}
+
+void gyre_js_add_mapped_frames(JSContext *ctx, gyre_text *text, const char *frames) {
+    for (size_t length; *frames; frames += length + (frames[length] == '\n')) {
+        char *frame = js_strndup(ctx, frames, length = strcspn(frames, "\n"));
+        gyre_js_site site;
+        if (length && read_frame(frame, &site) && gyre_js_map_site(ctx, &site)) {
+            const char *name_end = frames[length - 1] == ')' ? strstr(frame, " (") : NULL;
+            size_t kept = name_end ? (size_t)(name_end + 2 - frame) : strlen(frame_start) - 1;
+            gyre_text_format(text, "%.*s%s:%d:%d%s\n", (int)kept, frame, site.file, site.line,
+                             site.column, name_end ? ")" : "");
+        } else {
+            gyre_text_format(text, "%.*s\n", (int)length, frames);
+        }
+        js_free(ctx, frame);
+    }
 }
 
 gyre_js_site gyre_js_error_site(JSContext *ctx, JSValueConst error) {

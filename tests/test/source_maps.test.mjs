@@ -1,0 +1,42 @@
+// Reports name places in the source that a file was generated from.
+import assert from 'node:assert/strict';
+import { writeFileSync } from 'node:fs';
+import { test } from 'node:test';
+import { buildSync } from 'esbuild';
+import { folder, gyre } from '../support/gyre.mjs';
+
+const sources = {
+  'package.json': '{}',
+  'src/my lib.ts': 'enum Kind { A }\n\nexport function fail(kind: Kind = Kind.A) {\n  throw new Error(`kind ${kind}`);\n}\n',
+  'src/main.ts': "import { fail } from './my lib';\n\nlet ready = false;\nsetTimeout(() => { if (!ready) fail(); }, 9);\nsetTimeout(() => { ready = true; }, 1);\n",
+  'src/now.ts': "import { fail } from './my lib';\n\nfail();\n",
+};
+
+function build(options) {
+  const cwd = folder(sources);
+  buildSync({ absWorkingDir: cwd, entryPoints: ['src/main.ts', 'src/now.ts'], outdir: 'out', bundle: true, sourcemap: true, ...options });
+  return cwd;
+}
+
+test('an error shows the original line and stack', () => {
+  for (const options of [{ minify: true }, { sourcemap: 'inline' }, { sourcesContent: false }]) {
+    const cwd = build(options);
+    for (const host of ['browser', 'node']) {
+      const { stderr } = gyre(['run', 'out/now.js', '--host', host], { cwd });
+      assert.match(stderr, /^src\/my lib\.ts:4:9\n {2}throw new Error\(`kind \$\{kind\}`\);\n {8}\^\n/);
+      assert.match(stderr, /at \w+ \(src\/my lib\.ts:4:9\)\n {4}at src\/now\.ts:3:1\n/);
+    }
+  }
+});
+
+test('so does a race', () => {
+  assert.match(gyre(['check', 'out/main.js'], { cwd: build({ minify: true }) }).stdout, /timer set at src\/main\.ts:4 .*timer set at src\/main\.ts:5/);
+});
+
+test("a map that is broken leaves the file's own places", () => {
+  const cwd = build();
+  for (const map of ['', 'null', '{"sources":[],"mappings":";;;;AAAA"}', '{"sources":["a"],"mappings":";;;;AA!"}', '{"sources":["a"],"mappings":";;;;AADA"}']) {
+    writeFileSync(`${cwd}/out/now.js.map`, map);
+    assert.match(gyre(['run', 'out/now.js'], { cwd }).stderr, /^out\/now\.js:\d+:\d+\n +throw/);
+  }
+});
