@@ -1,6 +1,9 @@
 /* Statements, calls and suspensions. Probes say when to look; the engine's own stack says what has
  * happened, so no function has to be wrapped. */
+#include "js/repairs/sources.h"
 #include "trace/recorder.h"
+
+#include <stdio.h>
 
 static gyre_allocator *const memory = &gyre_malloc_or_exit;
 
@@ -22,6 +25,45 @@ int32_t gyre_recorder_file(recorder *self, const char *name, const char *text, s
                                    : gyre_trace_intern(trace, whole->bytes, whole->length);
     GYRE_PUSH(memory, &trace->files, (gyre_trace_file){key, shown});
     return (int32_t)trace->files.count - 1;
+}
+
+/* Moves a place to the source that its file was generated from, if a source map tells of one.
+ * Returns that source's file, or GYRE_NONE. */
+static int32_t map_place(recorder *self, int32_t file, gyre_js_site *site) {
+    if (file == GYRE_NONE) return GYRE_NONE;
+    snprintf(site->file, sizeof site->file, "%s",
+             gyre_trace_string(self->trace, self->trace->files.items[file].name));
+    const char *text = gyre_js_map_site(gyre_world_realm(self->world), site);
+    int32_t known = text && *text ? gyre_recorder_file(self, site->file, NULL, 0) : GYRE_NONE;
+    if (known != GYRE_NONE || !text || !*text) return known;
+    return gyre_recorder_file(self, site->file, text, strlen(text));
+}
+
+/* Maps seldom say where a statement ends, so the site takes in the rest of its first line. */
+static void map_site(recorder *self, gyre_trace_site *site) {
+    gyre_js_site start = {.line = site->line, .column = site->column + 1};
+    int32_t file = map_place(self, site->file, &start);
+    if (file == GYRE_NONE) return;
+    const char *line = gyre_trace_string(self->trace, self->trace->files.items[file].text);
+    for (int number = 1; line && number < start.line; number++)
+        if ((line = strchr(line, '\n'))) line++;
+    if (!line) return;
+    int32_t length = (int32_t)strcspn(line, "\r\n"), column = 0;
+    for (int left = start.column - 1; left > 0 && column < length; left--)
+        column += (int32_t)GYRE_MAX(gyre_utf8_length(line + column, length - column), 1);
+    *site = (gyre_trace_site){file, start.line, column, start.line, length, site->probe_kinds};
+}
+
+static void map_function(recorder *self, JSContext *ctx, gyre_engine_place place,
+                         gyre_trace_function *function) {
+    size_t offset; /* Probes have moved the columns. */
+    gyre_source_file *source = gyre_sources_locate(ctx, place, &offset);
+    if (!source) return;
+    gyre_position at = gyre_lines_position(gyre_js_allocator(ctx), &source->original, offset);
+    if (at.line == 1) at.column -= (int)gyre_sources_prefix_length(source);
+    gyre_js_site start = {.line = at.line, .column = at.column};
+    int32_t file = map_place(self, function->file, &start);
+    if (file != GYRE_NONE) *function = (gyre_trace_function){function->name, file, start.line};
 }
 
 static int32_t intern_name(recorder *self, JSContext *ctx, JSValueConst function) {
@@ -57,6 +99,7 @@ static int32_t function_of(recorder *self, JSContext *ctx, const gyre_engine_fra
     if (starts_file || strcmp(gyre_trace_string(self->trace, name), "<eval>") == 0)
         function.name = gyre_trace_intern_string(self->trace, path[0] == '<' ? "eval" : path);
     JS_FreeCString(ctx, path);
+    map_function(self, ctx, place, &function);
     GYRE_PUSH(memory, &self->trace->functions, function);
     index = (int32_t)self->trace->functions.count - 1;
     set_index(&self->function_of_key, key, index);
@@ -205,6 +248,7 @@ static uint32_t add_site(gyre_probe_pass *pass, unsigned kinds, TSPoint start, T
     GYRE_PUSH(
         memory, &self->trace->sites,
         (gyre_trace_site){self->file, start.row + 1, start.column, end.row + 1, end.column, kinds});
+    map_site(self, GYRE_LAST(&self->trace->sites));
     return (uint32_t)self->trace->sites.count - 1;
 }
 
@@ -229,6 +273,8 @@ static gyre_probe_pass *instrument(gyre_js_tracer *tracer, const char *file, con
     const char *written = gyre_trace_string(self->trace, known->text);
     const char *inside = *written ? strstr(text, written) : NULL;
     known->wrapper = inside && !memchr(text, '\n', inside - text) ? (int32_t)(inside - text) : 0;
+    if (strncmp(text, GYRE_COMMONJS_PREFIX, strlen(GYRE_COMMONJS_PREFIX)) == 0 && !inside)
+        known->wrapper = strlen(GYRE_COMMONJS_PREFIX); /* Its types have been erased. */
     self->glue_end = end_of_glue(text, written);
     self->pass = (gyre_probe_pass){gyre_probe_pass_functions, add_site};
     return &self->pass;

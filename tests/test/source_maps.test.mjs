@@ -40,3 +40,9 @@ test("a map that is broken leaves the file's own places", () => {
     assert.match(gyre(['run', 'out/now.js'], { cwd }).stderr, /^out\/now\.js:\d+:\d+\n +throw/);
   }
 });
+
+test('so do the steps of a trace', () => {
+  const { stdout } = gyre(['run', 'out/main.js', '--explain'], { cwd: build({ minify: true }) });
+  assert.match(stdout, /Line 3 runs: `let ready = false;`/);
+  assert.match(stdout, /9 ms timer starts for the function on line 4/);
+});
