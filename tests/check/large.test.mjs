@@ -107,3 +107,10 @@ test('forty tasks that read the clock finish, and one late reading or many are s
   assert.equal(chain('late > 50').verdict, 'stable');
   for (const judge of ['late > 0', 'late > 8']) assert.equal(chain(judge).verdict, 'racy');
 });
+
+test('a large script that is loaded again keeps its text and its positions', () => {
+  const source = `/*${' '.repeat(20000)}*/\nfunction tag(parts) { return parts.raw[0] + new Error().stack; }
+    ${racers(3, '')} setTimeout(() => console.log(tag\`x\`, String(tag), /a+/.exec('caab')[0], 10n ** 20n), 5000);`;
+  const report = check(source, '--no-snapshots');
+  assert.deepEqual([report.verdict, report.schedules, report.outcomes.length], ['guaranteed', 6, 1]);
+});

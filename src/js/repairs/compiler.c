@@ -1,6 +1,7 @@
 /* The one door through which text is compiled: scripts, modules, eval and Function. */
 #include "js/repairs/iteration.h"
 #include "js/repairs/sources.h"
+#include "js/script_cache.h"
 #include "js/tracer.h"
 #include "syntax/probes.h"
 #include "syntax/types.h"
@@ -19,7 +20,13 @@ typedef struct {
 } compilation;
 
 static JSValue compile_plainly(JSContext *ctx, compilation job) {
-    return __JS_EvalInternal(ctx, job.self, job.text, job.length, job.file, job.flags, job.scope);
+    bool is_script = job.flags == (JS_EVAL_TYPE_GLOBAL | JS_EVAL_FLAG_COMPILE_ONLY);
+    uint64_t key = is_script ? gyre_script_cache_key(job.file, job.text, job.length) : 0;
+    JSValue result = key ? gyre_script_cache_get(ctx, key) : JS_UNDEFINED;
+    if (!JS_IsUndefined(result)) return result;
+    result = __JS_EvalInternal(ctx, job.self, job.text, job.length, job.file, job.flags, job.scope);
+    if (key && !JS_IsException(result)) gyre_script_cache_offer(ctx, key, result);
+    return result;
 }
 
 /* Asks the engine whether the text parses, with the words in `doubts` spoiled. Compiling a module
