@@ -63,11 +63,17 @@ void gyre_add_value(gyre_text *out, gyre_node *element) {
         const char *value = gyre_text_string(&control->value);
         if (!gyre_same(type, "number") || (isfinite(strtod(value, &end)) && !*end))
             gyre_text_add(out, value, control->value.length);
+    } else if (gyre_same(type, "range") && !written) {
+        const char *min = gyre_attribute_value(element, "min"),
+                   *max = gyre_attribute_value(element, "max");
+        gyre_text_format(out, "%g",
+                         ((min ? strtod(min, NULL) : 0) + (max ? strtod(max, NULL) : 100)) / 2);
     } else if (gyre_is(element, "textarea")) {
         gyre_add_child_text(out, element);
     } else {
         gyre_text_add_string(out, written                                  ? written
                                   : gyre_is_one_of(type, "checkbox radio") ? "on"
+                                  : gyre_same(type, "color")               ? "#000000"
                                                                            : "");
     }
 }
@@ -92,6 +98,9 @@ static JSValue get_value(JSContext *ctx, JSValueConst self, int as_number) {
     THIS_CONTROL(control);
     GYRE_TEXT(value);
     gyre_add_value(&value, &control->node);
+    if (gyre_is_one_of(gyre_control_type(element),
+                       "range color date datetime-local month week time"))
+        gyre_js_sample(ctx, "the value of a range, colour or date as it was written");
     if (!as_number) return gyre_text_value(ctx, &value);
     bool numeric = value.length && gyre_is_one_of(gyre_control_type(element), "number range");
     return JS_NewFloat64(ctx, numeric ? strtod(value.bytes, NULL) : NAN);

@@ -217,8 +217,10 @@ bool gyre_choose_option(gyre_node *select, const char *value, bool or_text);
 /* focus.c */
 bool gyre_is_focusable(gyre_node *element);
 void gyre_move_focus(gyre_document *document, gyre_node *element); /* NULL blurs. */
-void gyre_commit_edit(gyre_node *element); /* Fires `change` if the user has edited it. */
-void gyre_flush_autofocus(JSContext *ctx, gyre_time *frame_time); /* A rendering step. */
+void gyre_commit_edit(gyre_node *element);      /* Fires `change` if the user has edited it. */
+void gyre_request_focus_steps(gyre_page *page); /* Of the next frame, after a change. */
+void gyre_lose_focus(gyre_node *element);
+bool gyre_is_heard(gyre_node *node, const char *type); /* By a listener there or above. */
 JSCFunctionMagic gyre_focus_method;
 void gyre_click(gyre_node *element, bool trusted);
 

@@ -1,6 +1,7 @@
 /* HTML, #focus, and #fire-a-click-event. Each document has its own focus. */
 #include "dom/elements.h"
 #include "dom/layout.h"
+#include "web/rendering.h"
 
 bool gyre_is_focusable(gyre_node *element) {
     if (!element->kind || !gyre_page_showing(element) || gyre_is_disabled(element) ||
@@ -14,6 +15,45 @@ bool gyre_is_focusable(gyre_node *element) {
     for (; element->kind; element = element->parent)
         if (gyre_hides_itself(element) || gyre_attribute_value(element, "inert")) return false;
     return true;
+}
+
+bool gyre_is_heard(gyre_node *node, const char *type) {
+    gyre_target *window = gyre_global_target(gyre_realm_of_node(node));
+    while (node && !gyre_target_has_listener(&node->target, type)) node = node->parent;
+    return node || gyre_target_has_listener(window, type);
+}
+
+/* #focus-fixup-rule, which fires nothing. */
+void gyre_lose_focus(gyre_node *element) {
+    element->document->focused = NULL;
+    if (gyre_is_heard(element, "blur") || gyre_is_heard(element, "focusout"))
+        gyre_js_sample(gyre_realm_of_node(element),
+                       "the silent loss of focus, for which Chromium fires blur");
+}
+
+/* #flush-autofocus-candidates */
+static void flush_autofocus(JSContext *ctx, gyre_time *frame_time) {
+    gyre_page *page = gyre_page_of(ctx);
+    gyre_document *document = gyre_window_document(ctx);
+    GYRE_EACH_DESCENDANT (each, &document->node) {
+        if (!each->kind || !gyre_attribute_value(each, "autofocus") || !gyre_is_focusable(each))
+            continue;
+        page->autofocus = GYRE_AUTOFOCUS_DONE;
+        if (!document->focused) gyre_move_focus(document, each);
+        return;
+    }
+}
+
+static void fix_up_focus(JSContext *ctx, gyre_time *frame_time) {
+    gyre_node *focused = gyre_window_document(ctx)->focused;
+    if (focused && !gyre_is_focusable(focused)) gyre_lose_focus(focused);
+}
+
+void gyre_request_focus_steps(gyre_page *page) {
+    if (page->autofocus == GYRE_AUTOFOCUS_WANTED)
+        gyre_web_request_render_step(page->ctx, GYRE_RENDER_AUTOFOCUS, flush_autofocus);
+    if (page->document && page->document->focused && !gyre_is_focusable(page->document->focused))
+        gyre_web_request_render_step(page->ctx, GYRE_RENDER_FOCUS_FIXUP, fix_up_focus);
 }
 
 void gyre_commit_edit(gyre_node *element) {
@@ -44,19 +84,6 @@ void gyre_move_focus(gyre_document *document, gyre_node *element) {
     document->focused = element;
     fire_focus(element, "focus", 0, old);
     if (document->focused == element) fire_focus(element, "focusin", GYRE_EVENT_BUBBLES, old);
-}
-
-/* #flush-autofocus-candidates */
-void gyre_flush_autofocus(JSContext *ctx, gyre_time *frame_time) {
-    gyre_page *page = gyre_page_of(ctx);
-    gyre_document *document = gyre_window_document(ctx);
-    GYRE_EACH_DESCENDANT (each, &document->node) {
-        if (!each->kind || !gyre_attribute_value(each, "autofocus") || !gyre_is_focusable(each))
-            continue;
-        page->autofocus = GYRE_AUTOFOCUS_DONE;
-        if (!document->focused) gyre_move_focus(document, each);
-        return;
-    }
 }
 
 JSValue gyre_focus_method(JSContext *ctx, JSValueConst self, int argc, JSValueConst *argv,

@@ -163,7 +163,7 @@ static void start_navigation(frame *self, const char *url, const char *html) {
                 gyre_web_note_missing(ctx, "A frame of XML or an image",
                                       "it is read as text or HTML");
             if (type && !strstr(type, "html")) gyre_text_add_string(&self->html, "<plaintext>");
-            gyre_web_add_decoded(&self->html, resource.bytes, resource.length);
+            gyre_web_add_source(ctx, &self->html, &resource);
             if (resource.redirected)
                 gyre_text_assign(&self->url, resource.url, strlen(resource.url));
         }

@@ -2,9 +2,11 @@
  * anything else. An action waits until its element is there. */
 #include "dom/elements.h"
 #include "dom/layout.h"
+#include "js/inspect.h"
 #include "web/missing.h"
 
 #include <ctype.h>
+#include <stdlib.h>
 
 #define USUAL_PAUSE (50 * GYRE_MS)
 #define USUAL_PRESS GYRE_MS
@@ -71,12 +73,6 @@ static void advance(gyre_page *page) {
     gyre_start_actions(page);
 }
 
-static bool is_heard(gyre_node *node, const char *type) {
-    gyre_target *window = gyre_global_target(gyre_realm_of_node(node));
-    while (node && !gyre_target_has_listener(&node->target, type)) node = node->parent;
-    return node || gyre_target_has_listener(window, type);
-}
-
 /* The mouse */
 
 static bool fire_mouse(gyre_node *target, const char *type, bool down) {
@@ -99,7 +95,7 @@ static void fire_move(gyre_node *target, const char *device, const char *what, g
     JSContext *ctx = gyre_realm_of_node(target);
     GYRE_TEXT(type);
     gyre_text_format(&type, "%s%s", device, what);
-    if (!is_heard(target, type.bytes)) return;
+    if (!gyre_is_heard(target, type.bytes)) return;
     gyre_event *event =
         gyre_new_ui_event(ctx, *device == 'p' ? &gyre_pointer_event : &gyre_mouse_event, type.bytes,
                           gyre_is_one_of(what, "enter leave") ? 0 : GYRE_USER_EVENT);
@@ -162,7 +158,8 @@ static void press_button(gyre_page *page, gyre_node *target) {
     gyre_node *focused = page->document->focused;
     bool heard = false; /* If not, nothing can tell that the press and the release are two tasks. */
     for (size_t i = 0; i < GYRE_COUNT(early); i++)
-        heard = heard || is_heard(target, early[i]) || (focused && is_heard(focused, early[i]));
+        heard = heard || gyre_is_heard(target, early[i]) ||
+                (focused && gyre_is_heard(focused, early[i]));
     move_pointer(user_of(page), target);
     fire_mouse(target, "pointerdown", true);
     if (!is_in_disabled_control(target) && fire_mouse(target, "mousedown", true)) {
@@ -229,6 +226,10 @@ static void edit(gyre_node *field, gyre_span key) {
     size_t end = value.length;
     if (*key.bytes != '\b') {
         gyre_text_add(&value, key.bytes, key.length);
+        const char *longest = gyre_attribute_value(field, "maxlength");
+        if (longest && isdigit((unsigned char)*longest) &&
+            gyre_js_text_units(value.bytes, value.length) > strtoul(longest, NULL, 10))
+            return;
     } else {
         if (!end) return;
         while (--end && (value.bytes[end] & 0xc0) == 0x80) continue;
@@ -272,7 +273,7 @@ static void press_key(gyre_page *page, gyre_node *target) {
         GYRE_OWNED gyre_node *field = gyre_web_hold(page->document->focused);
         if (field) edit(field, (gyre_span){text, self->key_length});
     }
-    if (is_heard(target, "keyup"))
+    if (gyre_is_heard(target, "keyup"))
         wait_for(page, &release_job, USUAL_PRESS);
     else
         advance(page);

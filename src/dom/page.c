@@ -4,7 +4,6 @@
 #include "dom/page.h"
 
 #include "dom/elements.h"
-#include "web/rendering.h"
 #include "web/resource.h"
 
 static void free_page(JSContext *ctx, void *state) {
@@ -83,8 +82,7 @@ void gyre_page_changed(gyre_page *page) {
     if (!page) return;
     page->top->version = ++page->host->changes;
     if (page->action_waits) gyre_look_for_action_target(page);
-    if (page->autofocus == GYRE_AUTOFOCUS_WANTED)
-        gyre_web_request_render_step(page->ctx, GYRE_RENDER_AUTOFOCUS, gyre_flush_autofocus);
+    gyre_request_focus_steps(page);
     gyre_dirty_layout(page);
 }
 

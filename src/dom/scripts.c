@@ -174,7 +174,7 @@ static gyre_time fetch(gyre_page *page, script *self, const char *url) {
     if (self->failed)
         gyre_note_failed_load(page->ctx, url, resource.error, resource.status);
     else
-        gyre_web_add_decoded(&self->code, resource.bytes, resource.length);
+        gyre_web_add_source(page->ctx, &self->code, &resource);
     gyre_web_add_script_name(&self->name, url);
     return resource.latency;
 }

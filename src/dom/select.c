@@ -129,6 +129,29 @@ static JSValue add(JSContext *ctx, JSValueConst self, int argc, JSValueConst *ar
                : JS_EXCEPTION;
 }
 
+static JSValue option_at(void *select, uint32_t index) {
+    EACH_OPTION (option, (gyre_node *)select)
+        if (!index--) return gyre_web_wrap(option);
+    return JS_UNDEFINED;
+}
+
+static uint32_t count_options(void *select) {
+    uint32_t count = 0;
+    EACH_OPTION (option, (gyre_node *)select) count++;
+    return count;
+}
+
+/* With an index, this removes an option and not the select. */
+static JSValue remove_one(JSContext *ctx, JSValueConst self, int argc, JSValueConst *argv) {
+    GYRE_THIS_ELEMENT(select);
+    uint32_t index = 0;
+    if (argc && JS_ToUint32(ctx, &index, argv[0])) return JS_EXCEPTION;
+    GYRE_VALUE(chosen, argc ? option_at(select, index) : gyre_web_wrap(select));
+    gyre_node *node = gyre_js_as(ctx, chosen.value, &gyre_node_interface);
+    if (node && node->parent) gyre_remove(node);
+    return JS_UNDEFINED;
+}
+
 static void options_changed(gyre_node *select) {
     ((gyre_control *)select)->deselected = false;
 }
@@ -144,9 +167,12 @@ static const JSCFunctionListEntry select_members[] = {
     GYRE_JS_READONLY("options", get_of_select, OPTIONS),
     GYRE_JS_READONLY("selectedOptions", get_of_select, SELECTED),
     GYRE_JS_METHOD("add", 1, add),
+    GYRE_JS_METHOD("item", 1, gyre_item),
+    GYRE_JS_METHOD("remove", 0, remove_one),
 };
 static GYRE_HTML_INTERFACE(select_interface, "Select", GYRE_CONTROL,
-                           GYRE_JS_MEMBERS(select_members));
+                           GYRE_JS_MEMBERS(select_members),
+                           .properties = &(const gyre_js_properties){count_options, option_at});
 const gyre_element_kind gyre_select_kind = {&select_interface, .children_changed = options_changed};
 
 /* Options */

@@ -1,4 +1,5 @@
 /* DOM, #mutation-algorithms */
+#include "dom/elements.h"
 #include "dom/page.h"
 
 gyre_forest *gyre_forest_of(JSContext *ctx) {
@@ -170,7 +171,7 @@ static void disconnect(gyre_node *root) {
         node->connected = false;
         if (!node->kind) continue;
         gyre_index_id(node, -1);
-        if (node->document->focused == node) node->document->focused = NULL;
+        if (node->document->focused == node) gyre_lose_focus(node);
         gyre_forget_box(node);
         if (node->kind->disconnected) node->kind->disconnected(node);
     }

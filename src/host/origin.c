@@ -5,10 +5,7 @@
 #include "node/resolve.h"
 #include "syntax/types.h"
 #include "web/idl.h"
-
-void gyre_origin_add_url(gyre_text *url, const char *name) {
-    gyre_web_add_script_url(url, name);
-}
+#include "web/missing.h"
 
 static bool starts_with(const char *text, const char *prefix) {
     return strncmp(text, prefix, strlen(prefix)) == 0;
@@ -30,18 +27,29 @@ static bool refuse(JSContext *ctx, const char *specifier) {
     return false;
 }
 
+/* Takes the resolver's exception. A browser's own message says enough of a package that is absent.
+ */
+static void note_bad_package(JSContext *ctx) {
+    JSValue error = JS_GetException(ctx);
+    const char *message = JS_ToCString(ctx, error);
+    if (message && strstr(message, "package.json")) gyre_web_note_once(ctx, "%s", message);
+    JS_FreeCString(ctx, message);
+    JS_FreeValue(ctx, error);
+}
+
 /* A bare name is looked up in node_modules, as a bundler would. */
 static bool resolve_package(gyre_origin *self, JSContext *ctx, const char *referrer,
                             const char *specifier, gyre_text *name) {
     const char *root = self->disk->root;
     gyre_text from = {gyre_js_allocator(ctx)}, path = from;
-    gyre_text_format(&from, "%s%.*s", root, (int)strcspn(referrer, "?#"), referrer);
+    gyre_text_add_string(&from, root);
+    gyre_js_add_file_of_name(&from, referrer);
     bool found =
         gyre_node_resolve(ctx, self->disk, GYRE_RESOLVE_BROWSER, from.bytes, specifier, &path);
     if (found)
-        gyre_text_add_string(name, path.bytes + strlen(root));
+        gyre_js_add_name_of_file(name, path.bytes + strlen(root));
     else
-        JS_FreeValue(ctx, JS_GetException(ctx));
+        note_bad_package(ctx);
     gyre_text_free(&from);
     gyre_text_free(&path);
     return found;
@@ -74,9 +82,10 @@ static bool resolve(gyre_module_loader *self, JSContext *ctx, const char *referr
 static const gyre_file *file_for(gyre_origin *self, JSContext *ctx, const char *name) {
     if (gyre_web_script_name_is_url(name) || strcmp(gyre_web_origin(ctx), GYRE_ORIGIN) != 0)
         return NULL;
-    char *path = js_strndup(ctx, name, strcspn(name, "?#"));
-    const gyre_file *file = gyre_files_read_text(self->files, path);
-    js_free(ctx, path);
+    gyre_text path = {gyre_js_allocator(ctx)};
+    gyre_js_add_file_of_name(&path, name);
+    const gyre_file *file = gyre_files_read_text(self->files, path.bytes);
+    gyre_text_free(&path);
     return file;
 }
 
@@ -96,7 +105,7 @@ static const char *fetch(JSContext *ctx, const char *name, const gyre_file *file
     } else if (!gyre_resource_is_javascript(&module) && !(type && strstr(type, "json"))) {
         JS_ThrowTypeError(ctx, "Failed to fetch a module: %.150s is not JavaScript", name);
     } else {
-        gyre_web_add_decoded(&text, module.bytes, module.length);
+        gyre_web_add_source(ctx, &text, &module);
         *length = strlen(kept = gyre_web_keep_string(ctx, text.bytes));
     }
     gyre_text_free(&url);
@@ -114,7 +123,7 @@ static const char *load(gyre_module_loader *self, JSContext *ctx, const char *na
 }
 
 static void url_of(gyre_module_loader *self, JSContext *ctx, const char *name, gyre_text *url) {
-    gyre_origin_add_url(url, name);
+    gyre_web_add_script_url(url, name);
 }
 
 void gyre_origin_init(gyre_origin *origin, gyre_files *files, gyre_disk *disk) {

@@ -13,6 +13,5 @@ typedef struct {
 } gyre_origin;
 
 void gyre_origin_init(gyre_origin *origin, gyre_files *files, gyre_disk *disk);
-void gyre_origin_add_url(gyre_text *url, const char *name);
 
 #endif

@@ -2,6 +2,7 @@
 
 #include "host/origin.h"
 #include "js/guard.h"
+#include "web/resource.h"
 
 #include <stdio.h>
 #include <stdlib.h>
@@ -60,20 +61,29 @@ static void run_setup(gyre_world *world, const char *name) {
     gyre_js_run_script_or_module(world->realm, file->bytes, file->length, name);
 }
 
+/* No script starts so, which is how a page is known on standard input. */
+static bool starts_with_markup(const char *text) {
+    return text[strspn(text, " \t\r\n")] == '<';
+}
+
 static void run_entry(void *data) {
     gyre_world *world = data;
     const char *name = gyre_files_entry(world->program->files), *extension = strrchr(name, '.');
     const gyre_file *file = gyre_files_read_text(world->program->files, name);
-    if (extension && (!strcasecmp(extension, ".html") || !strcasecmp(extension, ".htm"))) {
+    if (extension ? !strcasecmp(extension, ".html") || !strcasecmp(extension, ".htm")
+                  : starts_with_markup(file->bytes)) {
         gyre_dom_parse(world->realm, file->bytes, file->length);
         return;
     }
     gyre_dom_end_body(world->realm);
     if (world->program->node.setup) run_setup(world, world->program->node.setup);
+    gyre_text escaped = {gyre_js_allocator(world->realm)};
+    gyre_js_add_name_of_file(&escaped, name);
     if (extension && (!strcasecmp(extension, ".mjs") || !strcasecmp(extension, ".mts")))
-        gyre_js_run_module(world->realm, file->bytes, file->length, name);
+        gyre_js_run_module(world->realm, file->bytes, file->length, escaped.bytes);
     else
-        gyre_js_run_script_or_module(world->realm, file->bytes, file->length, name);
+        gyre_js_run_script_or_module(world->realm, file->bytes, file->length, escaped.bytes);
+    gyre_text_free(&escaped);
 }
 
 static void build(gyre_world *world) {
@@ -92,7 +102,8 @@ static void build(gyre_world *world) {
         return;
     }
     gyre_text url = {allocator};
-    gyre_origin_add_url(&url, gyre_files_entry(program->files));
+    gyre_text_add_string(&url, GYRE_ORIGIN "/");
+    gyre_js_add_escaped_path(&url, gyre_files_entry(program->files));
     gyre_dom_open(world->realm, &world->page_host, url.bytes);
     gyre_text_free(&url);
 

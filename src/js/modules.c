@@ -301,8 +301,19 @@ void gyre_js_queue_import(JSContext *ctx, JSValueConst referrer, JSValueConst sp
     gyre_allocator *allocator = gyre_js_allocator(ctx);
     module_fetch *fetch = gyre_map_get(&modules->fetching, key);
     int microtasks = modules->loader->import_microtasks;
-    if (!fetch && (microtasks || !resolved || gyre_map_get(&modules->loaded, key))) {
-        delay_import(ctx, job, microtasks); /* There is nothing to fetch. */
+    if (microtasks) {
+        delay_import(ctx, job, microtasks);
+        return;
+    }
+    if (!resolved) { /* The promise is rejected before script gets it. */
+        job.type->run(job.data);
+        job.type->drop(job.data);
+        return;
+    }
+    /* DEPARTURE: the standard goes on at once. Chromium and Firefox both take a task. */
+    if (!fetch && gyre_map_get(&modules->loaded, key)) {
+        gyre_js_sample(ctx, "a repeated import(), which takes a task as it does in browsers");
+        gyre_loop_post(gyre_js_loop(ctx), GYRE_SOURCE_NETWORKING, job, NULL);
         return;
     }
     if (!fetch) {
@@ -320,5 +331,18 @@ void gyre_js_add_escaped_path(gyre_text *url, const char *path) {
         unsigned char byte = (unsigned char)*path;
         bool plain = byte > ' ' && byte < 0x7f && !strchr("\"#%<>?\\^`{}", byte);
         gyre_text_format(url, plain ? "%c" : "%%%02X", byte);
+    }
+}
+
+void gyre_js_add_name_of_file(gyre_text *name, const char *path) {
+    for (; *path; path++) gyre_text_format(name, strchr("?#", *path) ? "%%%02X" : "%c", *path);
+}
+
+void gyre_js_add_file_of_name(gyre_text *path, const char *name) {
+    gyre_text_add_string(path, "");
+    while (!strchr("?#", *name)) {
+        const char *sign = !strncmp(name, "%3F", 3) ? "?" : !strncmp(name, "%23", 3) ? "#" : NULL;
+        gyre_text_add(path, sign ? sign : name, 1);
+        name += sign ? 3 : 1;
     }
 }

@@ -28,6 +28,9 @@ gyre_module_loader *gyre_js_module_loader(JSContext *ctx);
 
 /* Adds a path as a URL has it. */
 void gyre_js_add_escaped_path(gyre_text *url, const char *path);
+/* A name may end in a query or a fragment, so it has any "?" or "#" of its file's path escaped. */
+void gyre_js_add_name_of_file(gyre_text *name, const char *path);
+void gyre_js_add_file_of_name(gyre_text *path, const char *name);
 
 /* These report what the program throws. `text` ends in a NUL. */
 void gyre_js_run_module(JSContext *ctx, const char *text, size_t length, const char *name);

@@ -60,8 +60,11 @@ static JSValue compile(JSContext *ctx, const char *path, const char *text, size_
     gyre_text_add(&wrapped, text, length);
     gyre_text_add_string(&wrapped, GYRE_COMMONJS_SUFFIX);
     if (strncmp(text, "#!", 2) == 0) memset(wrapped.bytes + strlen(GYRE_COMMONJS_PREFIX), '/', 2);
-    JSValue compiled = JS_Eval(ctx, wrapped.bytes, wrapped.length, gyre_node_name_of(ctx, path),
-                               JS_EVAL_FLAG_COMPILE_ONLY);
+    gyre_text name = {wrapped.allocator};
+    gyre_js_add_name_of_file(&name, gyre_node_name_of(ctx, path));
+    JSValue compiled =
+        JS_Eval(ctx, wrapped.bytes, wrapped.length, name.bytes, JS_EVAL_FLAG_COMPILE_ONLY);
+    gyre_text_free(&name);
     gyre_text_free(&wrapped);
     return compiled;
 }
@@ -206,7 +209,10 @@ static JSValue evaluate_module(JSContext *ctx, JSValueConst self, int argc, JSVa
                                int magic, JSValue *data) {
     size_t length;
     const char *name = JS_ToCString(ctx, data[0]), *text = JS_ToCStringLen(ctx, &length, data[1]);
-    gyre_js_run_module(ctx, text, length, name);
+    gyre_text escaped = {gyre_js_allocator(ctx)};
+    gyre_js_add_name_of_file(&escaped, name);
+    gyre_js_run_module(ctx, text, length, escaped.bytes);
+    gyre_text_free(&escaped);
     JS_FreeCString(ctx, name);
     JS_FreeCString(ctx, text);
     return JS_UNDEFINED;

@@ -10,7 +10,7 @@ enum { LOADER_MICROTASKS = 8 };
 
 static gyre_text path_of(JSContext *ctx, const char *name) {
     gyre_text path = {gyre_js_allocator(ctx)}, file = {path.allocator};
-    gyre_text_add(&file, name, strcspn(name, "?#"));
+    gyre_js_add_file_of_name(&file, name);
     gyre_path_join(&path, gyre_node_config_of(ctx)->disk->root);
     gyre_path_join(&path, name[0] == '<' ? gyre_node_config_of(ctx)->entry : file.bytes);
     gyre_text_free(&file);
@@ -25,8 +25,10 @@ static bool resolve(gyre_module_loader *self, JSContext *ctx, const char *referr
     gyre_node_add_unescaped(&wanted, specifier, length);
     bool found = gyre_node_resolve(ctx, gyre_node_config_of(ctx)->disk, GYRE_RESOLVE_IMPORT,
                                    from.bytes, gyre_text_string(&wanted), &path);
-    if (found)
-        gyre_text_format(name, "%s%s", gyre_node_name_of(ctx, path.bytes), specifier + length);
+    if (found) {
+        gyre_js_add_name_of_file(name, gyre_node_name_of(ctx, path.bytes));
+        gyre_text_add_string(name, specifier + length);
+    }
     /* What gyre lacks has whatever names each importer asks of it. */
     if (found && path.bytes[0] != '/' && !gyre_node_provides(gyre_node_builtin_name(path.bytes)))
         gyre_text_format(name, "?%s", referrer);
@@ -63,8 +65,10 @@ static void url_of(gyre_module_loader *self, JSContext *ctx, const char *name, g
 static void add_meta(gyre_module_loader *self, JSContext *ctx, const char *name,
                      JSValueConst meta) {
     gyre_text path = path_of(ctx, name);
-    JS_SetPropertyStr(ctx, meta, "main",
-                      JS_NewBool(ctx, strcmp(name, gyre_node_config_of(ctx)->entry) == 0));
+    JS_SetPropertyStr(
+        ctx, meta, "main",
+        JS_NewBool(ctx, !strpbrk(name, "?#") && strcmp(gyre_node_name_of(ctx, path.bytes),
+                                                       gyre_node_config_of(ctx)->entry) == 0));
     JS_SetPropertyStr(ctx, meta, "filename", JS_NewString(ctx, path.bytes));
     gyre_path_cut_last(&path);
     JS_SetPropertyStr(ctx, meta, "dirname", JS_NewString(ctx, path.bytes));

@@ -56,8 +56,9 @@ static JSValue manifest_in(const resolution *self, const char *folder) {
     manifest = text ? JS_ParseJSON(ctx, text, length, path.bytes) : JS_NULL;
     if (file && !JS_IsObject(manifest)) {
         JS_FreeValue(ctx, manifest);
-        manifest = gyre_node_throw(ctx, "ERR_INVALID_PACKAGE_CONFIG", "Invalid package config %s",
-                                   path.bytes);
+        manifest =
+            gyre_node_throw(ctx, "ERR_INVALID_PACKAGE_CONFIG", "Invalid package config %s: it %s",
+                            path.bytes, text ? "is not a JSON object" : problem);
     } else if (file) {
         JS_SetPrototype(ctx, manifest, JS_NULL);
         JS_SetPropertyStr(ctx, cache, folder, JS_DupValue(ctx, manifest));

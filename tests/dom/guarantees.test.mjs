@@ -26,3 +26,11 @@ test('what an element lacks is named', () => {
     assert.equal(checkPage(site(html)).verdict, 'stable');
   }
 });
+
+test('the loss of focus is sampled if a listener could hear it', () => {
+  assert.equal(checkPage(site('<input id=a onblur="1"><script>a.focus(); a.remove()</script>')).verdict, 'stable');
+});
+
+test('typing stops at maxlength', () => {
+  assert.equal(runPage(site('<input maxlength=2 oninput="console.log(value)">'), '--type', 'input=abc').stdout, 'a\nab\n');
+});

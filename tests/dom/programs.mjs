@@ -33,6 +33,24 @@ export const programs = {
     log(p.contentEditable, (p.contentEditable = true), p.contentEditable);
   }),
 
+  'the ticks of import()': page('', async () => {
+    await import('./a.mjs');
+    let ticks = 0;
+    const again = import('./a.mjs').then(() => log('again', ticks));
+    import('nowhere').catch(() => log('unresolved', ticks));
+    for (let i = 0, ruler = Promise.resolve(); i < 20; i++) ruler = ruler.then(() => ticks++);
+    await again;
+  }, { 'a.mjs': '' }),
+
+  'options, default values and lost focus': page('<select id=a><option>x<option>y</select><input id=b type=range max=10><input id=p type=color>', async () => {
+    a.remove(0);
+    log(a.isConnected, a.length, a[0].text, a.item(1), b.value, p.value);
+    a.focus();
+    a.disabled = true;
+    for (let i = 0; i < 3; i++) await new Promise(requestAnimationFrame);
+    log(document.activeElement.localName);
+  }),
+
   'tree rules': page('<div id=a><i></i>text<b></b></div>', () => {
     const [i, text, b] = a.childNodes;
     log(attempt(() => i.append(a)), attempt(() => text.appendChild(b)), attempt(() => i.removeChild(b)), attempt(() => document.append('x')));
