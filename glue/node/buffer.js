@@ -1,5 +1,6 @@
 // npm's `buffer`, with base64url, and the engine's own UTF-8 in the place of its slower one.
 const buffer = require('buffer');
+const { refuse } = require('./shared.js');
 
 const { Buffer } = buffer;
 const { from, isEncoding } = Buffer;
@@ -18,4 +19,5 @@ Buffer.prototype.toString = function (encoding, ...range) {
   return toString.call(this, 'base64', ...range).replaceAll('+', '-').replaceAll('/', '_').replaceAll('=', '');
 };
 
-module.exports = { ...buffer, atob, btoa, Blob: globalThis.Blob, constants: { MAX_LENGTH: buffer.kMaxLength } };
+module.exports = { ...buffer, atob, btoa, Blob: globalThis.Blob, File: globalThis.File, constants: { MAX_LENGTH: buffer.kMaxLength } };
+refuse(module.exports, 'buffer', 'isAscii isUtf8 resolveObjectURL transcode', 'use TextDecoder');

@@ -1,6 +1,6 @@
 // npm's `events`, with what Node has added since.
 const EventEmitter = require('events');
-const { abortError } = require('./shared.js');
+const { abortError, refuse } = require('./shared.js');
 
 const errorMonitor = Symbol('events.errorMonitor');
 const capturing = Symbol('captureRejections');
@@ -25,6 +25,28 @@ Emitter.prototype = Object.assign(EventEmitter.prototype, {
     return listeners.length > 0;
   },
 });
+
+// The port prints its warning of a leak at once, where Node emits it in a tick.
+for (const name of ['on', 'prependListener']) {
+  const add = EventEmitter.prototype[name];
+  EventEmitter.prototype[name] = function (type, listener) {
+    const limit = this._maxListeners;
+    const most = limit ?? Emitter.defaultMaxListeners;
+    this._maxListeners = 0;
+    try {
+      add.call(this, type, listener);
+    } finally {
+      if (this._maxListeners === 0) this._maxListeners = limit;
+    }
+    const listeners = this._events[type];
+    if (!most || !Array.isArray(listeners) || listeners.length <= most || listeners.warned) return this;
+    listeners.warned = true;
+    process.emitWarning(`Possible EventEmitter memory leak detected. ${listeners.length} ${String(type)} listeners added to [${this.constructor.name}]. MaxListeners is ${most}. Use emitter.setMaxListeners() to increase limit`, 'MaxListenersExceededWarning');
+    return this;
+  };
+}
+EventEmitter.prototype.addListener = EventEmitter.prototype.on;
+refuse(Emitter, 'events', 'EventEmitterAsyncResource', 'use EventEmitter');
 
 /** Listens to an emitter or an EventTarget. @returns {() => void} Stops listening. */
 function listen(source, type, listener) {

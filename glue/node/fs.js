@@ -1,10 +1,10 @@
 // The synchronous, callback and promise forms of each operation.
 const { operations, constants, Dirent, Stats } = require('./fs_operations.js');
 const { performNow, request } = require('./fs_requests.js');
-const { refuse, requireType } = require('./shared.js');
+const { defineLazily, refuse, requireType } = require('./shared.js');
 
 const ON_DESCRIPTORS = ['close', 'fstat', 'fsync', 'fdatasync', 'ftruncate', 'read', 'write'];
-const LACKING = 'chmod chown cp glob link lutimes opendir readlink statfs symlink utimes watch';
+const LACKING = 'chmod chown cp glob lchmod lchown link lutimes mkdtempDisposable opendir readlink statfs symlink utimes watch';
 const INSTEAD = "gyre's files are plain files and folders in memory";
 
 const withCallback = (name) => (...given) => {
@@ -58,4 +58,30 @@ for (const name of Object.keys(operations)) {
 }
 promises.open = async (...given) => new FileHandle(await withPromise('open')(...given));
 fs.realpath.native = fs.realpath;
+defineLazily(fs, { ReadStream: () => require('gyre:node_fs_streams').ReadStream, WriteStream: () => require('gyre:node_fs_streams').WriteStream }, false);
+
+const PROMISIFIED = Symbol.for('nodejs.util.promisify.custom');
+fs.exists[PROMISIFIED] = (path) => new Promise((resolve) => fs.exists(path, resolve));
+for (const [name, count] of [['read', 'bytesRead'], ['write', 'bytesWritten']]) {
+  fs[name][PROMISIFIED] = (...given) =>
+    new Promise((resolve, reject) => fs[name](...given, (error, bytes, buffer) => (error ? reject(error) : resolve({ [count]: bytes, buffer }))));
+}
+
+const writeWhole = promises.writeFile;
+/** Only this form takes its data in pieces. @param {unknown} data */
+promises.writeFile = (file, data, options) => {
+  const isInPieces = typeof data === 'object' && !ArrayBuffer.isView(data) && (data?.[Symbol.iterator] || data?.[Symbol.asyncIterator]);
+  return isInPieces ? writePieces(file, data, options) : writeWhole(file, data, options);
+};
+
+async function writePieces(file, pieces, options) {
+  const handle = file instanceof FileHandle ? file : await promises.open(file, options?.flag ?? 'w');
+  try {
+    for await (const piece of pieces) await handle.writeFile(piece, options);
+  } finally {
+    if (handle !== file) await handle.close();
+  }
+}
+
+refuse(fs, 'fs', 'fchmod fchmodSync fchown fchownSync futimes futimesSync openAsBlob readv readvSync unwatchFile writev writevSync', INSTEAD);
 refuse(fs, 'fs', `${LACKING} watchFile ${LACKING.replaceAll(' ', 'Sync ').replace(/ watch$/, '')}`, INSTEAD);

@@ -1,5 +1,6 @@
 const path = require('path-browserify');
-const { defineLazily } = require('./shared.js');
+const { defineLazily, refuse } = require('./shared.js');
 
 defineLazily(path, { win32: () => require('gyre:native').builtin('path/win32') });
+refuse(path, 'path', 'matchesGlob', 'use a package from npm');
 module.exports = Object.assign(path, { toNamespacedPath: (name) => name });

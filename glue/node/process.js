@@ -51,7 +51,8 @@ export const process = Object.assign(new EventEmitter(), {
 });
 defineLazily(process, { stdout: () => makeStream(1), stderr: () => makeStream(2) });
 defineLazily(process, { stdin: () => native.refuse('process.stdin', 'read a file under the root') }, false);
-refuse(process, 'process', 'abort binding chdir cpuUsage getActiveResourcesInfo kill memoryUsage resourceUsage umask', 'the program has no machine of its own');
+refuse(process, 'process', 'abort binding chdir cpuUsage getActiveResourcesInfo kill memoryUsage resourceUsage umask availableMemory getgid getuid loadEnvFile', 'the program has no machine of its own');
+refuse(process, 'process', 'addUncaughtExceptionCaptureCallback setUncaughtExceptionCaptureCallback', 'listen for uncaughtException');
 process.on('warning', ({ code, name, message }) => native.write(true, `(node:${process.pid}) ${code ? `[${code}] ` : ''}${name}: ${message}\n`));
 
 function emitExit() {

@@ -14,10 +14,10 @@ export const os = {
   availableParallelism: () => native.sample(4),
   cpus: () => Array.from({ length: os.availableParallelism() }, () => ({ model: 'gyre', speed: 0 })),
 };
-refuse(os, 'os', 'loadavg networkInterfaces uptime userInfo', 'the program has no machine of its own');
+refuse(os, 'os', 'getPriority loadavg machine networkInterfaces setPriority uptime userInfo version', 'the program has no machine of its own');
 
 export const perfHooks = { performance, PerformanceEntry, PerformanceMark, PerformanceMeasure };
-refuse(perfHooks, 'perf_hooks', 'PerformanceObserver createHistogram monitorEventLoopDelay', 'read performance.getEntries()');
+refuse(perfHooks, 'perf_hooks', 'PerformanceObserver createHistogram eventLoopUtilization monitorEventLoopDelay timerify', 'read performance.getEntries()');
 
 const modules = {
   createRequire: (file) => native.createRequire(`${file}`.startsWith('file:') ? native.builtin('url').fileURLToPath(file) : `${file}`),

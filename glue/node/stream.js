@@ -2,7 +2,7 @@
 const native = require('gyre:native');
 const { Stream } = require('readable-stream');
 const { setDefaultHighWaterMark } = require('readable-stream/lib/internal/streams/state.js');
-const { codedError } = require('./shared.js');
+const { codedError, refuse } = require('./shared.js');
 
 native.sampleStreamTicks();
 setDefaultHighWaterMark(false, 64 * 1024);
@@ -34,4 +34,5 @@ Stream.Readable.from = (source, options) => {
   return stream;
 };
 
+refuse(Stream, 'stream', 'duplexPair', 'join two PassThrough streams');
 module.exports = Stream;

@@ -1,4 +1,4 @@
-const { codedError } = require('./shared.js');
+const { codedError, refuse } = require('./shared.js');
 
 /** @param {string | URL} url */
 function fileURLToPath(url) {
@@ -21,3 +21,4 @@ module.exports = {
   resolve: legacy('resolve'),
   format: (url) => (url instanceof URL ? url.href : legacy('format')(url)),
 };
+refuse(module.exports, 'url', 'domainToASCII domainToUnicode urlToHttpOptions', 'use the URL class');

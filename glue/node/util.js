@@ -41,4 +41,4 @@ module.exports = {
   aborted: (signal) => new Promise((resolve) => (signal.aborted ? resolve() : signal.addEventListener('abort', resolve, { once: true }))),
   types: { ...port.types, isProxy: native.isProxy, isNativeError: native.isError, isPromise: (value) => value instanceof Promise },
 };
-refuse(module.exports, 'util', 'MIMEType diff getCallSites getSystemErrorName parseArgs parseEnv stripVTControlCharacters styleText', 'use a package from npm');
+refuse(module.exports, 'util', 'MIMEParams MIMEType debounce diff getCallSites getSystemErrorMap getSystemErrorMessage getSystemErrorName markPromiseAsHandled throttle parseArgs parseEnv stripVTControlCharacters styleText', 'use a package from npm');

@@ -48,6 +48,13 @@ const programs = {
     require('timers/promises').setTimeout(9, 0, stop).catch(() => console.log('aborted', n)); stop.abort();
     process.nextTick(() => require('stream').Readable.from([1, 2, 3]).on('data', (value) => console.log(value, n)));
     console.log(new (require('stream').Writable)().writableHighWaterMark);`,
+  'promisified.cjs': `${scratch} const { promisify } = require('util');
+    (async () => {
+      await fs.promises.writeFile(at('f'), ['a', Buffer.from('b')]);
+      console.log(await promisify(fs.exists)(at('f')), await promisify(fs.read)(fs.openSync(at('f')), Buffer.alloc(2), 0, 2, 0), typeof fs.ReadStream);
+    })();`,
+  'leak-warning.cjs': `process.removeAllListeners('warning').on('warning', (warning) => console.log(warning.name, warning.message));
+    const emitter = new (require('events'))(); for (let i = 0; i < 12; i++) emitter.on('x', () => {}); console.log(emitter.getMaxListeners());`,
   'locale.cjs': `for (const value of [0, -0, 100, 1000, -1234567.891, 0.0005, 0.00004, 999.9996, 1.005, 1e21, NaN, -Infinity, 12345n, [1000, 2]]) console.log(value.toLocaleString('en-US'));
     for (const date of [new Date(2020, 0, 5, 0, 7), new Date(2020, 10, 15, 12), new Date(NaN)]) console.log(date.toLocaleString('en-US'), date.toLocaleDateString('en-US'), date.toLocaleTimeString('en-US'));
     console.log(['b', 'a', 'C', 'B', 'é', 'e', 'f', 'a b', 'a_b', 'a1', 'ab', '_', '10', '2'].sort((a, b) => a.localeCompare(b, 'en-US')).join());`,
