@@ -9,6 +9,7 @@ if(NOT CMAKE_BUILD_TYPE)
 endif()
 set(CMAKE_C_FLAGS_OPTIMIZED "-O2 -g1") # Assertions stay on: a crash is better than a wrong answer.
 set(CMAKE_C_STANDARD 17)
+set(CMAKE_POSITION_INDEPENDENT_CODE ON) # The binary and the shared libraries link the same objects.
 set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
 set(NODE_MODULES ${PROJECT_SOURCE_DIR}/node_modules)
 
@@ -17,6 +18,7 @@ target_include_directories(gyre_settings INTERFACE include src)
 target_compile_definitions(gyre_settings INTERFACE _GNU_SOURCE GYRE_VERSION="${PROJECT_VERSION}")
 target_compile_options(gyre_settings INTERFACE -Wall -Wextra -Wshadow -Wstrict-prototypes
   -Wmissing-prototypes -Wno-unused-parameter -Wno-missing-field-initializers
+  -fno-semantic-interposition
   $<$<BOOL:${GYRE_WERROR}>:-Werror>)
 if(GYRE_SANITIZE)
   set(sanitizers -fsanitize=address,undefined -fno-sanitize-recover=all)
@@ -52,6 +54,7 @@ gyre_part(check gyre_host)
 gyre_part(test gyre_check)
 gyre_part(trace gyre_check)
 gyre_part(view gyre_trace ${CMAKE_DL_LIBS})
+gyre_part(embed gyre_check pthread)
 include(cmake/bundles.cmake)
 include(cmake/viewer.cmake)
 
@@ -60,6 +63,9 @@ if(cli_sources)
 add_executable(gyre ${cli_sources})
 target_link_libraries(gyre PRIVATE gyre_view gyre_test)
 endif()
+
+include(cmake/install.cmake)
+include(cmake/bench.cmake)
 
 enable_testing()
 file(GLOB c_tests CONFIGURE_DEPENDS tests/*/*_test.c)
@@ -71,3 +77,18 @@ foreach(source ${c_tests})
   target_link_libraries(${name} PRIVATE gyre_${part} cmocka)
   add_test(NAME ${name} COMMAND ${name})
 endforeach()
+
+# ThreadSanitizer must have compiled all that the test runs. tests/library builds and runs it.
+if(NOT GYRE_SANITIZE)
+  file(GLOB_RECURSE loop_sources CONFIGURE_DEPENDS src/loop/*.c)
+  add_executable(threads_tsan EXCLUDE_FROM_ALL tests/library/threads.c ${loop_sources}
+    src/base/base.c src/base/map.c src/base/vector.c)
+  target_compile_options(threads_tsan PRIVATE -fsanitize=thread -O0)
+  target_link_options(threads_tsan PRIVATE -fsanitize=thread)
+  target_link_libraries(threads_tsan PRIVATE gyre_settings libuv pthread)
+endif()
+
+# Only for the linter: these are built against the installed package.
+file(GLOB examples CONFIGURE_DEPENDS examples/library/*.c)
+add_library(examples OBJECT EXCLUDE_FROM_ALL ${examples})
+target_link_libraries(examples PRIVATE gyre_settings libuv)

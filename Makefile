@@ -1,16 +1,21 @@
 BUILD ?= build
 CMAKE_FLAGS ?=
+PREFIX ?= /usr/local
 DEPS := $(CURDIR)/.deps
 CONDA ?= $(firstword $(foreach tool,micromamba mamba conda,$(shell command -v $(tool))))
-C_FILES = $(shell find $(wildcard src include tests bench cmake) -name '*.[ch]')
+C_FILES = $(shell find $(wildcard src include tests bench cmake examples) -name '*.[ch]')
 export PATH := $(DEPS)/bin:$(PATH)
 export GYRE_SANITIZED := $(findstring SANITIZE=ON,$(CMAKE_FLAGS))
 export GYRE := $(abspath $(BUILD))/gyre
 
-.PHONY: all demo test sanitize lint format bench wpt clean
+.PHONY: all install demo test sanitize lint format bench wpt clean
 
 all: $(BUILD)/build.ninja
 	@cmake --build "$(BUILD)"
+
+install: all
+	cmake --build "$(BUILD)" --target libraries
+	cmake --install "$(BUILD)" --prefix "$(PREFIX)"
 
 # The example is racy, for which `check` exits 1.
 demo: all

@@ -10,6 +10,9 @@ dependencies:
   - libmicrohttpd=1.0.10
   - libtree-sitter=0.26.9
   - cmocka=2.0.1
+  # Peers for the benchmarks, which the linter reads too.
+  - libev=4.33
+  - libevent=2.1.12
   - nodejs=26.10.0
   - cmake=4.*
   - ninja=1.*

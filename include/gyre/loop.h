@@ -9,11 +9,25 @@
 #include <stdbool.h>
 #include <stdint.h>
 
+#ifdef __cplusplus
+extern "C" {
+#endif
+
 typedef struct gyre_loop gyre_loop;
 typedef struct gyre_task gyre_task;
 typedef struct gyre_queue gyre_queue;
 
-typedef enum { GYRE_OK, GYRE_NO_MEMORY } gyre_status;
+typedef enum {
+    GYRE_OK,
+    GYRE_NO_MEMORY,
+    GYRE_INVALID,       /* An argument, or a call made where it is not allowed. */
+    GYRE_SYSTEM_ERROR,  /* See errno. */
+    GYRE_DIVERGED,      /* A program did not repeat itself under the same schedule. */
+    GYRE_SCRIPT_ERROR,  /* Script threw. */
+    GYRE_LIMIT_REACHED, /* Script was stopped for good. */
+} gyre_status;
+
+const char *gyre_status_text(gyre_status status);
 
 /* Time, in microseconds since the loop began. */
 typedef int64_t gyre_time;
@@ -114,6 +128,9 @@ typedef struct {
 
 gyre_status gyre_loop_start_timer(gyre_loop *loop, gyre_timer timer, gyre_work work,
                                   gyre_task **out);
+/* Counts a waiting timer's timeout from now. GYRE_INVALID for a timer that is running, for any
+ * other task, and in Node's loop. */
+gyre_status gyre_task_restart(gyre_task *timer);
 
 /* Prioritised tasks */
 
@@ -167,7 +184,7 @@ typedef enum {
     GYRE_DEPARTURE_NESTING_SURVIVES,
     GYRE_DEPARTURE_CLOSE_DROPS_MESSAGES,
     GYRE_DEPARTURE_NO_CLOSE_EVENT,
-        GYRE_DEPARTURE_NESTED_LOOP,
+    GYRE_DEPARTURE_NESTED_LOOP,
     GYRE_DEPARTURE_INTERVAL_KEEPS_BEAT,
 
     GYRE_DEPARTURE_COUNT
@@ -269,6 +286,9 @@ typedef struct {
      * down a chain, as an endless interval comes to be. A horizon of 0 means none. */
     gyre_time horizon;
     uint32_t horizon_generation;
+    /* A name takes time and room, so with no chooser or observer it is only a serial number, unless
+     * this is set. */
+    bool names_tasks;
 } gyre_loop_config;
 
 typedef enum {
@@ -276,6 +296,8 @@ typedef enum {
     GYRE_STEP_FINISHED, /* Nothing is left that can run. */
     GYRE_STEP_HORIZON,
     GYRE_STEP_NO_MEMORY,
+    GYRE_STEP_WAITING, /* Nothing is due yet. */
+    GYRE_STEP_NESTED,  /* Refused: the caller is itself a task or a microtask. */
 } gyre_step;
 
 #define GYRE_LOOP_BIT(number) ((uint64_t)1 << (number) % 64)
@@ -293,6 +315,7 @@ typedef struct {
     const gyre_task *refused; /* What the horizon stopped. */
     bool in_microtask;
     bool quiet_work_revealed, has_siblings;
+    bool time_was_seen; /* The program has read a virtual clock. */
     /* The turn in progress, or else the last. It is `shared` if its order against the turns of
      * other loops may matter. */
     struct {
@@ -335,10 +358,20 @@ bool gyre_loop_is_closed(const gyre_loop *loop);
 
 /* One turn: picks a task, waits until it is due, runs it, and performs a checkpoint. */
 gyre_step gyre_loop_step(gyre_loop *loop);
+/* These two begin with a checkpoint, for what was queued between turns. The first takes a turn only
+ * if one is due, as one always is on a virtual clock; the second takes turns while it can. */
+gyre_step gyre_loop_try_step(gyre_loop *loop);
+gyre_step gyre_loop_run(gyre_loop *loop);
+/* When the next turn is due, which may be past; GYRE_FOREVER if there is nothing to run. */
+gyre_time gyre_loop_next_deadline(gyre_loop *loop);
 /* Whether the next step begins with a choice of task: the moment to take a snapshot. */
 bool gyre_loop_next_is_choice(gyre_loop *loop);
 const gyre_loop_status *gyre_loop_status_of(const gyre_loop *loop);
 /* Drops all of this loop's waiting work. Hosts do this before they free what the work refers to. */
 void gyre_loop_clear(gyre_loop *loop);
+
+#ifdef __cplusplus
+}
+#endif
 
 #endif

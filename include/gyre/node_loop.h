@@ -5,8 +5,8 @@
  *
  *   timers  gyre_loop_start_timer; groups and nesting do not apply
  *   poll    gyre_loop_start_io, as thread pool requests; then each gyre_queue_new queue, as a port
- * has check   gyre_loop_post on GYRE_SOURCE_IMMEDIATE close   gyre_loop_post on GYRE_SOURCE_CLOSE,
- * newest first
+ *   check   gyre_loop_post on GYRE_SOURCE_IMMEDIATE
+ *   close   gyre_loop_post on GYRE_SOURCE_CLOSE, newest first
  *
  * A task on any other source runs at once, outside the phases. libuv's
  * pending phase serves only sockets and pipes, so it is always empty here. */
@@ -14,6 +14,10 @@
 #define GYRE_NODE_LOOP_H
 
 #include <gyre/loop.h>
+
+#ifdef __cplusplus
+extern "C" {
+#endif
 
 typedef enum {
     GYRE_PHASE_START,
@@ -42,5 +46,9 @@ void gyre_loop_hold(gyre_loop *loop, int change);
 gyre_status gyre_loop_queue_tick(gyre_loop *loop, gyre_work work);
 /* For when an exception escapes from a task or a tick: what is left waits for a later callback. */
 void gyre_loop_unwind(gyre_loop *loop);
+
+#ifdef __cplusplus
+}
+#endif
 
 #endif

@@ -118,10 +118,16 @@ static void add_decision(gyre_path *path, const gyre_choice *choice) {
     GYRE_PUSH(memory, &path->decisions, decision);
 }
 
+bool gyre_path_expects(const gyre_path *path, const gyre_choice *choice) {
+    if (path->cursor == path->decisions.count) return true;
+    const gyre_decision *decision = &path->decisions.items[path->cursor];
+    return decision->count == choice->count && decision->usual_name == choice->options[0].name;
+}
+
 size_t gyre_path_choose(gyre_path *path, const gyre_choice *choice) {
     if (path->cursor == path->decisions.count) add_decision(path, choice);
     gyre_decision *decision = &path->decisions.items[path->cursor];
-    if (decision->count != choice->count || decision->usual_name != choice->options[0].name) {
+    if (!gyre_path_expects(path, choice)) {
         fputs("gyre: internal error: a schedule did not repeat, so no verdict is safe\n", stderr);
         abort();
     }
@@ -217,11 +223,17 @@ bool gyre_path_may_return(const gyre_path *path) {
 }
 
 gyre_schedule gyre_path_schedule(const gyre_path *path, gyre_bounds bounds) {
+    return gyre_path_schedule_in(memory, path, bounds);
+}
+
+gyre_schedule gyre_path_schedule_in(gyre_allocator *allocator, const gyre_path *path,
+                                    gyre_bounds bounds) {
     size_t count = 0;
     const gyre_decision *last = last_of(path, path->cursor);
     for (const gyre_decision *at = last; at->deviations; at = last_of(path, at->before_swap))
         count++;
-    gyre_swap *swaps = gyre_allocate(memory, count * sizeof *swaps);
+    gyre_swap *swaps = gyre_allocate(allocator, count * sizeof *swaps);
+    if (!swaps) return (gyre_schedule){0};
     for (size_t i = count; i--; last = last_of(path, last->before_swap)) swaps[i] = last->swap;
     return (gyre_schedule){bounds, swaps, count};
 }

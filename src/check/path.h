@@ -62,6 +62,8 @@ typedef struct {
 } gyre_rank;
 
 void gyre_path_free(gyre_path *path);
+/* Whether this is the choice that came next last time. To choose at any other is fatal. */
+bool gyre_path_expects(const gyre_path *path, const gyre_choice *choice);
 size_t gyre_path_choose(gyre_path *path, const gyre_choice *choice);
 /* Returns false if this schedule can only repeat what has been tried, and should be abandoned. */
 bool gyre_path_end_turn(gyre_path *path, gyre_footprint turn);
@@ -82,5 +84,8 @@ void gyre_path_disown_branch(gyre_path *path);
 
 /* The choices made so far. Free `swaps` with gyre_malloc. */
 gyre_schedule gyre_path_schedule(const gyre_path *path, gyre_bounds bounds);
+/* The same for an allocator that may fail, which leaves `swaps` NULL. */
+gyre_schedule gyre_path_schedule_in(gyre_allocator *allocator, const gyre_path *path,
+                                    gyre_bounds bounds);
 
 #endif

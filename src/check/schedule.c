@@ -72,7 +72,19 @@ static bool read_swap(const char **at, gyre_swap *swap) {
     return true;
 }
 
+size_t gyre_schedule_most_swaps(const char *id) {
+    return strlen(id) / SWAP_DIGITS + 1;
+}
+
 const char *gyre_schedule_parse(const char *id, gyre_schedule *out) {
+    gyre_swap *swaps =
+        gyre_allocate(&gyre_malloc_or_exit, gyre_schedule_most_swaps(id) * sizeof *swaps);
+    const char *problem = gyre_schedule_parse_into(id, swaps, out);
+    if (problem) gyre_release(&gyre_malloc, swaps);
+    return problem;
+}
+
+const char *gyre_schedule_parse_into(const char *id, gyre_swap *swaps, gyre_schedule *out) {
     static const char malformed[] = "is not a schedule ID; copy one whole from `gyre check`";
     int64_t version;
     const char *at = id;
@@ -80,14 +92,9 @@ const char *gyre_schedule_parse(const char *id, gyre_schedule *out) {
     if (version > 1) return "was made by a newer gyre";
     gyre_bounds bounds;
     if (!read_bounds(&at, &bounds)) return malformed;
-    gyre_swap *swaps =
-        gyre_allocate(&gyre_malloc_or_exit, (strlen(at) / SWAP_DIGITS + 1) * sizeof *swaps);
     size_t count = 0;
-    while (*at) {
-        if (read_swap(&at, &swaps[count++])) continue;
-        gyre_release(&gyre_malloc, swaps);
-        return malformed;
-    }
+    while (*at)
+        if (!read_swap(&at, &swaps[count++])) return malformed;
     *out = (gyre_schedule){bounds, swaps, count};
     return NULL;
 }

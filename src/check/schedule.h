@@ -31,6 +31,9 @@ typedef struct {
 void gyre_schedule_write(gyre_text *out, const gyre_schedule *schedule);
 /* Returns what is wrong with the ID, or NULL. Then free `swaps` with gyre_malloc. */
 const char *gyre_schedule_parse(const char *id, gyre_schedule *out);
+/* The same into the caller's array. */
+size_t gyre_schedule_most_swaps(const char *id);
+const char *gyre_schedule_parse_into(const char *id, gyre_swap *swaps, gyre_schedule *out);
 
 typedef struct {
     gyre_chooser chooser;

@@ -5,10 +5,13 @@
 #define CURL_DISABLE_TYPECHECK
 #include <curl/curl.h>
 #include <dlfcn.h>
+#include <limits.h>
 #include <stdlib.h>
 #include <string.h>
+#include <unistd.h>
 
 #define TIMEOUT_SECONDS 30L
+#define CERTIFICATES "/cacert.pem"
 
 static struct {
     CURL *handle; /* Kept, for its open connections. */
@@ -19,12 +22,21 @@ static struct {
     const char *(*describe)(CURLcode code);
     struct curl_slist *(*append)(struct curl_slist *list, const char *line);
     void (*free_list)(struct curl_slist *list);
+    char certificates[PATH_MAX + sizeof CERTIFICATES];
 } curl;
+
+/* libcurl looks for them where it was first unpacked, so `make install` puts a copy beside it. */
+static void find_installed_certificates(void *library) {
+    if (dlinfo(library, RTLD_DI_ORIGIN, curl.certificates)) return;
+    memcpy(curl.certificates + strlen(curl.certificates), CERTIFICATES, sizeof CERTIFICATES);
+    if (access(curl.certificates, R_OK)) curl.certificates[0] = '\0';
+}
 
 static bool load_curl(void) {
     if (curl.handle) return true;
-    void *library = dlopen(GYRE_LIBCURL, RTLD_LAZY);
-    if (!library && !(library = dlopen("libcurl.so.4", RTLD_LAZY))) return false;
+    void *library = dlopen("libcurl.so.4", RTLD_LAZY);
+    if (!library && !(library = dlopen(GYRE_LIBCURL, RTLD_LAZY))) return false;
+    find_installed_certificates(library);
     curl.init = dlsym(library, "curl_easy_init");
     curl.reset = dlsym(library, "curl_easy_reset");
     curl.set = dlsym(library, "curl_easy_setopt");
@@ -89,6 +101,7 @@ static void set_request(const gyre_request *request) {
     curl.set(curl.handle, CURLOPT_URL, request->url);
     curl.set(curl.handle, CURLOPT_PROTOCOLS_STR, "http,https");
     if (is_loopback(request->url)) curl.set(curl.handle, CURLOPT_PROXY, "");
+    if (curl.certificates[0]) curl.set(curl.handle, CURLOPT_CAINFO, curl.certificates);
     curl.set(curl.handle, CURLOPT_USERAGENT, "gyre/" GYRE_VERSION);
     curl.set(curl.handle, CURLOPT_ACCEPT_ENCODING, "");
     curl.set(curl.handle, CURLOPT_NOSIGNAL, 1L);

@@ -39,7 +39,14 @@ gyre_world *gyre_world_new(const gyre_program *program, const gyre_world_hooks *
         world->hooks.sink = &world->rig.sink;
         return world;
     }
-    world = gyre_allocate(&gyre_malloc_or_exit, sizeof *world);
+    world = gyre_world_try_new(program, hooks, heap);
+    if (!world) gyre_exit_for_memory();
+    return world;
+}
+
+gyre_world *gyre_world_try_new(const gyre_program *program, const gyre_world_hooks *hooks,
+                               gyre_heap_kind heap) {
+    gyre_world *world = gyre_allocate(&gyre_malloc_or_exit, sizeof *world);
     *world = (gyre_world){.program = program, .hooks = *hooks, .heap_kind = heap};
     gyre_rig_init(&world->rig, hooks->sink);
     if (program->harness) world->hooks.sink = &world->rig.sink;
@@ -51,9 +58,11 @@ gyre_world *gyre_world_new(const gyre_program *program, const gyre_world_hooks *
     if (world->heap)
         world->guard =
             gyre_guard_new(world->heap, &program->limits, world->hooks.sink, &world->escape);
-    if (!world->guard || (program->real_clock && gyre_real_clock_new(&world->clock) != GYRE_OK))
-        gyre_exit_for_memory();
-    return world;
+    if (world->guard && (!program->real_clock || gyre_real_clock_new(&world->clock) == GYRE_OK))
+        return world;
+    world->stopped = true;
+    gyre_world_free(world);
+    return NULL;
 }
 
 static void run_setup(gyre_world *world, const char *name) {
@@ -91,7 +100,7 @@ static void build(gyre_world *world) {
     gyre_allocator *allocator = gyre_guard_allocator(world->guard);
     gyre_loop_new(&(gyre_loop_config){allocator, world->clock, world->hooks.chooser,
                                       world->hooks.observer, program->hidden, program->horizon,
-                                      program->horizon_generation},
+                                      program->horizon_generation, .names_tasks = true},
                   &world->loop);
     world->js = gyre_js_new(&(gyre_js_config){world->loop, world->hooks.sink, world->guard,
                                               program->epoch_ms, program->random_seed,
@@ -207,6 +216,16 @@ gyre_world *gyre_world_load(const gyre_program *program, gyre_sink *sink) {
     gyre_world_prepare_for_snapshots(world);
     gyre_rig_save(&world->rig, world->heap);
     return world;
+}
+
+bool gyre_world_call(gyre_world *world, void (*action)(void *context), void *context) {
+    if (sigsetjmp(world->escape, false)) {
+        world->stopped = true;
+        return false;
+    }
+    if (!world->loop) build(world);
+    action(context);
+    return true;
 }
 
 /* An arena is simply unmapped. Taking a plain heap apart proves that nothing leaks. */

@@ -59,11 +59,16 @@ typedef enum {
 /* The program is borrowed for the world's life. */
 gyre_world *gyre_world_new(const gyre_program *program, const gyre_world_hooks *hooks,
                            gyre_heap_kind heap);
+/* The same, but NULL if there is no room for its heap. */
+gyre_world *gyre_world_try_new(const gyre_program *program, const gyre_world_hooks *hooks,
+                               gyre_heap_kind heap);
 void gyre_world_free(gyre_world *world); /* Accepts NULL. */
 /* Runs a test file until it has loaded, and keeps that state. NULL if it failed to load. */
 gyre_world *gyre_world_load(const gyre_program *program, gyre_sink *sink);
 /* Goes on from wherever the heap now stands. */
 gyre_ending gyre_world_run(gyre_world *world);
+/* For a caller that takes the turns itself, in `action`. False if a limit stopped the world. */
+bool gyre_world_call(gyre_world *world, void (*action)(void *context), void *context);
 
 gyre_heap *gyre_world_heap(const gyre_world *world);
 /* These are valid from the first call of between_turns. */

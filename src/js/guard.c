@@ -1,8 +1,10 @@
 #include "js/agent.h"
 #include "js/engine.h"
 
+#include <pthread.h>
 #include <sys/resource.h>
 #include <time.h>
+#include <unistd.h>
 
 const gyre_limits gyre_default_limits = {
     .steps = 3000000000,
@@ -262,8 +264,21 @@ static void *host_resize(gyre_allocator *allocator, void *block, size_t size) {
     return block;
 }
 
+/* A program that embeds gyre may run script on a thread of any size. */
+static size_t room_on_thread(void) {
+    pthread_attr_t attributes;
+    void *bottom;
+    size_t size;
+    if (pthread_getattr_np(pthread_self(), &attributes)) gyre_exit_for_memory();
+    pthread_attr_getstack(&attributes, &bottom, &size);
+    pthread_attr_destroy(&attributes);
+    size_t room = (size_t)((char *)__builtin_frame_address(0) - (char *)bottom);
+    return GYRE_MIN(SCRIPT_STACK, room - GYRE_MIN(STACK_MARGIN, room / 2));
+}
+
 /* The main thread's stack grows on demand, up to a limit that a process may raise. */
 static size_t claim_stack(void) {
+    if (gettid() != getpid()) return room_on_thread();
     struct rlimit stack;
     getrlimit(RLIMIT_STACK, &stack);
     if (stack.rlim_cur < SCRIPT_STACK + STACK_MARGIN) {

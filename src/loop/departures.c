@@ -32,8 +32,8 @@ bool gyre_repeat_keeps_beat(const gyre_task *repeat, const gyre_task *earlier) {
     gyre_time on_beat = line->now + repeat->queue->timers.timeout_ms * GYRE_MS;
     gyre_time lateness = gyre_time_lateness(line, earlier, earlier->due, on_beat);
     if (lateness >= chooser->late_bound) return false;
-    gyre_option options[] = {{gyre_mix(repeat->name, earlier->name), repeat},
-                             {0, repeat, lateness, earlier}};
+    uint64_t name = gyre_mix(task_name(line, repeat), task_name(line, earlier));
+    gyre_option options[] = {{name, repeat}, {0, repeat, lateness, earlier}};
     gyre_choice choice = {GYRE_CHOICE_DEPARTURE, GYRE_DEPARTURE_INTERVAL_KEEPS_BEAT, 2, options};
     if (!chooser->choose(chooser, &choice)) return false;
     line->status.departures |= 1U << GYRE_DEPARTURE_INTERVAL_KEEPS_BEAT;

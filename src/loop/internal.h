@@ -60,7 +60,7 @@ struct gyre_task {
     gyre_queue *queue;
     gyre_work work;
     gyre_time due;
-    uint64_t order, name;
+    uint64_t order;
     uint32_t slack; /* How long before `due` it could be ready. */
     uint16_t generation;
     uint8_t flags;
@@ -71,6 +71,23 @@ struct gyre_task {
         uint8_t slip; /* Of a Node timer's start; see node/zone.h. */
     };
 };
+
+_Static_assert(sizeof(gyre_task) <= 64, "a timer is to take no more than a cache line");
+
+/* What each task is in a timeline that names them. */
+typedef struct {
+    gyre_task task;
+    uint64_t name;
+} named_task;
+
+/* Where the tasks of other timelines come from. */
+typedef struct task_slab task_slab;
+typedef struct {
+    task_slab *slabs;  /* Newest first. */
+    gyre_task *unused; /* Given back, and chained through `link.next`. */
+    size_t fresh;      /* How many of the newest slab's have never been taken. */
+    size_t taken;
+} task_pool;
 
 /* A stretch of time that passed only because of a choice. */
 typedef struct {
@@ -88,6 +105,7 @@ typedef struct {
     gyre_loop_config config;
     gyre_loop_status status;
     gyre_list loops;
+    task_pool pool;
 
     /* Between turns, no task can start before this. */
     gyre_time now;
@@ -112,6 +130,7 @@ typedef struct {
     uint32_t loops_made;
     unsigned departures_asked;
     bool prepared, clock_read, had_quiet_work, out_of_memory;
+    bool now_is_stale; /* This turn was picked without a look at the clock. */
 } timeline;
 
 typedef struct {
@@ -161,10 +180,15 @@ static inline gyre_task *task_before(const gyre_task *task) {
     return GYRE_LIST_ITEM(task->link.previous, gyre_task, link);
 }
 
+static inline uint64_t task_name(const timeline *line, const gyre_task *task) {
+    return line->config.names_tasks ? ((const named_task *)task)->name : task->order;
+}
+
 /* Which task a Node loop takes is settled only as it goes round, so its next turn has one name. */
 static inline uint64_t option_name(const gyre_task *task) {
     const gyre_loop *loop = task->queue->loop;
-    return loop->phases ? gyre_mix(loop->last_turn_name, loop->info.number) : task->name;
+    return loop->phases ? gyre_mix(loop->last_turn_name, loop->info.number)
+                        : task_name(loop->line, task);
 }
 
 /* Due sooner; or as soon, and could have been ready sooner; or else older. */
@@ -186,6 +210,11 @@ static inline void observe(gyre_loop *loop, gyre_loop_event_kind kind, const gyr
 static inline void observe_task(gyre_loop_event_kind kind, const gyre_task *task) {
     observe(task->queue->loop, kind, task, task->work);
 }
+
+/* pool.c */
+gyre_task *gyre_pool_take(timeline *line); /* NULL on failure. */
+void gyre_pool_give(timeline *line, gyre_task *task);
+void gyre_pool_free(timeline *line);
 
 /* tasks.c */
 void gyre_queues_init(gyre_loop *loop);
@@ -264,7 +293,13 @@ oldest_tasks gyre_choice_oldest(const timeline *line);
 /* time.c */
 static inline gyre_time refresh_now(timeline *line) {
     gyre_clock *clock = line->config.clock;
+    line->now_is_stale = false;
     return clock ? line->now = clock->now(clock) : line->now;
+}
+/* A posted task is due at once. Only against a timer does it matter when exactly that is. */
+static inline gyre_time posting_time(gyre_loop *loop) {
+    timeline *line = loop->line;
+    return line->now_is_stale && loop->timer_heap.count ? refresh_now(line) : line->now;
 }
 /* When a task that is ready at `time` can start. */
 static inline gyre_time start_for(const gyre_task *task, gyre_time time) {

@@ -23,6 +23,7 @@ gyre_status gyre_loop_new(const gyre_loop_config *config, gyre_loop **out) {
     if (!line) return GYRE_NO_MEMORY;
     line->config = *config;
     line->config.allocator = allocator;
+    line->config.names_tasks |= config->chooser || config->observer;
     refresh_now(line);
     gyre_status status = add_loop(line, "", out);
     if (status == GYRE_OK)
@@ -79,6 +80,7 @@ void gyre_loop_free(gyre_loop *loop) {
     if (loop->listed) gyre_list_remove(&line->loops, &loop->sibling);
     gyre_release(allocator, loop);
     if (line->loops.first) return;
+    gyre_pool_free(line);
     GYRE_VECTOR_FREE(allocator, &line->options);
     GYRE_VECTOR_FREE(allocator, &line->delays);
     gyre_release(allocator, line);
@@ -102,7 +104,7 @@ static void begin_turn(timeline *line, gyre_task *task) {
     line->status.running = line->running = task;
     line->status.turns++;
     line->status.microtasks = 0;
-    loop->last_turn_name = task->name;
+    loop->last_turn_name = task_name(line, task);
     line->status.turn.loop = loop->info.number;
     line->status.turn.sent_to = 0;
     line->status.turn.reached = loop->phases ? UINT64_MAX : 0;
@@ -111,7 +113,7 @@ static void begin_turn(timeline *line, gyre_task *task) {
     line->turn_first_order = line->next_order + 1;
     line->clock_read = false;
     if (line->status.has_siblings) memset(&line->overlap, 0, sizeof line->overlap);
-    memset(line->name_counters, 0, sizeof line->name_counters);
+    if (line->config.names_tasks) memset(line->name_counters, 0, sizeof line->name_counters);
     gyre_track_patience(loop);
     gyre_task_unqueue(task);
     if (loop->phases) gyre_phases_begin_task(task);
@@ -157,7 +159,8 @@ gyre_step gyre_loop_step(gyre_loop *any) {
     gyre_task *task = gyre_choice_make(line, &start); /* Step 2.1 */
     gyre_loop *loop = task->queue->loop;
     line->status.turn.name = option_name(task);
-    gyre_time_wait(line, loop->phases ? loop->busy_until : start);
+    if (loop->phases) start = loop->busy_until;
+    if (start > line->now) gyre_time_wait(line, start);
     if (loop->phases && !(task = gyre_phases_next(loop))) return GYRE_STEP_NO_MEMORY;
     gyre_time cost = is_free(task) ? 0 : TURN_COST;
     begin_turn(line, task); /* Steps 2.3 to 2.5 */
@@ -171,4 +174,60 @@ gyre_step gyre_loop_step(gyre_loop *any) {
     observe_task(GYRE_EVENT_TASK_ENDED, task);
     end_turn(line, task, cost);
     return GYRE_STEP_RAN;
+}
+
+static bool is_busy(const gyre_loop *loop) {
+    return loop->line->running || loop->in_checkpoint;
+}
+
+static bool has_loose_microtasks(const gyre_loop *loop) {
+    return loop->microtasks.count || loop->ticks.count || loop->after_checkpoint.count;
+}
+
+/* The choice of task is kept only if it is due: as time passes, another may come to be usual. */
+static gyre_time look_ahead(timeline *line) {
+    gyre_choice_prepare(line);
+    if (!line->usual) return GYRE_FOREVER;
+    gyre_time start = start_for(line->usual, line->usual->due);
+    if (line->config.clock && start > line->now) line->prepared = false;
+    return start;
+}
+
+gyre_time gyre_loop_next_deadline(gyre_loop *loop) {
+    timeline *line = loop->line;
+    if (is_busy(loop) || has_loose_microtasks(loop)) return line->now;
+    gyre_time deadline = look_ahead(line);
+    if (line->config.clock) line->prepared = false;
+    return deadline;
+}
+
+gyre_step gyre_loop_try_step(gyre_loop *loop) {
+    timeline *line = loop->line;
+    if (is_busy(loop)) return GYRE_STEP_NESTED;
+    if (has_loose_microtasks(loop)) gyre_loop_checkpoint(loop);
+    gyre_time start = look_ahead(line);
+    if (line->config.clock && line->usual && start > line->now && !line->out_of_memory)
+        return GYRE_STEP_WAITING;
+    return gyre_loop_step(loop);
+}
+
+gyre_step gyre_loop_run(gyre_loop *loop) {
+    if (is_busy(loop)) return GYRE_STEP_NESTED;
+    gyre_loop_checkpoint(loop);
+    gyre_step step;
+    while ((step = gyre_loop_step(loop)) == GYRE_STEP_RAN) continue;
+    return step;
+}
+
+const char *gyre_status_text(gyre_status status) {
+    switch (status) {
+    case GYRE_OK: return "success";
+    case GYRE_NO_MEMORY: return "out of memory";
+    case GYRE_INVALID: return "an invalid argument, or a call that is not allowed here";
+    case GYRE_SYSTEM_ERROR: return "a system call failed";
+    case GYRE_DIVERGED: return "the program did not follow the schedule";
+    case GYRE_SCRIPT_ERROR: return "the script threw an exception";
+    case GYRE_LIMIT_REACHED: return "the script passed a limit and was stopped";
+    }
+    return "an unknown status";
 }

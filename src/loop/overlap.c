@@ -11,8 +11,8 @@
 static gyre_time choose_wait(timeline *line, const gyre_task *waiting) {
     gyre_chooser *chooser = line->config.chooser;
     if (!chooser || line->overlaps || line->config.clock) return 0;
-    gyre_option options[] = {{gyre_mix(line->running->name, waiting->name), line->running},
-                             {0, waiting, GYRE_MS, waiting}};
+    uint64_t name = gyre_mix(task_name(line, line->running), task_name(line, waiting));
+    gyre_option options[] = {{name, line->running}, {0, waiting, GYRE_MS, waiting}};
     if (!chooser->choose(chooser, &(gyre_choice){GYRE_CHOICE_LATENESS, 0, 2, options})) return 0;
     return GYRE_MAX(0, GYRE_MIN(chooser->late_bound, LONGEST_WAIT) - 2 * GYRE_MS);
 }

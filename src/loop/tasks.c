@@ -30,8 +30,7 @@ void gyre_queues_init(gyre_loop *loop) {
 }
 
 gyre_task *gyre_task_new(gyre_loop *loop, gyre_work work) {
-    gyre_allocator *allocator = loop->line->config.allocator;
-    gyre_task *task = allocator->resize(allocator, NULL, sizeof *task);
+    gyre_task *task = gyre_pool_take(loop->line);
     if (task)
         *task = (gyre_task){.work = work, .due = loop->line->now};
     else
@@ -41,7 +40,7 @@ gyre_task *gyre_task_new(gyre_loop *loop, gyre_work work) {
 
 void gyre_task_free(gyre_loop *loop, gyre_task *task) {
     gyre_work work = task->work;
-    gyre_release(loop->line->config.allocator, task);
+    gyre_pool_give(loop->line, task);
     drop_work(work);
 }
 
@@ -53,9 +52,12 @@ uint64_t gyre_loop_ticket(gyre_loop *loop) {
  * edits that add other work. Schedule IDs depend on this function: it must never change. */
 void gyre_task_descend(gyre_loop *loop, gyre_task *task, gyre_source source, int64_t timeout_ms) {
     const gyre_task *cause = loop->line->running;
-    uint64_t kind = gyre_mix(gyre_mix(0, source), (uint64_t)timeout_ms);
-    uint32_t sibling = loop->line->name_counters[kind % NAME_COUNTERS]++;
-    task->name = gyre_mix(cause ? cause->name : 0, kind + sibling);
+    if (loop->line->config.names_tasks) {
+        uint64_t kind = gyre_mix(gyre_mix(0, source), (uint64_t)timeout_ms);
+        uint32_t sibling = loop->line->name_counters[kind % NAME_COUNTERS]++;
+        ((named_task *)task)->name =
+            gyre_mix(cause ? task_name(loop->line, cause) : 0, kind + sibling);
+    }
     task->generation = cause ? GYRE_MIN(cause->generation + 1, UINT16_MAX) : 0;
     task->order = gyre_loop_ticket(loop);
 }
@@ -139,6 +141,7 @@ gyre_status gyre_queue_post(gyre_queue *queue, uint64_t ticket, gyre_work work, 
     if (!task) return GYRE_NO_MEMORY;
     gyre_task_descend(queue->loop, task, queue->source, -1);
     task->order = ticket;
+    task->due = posting_time(queue->loop);
     enqueue(queue, task);
     return gyre_task_added(task, out);
 }
@@ -152,7 +155,8 @@ gyre_queue *gyre_loop_queue(gyre_loop *loop, gyre_source source) {
 }
 
 gyre_status gyre_loop_post(gyre_loop *loop, gyre_source source, gyre_work work, gyre_task **out) {
-    return gyre_queue_add(&loop->sources[source], loop->line->now, loop->line->now, work, out);
+    gyre_time now = posting_time(loop);
+    return gyre_queue_add(&loop->sources[source], now, now, work, out);
 }
 
 gyre_status gyre_loop_post_quiet(gyre_loop *loop, gyre_source source, gyre_work work) {
@@ -180,7 +184,8 @@ gyre_status gyre_loop_start_io(gyre_loop *loop, gyre_source source, gyre_time us
 gyre_status gyre_loop_post_prioritised(gyre_loop *loop, gyre_priority priority, bool continuation,
                                        gyre_work work, gyre_task **out) {
     gyre_queue *queue = &loop->prioritised[effective_priority(priority, continuation)];
-    return gyre_queue_add(queue, loop->line->now, loop->line->now, work, out);
+    gyre_time now = posting_time(loop);
+    return gyre_queue_add(queue, now, now, work, out);
 }
 
 void gyre_task_set_priority(gyre_task *task, gyre_priority priority) {
@@ -252,7 +257,7 @@ gyre_task_info gyre_task_describe(const gyre_task *task) {
     return (gyre_task_info){
         .work = task->work,
         .source = queue->source,
-        .name = task->name,
+        .name = task_name(queue->loop->line, task),
         .due = task->due,
         .timeout_ms = queue->kind == QUEUE_TIMERS ? queue->timers.timeout_ms : -1,
         .clamped = task->flags & TASK_CLAMPED,

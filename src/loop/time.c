@@ -79,7 +79,7 @@ static void choose_lateness(timeline *line) {
         if (affected[i]) amount = GYRE_MIN(amount, room_for_delay(line, affected[i]));
     if (amount < GYRE_MS) return;
 
-    gyre_option options[] = {{gyre_mix(running->name, GYRE_CHOICE_LATENESS), running},
+    gyre_option options[] = {{gyre_mix(task_name(line, running), GYRE_CHOICE_LATENESS), running},
                              {0, running}};
     for (size_t i = 0; i < GYRE_COUNT(affected); i++) {
         if (!affected[i]) continue;
@@ -98,7 +98,7 @@ static void choose_lateness(timeline *line) {
 
 static void expose_time(timeline *line) {
     if (line->clock_read || !line->running) return;
-    line->clock_read = line->status.turn.shared = true;
+    line->clock_read = line->status.turn.shared = line->status.time_was_seen = true;
     if (line->config.chooser && !line->config.clock && !line->overlaps) choose_lateness(line);
 }
 

@@ -85,6 +85,22 @@ gyre_status gyre_loop_start_timer(gyre_loop *loop, gyre_timer timer, gyre_work w
     return gyre_task_added(task, out);
 }
 
+gyre_status gyre_task_restart(gyre_task *timer) {
+    gyre_queue *list = timer->queue;
+    gyre_loop *loop = list->loop;
+    if (list->kind != QUEUE_TIMERS || loop->phases || timer == loop->line->running)
+        return GYRE_INVALID;
+    observe_task(GYRE_EVENT_TASK_CANCELLED, timer);
+    loop->line->status.pending--;
+    bool was_first = !timer->link.previous;
+    gyre_list_remove(&list->tasks, &timer->link);
+    gyre_list_append(&list->tasks, &timer->link);
+    gyre_task_descend(loop, timer, list->source, list->timers.timeout_ms);
+    set_due(timer, refresh_now(loop->line));
+    if (was_first) gyre_timer_list_place(list, first_due(list));
+    return gyre_task_added(timer, NULL);
+}
+
 /* The oldest timer of `list` that the running task started, or NULL. */
 static gyre_task *first_of_this_turn(const gyre_queue *list) {
     gyre_task *found = NULL, *timer = last_task(list);

@@ -19,7 +19,7 @@ gyre_status gyre_loop_use_phases(gyre_loop *loop, gyre_work before_exit, gyre_wo
     }
     state->before_exit = before_exit;
     state->exit = exit;
-    state->ending =
+    state->ending.task =
         (gyre_task){.queue = &loop->sources[GYRE_SOURCE_SCRIPT], .work = {&ending_type}};
     loop->phases = state;
     return GYRE_OK;
@@ -81,7 +81,7 @@ static gyre_task *outside_phases(const gyre_loop *loop) {
 gyre_task *gyre_phases_likely_task(gyre_loop *loop) {
     phases *state = loop->phases;
     if (state->phase == GYRE_PHASE_EXITED) return NULL;
-    if (!state->alive || state->owes_checkpoint) return &state->ending;
+    if (!state->alive || state->owes_checkpoint) return &state->ending.task;
     gyre_task *likely = next_timer(loop);
     GYRE_LIST_EACH (gyre_queue, queue, &loop->active, active)
         if (!likely || is_older(first_task(queue), likely)) likely = first_task(queue);
@@ -98,8 +98,8 @@ static gyre_task *own_task(gyre_loop *loop, gyre_work work) {
     gyre_task *task = NULL;
     if (gyre_loop_post(loop, GYRE_SOURCE_SCRIPT, work, &task) != GYRE_OK)
         loop->line->out_of_memory = true;
-    else
-        task->name = option_name(task);
+    else if (loop->line->config.names_tasks)
+        ((named_task *)task)->name = option_name(task);
     return task;
 }
 

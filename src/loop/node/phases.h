@@ -18,7 +18,7 @@ typedef struct {
 
 struct phases {
     gyre_work before_exit, exit;
-    gyre_task ending; /* Stands for the next turn of a loop that nothing keeps alive. */
+    named_task ending; /* Stands for the next turn of a loop that nothing keeps alive. */
     int64_t alive;
     gyre_phase phase;
     bool is_first_pass, just_ran_dry, owes_checkpoint;

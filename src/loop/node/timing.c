@@ -14,7 +14,7 @@ static void add_option(timeline *line, gyre_option option) {
 }
 
 static uint64_t name_of(const gyre_task *task, uint64_t name) {
-    return task ? gyre_mix(task->name, name) : name;
+    return task ? gyre_mix(task_name(task->queue->loop->line, task), name) : name;
 }
 
 void gyre_timing_offer_usual(gyre_loop *loop, const gyre_task *task, uint64_t name) {

@@ -1,0 +1,30 @@
+// The loop through its C API. The work is described in work.h.
+import { execFileSync } from 'node:child_process';
+import { built, median } from '../measure.mjs';
+
+const works = [
+  ['fire', 'start and fire %s timers', [1e4, 1e6], ['libev', 'libuv']],
+  ['restart', 'restart %s timers', [1e4, 1e6], ['libev']],
+  ['cancel', 'cancel %s timers', [1e4, 1e6], ['libev']],
+  ['distinct', 'start and cancel %s timers, no two timeouts alike', [1e5], ['libev']],
+  ['post', 'post and run %s tasks', [1e6], ['libuv', 'libevent']],
+  ['threads', 'post %s tasks from another thread', [1e6], ['libuv', 'libevent']],
+];
+
+function measure(library, work, count) {
+  const runs = Array.from({ length: library === 'libuv' ? 3 : 5 }, () => execFileSync(built(`bench_${library}`), [work, count], { encoding: 'utf8' }).split(' ').map(Number));
+  return { ns: median(runs.map(([ns]) => ns)), bytes: runs[0][1] };
+}
+
+export default function* () {
+  for (const [name, words, counts, peers] of works) {
+    for (const count of counts) {
+      const work = `C: ${words.replace('%s', count.toLocaleString('en'))}`, ours = measure('gyre', name, count);
+      for (const peer of peers) {
+        const theirs = measure(peer, name, count);
+        yield { work, ours: ours.ns, peer, theirs: theirs.ns, unit: 'ns each' };
+        if (ours.bytes && count > 1e4 && peer === 'libev') yield { work: `${work}: memory`, ours: ours.bytes, peer, theirs: theirs.bytes, unit: 'bytes each' };
+      }
+    }
+  }
+}

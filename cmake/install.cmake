@@ -1,0 +1,74 @@
+# libgyre and libgyre-script, and what `make install` puts in place. See docs/library.md.
+add_custom_target(libraries)
+set(package ${PROJECT_BINARY_DIR}/package)
+set(private_libraries lib/gyre)
+
+# gyre_library(NAME HEADERS... ARCHIVES...) takes from the archives what the headers' functions
+# need, as one object in which nothing else is global. So neither form of the library can clash
+# with a program's own names, or with its own QuickJS.
+function(gyre_library name)
+  cmake_parse_arguments(PARSE_ARGV 1 given "" "" "HEADERS;ARCHIVES;LINKS")
+  foreach(header ${given_HEADERS})
+    set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS include/gyre/${header})
+    file(READ include/gyre/${header} text)
+    string(REGEX REPLACE "\ntypedef[^\n]*" "" text "${text}")
+    string(REGEX MATCHALL "gyre_[a-z_]+\\(" found "${text}")
+    list(APPEND functions ${found})
+  endforeach()
+  list(TRANSFORM functions REPLACE "\\(" "")
+  list(TRANSFORM functions PREPEND -Wl,--undefined= OUTPUT_VARIABLE wanted)
+  list(TRANSFORM functions PREPEND --keep-global-symbol= OUTPUT_VARIABLE kept)
+  list(TRANSFORM given_ARCHIVES REPLACE "^[^/]+$" "$<TARGET_FILE:\\0>" OUTPUT_VARIABLE archives)
+  set(object ${package}/${name}.o)
+  add_custom_command(OUTPUT ${object}
+    COMMAND ${CMAKE_C_COMPILER} -r -nostdlib -o ${object} ${wanted}
+      -Wl,--start-group ${archives} -Wl,--end-group
+    COMMAND ${CMAKE_OBJCOPY} ${kept} ${object}
+    DEPENDS ${given_ARCHIVES} VERBATIM COMMENT "Gathering lib${name}")
+  add_custom_target(${name}_object DEPENDS ${object})
+  foreach(form STATIC SHARED)
+    add_library(${name}_${form} ${form} EXCLUDE_FROM_ALL ${object})
+    set_target_properties(${name}_${form} PROPERTIES OUTPUT_NAME ${name} LINKER_LANGUAGE C
+      ARCHIVE_OUTPUT_DIRECTORY ${package} LIBRARY_OUTPUT_DIRECTORY ${package})
+    add_dependencies(${name}_${form} ${name}_object)
+    add_dependencies(libraries ${name}_${form})
+    install(TARGETS ${name}_${form} DESTINATION lib)
+  endforeach()
+  set_target_properties(${name}_SHARED PROPERTIES VERSION ${PROJECT_VERSION}
+    SOVERSION ${PROJECT_VERSION_MAJOR}.${PROJECT_VERSION_MINOR}
+    INSTALL_RPATH "$ORIGIN:$ORIGIN/gyre")
+  target_link_libraries(${name}_SHARED PRIVATE gyre_settings ${given_LINKS})
+  target_link_options(${name}_SHARED PRIVATE -Wl,-z,defs -Wl,-z,noexecstack -Wl,-Bsymbolic-functions)
+endfunction()
+
+file(MAKE_DIRECTORY ${package})
+gyre_library(gyre HEADERS loop.h node_loop.h driver.h explore.h
+  ARCHIVES gyre_embed gyre_check gyre_loop gyre_base LINKS libuv)
+gyre_library(gyre-script HEADERS script.h
+  ARCHIVES gyre_embed gyre_host gyre_dom gyre_node gyre_web gyre_js gyre_syntax gyre_base
+    tree_sitter ${tree_sitter_runtime_LIBRARY} ${engine}
+  LINKS gyre_SHARED m pthread ${CMAKE_DL_LIBS})
+
+set_target_properties(gyre PROPERTIES INSTALL_RPATH "$ORIGIN/../${private_libraries}")
+install(TARGETS gyre DESTINATION bin)
+install(DIRECTORY include/gyre DESTINATION include)
+install(FILES LICENSE NOTICES.md DESTINATION share/doc/gyre)
+
+foreach(name gyre.pc gyre-script.pc gyreConfig.cmake)
+  configure_file(cmake/package/${name}.in ${package}/${name} @ONLY)
+endforeach()
+include(CMakePackageConfigHelpers)
+write_basic_package_version_file(${package}/gyreConfigVersion.cmake COMPATIBILITY SameMinorVersion)
+install(FILES ${package}/gyre.pc ${package}/gyre-script.pc DESTINATION lib/pkgconfig)
+install(FILES ${package}/gyreConfig.cmake ${package}/gyreConfigVersion.cmake
+  DESTINATION lib/cmake/gyre)
+
+# The libraries from the dependency folder go along, so that the checkout is not needed afterwards.
+cmake_path(GET curl_LIBRARY PARENT_PATH curl_folder)
+install(FILES ${curl_folder}/../ssl/cacert.pem DESTINATION ${private_libraries} OPTIONAL)
+install(CODE "
+  set(direct \"${libuv_LIBRARY}\" \"${curl_LIBRARY}\" \"${MICROHTTPD_LIBRARY}\")
+  file(GET_RUNTIME_DEPENDENCIES LIBRARIES \${direct} RESOLVED_DEPENDENCIES_VAR indirect
+    CONFLICTING_DEPENDENCIES_PREFIX conflicting POST_EXCLUDE_REGEXES \"^(/usr)?/lib\")
+  file(INSTALL \${direct} \${indirect} FOLLOW_SYMLINK_CHAIN MESSAGE_NEVER
+    DESTINATION \"\${CMAKE_INSTALL_PREFIX}/${private_libraries}\")")

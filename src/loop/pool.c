@@ -1,0 +1,72 @@
+/* The memory of tasks. Unnamed ones are cut from slabs, which spares each a call to the allocator
+ * and its header. Slabs are given back when the last task has gone. */
+#include "loop/internal.h"
+
+#ifdef __SANITIZE_ADDRESS__
+#include <sanitizer/asan_interface.h>
+#else
+#define ASAN_POISON_MEMORY_REGION(start, size)
+#define ASAN_UNPOISON_MEMORY_REGION(start, size)
+#endif
+
+enum { FIRST_SLAB = 16, LARGEST_SLAB = 1024 };
+
+struct task_slab {
+    task_slab *older;
+    size_t count;
+    gyre_task tasks[];
+};
+
+static bool add_slab(timeline *line) {
+    task_pool *pool = &line->pool;
+    gyre_allocator *allocator = line->config.allocator;
+    size_t count = pool->slabs ? GYRE_MIN(pool->slabs->count * 2, LARGEST_SLAB) : FIRST_SLAB;
+    task_slab *slab = allocator->resize(allocator, NULL, sizeof *slab + count * sizeof(gyre_task));
+    if (!slab) return false;
+    slab->older = pool->slabs;
+    slab->count = pool->fresh = count;
+    pool->slabs = slab;
+    return true;
+}
+
+static void free_slabs(gyre_allocator *allocator, task_slab *slab) {
+    for (task_slab *older; slab; slab = older) {
+        older = slab->older;
+        ASAN_UNPOISON_MEMORY_REGION(slab->tasks, slab->count * sizeof(gyre_task));
+        gyre_release(allocator, slab);
+    }
+}
+
+gyre_task *gyre_pool_take(timeline *line) {
+    task_pool *pool = &line->pool;
+    if (line->config.names_tasks)
+        return line->config.allocator->resize(line->config.allocator, NULL, sizeof(named_task));
+    gyre_task *task = pool->unused;
+    if (!task && !pool->fresh && !add_slab(line)) return NULL;
+    if (task)
+        pool->unused = (gyre_task *)task->link.next;
+    else
+        task = &pool->slabs->tasks[pool->slabs->count - pool->fresh--];
+    ASAN_UNPOISON_MEMORY_REGION(task, sizeof *task);
+    pool->taken++;
+    return task;
+}
+
+void gyre_pool_give(timeline *line, gyre_task *task) {
+    task_pool *pool = &line->pool;
+    if (line->config.names_tasks) {
+        gyre_release(line->config.allocator, task);
+        return;
+    }
+    task->link.next = (gyre_link *)pool->unused;
+    pool->unused = task;
+    ASAN_POISON_MEMORY_REGION(&task->link + 1, sizeof *task - sizeof task->link);
+    if (--pool->taken || !pool->slabs->older) return;
+    free_slabs(line->config.allocator, pool->slabs->older);
+    pool->slabs->older = NULL;
+    *pool = (task_pool){pool->slabs, NULL, pool->slabs->count};
+}
+
+void gyre_pool_free(timeline *line) {
+    free_slabs(line->config.allocator, line->pool.slabs);
+}
