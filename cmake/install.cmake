@@ -67,7 +67,11 @@ install(FILES ${package}/gyreConfig.cmake ${package}/gyreConfigVersion.cmake
 cmake_path(GET curl_LIBRARY PARENT_PATH curl_folder)
 install(FILES ${curl_folder}/../ssl/cacert.pem DESTINATION ${private_libraries} OPTIONAL)
 install(CODE "
-  set(direct \"${libuv_LIBRARY}\" \"${curl_LIBRARY}\" \"${MICROHTTPD_LIBRARY}\")
+  if(POLICY CMP0207)
+    cmake_policy(SET CMP0207 NEW)
+  endif()
+  set(direct \"${libuv_LIBRARY}\" \"${libuv_LIBRARY}.1\" \"${curl_LIBRARY}.4\"
+    \"${MICROHTTPD_LIBRARY}.12\")
   file(GET_RUNTIME_DEPENDENCIES LIBRARIES \${direct} RESOLVED_DEPENDENCIES_VAR indirect
     CONFLICTING_DEPENDENCIES_PREFIX conflicting POST_EXCLUDE_REGEXES \"^(/usr)?/lib\")
   file(INSTALL \${direct} \${indirect} FOLLOW_SYMLINK_CHAIN MESSAGE_NEVER

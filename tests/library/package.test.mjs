@@ -60,7 +60,8 @@ describe('the installed package', { skip: Boolean(process.env.GYRE_SANITIZED) },
     try {
       await Promise.race([once(server.stdout, 'data'), once(server, 'exit')]);
       const mapped = readFileSync(`/proc/${server.pid}/maps`, 'utf8');
-      assert.ok(mapped.includes(join(prefix, 'lib/gyre/libmicrohttpd')) && !mapped.includes(project), mapped);
+      for (const name of ['libuv', 'libmicrohttpd']) assert.ok(mapped.includes(join(prefix, 'lib/gyre', name)), name);
+      assert.ok(!mapped.includes(project), mapped);
     } finally {
       server.kill();
     }
