@@ -46,7 +46,7 @@ gyre_library(gyre HEADERS loop.h node_loop.h driver.h explore.h
   ARCHIVES gyre_embed gyre_check gyre_loop gyre_base LINKS libuv)
 gyre_library(gyre-script HEADERS script.h
   ARCHIVES gyre_embed gyre_host gyre_dom gyre_node gyre_web gyre_js gyre_syntax gyre_base
-    tree_sitter ${tree_sitter_runtime_LIBRARY} ${engine}
+    tree_sitter tree_sitter_typescript ${tree_sitter_runtime_LIBRARY} ${engine}
   LINKS gyre_SHARED m pthread ${CMAKE_DL_LIBS})
 
 set_target_properties(gyre PROPERTIES INSTALL_RPATH "$ORIGIN/../${private_libraries}")
