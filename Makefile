@@ -37,8 +37,9 @@ lint: all
 format:
 	clang-format -i $(C_FILES)
 
-bench: all
-	node bench/run.mjs $(SUITES)
+bench: all .deps/bench/installed
+	cmake --build "$(BUILD)" --target benchmarks
+	PATH="$$PATH:$(DEPS)/bench/bin" node bench/run.mjs $(SUITES)
 
 # WPT_ROOT is a scratch copy of web-platform-tests; see docs/wpt.md.
 WPT_LIST ?= tests/wpt/targets.txt
@@ -57,6 +58,11 @@ $(BUILD)/build.ninja: .deps/installed node_modules/.package-lock.json
 	$(if $(CONDA),,$(error gyre gets its libraries from conda-forge: install micromamba, mamba or conda))
 	rm -rf .deps
 	"$(CONDA)" env create --yes --quiet --prefix "$(DEPS)" --file environment.yml
+	@touch $@
+
+.deps/bench/installed: bench/environment.yml .deps/installed
+	rm -rf .deps/bench
+	"$(CONDA)" env create --yes --quiet --prefix "$(DEPS)/bench" --file bench/environment.yml
 	@touch $@
 
 node_modules/.package-lock.json: package-lock.json | .deps/installed

@@ -1,6 +1,6 @@
 // Times whole processes on one core unless told otherwise, so that both sides pay for their own start-up.
 import { spawnSync } from 'node:child_process';
-import { join, resolve } from 'node:path';
+import { dirname, join, resolve } from 'node:path';
 
 export const gyre = process.env.GYRE ?? resolve(import.meta.dirname, '../build/gyre');
 export const node = process.execPath;
@@ -17,4 +17,18 @@ export function time([command, ...args], { runs = 5, cores = '0', verify = () =>
     return elapsed;
   });
   return times.sort((a, b) => a - b)[runs >> 1];
+}
+
+export const built = (name) => join(dirname(gyre), name);
+export const median = (values) => values.toSorted((a, b) => a - b)[values.length >> 1];
+
+// Processor time, which a busy machine disturbs less, and peak memory: { ms, megabytes }.
+export function cost(command, { runs = 5, verify = () => {}, ...options } = {}) {
+  const results = Array.from({ length: runs }, () => {
+    const result = spawnSync(built('bench_cost'), command, { maxBuffer: 1 << 30, stdio: ['ignore', 'pipe', 'pipe', 'pipe'], ...options });
+    if (result.error || result.status) throw new Error(`${command.join(' ')} failed: ${result.error ?? result.stderr}${result.stdout}`);
+    verify(result.stdout.toString());
+    return result.output[3].toString().split(' ').map(Number);
+  });
+  return { ms: median(results.map(([ms]) => ms)), megabytes: median(results.map(([, megabytes]) => megabytes)) };
 }

@@ -1,19 +1,27 @@
 // Runs each bench/*/bench.mjs, or those named, and prints one table. A benchmark yields rows of
 // { work, ours, peer, theirs } in milliseconds, or { work, ours, limit } against a fixed target.
+// A `unit` replaces the milliseconds. Rows of { work, usual, large } costs go in a second table.
 import { existsSync, readdirSync } from 'node:fs';
 import { cpus } from 'node:os';
 import { program } from './measure.mjs';
 
 const named = process.argv.slice(2);
 const suites = named.length ? named : readdirSync(program('.')).filter((name) => existsSync(program(`${name}/bench.mjs`)));
-const ms = (value) => `${Number(value.toPrecision(3)).toLocaleString('en')} ms`;
+const show = (value, unit = 'ms') => `${Number(value.toPrecision(3)).toLocaleString('en')} ${unit}`;
+const showCost = (cost) => (cost ? [show(cost.ms), cost.megabytes && show(cost.megabytes, 'MB')].filter(Boolean).join(', ') : '');
+const scaling = [];
 
 console.log(`${cpus()[0].model}, Node ${process.versions.node}\n`);
 console.log('| Work | gyre | Peer | Ratio |\n|---|---|---|---|');
 for (const suite of suites) {
   const { default: rows } = await import(program(`${suite}/bench.mjs`));
-  for await (const { work, ours, peer, theirs, limit } of rows()) {
-    const against = peer ? `${peer} ${ms(theirs)}` : `target ${ms(limit)}`;
-    console.log(`| ${work} | ${ms(ours)} | ${against} | ${((theirs ?? limit) / ours).toFixed(1)}x |`);
+  for await (const { work, ours, peer, theirs, limit, unit, usual, large } of rows()) {
+    if (usual) {
+      scaling.push(`| ${work} | ${showCost(usual)} | ${showCost(large)} | ${large ? `${(large.ms / usual.ms).toFixed(1)}x` : ''} |`);
+      continue;
+    }
+    const against = peer ? `${peer} ${show(theirs, unit)}` : `target ${show(limit)}`, ratio = (theirs ?? limit) / ours;
+    console.log(`| ${work} | ${show(ours, unit)} | ${against} | ${ratio.toFixed(ratio < 1 ? 2 : 1)}x |`);
   }
 }
+if (scaling.length) console.log(['', '| Work | Usual size | Ten times that | Growth in time |', '|---|---|---|---|', ...scaling].join('\n'));

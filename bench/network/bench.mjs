@@ -3,7 +3,7 @@ import assert from 'node:assert/strict';
 import { mkdtempSync, rmSync, writeFileSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
-import { gyre, node, time } from '../measure.mjs';
+import { cost, gyre, node } from '../measure.mjs';
 
 const ECHO = {
   gyre: `const spawn = () => new Worker('data:,onmessage = (e) => postMessage(e.data)');
@@ -25,7 +25,7 @@ export default function* () {
     for (const n of sizes) {
       const measure = (host, ...command) => {
         writeFileSync(path, `${ECHO[host]}\nconst n = ${n};\n${source}\nconsole.log('done');`);
-        return time([...command, path], { runs: 3, verify: (output) => assert.equal(output, 'done\n') });
+        return cost([...command, path], { runs: 3, verify: (output) => assert.equal(output, 'done\n') }).ms;
       };
       yield { work: `\`run\`: ${n.toLocaleString('en')} ${work}`, ours: measure('gyre', gyre, 'run'), peer: 'Node', theirs: measure('node', node) };
     }

@@ -1,5 +1,5 @@
 import assert from 'node:assert/strict';
-import { gyre, node, program, time } from '../measure.mjs';
+import { cost, gyre, node, program } from '../measure.mjs';
 
 export default function* () {
   for (const [work, file, printed] of [
@@ -8,6 +8,6 @@ export default function* () {
   ]) {
     const verify = (output) => assert.equal(output, printed);
     const path = program(`pages/${file}`);
-    yield { work, ours: time([gyre, 'run', path], { verify }), peer: 'jsdom', theirs: time([node, program('pages/peer.mjs'), path], { runs: 3, verify }) };
+    yield { work, ours: cost([gyre, 'run', path], { verify }).ms, peer: 'jsdom', theirs: cost([node, program('pages/peer.mjs'), path], { runs: 3, verify }).ms };
   }
 }
