@@ -8,7 +8,7 @@ export PATH := $(DEPS)/bin:$(PATH)
 export GYRE_SANITIZED := $(findstring SANITIZE=ON,$(CMAKE_FLAGS))
 export GYRE := $(abspath $(BUILD))/gyre
 
-.PHONY: all install demo test sanitize lint format bench wpt clean
+.PHONY: all install demo test fuzz sanitize lint format bench wpt clean
 
 all: $(BUILD)/build.ninja
 	@cmake --build "$(BUILD)"
@@ -47,8 +47,19 @@ wpt: all
 	$(if $(WPT_ROOT),,$(error set WPT_ROOT to a scratch copy of web-platform-tests))
 	node tests/wpt/run.mjs "$(GYRE)" "$(WPT_ROOT)" "$(WPT_LIST)"
 
+# Needs clang. FUZZ names a file in tests/fuzz; what it learns is kept in the build folder.
+FUZZ ?= syntax_rewrite
+FUZZ_SECONDS ?= 600
+fuzz:
+	CC=clang CFLAGS=-fsanitize=fuzzer-no-link $(MAKE) build-fuzz/build.ninja BUILD=build-fuzz \
+	  CMAKE_FLAGS='-DGYRE_SANITIZE=ON -DGYRE_FUZZ=ON'
+	cmake --build build-fuzz --target fuzz_$(FUZZ)
+	mkdir -p build-fuzz/corpus/$(FUZZ)
+	cd build-fuzz && ./fuzz_$(FUZZ) -max_total_time=$(FUZZ_SECONDS) -max_len=2000 -timeout=20 \
+	  -dict=../tests/fuzz/words.dict corpus/$(FUZZ) ../content/examples ../viewer
+
 clean:
-	rm -rf build build-sanitize
+	rm -rf build build-sanitize build-fuzz
 
 $(BUILD)/build.ninja: .deps/installed node_modules/.package-lock.json
 	cmake -S . -B "$(BUILD)" -G Ninja -DCMAKE_PREFIX_PATH="$(DEPS)" $(CMAKE_FLAGS)
