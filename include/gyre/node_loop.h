@@ -41,6 +41,13 @@ void gyre_task_set_ref(gyre_task *task, bool keeps_alive);
 /* So does each hold: add 1 for a port that is listening, say, and -1 when it stops. */
 void gyre_loop_hold(gyre_loop *loop, int change);
 
+/* Node picks the next due timer of a list before the last one's ticks and microtasks run. If they
+ * restart it, it runs all the same. Ask only then: the answer may be a choice. */
+bool gyre_timer_is_picked(gyre_task *timer);
+/* gyre_loop_read_clock, for a clock such as Date's, whose milliseconds are out of step with the
+ * timers'. */
+gyre_time gyre_loop_read_wall_clock(gyre_loop *loop);
+
 /* A checkpoint comes only after a task, and empties the ticks, then the microtasks, until both are
  * empty and the gyre_loop_after_checkpoint work has added to neither. */
 gyre_status gyre_loop_queue_tick(gyre_loop *loop, gyre_work work);

@@ -2,6 +2,8 @@
 #include "js/agent.h"
 #include "js/engine.h"
 
+#include <gyre/node_loop.h>
+
 static gyre_sink *sink_of(JSContext *ctx) {
     return gyre_js_of(ctx)->config.sink;
 }
@@ -62,9 +64,9 @@ void gyre_js_sample(JSContext *ctx, const char *what) {
     sink_of(ctx)->sample(sink_of(ctx), what);
 }
 
-static gyre_time read_clock(JSContext *ctx) {
+static gyre_time read_clock(JSContext *ctx, gyre_time (*read)(gyre_loop *)) {
     gyre_js_sample(ctx, GYRE_SAMPLED_CLOCK);
-    gyre_time now = gyre_loop_read_clock(gyre_js_loop(ctx));
+    gyre_time now = read(gyre_js_loop(ctx));
     if (gyre_js_of(ctx)->first->next) gyre_guard_overlap(ctx, 0);
     return now;
 }
@@ -75,7 +77,7 @@ static double to_milliseconds(JSContext *ctx, gyre_time time) {
 }
 
 double gyre_js_read_clock(JSContext *ctx) {
-    return to_milliseconds(ctx, read_clock(ctx));
+    return to_milliseconds(ctx, read_clock(ctx, gyre_loop_read_clock));
 }
 
 double gyre_js_reveal_time(JSContext *ctx, gyre_time *noted) {
@@ -94,7 +96,9 @@ void gyre_js_start_time(JSContext *ctx) {
 
 int gyre_js_gettimeofday(struct timeval *time, void *zone) {
     JSContext *ctx = gyre_js_running_realm;
-    int64_t ms = ctx ? gyre_js_of(ctx)->config.epoch_ms + read_clock(ctx) / GYRE_MS : 0;
+    int64_t ms = ctx ? gyre_js_of(ctx)->config.epoch_ms +
+                           read_clock(ctx, gyre_loop_read_wall_clock) / GYRE_MS
+                     : 0;
     *time = (struct timeval){ms / 1000, ms % 1000 * 1000};
     return 0;
 }

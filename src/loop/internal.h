@@ -252,7 +252,7 @@ bool gyre_phases_finish_task(gyre_task *task); /* Before its checkpoint. True if
 bool gyre_node_timer_start(gyre_loop *loop, gyre_task *task, gyre_timer timer);
 void gyre_node_timer_unqueue(gyre_task *timer);
 void gyre_node_timer_release(gyre_task *timer); /* Parts a running timer from its list. */
-void gyre_node_clock_was_seen(gyre_loop *loop);
+void gyre_node_clock_was_seen(gyre_loop *loop, int64_t error_ms);
 gyre_queue *gyre_node_port_new(gyre_loop *loop);
 void gyre_node_port_forget(gyre_queue *queue);
 

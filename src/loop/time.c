@@ -102,14 +102,22 @@ static void expose_time(timeline *line) {
     if (line->config.chooser && !line->config.clock && !line->overlaps) choose_lateness(line);
 }
 
-gyre_time gyre_loop_read_clock(gyre_loop *loop) {
+static gyre_time read_clock(gyre_loop *loop, int64_t error_ms) {
     timeline *line = loop->line;
     if (line->config.clock) return refresh_now(line);
     expose_time(line);
-    if (loop->phases) gyre_node_clock_was_seen(loop);
+    if (loop->phases) gyre_node_clock_was_seen(loop, error_ms);
     gyre_time now = line->now;
     line->now += CLOCK_READ_COST;
     return now;
+}
+
+gyre_time gyre_loop_read_clock(gyre_loop *loop) {
+    return read_clock(loop, 0);
+}
+
+gyre_time gyre_loop_read_wall_clock(gyre_loop *loop) {
+    return read_clock(loop, 1);
 }
 
 gyre_time gyre_loop_reveal_time(gyre_loop *loop, gyre_time noted) {

@@ -78,6 +78,14 @@ static void stop(timer *self) {
     if (task) gyre_task_cancel(task);
 }
 
+/* The old task goes last, since Node keeps its list, and the list's place among the others. */
+static void refresh(timer *self) {
+    gyre_task *old = self->task;
+    if (self->is_cleared || (old && gyre_timer_is_picked(old))) return;
+    start(self);
+    if (old) gyre_task_cancel(old);
+}
+
 static bool read_duration(JSContext *ctx, JSValueConst value, int32_t *ms) {
     double duration = 1;
     if (!JS_IsUndefined(value) && JS_ToFloat64(ctx, &duration, value)) return false;
@@ -138,10 +146,7 @@ static JSValue call_method(JSContext *ctx, JSValueConst value, int argc, JSValue
     case HAS_REF: return JS_NewBool(ctx, self->has_ref && (self->kind != IMMEDIATE || self->task));
     case TO_PRIMITIVE: return id_of(ctx, self);
     case CLOSE: clear_timer(ctx, JS_UNDEFINED, 1, &value, TIMEOUT); break;
-    case REFRESH:
-        stop(self);
-        if (!self->is_cleared) start(self);
-        break;
+    case REFRESH: refresh(self); break;
     default:
         self->has_ref = method == REF;
         if (self->task) gyre_task_set_ref(self->task, self->has_ref);

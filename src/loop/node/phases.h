@@ -30,6 +30,7 @@ struct phases {
     instant pass;   /* The reading that this timers phase goes by. */
     instant repeat_from, last_run_ended;
     timer_list *visiting;
+    const gyre_task *peeked; /* The first of that list, as the last timer left it. */
     uint64_t next_list_age, visiting_age;
     bool pass_has_begun, pass_has_run, has_run_timers;
 

@@ -45,9 +45,9 @@ static instant read_clock(gyre_loop *loop) {
     return state->latest;
 }
 
-void gyre_node_clock_was_seen(gyre_loop *loop) {
+void gyre_node_clock_was_seen(gyre_loop *loop, int64_t error_ms) {
     phases *state = loop->phases;
-    instant now = {loop->line->now / GYRE_MS};
+    instant now = {loop->line->now / GYRE_MS + error_ms};
     gyre_zone_require(state->times, state->latest, now);
     gyre_zone_require(state->times, state->pass, now);
 }
@@ -89,6 +89,7 @@ void gyre_node_timer_unqueue(gyre_task *timer) {
     gyre_queue *list = timer->queue;
     gyre_loop *loop = list->loop;
     gyre_list_remove(&list->tasks, &timer->link);
+    if (loop->phases->peeked == timer) loop->phases->peeked = NULL;
     set_deadline(loop->phases, timer,
                  (instant){least_value(loop->phases->times, deadline_of(timer))},
                  timer->due % GYRE_MS);
@@ -121,6 +122,7 @@ bool gyre_node_timer_finish(gyre_task *timer) {
     gyre_zone_assign(state->times, &state->last_run_ended, state->latest);
     state->has_run_timers = true;
     state->visiting_age = ++state->next_list_age; /* Node moves on before the checkpoint. */
+    state->peeked = first_task(timer->queue);
     if (!repeats) gyre_node_timer_release(timer);
     return repeats;
 }
@@ -295,8 +297,15 @@ static bool visit_goes_on(const question *asked, const gyre_task *timer, bool *i
     return fires;
 }
 
+bool gyre_timer_is_picked(gyre_task *timer) {
+    gyre_loop *loop = timer->queue->loop;
+    return loop->phases && loop->phases->peeked == timer &&
+           visit_goes_on(&(question){loop, loop->phases}, timer, &(bool){false});
+}
+
 gyre_task *gyre_node_next_timer(gyre_loop *loop) {
     phases *state = loop->phases;
+    state->peeked = NULL;
     question asked = {loop, state, state->alive && !gyre_phases_have_prompt_work(loop)};
     asked.awaited = asked.waits ? gyre_node_first_awaited(loop) : NULL;
     while (loop->timer_heap.count) {
