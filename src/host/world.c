@@ -124,11 +124,12 @@ static void note_horizon(gyre_world *world) {
     gyre_task_info refused = gyre_task_describe(gyre_loop_status_of(world->loop)->refused);
     gyre_time reached = world->program->horizon;
     if (!world->hooks.chooser) reached = GYRE_MAX(reached, gyre_loop_now(world->loop));
+    gyre_time reached_ms = reached / GYRE_MS;
     char note[256];
     snprintf(note, sizeof note,
              "The run was ended at %.10g s of %s time, with %s tasks still coming and no end in "
              "sight. Choose another time with --until.",
-             (double)(reached / GYRE_MS) / 1000, world->clock ? "real" : "virtual",
+             (double)reached_ms / 1000, world->clock ? "real" : "virtual",
              gyre_source_name(refused.source));
     gyre_js_note(world->realm, note);
 }
