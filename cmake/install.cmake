@@ -51,6 +51,16 @@ gyre_library(gyre-script HEADERS script.h
 
 set_target_properties(gyre PROPERTIES INSTALL_RPATH "$ORIGIN/../${private_libraries}")
 install(TARGETS gyre DESTINATION bin)
+install(CODE [[
+  function(gyre_install_output path)
+    execute_process(COMMAND "$<TARGET_FILE:gyre>" ${ARGN} OUTPUT_VARIABLE text
+      COMMAND_ERROR_IS_FATAL ANY)
+    file(WRITE "$ENV{DESTDIR}${CMAKE_INSTALL_PREFIX}/share/${path}" "${text}")
+  endfunction()
+  gyre_install_output(man/man1/gyre.1 --man)
+  gyre_install_output(bash-completion/completions/gyre --completions bash)
+  gyre_install_output(zsh/site-functions/_gyre --completions zsh)
+  gyre_install_output(fish/vendor_completions.d/gyre.fish --completions fish)]])
 install(DIRECTORY include/gyre DESTINATION include)
 install(FILES LICENSE NOTICES.md DESTINATION share/doc/gyre)
 

@@ -1,23 +1,11 @@
-#include "base/heap.h"
-
-#include "base/list.h"
+#include "base/heap_blocks.h"
 
 #include <stdlib.h>
 #include <string.h>
 #include <sys/mman.h>
 
-/* Small blocks have a class for each size; larger ones, four classes for each doubling. */
-enum { SMALL_UNITS = 32, CLASS_COUNT = SMALL_UNITS + 1 + 4 * 27 };
 #define LARGEST_BLOCK ((size_t)1 << 34)
 #define HUGE_PAGES_FROM ((size_t)4 << 20)
-
-struct gyre_heap {
-    gyre_heap_kind kind;
-    size_t used;
-    size_t size, extent; /* Of an arena. */
-    void *free_blocks[CLASS_COUNT];
-    gyre_list plain_blocks;
-};
 
 typedef struct {
     gyre_link link;
@@ -25,12 +13,8 @@ typedef struct {
     gyre_block_header header;
 } plain_prefix;
 
-static gyre_block_header *header_of(void *block) {
-    return (gyre_block_header *)block - 1;
-}
-
 static size_t units_for(size_t size) {
-    size_t units = (size + sizeof(gyre_block_header) + GYRE_HEAP_UNIT - 1) / GYRE_HEAP_UNIT;
+    size_t units = exact_units(size);
     if (units <= SMALL_UNITS) return units;
     size_t step = (size_t)1 << (61 - __builtin_clzll(units));
     return (units + step - 1) & ~(step - 1);
@@ -92,28 +76,21 @@ static void *new_block(gyre_heap *heap, size_t units) {
 void *gyre_heap_allocate(gyre_heap *heap, size_t size, uint32_t stamp) {
     if (size > LARGEST_BLOCK) return NULL;
     size_t units = units_for(size);
-    void **list = &heap->free_blocks[class_of(units)], *block = *list;
-    if (block)
-        *list = *(void **)block;
-    else if (!(block = new_block(heap, units)))
-        return NULL;
-    *header_of(block) = (gyre_block_header){stamp, (uint32_t)units};
-    heap->used += units * GYRE_HEAP_UNIT;
-    return block;
+    void *block = take_free_block(heap, class_of(units));
+    if (!block) block = new_block(heap, units);
+    return block ? hand_out(heap, block, units, stamp) : NULL;
 }
 
 void gyre_heap_release(gyre_heap *heap, void *block) {
     size_t units = header_of(block)->units;
-    heap->used -= units * GYRE_HEAP_UNIT;
     if (heap->kind == GYRE_HEAP_PLAIN) {
+        heap->used -= units * GYRE_HEAP_UNIT;
         plain_prefix *prefix = (plain_prefix *)block - 1;
         gyre_list_remove(&heap->plain_blocks, &prefix->link);
         free(prefix);
         return;
     }
-    void **list = &heap->free_blocks[class_of(units)];
-    *(void **)block = *list;
-    *list = block;
+    keep_free_block(heap, class_of(units), block);
 }
 
 static bool grow_in_place(gyre_heap *heap, void *block, size_t size) {

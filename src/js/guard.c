@@ -1,3 +1,4 @@
+#include "base/heap_blocks.h"
 #include "js/agent.h"
 #include "js/engine.h"
 
@@ -205,14 +206,14 @@ void gyre_guard_see_backtrace(JSContext *ctx) {
 }
 
 static bool has_room(const gyre_guard *guard, size_t more) {
-    size_t used = gyre_heap_used(guard->heap);
+    size_t used = guard->heap->used;
     return used < guard->heap_ceiling && more < guard->heap_ceiling - used;
 }
 
 static void *engine_allocate(JSMallocState *state, size_t size) {
     gyre_js *js = state->opaque;
     if (!has_room(js->config.guard, size)) return NULL;
-    void *block = gyre_heap_allocate(js->heap, size, js->continuation);
+    void *block = gyre_heap_allocate_inline(js->heap, size, js->continuation);
     if (block) state->malloc_size += gyre_block_size(block);
     return block;
 }
@@ -225,7 +226,7 @@ static void engine_release(JSMallocState *state, void *block) {
         js->awaiting_stamp = NULL;
     }
     state->malloc_size -= gyre_block_size(block);
-    gyre_heap_release(js->heap, block);
+    gyre_heap_release_inline(js->heap, block);
 }
 
 static void *engine_resize(JSMallocState *state, void *block, size_t size) {
@@ -251,7 +252,7 @@ static size_t engine_block_size(const void *block) {
 static void *host_resize(gyre_allocator *allocator, void *block, size_t size) {
     gyre_guard *guard = (gyre_guard *)allocator;
     if (!size) {
-        if (block) gyre_heap_release(guard->heap, block);
+        if (block) gyre_heap_release_inline(guard->heap, block);
         return NULL;
     }
     if (!has_room(guard, size))
@@ -259,7 +260,7 @@ static void *host_resize(gyre_allocator *allocator, void *block, size_t size) {
     else if (block)
         block = gyre_heap_resize(guard->heap, block, size);
     else
-        block = gyre_heap_allocate(guard->heap, size, 0);
+        block = gyre_heap_allocate_inline(guard->heap, size, 0);
     if (!block) stop(guard, HEAP, gyre_js_running_realm);
     return block;
 }

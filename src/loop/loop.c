@@ -99,8 +99,7 @@ static bool is_past_horizon(const timeline *line, const gyre_task *task) {
            task->due - gyre_time_delayed(line) > line->config.horizon;
 }
 
-static void begin_turn(timeline *line, gyre_task *task) {
-    gyre_loop *loop = task->queue->loop;
+static void begin_turn(timeline *line, gyre_loop *loop, gyre_task *task) {
     line->status.running = line->running = task;
     line->status.turns++;
     line->status.microtasks = 0;
@@ -126,8 +125,7 @@ static bool is_free(const gyre_task *task) {
            task->flags & TASK_QUIET;
 }
 
-static void end_turn(timeline *line, gyre_task *task, gyre_time cost) {
-    gyre_loop *loop = task->queue->loop;
+static void end_turn(timeline *line, gyre_loop *loop, gyre_task *task, gyre_time cost) {
     /* The callbacks that are left wait for another idle period. */
     if (task->queue->kind == QUEUE_IDLE && line->now >= loop->idle_period_end)
         loop->idle_before = 0;
@@ -143,6 +141,10 @@ static void end_turn(timeline *line, gyre_task *task, gyre_time cost) {
     }
     line->status.running = line->running = NULL;
     if (!repeats) gyre_task_free(loop, task);
+}
+
+static bool needs_checkpoint(const gyre_loop *loop) {
+    return loop->microtasks.count || loop->ticks.count || loop->after_checkpoint.count;
 }
 
 /* HTML, #event-loop-processing-model */
@@ -163,25 +165,21 @@ gyre_step gyre_loop_step(gyre_loop *any) {
     if (start > line->now) gyre_time_wait(line, start);
     if (loop->phases && !(task = gyre_phases_next(loop))) return GYRE_STEP_NO_MEMORY;
     gyre_time cost = is_free(task) ? 0 : TURN_COST;
-    begin_turn(line, task); /* Steps 2.3 to 2.5 */
-    observe_task(GYRE_EVENT_TASK_STARTED, task);
+    begin_turn(line, loop, task); /* Steps 2.3 to 2.5 */
+    observe(loop, GYRE_EVENT_TASK_STARTED, task, task->work);
     loop->in_task = true;
     task->work.type->run(task->work.data); /* Step 2.6 */
     loop->in_task = false;
     if (loop->phases) loop->running_has_repeated = gyre_phases_finish_task(task);
-    gyre_loop_checkpoint(loop); /* Step 2.8 */
+    if (needs_checkpoint(loop)) gyre_loop_checkpoint(loop); /* Step 2.8 */
     loop->unwinding = false;
-    observe_task(GYRE_EVENT_TASK_ENDED, task);
-    end_turn(line, task, cost);
+    observe(loop, GYRE_EVENT_TASK_ENDED, task, task->work);
+    end_turn(line, loop, task, cost);
     return GYRE_STEP_RAN;
 }
 
 static bool is_busy(const gyre_loop *loop) {
     return loop->line->running || loop->in_checkpoint;
-}
-
-static bool has_loose_microtasks(const gyre_loop *loop) {
-    return loop->microtasks.count || loop->ticks.count || loop->after_checkpoint.count;
 }
 
 /* The choice of task is kept only if it is due: as time passes, another may come to be usual. */
@@ -195,7 +193,7 @@ static gyre_time look_ahead(timeline *line) {
 
 gyre_time gyre_loop_next_deadline(gyre_loop *loop) {
     timeline *line = loop->line;
-    if (is_busy(loop) || has_loose_microtasks(loop)) return line->now;
+    if (is_busy(loop) || needs_checkpoint(loop)) return line->now;
     gyre_time deadline = look_ahead(line);
     if (line->config.clock) line->prepared = false;
     return deadline;
@@ -204,7 +202,7 @@ gyre_time gyre_loop_next_deadline(gyre_loop *loop) {
 gyre_step gyre_loop_try_step(gyre_loop *loop) {
     timeline *line = loop->line;
     if (is_busy(loop)) return GYRE_STEP_NESTED;
-    if (has_loose_microtasks(loop)) gyre_loop_checkpoint(loop);
+    if (needs_checkpoint(loop)) gyre_loop_checkpoint(loop);
     gyre_time start = look_ahead(line);
     if (line->config.clock && line->usual && start > line->now && !line->out_of_memory)
         return GYRE_STEP_WAITING;

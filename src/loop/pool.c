@@ -9,19 +9,24 @@
 #define ASAN_UNPOISON_MEMORY_REGION(start, size)
 #endif
 
-enum { FIRST_SLAB = 16, LARGEST_SLAB = 1024 };
+enum { FIRST_SLAB = 16, LARGEST_SLAB = 1024, CACHE_LINE = 64 };
 
 struct task_slab {
     task_slab *older;
     size_t count;
-    gyre_task tasks[];
+    char room[]; /* For the tasks, from the start of a cache line. */
 };
+
+static gyre_task *tasks_of(task_slab *slab) {
+    return (gyre_task *)(slab->room + -(uintptr_t)slab->room % CACHE_LINE);
+}
 
 static bool add_slab(timeline *line) {
     task_pool *pool = &line->pool;
     gyre_allocator *allocator = line->config.allocator;
     size_t count = pool->slabs ? GYRE_MIN(pool->slabs->count * 2, LARGEST_SLAB) : FIRST_SLAB;
-    task_slab *slab = allocator->resize(allocator, NULL, sizeof *slab + count * sizeof(gyre_task));
+    task_slab *slab =
+        allocator->resize(allocator, NULL, sizeof *slab + CACHE_LINE + count * sizeof(gyre_task));
     if (!slab) return false;
     slab->older = pool->slabs;
     slab->count = pool->fresh = count;
@@ -32,7 +37,7 @@ static bool add_slab(timeline *line) {
 static void free_slabs(gyre_allocator *allocator, task_slab *slab) {
     for (task_slab *older; slab; slab = older) {
         older = slab->older;
-        ASAN_UNPOISON_MEMORY_REGION(slab->tasks, slab->count * sizeof(gyre_task));
+        ASAN_UNPOISON_MEMORY_REGION(tasks_of(slab), slab->count * sizeof(gyre_task));
         gyre_release(allocator, slab);
     }
 }
@@ -46,7 +51,7 @@ gyre_task *gyre_pool_take(timeline *line) {
     if (task)
         pool->unused = (gyre_task *)task->link.next;
     else
-        task = &pool->slabs->tasks[pool->slabs->count - pool->fresh--];
+        task = tasks_of(pool->slabs) + pool->slabs->count - pool->fresh--;
     ASAN_UNPOISON_MEMORY_REGION(task, sizeof *task);
     pool->taken++;
     return task;

@@ -25,10 +25,14 @@ void gyre_timers_unqueue(gyre_task *timer) {
     bool was_first = !timer->link.previous;
     gyre_list_remove(&list->tasks, &timer->link);
     if (!was_first) return;
-    if (list->tasks.first)
+    if (list->tasks.first) {
+        /* A list's timers lie far apart, and other lists usually get a turn in between. */
+        __builtin_prefetch(list->tasks.first->next, 1);
+        __builtin_prefetch(first_task(list)->work.data);
         gyre_timer_list_place(list, first_due(list));
-    else
+    } else {
         gyre_timer_list_unplace(list);
+    }
     /* A running timer still refers to its list, and often starts another like itself. */
     if (!running || running->queue != list) gyre_timer_list_free_if_empty(list);
 }

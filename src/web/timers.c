@@ -18,13 +18,19 @@ typedef struct {
     gyre_map blocks;
 } timer_table;
 
+/* The handler is a function or source text. Kept in its two parts, it saves a third of the block.
+ */
 typedef struct {
     timer_table *table;
-    JSValue handler; /* A function, or source text. */
+    void *handler;
     int32_t id;
-    int argc;
+    int handler_tag : 8, argc : 24; /* The engine allows 65,535 arguments. */
     JSValue argv[];
 } timer;
+
+static JSValue handler_of(const timer *self) {
+    return JS_MKPTR(self->handler_tag, self->handler);
+}
 
 static void init_table(JSContext *ctx, void *state) {
     *(timer_table *)state = (timer_table){ctx, gyre_loop_new_timer_group(gyre_js_loop(ctx))};
@@ -58,14 +64,14 @@ static void release_slot(timer_table *table, int32_t id) {
 static void run_timer(void *data) {
     timer *self = data;
     JSContext *ctx = self->table->ctx;
-    if (JS_IsString(self->handler)) {
+    if (JS_IsString(handler_of(self))) {
         size_t length;
-        const char *text = JS_ToCStringLen(ctx, &length, self->handler);
+        const char *text = JS_ToCStringLen(ctx, &length, handler_of(self));
         gyre_js_run_script(ctx, text, length, "<timer>");
         JS_FreeCString(ctx, text);
         return;
     }
-    JS_FreeValue(ctx, gyre_js_call_reporting(ctx, self->handler, gyre_js_global(ctx), self->argc,
+    JS_FreeValue(ctx, gyre_js_call_reporting(ctx, handler_of(self), gyre_js_global(ctx), self->argc,
                                              self->argv));
 }
 
@@ -73,7 +79,7 @@ static void drop_timer(void *data) {
     timer *self = data;
     JSContext *ctx = self->table->ctx;
     release_slot(self->table, self->id);
-    JS_FreeValue(ctx, self->handler);
+    JS_FreeValue(ctx, handler_of(self));
     for (int i = 0; i < self->argc; i++) JS_FreeValue(ctx, self->argv[i]);
     gyre_release(gyre_js_allocator(ctx), self);
 }
@@ -101,7 +107,8 @@ static JSValue set_timer(JSContext *ctx, JSValueConst self, int argc, JSValueCon
     gyre_allocator *allocator = gyre_js_allocator(ctx);
     int extra = GYRE_MAX(argc - 2, 0);
     timer *made = allocator->resize(allocator, NULL, sizeof *made + extra * sizeof(JSValue));
-    *made = (timer){table, handler, ++table->last_id, extra};
+    *made = (timer){table, JS_VALUE_GET_PTR(handler), ++table->last_id, JS_VALUE_GET_TAG(handler),
+                    extra};
     for (int i = 0; i < extra; i++) made->argv[i] = JS_DupValue(ctx, argv[i + 2]);
     gyre_timer settings = {table->group, GYRE_SOURCE_TIMER, timeout,
                            GYRE_TIMER_NESTS | (repeats ? GYRE_TIMER_REPEATS : 0)};

@@ -56,6 +56,7 @@ describe('the installed package', { skip: Boolean(process.env.GYRE_SANITIZED) },
   test('the binary runs and serves with nothing from the checkout', async () => {
     const gyre = join(prefix, 'bin/gyre');
     assert.equal(call(gyre, 'run', join(scratch, 'main.js')), 'http://a/c\n');
+    assert.equal(readFileSync(join(prefix, 'share/man/man1/gyre.1'), 'utf8'), call(gyre, '--man'));
     const server = spawn(gyre, ['serve', '--port', '0']);
     try {
       await Promise.race([once(server.stdout, 'data'), once(server, 'exit')]);
