@@ -66,7 +66,7 @@ function withModifiers(add, options = {}) {
   const api = (name, ...rest) => declare(typeof name === 'function' ? name.name : String(name), rest);
   const modified = (more) => withModifiers(add, { ...options, ...more });
   for (const [name, option] of Object.entries({ skip: 'skip', only: 'only', todo: 'todo', fails: 'fails', failing: 'fails', concurrent: '', sequential: '' })) {
-    Object.defineProperty(api, name, { get: () => modified({ [option]: true }), set: (value) => Object.defineProperty(api, name, { value }), configurable: true });
+    Object.defineProperty(api, name, { get: () => modified({ [option]: true }), configurable: true });
   }
   return Object.assign(refuse(api, 'test.', 'extend', 'it has no fixtures; use hooks'), {
     skipIf: (condition) => modified(condition && { skip: true }),

@@ -66,6 +66,15 @@ static void end_without_newline(gyre_text *text) {
     if (text->bytes[text->length - 1] == '\n') gyre_text_truncate(text, text->length - 1);
 }
 
+/* Libraries that predate classes make their errors by hand, with a stack of their own. */
+static bool inherits_from_error(JSContext *ctx, JSValueConst value) {
+    JSValue constructor = JS_GetPropertyStr(ctx, gyre_js_global(ctx), "Error");
+    int inherits = JS_IsException(constructor) ? -1 : JS_IsInstanceOf(ctx, value, constructor);
+    if (inherits < 0) JS_FreeValue(ctx, JS_GetException(ctx));
+    JS_FreeValue(ctx, constructor);
+    return inherits > 0;
+}
+
 void gyre_js_describe_failure(JSContext *ctx, const char *prefix, JSValueConst error,
                               gyre_text *summary, gyre_text *report) {
     gyre_text stack = {gyre_js_allocator(ctx)};
@@ -75,7 +84,8 @@ void gyre_js_describe_failure(JSContext *ctx, const char *prefix, JSValueConst e
     gyre_text_format(summary, "%s ", prefix);
     if (!add_description(ctx, summary, error,
                          JS_IsError(ctx, error) ||
-                             (stack.length && gyre_js_as(ctx, error, NULL)))) {
+                             (stack.length &&
+                              (gyre_js_as(ctx, error, NULL) || inherits_from_error(ctx, error))))) {
         JS_FreeValue(ctx, JS_GetException(ctx));
         gyre_text_add_string(summary, "exception that cannot be printed");
     }

@@ -9,6 +9,8 @@
 
 const TSLanguage *tree_sitter_typescript(void);
 
+#define EXPORT_ALL_TYPES "export type *"
+
 static gyre_allocator *const scratch = &gyre_malloc_or_exit;
 
 typedef struct {
@@ -157,6 +159,20 @@ static void erase_assertion(eraser *self, TSNode keyword, TSNode expression) {
     blank(self, start, end);
     size_t next = end + strspn(self->text + end, " \t\r\n");
     if (self->text[next] && strchr("([`", self->text[next])) self->erased[start] = ';';
+    const char *after = self->text + next;
+    bool may_bind_tighter =
+        *after && strchr("*/%+-", *after) && !(*after == '/' && strchr("/*", after[1]));
+    if (may_bind_tighter && gyre_node_is(ts_node_child(expression, 0), "binary_expression"))
+        refuse(self, keyword, "assertion between two operators");
+}
+
+/* The grammar reads tag<T>`text` as two comparisons. */
+static void erase_arguments_of_tag(eraser *self, TSNode comparison) {
+    TSNode closing = field(comparison, "operator"), left = field(comparison, "left");
+    if (gyre_node_is(closing, ">") && gyre_node_is(left, "binary_expression") &&
+        gyre_node_is(field(left, "operator"), "<") &&
+        self->text[ts_node_start_byte(field(comparison, "right"))] == '`')
+        blank(self, ts_node_start_byte(field(left, "operator")), ts_node_end_byte(closing));
 }
 
 static bool is_marker(TSNode node, TSNode parent) {
@@ -191,6 +207,9 @@ static bool visit(eraser *self, TSNode node) {
     } else if (is_only_types(node, 0) || is_only_a_signature(node)) {
         if (!is_only_a_signature(node)) note_type_name(self, node);
         blank_statement(self, node);
+    } else if (gyre_node_is(node, "export_statement") &&
+               strncmp(self->text + start, EXPORT_ALL_TYPES, strlen(EXPORT_ALL_TYPES)) == 0) {
+        blank_statement(self, node);
     } else if ((feature = unerasable(self, node))) {
         refuse(self, node, feature);
     } else if (is_marker(node, parent)) {
@@ -209,6 +228,7 @@ static bool visit(eraser *self, TSNode node) {
     } else {
         if (gyre_node_is(node, "import_specifier")) GYRE_PUSH(scratch, &self->imports, node);
         if (gyre_node_is(node, "export_specifier")) GYRE_PUSH(scratch, &self->exports, node);
+        if (gyre_node_is(node, "binary_expression")) erase_arguments_of_tag(self, node);
         return true;
     }
     return false;
@@ -248,11 +268,20 @@ static void erase_type_names(eraser *self) {
     }
 }
 
+/* It takes `using` for a keyword even where that is a name, and lacks `export type *`. */
+static void hide_from_grammar(char *text) {
+    for (char *at = text; (at = strstr(at, "using"));) *at = 'U';
+    for (char *at = text; (at = strstr(at, EXPORT_ALL_TYPES));)
+        memset(at + strlen("export "), ' ', strlen("type"));
+}
+
 gyre_type_problem gyre_erase_types(const char *text, size_t length, char *erased) {
     eraser self = {text, erased};
     TSParser *parser = ts_parser_new();
     ts_parser_set_language(parser, tree_sitter_typescript());
-    TSTree *tree = ts_parser_parse_string(parser, NULL, text, length);
+    hide_from_grammar(erased);
+    TSTree *tree = ts_parser_parse_string(parser, NULL, erased, length);
+    memcpy(erased, text, length);
     TSTreeCursor cursor = ts_tree_cursor_new(ts_tree_root_node(tree));
     walk(&self, &cursor);
     erase_type_names(&self);

@@ -136,21 +136,29 @@ static void explore(worker *self, size_t index) {
     send(self, GYRE_RECORD_RESULT, index, &result);
 }
 
-/* Whether the text calls require, or imports one of Node's modules. */
-static bool asks_for_node(const char *text) {
+static bool uses_node_globals(const char *text) {
+    regex_t use;
+    regcomp(&use,
+            "(^|[^.[:alnum:]_$])(require\\(['\"]|process\\.(env|nextTick|on|once|cwd)|"
+            "setImmediate\\(|global\\.[[:alpha:]]|Buffer\\.from|__dirname)",
+            REG_EXTENDED | REG_NOSUB);
+    bool uses = regexec(&use, text, 0, NULL, 0) == 0;
+    regfree(&use);
+    return uses;
+}
+
+static bool imports_node_module(const char *text) {
     regex_t import;
-    regmatch_t found[4];
-    regcomp(&import, "(from|import|[^.]require)[[:space:](]*['\"]([^'\"\n]{1,40})", REG_EXTENDED);
-    bool asks = false;
-    for (; !asks && regexec(&import, text, 3, found, 0) == 0; text += found[0].rm_eo) {
-        char name[48];
-        snprintf(name, sizeof name, "%.*s", (int)(found[2].rm_eo - found[2].rm_so),
-                 text + found[2].rm_so);
-        asks = found[1].rm_eo - found[1].rm_so > (regoff_t)strlen("import") ||
-               gyre_node_builtin_name(name);
+    regmatch_t found[3];
+    regcomp(&import, "(from|import)[[:space:](]*['\"]([^'\"\n]+)", REG_EXTENDED);
+    bool imports = false;
+    for (; !imports && regexec(&import, text, 3, found, 0) == 0; text += found[0].rm_eo) {
+        char *name = gyre_copy_text(memory, text + found[2].rm_so, found[2].rm_eo - found[2].rm_so);
+        imports = gyre_node_builtin_name(name);
+        gyre_release(memory, name);
     }
     regfree(&import);
-    return asks;
+    return imports;
 }
 
 static bool load(worker *self, gyre_test_result *failure) {
@@ -185,9 +193,9 @@ static void name_jsx(gyre_test_result *failure) {
 static bool load_on_either_host(worker *self, gyre_test_result *failure) {
     gyre_program *program = &self->program;
     bool may_choose = !self->config->host_is_given && !program->on_node && !program->hidden;
-    const char *entry = gyre_files_entry(program->files);
-    if (may_choose)
-        program->on_node = asks_for_node(gyre_files_read_text(program->files, entry)->bytes);
+    const char *text =
+        gyre_files_read_text(program->files, gyre_files_entry(program->files))->bytes;
+    if (may_choose) program->on_node = imports_node_module(text) || uses_node_globals(text);
     if (load(self, failure)) return true;
     if (may_choose && !program->on_node) {
         program->on_node = true;

@@ -9,6 +9,7 @@ test('each kind of failure is named, on both hosts', () => {
   const source = `
     it('passes', async () => { await new Promise((resolve) => setTimeout(resolve, 10)); });
     it('assertion', () => expect(1).toBe(2));
+    it('hand-made', () => { function Old() { Error.captureStackTrace(this); } Old.prototype = Object.create(Error.prototype, { name: { value: 'AssertionError' } }); throw new Old(); });
     it('error', () => { null.x; });
     it('uncaught', (done) => { setTimeout(() => { throw new Error('x'); }); setTimeout(done, 5); });
     it('rejection', () => { Promise.reject(new Error('x')); });
@@ -27,7 +28,7 @@ test('each kind of failure is named, on both hosts', () => {
     it.todo('later');`;
   for (const host of ['browser', 'node']) {
     assert.deepEqual(verdicts({ 'a.test.js': source }, '--host', host), {
-      passes: 'proved', assertion: 'assertion', error: 'error', uncaught: 'uncaught error', rejection: 'unhandled rejection',
+      passes: 'proved', assertion: 'assertion', 'hand-made': 'assertion', error: 'error', uncaught: 'uncaught error', rejection: 'unhandled rejection',
       'after the end': 'uncaught error', hang: 'hang', slow: 'timeout', 'own timeout': 'timeout', 'polls for ever': 'timeout',
       'done twice': 'error', 'leaves an interval': 'sampled', 'module mock': 'refused', snapshot: 'refused', 'too few': 'assertion',
       'skips itself': 'skipped', skipped: 'skipped', later: 'todo',
@@ -142,8 +143,8 @@ test('what gyre lacks fails the file by name', () => {
 
 test('the host follows what a file needs, unless it is given', () => {
   const body = "it('a', () => console.log(typeof document));";
-  const files = { 'a.test.js': body, 'b.test.js': `import 'node:path'; ${body}`, 'c.test.js': `import './uses-node.js'; ${body}`, 'uses-node.js': "import 'events';" };
-  assert.deepEqual(explore(files).tests.map(({ log }) => log), ['object', 'undefined', 'undefined']);
+  const files = { 'a.test.js': body, 'b.test.js': `import 'node:path'; ${body}`, 'c.test.js': `import './uses-node.js'; ${body}`, 'd.test.js': `${body} () => process.env.A;`, 'uses-node.js': "import 'events';" };
+  assert.deepEqual(explore(files).tests.map(({ log }) => log), ['object', 'undefined', 'undefined', 'undefined']);
   assert.equal(explore(files, 'a.test.js', '--host', 'node').tests[0].log, 'undefined');
 });
 

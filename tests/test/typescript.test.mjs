@@ -32,6 +32,10 @@ function check(value: unknown): asserts value {}
 const real = new Real();
 real.over('a', 1);
 let late!: number;
+const using = (a: number) => a;
+using(1);
+console.log(String.raw<string>${'`a`'}.length);
+export type * from './absent.ts';
 const generic = <T,>(a: T, b?: T): T => a;
 const tall = (a: number):
   | number
@@ -86,6 +90,7 @@ test('what cannot be erased is refused by name', () => {
     ['import a = require("a");', /import =/],
     ['export = 1;', /export =/],
     ['const a = <number>1;', /assertion/],
+    ['1 + 2 as number * 3;', /assertion between two operators/],
     ['@a class B {}', /decorator/],
     ['let a: = 1;', /SyntaxError.*a\.ts:2/],
   ]) {
