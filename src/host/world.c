@@ -277,5 +277,7 @@ gyre_js_site gyre_world_current_site(const gyre_world *world) {
 }
 
 void gyre_world_prepare_for_snapshots(gyre_world *world) {
+    /* A loaded world was collected before it was kept. */
+    if (world->rig.image && gyre_arena_extent(world->heap) < world->rig.image_size / 4 * 5) return;
     gyre_js_prepare_for_snapshots(world->js);
 }

@@ -46,7 +46,8 @@ static TSNode field(TSNode node, const char *name) {
 
 static TSNode ancestor(const eraser *self, size_t generation) {
     size_t count = self->ancestors.count;
-    return generation <= count ? self->ancestors.items[count - generation] : (TSNode){0};
+    return self->ancestors.items && generation <= count ? self->ancestors.items[count - generation]
+                                                        : (TSNode){0};
 }
 
 static TSNode child_in(TSNode node, const char *list) {
@@ -190,6 +191,12 @@ static bool is_only_a_signature(TSNode node) {
            (gyre_node_is(node, "public_field_definition") && has_child(node, " declare abstract "));
 }
 
+static bool is_type_in_list(TSNode node) {
+    if (gyre_node_is(node, "required_parameter"))
+        return gyre_node_is(field(node, "pattern"), "this");
+    return is_in(node, " import_specifier export_specifier ") && has_child(node, " type ");
+}
+
 /* Returns whether the node's children need a visit. */
 static bool visit(eraser *self, TSNode node) {
     TSNode parent = ancestor(self, 1);
@@ -220,10 +227,7 @@ static bool visit(eraser *self, TSNode node) {
     } else if (is_in(node, " as satisfies ") &&
                is_in(parent, " as_expression satisfies_expression ")) {
         erase_assertion(self, node, parent);
-    } else if (gyre_node_is(node, "required_parameter") &&
-               gyre_node_is(field(node, "pattern"), "this")) {
-        blank_list_item(self, node);
-    } else if (is_in(node, " import_specifier export_specifier ") && has_child(node, " type ")) {
+    } else if (is_type_in_list(node)) {
         blank_list_item(self, node);
     } else {
         if (gyre_node_is(node, "import_specifier")) GYRE_PUSH(scratch, &self->imports, node);
