@@ -8,7 +8,7 @@ export PATH := $(DEPS)/bin:$(PATH)
 export GYRE_SANITIZED := $(findstring SANITIZE=ON,$(CMAKE_FLAGS))
 export GYRE := $(abspath $(BUILD))/gyre
 
-.PHONY: all install demo test fuzz sanitize lint format bench wpt clean
+.PHONY: all install dist demo test fuzz sanitize lint format bench wpt clean
 
 all: $(BUILD)/build.ninja
 	@cmake --build "$(BUILD)"
@@ -16,6 +16,11 @@ all: $(BUILD)/build.ninja
 install: all
 	cmake --build "$(BUILD)" --target libraries
 	cmake --install "$(BUILD)" --prefix "$(PREFIX)"
+
+dist: all
+	name=gyre-$$("$(GYRE)" --version | cut -d' ' -f2)-linux-$$(uname -m) && rm -rf "$(BUILD)/$$name" && \
+	  $(MAKE) install PREFIX="$(abspath $(BUILD))/$$name" && \
+	  tar -C "$(BUILD)" --owner=0 --group=0 -czf "$(BUILD)/$$name.tar.gz" "$$name"
 
 # The example is racy, for which `check` exits 1.
 demo: all
@@ -62,6 +67,7 @@ clean:
 	rm -rf build build-sanitize build-fuzz
 
 $(BUILD)/build.ninja: .deps/installed node_modules/.package-lock.json
+	$(if $(shell command -v $(CC)),,$(error gyre needs a C compiler: install gcc or clang, or set CC))
 	cmake -S . -B "$(BUILD)" -G Ninja -DCMAKE_PREFIX_PATH="$(DEPS)" $(CMAKE_FLAGS)
 	@touch $@
 

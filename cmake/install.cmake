@@ -64,6 +64,20 @@ install(CODE [[
 install(DIRECTORY include/gyre DESTINATION include)
 install(FILES LICENSE NOTICES.md DESTINATION share/doc/gyre)
 
+# What gyre prints about itself, given `arguments`, is installed as share/`path`.
+function(gyre_install_printed path)
+  list(JOIN ARGN " " arguments)
+  cmake_path(GET path PARENT_PATH folder)
+  install(CODE "
+    file(MAKE_DIRECTORY \"\$ENV{DESTDIR}\${CMAKE_INSTALL_PREFIX}/share/${folder}\")
+    execute_process(COMMAND \"$<TARGET_FILE:gyre>\" ${arguments} COMMAND_ERROR_IS_FATAL ANY
+      OUTPUT_FILE \"\$ENV{DESTDIR}\${CMAKE_INSTALL_PREFIX}/share/${path}\")")
+endfunction()
+gyre_install_printed(man/man1/gyre.1 --man)
+gyre_install_printed(bash-completion/completions/gyre --completions bash)
+gyre_install_printed(zsh/site-functions/_gyre --completions zsh)
+gyre_install_printed(fish/vendor_completions.d/gyre.fish --completions fish)
+
 foreach(name gyre.pc gyre-script.pc gyreConfig.cmake)
   configure_file(cmake/package/${name}.in ${package}/${name} @ONLY)
 endforeach()

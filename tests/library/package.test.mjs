@@ -25,6 +25,11 @@ describe('the installed package', { skip: Boolean(process.env.GYRE_SANITIZED) },
     renameSync(join(scratch, 'installed'), prefix);
   });
 
+    test('the manual page and the completions are there', () => {
+    assert.match(readFileSync(join(prefix, 'share/man/man1/gyre.1'), 'utf8'), /^\.TH GYRE 1/);
+    assert.match(readFileSync(join(prefix, 'share/zsh/site-functions/_gyre'), 'utf8'), /^#compdef gyre/);
+  });
+
   for (const form of ['', '_static']) {
     test(`CMake builds the examples on gyre::loop${form} and gyre::script${form}`, () => {
       const out = join(scratch, `out${form}`);
