@@ -85,7 +85,7 @@ function contextOf(run) {
     const [name, options, body] = parse(given);
     counted++;
     if (options.skip || options.todo) return subtests;
-    const start = () => runWithHooks({ name, parent: inner, options, step: stepOf(body) }, [inner], ['beforeEach', 'afterEach']);
+    const start = () => runWithHooks({ name, parent: inner, options, step: stepOf(body), isSubtest: true }, [inner], ['beforeEach', 'afterEach']);
     const ended = (run.test.options.concurrency ? start() : subtests.then(start)).then(() => void (current.run = run), native.fail);
     subtests = Promise.all([subtests, ended]);
     return ended;

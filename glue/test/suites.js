@@ -4,7 +4,7 @@ import native from 'gyre:native';
 /** @typedef {{ timeout?: number, skip?: unknown, todo?: unknown, only?: unknown, fails?: unknown }} Options */
 /** @typedef {{ call(run: Run): unknown, timeout?: number, fallback: number }} Step A test's body, or a hook. */
 /** @typedef {{ name: string, parent?: Suite, options: Options, hooks: Record<string, Step[]>, context: object }} Suite */
-/** @typedef {{ name: string, parent: Suite, options: Options, step: Step }} Test */
+/** @typedef {{ name: string, parent: Suite, options: Options, step: Step, isSubtest?: boolean }} Test */
 /** @typedef {{ test: Test, suite: Suite, skipped: boolean, cleanups: Function[], checks: Function[] }} Run */
 
 const [RUNS, SKIP, TODO] = [0, 1, 2];
@@ -77,8 +77,13 @@ export async function collect() {
 
 /** @param {string} what @param {Step} step @param {Run} run @param {Suite} suite */
 async function perform(what, step, run, suite) {
-  native.beginStep(what);
-  native.limitStep(step.timeout ?? lineage(suite).findLast(({ options }) => options.timeout !== undefined)?.options.timeout ?? step.fallback);
+  const timeout = step.timeout ?? lineage(suite).findLast(({ options }) => options.timeout !== undefined)?.options.timeout ?? step.fallback;
+  const started = native.now();
+  // A subtest runs within its parent's step, whose limit goes on.
+  if (!run.test.isSubtest) {
+    native.beginStep(what);
+    native.limitStep(timeout);
+  }
   run.suite = suite;
   try {
     await step.call(run);
@@ -86,6 +91,7 @@ async function perform(what, step, run, suite) {
     if (error !== SKIPPED) throw error;
     run.skipped = true;
   }
+  if (run.test.isSubtest && timeout && native.now() - started > timeout) throw new Error(`The subtest ${run.test.name} timed out after ${timeout} ms`);
 }
 
 /** @param {Run} run */
@@ -134,7 +140,7 @@ export async function run(name) {
 /** Calls `body` with a callback. A second call of that is a failure too. @param {(done: Function) => unknown} body */
 export const untilDone = (body) => new Promise((resolve, reject) => {
   let calls = 0;
-  const done = (error) => (error ? native.fail(error) : calls++ ? native.fail(new Error('done() was called more than once')) : resolve());
+  const done = (error) => (calls++ ? native.fail(error || new Error('done() was called more than once')) : error ? reject(error) : resolve());
   body(Object.assign(done, { fail: (error) => done(error ?? new Error('done.fail() was called')) }))?.then?.(undefined, reject);
 });
 

@@ -116,6 +116,10 @@ static JSValue limit_step(JSContext *ctx, JSValueConst self, int argc, JSValueCo
     return JS_UNDEFINED;
 }
 
+static JSValue now(JSContext *ctx, JSValueConst self, int argc, JSValueConst *argv) {
+    return JS_NewFloat64(ctx, (double)undelayed_time(ctx) / GYRE_MS);
+}
+
 /* finish(wasSkipped) */
 static JSValue finish(JSContext *ctx, JSValueConst self, int argc, JSValueConst *argv) {
     run_state *state = state_of(ctx);
@@ -152,10 +156,15 @@ static JSValue file_mentions(JSContext *ctx, const char *name, const char *word)
 
 static JSValue make_native(JSContext *ctx) {
     static const JSCFunctionListEntry functions[] = {
-        GYRE_JS_METHOD("declare", 2, declare),      GYRE_JS_METHOD("collected", 0, collected),
-        GYRE_JS_METHOD("beginStep", 1, begin_step), GYRE_JS_METHOD("limitStep", 1, limit_step),
-        GYRE_JS_METHOD("finish", 1, finish),        GYRE_JS_METHOD("fail", 1, fail),
-        GYRE_JS_METHOD("refuse", 2, refuse),        GYRE_JS_METHOD("provide", 1, provide),
+        GYRE_JS_METHOD("declare", 2, declare),
+        GYRE_JS_METHOD("collected", 0, collected),
+        GYRE_JS_METHOD("beginStep", 1, begin_step),
+        GYRE_JS_METHOD("limitStep", 1, limit_step),
+        GYRE_JS_METHOD("finish", 1, finish),
+        GYRE_JS_METHOD("fail", 1, fail),
+        GYRE_JS_METHOD("now", 0, now),
+        GYRE_JS_METHOD("refuse", 2, refuse),
+        GYRE_JS_METHOD("provide", 1, provide),
     };
     const char *entry = gyre_files_entry(state_of(ctx)->owner->files);
     JSValue native = JS_NewObject(ctx);

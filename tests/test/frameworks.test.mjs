@@ -83,6 +83,8 @@ test('node:test', () => {
     describe('suite', async () => { await null; beforeEach(() => { ready = true; }); it('hook', () => assert(ready)); });
     test('callback', (t, done) => setImmediate(done));
     test('subtest', (t) => { t.test('inner', async () => { await null; assert.fail('no'); }); });
+    test('slow parent', { timeout: 10 }, async (t) => { await t.test(() => {}); await new Promise((resolve) => setTimeout(resolve, 50)); });
+    test('slow subtest', (t) => t.test({ timeout: 10 }, (t, done) => setTimeout(done, 50)));
     test('plan', (t) => { t.plan(2); t.assert.ok(1); });
     test('after', (t) => t.after(() => assert.fail('no')));
     test('skip', { skip: true }, () => assert.fail());
@@ -101,7 +103,7 @@ test('node:test', () => {
     });
     test('module', () => mock.module('x'));
     test('exits', () => process.exit(0));` }), {
-    'suite > hook': 'proved', callback: 'proved', subtest: 'assertion', plan: 'error', after: 'assertion', skip: 'skipped', mock: 'proved',
+    'suite > hook': 'proved', callback: 'proved', subtest: 'assertion', 'slow parent': 'timeout', 'slow subtest': 'error', plan: 'error', after: 'assertion', skip: 'skipped', mock: 'proved',
     timers: 'sampled', module: 'refused', exits: 'hang',
   });
 });
