@@ -4,6 +4,8 @@
 
 /* With each such amount held in snapshots, they are taken half as often. Replay fills the gaps. */
 #define THINNING_BYTES ((size_t)32 << 20)
+/* Most tests have few orders, for which copying the loaded heap costs less than protecting it. */
+#define SECONDS_WITHOUT_SNAPSHOTS 0.01
 
 typedef struct {
     size_t decisions; /* How many had been made. */
@@ -20,7 +22,7 @@ struct gyre_runner {
     bool chose_mid_task, ever_chose_mid_task;
 
     gyre_path *path;
-    double deadline;
+    double deadline, made_at;
     bool must_finish, in_turn, redundant;
     size_t outcome_length; /* When the turn began. */
 };
@@ -38,6 +40,9 @@ static size_t choose(gyre_chooser *chooser, const gyre_choice *choice) {
  * snapshot before it, and one such choice is a sign that the next task will have another. */
 static bool wants_snapshot(gyre_runner *self) {
     if (!self->config.use_snapshots || self->chooser.indifferent) return false;
+    if (self->config.program->loaded && !self->snapshots &&
+        gyre_wall_seconds() < self->made_at + SECONDS_WITHOUT_SNAPSHOTS)
+        return false;
     if (self->checkpoints.count) {
         size_t spacing = (size_t)1
                          << GYRE_MIN(gyre_snapshots_bytes(self->snapshots) / THINNING_BYTES, 62);
@@ -151,6 +156,7 @@ gyre_runner *gyre_runner_new(const gyre_runner_config *config) {
     self->chooser = (gyre_chooser){choose, config->bounds.late, config->bounds.latency,
                                    .skips_quiet = config->skips_quiet};
     self->config = *config;
+    self->made_at = gyre_wall_seconds();
     return self;
 }
 
