@@ -1,6 +1,5 @@
 // Each feature at a usual size and at ten times that. Time and memory should grow tenfold at most.
 import assert from 'node:assert/strict';
-import { join } from 'node:path';
 import { folder } from '../../tests/support/gyre.mjs';
 import { serve } from '../../tests/support/playground.mjs';
 import { cost, gyre, median } from '../measure.mjs';

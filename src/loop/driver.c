@@ -22,7 +22,8 @@ struct gyre_driver {
     gyre_loop *loop;
     gyre_allocator *allocator;
     gyre_list watches;
-    letters taken; /* Swapped with the inbox. */
+    gyre_map watch_of; /* By descriptor. */
+    letters taken;     /* Swapped with the inbox. */
     size_t delivered;
     unsigned turns;
     gyre_time polled;
@@ -46,6 +47,7 @@ struct gyre_watch {
     gyre_task *task;
     void (*ready)(void *data, unsigned events);
     void *data;
+    int descriptor;
     unsigned wanted, found;
 };
 
@@ -141,18 +143,18 @@ gyre_status gyre_watch_new(gyre_driver *driver, int descriptor, unsigned events,
                            gyre_watch **out) {
     if (descriptor < 0 || !events || events & ~(unsigned)(GYRE_READABLE | GYRE_WRITABLE))
         return GYRE_INVALID;
-    GYRE_LIST_EACH (gyre_watch, other, &driver->watches, link) {
-        uv_os_fd_t watched; /* libuv does not notice a watch whose task is waiting. */
-        if (other->task && !uv_fileno((uv_handle_t *)&other->poll, &watched) &&
-            watched == descriptor)
-            return status_of(UV_EEXIST);
-    }
+    /* libuv would not notice a watch whose task is waiting. */
+    if (gyre_map_get(&driver->watch_of, (uint64_t)descriptor)) return status_of(UV_EEXIST);
     gyre_watch *watch = gyre_allocate(driver->allocator, sizeof *watch);
     if (!watch) return GYRE_NO_MEMORY;
     *watch = (gyre_watch){
         .driver = driver, .queue = queue, .ready = ready, .data = data, .wanted = events};
-    int error = uv_poll_init(&driver->events, &watch->poll, descriptor);
+    watch->descriptor = descriptor;
+    int error = gyre_map_set(driver->allocator, &driver->watch_of, (uint64_t)descriptor, watch)
+                    ? uv_poll_init(&driver->events, &watch->poll, descriptor)
+                    : UV_ENOMEM;
     if (error) {
+        gyre_map_remove(&driver->watch_of, (uint64_t)descriptor);
         gyre_release(driver->allocator, watch);
         return status_of(error);
     }
@@ -166,6 +168,7 @@ gyre_status gyre_watch_new(gyre_driver *driver, int descriptor, unsigned events,
 void gyre_watch_free(gyre_watch *watch) {
     if (!watch) return;
     gyre_list_remove(&watch->driver->watches, &watch->link);
+    gyre_map_remove(&watch->driver->watch_of, (uint64_t)watch->descriptor);
     watch->driver->settled = false;
     uv_close((uv_handle_t *)&watch->poll, release_watch);
     if (watch->task) gyre_task_cancel(watch->task);
@@ -279,6 +282,7 @@ void gyre_driver_free(gyre_driver *self) {
     uv_run(&self->events, UV_RUN_DEFAULT);
     uv_loop_close(&self->events);
     uv_mutex_destroy(&self->lock);
+    gyre_map_free(self->allocator, &self->watch_of);
     GYRE_VECTOR_FREE(self->allocator, &self->inbox);
     GYRE_VECTOR_FREE(self->allocator, &self->taken);
     gyre_release(self->allocator, self);

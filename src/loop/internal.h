@@ -130,7 +130,7 @@ typedef struct {
     uint32_t loops_made;
     unsigned departures_asked;
     bool prepared, clock_read, had_quiet_work, out_of_memory;
-    bool now_is_stale; /* This turn was picked without a look at the clock. */
+    bool now_is_stale; /* This turn was due and had no rival, so the clock was not read. */
 } timeline;
 
 typedef struct {

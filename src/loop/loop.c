@@ -157,8 +157,9 @@ gyre_step gyre_loop_step(gyre_loop *any) {
         line->status.refused = line->usual;
         return GYRE_STEP_HORIZON;
     }
-    gyre_time start;
-    gyre_task *task = gyre_choice_make(line, &start); /* Step 2.1 */
+    gyre_time start = line->now;
+    /* Step 2.1 */
+    gyre_task *task = line->now_is_stale ? line->usual : gyre_choice_make(line, &start);
     gyre_loop *loop = task->queue->loop;
     line->status.turn.name = option_name(task);
     if (loop->phases) start = loop->busy_until;

@@ -88,7 +88,8 @@ static void dequeue(gyre_task *task) {
 }
 
 static bool is_siblings_turn(const gyre_loop *loop) {
-    return loop->line->running && loop->line->running->queue->loop != loop;
+    const timeline *line = loop->line;
+    return line->status.has_siblings && line->running && line->running->queue->loop != loop;
 }
 
 void gyre_loop_touch_shared_state(gyre_loop *loop) {

@@ -4,6 +4,7 @@
 #include <cmocka.h>
 #include <errno.h>
 #include <gyre/driver.h>
+#include <gyre/node_loop.h>
 #include <poll.h>
 #include <string.h>
 #include <unistd.h>
@@ -47,7 +48,8 @@ static gyre_task *start_timer(int ms, gyre_work work) {
 }
 
 static int set_up(void **state) {
-    present = trail[0] = accepted = dropped = 0;
+    present = accepted = dropped = 0;
+    trail[0] = '\0';
     if (gyre_loop_new(&(gyre_loop_config){.clock = &by_hand}, &loop)) return 1;
     queue = gyre_loop_queue(loop, GYRE_SOURCE_PORT);
     return gyre_driver_new(loop, NULL, &driver) || pipe(ends);
@@ -176,6 +178,25 @@ static void a_busy_loop_still_hears(void **state) {
     assert_string_equal(trail, "p.");
 }
 
+static void leave(void *letter) {
+    note(letter);
+    gyre_loop_exit(loop);
+}
+
+static void node_phases_can_be_driven(void **state) {
+    static const gyre_work_type ending = {"ending", note}, leaving = {"leaving", leave};
+    gyre_loop_use_phases(loop, (gyre_work){&ending, "b"}, (gyre_work){&leaving, "x"});
+    start_timer(5, say("t"));
+    gyre_loop_post(loop, GYRE_SOURCE_IMMEDIATE, say("i"), NULL);
+    while (gyre_driver_try_step(driver) == GYRE_STEP_RAN) continue;
+    assert_string_equal(trail, "i");
+    assert_int_equal(present, 0);
+    assert_int_equal(gyre_driver_timeout_ms(driver), 5);
+    present = 5 * GYRE_MS;
+    assert_int_equal(gyre_driver_run(driver), GYRE_STEP_FINISHED);
+    assert_string_equal(trail, "itbx");
+}
+
 /* Returns how many failures were reported. */
 static int use_everything(gyre_allocator *allocator, bool named) {
     gyre_queue *own;
@@ -228,6 +249,7 @@ int main(void) {
         TEST(an_outer_loop_is_told_when_to_step),
         TEST(a_watch_repeats_until_it_frees_itself),
         TEST(a_busy_loop_still_hears),
+        TEST(node_phases_can_be_driven),
         TEST(each_allocation_may_fail),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
