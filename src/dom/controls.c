@@ -2,6 +2,7 @@
 #include "dom/elements.h"
 #include "dom/page.h"
 #include "js/inspect.h"
+#include "web/missing.h"
 
 #include <math.h>
 #include <stdlib.h>
@@ -78,6 +79,15 @@ void gyre_add_value(gyre_text *out, gyre_node *element) {
     }
 }
 
+static void move_selection(gyre_node *element, uint32_t start, uint32_t end) {
+    uint32_t *selection = ((gyre_control *)element)->selection;
+    if ((selection[0] != start || selection[1] != end) && gyre_is_heard(element, "selectionchange"))
+        gyre_web_note_missing(element->target.object.ctx, "The selectionchange event",
+                              "listen for input or select");
+    selection[0] = start;
+    selection[1] = end;
+}
+
 void gyre_set_value(gyre_node *element, const char *bytes, size_t length) {
     gyre_control *control = (gyre_control *)element;
     gyre_text value = {element->data.allocator};
@@ -85,9 +95,10 @@ void gyre_set_value(gyre_node *element, const char *bytes, size_t length) {
     for (size_t i = 0; i < length; i++)
         if (bytes[i] != '\r' && !(one_line && bytes[i] == '\n'))
             gyre_text_add(&value, bytes + i, 1);
-    if (!gyre_same(value.bytes, control->value.bytes))
-        control->selection[0] = control->selection[1] =
-            (uint32_t)gyre_js_text_units(gyre_text_string(&value), value.length);
+    if (!gyre_same(value.bytes, control->value.bytes)) {
+        uint32_t end = (uint32_t)gyre_js_text_units(gyre_text_string(&value), value.length);
+        move_selection(element, end, end);
+    }
     gyre_control_finalize(control);
     control->value = value;
     control->has_value = true;
@@ -216,7 +227,7 @@ static void activate(gyre_target *target, gyre_event *event) {
     }
 }
 
-/* Selection. OMITTED: the selectionchange event. */
+/* Selection */
 
 static bool has_selection(const gyre_node *element) {
     return gyre_is_one_of(gyre_control_type(element), "text textarea search url tel password");
@@ -234,8 +245,9 @@ static JSValue set_selection(JSContext *ctx, JSValueConst self, JSValueConst val
     GYRE_TEXT(text);
     gyre_add_value(&text, element);
     offset = GYRE_MIN(offset, gyre_js_text_units(gyre_text_string(&text), text.length));
-    control->selection[end] = offset;
-    if (control->selection[0] > control->selection[1]) control->selection[!end] = offset;
+    const uint32_t *was = control->selection;
+    move_selection(element, end ? GYRE_MIN(was[0], offset) : offset,
+                   end ? offset : GYRE_MAX(was[1], offset));
     return JS_UNDEFINED;
 }
 

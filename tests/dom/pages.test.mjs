@@ -114,3 +114,9 @@ test('a tree may be very deep', () => {
     document.body.textContent = '';`;
   assert.deepEqual(output(source), ['bubbled', 'true 1100000 784 1']);
 });
+
+test('a selectionchange that would be heard withdraws the guarantee', () => {
+  const move = `const input = document.body.appendChild(document.createElement('input')); input.value = 'abc';`;
+  assert.equal(check(move).verdict, 'guaranteed');
+  assert.match(check(`document.onselectionchange = () => {}; ${move}`).notes[0], /selectionchange event is not provided/);
+});
