@@ -14,7 +14,7 @@
 #define PROGRESS_SECONDS 0.2
 #define MOST_OUTCOME_BYTES ((size_t)160 << 20)
 enum { MOST_CLOCK_CHOICES = 8, THIN_CLOCK_DEVIATIONS = 2, THIN_CLOCK_SAMPLES = 64 };
-enum { SAMPLES_PER_START = 8 };
+enum { SAMPLES_PER_START = 8, RUNS_PER_SLICE = 8, FEWEST_SLICES = 8 };
 
 typedef struct {
     gyre_path path;
@@ -29,7 +29,7 @@ typedef struct {
     bool gave_up;
     uint64_t number, next_sample; /* Of this process. */
     size_t usual_length;
-    double started, deadline, next_progress;
+    double started, deadline, next_progress, shortest_slice;
 } explorer;
 
 static gyre_allocator *const memory = &gyre_malloc_or_exit;
@@ -84,6 +84,9 @@ static void study_usual_run(explorer *self, const gyre_path *path) {
         !path->keeps_clock_on_time && self->search->config.prunes &&
         readings > MOST_CLOCK_CHOICES && gyre_wall_seconds() < self->deadline;
     self->usual_length = path->cursor;
+    /* Each change of method costs about one whole run. */
+    self->shortest_slice = GYRE_MIN(RUNS_PER_SLICE * (gyre_wall_seconds() - self->started),
+                                    self->search->config.budget_seconds / FEWEST_SLICES);
 }
 
 /* Returns true if the path has run out of schedules. */
@@ -211,19 +214,19 @@ static void call_crew(explorer *self) {
 
 /* In a lopsided tree the end always looks near, so the first estimate of it is held to. */
 static bool take_turns(explorer *self) {
-    double expected_by = gyre_wall_seconds() + FIRST_SLICE;
-    bool has_estimate = false;
-    for (double slice = FIRST_SLICE; may_go_on(self, self->deadline);
-         slice = GYRE_MIN(2 * slice, LONGEST_SLICE)) {
+    double slice = GYRE_MAX(FIRST_SLICE, self->shortest_slice);
+    double expected_by = gyre_wall_seconds() + slice;
+    for (bool has_estimate = false; may_go_on(self, self->deadline);) {
         if (gyre_wall_seconds() > expected_by) {
             probe(self, GYRE_CREW_TREES - 1, gyre_wall_seconds() + slice);
             sample(self, SIZE_MAX, gyre_wall_seconds() + slice / 2);
         }
-        double from = gyre_path_position(&self->all.path);
-        if (walk(self, &self->all.path, gyre_wall_seconds() + slice)) return true;
+        double from = gyre_path_position(&self->all.path), began = gyre_wall_seconds();
+        if (walk(self, &self->all.path, began + slice)) return true;
         double to = gyre_path_position(&self->all.path), now = gyre_wall_seconds();
+        if (slice < LONGEST_SLICE) slice *= 2;
         if (has_estimate || to <= from) continue;
-        double needed = 2 * slice * (1 - to) / (to - from);
+        double needed = 2 * (now - began) * (1 - to) / (to - from);
         has_estimate = now + needed < self->deadline;
         if (has_estimate) expected_by = now + needed;
     }

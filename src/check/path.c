@@ -4,7 +4,7 @@
 #include <stdlib.h>
 
 /* Enough for processes to end at about the same time, and few enough for each to walk past all. */
-#define BRANCHES 500
+#define BRANCHES 100
 
 static gyre_allocator *const memory = &gyre_malloc_or_exit;
 

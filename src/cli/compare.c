@@ -8,7 +8,7 @@ int cli_compare(const cli_options *options, const gyre_program *program) {
         cli_refuse("compare runs a script on every host, so it takes no page, --host or --hidden");
         return EXIT_USAGE;
     }
-        if (options->shards || options->first_failure) {
+    if (options->shards || options->first_failure) {
         cli_refuse("compare needs every outcome, so it takes no --shard or --first-failure");
         return EXIT_USAGE;
     }

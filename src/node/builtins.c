@@ -6,8 +6,9 @@
 #define GLUE(X) \
     X(assert) \
     X(buffer) \
-    X(events) X(fs) X(fs_streams) X(lexer) X(path) X(process) X(small_modules) X(stream) \
-        X(string_decoder) X(timers) X(url) X(util) X(worker_threads)
+    X(events) \
+    X(fs) X(fs_streams) X(lexer) X(path) X(process) X(small_modules) X(stream) X(string_decoder) \
+        X(timers) X(url) X(util) X(worker_threads)
 
 static JSValue make_native(JSContext *ctx) {
     JSValue native = JS_NewObject(ctx);

@@ -97,7 +97,7 @@ typedef struct {
     gyre_choice_kind kind;
     int32_t step, departure;
     uint32_t count, taken; /* Of all options; only a few may be listed. */
-        size_t first_option, listed;
+    size_t first_option, listed;
     bool usual_departs;
 } gyre_trace_choice;
 
