@@ -3,12 +3,11 @@
 #include "node/internal.h"
 
 /* Each has a file in glue/node, and a line in cmake/bundles.cmake. */
+/* clang-format off */
 #define GLUE(X) \
-    X(assert) \
-    X(buffer) \
-    X(events) \
-    X(fs) X(fs_streams) X(lexer) X(path) X(process) X(small_modules) X(stream) X(string_decoder) \
-        X(timers) X(url) X(util) X(worker_threads)
+    X(assert) X(buffer) X(events) X(fs) X(fs_streams) X(lexer) X(path) X(process) X(small_modules) \
+    X(stream) X(string_decoder) X(timers) X(url) X(util) X(worker_threads)
+/* clang-format on */
 
 static JSValue make_native(JSContext *ctx) {
     JSValue native = JS_NewObject(ctx);
