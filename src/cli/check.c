@@ -36,9 +36,9 @@ static int print_shard(const cli_options *options, const gyre_search *search,
     gyre_files *files = search->config.program->files;
     const gyre_file *entry = gyre_files_read(files, gyre_files_entry(files));
     gyre_text settings = {&gyre_malloc_or_exit};
-    gyre_text_format(&settings, GYRE_VERSION "%s %d", gyre_text_string(&options->input_options),
-                     options->no_pruning);
-    gyre_schedule_write(&settings, &(gyre_schedule){options->bounds});
+    gyre_text_format(&settings, GYRE_VERSION "%s %d %lld %lld",
+                     gyre_text_string(&options->input_options), options->no_pruning,
+                     (long long)options->bounds.late, (long long)options->bounds.latency);
     uint64_t identity = search->outcomes.all.items[0]->console_hash;
     identity = gyre_hash(identity, entry->bytes, entry->length);
     identity = gyre_hash(identity, settings.bytes, settings.length);

@@ -46,6 +46,16 @@ test('GNU parallel runs the shards as the manual says', () => {
   assert.match(stdout, /^racy: 101 possible outcomes \(5040 schedules tried\)/);
 });
 
+test('merge refuses shards that were searched within different bounds', () => {
+  const cwd = folder({ 'app.js': racers(3, '') });
+  const part = (...args) => gyre(['check', 'app.js', '--shard', ...args], { cwd }).stdout;
+  for (const bound of [['--late', '5'], ['--latency', '5'], ['--strict']]) {
+    const { status, stderr } = gyre(['merge', '1.json', '2.json'], { cwd: folder({ '1.json': part('1/2'), '2.json': part('2/2', ...bound) }) });
+    assert.equal(status, 2);
+    assert.match(stderr, /another search/);
+  }
+});
+
 test('merge refuses what is not one whole search', () => {
   const files = shards(folder({ 'app.js': racers(3, '') }), 2);
   const other = shards(folder({ 'app.js': racers(4, '') }), 2);
