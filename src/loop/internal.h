@@ -201,6 +201,15 @@ static inline void drop_work(gyre_work work) {
     if (work.type->drop) work.type->drop(work.data);
 }
 
+static inline bool is_source(gyre_source source) {
+    return (unsigned)source < GYRE_SOURCE_COUNT;
+}
+
+static inline gyre_status refuse_work(gyre_work work) {
+    drop_work(work);
+    return GYRE_INVALID;
+}
+
 static inline void observe(gyre_loop *loop, gyre_loop_event_kind kind, const gyre_task *task,
                            gyre_work work) {
     gyre_observer *observer = loop->line->config.observer;

@@ -156,11 +156,13 @@ gyre_queue *gyre_loop_queue(gyre_loop *loop, gyre_source source) {
 }
 
 gyre_status gyre_loop_post(gyre_loop *loop, gyre_source source, gyre_work work, gyre_task **out) {
+    if (!is_source(source)) return refuse_work(work);
     gyre_time now = posting_time(loop);
     return gyre_queue_add(&loop->sources[source], now, now, work, out);
 }
 
 gyre_status gyre_loop_post_quiet(gyre_loop *loop, gyre_source source, gyre_work work) {
+    if (!is_source(source)) return refuse_work(work);
     gyre_task *task = gyre_task_new(loop, work);
     if (!task) return GYRE_NO_MEMORY;
     gyre_task_descend(loop, task, source, -1);
@@ -177,6 +179,7 @@ void gyre_loop_reveal_quiet_work(gyre_loop *loop) {
 
 gyre_status gyre_loop_start_io(gyre_loop *loop, gyre_source source, gyre_time usual, gyre_work work,
                                gyre_task **out) {
+    if (!is_source(source)) return refuse_work(work);
     gyre_time now = refresh_now(loop->line);
     if (loop->phases) source = GYRE_SOURCE_POOL;
     return gyre_queue_add(&loop->io[source], now, now + usual, work, out);
@@ -184,6 +187,7 @@ gyre_status gyre_loop_start_io(gyre_loop *loop, gyre_source source, gyre_time us
 
 gyre_status gyre_loop_post_prioritised(gyre_loop *loop, gyre_priority priority, bool continuation,
                                        gyre_work work, gyre_task **out) {
+    if ((unsigned)priority > GYRE_USER_BLOCKING) return refuse_work(work);
     gyre_queue *queue = &loop->prioritised[effective_priority(priority, continuation)];
     gyre_time now = posting_time(loop);
     return gyre_queue_add(queue, now, now, work, out);
@@ -215,6 +219,7 @@ void gyre_task_cancel(gyre_task *task) {
 }
 
 gyre_status gyre_queue_new(gyre_loop *loop, gyre_source source, gyre_queue **out) {
+    if (!is_source(source)) return GYRE_INVALID;
     gyre_queue *queue = loop->phases ? gyre_node_port_new(loop)
                                      : gyre_allocate(loop->line->config.allocator, sizeof *queue);
     if (!queue) return GYRE_NO_MEMORY;

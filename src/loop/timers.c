@@ -77,6 +77,7 @@ static bool arm(gyre_loop *loop, gyre_task *task, gyre_timer timer) {
 
 gyre_status gyre_loop_start_timer(gyre_loop *loop, gyre_timer timer, gyre_work work,
                                   gyre_task **out) {
+    if (!is_source(timer.source)) return refuse_work(work);
     gyre_task *task = gyre_task_new(loop, work);
     if (!task) return GYRE_NO_MEMORY;
     task->flags = (uint8_t)timer.flags;

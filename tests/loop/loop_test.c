@@ -247,6 +247,31 @@ static void there_are_sixty_frames_in_a_second(void **unused) {
     gyre_loop_free(loop);
 }
 
+static void count_refusal(void *drops) {
+    ++*(int *)drops;
+}
+
+static void an_unknown_source_or_priority_is_refused(void **unused) {
+    static const gyre_work_type type = {"refused", NULL, count_refusal};
+    int drops = 0;
+    gyre_work refused = {&type, &drops};
+    gyre_source source = GYRE_SOURCE_COUNT;
+    gyre_priority priority = GYRE_USER_BLOCKING;
+    gyre_queue *queue = NULL;
+    gyre_loop_new(&(gyre_loop_config){0}, &loop);
+    assert_int_equal(gyre_loop_post(loop, source, refused, NULL), GYRE_INVALID);
+    assert_int_equal(gyre_loop_post_quiet(loop, source, refused), GYRE_INVALID);
+    assert_int_equal(gyre_loop_start_io(loop, source, 0, refused, NULL), GYRE_INVALID);
+    assert_int_equal(gyre_loop_start_timer(loop, (gyre_timer){0, source}, refused, NULL),
+                     GYRE_INVALID);
+    assert_int_equal(gyre_loop_post_prioritised(loop, ++priority, false, refused, NULL),
+                     GYRE_INVALID);
+    assert_int_equal(gyre_queue_new(loop, source, &queue), GYRE_INVALID);
+    assert_int_equal(drops, 5);
+    assert_int_equal(gyre_loop_step(loop), GYRE_STEP_FINISHED);
+    gyre_loop_free(loop);
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(allows_exactly_these_orders),
@@ -254,6 +279,7 @@ int main(void) {
         cmocka_unit_test(many_timers_fire_on_time_and_ties_keep_their_order),
         cmocka_unit_test(urgent_work_does_not_starve_a_timer),
         cmocka_unit_test(there_are_sixty_frames_in_a_second),
+        cmocka_unit_test(an_unknown_source_or_priority_is_refused),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
