@@ -21,6 +21,8 @@ Object.setPrototypeOf(root.context, { ...settings(native.limitStep), skip });
 
 /** Mocha and Jest pass a callback, and Mocha starts each step from an immediate. */
 function callWithDone(body, { test, suite }, values = []) {
+  // Jest would drive it. A plain call runs none of its body.
+  if (/Generator/.test(body[Symbol.toStringTag])) native.refuse('A generator as a test or a hook', 'use an async function');
   const { context } = suite;
   context.test = context.currentTest = { title: test.name, fullTitle: () => fullName(test).replaceAll(' > ', ' ') };
   const call = () => (body.length > values.length ? untilDone((done) => body.call(context, ...values, done)) : body.apply(context, values));

@@ -67,8 +67,10 @@ function makeMocks() {
 function parse(given, more) {
   const body = given.find((item) => typeof item === 'function');
   const options = { ...given.find((item) => typeof item === 'object'), ...more, only: false };
+  const name = given.find((item) => typeof item === 'string') ?? (body?.name || '<anonymous>');
   options.fails = options.expectFailure;
-  return [given.find((item) => typeof item === 'string') ?? (body?.name || '<anonymous>'), options, body ?? (() => {})];
+  if (Object(options.fails) === options.fails) return [name, options, () => native.refuse('A matcher in expectFailure', 'use assert.throws or assert.rejects')];
+  return [name, options, body ?? (() => {})];
 }
 
 const call = (body, context) => (body.length > 1 ? untilDone((done) => body.call(context, context, done)) : body.call(context, context));

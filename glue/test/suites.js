@@ -62,6 +62,8 @@ export async function collect() {
   } catch (error) {
     return native.fail(error);
   }
+  // That work may yet throw, or declare a test.
+  if (!tests.length && native.hasWork()) tests.push({ name: '(the file)', parent: root, options: {}, step: { call() {}, fallback: 0 } });
   current.isCollected = true;
   const has = (test, option) => lineage(test).some(({ options }) => options[option]);
   const hasOnly = tests.some((test) => has(test, 'only'));
@@ -137,12 +139,16 @@ export async function run(name) {
   }
 }
 
-/** Calls `body` with a callback. A second call of that is a failure too. @param {(done: Function) => unknown} body */
-export const untilDone = (body) => new Promise((resolve, reject) => {
+/** Calls `body` with a callback. A second call of that is a failure too, as is a throw after the first.
+ * @param {(done: Function) => unknown} body */
+export function untilDone(body) {
+  const { promise, resolve, reject } = Promise.withResolvers();
   let calls = 0;
   const done = (error) => (calls++ ? native.fail(error || new Error('done() was called more than once')) : error ? reject(error) : resolve());
-  body(Object.assign(done, { fail: (error) => done(error ?? new Error('done.fail() was called')) }))?.then?.(undefined, reject);
-});
+  const result = body(Object.assign(done, { fail: (error) => done(error ?? new Error('done.fail() was called')) }));
+  result?.then?.(undefined, (error) => (calls ? native.fail(error) : reject(error)));
+  return promise;
+}
 
 /** Gives `target` functions that refuse by name. @param {string} names Separated by spaces. */
 export function refuse(target, owner, names, instead) {

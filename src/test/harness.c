@@ -120,6 +120,10 @@ static JSValue now(JSContext *ctx, JSValueConst self, int argc, JSValueConst *ar
     return JS_NewFloat64(ctx, (double)undelayed_time(ctx) / GYRE_MS);
 }
 
+static JSValue has_work(JSContext *ctx, JSValueConst self, int argc, JSValueConst *argv) {
+    return JS_NewBool(ctx, gyre_loop_status_of(gyre_js_loop(ctx))->pending > 0);
+}
+
 /* finish(wasSkipped) */
 static JSValue finish(JSContext *ctx, JSValueConst self, int argc, JSValueConst *argv) {
     run_state *state = state_of(ctx);
@@ -163,6 +167,7 @@ static JSValue make_native(JSContext *ctx) {
         GYRE_JS_METHOD("finish", 1, finish),
         GYRE_JS_METHOD("fail", 1, fail),
         GYRE_JS_METHOD("now", 0, now),
+        GYRE_JS_METHOD("hasWork", 0, has_work),
         GYRE_JS_METHOD("refuse", 2, refuse),
         GYRE_JS_METHOD("provide", 1, provide),
     };

@@ -163,3 +163,32 @@ test("a race is named by the test's own lines, not a package's", () => {
   }).tests;
   assert.match(race, /50 ms timer set at a\.test\.js:2 .*10 ms timer set at a\.test\.js:3/);
 });
+
+test('a throw after done() fails the test, and a generator is refused', () => {
+  const source = `
+    it('at once', (done) => { done(); expect(1).toBe(2); });
+    it('later', async (done) => { done(); await null; expect(1).toBe(2); });
+    it('generator', function* () { yield; });
+    it('passes', (done) => { done(); });`;
+  assert.deepEqual(verdicts({ 'a.test.js': source }), { 'at once': 'assertion', later: 'assertion', generator: 'refused', passes: 'proved' });
+});
+
+test('a matcher in expectFailure is refused, not ignored', () => {
+  const source = `${nodeTest}
+    test('matcher', { expectFailure: /abc/ }, () => { throw new Error('other'); });
+    test('reason', { expectFailure: 'known' }, () => { throw new Error('other'); });`;
+  assert.deepEqual(verdicts({ 'a.test.mjs': source }), { matcher: 'refused', reason: 'proved' });
+});
+
+test('the work of a file that declares no test is still run', () => {
+  const { tests } = explore({
+    'helper.test.js': 'const unused = 1;',
+    'helper.test.mjs': nodeTest,
+    'late.test.mjs': `${nodeTest} setTimeout(() => test('a', () => assert.equal(1, 2)), 5);`,
+    'plain.test.mjs': `${nodeTest} setTimeout(() => assert.equal(1, 2), 5);`,
+    'sound.test.mjs': `${nodeTest} setTimeout(() => assert.equal(1, 1), 5);`,
+  });
+  assert.deepEqual(tests.map(({ file, name, status }) => `${file} ${name} ${status}`), [
+    'late.test.mjs (the file) failed', 'plain.test.mjs (the file) failed', 'sound.test.mjs (the file) passed',
+  ]);
+});
