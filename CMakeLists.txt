@@ -89,10 +89,10 @@ if(NOT GYRE_SANITIZE)
   target_link_libraries(threads_tsan PRIVATE gyre_settings libuv pthread)
 endif()
 
-# Only for the linter: these are built against the installed package.
-file(GLOB examples CONFIGURE_DEPENDS examples/library/*.c)
+# Only for the linter: these are built against the installed package, or while configuring.
+file(GLOB examples CONFIGURE_DEPENDS examples/library/*.c cmake/*.c)
 add_library(examples OBJECT EXCLUDE_FROM_ALL ${examples})
-target_link_libraries(examples PRIVATE gyre_settings libuv)
+target_link_libraries(examples PRIVATE gyre_settings libuv quickjs)
 
 # A target's name starts with the part that it tries. Other builds only compile it.
 file(GLOB fuzz_targets CONFIGURE_DEPENDS tests/fuzz/*.c)

@@ -104,7 +104,7 @@ int gyre_tree_find(gyre_tree *tree, const char *path, gyre_entry **entry, gyre_e
     }
     if (entry) *entry = at;
     if (folder) *folder = *path ? NULL : parent;
-    return at ? 0 : parent->is_screened ? EACCES : ENOENT;
+    return at ? 0 : parent && parent->is_screened ? EACCES : ENOENT;
 }
 
 int gyre_tree_create(gyre_tree *tree, const char *path, bool is_folder, gyre_entry **entry) {

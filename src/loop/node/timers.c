@@ -230,7 +230,7 @@ static void catch_up(gyre_loop *loop) {
 static timer_list *choose_list(const question *asked) {
     gyre_loop *loop = asked->loop;
     bool by_gate = false;
-    timer_list *usual = usual_list(asked, &by_gate), *taken = usual;
+    timer_list *usual = usual_list(asked, &by_gate);
     if (!gyre_timing_has_chooser(loop)) return usual;
 
     gyre_timing_offer_usual(loop, usual ? first_task(&usual->queue) : NULL,
@@ -246,7 +246,7 @@ static timer_list *choose_list(const question *asked) {
         if (other != usual && may_be_first) offer(asked, other, false);
     }
     const gyre_task *timer = gyre_timing_choose(loop).task;
-    taken = timer ? list_of(timer) : NULL;
+    timer_list *taken = timer ? list_of(timer) : NULL;
     require(asked, asked->state->times, taken, taken == usual ? by_gate : other_by_gate);
     if (taken == usual) return usual;
     catch_up(loop);

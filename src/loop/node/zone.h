@@ -24,7 +24,7 @@ typedef struct {
 
 /* A NULL zone has only slip 0: each time is exactly its on-time value. */
 static inline int64_t least_value(const zone *times, instant time) {
-    return time.slip ? time.ms - times->most[0][time.slip] : time.ms;
+    return times && time.slip ? time.ms - times->most[0][time.slip] : time.ms;
 }
 
 static inline instant later_by(instant time, int64_t ms) {
