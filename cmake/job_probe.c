@@ -9,6 +9,7 @@ int JS_EnqueueJob(JSContext *ctx, JSJobFunc *job, int argc, JSValueConst *argv) 
     return 0;
 }
 
+int gyre_js_gettimeofday(struct timeval *time, void *zone);
 int gyre_js_gettimeofday(struct timeval *time, void *zone) {
     *time = (struct timeval){0};
     return 0;
