@@ -57,7 +57,7 @@ function rowsOf(table, cells) {
   return Array.from({ length: cells.length / keys.length }, (_, row) => [Object.fromEntries(keys.map((key, column) => [key, cells[row * keys.length + column]]))]);
 }
 
-/** Adds `.skip`, `.only`, `.each` and the like, which chain. Each test is on its own, so `.concurrent` changes nothing.
+/** Adds `.skip`, `.only`, `.each` and the like, which chain.
  * @param {(name: string, options: object, body?: Function, values?: unknown[]) => unknown} add */
 function withModifiers(add, options = {}) {
   const declare = (name, rest, values) => {
@@ -67,7 +67,7 @@ function withModifiers(add, options = {}) {
   };
   const api = (name, ...rest) => declare(typeof name === 'function' ? name.name : String(name), rest);
   const modified = (more) => withModifiers(add, { ...options, ...more });
-  for (const [name, option] of Object.entries({ skip: 'skip', only: 'only', todo: 'todo', fails: 'fails', failing: 'fails', concurrent: '', sequential: '' })) {
+  for (const [name, option] of Object.entries({ skip: 'skip', only: 'only', todo: 'todo', fails: 'fails', failing: 'fails', concurrent: 'concurrent', sequential: '' })) {
     Object.defineProperty(api, name, { get: () => modified({ [option]: true }), configurable: true });
   }
   return Object.assign(refuse(api, 'test.', 'extend', 'it has no fixtures; use hooks'), {

@@ -70,6 +70,7 @@ function parse(given, more) {
   const name = given.find((item) => typeof item === 'string') ?? (body?.name || '<anonymous>');
   options.fails = options.expectFailure;
   if (Object(options.fails) === options.fails) return [name, options, () => native.refuse('A matcher in expectFailure', 'use assert.throws or assert.rejects')];
+    if (options.signal) return [name, options, () => native.refuse('The signal option of a test', 'use t.signal, or a timeout')];
   return [name, options, body ?? (() => {})];
 }
 
@@ -97,6 +98,8 @@ function contextOf(run) {
     await subtests;
     if (planned !== undefined && planned !== counted) throw new Error(`The plan was for ${planned} assertions, but there were ${counted}`);
   });
+    // Node's runner listens too, so a test's own handler does not save it.
+  globalThis.process?.once('uncaughtExceptionMonitor', (error) => process.listenerCount('uncaughtException') && native.fail(error));
   const controller = new AbortController();
   run.cleanups.push(() => (controller.abort(), mock.reset()));
   return (run.context = {

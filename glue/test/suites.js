@@ -133,6 +133,7 @@ export async function run(name) {
   try {
     const test = byName.get(name);
     if (!test) throw new Error(`The file has no test named ${JSON.stringify(name)}`);
+        if (lineage(test).some(({ options }) => options.concurrent) || lineage(test.parent).some(({ options }) => options.concurrency)) native.noteConcurrent();
     native.finish((await runWithHooks(test, lineage(test.parent))).skipped);
   } catch (error) {
     native.fail(error);

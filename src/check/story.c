@@ -18,6 +18,11 @@ typedef struct {
     gyre_time most_lateness;
 } narrator;
 
+typedef struct {
+    gyre_js_site site;
+    size_t number;
+} origin;
+
 static gyre_allocator *const memory = &gyre_malloc_or_exit;
 
 static void observe(gyre_observer *observer, const gyre_loop_event *event) {
@@ -29,21 +34,23 @@ static void observe(gyre_observer *observer, const gyre_loop_event *event) {
     if (event->kind != GYRE_EVENT_TASK_ADDED || event->task == running) return;
     gyre_release(memory, gyre_map_remove(&self->sites, (uintptr_t)event->task));
     if (!running || self->sites_taken++ >= MOST_SITES) return;
-    gyre_js_site *site = gyre_allocate(memory, sizeof *site);
+    origin *made = gyre_allocate(memory, sizeof *made);
+    made->number = self->sites_taken;
+    gyre_js_site *site = &made->site;
     *site = gyre_world_current_site(self->world);
-    const gyre_js_site *cause = gyre_map_get(&self->sites, (uintptr_t)running);
+    const origin *cause = gyre_map_get(&self->sites, (uintptr_t)running);
     if (!site->file[0] && cause &&
         gyre_task_describe(running).source == gyre_task_describe(event->task).source)
-        *site = *cause;
-    gyre_map_set(memory, &self->sites, (uintptr_t)event->task, site);
+        *site = cause->site;
+    gyre_map_set(memory, &self->sites, (uintptr_t)event->task, made);
 }
 
 static gyre_story_task describe(const narrator *self, const gyre_task *task) {
     if (!task) return (gyre_story_task){.what = NULL};
     gyre_task_info info = gyre_task_describe(task);
-    const gyre_js_site *site = gyre_map_get(&self->sites, (uintptr_t)task);
+    const origin *made = gyre_map_get(&self->sites, (uintptr_t)task);
     return (gyre_story_task){info.work.type->name, info.source, info.timeout_ms,
-                             site ? *site : (gyre_js_site){""}};
+                             made ? made->site : (gyre_js_site){""}, made ? made->number : 0};
 }
 
 static size_t choose(gyre_chooser *chooser, const gyre_choice *choice) {

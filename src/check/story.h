@@ -10,7 +10,8 @@ typedef struct {
     const char *what; /* The work type's name. NULL for no task. */
     gyre_source source;
     int64_t timeout_ms;
-    gyre_js_site site; /* Where it was caused. */
+    gyre_js_site site; /* Where it was caused... */
+    size_t number;     /* ...and in what order. 0 if that is not known. */
 } gyre_story_task;
 
 /* A choice that did not go the usual way. */

@@ -44,6 +44,12 @@ static void add_freedom(gyre_text *out, const gyre_story_task *taken,
                          one);
 }
 
+static bool read_alike(const gyre_story_task *a, const gyre_story_task *b) {
+    return a->number && b->number && a->timeout_ms == b->timeout_ms &&
+           a->site.line == b->site.line && strcmp(a->site.file, b->site.file) == 0 &&
+           strcmp(a->what, b->what) == 0;
+}
+
 static void add_swap(gyre_text *out, const gyre_story_turn *turn, gyre_files *files) {
     start_sentence(out, &turn->taken);
     if (turn->more_turns)
@@ -51,7 +57,11 @@ static void add_swap(gyre_text *out, const gyre_story_turn *turn, gyre_files *fi
                          turn->more_turns == 1 ? "" : "s");
     else
         gyre_text_add_string(out, " runs before ");
-    gyre_story_add_task(out, &turn->usual);
+    if (read_alike(&turn->taken, &turn->usual))
+        gyre_text_format(out, "%s one from the same line",
+                         turn->usual.number < turn->taken.number ? "an earlier" : "a later");
+    else
+        gyre_story_add_task(out, &turn->usual);
     gyre_text_add_string(out, ".\n");
     add_source_line(out, files, &turn->taken.site);
     if (turn->usual.site.line != turn->taken.site.line ||

@@ -27,7 +27,7 @@ bool gyre_is_typescript(const char *name) {
     const char *dot = memrchr(name, '.', length);
     if (!dot) return false;
     dot += 1 + (dot[1] == 'm' || dot[1] == 'c');
-    return name + length - dot == 2 && memcmp(dot, "ts", 2) == 0;
+    return name + length - dot == 2 && strncasecmp(dot, "ts", 2) == 0;
 }
 
 /* `list` has a space on either side of each word. */

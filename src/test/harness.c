@@ -120,6 +120,11 @@ static JSValue now(JSContext *ctx, JSValueConst self, int argc, JSValueConst *ar
     return JS_NewFloat64(ctx, (double)undelayed_time(ctx) / GYRE_MS);
 }
 
+static JSValue note_concurrent(JSContext *ctx, JSValueConst self, int argc, JSValueConst *argv) {
+    gyre_js_sample(ctx, "a turn to itself, though it is marked to run beside other tests");
+    return JS_UNDEFINED;
+}
+
 static JSValue has_work(JSContext *ctx, JSValueConst self, int argc, JSValueConst *argv) {
     return JS_NewBool(ctx, gyre_loop_status_of(gyre_js_loop(ctx))->pending > 0);
 }
@@ -167,6 +172,7 @@ static JSValue make_native(JSContext *ctx) {
         GYRE_JS_METHOD("finish", 1, finish),
         GYRE_JS_METHOD("fail", 1, fail),
         GYRE_JS_METHOD("now", 0, now),
+        GYRE_JS_METHOD("noteConcurrent", 0, note_concurrent),
         GYRE_JS_METHOD("hasWork", 0, has_work),
         GYRE_JS_METHOD("refuse", 2, refuse),
         GYRE_JS_METHOD("provide", 1, provide),

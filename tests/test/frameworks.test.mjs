@@ -192,3 +192,12 @@ test('the work of a file that declares no test is still run', () => {
     'late.test.mjs (the file) failed', 'plain.test.mjs (the file) failed', 'sound.test.mjs (the file) passed',
   ]);
 });
+
+test('what gyre does not run as the framework would is never proved', () => {
+  assert.deepEqual(verdicts({
+    'a.test.js': `describe.concurrent('c', () => { it('t', () => {}); });`,
+    'b.test.mjs': `${nodeTest}
+      test('signal', { signal: AbortSignal.abort() }, () => {});
+      test('handler', (t, done) => { process.on('uncaughtException', () => {}); setTimeout(() => assert.fail(), 1); setTimeout(done, 5); });`,
+  }), { 'c > t': 'sampled', signal: 'refused', handler: 'assertion' });
+});
