@@ -26,6 +26,8 @@ typedef struct {
     uint32_t task_seconds; /* Of processor time: 10. */
 } gyre_script_config;
 
+/* `config` may be NULL. Once a function that takes the host has given GYRE_LIMIT_REACHED or
+ * GYRE_NO_MEMORY, the host can only be freed. */
 gyre_status gyre_script_new(const gyre_script_config *config, gyre_script **out);
 /* Frees the calls that are still open, too. Not from one of its callbacks. Accepts NULL. */
 void gyre_script_free(gyre_script *script);

@@ -6,6 +6,8 @@
 #include <stdlib.h>
 #include <string.h>
 
+static gyre_allocator *const memory = &gyre_malloc_or_exit;
+
 typedef struct {
     char *json, *string;
     double number;
@@ -19,7 +21,7 @@ struct gyre_call {
     gyre_queue *queue; /* NULL unless it is async. */
     uint32_t ticket;   /* Finds the functions that settle its promise. */
     call_state state;
-    char *text;
+    char *text; /* From malloc, on any thread. */
     size_t count;
     argument arguments[];
 };
@@ -44,11 +46,11 @@ static const gyre_js_state_type state_type = {sizeof(realm_state), init_state, f
 static void free_call(gyre_call *call) {
     gyre_list_remove(&call->script->calls, &call->link);
     for (size_t i = 0; i < call->count; i++) {
-        free(call->arguments[i].json);
-        free(call->arguments[i].string);
+        gyre_release(memory, call->arguments[i].json);
+        gyre_release(memory, call->arguments[i].string);
     }
     free(call->text);
-    free(call);
+    gyre_release(memory, call);
 }
 
 void gyre_embed_free_calls(gyre_script *script) {
@@ -62,18 +64,16 @@ static bool copy_argument(JSContext *ctx, JSValueConst value, argument *out) {
         size_t length;
         const char *text = JS_ToCStringLen(ctx, &length, value);
         if (!text) return false;
-        bool is_whole = strlen(text) == length; /* C would see only a part of any other. */
-        if (is_whole) out->string = strdup(text);
+        /* C would see only a part of any other. */
+        if (strlen(text) == length) out->string = gyre_embed_copy(text);
         JS_FreeCString(ctx, text);
-        if (is_whole && !out->string) return JS_ThrowOutOfMemory(ctx), false;
     }
     return gyre_embed_to_json(ctx, value, &out->json);
 }
 
 /* NULL with an exception pending. */
 static gyre_call *new_call(JSContext *ctx, gyre_script *script, int argc, JSValueConst *argv) {
-    gyre_call *call = calloc(1, sizeof *call + (size_t)argc * sizeof(argument));
-    if (!call) return JS_ThrowOutOfMemory(ctx), NULL;
+    gyre_call *call = gyre_allocate(memory, sizeof *call + (size_t)argc * sizeof(argument));
     call->script = script;
     call->count = (size_t)argc;
     gyre_list_append(&script->calls, &call->link);
@@ -173,14 +173,10 @@ static void define(void *context) {
     definition *self = context;
     gyre_script *script = self->script;
     JSContext *ctx = gyre_world_realm(script->world);
-    if (!GYRE_RESERVE(&gyre_malloc, &script->natives, script->natives.count + 1)) {
-        script->status = GYRE_NO_MEMORY;
-        return;
-    }
     ((realm_state *)gyre_js_state(ctx, &state_type))->script = script;
     JSValue function = JS_NewCFunctionMagic(ctx, call_native, self->name, 0, JS_CFUNC_generic_magic,
                                             (int)script->natives.count);
-    script->natives.items[script->natives.count++] = self->target;
+    GYRE_PUSH(memory, &script->natives, self->target);
     if (!JS_IsException(function) &&
         JS_DefinePropertyValueStr(ctx, gyre_js_global(ctx), self->name, function,
                                   JS_PROP_C_W_E | JS_PROP_THROW) > 0)

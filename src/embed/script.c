@@ -13,6 +13,12 @@
 #define VIRTUAL_EPOCH_MS 1735689600000 /* The start of 2025, as on the command line. */
 #define NO_LIMIT ((uint64_t)1 << 62)
 
+static gyre_allocator *const memory = &gyre_malloc_or_exit;
+
+char *gyre_embed_copy(const char *text) {
+    return gyre_copy_text(memory, text, strlen(text));
+}
+
 static void output(gyre_script *self, gyre_output kind, const char *text, size_t length) {
     if (self->config.print) {
         self->config.print(self->config.data, kind, text, length);
@@ -29,8 +35,9 @@ static void print(gyre_sink *sink, gyre_stream stream, const char *text, size_t 
 }
 
 static void keep_error(gyre_script *self, const char *text) {
-    free(self->error);
-    self->error = strdup(text);
+    char *copy = gyre_embed_copy(text);
+    gyre_release(memory, self->error);
+    self->error = copy;
     self->status = GYRE_SCRIPT_ERROR;
 }
 
@@ -43,18 +50,33 @@ static void fail(gyre_sink *sink, const char *summary, const char *report) {
 
 static void ignore(gyre_sink *sink, const char *text) {}
 
+typedef struct {
+    gyre_script *script;
+    void (*action)(void *context);
+    void *context;
+} visit;
+
+static void call_world(void *context) {
+    visit *self = context;
+    if (!gyre_world_call(self->script->world, self->action, self->context))
+        self->script->stopped = GYRE_LIMIT_REACHED;
+}
+
 gyre_status gyre_embed_enter(gyre_script *self, void (*action)(void *context), void *context) {
-    if (self->stopped) return GYRE_LIMIT_REACHED;
+    if (self->stopped) return self->stopped;
     if (self->busy) return GYRE_INVALID;
     /* The caller may be a native function of another host. */
     JSContext *outer = gyre_js_running_realm;
     gyre_js_running_realm = NULL;
     self->busy = true;
     self->status = GYRE_OK;
-    self->stopped = !gyre_world_call(self->world, action, context);
+    if (!gyre_embed_with_memory(&self->blocks, call_world, &(visit){self, action, context})) {
+        gyre_world_abandon(self->world);
+        self->stopped = GYRE_NO_MEMORY;
+    }
     self->busy = false;
     gyre_js_running_realm = outer;
-    return self->stopped ? GYRE_LIMIT_REACHED : self->status;
+    return self->stopped ? self->stopped : self->status;
 }
 
 bool gyre_embed_to_json(JSContext *ctx, JSValueConst value, char **out) {
@@ -62,7 +84,7 @@ bool gyre_embed_to_json(JSContext *ctx, JSValueConst value, char **out) {
     JSValue json = JS_JSONStringify(ctx, value, JS_UNDEFINED, JS_UNDEFINED);
     if (!JS_IsString(json)) return !JS_IsException(json);
     const char *text = JS_ToCString(ctx, json);
-    if (text && !(*out = strdup(text))) JS_ThrowOutOfMemory(ctx);
+    if (text) *out = gyre_embed_copy(text);
     JS_FreeCString(ctx, text);
     JS_FreeValue(ctx, json);
     return *out;
@@ -91,7 +113,7 @@ static void run_evaluation(void *data) {
     JSContext *ctx = gyre_world_realm(script->world);
     gyre_js_enter(ctx);
     JSValue value = JS_Eval(ctx, self->text, strlen(self->text), self->name, JS_EVAL_TYPE_GLOBAL);
-    free(script->result); /* Only now, since the text may be the last result. */
+    gyre_release(memory, script->result); /* Only now, since the text may be the last result. */
     script->result = NULL;
     if (JS_IsException(value) ||
         (self->wants_result && !gyre_embed_to_json(ctx, value, &script->result)))
@@ -174,32 +196,34 @@ static gyre_limits limits_for(const gyre_script_config *config) {
     return limits;
 }
 
-static bool describe_program(const gyre_script_config *config, gyre_program *program) {
-    *program = (gyre_program){.limits = limits_for(config), .epoch_ms = VIRTUAL_EPOCH_MS};
-    if (!config->virtual_clock) {
+static void make_world(void *context) {
+    gyre_script *self = context;
+    gyre_program *program = &self->program;
+    *program = (gyre_program){.limits = limits_for(&self->config), .epoch_ms = VIRTUAL_EPOCH_MS};
+    if (!self->config.virtual_clock) {
         struct timespec now;
         clock_gettime(CLOCK_REALTIME, &now);
         program->real_clock = true;
         program->epoch_ms = (int64_t)now.tv_sec * 1000 + now.tv_nsec / 1000000;
-        if (getentropy(&program->random_seed, sizeof program->random_seed)) return false;
+        if (getentropy(&program->random_seed, sizeof program->random_seed)) {
+            self->status = GYRE_SYSTEM_ERROR;
+            return;
+        }
     }
     program->files = gyre_files_new(ENTRY);
     gyre_files_add(program->files, ENTRY, "", 0);
     program->network = gyre_network_new(program->files, program->limits.source_mb << 20);
     program->node.disk = gyre_disk_new(program->files);
-    return true;
+    self->world = gyre_world_try_new(program, &(gyre_world_hooks){&self->sink}, GYRE_USUAL_HEAP);
 }
 
 gyre_status gyre_script_new(const gyre_script_config *config, gyre_script **out) {
     gyre_script *self = gyre_allocate(&gyre_malloc, sizeof *self);
     if (!self) return GYRE_NO_MEMORY;
-    *self = (gyre_script){{print, fail, ignore, ignore}, *config};
-    gyre_status status = GYRE_SYSTEM_ERROR;
-    if (describe_program(config, &self->program)) {
-        self->world =
-            gyre_world_try_new(&self->program, &(gyre_world_hooks){&self->sink}, GYRE_USUAL_HEAP);
-        status = self->world ? gyre_embed_enter(self, start, self) : GYRE_NO_MEMORY;
-    }
+    *self = (gyre_script){{print, fail, ignore, ignore}, .status = GYRE_NO_MEMORY};
+    if (config) self->config = *config;
+    gyre_embed_with_memory(&self->blocks, make_world, self);
+    gyre_status status = self->world ? gyre_embed_enter(self, start, self) : self->status;
     if (status == GYRE_OK)
         *out = self;
     else
@@ -207,19 +231,19 @@ gyre_status gyre_script_new(const gyre_script_config *config, gyre_script **out)
     return status;
 }
 
-void gyre_script_free(gyre_script *self) {
-    if (!self) return;
-    JSContext *outer = gyre_js_running_realm;
+static void free_world(void *context) {
+    gyre_script *self = context;
     gyre_driver_free(self->driver);
     if (self->evaluations && !self->stopped) gyre_queue_free(self->evaluations);
     gyre_world_free(self->world);
-    gyre_js_running_realm = outer;
     gyre_embed_free_calls(self);
-    gyre_network_free(self->program.network);
-    gyre_disk_free(self->program.node.disk);
-    gyre_files_free(self->program.files);
-    GYRE_VECTOR_FREE(&gyre_malloc, &self->natives);
-    free(self->result);
-    free(self->error);
+}
+
+void gyre_script_free(gyre_script *self) {
+    if (!self) return;
+    JSContext *outer = gyre_js_running_realm;
+    gyre_embed_with_memory(&self->blocks, free_world, self);
+    gyre_js_running_realm = outer;
+    gyre_embed_free_memory(&self->blocks);
     free(self);
 }

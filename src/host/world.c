@@ -229,6 +229,10 @@ bool gyre_world_call(gyre_world *world, void (*action)(void *context), void *con
     return true;
 }
 
+void gyre_world_abandon(gyre_world *world) {
+    world->stopped = true;
+}
+
 /* An arena is simply unmapped. Taking a plain heap apart proves that nothing leaks. */
 static void dismantle(gyre_world *world) {
     if (world->loop) {

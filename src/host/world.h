@@ -69,6 +69,8 @@ gyre_world *gyre_world_load(const gyre_program *program, gyre_sink *sink);
 gyre_ending gyre_world_run(gyre_world *world);
 /* For a caller that takes the turns itself, in `action`. False if a limit stopped the world. */
 bool gyre_world_call(gyre_world *world, void (*action)(void *context), void *context);
+/* For a caller that has jumped out of that call. The world can then only be freed. */
+void gyre_world_abandon(gyre_world *world);
 
 gyre_heap *gyre_world_heap(const gyre_world *world);
 /* These are valid from the first call of between_turns. */

@@ -270,7 +270,9 @@ static size_t room_on_thread(void) {
     pthread_attr_t attributes;
     void *bottom;
     size_t size;
-    if (pthread_getattr_np(pthread_self(), &attributes)) gyre_exit_for_memory();
+    if (pthread_getattr_np(pthread_self(),
+                           &attributes)) /* For want of memory: fail as that does. */
+        gyre_malloc_or_exit.resize(&gyre_malloc_or_exit, NULL, SIZE_MAX);
     pthread_attr_getstack(&attributes, &bottom, &size);
     pthread_attr_destroy(&attributes);
     size_t room = (size_t)((char *)__builtin_frame_address(0) - (char *)bottom);

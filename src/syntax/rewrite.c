@@ -1,6 +1,7 @@
 #include "base/map.h"
 #include "base/vector.h"
 #include "syntax/lines.h"
+#include "syntax/parser.h"
 #include "syntax/pass.h"
 
 #include <assert.h>
@@ -109,14 +110,11 @@ static void walk(gyre_editor *editor, TSTreeCursor *cursor) {
 }
 
 static void run_passes(gyre_editor *editor) {
-    TSParser *parser = ts_parser_new();
-    ts_parser_set_language(parser, tree_sitter_javascript());
-    TSTree *tree = ts_parser_parse_string(parser, NULL, editor->text, editor->length);
+    TSTree *tree = gyre_parse(tree_sitter_javascript(), editor->text, editor->length);
     TSTreeCursor cursor = ts_tree_cursor_new(ts_tree_root_node(tree));
     walk(editor, &cursor);
     ts_tree_cursor_delete(&cursor);
     ts_tree_delete(tree);
-    ts_parser_delete(parser);
 }
 
 static void collect_doubts(gyre_editor *editor, const gyre_pass *pass) {

@@ -3,6 +3,7 @@
 #include "base/map.h"
 #include "base/text.h"
 #include "base/vector.h"
+#include "syntax/parser.h"
 #include "syntax/pass.h"
 
 #include <string.h>
@@ -281,10 +282,8 @@ static void hide_from_grammar(char *text) {
 
 gyre_type_problem gyre_erase_types(const char *text, size_t length, char *erased) {
     eraser self = {text, erased};
-    TSParser *parser = ts_parser_new();
-    ts_parser_set_language(parser, tree_sitter_typescript());
     hide_from_grammar(erased);
-    TSTree *tree = ts_parser_parse_string(parser, NULL, erased, length);
+    TSTree *tree = gyre_parse(tree_sitter_typescript(), erased, length);
     memcpy(erased, text, length);
     TSTreeCursor cursor = ts_tree_cursor_new(ts_tree_root_node(tree));
     walk(&self, &cursor);
@@ -296,6 +295,5 @@ gyre_type_problem gyre_erase_types(const char *text, size_t length, char *erased
     gyre_map_free(scratch, &self.types);
     ts_tree_cursor_delete(&cursor);
     ts_tree_delete(tree);
-    ts_parser_delete(parser);
     return self.problem;
 }

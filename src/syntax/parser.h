@@ -1,0 +1,9 @@
+#ifndef GYRE_SYNTAX_PARSER_H
+#define GYRE_SYNTAX_PARSER_H
+
+#include <tree_sitter/api.h>
+
+/* The tree's memory comes from gyre_malloc_or_exit. Free it with ts_tree_delete. */
+TSTree *gyre_parse(const TSLanguage *language, const char *text, size_t length);
+
+#endif
