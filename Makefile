@@ -8,19 +8,35 @@ export PATH := $(DEPS)/bin:$(PATH)
 export GYRE_SANITIZED := $(findstring SANITIZE=ON,$(CMAKE_FLAGS))
 export GYRE := $(abspath $(BUILD))/gyre
 
-.PHONY: all install dist demo test fuzz sanitize lint format bench wpt clean
+.PHONY: all tools install dist demo test test-install fuzz sanitize lint format bench wpt clean
 
 all: $(BUILD)/build.ninja
 	@cmake --build "$(BUILD)"
 
+# Names all that is missing, before anything is downloaded.
+tools:
+	@missing() { echo "gyre needs $$*" >&2; status=1; }; status=0; \
+	has() { command -v "$$1" >/dev/null; }; \
+	[ "$$(uname -s)" = Linux ] || missing "Linux"; \
+	if ! has $(firstword $(CC)); then \
+	  missing "a C compiler, and there is no '$(CC)': install gcc or clang, or set CC"; \
+	elif ! echo '#include <stdio.h>' | $(CC) -E - >/dev/null 2>&1; then \
+	  missing "the C library's headers: install libc6-dev or glibc-devel"; \
+	fi; \
+	has objcopy && has nm || missing "objcopy and nm: install binutils"; \
+	[ .deps/installed -nt environment.yml ] || has "$(CONDA)" || \
+	  missing "micromamba, mamba or conda, to get its libraries: install one, or set CONDA"; \
+	exit $$status
+
 install: all
-	cmake --build "$(BUILD)" --target libraries
+	cmake --build "$(BUILD)" --target package_files
 	cmake --install "$(BUILD)" --prefix "$(PREFIX)"
 
 dist: all
 	name=gyre-$$("$(GYRE)" --version | cut -d' ' -f2)-linux-$$(uname -m) && rm -rf "$(BUILD)/$$name" && \
 	  $(MAKE) install PREFIX="$(abspath $(BUILD))/$$name" && \
-	  tar -C "$(BUILD)" --owner=0 --group=0 -czf "$(BUILD)/$$name.tar.gz" "$$name"
+	  tar -C "$(BUILD)" --owner=0 --group=0 -czf "$(BUILD)/$$name.tar.gz" "$$name" && \
+	  rm -rf "$(BUILD)/$$name" && echo "$(BUILD)/$$name.tar.gz"
 
 # The example is racy, for which `check` exits 1.
 demo: all
@@ -29,6 +45,10 @@ demo: all
 test: all
 	ctest --test-dir "$(BUILD)" --output-on-failure
 	node --test --test-concurrency=2 'tests/**/*.test.mjs'
+
+# Builds the last commit afresh, so it takes minutes.
+test-install: .deps/installed
+	tests/library/from-clone.sh
 
 sanitize:
 	$(MAKE) test BUILD=build-sanitize CMAKE_FLAGS='$(CMAKE_FLAGS) -DGYRE_SANITIZE=ON'
@@ -66,13 +86,11 @@ fuzz:
 clean:
 	rm -rf build build-sanitize build-fuzz
 
-$(BUILD)/build.ninja: .deps/installed node_modules/.package-lock.json
-	$(if $(shell command -v $(CC)),,$(error gyre needs a C compiler: install gcc or clang, or set CC))
+$(BUILD)/build.ninja: .deps/installed node_modules/.package-lock.json | tools
 	cmake -S . -B "$(BUILD)" -G Ninja -DCMAKE_PREFIX_PATH="$(DEPS)" $(CMAKE_FLAGS)
 	@touch $@
 
-.deps/installed: environment.yml
-	$(if $(CONDA),,$(error gyre gets its libraries from conda-forge: install micromamba, mamba or conda))
+.deps/installed: environment.yml | tools
 	rm -rf .deps
 	"$(CONDA)" env create --yes --quiet --prefix "$(DEPS)" --file environment.yml
 	@touch $@

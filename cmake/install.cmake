@@ -1,7 +1,11 @@
-# libgyre and libgyre-script, and what `make install` puts in place. See docs/library.md.
-add_custom_target(libraries)
+# libgyre and libgyre-script, and what `make install` puts in place. See docs/installing.md.
+add_custom_target(package_files)
 set(package ${PROJECT_BINARY_DIR}/package)
-set(private_libraries lib/gyre)
+option(GYRE_BUNDLE "Install the libraries that gyre needs, in lib/gyre" ON)
+set(private_libraries lib)
+if(GYRE_BUNDLE)
+  set(private_libraries lib/gyre)
+endif()
 
 # gyre_library(NAME HEADERS... ARCHIVES...) takes from the archives what the headers' functions
 # need, as one object in which nothing else is global. So neither form of the library can clash
@@ -31,12 +35,12 @@ function(gyre_library name)
     set_target_properties(${name}_${form} PROPERTIES OUTPUT_NAME ${name} LINKER_LANGUAGE C
       ARCHIVE_OUTPUT_DIRECTORY ${package} LIBRARY_OUTPUT_DIRECTORY ${package})
     add_dependencies(${name}_${form} ${name}_object)
-    add_dependencies(libraries ${name}_${form})
+    add_dependencies(package_files ${name}_${form})
     install(TARGETS ${name}_${form} DESTINATION lib)
   endforeach()
   set_target_properties(${name}_SHARED PROPERTIES VERSION ${PROJECT_VERSION}
     SOVERSION ${PROJECT_VERSION_MAJOR}.${PROJECT_VERSION_MINOR}
-    INSTALL_RPATH "$ORIGIN:$ORIGIN/gyre")
+    INSTALL_RPATH "$ORIGIN:$ORIGIN/../${private_libraries}")
   target_link_libraries(${name}_SHARED PRIVATE gyre_settings ${given_LINKS})
   target_link_options(${name}_SHARED PRIVATE -Wl,-z,defs -Wl,-z,noexecstack -Wl,-Bsymbolic-functions)
 endfunction()
@@ -49,20 +53,18 @@ gyre_library(gyre-script HEADERS script.h
     tree_sitter tree_sitter_typescript ${tree_sitter_runtime_LIBRARY} ${engine}
   LINKS gyre_SHARED m pthread ${CMAKE_DL_LIBS})
 
-set_target_properties(gyre PROPERTIES INSTALL_RPATH "$ORIGIN/../${private_libraries}")
-install(TARGETS gyre DESTINATION bin)
-install(CODE [[
-  function(gyre_install_output path)
-    execute_process(COMMAND "$<TARGET_FILE:gyre>" ${ARGN} OUTPUT_VARIABLE text
-      COMMAND_ERROR_IS_FATAL ANY)
-    file(WRITE "$ENV{DESTDIR}${CMAKE_INSTALL_PREFIX}/share/${path}" "${text}")
-  endfunction()
-  gyre_install_output(man/man1/gyre.1 --man)
-  gyre_install_output(bash-completion/completions/gyre --completions bash)
-  gyre_install_output(zsh/site-functions/_gyre --completions zsh)
-  gyre_install_output(fish/vendor_completions.d/gyre.fish --completions fish)]])
+# The installed command is linked apart. To rewrite a search path while installing, CMake would end
+# the built one's with an empty entry, which makes the loader search the current folder.
+add_executable(gyre_installed EXCLUDE_FROM_ALL $<TARGET_OBJECTS:gyre>)
+target_link_libraries(gyre_installed PRIVATE $<TARGET_PROPERTY:gyre,LINK_LIBRARIES>)
+set_target_properties(gyre_installed PROPERTIES OUTPUT_NAME gyre LINKER_LANGUAGE C
+  RUNTIME_OUTPUT_DIRECTORY ${package}
+  BUILD_WITH_INSTALL_RPATH ON INSTALL_RPATH "$ORIGIN/../${private_libraries}")
+add_dependencies(package_files gyre gyre_installed)
+install(TARGETS gyre_installed DESTINATION bin)
 install(DIRECTORY include/gyre DESTINATION include)
-install(FILES LICENSE NOTICES.md DESTINATION share/doc/gyre)
+install(FILES README.md CHANGELOG.md LICENSE NOTICES.md DESTINATION share/doc/gyre)
+install(DIRECTORY docs examples DESTINATION share/doc/gyre)
 
 # What gyre prints about itself, given `arguments`, is installed as share/`path`.
 function(gyre_install_printed path)
@@ -87,6 +89,9 @@ install(FILES ${package}/gyre.pc ${package}/gyre-script.pc DESTINATION lib/pkgco
 install(FILES ${package}/gyreConfig.cmake ${package}/gyreConfigVersion.cmake
   DESTINATION lib/cmake/gyre)
 
+if(NOT GYRE_BUNDLE)
+  return()
+endif()
 # The libraries from the dependency folder go along, so that the checkout is not needed afterwards.
 cmake_path(GET curl_LIBRARY PARENT_PATH curl_folder)
 install(FILES ${curl_folder}/../ssl/cacert.pem DESTINATION ${private_libraries} OPTIONAL)

@@ -1,0 +1,51 @@
+# rattler-build build --recipe packaging/recipe.yaml --output-dir build-conda
+package:
+  name: gyre
+  version: 0.1.0
+
+source:
+  path: ..
+
+build:
+  number: 0
+  skip: not linux
+  script:
+    - npm ci
+    # The last build type wins, and gyre's own keeps assertions on.
+    - cmake -S . -B build -G Ninja $CMAKE_ARGS -DCMAKE_BUILD_TYPE=Optimized
+      -DCMAKE_PREFIX_PATH="$PREFIX" -DGYRE_BUNDLE=OFF
+    - cmake --build build --target package_files
+    - cmake --install build --prefix "$PREFIX"
+
+requirements:
+  build:
+    - ${{ compiler('c') }}
+    - sysroot_${{ target_platform }} 2.34.*
+    - cmake 4.*
+    - ninja 1.*
+    - nodejs 26.10.0.*
+  host:
+    - quickjs 2025.09.13.* *_1
+    - libuv 1.52.1.*
+    - libcurl 8.*
+    - libmicrohttpd 1.0.10.*
+    - libtree-sitter 0.26.9.*
+    - cmocka 2.0.1.*
+  ignore_run_exports:
+    # Linked statically, or into the tests alone.
+    from_package: [quickjs, libtree-sitter, cmocka]
+
+tests:
+  - script:
+      - gyre check "$PREFIX/share/doc/gyre/examples/timer-vs-message.js" > report || test $? = 1
+      - grep -i racy report
+      - gyre site public
+  - package_contents:
+      bin: [gyre]
+      lib: [gyre, gyre-script]
+      include: [gyre/loop.h]
+
+about:
+  summary: Runs JavaScript on an exact event loop, and finds every order it may take
+  license: MIT
+  license_file: [LICENSE, NOTICES.md]
