@@ -15,7 +15,6 @@ add_library(curl INTERFACE)
 target_include_directories(curl SYSTEM INTERFACE ${curl_INCLUDE})
 target_compile_definitions(curl INTERFACE GYRE_LIBCURL="${curl_LIBRARY}")
 target_link_libraries(curl INTERFACE ${CMAKE_DL_LIBS})
-gyre_find_library(cmocka cmocka.h cmocka)
 gyre_find_library(tree_sitter_runtime tree_sitter/api.h libtree-sitter.a tree-sitter)
 
 set(grammar ${NODE_MODULES}/tree-sitter-javascript/src)

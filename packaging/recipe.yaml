@@ -1,4 +1,4 @@
-# rattler-build build --recipe packaging/recipe.yaml --output-dir build-conda
+# The conda package; see docs/installing.md.
 package:
   name: gyre
   version: 0.1.0
@@ -13,7 +13,7 @@ build:
     - npm ci
     # The last build type wins, and gyre's own keeps assertions on.
     - cmake -S . -B build -G Ninja $CMAKE_ARGS -DCMAKE_BUILD_TYPE=Optimized
-      -DCMAKE_PREFIX_PATH="$PREFIX" -DGYRE_BUNDLE=OFF
+      -DCMAKE_PREFIX_PATH="$PREFIX" -DGYRE_BUNDLE=OFF -DGYRE_TESTS=OFF
     - cmake --build build --target package_files
     - cmake --install build --prefix "$PREFIX"
 
@@ -30,10 +30,8 @@ requirements:
     - libcurl 8.*
     - libmicrohttpd 1.0.10.*
     - libtree-sitter 0.26.9.*
-    - cmocka 2.0.1.*
   ignore_run_exports:
-    # Linked statically, or into the tests alone.
-    from_package: [quickjs, libtree-sitter, cmocka]
+    from_package: [quickjs, libtree-sitter] # Linked statically.
 
 tests:
   - script:
