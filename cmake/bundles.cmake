@@ -30,8 +30,8 @@ gyre_bundle(web url
 
 # Node's built-in modules; src/node/builtins.c lists the same. A port that needs another of them
 # gets gyre's, so that there is one EventEmitter and one Buffer.
-foreach(name assert buffer events fs fs_streams lexer path process small_modules stream
-    string_decoder timers url util worker_threads)
+foreach(name assert async_hooks buffer crypto events fs fs_streams lexer path process small_modules
+    stream string_decoder timers url util worker_threads)
   set(shared buffer events string_decoder util)
   list(REMOVE_ITEM shared ${name})
   list(TRANSFORM shared REPLACE "(.+)" "\\1=gyre:node_\\1")

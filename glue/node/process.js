@@ -8,7 +8,7 @@ const { setImmediate } = globalThis;
 const UNSETTLED_AWAIT = 13;
 const LACKING_GLOBALS = `AsyncDisposableStack CloseEvent CompressionStream DecompressionStream DisposableStack Intl Navigator PerformanceObserver
   ReadableStream SuppressedError Temporal TextDecoderStream TextEncoderStream TransformStream URLPattern WebAssembly WebSocket WritableStream navigator`.split(/\s+/);
-/** @type {{ post(kind: string, value?: unknown): void, print: Function } | undefined} Only in a worker. */
+/** @type {{ post(kind: string, value?: unknown): void, print: Function, isOnline?: boolean } | undefined} Only in a worker. */
 let parent;
 
 function makeStream(fd) {
@@ -26,10 +26,14 @@ function hrtime([seconds, nanoseconds] = [0, 0]) {
 }
 hrtime.bigint = () => BigInt(Math.round(native.now() * 1e6));
 
+const variables = Object.defineProperty({}, Symbol.for('nodejs.util.inspect.custom'), { value: () => ({ ...variables }), configurable: true });
+/** Its values are always strings. */
+export const env = new Proxy(variables, { set: (target, key, value) => Reflect.set(target, key, `${value}`) });
+
 export const process = Object.assign(new EventEmitter(), {
   [Symbol.toStringTag]: 'process',
   title: 'node', version: 'v26.10.0', versions: { node: '26.10.0' }, release: { name: 'node' },
-  platform: 'linux', arch: 'x64', pid: 1000, execPath: '/usr/bin/node', execArgv: [], env: {},
+  platform: 'linux', arch: 'x64', pid: 1000, execPath: '/usr/bin/node', execArgv: [], env,
   argv: ['/usr/bin/node', native.root + native.entry],
   exitCode: undefined,
   _exiting: false,
@@ -90,7 +94,8 @@ export function ranOut(isWaiting) {
 }
 
 export function terminated() {
-  process.exitCode = 1;
+  if (parent.isOnline) process.exitCode = 1;
+  else native.sampleEarlyEnd();
   end();
 }
 

@@ -2,9 +2,12 @@
 const native = require('gyre:native');
 const { Stream } = require('readable-stream');
 const { setDefaultHighWaterMark } = require('readable-stream/lib/internal/streams/state.js');
+const destroying = require('readable-stream/lib/internal/streams/destroy.js');
 const { codedError, refuse } = require('./shared.js');
 
-native.sampleStreamTicks();
+// Both kinds of stream call this as they are made.
+const { construct } = destroying;
+destroying.construct = (...given) => (native.sampleStreamTicks(), construct(...given));
 setDefaultHighWaterMark(false, 64 * 1024);
 
 const { from } = Stream.Readable;
@@ -33,6 +36,23 @@ Stream.Readable.from = (source, options) => {
   stream._read = () => void (reading || pump());
   return stream;
 };
+
+/** @param {AsyncIterable<Uint8Array | string>} stream */
+async function buffer(stream) {
+  const chunks = [];
+  native.sampleStreamTicks();
+  for await (const chunk of stream) chunks.push(Buffer.from(chunk));
+  return Buffer.concat(chunks);
+}
+const text = async (stream) => new TextDecoder().decode(await buffer(stream));
+const bytes = async (stream) => new Uint8Array(await buffer(stream));
+const consumers = {
+  buffer, text, bytes,
+  json: async (stream) => JSON.parse(await text(stream)),
+  arrayBuffer: async (stream) => (await bytes(stream)).buffer,
+  blob: async (stream) => new Blob([await buffer(stream)]),
+};
+Object.defineProperty(Stream, 'consumers', { value: consumers });
 
 refuse(Stream, 'stream', 'duplexPair', 'join two PassThrough streams');
 module.exports = Stream;

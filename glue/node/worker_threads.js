@@ -80,12 +80,17 @@ const threads = (module.exports = {
       if (kind === 'error' && !native.isError(value)) kind = 'thrown';
       news.postMessage([kind, kind === 'error' ? { error: value, properties: plainProperties(value) } : value]);
     };
-    connect({ post, print: (...written) => output.postMessage(written) });
+    const link = { post, print: (...written) => output.postMessage(written) };
+    connect(link);
     for (const [key, value] of inherited) environment.set(key, value);
     Object.assign(threads, { isMainThread: false, parentPort: port, workerData, threadId });
-    Object.assign(process, { env, argv: [process.execPath, path, ...argv] });
-    post('online');
-    native.runMain(path, source);
+    Object.assign(process.env, env);
+    process.argv = [process.execPath, path, ...argv];
+    native.startThread(() => {
+      link.isOnline = true;
+      post('online');
+      native.runMain(path, source);
+    });
   },
 });
 

@@ -1,45 +1,71 @@
 // `describe`, `it` and hooks, as Mocha, Jest and Vitest have them.
 import native from 'gyre:native';
-import { SKIPPED, addHook, addSuite, addTest, current, fullName, isAsync, refuse, root, untilDone } from './suites.js';
+import { SKIPPED, currentRun, untilDone } from './runs.js';
+import { addSuite, addTest, current, fullName, isAsync, refuse, root } from './suites.js';
 
-const DEFAULT_TIMEOUT = 5000;
+/** @typedef {import('./runs.js').Run} Run */
+
+const DEFAULT_TIMEOUT = native.timeoutOr(native.framework === 'mocha' ? 2000 : 5000);
+const VITEST_HOOK_TIMEOUT = 10_000;
+const MODIFIERS = {
+  skip: { skip: true }, only: { only: true }, todo: { todo: true }, fails: { fails: true }, failing: { fails: true },
+  concurrent: { concurrent: true }, sequential: { concurrent: false },
+};
 const { setImmediate } = globalThis;
 const skip = () => { throw SKIPPED; };
 const toMs = (time) => (typeof time === 'string' ? parseFloat(time) * (/\ds$/.test(time) ? 1000 : 1) : time);
 
-/** Mocha's settings. A retry would only hide the failure that is looked for. @param {(ms: number) => void} setTimeoutMs */
-const settings = (setTimeoutMs) => ({
+/** Mocha's settings. A retry would only hide the failure that is looked for.
+ * @param {() => { timeout?: number, isTimed?: boolean }} owner */
+const settings = (owner) => ({
   timeout(time) {
-    if (time === undefined) return DEFAULT_TIMEOUT;
-    setTimeoutMs(toMs(time));
+    if (time === undefined) return owner().timeout ?? DEFAULT_TIMEOUT;
+    owner().timeout = toMs(time);
+    if (owner().isTimed) native.limitStep(toMs(time));
     return this;
   },
   slow() { return this; },
   retries() { return this; },
 });
-Object.setPrototypeOf(root.context, { ...settings(native.limitStep), skip });
+Object.setPrototypeOf(root.context, { ...settings(currentRun), skip });
 
-/** Mocha and Jest pass a callback, and Mocha starts each step from an immediate. */
-function callWithDone(body, { test, suite }, values = []) {
+/** A test or a suite as Mocha shows it. @param {import('./suites.js').Member} [member] */
+const titled = (member) => member && { title: member.name, fullTitle: () => fullName(member).replaceAll(' > ', ' '), parent: titled(member.parent) };
+const isPromise = (value) => typeof value?.then === 'function';
+
+/** @param {Function} body @param {Run} run @param {unknown[]} values @param {Parameters<typeof untilDone>[1]} forbids */
+function callWithDone(body, run, values, forbids) {
   // Jest would drive it. A plain call runs none of its body.
   if (/Generator/.test(body[Symbol.toStringTag])) native.refuse('A generator as a test or a hook', 'use an async function');
-  const { context } = suite;
-  context.test = context.currentTest = { title: test.name, fullTitle: () => fullName(test).replaceAll(' > ', ' ') };
-  const call = () => (body.length > values.length ? untilDone((done) => body.call(context, ...values, done)) : body.apply(context, values));
-  return native.usesMocha && native.onNode ? new Promise((resolve) => setImmediate(() => resolve((async () => call())()))) : call();
+  const { context } = run.suite;
+  context.test = context.currentTest = { ...titled(run.test), state: { true: 'passed', false: 'failed' }[run.passed] };
+  return body.length > values.length ? untilDone((done) => body.call(context, ...values, done), forbids) : body.apply(context, values);
 }
 
-export const onTestFinished = (cleanup) => void current.run.cleanups.unshift(cleanup);
+const callPlainly = (body, run, values = []) => callWithDone(body, run, values, (result, wasDone) => isPromise(result) && !wasDone);
 
-/** Vitest passes a context. */
-function callWithContext(body, { test }, values) {
-  const context = {
-    task: { name: test.name }, onTestFinished, signal: new AbortController().signal,
+/** Mocha starts each step from an immediate. */
+const callAsMocha = (...given) => (native.onNode ? new Promise((resolve) => setImmediate(() => resolve((async () => callPlainly(...given))()))) : callPlainly(...given));
+
+const callAsJest = (body, run, values = []) => callWithDone(body, run, values, isPromise);
+
+export const onTestFinished = (cleanup) => void currentRun().cleanups.unshift(cleanup);
+export const onTestFailed = (listener) => void (currentRun().onFailure = (error) => listener({ ...currentRun().vitest, errors: [error] }));
+
+/** Vitest passes a context, which a test shares with its hooks. @param {Run} run */
+function callAsVitest(body, run, values) {
+  run.vitest ??= {
+    task: { name: run.test.name }, onTestFailed, signal: new AbortController().signal,
+    onTestFinished: (cleanup) => void run.cleanups.unshift(cleanup),
     skip: (...given) => given[0] === false || skip(),
-    get expect() { return require('gyre:test_expect').expect; },
+    get expect() { return require('gyre:test_expect').makeExpect(() => run); },
   };
-  return body(...(values ?? [context]));
+  return body(...(values ?? [run.vitest]));
 }
+
+// Where the project does not say which framework it uses, only its shape tells Vitest's context from a callback.
+const takesContext = (body) => /^(async\s*)?(function\s*\w*\s*)?\(\s*\{/.test(body);
+const callAsAny = (body, run, values) => (!values && takesContext(body) ? callAsVitest : callPlainly)(body, run, values);
 
 /** A row of an `each` table fills in the name. @param {unknown[]} values */
 function titleOf(template, values, index) {
@@ -52,7 +78,7 @@ function titleOf(template, values, index) {
 }
 
 function rowsOf(table, cells) {
-  if (!table.raw) return table.map((row) => (Array.isArray(row) ? row : [row]));
+  if (!table.raw) return table.every(Array.isArray) ? table : table.map((row) => [row]);
   const keys = table[0].split('|').map((key) => key.trim());
   return Array.from({ length: cells.length / keys.length }, (_, row) => [Object.fromEntries(keys.map((key, column) => [key, cells[row * keys.length + column]]))]);
 }
@@ -67,8 +93,8 @@ function withModifiers(add, options = {}) {
   };
   const api = (name, ...rest) => declare(typeof name === 'function' ? name.name : String(name), rest);
   const modified = (more) => withModifiers(add, { ...options, ...more });
-  for (const [name, option] of Object.entries({ skip: 'skip', only: 'only', todo: 'todo', fails: 'fails', failing: 'fails', concurrent: 'concurrent', sequential: '' })) {
-    Object.defineProperty(api, name, { get: () => modified({ [option]: true }), configurable: true });
+  for (const [name, option] of Object.entries(MODIFIERS)) {
+    Object.defineProperty(api, name, { get: () => modified(option), configurable: true });
   }
   return Object.assign(refuse(api, 'test.', 'extend', 'it has no fixtures; use hooks'), {
     skipIf: (condition) => modified(condition && { skip: true }),
@@ -78,36 +104,45 @@ function withModifiers(add, options = {}) {
   });
 }
 
-function makeApi(call, tearsDown) {
+function requireLoading(what) {
+  if (current.isCollected) native.refuse(`${what} that is declared after its file has loaded`, 'declare it at the top level');
+}
+
+/** @param {(body: Function, run: Run, values?: unknown[]) => unknown} call */
+function makeApi(call) {
+  const isVitest = call === callAsVitest;
   const describe = withModifiers((name, options, body, values = []) => {
-    const self = settings((ms) => (options.timeout = ms));
-    addSuite(name, options, ({ context }) => body?.apply(Object.assign(self, { title: name, ctx: context }), values), isAsync(body));
+    requireLoading('A suite');
+    const self = settings(() => options);
+    addSuite(name, options, (suite) => body?.apply(Object.assign(self, titled(suite), { ctx: suite.context }), values), isAsync(body));
     return self;
   });
   const it = withModifiers((name, options, body, values) => {
+    requireLoading('A test');
     if (!body) options.todo = true;
     addTest(name, options, { call: (run) => call(body, run, values), fallback: DEFAULT_TIMEOUT });
-    return settings((ms) => (options.timeout = ms));
+    return settings(() => options);
   });
-  const hook = (kind) => (...given) => addHook(kind, {
-    async call(run) {
-      const result = await call(given.find((item) => typeof item === 'function'), run);
-      if (tearsDown && kind.startsWith('before') && typeof result === 'function') run.cleanups.unshift(result);
-    },
-    timeout: given.find((item) => typeof item === 'number'),
-    fallback: DEFAULT_TIMEOUT,
-  });
-  return { describe, suite: describe, it, test: it, beforeAll: hook('before'), afterAll: hook('after'), beforeEach: hook('beforeEach'), afterEach: hook('afterEach') };
+  const hook = (kind) => (...given) => {
+    requireLoading('A hook');
+    const isSetUp = kind.startsWith('before');
+    current.suite.hooks[kind][isVitest && !isSetUp ? 'unshift' : 'push']({
+      async call(run) {
+        const result = await call(given.find((item) => typeof item === 'function'), run);
+        if (isVitest && isSetUp && typeof result === 'function') run.cleanups.unshift(result);
+      },
+      timeout: given.find((item) => typeof item === 'number'),
+      fallback: isVitest ? Math.max(DEFAULT_TIMEOUT, VITEST_HOOK_TIMEOUT) : DEFAULT_TIMEOUT,
+    });
+  };
+  const [before, after, beforeEach, afterEach] = ['before', 'after', 'beforeEach', 'afterEach'].map(hook);
+  return {
+    describe, it, before, after, beforeEach, afterEach,
+    suite: describe, context: describe, test: it, specify: it, beforeAll: before, afterAll: after,
+    setup: beforeEach, teardown: afterEach, suiteSetup: before, suiteTeardown: after,
+    xit: it.skip, xtest: it.skip, xspecify: it.skip, xdescribe: describe.skip, xcontext: describe.skip, fit: it.only, fdescribe: describe.only,
+  };
 }
 
-export const vitest = makeApi(callWithContext, true);
-// With globals, only its shape tells Vitest's context from a callback.
-const takesContext = (body) => /^(async\s*)?(function\s*\w*\s*)?\(\s*\{/.test(body);
-const shared = makeApi((body, run, values) => (!values && takesContext(body) ? callWithContext(body, run) : callWithDone(body, run, values)), false);
-export const globals = {
-  ...shared,
-  context: shared.describe, specify: shared.it, before: shared.beforeAll, after: shared.afterAll,
-  setup: shared.beforeEach, teardown: shared.afterEach, suiteSetup: shared.beforeAll, suiteTeardown: shared.afterAll,
-  xit: shared.it.skip, xtest: shared.it.skip, xspecify: shared.it.skip, xdescribe: shared.describe.skip, xcontext: shared.describe.skip,
-  fit: shared.it.only, fdescribe: shared.describe.only,
-};
+/** @param {string} framework Empty if it is not known. */
+export const apiOf = (framework) => makeApi({ mocha: callAsMocha, jest: callAsJest, vitest: callAsVitest }[framework] ?? callAsAny);

@@ -1,67 +1,9 @@
 // node:test. A subtest is a part of its parent, and is explored with it.
 import native from 'gyre:native';
-import { NO_MODULE_MOCKS, NO_SNAPSHOTS, addHook, addSuite, addTest, current, fullName, isAsync, newSuite, refuse, runWithHooks, untilDone } from './suites.js';
-
-const { setTimeout } = globalThis;
-
-function makeMocks() {
-  const made = [];
-  let clock;
-  const fn = (...given) => {
-    const [original = function () {}, first = original] = given.filter((item) => typeof item === 'function');
-    const times = given.find((item) => typeof item === 'object')?.times ?? Infinity;
-    const once = new Map();
-    let implementation = first;
-    let calls = [];
-    const mock = {
-      get calls() { return [...calls]; },
-      callCount: () => calls.length,
-      resetCalls: () => void (calls = []),
-      mockImplementation: (next) => void (implementation = next),
-      mockImplementationOnce: (next, call = calls.length) => void once.set(call, next),
-      restore: () => void (implementation = original),
-    };
-    made.push(mock);
-    const record = (call, perform) => {
-      try {
-        return (call.result = perform(once.get(calls.length) ?? (calls.length < times ? implementation : original)));
-      } catch (error) {
-        throw (call.error = error);
-      } finally {
-        calls.push({ error: undefined, result: undefined, target: undefined, ...call });
-      }
-    };
-    return new Proxy(original, {
-      apply: (_, self, values) => record({ arguments: values, this: self }, (chosen) => Reflect.apply(chosen, self, values)),
-      construct: (target, values, made) => record({ arguments: values, target }, (chosen) => Reflect.construct(chosen, values, made)),
-      get: (target, key) => (key === 'mock' ? mock : target[key]),
-    });
-  };
-  const replace = (part) => (object, key, ...rest) => {
-    let owner = object;
-    while (owner && !Object.hasOwn(owner, key)) owner = Object.getPrototypeOf(owner);
-    const before = owner && Object.getOwnPropertyDescriptor(owner, key);
-    const options = rest.find((item) => typeof item === 'object');
-    const field = options?.getter ? 'get' : options?.setter ? 'set' : part;
-    if (typeof before?.[field] !== 'function') throw new TypeError(`Cannot mock ${String(key)}, which is not a method`);
-    const spy = fn(before[field], ...rest);
-    spy.mock.restore = () => void Object.defineProperty(object, key, before);
-    Object.defineProperty(object, key, { ...before, [field]: spy });
-    return spy;
-  };
-  const timers = {
-    enable({ apis = ['setTimeout', 'setInterval', 'setImmediate', 'Date'], now = 0 } = {}) {
-      clock = require('gyre:test_fake_timers').install({ now, toFake: apis.flatMap((api) => (api === 'Date' ? api : [api, api.replace('set', 'clear')])) });
-    },
-    tick: (ms = 1) => void clock.tick(ms),
-    runAll: () => void clock.runToLast(),
-    setTime: (ms) => clock.setSystemTime(ms),
-    reset: () => void (clock = void clock?.uninstall()),
-  };
-  const restoreAll = () => made.forEach((mock) => mock.restore());
-  const mocks = { fn, timers, restoreAll, method: replace('value'), getter: replace('get'), setter: replace('set'), reset: () => (restoreAll(), timers.reset()) };
-  return refuse(refuse(mocks, 'mock.', 'property', 'use mock.getter'), 'mock.', 'module', NO_MODULE_MOCKS);
-}
+import { makeMocks } from './node_mocks.js';
+import { pump, stopLoading } from './plan.js';
+import { callersRun, limiter, newRun, performTest, untilDone, waitFor, widthOf } from './runs.js';
+import { NO_SNAPSHOTS, addSuite, addTest, current, fullName, isAsync, newSuite, refuse, root } from './suites.js';
 
 /** test([name][, options][, body]). Without --test-only, Node runs every test. */
 function parse(given, more) {
@@ -70,84 +12,111 @@ function parse(given, more) {
   const name = given.find((item) => typeof item === 'string') ?? (body?.name || '<anonymous>');
   options.fails = options.expectFailure;
   if (Object(options.fails) === options.fails) return [name, options, () => native.refuse('A matcher in expectFailure', 'use assert.throws or assert.rejects')];
-    if (options.signal) return [name, options, () => native.refuse('The signal option of a test', 'use t.signal, or a timeout')];
+  if (options.signal) return [name, options, () => native.refuse('The signal option of a test', 'use t.signal, or a timeout')];
   return [name, options, body ?? (() => {})];
 }
 
-const call = (body, context) => (body.length > 1 ? untilDone((done) => body.call(context, context, done)) : body.call(context, context));
+const call = (body, context) => (body.length === 2 ? untilDone((done) => body.call(context, context, done), (result) => result instanceof Promise) : body.call(context, context));
 const stepOf = (body, options) => ({ call: (run) => call(body, contextOf(run)), timeout: options?.timeout, fallback: 0 });
 
+/** What the contexts of suites and of tests share. @param {import('./suites.js').Member} member */
+const describeMember = (member, signal = new AbortController().signal) => ({
+  name: member.name, fullName: fullName(member), filePath: process.argv[1], attempt: 0, signal,
+  diagnostic: (message) => console.log(message),
+  log: (message) => console.log(message),
+});
+
+/** t.plan. @param {import('./runs.js').Run} run */
+function makePlan(run) {
+  let [planned, counted, wait, onMet] = [run.test.options.plan, 0];
+  return {
+    set: (count, options) => void ([planned, counted, wait] = [count, 0, options?.wait]),
+    count: () => void (++counted === planned && onMet?.()),
+    async check() {
+      const started = native.now();
+      if (wait && counted < planned) await new Promise((resolve) => (onMet = resolve));
+      if (typeof wait === 'number' && native.now() - started > wait) throw new Error(`The plan was not met within ${wait} ms`);
+      if (planned !== undefined && planned !== counted) throw new Error(`The plan was for ${planned} assertions, but there were ${counted}`);
+    },
+  };
+}
+
+/** @param {import('./runs.js').Run} run */
 function contextOf(run) {
   if (run.context) return run.context;
-  const inner = newSuite(run.test.name, run.test.parent, {});
-  const mock = makeMocks();
-  let subtests = Promise.resolve();
-  let counted = 0;
-  let planned = run.test.options.plan;
+  const { test } = run;
+  const inner = newSuite(test.name, test.parent, { concurrency: test.options.concurrency });
+  const [mock, plan, controller] = [makeMocks(), makePlan(run), new AbortController()];
+  const inTurn = limiter(widthOf({ parent: inner, options: {} }));
+  const unfinished = [];
+  let prepared;
   const subtest = (...given) => {
     const [name, options, body] = parse(given);
-    counted++;
-    if (options.skip || options.todo) return subtests;
-    const start = () => runWithHooks({ name, parent: inner, options, step: stepOf(body), isSubtest: true }, [inner], ['beforeEach', 'afterEach']);
-    const ended = (run.test.options.concurrency ? start() : subtests.then(start)).then(() => void (current.run = run), native.fail);
-    subtests = Promise.all([subtests, ended]);
-    return ended;
+    plan.count();
+    if (run.isOver) run.fail(new Error(`The subtest ${name} was started after its parent had finished`));
+    if (options.skip || options.todo) return Promise.resolve();
+    const own = newRun({ name, parent: inner, options, step: stepOf(body) }, false);
+    unfinished.push(inTurn(async () => (await prepared, performTest(own, run.fail ?? native.fail))));
+    return unfinished.at(-1);
   };
-  const counting = (check) => (...values) => (counted++, check(...values));
   run.checks.push(async () => {
-    await subtests;
-    if (planned !== undefined && planned !== counted) throw new Error(`The plan was for ${planned} assertions, but there were ${counted}`);
+    while (unfinished.length) await unfinished.shift();
+    await plan.check();
   });
-    // Node's runner listens too, so a test's own handler does not save it.
-  globalThis.process?.once('uncaughtExceptionMonitor', (error) => process.listenerCount('uncaughtException') && native.fail(error));
-  const controller = new AbortController();
+  // Node's runner listens too, so a test's own handler does not save it.
+  if (!process.listeners('uncaughtExceptionMonitor').includes(failIfHandled)) process.on('uncaughtExceptionMonitor', failIfHandled);
   run.cleanups.push(() => (controller.abort(), mock.reset()));
   return (run.context = {
-    name: run.test.name, fullName: fullName(run.test), signal: controller.signal, mock, test: subtest,
+    ...describeMember(test, controller.signal), mock, test: subtest, plan: plan.set, waitFor: (condition, options) => waitFor(condition, options),
+    get passed() { return Boolean(run.passed); },
     get assert() {
       const checks = Object.entries(process.getBuiltinModule('assert')).filter(([name]) => /^[a-z]/.test(name));
-      return refuse(Object.fromEntries(checks.map(([name, check]) => [name, counting(check)])), 't.assert.', 'snapshot fileSnapshot', NO_SNAPSHOTS);
+      const counting = checks.map(([name, check]) => [name, (...values) => (plan.count(), check(...values))]);
+      return refuse(Object.fromEntries(counting), 't.assert.', 'snapshot fileSnapshot', NO_SNAPSHOTS);
     },
-    plan: (count, options) => void (options?.wait ? native.refuse('The wait option of t.plan', 'await the work') : (planned = count)),
     skip: () => void (run.skipped = true),
-    todo: () => void (run.skipped = true),
+    todo: () => void (run.skipped = run.todo = true),
     runOnly() {},
-    diagnostic: (message) => console.log(message),
-    before: (body) => void (subtests = subtests.then(() => call(body, run.context))),
+    before: (body) => void unfinished.push((prepared = Promise.all([prepared, call(body, run.context)]))),
     after: (body) => void run.cleanups.splice(-1, 0, () => call(body, run.context)),
     beforeEach: (body, options) => void inner.hooks.beforeEach.push(stepOf(body, options)),
     afterEach: (body, options) => void inner.hooks.afterEach.push(stepOf(body, options)),
-    waitFor,
   });
 }
 
-/** Counts its tries rather than read the clock, so that delay which gyre adds cannot use them up. */
-export async function waitFor(condition, { interval = 50, timeout = 1000 } = {}) {
-  for (let waited = 0; ; waited += interval || 1) {
-    try {
-      return await condition();
-    } catch (error) {
-      if (waited >= timeout) throw error;
-    }
-    await new Promise((resolve) => setTimeout(resolve, interval));
+const failIfHandled = (error) => process.listenerCount('uncaughtException') && native.fail(error);
+
+/** The end of a top-level test or suite. As a subclass, it is told when it is awaited. */
+class Ending extends Promise {
+  static [Symbol.species] = Promise;
+  then(...handlers) {
+    stopLoading();
+    return super.then(...handlers);
   }
 }
 
-function withShorthands(add) {
-  const make = (more) => (...given) => Promise.resolve(void add(given, more));
-  return Object.assign(make(), { skip: make({ skip: true }), todo: make({ todo: true }), only: make() });
+/** @param {import('./suites.js').Member} member */
+function endOf(member) {
+  if (member.parent !== root) return Promise.resolve();
+  // The caller may go on to declare more, as one of a batch.
+  if (current.isCollected) Promise.resolve().then(pump);
+  return new Ending((resolve) => (member.onEnd = resolve));
 }
 
-const test = withShorthands((given, more) => {
-  const [name, options, body] = parse(given, more);
-  if (current.run) return contextOf(current.run).test(name, options, body);
-  addTest(name, options, stepOf(body));
+/** The context of the test whose code is calling, if it is a test's. */
+const callersContext = () => (callersRun()?.test.step ? contextOf(callersRun()) : undefined);
+
+function withShorthands(add) {
+  const make = (more) => (...given) => add(...parse(given, more));
+  return Object.assign(make(), { skip: make({ skip: true }), todo: make({ todo: true }), only: make(), expectFailure: make({ expectFailure: true }) });
+}
+
+const test = withShorthands((name, options, body) => callersContext()?.test(name, options, body) ?? endOf(addTest(name, options, stepOf(body))));
+const describe = withShorthands((name, options, body) => {
+  const enter = (suite) => body(describeMember(suite));
+  return callersContext()?.test(name, options, body) ?? endOf(addSuite(name, options, enter, isAsync(body)));
 });
-const describe = withShorthands((given, more) => {
-  const [name, options, body] = parse(given, more);
-  addSuite(name, options, () => body({ name }), isAsync(body));
-});
-const hook = (kind) => (body, options) => (current.run ? contextOf(current.run)[kind](body, options) : addHook(kind, stepOf(body, options)));
+const hook = (kind) => (body, options) => void (callersContext() ? callersContext()[kind](body, options) : current.suite.hooks[kind].push(stepOf(body, options)));
 
 export const nodeTest = Object.assign(refuse(test, "node:test's ", 'run', 'gyre test is the runner'), {
   test, it: test, describe, suite: describe, mock: makeMocks(),

@@ -5,8 +5,9 @@
 /* Each has a file in glue/node, and a line in cmake/bundles.cmake. */
 /* clang-format off */
 #define GLUE(X) \
-    X(assert) X(buffer) X(events) X(fs) X(fs_streams) X(lexer) X(path) X(process) X(small_modules) \
-    X(stream) X(string_decoder) X(timers) X(url) X(util) X(worker_threads)
+    X(assert) X(async_hooks) X(buffer) X(crypto) X(events) X(fs) X(fs_streams) X(lexer) X(path) \
+    X(process) X(small_modules) X(stream) X(string_decoder) X(timers) X(url) X(util) \
+    X(worker_threads)
 /* clang-format on */
 
 static JSValue make_native(JSContext *ctx) {
@@ -38,8 +39,10 @@ typedef struct {
 static const builtin provided[] = {
     {"assert", &node_assert_bundle},
     {"assert/strict", &node_assert_bundle, "strict"},
+    {"async_hooks", &node_async_hooks_bundle},
     {"buffer", &node_buffer_bundle},
     {"console", &node_small_modules_bundle, "console"},
+    {"crypto", &node_crypto_bundle},
     {"events", &node_events_bundle},
     {"fs", &node_fs_bundle},
     {"fs/promises", &node_fs_bundle, "promises"},
@@ -50,6 +53,7 @@ static const builtin provided[] = {
     {"perf_hooks", &node_small_modules_bundle, "perfHooks"},
     {"process", &node_process_bundle, "process"},
     {"stream", &node_stream_bundle},
+    {"stream/consumers", &node_stream_bundle, "consumers"},
     {"stream/promises", &node_stream_bundle, "promises"},
     {"string_decoder", &node_string_decoder_bundle},
     {"timers", &node_timers_bundle},
@@ -62,11 +66,11 @@ static const builtin provided[] = {
 
 /* Those that may be named without "node:". */
 static const char refused[] =
-    " async_hooks child_process cluster constants crypto dgram diagnostics_channel dns "
+    " child_process cluster constants dgram diagnostics_channel dns "
     "dns/promises "
     "domain http http2 https inspector net path/win32 punycode querystring readline "
     "readline/promises "
-    "repl stream/consumers stream/web sys tls trace_events tty v8 vm wasi zlib ";
+    "repl stream/web sys tls trace_events tty v8 vm wasi zlib ";
 
 static const builtin *find(const char *name) {
     for (size_t i = 0; i < GYRE_COUNT(provided); i++)
@@ -109,6 +113,10 @@ JSValue gyre_node_builtin(JSContext *ctx, const char *name) {
 
 JSValueConst gyre_node_process_glue(JSContext *ctx) {
     return gyre_js_bundle(ctx, &node_process_bundle);
+}
+
+JSValue gyre_node_environment(JSContext *ctx) {
+    return JS_GetPropertyStr(ctx, gyre_node_process_glue(ctx), "env");
 }
 
 JSValue gyre_node_lex_exports(JSContext *ctx, const char *text, size_t length) {

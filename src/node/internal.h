@@ -11,9 +11,10 @@
 /* process.c */
 const gyre_node_config *gyre_node_config_of(JSContext *ctx);
 void gyre_node_install(JSContext *ctx, const gyre_node_config *config);
-/* Calls script from a task or a tick, as Node's MakeCallback does. */
-void gyre_node_call(JSContext *ctx, JSValueConst function, JSValueConst self, int argc,
-                    JSValueConst *argv);
+/* Calls script from a task or a tick, as Node's MakeCallback does. `continuation` is the one that
+ * was current when the work was asked for, and stands for the stores of AsyncLocalStorage. */
+void gyre_node_call(JSContext *ctx, uint32_t continuation, JSValueConst function, JSValueConst self,
+                    int argc, JSValueConst *argv);
 /* Deals with the pending exception, which has escaped from a task or a tick. */
 void gyre_node_unwind(JSContext *ctx);
 /* Calls a function that glue/node/process.js exports. An exception is fatal; then it is false. */

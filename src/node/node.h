@@ -21,4 +21,6 @@ void gyre_node_start(JSContext *ctx, const gyre_node_config *config);
 /* Call when the loop has nothing left to run. If the process has not exited, that is a failure. */
 void gyre_node_finish(JSContext *ctx);
 
+JSValue gyre_node_environment(JSContext *ctx); /* process.env */
+
 #endif

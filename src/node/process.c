@@ -89,11 +89,20 @@ void gyre_node_unwind(JSContext *ctx) {
     gyre_loop_unwind(gyre_js_loop(ctx));
 }
 
-void gyre_node_call(JSContext *ctx, JSValueConst function, JSValueConst self, int argc,
-                    JSValueConst *argv) {
+void gyre_node_call(JSContext *ctx, uint32_t continuation, JSValueConst function, JSValueConst self,
+                    int argc, JSValueConst *argv) {
+    gyre_js_set_continuation(ctx, continuation);
     JSValue result = gyre_js_call(ctx, function, self, argc, argv);
     if (JS_IsException(result)) gyre_node_unwind(ctx);
     JS_FreeValue(ctx, result);
+    gyre_js_set_continuation(ctx, 0);
+}
+
+/* continuation() reads it, and continuation(number) sets it. */
+static JSValue access_continuation(JSContext *ctx, JSValueConst self, int argc,
+                                   JSValueConst *argv) {
+    if (argc) gyre_js_set_continuation(ctx, JS_VALUE_GET_INT(argv[0]));
+    return JS_NewUint32(ctx, gyre_js_continuation(ctx));
 }
 
 /* An event listener's exception is thrown again in a tick. Any other is dealt with at once. */
@@ -108,12 +117,14 @@ static bool handle_error(JSContext *ctx, JSValueConst error) {
 typedef struct {
     JSContext *ctx;
     int count;
+    uint32_t continuation;
     JSValue values[]; /* The callback, then its arguments. */
 } tick;
 
 static void run_tick(void *data) {
     tick *self = data;
-    gyre_node_call(self->ctx, self->values[0], JS_UNDEFINED, self->count - 1, self->values + 1);
+    gyre_node_call(self->ctx, self->continuation, self->values[0], JS_UNDEFINED, self->count - 1,
+                   self->values + 1);
 }
 
 static void drop_tick(void *data) {
@@ -122,26 +133,31 @@ static void drop_tick(void *data) {
     js_free(self->ctx, self);
 }
 
-enum { AS_TICK, AS_REQUEST, AS_LAST };
+enum { AS_TICK, AS_REQUEST, AS_THREAD, AS_LAST };
 /* About what a request to the thread pool takes. */
 #define USUAL_REQUEST_TIME ((gyre_time)100)
+#define USUAL_THREAD_START (15 * GYRE_MS)
 
 static JSValue call_later(JSContext *ctx, JSValueConst self, int argc, JSValueConst *argv,
                           int how) {
     static const gyre_work_type tick_type = {"tick queued", run_tick, drop_tick},
-                                request_type = {"file request made", run_tick, drop_tick};
+                                request_type = {"file request made", run_tick, drop_tick},
+                                thread_type = {"worker's start", run_tick, drop_tick};
     if (!gyre_node_require_callback(ctx, argv[0])) return JS_EXCEPTION;
     process_state *state = gyre_js_state(ctx, &state_type);
     if (state->ticks_have_ended) return JS_UNDEFINED;
     state->ticks_have_ended = how == AS_LAST;
     tick *made = js_malloc(ctx, sizeof *made + argc * sizeof(JSValue));
-    *made = (tick){ctx, argc};
+    *made = (tick){ctx, argc, gyre_js_continuation(ctx)};
     for (int i = 0; i < argc; i++) made->values[i] = JS_DupValue(ctx, argv[i]);
     gyre_loop *loop = gyre_js_loop(ctx);
     if (how == AS_TICK)
         gyre_loop_queue_tick(loop, (gyre_work){&tick_type, made});
     else if (how == AS_LAST)
         gyre_loop_after_checkpoint(loop, (gyre_work){&tick_type, made});
+    else if (how == AS_THREAD)
+        gyre_loop_start_io(loop, GYRE_SOURCE_POOL, USUAL_THREAD_START,
+                           (gyre_work){&thread_type, made}, NULL);
     else
         gyre_loop_start_io(loop, GYRE_SOURCE_POOL, USUAL_REQUEST_TIME,
                            (gyre_work){&request_type, made}, NULL);
@@ -201,12 +217,13 @@ static JSValue note_missing(JSContext *ctx, JSValueConst self, int argc, JSValue
     return JS_UNDEFINED;
 }
 
-enum { MACHINE, FILE_RACE, STREAM_TICKS };
+enum { MACHINE, FILE_RACE, STREAM_TICKS, EARLY_END };
 
 static JSValue sample(JSContext *ctx, JSValueConst self, int argc, JSValueConst *argv, int what) {
     static const char *const names[] = {"a fact about the machine",
                                         "the moment at which a file request takes effect",
-                                        "the ticks that a stream takes (gyre's are Node 18's)"};
+                                        "the ticks that a stream takes (gyre's are Node 18's)",
+                                        "how far a worker gets before it is terminated"};
     gyre_js_sample(ctx, names[what]);
     return JS_DupValue(ctx, argv[0]);
 }
@@ -219,7 +236,9 @@ void gyre_node_add_process_natives(JSContext *ctx, JSValueConst native) {
     static const JSCFunctionListEntry functions[] = {
         GYRE_JS_METHOD_MAGIC("nextTick", 1, call_later, AS_TICK),
         GYRE_JS_METHOD_MAGIC("request", 1, call_later, AS_REQUEST),
+        GYRE_JS_METHOD_MAGIC("startThread", 1, call_later, AS_THREAD),
         GYRE_JS_METHOD_MAGIC("endTicks", 1, call_later, AS_LAST),
+        GYRE_JS_METHOD("continuation", 0, access_continuation),
         GYRE_JS_METHOD("halt", 0, halt),
         GYRE_JS_METHOD("hold", 1, hold),
         GYRE_JS_METHOD("write", 2, write_text),
@@ -228,6 +247,7 @@ void gyre_node_add_process_natives(JSContext *ctx, JSValueConst native) {
         GYRE_JS_METHOD_MAGIC("sample", 1, sample, MACHINE),
         GYRE_JS_METHOD_MAGIC("sampleFileRace", 1, sample, FILE_RACE),
         GYRE_JS_METHOD_MAGIC("sampleStreamTicks", 1, sample, STREAM_TICKS),
+        GYRE_JS_METHOD_MAGIC("sampleEarlyEnd", 1, sample, EARLY_END),
         GYRE_JS_METHOD("isPast", 1, is_past),
         GYRE_JS_METHOD("turn", 0, current_turn),
         GYRE_JS_METHOD("now", 0, read_clock),

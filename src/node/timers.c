@@ -13,6 +13,7 @@ typedef struct {
     JSValue *arguments;
     gyre_task *task; /* NULL unless it will run again. */
     int32_t ms, id;
+    uint32_t continuation;
     int argument_count;
     uint8_t kind;
     bool has_ref, is_cleared;
@@ -47,8 +48,8 @@ static void finalize(void *object) {
 static void run_timer(void *data) {
     timer *self = data;
     if (self->kind != INTERVAL) self->task = NULL;
-    gyre_node_call(self->object.ctx, self->callback, self->object.self, self->argument_count,
-                   self->arguments);
+    gyre_node_call(self->object.ctx, self->continuation, self->callback, self->object.self,
+                   self->argument_count, self->arguments);
 }
 
 static void drop_timer(void *data) {
@@ -109,6 +110,7 @@ static JSValue set_timer(JSContext *ctx, JSValueConst self, int argc, JSValueCon
         made->arguments[made->argument_count++] = JS_DupValue(ctx, argv[i]);
     made->callback = JS_DupValue(ctx, argv[0]);
     made->ms = ms;
+    made->continuation = gyre_js_continuation(ctx);
     made->kind = (uint8_t)kind;
     made->has_ref = true;
     start(made);

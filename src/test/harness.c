@@ -9,13 +9,15 @@
 #include <string.h>
 
 /* Work that a test leaves behind may still throw, so it runs on, but it may never end. */
-enum { TURNS_AFTER_THE_END = 100 };
+enum { TURNS_AFTER_THE_END = 100, TURNS_WHILE_LISTING = 10000 };
 
 typedef enum { EVALUATING, COLLECTING, RUNNING, FINISHED } progress;
 
 typedef struct {
     gyre_test_harness *owner;
     bool on_node;
+    bool awaits_a_test; /* So the file cannot finish loading. */
+    bool is_backdrop;   /* Another test than the wanted one is running. */
     progress progress;
     uint64_t finished_in_turn;
     /* The test or hook that is running. */
@@ -78,10 +80,11 @@ static bool has_timed_out(JSContext *ctx) {
     return state->verdict[0];
 }
 
-/* declare(name, mode) */
+/* declare(name, mode, index) */
 static JSValue declare(JSContext *ctx, JSValueConst self, int argc, JSValueConst *argv) {
     gyre_test_harness *owner = state_of(ctx)->owner;
-    if (owner->is_listed) return JS_UNDEFINED;
+    if (owner->is_listed || (size_t)JS_VALUE_GET_INT(argv[2]) != owner->tests.count)
+        return JS_UNDEFINED;
     const char *name = JS_ToCString(ctx, argv[0]);
     GYRE_PUSH(memory, &owner->tests,
               (gyre_test){gyre_copy_text(memory, name, strlen(name)), JS_VALUE_GET_INT(argv[1])});
@@ -91,7 +94,8 @@ static JSValue declare(JSContext *ctx, JSValueConst self, int argc, JSValueConst
 
 static JSValue collected(JSContext *ctx, JSValueConst self, int argc, JSValueConst *argv) {
     static const gyre_work_type type = {"test started", start_test};
-    state_of(ctx)->owner->is_listed = true;
+    state_of(ctx)->owner->may_declare_more =
+        state_of(ctx)->awaits_a_test || gyre_loop_status_of(gyre_js_loop(ctx))->pending > 0;
     state_of(ctx)->progress = RUNNING;
     gyre_loop_post(gyre_js_loop(ctx), GYRE_SOURCE_SCRIPT, (gyre_work){&type, ctx}, NULL);
     return JS_UNDEFINED;
@@ -120,13 +124,55 @@ static JSValue now(JSContext *ctx, JSValueConst self, int argc, JSValueConst *ar
     return JS_NewFloat64(ctx, (double)undelayed_time(ctx) / GYRE_MS);
 }
 
-static JSValue note_concurrent(JSContext *ctx, JSValueConst self, int argc, JSValueConst *argv) {
-    gyre_js_sample(ctx, "a turn to itself, though it is marked to run beside other tests");
+typedef struct {
+    JSContext *ctx;
+    JSValue function;
+} callback;
+
+static void run_callback(void *data) {
+    callback *self = data;
+    JS_FreeValue(self->ctx,
+                 gyre_js_call_reporting(self->ctx, self->function, JS_UNDEFINED, 0, NULL));
+}
+
+static void drop_callback(void *data) {
+    callback *self = data;
+    JS_FreeValue(self->ctx, self->function);
+    js_free(self->ctx, self);
+}
+
+/* nextTurn(callback) */
+static JSValue next_turn(JSContext *ctx, JSValueConst self, int argc, JSValueConst *argv) {
+    static const gyre_work_type type = {"next test started", run_callback, drop_callback};
+    callback *made = js_malloc(ctx, sizeof *made);
+    *made = (callback){ctx, JS_DupValue(ctx, argv[0])};
+    gyre_loop_post(gyre_js_loop(ctx), GYRE_SOURCE_SCRIPT, (gyre_work){&type, made}, NULL);
     return JS_UNDEFINED;
 }
 
-static JSValue has_work(JSContext *ctx, JSValueConst self, int argc, JSValueConst *argv) {
-    return JS_NewBool(ctx, gyre_loop_status_of(gyre_js_loop(ctx))->pending > 0);
+/* setBackdrop(isOn) returns whether that is a change. */
+static JSValue set_backdrop(JSContext *ctx, JSValueConst self, int argc, JSValueConst *argv) {
+    bool was = state_of(ctx)->is_backdrop;
+    state_of(ctx)->is_backdrop = JS_ToBool(ctx, argv[0]);
+    state_of(ctx)->owner->ended_in_another = state_of(ctx)->is_backdrop;
+    gyre_js_sample(ctx, "the other tests of its file, without which it fails");
+    return JS_NewBool(ctx, state_of(ctx)->is_backdrop != was);
+}
+
+static JSValue stop_loading(JSContext *ctx, JSValueConst self, int argc, JSValueConst *argv) {
+    state_of(ctx)->awaits_a_test = true;
+    return JS_UNDEFINED;
+}
+
+static JSValue may_declare_more(JSContext *ctx, JSValueConst self, int argc, JSValueConst *argv) {
+    return JS_NewBool(ctx, state_of(ctx)->owner->may_declare_more);
+}
+
+/* timeoutOr(the framework's default). What the project names may be meant for other tests, so it
+ * only ever lengthens a limit. */
+static JSValue timeout_or(JSContext *ctx, JSValueConst self, int argc, JSValueConst *argv) {
+    double named = state_of(ctx)->owner->project.timeout_ms;
+    return JS_NewFloat64(ctx, GYRE_MAX(named, JS_VALUE_GET_INT(argv[0])));
 }
 
 /* finish(wasSkipped) */
@@ -158,6 +204,10 @@ static JSValue provide(JSContext *ctx, JSValueConst self, int argc, JSValueConst
     return JS_UNDEFINED;
 }
 
+static JSValue environment(JSContext *ctx, JSValueConst self, int argc, JSValueConst *argv) {
+    return gyre_node_environment(ctx);
+}
+
 static JSValue file_mentions(JSContext *ctx, const char *name, const char *word) {
     const gyre_file *file = gyre_files_read_text(state_of(ctx)->owner->files, name);
     return JS_NewBool(ctx, !file->problem && strstr(file->bytes, word));
@@ -165,23 +215,30 @@ static JSValue file_mentions(JSContext *ctx, const char *name, const char *word)
 
 static JSValue make_native(JSContext *ctx) {
     static const JSCFunctionListEntry functions[] = {
-        GYRE_JS_METHOD("declare", 2, declare),
+        GYRE_JS_METHOD("declare", 3, declare),
         GYRE_JS_METHOD("collected", 0, collected),
         GYRE_JS_METHOD("beginStep", 1, begin_step),
         GYRE_JS_METHOD("limitStep", 1, limit_step),
         GYRE_JS_METHOD("finish", 1, finish),
         GYRE_JS_METHOD("fail", 1, fail),
         GYRE_JS_METHOD("now", 0, now),
-        GYRE_JS_METHOD("noteConcurrent", 0, note_concurrent),
-        GYRE_JS_METHOD("hasWork", 0, has_work),
+        GYRE_JS_METHOD("nextTurn", 1, next_turn),
+        GYRE_JS_METHOD("setBackdrop", 1, set_backdrop),
+        GYRE_JS_METHOD("stopLoading", 0, stop_loading),
+        GYRE_JS_METHOD("mayDeclareMore", 0, may_declare_more),
+        GYRE_JS_METHOD("timeoutOr", 1, timeout_or),
         GYRE_JS_METHOD("refuse", 2, refuse),
         GYRE_JS_METHOD("provide", 1, provide),
+        GYRE_JS_METHOD("environment", 0, environment),
+        JS_PROP_STRING_DEF("wholeFile", GYRE_WHOLE_FILE, 0),
+        JS_PROP_STRING_DEF("withFile", GYRE_WITH_FILE, 0),
     };
     const char *entry = gyre_files_entry(state_of(ctx)->owner->files);
     JSValue native = JS_NewObject(ctx);
     JS_SetPropertyFunctionList(ctx, native, functions, GYRE_COUNT(functions));
     JS_SetPropertyStr(ctx, native, "onNode", JS_NewBool(ctx, state_of(ctx)->on_node));
-    JS_SetPropertyStr(ctx, native, "usesMocha", file_mentions(ctx, "package.json", "\"mocha\""));
+    JS_SetPropertyStr(ctx, native, "framework",
+                      JS_NewString(ctx, state_of(ctx)->owner->project.framework));
     JS_SetPropertyStr(ctx, native, "usesExpect", file_mentions(ctx, entry, "expect("));
     return native;
 }
@@ -197,13 +254,15 @@ static gyre_test_stage advance(gyre_harness *harness, JSContext *ctx) {
     gyre_loop *loop = gyre_js_loop(ctx);
     const gyre_loop_status *status = gyre_loop_status_of(loop);
     if (has_timed_out(ctx) || gyre_js_is_halted(ctx)) return GYRE_TEST_OVER;
-    if (state->progress == EVALUATING && status->turns && !gyre_js_module_is_waiting(ctx)) {
+    if (state->progress == EVALUATING && status->turns &&
+        (state->awaits_a_test || !gyre_js_module_is_waiting(ctx))) {
         state->progress = COLLECTING;
         gyre_loop_post(loop, GYRE_SOURCE_SCRIPT, (gyre_work){&type, ctx}, NULL);
     }
     if (state->progress < RUNNING) return GYRE_LOADING;
-    if (state->progress == RUNNING || status->turns < state->finished_in_turn + TURNS_AFTER_THE_END)
-        return GYRE_TESTING;
+    uint64_t grace = state->owner->is_listing ? TURNS_WHILE_LISTING : TURNS_AFTER_THE_END;
+    if (state->progress == RUNNING || status->turns < state->finished_in_turn + grace)
+        return state->is_backdrop ? GYRE_LOADING : GYRE_TESTING;
     gyre_js_sample(ctx, "work that went on after the test");
     return GYRE_TEST_OVER;
 }
@@ -212,6 +271,8 @@ static const char *conclude(gyre_harness *harness, JSContext *ctx) {
     run_state *state = state_of(ctx);
     if (has_timed_out(ctx)) return state->verdict;
     if (state->progress == FINISHED) return NULL;
+    if (state->progress == RUNNING && !state->step[0])
+        return "Hung: the file never declared a test of that name";
     snprintf(state->verdict, sizeof state->verdict, "Hung: %s never finished",
              state->progress == RUNNING ? state->step : "loading the file");
     return state->verdict;
@@ -220,6 +281,7 @@ static const char *conclude(gyre_harness *harness, JSContext *ctx) {
 gyre_test_harness *gyre_test_harness_attach(gyre_program *program, const char *wanted) {
     gyre_test_harness *self = gyre_allocate(memory, sizeof *self);
     *self = (gyre_test_harness){{install, advance, conclude}, program->files, wanted};
+    self->project = gyre_test_project_of(program->files);
     program->harness = &self->harness;
     return self;
 }

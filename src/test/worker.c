@@ -7,6 +7,7 @@
 #include <string.h>
 
 #define FILE_FAILURE_NAME "(loading the file)"
+#define NOT_PROVIDED " is not provided by gyre"
 
 typedef struct {
     const gyre_suite_config *config;
@@ -47,7 +48,7 @@ static const char *kind_of(const char *message) {
                  {"Hung:", "hang"},
                  {"Timed out:", "timeout"},
                  {"Exited", "exit"}};
-    if (strstr(message, " is not provided by gyre")) return "refused";
+    if (strstr(message, NOT_PROVIDED)) return "refused";
     for (size_t i = 0; i < GYRE_COUNT(kinds); i++)
         if (strncmp(message, kinds[i].start, strlen(kinds[i].start)) == 0) return kinds[i].kind;
     return "limit";
@@ -62,10 +63,22 @@ static void add_failure(gyre_test_result *result, gyre_lines errors, const char 
     gyre_text_add(&fields[GYRE_FIELD_REPORT], reports, GYRE_MAX(strlen(reports), 1) - 1);
 }
 
-static void add_notes(gyre_test_result *result, const gyre_transcript *transcript) {
+static void add_note(gyre_test_result *result, const char *note) {
     gyre_text *notes = &result->fields[GYRE_FIELD_NOTES];
-    GYRE_EACH (char *, note, &transcript->notes)
-        gyre_text_format(notes, "%s%s", notes->length ? "\n" : "", *note);
+    gyre_text_format(notes, "%s%s", notes->length ? "\n" : "", note);
+}
+
+/* A global that gyre lacks is undefined, and only a note says why. */
+static void add_notes(gyre_test_result *result, const gyre_transcript *transcript) {
+    gyre_text *fields = result->fields;
+    GYRE_EACH (char *, note, &transcript->notes) {
+        add_note(result, *note);
+        const char *end = strstr(*note, NOT_PROVIDED),
+                   *message = gyre_text_string(&fields[GYRE_FIELD_MESSAGE]);
+        if (!end || !memmem(message, strlen(message), *note, end - *note)) continue;
+        gyre_text_truncate(&fields[GYRE_FIELD_KIND], 0);
+        gyre_text_add_string(&fields[GYRE_FIELD_KIND], "refused");
+    }
 }
 
 static void add_commands(const worker *self, gyre_test_result *result) {
@@ -101,6 +114,7 @@ static void judge(const worker *self, const gyre_search *search, gyre_test_resul
     result->schedules = search->schedules;
     result->seconds = search->seconds;
     add_log(self, &shown->schedule, &fields[GYRE_FIELD_LOG]);
+    if (shown->errors.length) add_failure(result, shown->errors, shown->reports);
     add_notes(result, &search->transcript);
     if (!shown->errors.length) {
         result->status = self->harness->ran_to_end ? GYRE_PASSED : GYRE_SKIPPED;
@@ -108,43 +122,98 @@ static void judge(const worker *self, const gyre_search *search, gyre_test_resul
         gyre_report_add_untried(&fields[GYRE_FIELD_COVERAGE], search);
         return;
     }
-    add_failure(result, shown->errors, shown->reports);
     gyre_schedule_write(&fields[GYRE_FIELD_SCHEDULE], &shown->schedule);
     add_commands(self, result);
     result->is_flaky = shown->schedule.count;
     if (result->is_flaky) gyre_report_add_race(&fields[GYRE_FIELD_RACE], &self->program, shown);
 }
 
-static void explore(worker *self, size_t index) {
-    const gyre_test *test = self->chosen.items[index];
-    if (test->mode != GYRE_TEST_RUNS) return;
-    self->harness->wanted = test->name;
+static void search_test(worker *self, const char *name, gyre_test_result *result) {
+    self->harness->wanted = name;
     self->harness->ran_to_end = false;
     gyre_search_config config = self->config->search;
     config.program = &self->program;
     config.only_failures_matter = true;
     gyre_search search;
     gyre_search_run(&search, &config);
-    gyre_test_result result;
-    gyre_test_result_init(&result);
-    gyre_text_add_string(&result.fields[GYRE_FIELD_NAME], test->name);
-    judge(self, &search, &result);
+    gyre_test_result_init(result);
+    judge(self, &search, result);
     for (gyre_test_field field = GYRE_FIELD_RACE; field <= GYRE_FIELD_COVERAGE; field++)
-        if (result.fields[field].length) /* These two end in a newline. */
-            gyre_text_truncate(&result.fields[field], result.fields[field].length - 1);
+        if (result->fields[field].length) /* These two end in a newline. */
+            gyre_text_truncate(&result->fields[field], result->fields[field].length - 1);
     gyre_search_free(&search);
+}
+
+/* Runs it once, in the usual order. */
+static bool passes(worker *self, const char *name) {
+    gyre_transcript transcript;
+    gyre_replayer replayer;
+    gyre_transcript_init(&transcript);
+    gyre_replayer_init(&replayer, &(gyre_schedule){0});
+    self->harness->wanted = name;
+    gyre_world *world = gyre_world_new(
+        &self->program, &(gyre_world_hooks){&transcript.sink, &replayer.chooser}, GYRE_HEAP_ARENA);
+    gyre_world_run(world);
+    gyre_world_free(world);
+    bool passed = !transcript.errors.length;
+    gyre_transcript_free(&transcript);
+    return passed;
+}
+
+/* A test that fails alone may rely on the tests before it, or an `after` hook on all of them. */
+static void retry_with_file(worker *self, const gyre_test *test, gyre_test_result *result) {
+    gyre_text name = {memory};
+    gyre_text_format(&name, "%s" GYRE_WITH_FILE, test->name);
+    self->harness->ended_in_another = false;
+    if (passes(self, name.bytes)) {
+        gyre_test_result_free(result);
+        search_test(self, name.bytes, result);
+    } else if (self->harness->ended_in_another) {
+        add_note(result, "It ran alone, since another test stops its file. It may need that one.");
+    }
+    if (result->status == GYRE_FAILED && self->harness->project.has_setup_files &&
+        !self->program.node.setup)
+        add_note(result, "The project names set-up files; give gyre one with --setup.");
+    self->harness->wanted = test->name;
+    gyre_text_free(&name);
+}
+
+static void explore(worker *self, size_t index) {
+    const gyre_test *test = self->chosen.items[index];
+    if (test->mode != GYRE_TEST_RUNS) return;
+    gyre_test_result result;
+    search_test(self, test->name, &result);
+    const char *kind = gyre_text_string(&result.fields[GYRE_FIELD_KIND]);
+    if (*kind && !result.is_flaky && strcmp(kind, "refused") != 0 && strcmp(kind, "limit") != 0)
+        retry_with_file(self, test, &result);
+    gyre_text_add_string(&result.fields[GYRE_FIELD_NAME], test->name);
     send(self, GYRE_RECORD_RESULT, index, &result);
 }
 
+static bool matches(const char *text, const char *pattern) {
+    regex_t compiled;
+    regcomp(&compiled, pattern, REG_EXTENDED | REG_NOSUB);
+    bool found = regexec(&compiled, text, 0, NULL, 0) == 0;
+    regfree(&compiled);
+    return found;
+}
+
 static bool uses_node_globals(const char *text) {
-    regex_t use;
-    regcomp(&use,
-            "(^|[^.[:alnum:]_$])(require\\(['\"]|process\\.(env|nextTick|on|once|cwd)|"
-            "setImmediate\\(|global\\.[[:alpha:]]|Buffer\\.from|__dirname)",
-            REG_EXTENDED | REG_NOSUB);
-    bool uses = regexec(&use, text, 0, NULL, 0) == 0;
-    regfree(&use);
-    return uses;
+    return matches(text,
+                   "(^|[^.[:alnum:]_$])(require\\(['\"]|process\\.(env|nextTick|on|once|cwd)|"
+                   "setImmediate\\(|global\\.[[:alpha:]]|Buffer\\.from|__dirname|vi\\.stubEnv)");
+}
+
+static bool uses_browser_globals(const char *text) {
+    return matches(text, "(^|[^.[:alnum:]_$])((document|window|location|history|scheduler|"
+                         "localStorage|sessionStorage)\\.[[:alpha:]]|request(AnimationFrame|"
+                         "IdleCallback)\\(|new (Worker|XMLHttpRequest|MutationObserver)|"
+                         "fetch\\(['\"`][./])");
+}
+
+/* Mocha, Jest and Vitest run on Node, unless the project gives them a browser. */
+static bool is_usually_on_node(const gyre_test_project *project, const char *text) {
+    return project->is_declared && !project->has_dom && !uses_browser_globals(text);
 }
 
 static bool imports_node_module(const char *text) {
@@ -173,7 +242,9 @@ static bool load(worker *self, gyre_test_result *failure) {
     } else if (!loaded && strcmp(gyre_text_string(&transcript.reports), "") != 0 &&
                !strstr(transcript.reports.bytes, failure->fields[GYRE_FIELD_MESSAGE].bytes)) {
         gyre_text *report = &failure->fields[GYRE_FIELD_REPORT];
-        gyre_text_format(report, "\nThat was in the browser. On Node:\n%.*s",
+        gyre_text_format(report, "\nThat was %s:\n%.*s",
+                         self->program.on_node ? "in the browser. On Node"
+                                               : "on Node. In the browser",
                          (int)transcript.reports.length - 1, transcript.reports.bytes);
     }
     gyre_transcript_free(&transcript);
@@ -189,23 +260,44 @@ static void name_jsx(gyre_test_result *failure) {
         gyre_text_add_string(&fields[field], "\nJSX is not provided by gyre: compile it first");
 }
 
-/* What the file imports may need Node where its own text does not show it. */
+/* What the file imports may need the other host where its own text does not show it. */
 static bool load_on_either_host(worker *self, gyre_test_result *failure) {
     gyre_program *program = &self->program;
     bool may_choose = !self->config->host_is_given && !program->on_node && !program->hidden;
     const char *text =
         gyre_files_read_text(program->files, gyre_files_entry(program->files))->bytes;
-    if (may_choose) program->on_node = imports_node_module(text) || uses_node_globals(text);
+    bool needs_node = may_choose && (imports_node_module(text) || uses_node_globals(text));
+    if (may_choose)
+        program->on_node = needs_node || is_usually_on_node(&self->harness->project, text);
     if (load(self, failure)) return true;
-    if (may_choose && !program->on_node) {
-        program->on_node = true;
+    if (may_choose && !needs_node) {
+        program->on_node = !program->on_node;
         if (load(self, failure)) return true;
     }
     name_jsx(failure);
     return false;
 }
 
+/* Work that loading left behind may declare tests, or throw. */
+static void find_late_tests(worker *self) {
+    gyre_test_harness *harness = self->harness;
+    size_t loaded = harness->tests.count;
+    harness->is_listing = true;
+    bool is_sound = passes(self, GYRE_WHOLE_FILE);
+    if (!is_sound) {
+        while (harness->tests.count > loaded)
+            gyre_release(memory, harness->tests.items[--harness->tests.count].name);
+        is_sound = passes(self, GYRE_WHOLE_FILE GYRE_WITH_FILE);
+    }
+    harness->is_listing = false;
+    if (!is_sound || !harness->tests.count)
+        GYRE_PUSH(memory, &harness->tests,
+                  (gyre_test){gyre_copy_text(memory, GYRE_WHOLE_FILE, strlen(GYRE_WHOLE_FILE))});
+}
+
 static void list_tests(worker *self, size_t file) {
+    if (self->harness->may_declare_more) find_late_tests(self);
+    self->harness->is_listed = true;
     const gyre_suite_config *config = self->config;
     static const gyre_test_status statuses[] = {GYRE_NOT_RUN, GYRE_SKIPPED, GYRE_TODO};
     size_t number = file; /* Each file starts one shard on, so that short ones are spread too. */

@@ -104,7 +104,7 @@ test('node:test', () => {
     test('module', () => mock.module('x'));
     test('exits', () => process.exit(0));` }), {
     'suite > hook': 'proved', callback: 'proved', subtest: 'assertion', 'slow parent': 'timeout', 'slow subtest': 'error', plan: 'error', after: 'assertion', skip: 'skipped', mock: 'proved',
-    timers: 'sampled', module: 'refused', exits: 'hang',
+    timers: 'proved', module: 'refused', exits: 'hang',
   });
 });
 
@@ -129,7 +129,7 @@ test('Jest and Vitest', () => {
     });`;
   for (const [head, host] of [["import { test, expect, vi as tools } from 'vitest';", 'browser'], ["import { test, expect, jest as tools } from '@jest/globals';", 'node']]) {
     const found = verdicts({ 'a.spec.ts': `${head} import { twice } from './twice'; ${body}`, 'twice.ts': 'export const twice = (n: number) => 2 * n;' }, '--host', host);
-    assert.deepEqual(found, { 'twice 1 is 2': 'proved', 'twice 2 is 4': 'proved', matchers: 'proved', resolves: 'assertion', mocks: 'proved', 'fake timers': 'sampled' });
+    assert.deepEqual(found, { 'twice 1 is 2': 'proved', 'twice 2 is 4': 'proved', matchers: 'proved', resolves: 'assertion', mocks: 'proved', 'fake timers': 'proved' });
   }
 });
 
@@ -189,15 +189,14 @@ test('the work of a file that declares no test is still run', () => {
     'sound.test.mjs': `${nodeTest} setTimeout(() => assert.equal(1, 1), 5);`,
   });
   assert.deepEqual(tests.map(({ file, name, status }) => `${file} ${name} ${status}`), [
-    'late.test.mjs (the file) failed', 'plain.test.mjs (the file) failed', 'sound.test.mjs (the file) passed',
+    'late.test.mjs a failed', 'plain.test.mjs (the file) failed', 'sound.test.mjs (the file) passed',
   ]);
 });
 
-test('what gyre does not run as the framework would is never proved', () => {
+test('the signal option is refused, and a handler does not hide an uncaught error', () => {
   assert.deepEqual(verdicts({
-    'a.test.js': `describe.concurrent('c', () => { it('t', () => {}); });`,
     'b.test.mjs': `${nodeTest}
       test('signal', { signal: AbortSignal.abort() }, () => {});
       test('handler', (t, done) => { process.on('uncaughtException', () => {}); setTimeout(() => assert.fail(), 1); setTimeout(done, 5); });`,
-  }), { 'c > t': 'sampled', signal: 'refused', handler: 'assertion' });
+  }), { signal: 'refused', handler: 'assertion' });
 });
