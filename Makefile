@@ -81,7 +81,8 @@ fuzz:
 	cmake --build build-fuzz --target fuzz_$(FUZZ)
 	mkdir -p build-fuzz/corpus/$(FUZZ)
 	cd build-fuzz && ./fuzz_$(FUZZ) -max_total_time=$(FUZZ_SECONDS) -max_len=2000 -timeout=20 \
-	  -dict=../tests/fuzz/words.dict corpus/$(FUZZ) ../content/examples ../viewer
+	  -close_fd_mask=2 -dict=../$(firstword $(wildcard tests/fuzz/$(FUZZ).dict) tests/fuzz/words.dict) \
+	  corpus/$(FUZZ) ../content/examples ../viewer
 
 clean:
 	rm -rf build build-sanitize build-fuzz

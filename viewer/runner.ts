@@ -16,7 +16,6 @@ export interface Runner {
 
 async function ask(want: 'run' | 'check', { files, options }: Program): Promise<unknown> {
   const body = JSON.stringify({ want, files, options });
-  if (new Blob([body]).size > 1 << 20) throw new Error('The program is larger than the playground’s limit of 1 MB.');
   const response = await fetch('/run', { method: 'POST', body }).catch(() => {
     throw new Error('The playground’s server does not answer. Is gyre serve still running?');
   });

@@ -2,7 +2,6 @@
 
 #include "base/vector.h"
 
-#include <stdio.h>
 #include <string.h>
 
 static char *extend(gyre_text *text, size_t length) {
@@ -61,13 +60,43 @@ size_t gyre_utf8_length(const char *bytes, size_t length) {
     return size;
 }
 
+static bool is_control(const unsigned char *at, size_t size) {
+    return (*at < ' ' && *at != '\t') || *at == 0x7f ||
+           (size == 2 && *at == 0xc2 && at[1] < 0xa0) ||
+           (size == 3 && *at == 0xef && at[1] == 0xbf && at[2] >= 0xbe);
+}
+
+void gyre_text_add_escaped(gyre_text *text, const char *bytes, size_t length, const char *special,
+                           const char *const *replacements) {
+    for (size_t at = 0, size; at < length; at += GYRE_MAX(size, 1)) {
+        const unsigned char *byte = (const unsigned char *)bytes + at;
+        const char *known = *byte ? strchr(special, *byte) : NULL;
+        size = gyre_utf8_length(bytes + at, length - at);
+        if (known)
+            gyre_text_add_string(text, replacements[known - special]);
+        else if (size && !is_control(byte, size))
+            gyre_text_add(text, bytes + at, size);
+        else
+            for (size_t i = 0; i < GYRE_MAX(size, 1); i++)
+                gyre_text_format(text, "\\x%02x", byte[i]);
+    }
+}
+
+void gyre_put_printable(FILE *file, const char *bytes, size_t length) {
+    gyre_text text = {&gyre_malloc_or_exit};
+    gyre_text_add_escaped(&text, bytes, length, "\n", (const char *[]){"\n"});
+    fputs(gyre_text_string(&text), file);
+    gyre_text_free(&text);
+}
+
 void gyre_text_add_json(gyre_text *text, const char *bytes, size_t length) {
     gyre_text_add(text, "\"", 1);
     size_t plain = 0;
     for (size_t at = 0; at < length;) {
         unsigned char byte = (unsigned char)bytes[at];
         size_t size = gyre_utf8_length(bytes + at, length - at);
-        if (size && byte >= ' ' && byte != '"' && byte != '\\') {
+        bool is_plain = size && !is_control((const unsigned char *)bytes + at, size);
+        if (is_plain && byte >= ' ' && byte != '"' && byte != '\\') {
             at += size;
             continue;
         }
@@ -76,9 +105,12 @@ void gyre_text_add_json(gyre_text *text, const char *bytes, size_t length) {
             gyre_text_add_string(text, "\\ufffd");
         else if (byte == '\n')
             gyre_text_add_string(text, "\\n");
-        else
-            gyre_text_format(text, byte < ' ' ? "\\u%04x" : "\\%c", byte);
-        plain = ++at;
+        else if (byte == '"' || byte == '\\')
+            gyre_text_format(text, "\\%c", byte);
+        else /* YAML, which TAP holds these in, forbids the later controls too. */
+            gyre_text_format(text, "\\u%04x",
+                             (unsigned char)bytes[at + size - 1] + (size == 3 ? 0xff40 : 0));
+        plain = at += GYRE_MAX(size, 1);
     }
     if (length) gyre_text_add(text, bytes + plain, length - plain);
     gyre_text_add(text, "\"", 1);

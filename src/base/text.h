@@ -6,6 +6,7 @@
 #include "base/base.h"
 
 #include <stdarg.h>
+#include <stdio.h>
 
 typedef struct {
     gyre_allocator *allocator;
@@ -20,6 +21,13 @@ void gyre_text_format(gyre_text *text, const char *format, ...) GYRE_PRINTF(2, 3
 void gyre_text_vformat(gyre_text *text, const char *format, va_list arguments);
 /* Adds a quoted JSON string. Bytes that are not UTF-8 become U+FFFD. */
 void gyre_text_add_json(gyre_text *text, const char *bytes, size_t length);
+/* Adds text for a person or for XML. Each byte of `special` becomes its replacement. Other control
+ * characters but the tab, which could steer a terminal, are spelt out, and so is what is not UTF-8.
+ */
+void gyre_text_add_escaped(gyre_text *text, const char *bytes, size_t length, const char *special,
+                           const char *const *replacements);
+/* Writes text so, with its line feeds. */
+void gyre_put_printable(FILE *file, const char *bytes, size_t length);
 void gyre_text_truncate(gyre_text *text, size_t length);
 void gyre_text_free(gyre_text *text); /* Leaves it empty and usable. */
 

@@ -25,7 +25,7 @@ int cli_print_search(const cli_options *options, const gyre_search *search, gyre
     }
     gyre_text report = {&gyre_malloc_or_exit};
     gyre_report_write(&report, search, command);
-    fwrite(report.bytes, 1, report.length, stdout);
+    gyre_put_printable(stdout, report.bytes, report.length);
     gyre_text_free(&report);
     return status_of(search);
 }

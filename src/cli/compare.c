@@ -21,7 +21,7 @@ int cli_compare(const cli_options *options, const gyre_program *program) {
     } else {
         gyre_text report = {&gyre_malloc_or_exit};
         gyre_comparison_write(&report, &comparison);
-        fputs(report.bytes, stdout);
+        gyre_put_printable(stdout, report.bytes, report.length);
         gyre_text_free(&report);
     }
     gyre_portability verdict = comparison.verdict;

@@ -1,4 +1,5 @@
 #include "cli/help.h"
+#include "host/watchdog.h"
 
 #include <errno.h>
 #include <stdio.h>
@@ -52,6 +53,7 @@ static int run_command(const cli_command *chosen, int argc, char **argv) {
     gyre_program program;
     int status = EXIT_USAGE;
     bool parsed = cli_parse(&options, chosen->id, argc, argv);
+    gyre_watchdog_start();
     if (parsed && options.help) {
         cli_print_help(chosen);
         status = 0;

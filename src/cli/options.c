@@ -12,6 +12,7 @@
 typedef enum { FLAG, TEXT, LIST, ACTION, NUMBER, LIMIT, MILLISECONDS, SECONDS, SHARD } value_kind;
 enum { BOTH = COMMAND_RUN | COMMAND_CHECK | COMMAND_VIEW, ONE_RUN = COMMAND_RUN | COMMAND_VIEW };
 enum { ALL = BOTH | COMMAND_TEST, SEARCH = COMMAND_CHECK | COMMAND_TEST };
+enum { LIMITED = ALL | COMMAND_SERVE };
 
 typedef struct {
     const char *name, *value;
@@ -31,7 +32,7 @@ static const option table[] = {
     {"explain", NULL, FLAG, AT(explain), COMMAND_RUN, false, "narrate each step"},
     {"voice", "NAME", TEXT, AT(voice), COMMAND_RUN | COMMAND_EXPLAIN, false, "kitchen, developer or spec (developer)"},
     {"trace", "FILE", TEXT, AT(trace), COMMAND_RUN, false, "write Chrome trace events, for Perfetto"},
-    {"trace-steps", "N", NUMBER, AT(trace_steps), ONE_RUN, false, "fold a trace after this many steps (1000000)"},
+    {"trace-steps", "N", LIMIT, AT(trace_steps), ONE_RUN | COMMAND_SERVE, false, "fold a trace after this many steps"},
     {"output", "FILE", TEXT, AT(output), COMMAND_VIEW, false, "or -o: write one page that works offline"},
     {"port", "N", NUMBER, AT(port), COMMAND_SERVE, false, "on 127.0.0.1; 0 takes a free one (4973)"},
     {"one-request", NULL, FLAG, AT(one_request), COMMAND_SERVE, false, "answer the request on standard input, and exit"},
@@ -66,14 +67,18 @@ static const option table[] = {
     {"time-zone", "ZONE", TEXT, AT(time_zone), ALL, true, "such as Europe/Paris (UTC)"},
     {"random-seed", "N", NUMBER, AT(random_seed), ALL, true, "seeds Math.random and crypto (0)"},
     {"until", "MS", MILLISECONDS, AT(until), ALL, true, "end the run at this time (endless work: 10m)"},
-    {"max-steps", "N", LIMIT, AT(limits.steps), ALL, true, "loop iterations and calls in a task"},
-    {"max-task-seconds", "N", LIMIT, AT(limits.turn_seconds), ALL, true, "processor time for a task"},
-    {"max-microtasks", "N", LIMIT, AT(limits.microtasks), ALL, true, "microtasks in a row"},
-    {"max-tasks", "N", LIMIT, AT(limits.tasks), ALL, true, "tasks in a run"},
-    {"max-pending", "N", LIMIT, AT(limits.pending), ALL, true, "timers and tasks waiting at once"},
-    {"max-heap", "MB", LIMIT, AT(limits.heap_mb), ALL, true, "memory"},
-    {"max-output", "MB", LIMIT, AT(limits.output_mb), ALL, true, "console output"},
+    {"max-steps", "N", LIMIT, AT(limits.steps), LIMITED, true, "loop iterations and calls in a task"},
+    {"max-task-seconds", "N", LIMIT, AT(limits.turn_seconds), LIMITED, true, "processor time for a task"},
+    {"max-microtasks", "N", LIMIT, AT(limits.microtasks), LIMITED, true, "microtasks in a row"},
+    {"max-tasks", "N", LIMIT, AT(limits.tasks), LIMITED, true, "tasks in a run"},
+    {"max-pending", "N", LIMIT, AT(limits.pending), LIMITED, true, "timers and tasks waiting at once"},
+    {"max-heap", "MB", LIMIT, AT(limits.heap_mb), LIMITED, true, "memory"},
+    {"max-stack", "MB", LIMIT, AT(limits.stack_mb), LIMITED, true, "recursion and nesting"},
+    {"max-output", "MB", LIMIT, AT(limits.output_mb), LIMITED, true, "console output"},
     {"max-source", "MB", LIMIT, AT(limits.source_mb), ALL, true, "the size of a file"},
+    {"max-har", "MB", LIMIT, AT(limits.har_mb), ALL, true, "the size of a HAR file"},
+    {"max-fetch-seconds", "N", LIMIT, AT(limits.fetch_seconds), ALL, true, "the wait for a real server"},
+    {"max-request", "MB", LIMIT, AT(request_mb), COMMAND_SERVE, false, "the size of a program that is sent"},
     {"help", NULL, FLAG, AT(help), ~0U, false, "print this"},
 };
 /* clang-format on */
@@ -82,18 +87,37 @@ static const option table[] = {
 #define LONGEST_DURATION 1e15
 enum { MOST_JOBS = 1024 };
 
-static const cli_options defaults = {.budget = 10000 * GYRE_MS,
-                                     .until = -1,
-                                     .voice = "developer",
-                                     .trace_steps = 1000000,
-                                     .port = 4973};
+static cli_options defaults_for(command_set command) {
+    cli_options options = {.bounds = gyre_default_bounds,
+                           .budget = 10000 * GYRE_MS,
+                           .until = -1,
+                           .limits = gyre_default_limits,
+                           .voice = "developer",
+                           .trace_steps = 1000000,
+                           .port = 4973,
+                           .request_mb = 16};
+    if (command == COMMAND_VIEW) options.budget = 2000 * GYRE_MS;
+    if (command == COMMAND_TEST) options.budget = 1000 * GYRE_MS;
+    if (command & (COMMAND_SERVE | COMMAND_SITE)) { /* Someone is waiting at the editor. */
+        options.limits.turn_seconds = 2;
+        options.limits.microtasks = 1000000;
+        options.limits.tasks = 200000;
+        options.limits.heap_mb = 256;
+        options.limits.output_mb = 4;
+        options.trace_steps = 100000;
+    }
+    return options;
+}
 
 bool cli_refuse(const char *format, ...) {
     va_list arguments;
     va_start(arguments, format);
     fflush(stdout);
-    fputs("gyre: ", stderr);
-    vfprintf(stderr, format, arguments);
+    gyre_text message = {&gyre_malloc_or_exit};
+    gyre_text_add_string(&message, "gyre: ");
+    gyre_text_vformat(&message, format, arguments);
+    gyre_put_printable(stderr, message.bytes, message.length);
+    gyre_text_free(&message);
     fputs("\n", stderr);
     va_end(arguments);
     return false;
@@ -113,10 +137,10 @@ bool cli_next_option(command_set command, size_t *at, cli_option_help *out) {
     if (*at == GYRE_COUNT(table)) return false;
     const option *each = &table[(*at)++];
     *out = (cli_option_help){each->name, each->value};
-    const char *limits = (const char *)&gyre_default_limits;
+    cli_options defaults = defaults_for(command);
     if (each->kind == LIMIT)
         snprintf(out->help, sizeof out->help, "%s (%" PRIu64 ")", each->help,
-                 *(const uint64_t *)(limits + (each->offset - AT(limits))));
+                 *(const uint64_t *)((const char *)&defaults + each->offset));
     else
         snprintf(out->help, sizeof out->help, "%s", each->help);
     return true;
@@ -219,15 +243,12 @@ static bool parse_option(cli_options *options, command_set command, char ***at) 
 }
 
 bool cli_parse(cli_options *options, command_set command, int argc, char **argv) {
-    *options = defaults;
+    *options = defaults_for(command);
+    options->argv = argv;
     options->program_name = argv[0];
-    options->bounds = gyre_default_bounds;
-    options->limits = gyre_default_limits;
     cpu_set_t cores;
     bool knows_cores = sched_getaffinity(0, sizeof cores, &cores) == 0;
     options->jobs = knows_cores ? (uint64_t)CPU_COUNT(&cores) : 1;
-    if (command == COMMAND_VIEW) options->budget = 2000 * GYRE_MS;
-    if (command == COMMAND_TEST) options->budget = 1000 * GYRE_MS;
     options->input_options = options->words = (gyre_text){&gyre_malloc_or_exit};
     bool only_files = false;
     for (char **at = argv + 2; at < argv + argc; at++) {
@@ -260,6 +281,8 @@ bool cli_parse(cli_options *options, command_set command, int argc, char **argv)
         return cli_refuse("--voice takes kitchen, developer or spec, not '%s'", voice);
     if (options->trace_steps < 100 || options->trace_steps > 10000000)
         return cli_refuse("--trace-steps takes 100 to 10000000");
+    if (options->limits.stack_mb > GYRE_LARGEST_STACK_MB)
+        return cli_refuse("--max-stack takes 1 to %d", GYRE_LARGEST_STACK_MB);
     if (options->explain && options->json) return cli_refuse("give --explain or --json, not both");
     return options->file || options->help || command & COMMANDS_WITHOUT_PROGRAM ||
            cli_refuse("give a file, or - for standard input; see --help");

@@ -25,6 +25,7 @@ typedef enum {
 typedef GYRE_VECTOR(const char *) cli_list;
 
 typedef struct {
+    char **argv; /* Ends in NULL. */
     const char *program_name, *file;
     const char *host, *root, *clock, *schedule, *date, *time_zone;
     bool hidden, json, strict, no_snapshots, no_pruning, help;
@@ -39,7 +40,7 @@ typedef struct {
     uint64_t jobs, shard, shards; /* Shards count from 1. There are none unless asked for. */
     const char *trace, *voice, *output;
     bool explain, one_request;
-    uint64_t trace_steps, port;
+    uint64_t trace_steps, port, request_mb;
     cli_list shard_files;
     const char *test, *setup, *filter, *reporter;
     cli_list paths;          /* The arguments of `test`. */

@@ -8,8 +8,11 @@
 /* These print the reason and return false if they fail. `parts` is of gyre_picture_config. */
 bool cli_add_picture(gyre_text *out, const cli_options *options, const gyre_program *program,
                      unsigned parts);
-/* The same for a program that is given as data, and is trusted with nothing. */
-bool cli_add_picture_of_data(gyre_text *out, gyre_data *data, JSValueConst program, unsigned parts);
+/* The same for a program that is given as data, and is trusted with nothing. It gets the
+ * limits of `ceiling`. */
+bool cli_add_picture_of_data(gyre_text *out, const cli_options *ceiling, gyre_data *data,
+                             JSValueConst program, unsigned parts);
+bool cli_answer_request(gyre_text *out, const cli_options *ceiling, const gyre_text *request);
 bool cli_write_file(const char *path, const gyre_text *text);
 /* Whether writing to `output`, which may be NULL, leaves the program as it is. */
 bool cli_spares_program(const cli_options *options, const char *output);

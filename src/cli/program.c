@@ -84,8 +84,7 @@ static bool set_clock(const cli_options *options, gyre_program *program) {
 }
 
 static bool open_network(const cli_options *options, gyre_program *program, gyre_text *error) {
-    gyre_network *network = program->network =
-        gyre_network_new(program->files, options->limits.source_mb << 20);
+    gyre_network *network = program->network = gyre_network_new(program->files, &options->limits);
     GYRE_EACH (const char *, each, &options->origins)
         if (!gyre_network_add_origin(network, *each, error)) return false;
     GYRE_EACH (const char *, each, &options->hars)
@@ -132,7 +131,7 @@ bool cli_open_program(const cli_options *options, gyre_program *program) {
     gyre_text error = {&gyre_malloc_or_exit};
     program->files = options->files ? options->files
                                     : gyre_files_open(options->file, options->root,
-                                                      options->limits.source_mb << 20, &error);
+                                                      GYRE_SOURCE_LIMIT(options->limits), &error);
     const char *setup = NULL;
     bool ok = program->files && open_network(options, program, &error) &&
               find_setup(options, program, &setup, &error);

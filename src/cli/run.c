@@ -24,7 +24,9 @@ static void print(gyre_sink *sink, gyre_stream stream, const char *text, size_t 
 
 static void fail(gyre_sink *sink, const char *summary, const char *report) {
     ((terminal *)sink)->failed = true;
-    print(sink, GYRE_STDERR, report, strlen(report));
+    fflush(stdout);
+    gyre_put_printable(stderr, report, strlen(report));
+    fputs("\n", stderr);
 }
 
 static void sample(gyre_sink *sink, const char *what) {}
@@ -82,7 +84,8 @@ static int run_once(const cli_options *options, const gyre_program *program,
     }
     if (options->json) gyre_json_write_run(stdout, &transcript);
     fflush(stdout);
-    if (options->explain) fputs(gyre_text_string(&transcript.reports), stderr);
+    if (options->explain)
+        gyre_put_printable(stderr, transcript.reports.bytes, transcript.reports.length);
     gyre_world_free(world);
     bool failed = output.failed || transcript.errors.length;
     gyre_transcript_free(&transcript);

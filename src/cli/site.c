@@ -9,7 +9,7 @@
 
 static gyre_allocator *const memory = &gyre_malloc_or_exit;
 
-static bool add_pictures(gyre_text *json) {
+static bool add_pictures(gyre_text *json, const cli_options *options) {
     gyre_data content;
     gyre_data_parse(&content, gyre_content, strlen(gyre_content));
     JSValueConst entries = gyre_data_get(&content, content.root, "glossary");
@@ -17,8 +17,8 @@ static bool add_pictures(gyre_text *json) {
     for (uint32_t i = 0; done && i < gyre_data_count(&content, entries); i++) {
         JSValueConst entry = gyre_data_at(&content, entries, i);
         gyre_text_format(json, "%s\"%s\":", i ? ",\n" : "", gyre_data_text(&content, entry, "id"));
-        done = cli_add_picture_of_data(json, &content, gyre_data_get(&content, entry, "example"),
-                                       GYRE_PICTURE_WHOLE);
+        done = cli_add_picture_of_data(
+            json, options, &content, gyre_data_get(&content, entry, "example"), GYRE_PICTURE_WHOLE);
     }
     gyre_data_free(&content);
     return done;
@@ -50,7 +50,7 @@ int cli_site(const cli_options *options, const gyre_program *program) {
     gyre_text json = {memory}, page = {memory}, path = {memory};
     gyre_text_format(&path, "%s/index.html", options->file);
     gyre_text_add_string(&json, "{\"version\":1,\"mode\":\"site\",\"pictures\":{");
-    bool done = make_folder(&path) && may_replace(path.bytes) && add_pictures(&json);
+    bool done = make_folder(&path) && may_replace(path.bytes) && add_pictures(&json, options);
     gyre_text_add_string(&json, "}}");
     gyre_page_write(&page, &json, false);
     done = done && cli_write_file(path.bytes, &page);

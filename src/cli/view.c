@@ -1,6 +1,7 @@
 /* gyre view */
 #include "cli/order.h"
 #include "cli/picture.h"
+#include "host/output.h"
 #include "view/picture.h"
 
 #include <errno.h>
@@ -24,9 +25,9 @@ bool cli_add_picture(gyre_text *out, const cli_options *options, const gyre_prog
 }
 
 bool cli_write_file(const char *path, const gyre_text *text) {
-    FILE *file = strcmp(path, "-") == 0 ? stdout : fopen(path, "w");
-    bool written = file && fwrite(text->bytes, 1, text->length, file) == text->length;
-    if (file && file != stdout && fclose(file)) written = false;
+    bool written = strcmp(path, "-") == 0
+                       ? fwrite(text->bytes, 1, text->length, stdout) == text->length
+                       : gyre_write_whole(path, text);
     return written || cli_refuse("%s cannot be written: %s", path, strerror(errno));
 }
 
@@ -44,6 +45,7 @@ static bool open_in_browser(const gyre_text *page) {
     int file = mkstemps(path.bytes, sizeof ".html" - 1);
     bool written = file >= 0 ? !close(file) && cli_write_file(path.bytes, page)
                              : cli_refuse("%s cannot be made: %s", path.bytes, strerror(errno));
+    if (!written && file >= 0) unlink(path.bytes);
     char *argv[] = {(char *)(browser && *browser ? browser : "xdg-open"), path.bytes, NULL};
     pid_t child;
     if (written) printf("%s\n", path.bytes);

@@ -118,7 +118,7 @@ static JSValue get(JSContext *ctx, JSValueConst self, int which) {
     case URL: return gyre_text_value(ctx, &document->url);
     case COMPAT_MODE:
         return JS_NewString(ctx, document->mode == GYRE_QUIRKS ? "BackCompat" : "CSS1Compat");
-    case CHARSET: return JS_NewString(ctx, "UTF-8");
+    case CHARSET: return JS_NewString(ctx, page && page->encoding ? page->encoding : "UTF-8");
     case CONTENT_TYPE: return JS_NewString(ctx, document->content_type);
     case DOCTYPE:
         while (node && node->type != GYRE_DOCTYPE) node = node->next;

@@ -3,6 +3,7 @@
 #include "dom/elements.h"
 #include "dom/layout.h"
 #include "web/agents.h"
+#include "web/charset.h"
 #include "web/missing.h"
 #include "web/resource.h"
 #include "web/timers.h"
@@ -15,6 +16,7 @@ typedef struct {
     gyre_page *delayed; /* The page whose load event waits for this frame. */
     gyre_task *navigation;
     gyre_text url, html; /* Of that navigation. */
+    const char *encoding;
 } frame;
 
 gyre_page *gyre_frame_page(const gyre_node *element) {
@@ -132,6 +134,7 @@ static void commit(gyre_page *parent, gyre_node *element) {
     if (!page->is_initial || page->is_leaving_origin || page->frames.first)
         page = open_page(self, parent, origin.bytes, self->url.bytes);
     gyre_page_new_document(page, self->url.bytes);
+    page->encoding = self->encoding;
     gyre_text_assign(&page->source, gyre_text_string(&self->html), self->html.length);
     gyre_text_free(&self->html);
     gyre_page_changed(parent);
@@ -152,6 +155,7 @@ static void start_navigation(frame *self, const char *url, const char *html) {
     self->url.allocator = self->html.allocator = gyre_js_allocator(ctx);
     gyre_text_assign(&self->url, url, strlen(url));
     gyre_text_assign(&self->html, html, strlen(html));
+    self->encoding = NULL;
     if (strncmp(url, "about:", 6) != 0) {
         gyre_resource resource = gyre_web_load(ctx, &(gyre_request){url});
         latency = resource.latency;
@@ -163,7 +167,10 @@ static void start_navigation(frame *self, const char *url, const char *html) {
                 gyre_web_note_missing(ctx, "A frame of XML or an image",
                                       "it is read as text or HTML");
             if (type && !strstr(type, "html")) gyre_text_add_string(&self->html, "<plaintext>");
-            gyre_web_add_source(ctx, &self->html, &resource);
+            self->encoding = gyre_encoding_of_type(type);
+            if (!self->encoding) self->encoding = gyre_encoding_of_page(resource.bytes);
+            if (!self->encoding) self->encoding = parent->encoding;
+            gyre_web_add_source(ctx, &self->html, &resource, self->encoding);
             if (resource.redirected)
                 gyre_text_assign(&self->url, resource.url, strlen(resource.url));
         }

@@ -4,6 +4,7 @@
 #include "dom/page.h"
 
 #include "dom/elements.h"
+#include "web/charset.h"
 #include "web/resource.h"
 
 static void free_page(JSContext *ctx, void *state) {
@@ -270,6 +271,7 @@ void gyre_dom_open(JSContext *ctx, gyre_page_host *host, const char *url) {
 void gyre_dom_parse(JSContext *ctx, const char *html, size_t length) {
     gyre_page *page = gyre_page_of(ctx);
     gyre_page_new_document(page, gyre_page_url(page));
+    page->encoding = gyre_encoding_of_page(html);
     gyre_parse_page(page, html, length);
 }
 

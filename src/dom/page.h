@@ -35,6 +35,7 @@ struct gyre_page {
     size_t blocking_sheets; /* HTML, #script-blocking-style-sheet-set */
     gyre_queue *parser_queue;
     gyre_text source, source_name; /* The document's text, while scripts may come from it. */
+    const char *encoding;          /* As the document declared it, or NULL. */
     size_t source_cursor;
     gyre_node *unprepared_script, *blocking_script; /* Counted. */
     gyre_node *current_script;

@@ -1,6 +1,7 @@
 /* HTML, #the-script-element */
 #include "dom/elements.h"
 #include "dom/page.h"
+#include "web/charset.h"
 #include "web/missing.h"
 #include "web/resource.h"
 
@@ -160,6 +161,12 @@ static const char *source_of(const gyre_node *element) {
     return href || !old ? href : gyre_text_string(&old->value);
 }
 
+static const char *encoding_of(const gyre_page *page, script *self, const gyre_resource *resource) {
+    const char *found = gyre_encoding_of_type(gyre_headers_get(resource->headers, "content-type"));
+    if (!found) found = gyre_encoding_of_label(gyre_attribute_value(&self->node, "charset"));
+    return found ? found : page->encoding;
+}
+
 /* Returns how long it usually takes. */
 static gyre_time fetch(gyre_page *page, script *self, const char *url) {
     if (self->type == MODULE) { /* Importing it finds it in the module map, if it has run before. */
@@ -174,7 +181,7 @@ static gyre_time fetch(gyre_page *page, script *self, const char *url) {
     if (self->failed)
         gyre_note_failed_load(page->ctx, url, resource.error, resource.status);
     else
-        gyre_web_add_source(page->ctx, &self->code, &resource);
+        gyre_web_add_source(page->ctx, &self->code, &resource, encoding_of(page, self, &resource));
     gyre_web_add_script_name(&self->name, url);
     return resource.latency;
 }

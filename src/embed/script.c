@@ -212,7 +212,7 @@ static void make_world(void *context) {
     }
     program->files = gyre_files_new(ENTRY);
     gyre_files_add(program->files, ENTRY, "", 0);
-    program->network = gyre_network_new(program->files, program->limits.source_mb << 20);
+    program->network = gyre_network_new(program->files, &program->limits);
     program->node.disk = gyre_disk_new(program->files);
     self->world = gyre_world_try_new(program, &(gyre_world_hooks){&self->sink}, GYRE_USUAL_HEAP);
 }

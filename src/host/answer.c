@@ -15,17 +15,13 @@ gyre_answer *gyre_answer_new(const char *method, const char *url) {
     return answer;
 }
 
-void gyre_answer_clear_headers(gyre_answer *answer) {
+void gyre_answer_free(gyre_answer *answer) {
+    if (!answer) return;
     GYRE_EACH (gyre_header, header, &answer->headers) {
         gyre_release(memory, (char *)header->name);
         gyre_release(memory, (char *)header->value);
     }
     GYRE_VECTOR_FREE(memory, &answer->headers);
-}
-
-void gyre_answer_free(gyre_answer *answer) {
-    if (!answer) return;
-    gyre_answer_clear_headers(answer);
     gyre_text_free(&answer->url);
     gyre_text_free(&answer->method);
     gyre_text_free(&answer->status_text);

@@ -4,6 +4,7 @@
 
 #include "base/vector.h"
 #include "host/files.h"
+#include "js/limits.h"
 #include "web/resource.h"
 
 typedef struct {
@@ -19,11 +20,11 @@ void gyre_answer_free(gyre_answer *answer); /* Accepts NULL. */
 void gyre_answer_add_header(gyre_answer *answer, const char *name, const char *value);
 /* Takes "Name: value" with any line ending, and passes over any other line. */
 void gyre_answer_add_header_line(gyre_answer *answer, const char *line, size_t length);
-void gyre_answer_clear_headers(gyre_answer *answer);
 void gyre_answer_finish(gyre_answer *answer); /* Points `resource` at the parts. */
 
 void gyre_answer_from_folder(gyre_answer *answer, gyre_files *folder);
-void gyre_answer_from_server(gyre_answer *answer, const gyre_request *request, size_t size_limit);
+void gyre_answer_from_server(gyre_answer *answer, const gyre_request *request,
+                             const gyre_limits *limits);
 
 typedef struct {
     gyre_answer *answer;
@@ -31,8 +32,7 @@ typedef struct {
 } gyre_recording;
 typedef GYRE_VECTOR(gyre_recording) gyre_recordings;
 
-#define GYRE_LARGEST_HAR ((size_t)512 << 20)
 /* Appends the entries of a HAR file. False with a message in `error`. */
-bool gyre_read_har(const char *path, gyre_recordings *recordings, gyre_text *error);
+bool gyre_read_har(const char *path, size_t most_mb, gyre_recordings *recordings, gyre_text *error);
 
 #endif

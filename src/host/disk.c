@@ -30,7 +30,7 @@ static void add_entry(const gyre_disk *disk, listing *entries, const char *folde
     size_t root_length = strlen(disk->root);
     struct stat status;
     if (real && strncmp(real, disk->root, root_length) == 0 && stat(real, &status) == 0 &&
-        (S_ISREG(status.st_mode) || S_ISDIR(status.st_mode)))
+        (found->d_type == DT_REG || gyre_path_is_stored(real)))
         GYRE_PUSH(memory, entries,
                   (gyre_disk_entry){
                       gyre_copy_text(memory, found->d_name, strlen(found->d_name)),

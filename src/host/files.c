@@ -2,29 +2,38 @@
 
 #include "base/map.h"
 #include "base/vector.h"
+#include "web/charset.h"
 
 #include <errno.h>
 #include <fcntl.h>
 #include <limits.h>
+#include <linux/magic.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/stat.h>
+#include <sys/statfs.h>
 #include <unistd.h>
 
 typedef struct {
     gyre_file raw, text;
-    gyre_text bytes, problem, with_line_feeds;
+    gyre_text bytes, problem, decoded;
 } cached_file;
 
 struct gyre_files {
     gyre_text root; /* A real path that ends in a slash. */
     char *entry;
-    size_t size_limit;
-    gyre_map cache;
+    gyre_size_limit limit;
+    gyre_map cache; /* All the names of one file share it. */
+    gyre_map refusals;
+    GYRE_VECTOR(cached_file *) owned;
     GYRE_VECTOR(char *) added;
 };
 
 static gyre_allocator *const memory = &gyre_malloc_or_exit;
+
+static const gyre_file absent = {"does not exist"},
+                       forbidden = {"cannot be read: Permission denied"},
+                       outside = {"is outside the root folder; choose another with --root"};
 
 static uint64_t key_of(const char *name) {
     return gyre_hash(0, name, strlen(name));
@@ -32,8 +41,9 @@ static uint64_t key_of(const char *name) {
 
 static cached_file *new_file(gyre_files *files, const char *name) {
     cached_file *file = gyre_allocate(memory, sizeof *file);
-    file->bytes = file->problem = file->with_line_feeds = (gyre_text){memory};
+    file->bytes = file->problem = file->decoded = (gyre_text){memory};
     gyre_map_set(memory, &files->cache, key_of(name), file);
+    GYRE_PUSH(memory, &files->owned, file);
     return file;
 }
 
@@ -50,21 +60,24 @@ static void fail_with_errno(cached_file *file) {
 
 static void read_all(const gyre_files *files, cached_file *file, int descriptor) {
     char chunk[1 << 16];
+    size_t most = files->limit.mb << 20;
+    struct stat status;
     ssize_t got = 0;
-    while (file->bytes.length <= files->size_limit &&
-           (got = read(descriptor, chunk, sizeof chunk)) > 0)
+    bool is_too_large = !fstat(descriptor, &status) && (size_t)status.st_size > most;
+    while (!is_too_large && (got = read(descriptor, chunk, sizeof chunk)) > 0) {
         gyre_text_add(&file->bytes, chunk, (size_t)got);
-    if (got > 0)
-        gyre_text_format(&file->problem, "is larger than %zu MB; raise the limit with --max-source",
-                         files->size_limit >> 20);
-    file->raw =
-        (gyre_file){file->problem.bytes, gyre_text_string(&file->bytes), file->bytes.length};
-    file->raw.is_too_large = got > 0;
+        is_too_large = file->bytes.length > most;
+    }
+    if (is_too_large)
+        gyre_text_format(&file->problem, "is larger than %zu MB; raise the limit with %s",
+                         files->limit.mb, files->limit.option);
+    file->raw = (gyre_file){file->problem.bytes, gyre_text_string(&file->bytes), file->bytes.length,
+                            .is_too_large = is_too_large};
     if (got < 0) fail_with_errno(file);
 }
 
-static void read_path(const gyre_files *files, cached_file *file, const char *path, int flags) {
-    int descriptor = open(path, O_RDONLY | O_CLOEXEC | flags);
+static void read_path(const gyre_files *files, cached_file *file, const char *path) {
+    int descriptor = open(path, O_RDONLY | O_CLOEXEC);
     if (descriptor < 0) {
         fail_with_errno(file);
         return;
@@ -79,58 +92,84 @@ static bool is_under_root(const gyre_files *files, const char *real_path) {
            (real_path[length] == '/' || !real_path[length]);
 }
 
-static cached_file *find_file(gyre_files *files, const char *name) {
+bool gyre_path_is_stored(const char *path) {
+    struct stat status;
+    struct statfs system;
+    return !stat(path, &status) && (S_ISREG(status.st_mode) || S_ISDIR(status.st_mode)) &&
+           (statfs(path, &system) ||
+            (system.f_type != PROC_SUPER_MAGIC && system.f_type != SYSFS_MAGIC));
+}
+
+/* Goes a step at a time and stops at the first that leaves the root, so that the answer tells
+ * nothing of what exists outside. Returns NULL with the real path in `real`, or else the answer. */
+static const gyre_file *locate(const gyre_files *files, const char *name, char real[PATH_MAX]) {
+    if (!files->root.bytes || strlen(name) >= PATH_MAX) return &absent;
+    gyre_text path = {memory};
+    gyre_text_add_string(&path, files->root.bytes);
+    const gyre_file *refusal = NULL;
+    do {
+        size_t length = strcspn(name, "/");
+        length += strspn(name + length, "/");
+        gyre_text_add(&path, name, length);
+        name += length;
+        refusal = !realpath(path.bytes, real)  ? &absent
+                  : is_under_root(files, real) ? NULL
+                                               : &outside;
+        if (refusal == &absent && errno == EACCES) refusal = &forbidden;
+    } while (!refusal && *name);
+    gyre_text_free(&path);
+    return refusal || gyre_path_is_stored(real) ? refusal : &absent;
+}
+
+/* NULL with `*refusal` set. */
+static cached_file *find_file(gyre_files *files, const char *name, const gyre_file **refusal) {
     cached_file *file = gyre_map_get(&files->cache, key_of(name));
     if (file) return file;
-    file = new_file(files, name);
-    if (!files->root.bytes) {
-        file->raw.problem = "does not exist";
-        return file;
-    }
-    gyre_text path = {memory};
-    gyre_text_format(&path, "%s%s", files->root.bytes, name);
     char real[PATH_MAX];
-    if (!realpath(path.bytes, real))
-        fail_with_errno(file);
-    else if (is_under_root(files, real))
-        read_path(files, file, real, O_NONBLOCK);
-    else
-        file->raw.problem = "is outside the root folder; choose another with --root";
-    gyre_text_free(&path);
+    if (!(*refusal = gyre_map_get(&files->refusals, key_of(name))))
+        *refusal = locate(files, name, real);
+    if (*refusal) {
+        gyre_map_set(memory, &files->refusals, key_of(name), (void *)*refusal);
+        return NULL;
+    }
+    const char *real_name = real + GYRE_MIN(files->root.length, strlen(real));
+    if (!(file = gyre_map_get(&files->cache, key_of(real_name))))
+        read_path(files, file = new_file(files, real_name), real);
+    gyre_map_set(memory, &files->cache, key_of(name), file);
     return file;
 }
 
 const gyre_file *gyre_files_read(gyre_files *files, const char *name) {
-    return &find_file(files, name)->raw;
+    const gyre_file *refusal = NULL;
+    const cached_file *file = find_file(files, name, &refusal);
+    return file ? &file->raw : refusal;
 }
 
-static void decode(cached_file *file) {
-    gyre_file text = file->raw;
-    if (text.length >= 3 && memcmp(text.bytes, "\xef\xbb\xbf", 3) == 0)
-        text = (gyre_file){NULL, text.bytes + 3, text.length - 3};
-    size_t line = 1;
-    for (size_t at = 0, size; at < text.length; at += size) {
-        if (!(size = gyre_utf8_length(text.bytes + at, text.length - at))) {
-            gyre_text_format(&file->problem, "is not UTF-8 text (see line %zu); save it as UTF-8",
-                             line);
-            text.problem = file->problem.bytes;
-            break;
-        }
-        if (text.bytes[at] == '\r' && text.bytes[at + 1] != '\n') {
-            if (!file->with_line_feeds.bytes)
-                gyre_text_add(&file->with_line_feeds, text.bytes, text.length);
-            text.bytes = file->with_line_feeds.bytes;
-            file->with_line_feeds.bytes[at] = '\n';
-        }
-        line += text.bytes[at] == '\n';
-    }
-    file->text = text;
+/* No script starts with "<", which is how a page is known on standard input. */
+bool gyre_is_page(const char *name, const char *text) {
+    const char *extension = strrchr(name, '.');
+    return extension && !strchr(extension, '/')
+               ? !strcasecmp(extension, ".html") || !strcasecmp(extension, ".htm")
+               : text[strspn(text, " \t\r\n")] == '<';
+}
+
+static void decode(cached_file *file, const char *name) {
+    const gyre_file *raw = &file->raw;
+    gyre_text *text = &file->decoded;
+    gyre_add_file_text(text, raw->bytes, raw->length,
+                       gyre_is_page(name, raw->bytes) ? gyre_encoding_of_page(raw->bytes) : NULL,
+                       &file->problem);
+    file->text = (gyre_file){file->problem.bytes, text->bytes, text->length};
+    if (text->length != raw->length || memcmp(text->bytes, raw->bytes, raw->length) != 0) return;
+    file->text.bytes = raw->bytes;
+    gyre_text_free(text);
 }
 
 const gyre_file *gyre_files_read_text(gyre_files *files, const char *name) {
-    cached_file *file = find_file(files, name);
-    if (file->raw.problem) return &file->raw;
-    if (!file->text.bytes) decode(file);
+    const gyre_file *refusal = NULL;
+    cached_file *file = find_file(files, name, &refusal);
+    if (!file || file->raw.problem) return file ? &file->raw : refusal;
+    if (!file->text.bytes) decode(file, name);
     return &file->text;
 }
 
@@ -168,13 +207,13 @@ static void open_entry(gyre_files *files, const char *path) {
     if (from_stdin)
         read_all(files, file, STDIN_FILENO);
     else
-        read_path(files, file, path, 0);
+        read_path(files, file, path);
 }
 
-gyre_files *gyre_files_open(const char *path, const char *root, size_t size_limit,
+gyre_files *gyre_files_open(const char *path, const char *root, gyre_size_limit limit,
                             gyre_text *error) {
     gyre_files *files = gyre_allocate(memory, sizeof *files);
-    *files = (gyre_files){.root = {memory}, .size_limit = size_limit};
+    *files = (gyre_files){.root = {memory}, .limit = limit};
     if (root && !set_root(files, root)) {
         gyre_text_format(error, "the root %s is not a folder", root);
     } else {
@@ -187,9 +226,9 @@ gyre_files *gyre_files_open(const char *path, const char *root, size_t size_limi
     return NULL;
 }
 
-gyre_files *gyre_files_open_folder(const char *root, size_t size_limit) {
+gyre_files *gyre_files_open_folder(const char *root, gyre_size_limit limit) {
     gyre_files *files = gyre_allocate(memory, sizeof *files);
-    *files = (gyre_files){.root = {memory}, .size_limit = size_limit};
+    *files = (gyre_files){.root = {memory}, .limit = limit};
     if (set_root(files, root)) return files;
     gyre_files_free(files);
     return NULL;
@@ -223,14 +262,14 @@ const char *gyre_files_entry(const gyre_files *files) {
 
 void gyre_files_free(gyre_files *files) {
     if (!files) return;
-    for (size_t i = 0; i < files->cache.capacity; i++) {
-        cached_file *file = files->cache.slots[i].value;
-        if (!file) continue;
-        gyre_text_free(&file->bytes);
-        gyre_text_free(&file->problem);
-        gyre_text_free(&file->with_line_feeds);
-        gyre_release(memory, file);
+    GYRE_EACH (cached_file *, file, &files->owned) {
+        gyre_text_free(&(*file)->bytes);
+        gyre_text_free(&(*file)->problem);
+        gyre_text_free(&(*file)->decoded);
+        gyre_release(memory, *file);
     }
+    GYRE_VECTOR_FREE(memory, &files->owned);
+    gyre_map_free(memory, &files->refusals);
     GYRE_EACH (char *, name, &files->added) gyre_release(memory, *name);
     GYRE_VECTOR_FREE(memory, &files->added);
     gyre_map_free(memory, &files->cache);

@@ -14,12 +14,18 @@ typedef struct {
     bool is_folder, is_too_large;
 } gyre_file;
 
+typedef struct {
+    size_t mb;
+    const char *option; /* That raises it. */
+} gyre_size_limit;
+#define GYRE_SOURCE_LIMIT(limits) ((gyre_size_limit){(limits).source_mb, "--max-source"})
+
 /* Opens the program at `path`, or standard input for "-". A NULL `root` stands for the nearest
  * folder with a package.json, or else the program's own. NULL with a message in `error`. */
-gyre_files *gyre_files_open(const char *path, const char *root, size_t size_limit,
+gyre_files *gyre_files_open(const char *path, const char *root, gyre_size_limit limit,
                             gyre_text *error);
 /* A further root, with no program in it. NULL if it is not a folder. */
-gyre_files *gyre_files_open_folder(const char *root, size_t size_limit);
+gyre_files *gyre_files_open_folder(const char *root, gyre_size_limit limit);
 /* A program that is nothing but what gyre_files_add gives it: no name leads to the disk. */
 gyre_files *gyre_files_new(const char *entry);
 #define GYRE_MEMORY_ROOT "/playground" /* Where such a program is told that it is. */
@@ -32,7 +38,12 @@ void gyre_files_free(gyre_files *files); /* Accepts NULL. */
 const char *gyre_files_root(const gyre_files *files); /* Absolute, and ends in a slash. */
 const char *gyre_files_entry(const gyre_files *files);
 const gyre_file *gyre_files_read(gyre_files *files, const char *name);
-/* The same as UTF-8 text, without a byte order mark, and with a line feed in each line ending. */
+/* The same as text, from gyre_add_file_text. */
 const gyre_file *gyre_files_read_text(gyre_files *files, const char *name);
+
+bool gyre_is_page(const char *name, const char *text);
+/* Whether it is a file or a folder that a program may see: no device, no pipe, and none of the
+ * kernel's, where the environment can be read. */
+bool gyre_path_is_stored(const char *path);
 
 #endif

@@ -123,8 +123,9 @@ static void read_log(JSContext *ctx, JSValueConst archive, const char *path,
     JS_FreeValue(ctx, entries);
 }
 
-bool gyre_read_har(const char *path, gyre_recordings *recordings, gyre_text *error) {
-    gyre_files *files = gyre_files_open(path, NULL, GYRE_LARGEST_HAR, error);
+bool gyre_read_har(const char *path, size_t most_mb, gyre_recordings *recordings,
+                   gyre_text *error) {
+    gyre_files *files = gyre_files_open(path, NULL, (gyre_size_limit){most_mb, "--max-har"}, error);
     if (!files) return false;
     const gyre_file *file = gyre_files_read_text(files, gyre_files_entry(files));
     JSRuntime *runtime = JS_NewRuntime();

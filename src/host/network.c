@@ -20,7 +20,8 @@ typedef struct {
 
 typedef struct {
     gyre_network network;
-    size_t size_limit;
+    gyre_limits limits;
+    size_t kept;                        /* Roughly the bytes of all answers that were made. */
     GYRE_VECTOR(served_folder) folders; /* The first is the root, and is borrowed. */
     GYRE_VECTOR(site) allowed;
     gyre_recordings recordings;
@@ -31,6 +32,8 @@ typedef struct {
 } servers;
 
 static gyre_allocator *const memory = &gyre_malloc_or_exit;
+
+enum { BYTES_PER_ANSWER = 1024 };
 
 /* Returns what follows the site, or NULL if there is none. */
 static const char *parse_site(const char *text, site *out) {
@@ -113,13 +116,14 @@ static gyre_answer *make_answer(servers *self, const gyre_request *request) {
     else if (folder)
         gyre_answer_from_folder(answer, folder);
     else if (is_allowed(self, &target))
-        gyre_answer_from_server(answer, request, self->size_limit);
+        gyre_answer_from_server(answer, request, &self->limits);
     else
         gyre_text_format(&answer->error,
                          "gyre has no answer for it. Replay one with --har FILE, or reach the "
                          "server with --allow-net %s",
                          target.host);
     gyre_answer_finish(answer);
+    self->kept += BYTES_PER_ANSWER + answer->url.capacity + answer->body.capacity;
     return answer;
 }
 
@@ -135,21 +139,23 @@ static const gyre_resource *send(gyre_network *network, const gyre_request *requ
         key =
             gyre_mix(key, key_of(request->headers.items[i].name, request->headers.items[i].value));
     gyre_answer *answer = gyre_map_get(&self->answers, key);
-    if (answer && answer->resource.sampled && self->asks_each_time) {
-        GYRE_PUSH(memory, &self->replaced, answer);
-        answer = NULL;
+    if (!answer || (answer->resource.sampled && self->asks_each_time)) {
+        static const gyre_resource too_many = {
+            "the responses so far fill all the memory allowed; raise the limit with --max-heap", "",
+            .sampled = true};
+        if (self->kept >> 20 >= self->limits.heap_mb) return &too_many;
+        if (answer) GYRE_PUSH(memory, &self->replaced, answer);
+        gyre_map_set(memory, &self->answers, key, answer = make_answer(self, request));
     }
-    if (!answer) answer = make_answer(self, request);
-    gyre_map_set(memory, &self->answers, key, answer);
     size_t root = strlen(GYRE_ORIGIN);
     if (answer->resource.status == 404 && strncmp(request->url, GYRE_ORIGIN "/", root + 1) == 0)
         recorded = replay(self, request, request->url + root, repeat);
     return recorded ? recorded : &answer->resource;
 }
 
-gyre_network *gyre_network_new(gyre_files *root, size_t size_limit) {
+gyre_network *gyre_network_new(gyre_files *root, const gyre_limits *limits) {
     servers *self = gyre_allocate(memory, sizeof *self);
-    *self = (servers){{send}, size_limit};
+    *self = (servers){{send}, *limits};
     served_folder own = {.folder = root};
     parse_site(GYRE_ORIGIN, &own.name);
     GYRE_PUSH(memory, &self->folders, own);
@@ -171,7 +177,7 @@ bool gyre_network_add_origin(gyre_network *network, const char *name_and_folder,
     else if (matches(&added.name, &self->folders.items[0].name, false))
         gyre_text_format(error, "%s is the page's own origin; choose its folder with --root",
                          GYRE_ORIGIN);
-    else if (!(added.folder = gyre_files_open_folder(rest + 1, self->size_limit)))
+    else if (!(added.folder = gyre_files_open_folder(rest + 1, GYRE_SOURCE_LIMIT(self->limits))))
         gyre_text_format(error, "--origin: %s is not a folder", rest + 1);
     else
         GYRE_PUSH(memory, &self->folders, added);
@@ -200,7 +206,7 @@ static void index_recording(servers *self, const gyre_recording *each, const cha
 bool gyre_network_add_har(gyre_network *network, const char *path, gyre_text *error) {
     servers *self = (servers *)network;
     size_t next = self->recordings.count;
-    if (!gyre_read_har(path, &self->recordings, error)) return false;
+    if (!gyre_read_har(path, self->limits.har_mb, &self->recordings, error)) return false;
     site page = {0}, own;
     for (; next < self->recordings.count; next++) {
         const gyre_recording *each = &self->recordings.items[next];

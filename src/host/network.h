@@ -4,10 +4,11 @@
 #define GYRE_HOST_NETWORK_H
 
 #include "host/files.h"
+#include "js/limits.h"
 #include "web/resource.h"
 
-/* `root` is borrowed. No body may be larger than `size_limit`. */
-gyre_network *gyre_network_new(gyre_files *root, size_t size_limit);
+/* `root` is borrowed. */
+gyre_network *gyre_network_new(gyre_files *root, const gyre_limits *limits);
 void gyre_network_free(gyre_network *network); /* Accepts NULL. */
 /* For a single run: a real server gets each repeat of a request too. */
 void gyre_network_ask_each_time(gyre_network *network);

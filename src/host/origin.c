@@ -105,7 +105,7 @@ static const char *fetch(JSContext *ctx, const char *name, const gyre_file *file
     } else if (!gyre_resource_is_javascript(&module) && !(type && strstr(type, "json"))) {
         JS_ThrowTypeError(ctx, "Failed to fetch a module: %.150s is not JavaScript", name);
     } else {
-        gyre_web_add_source(ctx, &text, &module);
+        gyre_web_add_source(ctx, &text, &module, NULL);
         *length = strlen(kept = gyre_web_keep_string(ctx, text.bytes));
     }
     gyre_text_free(&url);

@@ -1,7 +1,7 @@
 #include "host/world.h"
 
 #include "host/origin.h"
-#include "js/guard.h"
+#include "host/watchdog.h"
 #include "web/resource.h"
 
 #include <stdio.h>
@@ -70,17 +70,11 @@ static void run_setup(gyre_world *world, const char *name) {
     gyre_js_run_script_or_module(world->realm, file->bytes, file->length, name);
 }
 
-/* No script starts so, which is how a page is known on standard input. */
-static bool starts_with_markup(const char *text) {
-    return text[strspn(text, " \t\r\n")] == '<';
-}
-
 static void run_entry(void *data) {
     gyre_world *world = data;
     const char *name = gyre_files_entry(world->program->files), *extension = strrchr(name, '.');
     const gyre_file *file = gyre_files_read_text(world->program->files, name);
-    if (extension ? !strcasecmp(extension, ".html") || !strcasecmp(extension, ".htm")
-                  : starts_with_markup(file->bytes)) {
+    if (gyre_is_page(name, file->bytes)) {
         gyre_dom_parse(world->realm, file->bytes, file->length);
         return;
     }
@@ -147,6 +141,13 @@ static void finish_page(gyre_world *world) {
     if (world->page.length) sink->page(sink, world->page.bytes, world->page.length);
 }
 
+static gyre_step take_turn(gyre_world *world) {
+    gyre_watchdog_watch(world->guard, world->program->limits.turn_seconds);
+    gyre_step step = gyre_loop_step(world->loop);
+    gyre_watchdog_watch(NULL, 0);
+    return step;
+}
+
 /* The same for a test, which is over at its first failure. */
 static gyre_ending take_test_turns(gyre_world *world) {
     gyre_harness *harness = world->program->harness;
@@ -166,7 +167,7 @@ static gyre_ending take_test_turns(gyre_world *world) {
                                   stage == GYRE_LOADING ? &rig->usual : world->hooks.chooser);
         if (world->hooks.between_turns && !world->hooks.between_turns(world->hooks.context))
             return GYRE_PAUSED;
-    } while (gyre_loop_step(world->loop) == GYRE_STEP_RAN);
+    } while (take_turn(world) == GYRE_STEP_RAN);
     const char *failure = rig->failed ? NULL : harness->conclude(harness, world->realm);
     if (failure) rig->sink.fail(&rig->sink, failure, failure);
     if (!failure && gyre_loop_status_of(world->loop)->refused) {
@@ -183,7 +184,7 @@ static gyre_ending take_turns(gyre_world *world) {
     do {
         if (world->hooks.between_turns && !world->hooks.between_turns(world->hooks.context))
             return GYRE_PAUSED;
-    } while ((step = gyre_loop_step(world->loop)) == GYRE_STEP_RAN);
+    } while ((step = take_turn(world)) == GYRE_STEP_RAN);
     if (step == GYRE_STEP_HORIZON) {
         note_horizon(world);
         return GYRE_CUT_AT_HORIZON;
@@ -200,6 +201,7 @@ static gyre_ending take_turns(gyre_world *world) {
 gyre_ending gyre_world_run(gyre_world *world) {
     world->stopped = false;
     if (!sigsetjmp(world->escape, false)) return take_turns(world);
+    gyre_watchdog_watch(NULL, 0);
     world->stopped = true;
     return gyre_guard_ran_out_of_tasks(world->guard) ? GYRE_RAN_OUT_OF_TASKS
                                                      : GYRE_STOPPED_BY_LIMIT;

@@ -14,8 +14,12 @@ const gyre_limits gyre_default_limits = {
     .tasks = 10000000,
     .pending = 4000000,
     .heap_mb = 1024,
+    /* An engine frame takes about 1.6 KB, so this holds some 15,000, a little more than V8 does. */
+    .stack_mb = 24,
     .output_mb = 64,
     .source_mb = 64,
+    .har_mb = 512,
+    .fetch_seconds = 30,
 };
 
 enum { STEPS_PER_POLL = 1000, BYTES_PER_LINK = 1024 };
@@ -23,9 +27,7 @@ enum { STEPS_PER_POLL = 1000, BYTES_PER_LINK = 1024 };
 enum { FREE_POLLS = 10000, MICROSECONDS_PER_POLL = 10 };
 #define SECONDS_BETWEEN_CHECKS 0.02
 #define MB ((size_t)1 << 20)
-/* An engine frame takes about 1.6 KB, so this holds some 15,000, a little more than V8 does. */
-#define SCRIPT_STACK (24 * MB)
-#define STACK_MARGIN (2 * MB)
+#define STACK_MARGIN(size) GYRE_MAX(2 * MB, (size) / 12)
 
 typedef enum {
     NONE,
@@ -76,12 +78,13 @@ struct gyre_guard {
     double turn_started, next_time_check;
     limit passed;
     int steps_without_a_line;
-    bool unwinding, reporting;
+    bool unwinding, reporting, out_of_time;
 };
 
 static _Noreturn void stop(gyre_guard *guard, limit passed, JSContext *ctx) {
     /* If reporting fails for want of memory too, report without a place. */
     if (guard->reporting) ctx = NULL;
+    if (guard->out_of_time) passed = guard->passed;
     bool interrupted = guard->unwinding;
     guard->reporting = true;
     guard->unwinding = false;
@@ -90,6 +93,9 @@ static _Noreturn void stop(gyre_guard *guard, limit passed, JSContext *ctx) {
     gyre_text summary = {&gyre_malloc_or_exit}, report = {&gyre_malloc_or_exit},
               stack = {&gyre_malloc_or_exit};
     uint64_t value = *(uint64_t *)((char *)&guard->limits + wording[passed].offset);
+    size_t mapped = guard->heap->kind == GYRE_HEAP_ARENA ? gyre_arena_size(guard->heap) : SIZE_MAX;
+    bool is_capped = passed == HEAP && mapped / MB < value;
+    if (is_capped) value = mapped / MB;
     gyre_text_format(&summary, "Stopped: %s %llu %s", wording[passed].before,
                      (unsigned long long)value, wording[passed].after);
     if (ctx) {
@@ -98,7 +104,7 @@ static _Noreturn void stop(gyre_guard *guard, limit passed, JSContext *ctx) {
         gyre_js_add_excerpt(ctx, &report, &site);
     }
     gyre_text_format(&report, "%s\n%sRaise the limit with %s.", summary.bytes,
-                     gyre_text_string(&stack), wording[passed].option);
+                     gyre_text_string(&stack), is_capped ? "ulimit -v" : wording[passed].option);
     guard->sink->fail(guard->sink, summary.bytes, report.bytes);
     gyre_text_free(&summary);
     gyre_text_free(&report);
@@ -107,7 +113,17 @@ static _Noreturn void stop(gyre_guard *guard, limit passed, JSContext *ctx) {
     siglongjmp(*guard->escape, GYRE_STOPPED);
 }
 
+void gyre_guard_time_is_up(gyre_guard *guard, bool at_once) {
+    if (guard->reporting) return;
+    if (!guard->passed) guard->passed = SECONDS;
+    guard->out_of_time = true;
+    if (at_once) stop(guard, guard->passed, NULL);
+    guard->heap_ceiling = 0;
+    if (gyre_js_running_realm) gyre_engine_poll_after(gyre_js_running_realm, 1);
+}
+
 void gyre_js_stop_for_memory(JSContext *ctx) {
+    if (!gyre_realm_of(ctx)) gyre_exit_for_memory(); /* A runtime that only reads JSON. */
     stop(gyre_js_of(ctx)->config.guard, HEAP, ctx);
 }
 
@@ -266,7 +282,7 @@ static void *host_resize(gyre_allocator *allocator, void *block, size_t size) {
 }
 
 /* A program that embeds gyre may run script on a thread of any size. */
-static size_t room_on_thread(void) {
+static size_t room_on_thread(size_t size_wanted) {
     pthread_attr_t attributes;
     void *bottom;
     size_t size;
@@ -276,25 +292,26 @@ static size_t room_on_thread(void) {
     pthread_attr_getstack(&attributes, &bottom, &size);
     pthread_attr_destroy(&attributes);
     size_t room = (size_t)((char *)__builtin_frame_address(0) - (char *)bottom);
-    return GYRE_MIN(SCRIPT_STACK, room - GYRE_MIN(STACK_MARGIN, room / 2));
+    return GYRE_MIN(size_wanted, room - GYRE_MIN(STACK_MARGIN(size_wanted), room / 2));
 }
 
 /* The main thread's stack grows on demand, up to a limit that a process may raise. */
-static size_t claim_stack(void) {
-    if (gettid() != getpid()) return room_on_thread();
+static size_t claim_stack(const gyre_js *js) {
+    size_t size = js->config.guard->limits.stack_mb * MB, margin = STACK_MARGIN(size);
+    if (gettid() != getpid()) return room_on_thread(size);
     struct rlimit stack;
     getrlimit(RLIMIT_STACK, &stack);
-    if (stack.rlim_cur < SCRIPT_STACK + STACK_MARGIN) {
-        stack.rlim_cur = GYRE_MIN(stack.rlim_max, SCRIPT_STACK + STACK_MARGIN);
+    if (stack.rlim_cur < size + margin) {
+        stack.rlim_cur = GYRE_MIN(stack.rlim_max, size + margin);
         setrlimit(RLIMIT_STACK, &stack);
     }
-    return GYRE_MIN(SCRIPT_STACK, stack.rlim_cur - GYRE_MIN(STACK_MARGIN, stack.rlim_cur / 2));
+    return GYRE_MIN(size, stack.rlim_cur - GYRE_MIN(margin, stack.rlim_cur / 2));
 }
 
 void gyre_guard_lend_stack(JSContext *ctx, int change) {
     enum { MOST_LOANS = 4, LOANS_PER_STACK = 96 }; /* Together they take half of the margin. */
     gyre_js *js = gyre_js_of(ctx);
-    size_t size = claim_stack();
+    size_t size = claim_stack(js);
     js->stack_loans += change;
     JS_SetMaxStackSize(js->runtime,
                        size + size / LOANS_PER_STACK * GYRE_MIN(js->stack_loans, MOST_LOANS));
@@ -306,7 +323,7 @@ JSRuntime *gyre_guard_new_runtime(gyre_js *js) {
     JSRuntime *runtime = JS_NewRuntime2(&functions, js);
     if (!runtime) stop(js->config.guard, HEAP, NULL);
     JS_SetInterruptHandler(runtime, poll_limits, js);
-    JS_SetMaxStackSize(runtime, claim_stack());
+    JS_SetMaxStackSize(runtime, claim_stack(js));
     return runtime;
 }
 

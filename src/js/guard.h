@@ -20,6 +20,9 @@ void gyre_guard_free(gyre_guard *guard);
 gyre_allocator *gyre_guard_allocator(gyre_guard *guard);
 /* Whether the program was stopped for the number of its tasks. */
 bool gyre_guard_ran_out_of_tasks(const gyre_guard *guard);
+/* For a signal handler that finds the turn too long. The program stops at its next step or
+ * allocation; or, `at_once`, here, with no place named. */
+void gyre_guard_time_is_up(gyre_guard *guard, bool at_once);
 
 /* For src/js. */
 gyre_heap *gyre_guard_heap(gyre_guard *guard);

@@ -2,6 +2,7 @@
 #include "node/resolve.h"
 
 #include "js/provided.h"
+#include "js/slots.h"
 #include "node/internal.h"
 #include "node/tree.h"
 #include "syntax/types.h"
@@ -194,9 +195,9 @@ static result follow_string(const resolution *self, const char *folder, const ch
     return outcome;
 }
 
-/* PACKAGE_TARGET_RESOLVE. JSON.parse has limited the depth. */
+/* PACKAGE_TARGET_RESOLVE. */
 static result follow(const resolution *self, const char *folder, JSValueConst target,
-                     gyre_text *star) {
+                     gyre_text *star, size_t depth) {
     JSContext *ctx = self->ctx;
     if (JS_IsString(target)) {
         const char *text = JS_ToCString(ctx, target);
@@ -204,6 +205,7 @@ static result follow(const resolution *self, const char *folder, JSValueConst ta
         JS_FreeCString(ctx, text);
         return outcome;
     }
+    if (!gyre_js_has_stack(ctx, depth)) return FAILED;
     JSPropertyEnum *keys;
     uint32_t count;
     if (!JS_IsObject(target) ||
@@ -214,7 +216,7 @@ static result follow(const resolution *self, const char *folder, JSValueConst ta
         const char *key = JS_AtomToCString(ctx, keys[i].atom);
         JSValue value = JS_GetProperty(ctx, target, keys[i].atom);
         if (JS_IsArray(ctx, target) || is_condition(self, key))
-            outcome = follow(self, folder, value, star);
+            outcome = follow(self, folder, value, star, depth + 1);
         JS_FreeValue(ctx, value);
         JS_FreeCString(ctx, key);
     }
@@ -261,7 +263,7 @@ static result look_up(const resolution *self, const char *folder, JSValueConst m
     }
     if (keys) JS_FreePropertyEnum(ctx, keys, count);
     result outcome =
-        follow(self, folder, !has_paths && strcmp(wanted, ".") == 0 ? map : target, &star);
+        follow(self, folder, !has_paths && strcmp(wanted, ".") == 0 ? map : target, &star, 0);
     JS_FreeValue(ctx, target);
     gyre_text_free(&star);
     if (outcome == FOUND || outcome == FAILED) return outcome;

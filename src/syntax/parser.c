@@ -3,6 +3,7 @@
 #include "base/base.h"
 
 #include <pthread.h>
+#include <stdlib.h>
 
 static gyre_allocator *const memory = &gyre_malloc_or_exit;
 
@@ -27,12 +28,43 @@ static void set_allocator(void) {
     ts_set_allocator(allocate, allocate_zeroed, resize, release);
 }
 
-TSTree *gyre_parse(const TSLanguage *language, const char *text, size_t length) {
+/* Its recovery from some errors never ends. Minified code, the worst, takes 2.3 operations a byte,
+ * and it reports after each hundred. */
+enum { BYTES_PER_REPORT = 5, FREE_REPORTS = 500 };
+
+typedef struct {
+    const char *text;
+    size_t length, reports_left, understood;
+    bool has_erred;
+} parsing;
+
+static const char *read_text(void *data, uint32_t at, TSPoint point, uint32_t *length) {
+    const parsing *self = data;
+    size_t start = GYRE_MIN(at, self->length);
+    *length = (uint32_t)(self->length - start);
+    return self->text + start;
+}
+
+static bool gives_up(TSParseState *state) {
+    parsing *self = state->payload;
+    if (!self->has_erred) self->understood = GYRE_MIN(state->current_byte_offset, self->length);
+    self->has_erred |= state->has_error;
+    return !self->reports_left || !--self->reports_left;
+}
+
+TSTree *gyre_parse(const TSLanguage *language, const char *text, size_t length,
+                   size_t *understood) {
     static pthread_once_t once = PTHREAD_ONCE_INIT;
     pthread_once(&once, set_allocator);
     TSParser *parser = ts_parser_new();
-    ts_parser_set_language(parser, language);
-    TSTree *tree = ts_parser_parse_string(parser, NULL, text, length);
+    if (!ts_parser_set_language(parser, language)) abort(); /* Built with mismatched versions. */
+    parsing self = {text, length, FREE_REPORTS + length / BYTES_PER_REPORT};
+    TSTree *tree = length < UINT32_MAX
+                       ? ts_parser_parse_with_options(
+                             parser, NULL, (TSInput){&self, read_text, TSInputEncodingUTF8},
+                             (TSParseOptions){&self, gives_up})
+                       : NULL;
     ts_parser_delete(parser);
+    if (understood) *understood = self.understood;
     return tree;
 }

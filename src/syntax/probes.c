@@ -93,8 +93,8 @@ static void add_entry(gyre_editor *editor, TSNode body) {
 static void enter(gyre_editor *editor, TSNode node) {
     gyre_probe_pass *self = (gyre_probe_pass *)gyre_edit_pass(editor);
     TSNode parent = gyre_edit_ancestor(editor, 1);
-    if (ts_node_is_null(parent)) self->misread = ts_node_has_error(node);
-    if (self->misread || !ts_node_is_named(node)) return;
+    if (ts_node_is_null(parent)) self->understood = !ts_node_has_error(node);
+    if (!self->understood || !ts_node_is_named(node)) return;
     uint32_t start = ts_node_start_byte(node);
     if (ts_node_is_null(parent) ||
         (gyre_node_is(node, "statement_block") && is_any(parent, functions)))
@@ -108,7 +108,7 @@ static void enter(gyre_editor *editor, TSNode node) {
 }
 
 static void leave(gyre_editor *editor, TSNode node) {
-    if (((gyre_probe_pass *)gyre_edit_pass(editor))->misread || !ts_node_is_named(node)) return;
+    if (!((gyre_probe_pass *)gyre_edit_pass(editor))->understood || !ts_node_is_named(node)) return;
     TSNode parent = gyre_edit_ancestor(editor, 1);
     if (is_arrow_value(node, parent))
         gyre_edit_insert(editor, gyre_edit_token_end(editor), ")");

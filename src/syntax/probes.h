@@ -17,7 +17,7 @@ struct gyre_probe_pass {
     gyre_pass pass;
     /* Returns the number of a new probe. Rows count from 0, and columns are in bytes. */
     uint32_t (*add)(gyre_probe_pass *self, unsigned kinds, TSPoint start, TSPoint end);
-    bool misread; /* Set if the parser could not follow the text; no probe is then added. */
+    bool understood; /* Set if the parser could follow the text; otherwise no probe is added. */
 };
 
 extern const gyre_pass gyre_probe_pass_functions; /* For `pass`. */

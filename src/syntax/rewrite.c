@@ -110,7 +110,8 @@ static void walk(gyre_editor *editor, TSTreeCursor *cursor) {
 }
 
 static void run_passes(gyre_editor *editor) {
-    TSTree *tree = gyre_parse(tree_sitter_javascript(), editor->text, editor->length);
+    TSTree *tree = gyre_parse(tree_sitter_javascript(), editor->text, editor->length, NULL);
+    if (!tree) return;
     TSTreeCursor cursor = ts_tree_cursor_new(ts_tree_root_node(tree));
     walk(editor, &cursor);
     ts_tree_cursor_delete(&cursor);

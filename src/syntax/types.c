@@ -27,7 +27,7 @@ bool gyre_is_typescript(const char *name) {
     size_t length = strcspn(name, "?#");
     const char *dot = memrchr(name, '.', length);
     if (!dot) return false;
-    dot += 1 + (dot[1] == 'm' || dot[1] == 'c');
+    dot += 1 + (dot[1] && strchr("mcMC", dot[1]));
     return name + length - dot == 2 && strncasecmp(dot, "ts", 2) == 0;
 }
 
@@ -283,11 +283,17 @@ static void hide_from_grammar(char *text) {
 gyre_type_problem gyre_erase_types(const char *text, size_t length, char *erased) {
     eraser self = {text, erased};
     hide_from_grammar(erased);
-    TSTree *tree = gyre_parse(tree_sitter_typescript(), erased, length);
+    size_t understood;
+    TSTree *tree = gyre_parse(tree_sitter_typescript(), erased, length, &understood);
     memcpy(erased, text, length);
+    if (!tree) {
+        gyre_type_problem lost = {1};
+        while (understood) lost.line += text[--understood] == '\n';
+        return lost;
+    }
     TSTreeCursor cursor = ts_tree_cursor_new(ts_tree_root_node(tree));
     walk(&self, &cursor);
-    erase_type_names(&self);
+    if (!self.problem.line) erase_type_names(&self);
     GYRE_VECTOR_FREE(scratch, &self.ancestors);
     GYRE_VECTOR_FREE(scratch, &self.imports);
     GYRE_VECTOR_FREE(scratch, &self.exports);

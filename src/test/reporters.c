@@ -13,24 +13,12 @@ static const char *coverage_of(const gyre_test_result *result) {
     return result->is_proved ? "proved" : "sampled";
 }
 
-/* Writes each byte of `special` as its replacement. Other control characters, which could steer a
- * terminal or are not XML, are spelt out, and so are bytes that are not UTF-8. */
 static void put_escaped(FILE *out, const char *bytes, size_t length, const char *special,
                         const char *const *replacements) {
-    for (size_t at = 0, size; at < length; at += GYRE_MAX(size, 1)) {
-        const unsigned char *byte = (const unsigned char *)bytes + at;
-        const char *known = *byte ? strchr(special, *byte) : NULL;
-        size = gyre_utf8_length(bytes + at, length - at);
-        bool is_control = (*byte < ' ' && *byte != '\t') || *byte == 0x7f ||
-                          (size == 2 && *byte == 0xc2 && byte[1] < 0xa0) ||
-                          (size == 3 && *byte == 0xef && byte[1] == 0xbf && byte[2] >= 0xbe);
-        if (known)
-            fputs(replacements[known - special], out);
-        else if (size && !is_control)
-            fwrite(byte, 1, size, out);
-        else
-            for (size_t i = 0; i < GYRE_MAX(size, 1); i++) fprintf(out, "\\x%02x", byte[i]);
-    }
+    gyre_text text = {&gyre_malloc_or_exit};
+    gyre_text_add_escaped(&text, bytes, length, special, replacements);
+    fputs(gyre_text_string(&text), out);
+    gyre_text_free(&text);
 }
 
 static void put_json(FILE *out, const char *bytes, size_t length) {

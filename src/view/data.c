@@ -1,27 +1,10 @@
 #include "view/data.h"
 
-enum { DEEPEST = 32 };
-
-/* The parser recurses, and gyre's handling of a stack overflow needs a world. */
-static bool is_shallow(const char *json, size_t length) {
-    int depth = 0;
-    bool quoted = false;
-    for (size_t i = 0; i < length && depth < DEEPEST; i++) {
-        if (json[i] == '\\')
-            i++;
-        else if (json[i] == '"')
-            quoted = !quoted;
-        else if (!quoted)
-            depth += (json[i] == '[' || json[i] == '{') - (json[i] == ']' || json[i] == '}');
-    }
-    return depth < DEEPEST;
-}
-
 void gyre_data_parse(gyre_data *data, const char *json, size_t length) {
     JSRuntime *runtime = JS_NewRuntime();
     *data = (gyre_data){runtime ? JS_NewContext(runtime) : NULL, JS_UNDEFINED};
     if (!data->ctx) gyre_exit_for_memory();
-    if (is_shallow(json, length)) data->root = JS_ParseJSON(data->ctx, json, length, "data");
+    data->root = JS_ParseJSON(data->ctx, json, length, "data");
     if (JS_IsException(data->root)) data->root = JS_UNDEFINED;
 }
 

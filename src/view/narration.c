@@ -114,12 +114,18 @@ static void fill(narrator *self, const char *pattern, topic about) {
     gyre_text_add_string(&self->line, pattern);
 }
 
+static void put_line(FILE *file, const char *lead, const char *text) {
+    gyre_put_printable(file, lead, strlen(lead));
+    gyre_put_printable(file, text, strlen(text));
+    fputs("\n", file);
+}
+
 static void say(narrator *self, FILE *file, const char *lead, const char *pattern, topic about) {
     gyre_text_truncate(&self->line, 0);
     fill(self, pattern, about);
     char *first = self->line.bytes;
     if (*first >= 'a' && *first <= 'z') *first -= 'a' - 'A';
-    fprintf(file, "%s%s\n", lead, self->line.bytes);
+    put_line(file, lead, first);
 }
 
 static topic topic_of(const gyre_trace_step *step) {
@@ -175,7 +181,7 @@ static void finish(narrator *self, FILE *file) {
         say(self, file, "! ", phrase(self, "findings", found->kind, NULL),
             (topic){NULL, found->item, GYRE_NONE, found->amount});
     GYRE_EACH (const int32_t, note, &self->trace->notes)
-        fprintf(file, "Note: %s\n", string(self, *note));
+        put_line(file, "Note: ", string(self, *note));
     gyre_text_free(&self->line);
     gyre_map_free(memory, &self->phrases);
     gyre_data_free(&self->content);

@@ -28,7 +28,8 @@ enum { MOST_JOBS = 6, MOST_CONNECTIONS = 64, IDLE_SECONDS = 60 };
     X(create_response_from_fd) \
     X(add_response_header) \
     X(queue_response) \
-    X(destroy_response)
+    X(destroy_response) \
+    X(set_connection_option)
 #define MEMBER(name) __typeof__(MHD_##name) *name;
 #define LOAD(name) loaded = loaded && (server->http.name = dlsym(library, "MHD_" #name));
 
@@ -38,7 +39,8 @@ struct gyre_server {
     } http;
     struct MHD_Daemon *daemon;
     uint16_t port;
-    gyre_text page;
+    size_t largest_request;
+    gyre_text page, too_large;
     char *const *job_argv;
     sem_t job_slots;
 };
@@ -46,6 +48,7 @@ struct gyre_server {
 typedef struct {
     gyre_server *server;
     struct MHD_Connection *connection;
+    const char *methods; /* Those that the path takes, if there is such a path. */
 } exchange;
 
 static bool load_library(gyre_server *server) {
@@ -70,6 +73,7 @@ static enum MHD_Result send_response(exchange self, unsigned status, const char 
                                 {"Content-Security-Policy", "frame-ancestors 'none'"}};
     for (size_t i = 0; i < GYRE_COUNT(headers); i++)
         self.server->http.add_response_header(response, headers[i][0], headers[i][1]);
+    if (self.methods) self.server->http.add_response_header(response, "Allow", self.methods);
     enum MHD_Result result = self.server->http.queue_response(self.connection, status, response);
     self.server->http.destroy_response(response);
     return result;
@@ -90,7 +94,9 @@ static enum MHD_Result refuse(exchange self, unsigned status, const char *why) {
 /* Takes the descriptor. */
 static enum MHD_Result send_file(exchange self, unsigned status, const char *type, int file) {
     size_t size = (size_t)lseek(file, 0, SEEK_END);
-    return send_response(self, status, type, self.server->http.create_response_from_fd(size, file));
+    struct MHD_Response *response = self.server->http.create_response_from_fd(size, file);
+    if (!response) close(file);
+    return send_response(self, status, type, response);
 }
 
 /* Returns the job's wait status, or -1 if it could not be started. */
@@ -113,6 +119,10 @@ static enum MHD_Result run_job(exchange self, const gyre_text *body) {
     for (int i = 0; i < 3; i++) files[i] = memfd_create("job", MFD_CLOEXEC);
     if (pwrite(files[0], gyre_text_string(body), body->length, 0) == (ssize_t)body->length)
         status = wait_for_job(self.server, files);
+    /* The wait counts as idleness, and would cost the answer. Leaving 0 starts the count anew. */
+    for (unsigned seconds = 0; seconds <= IDLE_SECONDS; seconds += IDLE_SECONDS)
+        self.server->http.set_connection_option(self.connection, MHD_CONNECTION_OPTION_TIMEOUT,
+                                                seconds);
     int answer = status == 0 ? 1 : status > 0 && WIFEXITED(status) ? 2 : -1;
     for (int i = 0; i < 3; i++)
         if (i != answer && files[i] >= 0) close(files[i]);
@@ -121,7 +131,8 @@ static enum MHD_Result run_job(exchange self, const gyre_text *body) {
         return send_file(self, MHD_HTTP_BAD_REQUEST, "text/plain; charset=utf-8", files[2]);
     if (status > 0 && WTERMSIG(status) == SIGALRM)
         return refuse(self, MHD_HTTP_BAD_REQUEST,
-                      "The program ran past the playground's time limit, and was stopped.");
+                      "The program ran past the playground's time limit, and was stopped. It grows "
+                      "with --max-task-seconds.");
     return refuse(self, MHD_HTTP_INTERNAL_SERVER_ERROR, "The program's process failed.");
 }
 
@@ -145,7 +156,10 @@ static bool is_foreign(exchange self) {
                        !is_own_host(self.server, origin + strlen(scheme))));
 }
 
-static const char too_large[] = "The program is larger than the playground's limit of 1 MB.";
+typedef struct {
+    gyre_text body;
+    bool is_too_large;
+} upload;
 
 static enum MHD_Result begin(exchange self, const char *path, const char *method, void **state) {
     if (is_foreign(self))
@@ -153,35 +167,39 @@ static enum MHD_Result begin(exchange self, const char *path, const char *method
     bool is_page = strcmp(path, "/") == 0;
     if (!is_page && strcmp(path, "/run") != 0)
         return refuse(self, MHD_HTTP_NOT_FOUND, "There is no such page.");
+    self.methods = is_page ? "GET, HEAD" : "POST";
     if (is_page && (strcmp(method, "GET") == 0 || strcmp(method, "HEAD") == 0))
         return send_text(self, MHD_HTTP_OK, "text/html; charset=utf-8", self.server->page.bytes);
     if (is_page || strcmp(method, "POST") != 0)
         return refuse(self, MHD_HTTP_METHOD_NOT_ALLOWED, "That method is not served here.");
-    const char *length = header(self, "Content-Length");
-    if (length && strtoull(length, NULL, 10) > GYRE_LARGEST_REQUEST)
-        return refuse(self, MHD_HTTP_CONTENT_TOO_LARGE, too_large);
-    gyre_text *body = *state = gyre_allocate(memory, sizeof *body);
-    body->allocator = memory;
+    upload *started = *state = gyre_allocate(memory, sizeof *started);
+    started->body.allocator = memory;
     return MHD_YES;
 }
 
+/* A body that is too large is read to its end and dropped: to answer sooner closes the connection,
+ * and a browser that is still sending then sees no answer at all. */
 static enum MHD_Result handle(void *server, struct MHD_Connection *connection, const char *path,
-                              const char *method, const char *version, const char *upload,
-                              size_t *upload_size, void **state) {
+                              const char *method, const char *version, const char *bytes,
+                              size_t *length, void **state) {
     exchange self = {server, connection};
-    gyre_text *body = *state;
-    if (!body) return begin(self, path, method, state);
-    if (!*upload_size) return run_job(self, body);
-    if (body->length + *upload_size > GYRE_LARGEST_REQUEST) return MHD_NO;
-    gyre_text_add(body, upload, *upload_size);
-    *upload_size = 0;
+    upload *sent = *state;
+    if (!sent) return begin(self, path, method, state);
+    if (!*length && sent->is_too_large)
+        return refuse(self, MHD_HTTP_CONTENT_TOO_LARGE, self.server->too_large.bytes);
+    if (!*length) return run_job(self, &sent->body);
+    sent->is_too_large |= sent->body.length + *length > self.server->largest_request;
+    if (!sent->is_too_large) gyre_text_add(&sent->body, bytes, *length);
+    *length = 0;
     return MHD_YES;
 }
 
 static void forget(void *server, struct MHD_Connection *connection, void **state,
                    enum MHD_RequestTerminationCode why) {
-    if (*state) gyre_text_free(*state);
-    gyre_release(memory, *state);
+    upload *sent = *state;
+    if (sent) gyre_text_free(&sent->body);
+    gyre_release(memory, sent);
+    *state = NULL;
 }
 
 static int listen_on_loopback(uint16_t *port) {
@@ -193,16 +211,27 @@ static int listen_on_loopback(uint16_t *port) {
     setsockopt(listener, IPPROTO_TCP, TCP_NODELAY, &on, sizeof on);
     if (bind(listener, (struct sockaddr *)&address, size) || listen(listener, MOST_CONNECTIONS) ||
         getsockname(listener, (struct sockaddr *)&address, &size)) {
+        int problem = errno;
         close(listener);
+        errno = problem;
         return -1;
     }
     *port = ntohs(address.sin_port);
     return listener;
 }
 
-gyre_server *gyre_server_start(uint16_t port, char *const *job_argv, gyre_text *error) {
+gyre_server *gyre_server_start(uint16_t port, size_t request_mb, char *const *job_argv,
+                               gyre_text *error) {
     gyre_server *server = gyre_allocate(memory, sizeof *server);
-    *server = (gyre_server){.port = port, .page = {memory}, .job_argv = job_argv};
+    *server = (gyre_server){.port = port,
+                            .largest_request = request_mb << 20,
+                            .page = {memory},
+                            .too_large = {memory},
+                            .job_argv = job_argv};
+    gyre_text_format(
+        &server->too_large,
+        "The program is larger than the playground's limit of %zu MB. Raise it with --max-request.",
+        request_mb);
     sem_init(&server->job_slots, false, MOST_JOBS);
     gyre_page_write(&server->page, &(gyre_text){.bytes = "{\"version\":1,\"mode\":\"playground\"}"},
                     true);
@@ -230,5 +259,6 @@ uint16_t gyre_server_port(const gyre_server *server) {
 void gyre_server_stop(gyre_server *server) {
     if (server->daemon) server->http.stop_daemon(server->daemon);
     gyre_text_free(&server->page);
+    gyre_text_free(&server->too_large);
     gyre_release(memory, server);
 }

@@ -1,6 +1,7 @@
 /* Fetch, #main-fetch: schemes, origins and redirects. The host makes each exchange. */
 #include "base/map.h"
 #include "base/vector.h"
+#include "web/charset.h"
 #include "web/missing.h"
 #include "web/resource_parts.h"
 
@@ -50,16 +51,15 @@ void gyre_web_add_decoded(gyre_text *text, const char *bytes, size_t length) {
     gyre_text_add(text, bytes, (size_t)(end - bytes));
 }
 
-void gyre_web_add_source(JSContext *ctx, gyre_text *text, const gyre_resource *resource) {
-    gyre_web_add_decoded(text, resource->bytes, resource->length);
-    for (size_t at = 0, size; at < resource->length; at += size) {
-        if ((size = gyre_utf8_length(resource->bytes + at, resource->length - at))) continue;
-        gyre_js_sample(ctx, "text in another encoding than UTF-8");
-        gyre_web_note_once(ctx,
-                           "%.200s is not UTF-8 text, and is read as if it were; save it as UTF-8",
-                           resource->url);
-        return;
+void gyre_web_add_source(JSContext *ctx, gyre_text *text, const gyre_resource *resource,
+                         const char *encoding) {
+    gyre_text problem = {gyre_js_allocator(ctx)};
+    gyre_add_file_text(text, resource->bytes, resource->length, encoding, &problem);
+    if (problem.length) {
+        gyre_js_sample(ctx, "text in an unknown encoding");
+        gyre_web_note_once(ctx, "%.200s %s", resource->url, problem.bytes);
     }
+    gyre_text_free(&problem);
 }
 
 typedef struct {

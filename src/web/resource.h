@@ -71,8 +71,9 @@ const char *gyre_headers_get(gyre_headers headers, const char *name); /* The fir
 bool gyre_resource_is_javascript(const gyre_resource *resource);      /* By its content type. */
 /* Adds bytes decoded as UTF-8: no byte order mark, and U+FFFD for each that is malformed. */
 void gyre_web_add_decoded(gyre_text *text, const char *bytes, size_t length);
-/* The same for a script or a document, with a note if it is not UTF-8. */
-void gyre_web_add_source(JSContext *ctx, gyre_text *text, const gyre_resource *resource);
+/* gyre_add_file_text for a script or a document, with a note if it is damaged. */
+void gyre_web_add_source(JSContext *ctx, gyre_text *text, const gyre_resource *resource,
+                         const char *encoding);
 
 /* URLs, as strings */
 

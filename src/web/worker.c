@@ -61,7 +61,7 @@ static void run_worker(void *data) {
     JSContext *ctx = self->child->ctx;
     gyre_child_begin(self->child);
     gyre_text text = {gyre_js_allocator(ctx)}, name = text;
-    gyre_web_add_source(ctx, &text, &self->script);
+    gyre_web_add_source(ctx, &text, &self->script, NULL);
     gyre_web_add_script_name(&name, self->is_module ? gyre_web_base_url(ctx) : self->script.url);
     if (!self->is_module) {
         gyre_js_run_script(ctx, text.bytes, text.length, name.bytes);

@@ -34,7 +34,7 @@ static bool import_script(JSContext *ctx, const char *url, gyre_resource script)
         return false;
     }
     gyre_text text = {gyre_js_allocator(ctx)}, name = text;
-    gyre_web_add_source(ctx, &text, &script);
+    gyre_web_add_source(ctx, &text, &script, NULL);
     gyre_web_add_script_name(&name, script.url);
     JSValue result = JS_Eval(ctx, text.bytes, text.length, name.bytes, JS_EVAL_TYPE_GLOBAL);
     gyre_text_free(&text);

@@ -19,7 +19,7 @@ test('a folder may have the signs of a URL in its name', () => {
 
 test('a script, worker or frame that is not UTF-8 is named', () => {
   for (const html of ['<script src=other.js></script>', '<script>new Worker("other.js")</script>', '<iframe src=other.js></iframe>']) {
-    for (const bytes of [Buffer.from('"é"', 'latin1'), Buffer.from('\ufeff1', 'utf16le')]) {
+    for (const bytes of [Buffer.from('"é"', 'latin1'), Buffer.from('1', 'utf16le')]) {
       const cwd = folder({ 'a.html': html, 'other.js': bytes });
       assert.match(gyre(['run', 'a.html'], { cwd }).stderr, /other.js is not UTF-8/);
     }
@@ -27,7 +27,7 @@ test('a script, worker or frame that is not UTF-8 is named', () => {
 });
 
 test('a package.json that cannot be used is named, with the cause', () => {
-  for (const [bytes, cause] of [['{,}', /package.json: it is not a JSON/], [Buffer.from('\ufeff{}', 'utf16le'), /package.json: it is not UTF-8/]]) {
+  for (const [bytes, cause] of [['{,}', /package.json: it is not a JSON/], [Buffer.from('{}', 'utf16le'), /package.json: it is not UTF-8/]]) {
     const cwd = folder({ 'a.mjs': 'import "p";', 'node_modules/p/package.json': bytes });
     for (const host of ['browser', 'node']) assert.match(gyre(['run', 'a.mjs', '--host', host], { cwd }).stderr, cause);
   }

@@ -41,7 +41,7 @@ test('a file as people save it gives the same output, line and column', () => {
 });
 
 test('bad usage and unreadable input exit 2 and name the cause', () => {
-  const files = { 'a.js': '', 'wide.js': Buffer.from('\ufeff1', 'utf16le'), 'old.js': Buffer.from('\n"é"', 'latin1'), 'big.js': ' '.repeat(2 << 20), 'dir/b.js': '' };
+  const files = { 'a.js': '', 'wide.js': Buffer.from('1', 'utf16le'), 'old.js': Buffer.from('\n"é"', 'latin1'), 'big.js': ' '.repeat(2 << 20), 'dir/b.js': '' };
   const refusals = [
     [['gone.js'], /gone.js does not exist/],
     [['dir'], /is a folder/],

@@ -5,8 +5,8 @@ import { existsSync } from 'node:fs';
 import { delimiter, join } from 'node:path';
 import { binary } from './gyre.mjs';
 
-export async function serve(options = {}, command = binary) {
-  const server = spawn(command, ['serve', '--port', '0'], { stdio: ['ignore', 'pipe', 'inherit'], ...options });
+export async function serve({ args = [], ...options } = {}, command = binary) {
+  const server = spawn(command, ['serve', '--port', '0', ...args], { stdio: ['ignore', 'pipe', 'inherit'], ...options });
   const [line] = await once(server.stdout, 'data');
   const stop = async () => {
     server.kill();

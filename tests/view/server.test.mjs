@@ -9,7 +9,7 @@ import { serve } from '../support/playground.mjs';
 import { story } from '../trace/support.mjs';
 
 const home = folder({ 'secret.mjs': 'console.log("the secret")' });
-const { url, stop } = await serve({ cwd: home });
+const { url, stop } = await serve({ cwd: home, args: ['--max-request', '1', '--max-output', '1'] });
 after(async () => assert.equal(await stop(), 0));
 
 async function send(path, { body, ...options } = {}) {
@@ -34,7 +34,12 @@ test('it refuses a foreign Host or Origin', async () => {
 });
 
 test('it refuses a large or malformed request, by name', async () => {
-  assert.equal((await post(undefined, { 'content-length': 2 << 20 })).status, 413);
+  for (const headers of [{}, { 'transfer-encoding': 'chunked' }]) {
+    const { status, body } = await post(job(' '.repeat(8 << 20)), headers);
+    assert.equal(status, 413);
+    assert.match(body, /1 MB.*--max-request/);
+  }
+  assert.match((await post(JSON.stringify({ want: 'run', files: [{ name: '--help', text: '' }], options: ['--click'] }))).body, /needs a value/);
   for (const body of ['', '{', '['.repeat(1e5), '{"want":"run"}', '{"want":"run","files":[{"name":"a.js"}]}']) {
     const answer = await post(body);
     assert.equal(answer.status, 400);
@@ -49,6 +54,10 @@ test('a program can read no file but its own', async () => {
   assert.equal(await printed(onNode, '--host=node'), "print [ 'main.js' ] false /playground");
   for (const option of [`--root=${home}`, '--har=secret.mjs', '--allow-net=example.test', '--output=x', '--max-heap=9999'])
     assert.match((await post(job('1', option))).body, /has no option/);
+});
+
+test('a program gets the limits that the server was given', async () => {
+  assert.match(await printed('console.log("x".repeat(2e6))'), /more than 1 MB/);
 });
 
 test('a runaway is stopped, and the server goes on serving meanwhile', async () => {

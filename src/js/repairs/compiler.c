@@ -117,7 +117,7 @@ static gyre_source_file *add_probes(JSContext *ctx, compilation job, bool is_eva
     compilation traced = job;
     traced.text = rewrite->text;
     traced.length = rewrite->length;
-    if (!probes->misread && parses(ctx, traced, NULL, 0, &site) &&
+    if (probes->understood && parses(ctx, traced, NULL, 0, &site) &&
         (!rewrite->doubt_count || parses(ctx, job, rewrite->doubts, rewrite->doubt_count, &site)))
         return gyre_sources_add(ctx, job.file, job.text, job.length, rewrite);
     gyre_release(gyre_js_allocator(ctx), rewrite);

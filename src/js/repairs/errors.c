@@ -177,7 +177,7 @@ JSValue JS_ThrowInternalError(JSContext *ctx, const char *format, ...) {
         return gyre_js_refuse(ctx, GYRE_YIELD_IN_HEAD, "store its result in a variable first");
     if (strcmp(format, "string too long") == 0) format = "Invalid string length";
     if (strcmp(format, "stack overflow") == 0) {
-        gyre_js_sample(ctx, stack_depth);
+        if (gyre_realm_of(ctx)) gyre_js_sample(ctx, stack_depth);
         format = stack_overflow;
     }
     va_list arguments;
