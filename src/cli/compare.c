@@ -4,12 +4,8 @@
 
 int cli_compare(const cli_options *options, const gyre_program *program) {
     const char *extension = strrchr(options->file, '.');
-    if (options->host || options->hidden || (extension && strncasecmp(extension, ".htm", 4) == 0)) {
-        cli_refuse("compare runs a script on every host, so it takes no page, --host or --hidden");
-        return EXIT_USAGE;
-    }
-    if (options->shards || options->first_failure) {
-        cli_refuse("compare needs every outcome, so it takes no --shard or --first-failure");
+    if (extension && strncasecmp(extension, ".htm", 4) == 0) {
+        cli_refuse("compare runs a script on every host, so it takes no page");
         return EXIT_USAGE;
     }
     gyre_search_config config = cli_search_config(options, program);

@@ -14,10 +14,8 @@ void cli_print_usage(FILE *file) {
     EACH_COMMAND (each)
         fprintf(file, "  gyre %-7s %-4s   %s\n", each->name, argument_of(each), each->summary);
     fputs("\nFILE is a script, a module or a page, or - for standard input.\n"
-          "`gyre COMMAND --help` lists a command's options.\n"
-          "`gyre --man` prints the manual page, and `gyre --completions SHELL` a script for bash, "
-          "zsh "
-          "or fish.\n",
+          "`gyre COMMAND --help` lists a command's options, with examples.\n"
+          "Also: --version, --man (the manual page), --completions bash|zsh|fish.\n",
           file);
 }
 
@@ -136,6 +134,10 @@ static void consider(nearest_name *nearest, const char *name) {
 bool cli_refuse_command(const char *typed) {
     nearest_name nearest = {typed, .length = strlen(typed)};
     EACH_COMMAND (each) consider(&nearest, each->name);
+    static const char *const others[] = {"--help", "--version", "--man", "--completions"};
+    for (size_t i = 0; i < GYRE_COUNT(others); i++) consider(&nearest, others[i]);
+    if (strpbrk(typed, "./"))
+        return cli_refuse("a command must come first, as in `gyre run %s`\n", typed);
     if (!nearest.name) return cli_refuse("there is no command '%s'\n", typed);
     return cli_refuse("there is no command '%s'; did you mean %s?\n", typed, nearest.name);
 }

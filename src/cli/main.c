@@ -2,6 +2,7 @@
 #include "host/watchdog.h"
 
 #include <errno.h>
+#include <signal.h>
 #include <stdio.h>
 
 const cli_command cli_commands[] = {
@@ -39,7 +40,7 @@ const cli_command cli_commands[] = {
      "  gyre explain macrotask\n"
      "  gyre explain await --voice kitchen\n",
      "TERM"},
-    {"compare", COMMAND_CHECK, cli_compare, "browser, Node CommonJS and Node ESM side by side",
+    {"compare", COMMAND_COMPARE, cli_compare, "browser, Node CommonJS and Node ESM side by side",
      "Exits 0 if portable, 1 if not, 3 if the budget ran out first.\n\n"
      "  gyre compare app.js\n"},
     {"merge", COMMAND_MERGE, cli_merge, "join the results of `check --shard` into one verdict",
@@ -64,25 +65,33 @@ static int run_command(const cli_command *chosen, int argc, char **argv) {
         cli_close_program(&program);
     }
     cli_free_options(&options);
-    if (fflush(stdout) == 0 && !ferror(stdout)) return status;
-    cli_refuse("the output could not be written: %s", strerror(errno));
+    return status;
+}
+
+static bool is_help(const char *word) {
+    return strcmp(word, "--help") == 0 || strcmp(word, "-h") == 0 || strcmp(word, "help") == 0;
+}
+
+static int dispatch(int argc, char **argv) {
+    const char *first = argc > 1 ? argv[1] : "", *second = argc > 2 ? argv[2] : "";
+    for (const cli_command *each = cli_commands; each->name; each++) {
+        if (strcmp(first, each->name) == 0) return run_command(each, argc, argv);
+        if (is_help(first) && strcmp(second, each->name) == 0) return cli_print_help(each), 0;
+    }
+    if (strcmp(first, "--completions") == 0) return cli_print_completions(second) ? 0 : EXIT_USAGE;
+    if (strcmp(first, "--man") == 0) return cli_print_manual(), 0;
+    if (strcmp(first, "--version") == 0) return puts("gyre " GYRE_VERSION), 0;
+    if (is_help(first)) return cli_print_usage(stdout), 0;
+    if (first[0]) cli_refuse_command(first);
+    cli_print_usage(stderr);
     return EXIT_USAGE;
 }
 
 int main(int argc, char **argv) {
-    const char *first = argc > 1 ? argv[1] : "";
-    for (const cli_command *each = cli_commands; each->name; each++)
-        if (strcmp(first, each->name) == 0) return run_command(each, argc, argv);
-    if (strcmp(first, "--completions") == 0)
-        return cli_print_completions(argc > 2 ? argv[2] : "") ? 0 : EXIT_USAGE;
-    if (strcmp(first, "--man") == 0) {
-        cli_print_manual();
-        return 0;
-    }
-    if (strcmp(first, "--version") == 0) return puts("gyre " GYRE_VERSION) < 0;
-    bool wants_help =
-        strcmp(first, "--help") == 0 || strcmp(first, "-h") == 0 || strcmp(first, "help") == 0;
-    if (!wants_help && first[0]) cli_refuse_command(first);
-    cli_print_usage(wants_help ? stdout : stderr);
-    return wants_help ? 0 : EXIT_USAGE;
+    signal(SIGPIPE,
+           SIG_DFL); /* A closed pipe ends gyre quietly, even if its parent ignores that. */
+    int status = dispatch(argc, argv);
+    if (fflush(stdout) == 0 && !ferror(stdout)) return status;
+    cli_refuse("the output could not be written: %s", strerror(errno));
+    return EXIT_USAGE;
 }

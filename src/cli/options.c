@@ -10,7 +10,8 @@
 #include <stdlib.h>
 
 typedef enum { FLAG, TEXT, LIST, ACTION, NUMBER, LIMIT, MILLISECONDS, SECONDS, SHARD } value_kind;
-enum { BOTH = COMMAND_RUN | COMMAND_CHECK | COMMAND_VIEW, ONE_RUN = COMMAND_RUN | COMMAND_VIEW };
+enum { ONE_RUN = COMMAND_RUN | COMMAND_VIEW, CHECKS = COMMAND_CHECK | COMMAND_COMPARE };
+enum { BOTH = ONE_RUN | CHECKS };
 enum { ALL = BOTH | COMMAND_TEST, SEARCH = COMMAND_CHECK | COMMAND_TEST };
 enum { LIMITED = ALL | COMMAND_SERVE };
 
@@ -45,15 +46,15 @@ static const option table[] = {
     {"late", "MS", MILLISECONDS, AT(bounds.late), ALL, false, "the loop's own work is less late than this (1s)"},
     {"latency", "MS", MILLISECONDS, AT(bounds.latency), ALL, false, "I/O is less late than this (5s)"},
     {"strict", NULL, FLAG, AT(strict), ALL, false, "lift both bounds: all that the standard allows"},
-    {"budget", "SECONDS", SECONDS, AT(budget), COMMAND_CHECK, false, "stop searching after this long (10s)"},
-        {"first-failure", NULL, FLAG, AT(first_failure), COMMAND_CHECK, false, "stop at the first order that gives an error"},
-    {"jobs", "N", NUMBER, AT(jobs), SEARCH, false, "or -j: search in this many processes (one a core)"},
+    {"budget", "SECONDS", SECONDS, AT(budget), CHECKS, false, "stop searching after this long (10s)"},
+    {"first-failure", NULL, FLAG, AT(first_failure), COMMAND_CHECK, false, "stop at the first order that gives an error"},
+    {"jobs", "N", NUMBER, AT(jobs), SEARCH | CHECKS, false, "or -j: search in this many processes (one a core)"},
     {"shard", "K/N", SHARD, AT(shard), SEARCH, false, "do one part of the work, for N machines"},
-    {"no-snapshots", NULL, FLAG, AT(no_snapshots), COMMAND_CHECK, false, "run each schedule from the start (slow)"},
-    {"no-pruning", NULL, FLAG, AT(no_pruning), SEARCH, false, "try even orders that cannot differ (slow)"},
+    {"no-snapshots", NULL, FLAG, AT(no_snapshots), CHECKS, false, "run each schedule from the start (slow)"},
+    {"no-pruning", NULL, FLAG, AT(no_pruning), SEARCH | CHECKS, false, "try even orders that cannot differ (slow)"},
     {"json", NULL, FLAG, AT(json), ALL | COMMAND_MERGE, false, "print the result as JSON"},
-    {"host", "browser|node", TEXT, AT(host), ALL, true, "whose loop to run (browser, unless the file is .cjs)"},
-    {"hidden", NULL, FLAG, AT(hidden), ALL, true, "a hidden page: timers once a second, no frames"},
+    {"host", "browser|node", TEXT, AT(host), ALL & ~COMMAND_COMPARE, true, "whose loop to run (browser, unless the file is .cjs)"},
+    {"hidden", NULL, FLAG, AT(hidden), ALL & ~COMMAND_COMPARE, true, "a hidden page: timers once a second, no frames"},
     {"click", "SELECTOR", ACTION, AT(actions), BOTH, true, "after load, click that element; actions run in order"},
     {"type", "SELECTOR=TEXT", ACTION, AT(actions), BOTH, true, "type into it; \\n is Enter and \\b Backspace"},
     {"scroll", "[SELECTOR=]Y", ACTION, AT(actions), BOTH, true, "scroll it, or the window, to Y or X,Y"},
