@@ -7,6 +7,9 @@ set(FORM "" CACHE STRING "_static to link the static libraries")
 add_executable(frames frames.c)
 target_link_libraries(frames gyre::loop${FORM})
 
+add_executable(explore explore.c)
+target_link_libraries(explore gyre::loop${FORM})
+
 add_executable(script script.c)
 target_link_libraries(script gyre::script${FORM} pthread)
 

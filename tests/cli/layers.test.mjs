@@ -7,6 +7,12 @@ import { project } from '../support/gyre.mjs';
 
 const read = (path) => readFileSync(join(project, path), 'utf8');
 
+test('each part is in the table', () => {
+  const folders = globSync('src/*/', { cwd: project });
+  assert.ok(folders.includes('src/cli'));
+  assert.deepEqual(folders.filter((name) => !read('docs/architecture.md').includes(`\`${name}/`)), []);
+});
+
 test('no part includes one above or beside it', () => {
   const layers = read('docs/architecture.md').match(/^cli > .*/m)[0].split(' > ');
   const depth = (part) => layers.findIndex((layer) => layer.split(' | ').includes(part));

@@ -29,7 +29,8 @@ const use = async (...args) => (await promisify(execFile)(installed, args, bare)
 describe('the installed package', { skip: Boolean(process.env.GYRE_SANITIZED) }, () => {
   before(() => {
     if (given) return;
-    const archive = lines(call('make', '--silent', '-C', project, 'dist', `BUILD=${build}`)).at(-1);
+    // Other tests build in that folder too.
+    const archive = lines(call('flock', build, 'make', '--silent', '-C', project, 'dist', `BUILD=${build}`)).at(-1);
     call('tar', '-C', prefix, '--strip-components=1', '-xf', archive);
   });
 
@@ -100,9 +101,8 @@ describe('the installed package', { skip: Boolean(process.env.GYRE_SANITIZED) },
       assert.match(execFileSync(command, ['--version'], { cwd, encoding: 'utf8' }), /^gyre \d/);
   });
 
-  // It stands here because two builds must not run in one folder at once.
   test('posting from threads is clean under ThreadSanitizer', { skip: Boolean(given) }, () => {
-    call('cmake', '--build', build, '--target', 'threads_tsan');
+    call('flock', build, 'cmake', '--build', build, '--target', 'threads_tsan');
     // ThreadSanitizer cannot start under the widest address randomisation.
     assert.equal(call('setarch', '-R', join(build, 'threads_tsan')), '100000 ran, 0 out of order\n');
   });
