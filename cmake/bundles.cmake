@@ -37,7 +37,8 @@ foreach(name assert async_hooks buffer crypto events fs fs_streams lexer path pr
   list(TRANSFORM shared REPLACE "(.+)" "\\1=gyre:node_\\1")
   gyre_bundle(node node_${name} ${shared} process=./glue/node/global_process)
 endforeach()
-gyre_bundle(dom html)
+gyre_bundle(dom entities)
+gyre_bundle(dom html entities/decode=./glue/html/lazy-entities.js)
 
 gyre_bundle(test test_frameworks)
 gyre_bundle(test test_expect)

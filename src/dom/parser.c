@@ -6,7 +6,9 @@
 #include "web/missing.h"
 #include "web/resource.h"
 
-GYRE_BUNDLE(html, NULL);
+GYRE_BUNDLE(entities, NULL);
+static const gyre_bundle *const html_needs[] = {&entities_bundle, NULL};
+GYRE_BUNDLE(html, html_needs);
 
 /* The tree, as the library sees it */
 
