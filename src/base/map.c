@@ -54,3 +54,8 @@ void gyre_map_free(gyre_allocator *allocator, gyre_map *map) {
     gyre_release(allocator, map->slots);
     *map = (gyre_map){0};
 }
+
+void gyre_map_free_with_values(gyre_allocator *allocator, gyre_map *map) {
+    for (size_t i = 0; i < map->capacity; i++) gyre_release(allocator, map->slots[i].value);
+    gyre_map_free(allocator, map);
+}

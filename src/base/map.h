@@ -18,5 +18,6 @@ void *gyre_map_get(const gyre_map *map, uint64_t key);
 bool gyre_map_set(gyre_allocator *allocator, gyre_map *map, uint64_t key, void *value);
 void *gyre_map_remove(gyre_map *map, uint64_t key); /* Returns what it removed, or NULL. */
 void gyre_map_free(gyre_allocator *allocator, gyre_map *map);
+void gyre_map_free_with_values(gyre_allocator *allocator, gyre_map *map);
 
 #endif

@@ -4,28 +4,13 @@
 
 #include <string.h>
 
-static char *extend(gyre_text *text, size_t length) {
-    size_t total = text->length + length;
-    if (total >= text->capacity)
-        gyre_vector_grow(text->allocator, &text->bytes, &text->capacity, GYRE_MAX(total + 1, 48),
-                         1);
-    char *start = text->bytes + text->length;
-    text->length = total;
-    text->bytes[total] = '\0';
-    return start;
-}
-
-void gyre_text_add(gyre_text *text, const char *bytes, size_t length) {
-    char *start = extend(text, length);
-    if (length) memcpy(start, bytes, length);
-}
-
-void gyre_text_add_string(gyre_text *text, const char *string) {
-    gyre_text_add(text, string, strlen(string));
+void gyre_text_grow(gyre_text *text, size_t length) {
+    gyre_vector_grow(text->allocator, &text->bytes, &text->capacity,
+                     GYRE_MAX(text->length + length + 1, 48), 1);
 }
 
 void gyre_text_add_repeated(gyre_text *text, char byte, size_t count) {
-    memset(extend(text, count), byte, count);
+    memset(gyre_text_extend(text, count), byte, count);
 }
 
 void gyre_text_vformat(gyre_text *text, const char *format, va_list arguments) {
@@ -36,7 +21,7 @@ void gyre_text_vformat(gyre_text *text, const char *format, va_list arguments) {
     if (length < sizeof brief)
         gyre_text_add(text, brief, length);
     else
-        vsnprintf(extend(text, length), length + 1, format, again);
+        vsnprintf(gyre_text_extend(text, length), length + 1, format, again);
     va_end(again);
 }
 
@@ -90,13 +75,18 @@ void gyre_put_printable(FILE *file, const char *bytes, size_t length) {
 }
 
 void gyre_text_add_json(gyre_text *text, const char *bytes, size_t length) {
+    static const bool is_plain_ascii[256] = {
+        [' ' ... '!'] = true, ['#' ... '['] = true, [']' ... '~'] = true};
     gyre_text_add(text, "\"", 1);
     size_t plain = 0;
     for (size_t at = 0; at < length;) {
         unsigned char byte = (unsigned char)bytes[at];
+        if (is_plain_ascii[byte]) {
+            at++;
+            continue;
+        }
         size_t size = gyre_utf8_length(bytes + at, length - at);
-        bool is_plain = size && !is_control((const unsigned char *)bytes + at, size);
-        if (is_plain && byte >= ' ' && byte != '"' && byte != '\\') {
+        if (size > 1 && !is_control((const unsigned char *)bytes + at, size)) {
             at += size;
             continue;
         }
@@ -106,7 +96,7 @@ void gyre_text_add_json(gyre_text *text, const char *bytes, size_t length) {
         else if (byte == '\n')
             gyre_text_add_string(text, "\\n");
         else if (byte == '"' || byte == '\\')
-            gyre_text_format(text, "\\%c", byte);
+            gyre_text_add(text, (char[]){'\\', bytes[at]}, 2);
         else /* YAML, which TAP holds these in, forbids the later controls too. */
             gyre_text_format(text, "\\u%04x",
                              (unsigned char)bytes[at + size - 1] + (size == 3 ? 0xff40 : 0));
@@ -114,6 +104,14 @@ void gyre_text_add_json(gyre_text *text, const char *bytes, size_t length) {
     }
     if (length) gyre_text_add(text, bytes + plain, length - plain);
     gyre_text_add(text, "\"", 1);
+}
+
+/* printf is slow enough to show in a report of many outcomes. */
+void gyre_text_add_number(gyre_text *text, uint64_t number) {
+    char digits[20], *end = digits + sizeof digits, *at = end;
+    do *--at = (char)('0' + number % 10);
+    while (number /= 10);
+    gyre_text_add(text, at, (size_t)(end - at));
 }
 
 void gyre_text_truncate(gyre_text *text, size_t length) {

@@ -7,6 +7,7 @@
 
 #include <stdarg.h>
 #include <stdio.h>
+#include <string.h>
 
 typedef struct {
     gyre_allocator *allocator;
@@ -14,8 +15,28 @@ typedef struct {
     size_t length, capacity;
 } gyre_text;
 
-void gyre_text_add(gyre_text *text, const char *bytes, size_t length);
-void gyre_text_add_string(gyre_text *text, const char *string);
+void gyre_text_grow(gyre_text *text, size_t length); /* Makes room for that much more. */
+
+/* Adds `length` bytes for the caller to fill. These are inline as most additions are a few bytes.
+ */
+static inline char *gyre_text_extend(gyre_text *text, size_t length) {
+    if (text->length + length >= text->capacity) gyre_text_grow(text, length);
+    char *start = text->bytes + text->length;
+    text->length += length;
+    start[length] = '\0';
+    return start;
+}
+
+static inline void gyre_text_add(gyre_text *text, const char *bytes, size_t length) {
+    char *start = gyre_text_extend(text, length);
+    if (length) memcpy(start, bytes, length);
+}
+
+static inline void gyre_text_add_string(gyre_text *text, const char *string) {
+    gyre_text_add(text, string, strlen(string));
+}
+
+void gyre_text_add_number(gyre_text *text, uint64_t number);
 void gyre_text_add_repeated(gyre_text *text, char byte, size_t count);
 void gyre_text_format(gyre_text *text, const char *format, ...) GYRE_PRINTF(2, 3);
 void gyre_text_vformat(gyre_text *text, const char *format, va_list arguments);

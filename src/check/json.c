@@ -67,13 +67,9 @@ static void add_page(gyre_text *out, gyre_lines page) {
     gyre_text_add_json(out, page.bytes, page.length);
 }
 
-/* printf is slow enough to show in a report of many outcomes. */
 static void add_number(gyre_text *out, const char *before, uint64_t number) {
-    char digits[20], *end = digits + sizeof digits, *at = end;
-    do *--at = (char)('0' + number % 10);
-    while (number /= 10);
     gyre_text_add_string(out, before);
-    gyre_text_add(out, at, (size_t)(end - at));
+    gyre_text_add_number(out, number);
 }
 
 static void add_outcome(gyre_text *out, const gyre_outcome *outcome) {

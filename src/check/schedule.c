@@ -36,7 +36,9 @@ void gyre_schedule_write(gyre_text *out, const gyre_schedule *schedule) {
         for (int i = 0; i < SWAP_DIGITS; i++)
             word[1 + i] = digits[swap->swap >> i * DIGIT_BITS & 31];
         gyre_text_add(out, word, sizeof word);
-        if (swap->holds) gyre_text_format(out, ".%u", swap->holds);
+        if (!swap->holds) continue;
+        gyre_text_add(out, ".", 1);
+        gyre_text_add_number(out, swap->holds);
     }
 }
 

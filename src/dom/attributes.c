@@ -130,7 +130,7 @@ static void after_change(gyre_node *element, gyre_qname name, const char *value)
     if (!element->kind) return;
     if (is_indexed(element, name)) gyre_index_id(element, 1);
     if (gyre_is_one_of(name.local, "class name id href type form"))
-        gyre_forest_of(gyre_realm_of_node(element))->attribute_version++;
+        element->document->forest->attribute_version++;
     gyre_restyle(element);
     if (value && gyre_same(name.local, "style")) gyre_note_css(element->document->page, value);
     gyre_page *page = element->document->page;

@@ -18,7 +18,7 @@ typedef struct {
 
 static void refresh(collection *list) {
     const gyre_node *root = list->root;
-    const gyre_forest *forest = gyre_forest_of(list->object.ctx);
+    const gyre_forest *forest = root->document->forest;
     uint64_t version = root->child_version;
     if (list->filter)
         version = forest->element_versions[root->connected] +

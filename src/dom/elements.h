@@ -54,6 +54,7 @@ typedef enum { GYRE_INNER, GYRE_OUTER, GYRE_WITH_STATE } gyre_markup;
 /* The last kind is for outcomes. It adds the values of controls and the documents of frames. It
  * leaves out script elements and the line breaks between tags, which nobody sees. */
 void gyre_serialize(gyre_text *out, gyre_node *node, gyre_markup what);
+gyre_element_syntax gyre_syntax_of(const char *html_name);
 
 /* handlers.c */
 void gyre_handler_attribute_changed(gyre_node *element, const char *name, const char *value);

@@ -320,23 +320,45 @@ static int compare_rows(const void *name, const void *each) {
     return strcmp(name, ((const row *)each)->name);
 }
 
-static const gyre_element_kind *kind_of(gyre_qname name) {
+typedef struct {
+    const gyre_element_kind *kind;
+    gyre_element_syntax syntax;
+} element_type;
+
+static element_type html_type_of(const char *name) {
+    const row *found = bsearch(name, rows, GYRE_COUNT(rows), sizeof *rows, compare_rows);
+    bool is_generic = strchr(name, '-') || gyre_is_one_of(name, generic);
+    return (element_type){found        ? found->kind
+                          : is_generic ? &Generic
+                                       : &Unknown,
+                          gyre_syntax_of(name)};
+}
+
+static element_type type_of(gyre_document *document, gyre_qname name) {
     if (name.ns == gyre_svg_ns)
-        return gyre_same(name.local, "script") ? &gyre_svg_script_kind
-               : gyre_same(name.local, "svg")  ? &SvgRoot
-                                               : &Svg;
-    if (name.ns != gyre_html_ns) return name.ns == gyre_mathml_ns ? &MathML : &Other;
-    const row *found = bsearch(name.local, rows, GYRE_COUNT(rows), sizeof *rows, compare_rows);
-    if (found) return found->kind;
-    return strchr(name.local, '-') || gyre_is_one_of(name.local, generic) ? &Generic : &Unknown;
+        return (element_type){gyre_same(name.local, "script") ? &gyre_svg_script_kind
+                              : gyre_same(name.local, "svg")  ? &SvgRoot
+                                                              : &Svg};
+    if (name.ns != gyre_html_ns)
+        return (element_type){name.ns == gyre_mathml_ns ? &MathML : &Other};
+    gyre_map *known = &document->forest->element_types;
+    element_type *type = gyre_map_get(known, (uintptr_t)name.local);
+    if (!type) {
+        gyre_allocator *allocator = document->node.data.allocator;
+        type = gyre_allocate(allocator, sizeof *type);
+        *type = html_type_of(name.local);
+        gyre_map_set(allocator, known, (uintptr_t)name.local, type);
+    }
+    return *type;
 }
 
 gyre_node *gyre_new_element(gyre_document *document, gyre_qname name) {
-    const gyre_element_kind *kind = kind_of(name);
-    gyre_node *element = gyre_js_create(gyre_realm_of_node(&document->node), kind->interface);
+    element_type type = type_of(document, name);
+    gyre_node *element = gyre_js_create(gyre_realm_of_node(&document->node), type.kind->interface);
     gyre_node_init(element, document, GYRE_ELEMENT)->name = name;
-    element->kind = kind;
-    if (kind == &Template) {
+    element->kind = type.kind;
+    element->syntax = type.syntax;
+    if (type.kind == &Template) {
         gyre_node *content = gyre_new_fragment(gyre_inert_document(document));
         content->host = element;
         gyre_keep(content, GYRE_KEPT_ABOVE, element);

@@ -148,7 +148,6 @@ static JSValue new_record(JSContext *ctx, const mutation *change, bool with_old)
 /* #queue-a-mutation-record */
 static void queue_record(mutation change) {
     JSContext *ctx = gyre_realm_of_node(change.target);
-    if (!gyre_forest_of(ctx)->has_observers) return;
     observers interested = {0};
     for (const gyre_node *node = change.target; node; node = node->parent) {
         GYRE_EACH (gyre_registration, entry, &node->registrations) {
@@ -174,15 +173,18 @@ static void queue_record(mutation change) {
 
 void gyre_record_children(gyre_node *parent, const gyre_nodes *added, const gyre_nodes *removed,
                           gyre_node *previous, gyre_node *next) {
-    queue_record((mutation){CHILDREN, parent, previous, next, added, removed});
+    if (parent->document->forest->has_observers)
+        queue_record((mutation){CHILDREN, parent, previous, next, added, removed});
 }
 
 void gyre_record_attribute(gyre_node *element, gyre_qname name, const gyre_text *old) {
-    queue_record((mutation){ATTRIBUTES, element, .name = name, .old = old});
+    if (element->document->forest->has_observers)
+        queue_record((mutation){ATTRIBUTES, element, .name = name, .old = old});
 }
 
 void gyre_record_data(gyre_node *node) {
-    queue_record((mutation){DATA, node, .old = &node->data});
+    if (node->document->forest->has_observers)
+        queue_record((mutation){DATA, node, .old = &node->data});
 }
 
 static void add_registration(gyre_node *node, gyre_registration entry) {
@@ -195,7 +197,7 @@ static void add_registration(gyre_node *node, gyre_registration entry) {
 }
 
 void gyre_observe_transiently(gyre_node *removed, gyre_node *old_parent) {
-    if (!gyre_forest_of(gyre_realm_of_node(removed))->has_observers) return;
+    if (!removed->document->forest->has_observers) return;
     for (gyre_node *node = old_parent; node; node = node->parent) {
         GYRE_EACH (gyre_registration, entry, &node->registrations) {
             if (!(entry->options & SUBTREE)) continue;

@@ -49,7 +49,10 @@ gyre_node *gyre_node_init(void *object, gyre_document *document, gyre_node_type 
     node->type = type;
     node->document = document;
     node->data.allocator = gyre_js_allocator(gyre_realm_of_node(node));
-    if (type != GYRE_DOCUMENT) gyre_keep(node, GYRE_KEPT_DOCUMENT, document);
+    if (type == GYRE_DOCUMENT)
+        document->forest = gyre_forest_of(gyre_realm_of_node(node));
+    else
+        gyre_keep(node, GYRE_KEPT_DOCUMENT, document);
     return node;
 }
 
@@ -265,7 +268,7 @@ static int position(gyre_node *node, gyre_node *other) {
     gyre_node *root = gyre_root_of(a), *other_root = gyre_root_of(b);
     if (root != other_root) {
         /* Any consistent order will do, and addresses would not replay. */
-        gyre_forest *forest = gyre_forest_of(gyre_realm_of_node(node));
+        gyre_forest *forest = node->document->forest;
         if (!root->rank) root->rank = ++forest->ranks;
         if (!other_root->rank) other_root->rank = ++forest->ranks;
         return APART | ARBITRARY | (other_root->rank < root->rank ? BEFORE : AFTER);

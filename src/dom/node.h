@@ -14,6 +14,7 @@ typedef struct gyre_node gyre_node;
 typedef struct gyre_document gyre_document;
 typedef struct gyre_page gyre_page;
 typedef struct gyre_parser gyre_parser;
+typedef struct gyre_forest gyre_forest;
 
 typedef enum {
     GYRE_ELEMENT = 1,
@@ -49,6 +50,15 @@ typedef struct {
     const gyre_activation *activation;
 } gyre_element_kind;
 
+/* How an element is written as HTML. */
+typedef enum {
+    GYRE_USUAL_SYNTAX,
+    GYRE_VOID_SYNTAX,
+    GYRE_RAW_SYNTAX,
+    GYRE_NOSCRIPT_SYNTAX, /* Raw where scripts run. */
+    GYRE_SPACED_SYNTAX,   /* Its white space shows. */
+} gyre_element_syntax;
+
 /* Objects that a node makes on demand and then keeps. */
 typedef enum {
     GYRE_SLOT_CHILD_NODES,
@@ -75,6 +85,7 @@ struct gyre_node {
     gyre_node_type type;
     bool connected, clicking;
     bool from_parser; /* Of its document, as opposed to a fragment. */
+    uint8_t syntax;   /* A gyre_element_syntax. */
     uint32_t child_count, element_count, child_version;
     uint32_t rank; /* Orders separate trees, once script asks. */
     gyre_node *parent, *first, *last, *previous, *next;
@@ -96,6 +107,7 @@ enum { GYRE_KEPT_ABOVE, GYRE_KEPT_FIRST, GYRE_KEPT_NEXT, GYRE_KEPT_DOCUMENT };
 
 struct gyre_document {
     gyre_node node;
+    gyre_forest *forest;
     gyre_page *page; /* NULL unless it is a window's active document. */
     bool is_html, is_inert;
     bool has_base, has_names; /* It may have a base element; a form or an image with a name. */
@@ -110,13 +122,14 @@ struct gyre_document {
 enum { GYRE_QUIRKS = 2 };
 
 /* What all of an agent's trees share. */
-typedef struct {
+struct gyre_forest {
     uint64_t element_versions[2]; /* Count changes among detached and connected elements. */
     uint64_t attribute_version;   /* Counts changes to what collections select by. */
     uint32_t ranks;
     bool has_observers;
     gyre_list ranges, iterators;
-} gyre_forest;
+    gyre_map element_types; /* What html_elements.c has worked out, by interned name. */
+};
 gyre_forest *gyre_forest_of(JSContext *ctx);
 
 extern const gyre_js_interface gyre_node_interface, gyre_element_interface, gyre_attr_interface,

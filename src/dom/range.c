@@ -30,7 +30,7 @@ static void collapse_to(range *self, point at) {
 /* Keeping up with the tree */
 
 #define EACH_POINT(node) \
-    GYRE_LIST_EACH (range, each, &gyre_forest_of(gyre_realm_of_node(node))->ranges, link) \
+    GYRE_LIST_EACH (range, each, &node->document->forest->ranges, link) \
         for (point *at = each->ends; at <= each->ends + END; at++)
 #define MOVE(node, offset) place(each, (int)(at - each->ends), node, offset)
 

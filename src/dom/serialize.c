@@ -29,7 +29,9 @@ static void add_attribute(gyre_text *out, const char *name, const gyre_text *val
 }
 
 static void add_state(gyre_text *out, gyre_node *element) {
-    if (!gyre_is_any(element, "input textarea select")) return;
+    if (element->kind != &gyre_input_kind && element->kind != &gyre_textarea_kind &&
+        element->kind != &gyre_select_kind)
+        return;
     gyre_text value = {out->allocator};
     gyre_add_value(&value, element);
     const char *written = gyre_attribute_value(element, "value");
@@ -40,14 +42,33 @@ static void add_state(gyre_text *out, gyre_node *element) {
     gyre_text_free(&value);
 }
 
+gyre_element_syntax gyre_syntax_of(const char *html_name) {
+    static const char *const names[] = {
+        [GYRE_VOID_SYNTAX] = "br img input meta link hr area base basefont bgsound col embed "
+                             "frame keygen param source track wbr",
+        [GYRE_RAW_SYNTAX] = "script style xmp iframe noembed noframes plaintext",
+        [GYRE_NOSCRIPT_SYNTAX] = "noscript",
+        [GYRE_SPACED_SYNTAX] = "pre textarea"};
+    gyre_element_syntax syntax = GYRE_COUNT(names) - 1;
+    while (syntax && !gyre_is_one_of(html_name, names[syntax])) syntax--;
+    return syntax;
+}
+
 static bool is_void(const gyre_node *node) {
-    return gyre_is_any(node, "br img input meta link hr area base basefont bgsound col embed "
-                             "frame keygen param source track wbr");
+    return node->syntax == GYRE_VOID_SYNTAX;
 }
 
 static bool is_raw(const gyre_node *parent) {
-    return gyre_is_any(parent, "script style xmp iframe noembed noframes plaintext") ||
-           (gyre_is(parent, "noscript") && parent->document->page);
+    return parent && (parent->syntax == GYRE_RAW_SYNTAX ||
+                      (parent->syntax == GYRE_NOSCRIPT_SYNTAX && parent->document->page));
+}
+
+static inline void add_tag(gyre_text *out, const char *opening, const char *name) {
+    gyre_text_add_string(out, opening);
+    size_t length = 0;
+    while (name[length]) length++;
+    char *room = gyre_text_extend(out, length);
+    while (*name) *room++ = *name++; /* For so few bytes, a call would cost more. */
 }
 
 static const char *tag_of(const gyre_node *element) {
@@ -61,8 +82,9 @@ static void add_without_indentation(gyre_text *out, const gyre_text *text) {
     const char *start = gyre_text_string(text), *end = start + text->length;
     gyre_span words = gyre_trim(start, text->length);
     const char *after = words.bytes + words.length;
-    if (memchr(start, '\n', (size_t)(words.bytes - start))) start = words.bytes;
-    if (memchr(after, '\n', (size_t)(end - after))) end = after;
+    if (words.bytes > start && memchr(start, '\n', (size_t)(words.bytes - start)))
+        start = words.bytes;
+    if (end > after && memchr(after, '\n', (size_t)(end - after))) end = after;
     add_escaped(out, &(gyre_text){.bytes = (char *)start, (size_t)(end - start)}, false);
 }
 
@@ -75,8 +97,7 @@ static void add_start(gyre_text *out, gyre_node *node, gyre_markup what) {
     if (is_left_out(node, what)) return;
     switch (node->type) {
     case GYRE_ELEMENT:
-        gyre_text_add(out, "<", 1);
-        gyre_text_add_string(out, tag_of(node));
+        add_tag(out, "<", tag_of(node));
         GYRE_EACH (gyre_attribute, each, &node->attributes)
             add_attribute(out, each->name.qualified, &each->value);
         if (what == GYRE_WITH_STATE) add_state(out, node);
@@ -85,14 +106,17 @@ static void add_start(gyre_text *out, gyre_node *node, gyre_markup what) {
     case GYRE_TEXT_NODE:
         if (is_raw(node->parent))
             gyre_text_add(out, data, node->data.length);
-        else if (what == GYRE_WITH_STATE && !gyre_is_any(node->parent, "pre textarea"))
+        else if (what == GYRE_WITH_STATE && node->parent->syntax != GYRE_SPACED_SYNTAX)
             add_without_indentation(out, &node->data);
         else
             add_escaped(out, &node->data, false);
         break;
     case GYRE_COMMENT: gyre_text_format(out, "<!--%s-->", data); break;
     case GYRE_INSTRUCTION: gyre_text_format(out, "<?%s %s>", node->name.local, data); break;
-    case GYRE_DOCTYPE: gyre_text_format(out, "<!DOCTYPE %s>", node->name.local); break;
+    case GYRE_DOCTYPE:
+        add_tag(out, "<!DOCTYPE ", node->name.local);
+        gyre_text_add(out, ">", 1);
+        break;
     default: break;
     }
 }
@@ -122,8 +146,7 @@ void gyre_serialize(gyre_text *out, gyre_node *root, gyre_markup what) {
         for (;; node = above(node, root)) {
             if (node->kind && (node != root || what != GYRE_INNER) && !is_void(node) &&
                 !is_left_out(node, what)) {
-                gyre_text_add(out, "</", 2);
-                gyre_text_add_string(out, tag_of(node));
+                add_tag(out, "</", tag_of(node));
                 gyre_text_add(out, ">", 1);
             }
             if (node == root) return;

@@ -110,10 +110,7 @@ void gyre_add_units(gyre_text *out, const gyre_text *text, size_t offset, size_t
 }
 
 static void free_names(JSContext *ctx, void *state) {
-    gyre_map *names = state;
-    for (size_t i = 0; i < names->capacity; i++)
-        gyre_release(gyre_js_allocator(ctx), names->slots[i].value);
-    gyre_map_free(gyre_js_allocator(ctx), names);
+    gyre_map_free_with_values(gyre_js_allocator(ctx), state);
 }
 
 const char *gyre_intern(JSContext *ctx, const char *text) {

@@ -2,8 +2,12 @@
 #include "dom/elements.h"
 #include "dom/page.h"
 
+static void free_forest(JSContext *ctx, void *state) {
+    gyre_map_free_with_values(gyre_js_allocator(ctx), &((gyre_forest *)state)->element_types);
+}
+
 gyre_forest *gyre_forest_of(JSContext *ctx) {
-    static const gyre_js_state_type type = {sizeof(gyre_forest)};
+    static const gyre_js_state_type type = {sizeof(gyre_forest), NULL, free_forest};
     return gyre_js_agent_state(ctx, &type);
 }
 
@@ -114,7 +118,7 @@ static bool fits_in_document(gyre_node *node, gyre_node *parent, gyre_node *chil
 }
 
 static bool is_host_including_ancestor(const gyre_node *node, const gyre_node *other) {
-    if (!node->first && !gyre_is(node, "template")) return node == other;
+    if (!node->first && !node->slots) return node == other;
     while (other && other != node) other = other->parent ? other->parent : other->host;
     return other;
 }
@@ -154,7 +158,7 @@ static void set_parent(gyre_node *node, gyre_node *parent) {
     changed->child_version++;
     if (node->type == GYRE_ELEMENT) {
         changed->element_count += parent ? 1 : -1;
-        gyre_forest_of(gyre_realm_of_node(node))->element_versions[changed->connected]++;
+        node->document->forest->element_versions[changed->connected]++;
     }
     node->parent = parent;
     gyre_keep(node, GYRE_KEPT_ABOVE, parent);
@@ -166,7 +170,7 @@ void gyre_children_changed(gyre_node *parent) {
 }
 
 static void disconnect(gyre_node *root) {
-    gyre_forest_of(gyre_realm_of_node(root))->element_versions[false]++;
+    root->document->forest->element_versions[false]++;
     GYRE_EACH_INCLUSIVE (node, root) {
         node->connected = false;
         if (!node->kind) continue;
