@@ -52,8 +52,16 @@ uint64_t gyre_hash(uint64_t hash, const void *bytes, size_t length) {
     return gyre_mix(hash, word);
 }
 
-double gyre_wall_seconds(void) {
+static double seconds_on(clockid_t clock) {
     struct timespec now;
-    clock_gettime(CLOCK_MONOTONIC, &now);
-    return (double)now.tv_sec + (double)now.tv_nsec / 1e9;
+    clock_gettime(clock, &now);
+    return (double)now.tv_sec + (double)now.tv_nsec * 1e-9;
+}
+
+double gyre_wall_seconds(void) {
+    return seconds_on(CLOCK_MONOTONIC);
+}
+
+double gyre_wall_seconds_roughly(void) {
+    return seconds_on(CLOCK_MONOTONIC_COARSE);
 }

@@ -36,8 +36,7 @@ static gyre_heap *map_arena(size_t capacity) {
         madvise(start + HUGE_PAGES_FROM, size - HUGE_PAGES_FROM, MADV_HUGEPAGE);
         gyre_heap *heap = (gyre_heap *)start;
         heap->size = size;
-        heap->extent =
-            (sizeof *heap / GYRE_HEAP_UNIT + 2) * GYRE_HEAP_UNIT - sizeof(gyre_block_header);
+        heap->extent = heap->gathered_extent = FIRST_BLOCK;
         return heap;
     }
     return NULL;
@@ -59,6 +58,33 @@ void gyre_heap_free(gyre_heap *heap) {
     free(heap);
 }
 
+void gyre_arena_follow(gyre_heap *arena, const gyre_layout *layout) {
+    if (layout->bytes > arena->size / 2) return;
+    arena->layout = layout;
+    arena->extent += layout->bytes;
+}
+
+void gyre_arena_settle(gyre_heap *arena) {
+    arena->settled_extent = arena->extent;
+    arena->layout = NULL;
+    memset(arena->free_blocks, 0, (class_of(GATHERED_UNITS) + 1) * sizeof *arena->free_blocks);
+}
+
+/* A gathered block leaves a gap, so that all others keep the offsets by which they are known. */
+static size_t place_of_next(gyre_heap *arena, size_t units) {
+    const gyre_layout *layout = arena->layout;
+    while (layout && arena->next_gathered < layout->blocks.count) {
+        gyre_gathered_block next = layout->blocks.items[arena->next_gathered];
+        if (next.offset + layout->bytes > arena->extent) break;
+        arena->next_gathered++;
+        if (next.offset + layout->bytes < arena->extent || next.units != units) continue;
+        *(gyre_block_header *)((char *)arena + arena->extent) = (gyre_block_header){0, next.units};
+        arena->gathered_extent += units * GYRE_HEAP_UNIT;
+        return arena->gathered_extent - units * GYRE_HEAP_UNIT;
+    }
+    return arena->extent;
+}
+
 static void *new_block(gyre_heap *heap, size_t units) {
     size_t bytes = units * GYRE_HEAP_UNIT;
     if (heap->kind == GYRE_HEAP_PLAIN) {
@@ -68,7 +94,7 @@ static void *new_block(gyre_heap *heap, size_t units) {
         return prefix + 1;
     }
     if (bytes > heap->size - heap->extent) return NULL;
-    char *header = (char *)heap + heap->extent;
+    char *header = (char *)heap + place_of_next(heap, units);
     heap->extent += bytes;
     return header + sizeof(gyre_block_header);
 }
@@ -95,7 +121,8 @@ void gyre_heap_release(gyre_heap *heap, void *block) {
 
 static bool grow_in_place(gyre_heap *heap, void *block, size_t size) {
     size_t old = gyre_block_size(block);
-    if (heap->kind != GYRE_HEAP_ARENA || (char *)block + old != (char *)heap + heap->extent)
+    if (heap->kind != GYRE_HEAP_ARENA || header_of(block)->units <= GATHERED_UNITS ||
+        (char *)block + old != (char *)heap + heap->extent)
         return false;
     size_t units = units_for(size), more = (units - header_of(block)->units) * GYRE_HEAP_UNIT;
     if (more > heap->size - heap->extent || heap->free_blocks[class_of(units)]) return false;

@@ -6,6 +6,7 @@
 #include "base/base.h"
 
 typedef struct gyre_heap gyre_heap;
+typedef struct gyre_layout gyre_layout;
 typedef enum { GYRE_HEAP_ARENA, GYRE_HEAP_PLAIN } gyre_heap_kind;
 
 /* `capacity` is how much should fit. NULL on failure. */
@@ -36,6 +37,11 @@ static inline size_t gyre_block_size(const void *block) {
 static inline uint32_t gyre_block_stamp(const void *block) {
     return ((const gyre_block_header *)block - 1)->stamp;
 }
+
+/* Only before the first block is taken. The layout is borrowed. */
+void gyre_arena_follow(gyre_heap *arena, const gyre_layout *layout);
+/* Gives up the small gaps so far, so that new blocks lie together on few pages. */
+void gyre_arena_settle(gyre_heap *arena);
 
 /* An arena's mapping starts at the heap itself. */
 size_t gyre_arena_size(const gyre_heap *arena);

@@ -3,11 +3,14 @@
 #ifndef GYRE_BASE_HEAP_BLOCKS_H
 #define GYRE_BASE_HEAP_BLOCKS_H
 
-#include "base/heap.h"
+#include "base/layout.h"
 #include "base/list.h"
 
 /* Small blocks have a class for each size; larger ones, four classes for each doubling. */
 enum { SMALL_UNITS = 32, CLASS_COUNT = SMALL_UNITS + 1 + 4 * 27 };
+
+/* Blocks up to this size never grow, and may be gathered. */
+enum { GATHERED_UNITS = 192 };
 
 struct gyre_heap {
     gyre_heap_kind kind;
@@ -15,7 +18,13 @@ struct gyre_heap {
     size_t size, extent;            /* Of an arena. */
     void *free_blocks[CLASS_COUNT]; /* Always empty in a plain heap. */
     gyre_list plain_blocks;
+    const gyre_layout *layout; /* Or NULL. */
+    size_t next_gathered, gathered_extent, settled_extent;
 };
+
+/* An arena holds the heap, the gathered blocks from this offset, and then the rest in a row. */
+#define FIRST_BLOCK \
+    ((sizeof(gyre_heap) / GYRE_HEAP_UNIT + 2) * GYRE_HEAP_UNIT - sizeof(gyre_block_header))
 
 static inline gyre_block_header *header_of(void *block) {
     return (gyre_block_header *)block - 1;

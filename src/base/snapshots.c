@@ -6,12 +6,13 @@
 
 #include <assert.h>
 #include <signal.h>
+#include <stdlib.h>
 #include <string.h>
 #include <sys/mman.h>
 #include <unistd.h>
 
-/* Cooling costs system calls, so it waits until this many pages have been copied. */
-enum { COPIES_BETWEEN_COOLINGS = 1 << 16 };
+/* Cooling a page and heating it again cost about as much as this many copies of it. */
+enum { COOLING_ROUNDS = 64, MOST_STRIKES = 10, CACHE_LINE = 64 };
 
 typedef struct {
     size_t page;
@@ -20,7 +21,10 @@ typedef struct {
 
 typedef struct {
     bool hot;
+    uint8_t strikes;     /* Each cooling that did not pay doubles the wait for the next. */
+    uint64_t changed_at; /* The round in which it last became hot or cold. */
     uint32_t mark;
+    uint32_t first_write; /* Which may have been undone since, as with a count of references. */
 } page_state;
 
 struct gyre_snapshots {
@@ -30,7 +34,7 @@ struct gyre_snapshots {
     GYRE_VECTOR(saved_page) log;
     GYRE_VECTOR(size_t) run_starts;
     GYRE_VECTOR(char *) spare_copies;
-    size_t copies_since_cooling;
+    uint64_t rounds, copies; /* A round is a push or a restore. */
     uint32_t mark;
     struct sigaction previous_handler;
 };
@@ -49,7 +53,8 @@ static bool protect(gyre_snapshots *self, size_t page, size_t count, bool writab
 
 static void save(gyre_snapshots *self, size_t page) {
     char *copy = self->spare_copies.count ? self->spare_copies.items[--self->spare_copies.count]
-                                          : memory->resize(memory, NULL, self->page_size);
+                                          : aligned_alloc(CACHE_LINE, self->page_size);
+    if (!copy) gyre_exit_for_memory();
     memcpy(copy, address_of(self, page), self->page_size);
     GYRE_PUSH(memory, &self->log, (saved_page){page, copy});
 }
@@ -72,8 +77,14 @@ static void heat_everything(gyre_snapshots *self) {
 }
 
 static void heat(gyre_snapshots *self, size_t page) {
+    page_state *state = &self->pages.items[page];
+    if (state->changed_at && self->rounds - state->changed_at < COOLING_ROUNDS)
+        state->strikes = GYRE_MIN(state->strikes + 2, MOST_STRIKES);
+    else if (state->strikes)
+        state->strikes--;
+    state->changed_at = self->rounds;
     if (protect(self, page, 1, true))
-        self->pages.items[page].hot = true;
+        state->hot = true;
     else
         heat_everything(self);
 }
@@ -86,6 +97,8 @@ static void on_fault(int signal, siginfo_t *info, void *context) {
         sigaction(SIGSEGV, &self->previous_handler, NULL); /* A real crash: let it happen. */
         return;
     }
+    self->pages.items[page].first_write =
+        (uint32_t)((char *)info->si_addr - address_of(self, page));
     save(self, page);
     heat(self, page);
 }
@@ -93,6 +106,7 @@ static void on_fault(int signal, siginfo_t *info, void *context) {
 gyre_snapshots *gyre_snapshots_new(gyre_heap *arena) {
     assert(!tracked);
     gyre_snapshots *self = tracked = gyre_allocate(memory, sizeof *self);
+    gyre_arena_settle(arena);
     self->arena = (char *)arena;
     self->page_size = (size_t)sysconf(_SC_PAGESIZE);
     struct sigaction handler = {.sa_sigaction = on_fault, .sa_flags = SA_SIGINFO};
@@ -113,17 +127,22 @@ void gyre_snapshots_free(gyre_snapshots *self) {
     gyre_release(memory, self);
 }
 
+static bool is_unchanged(const gyre_snapshots *self, saved_page saved) {
+    return memcmp(saved.copy, address_of(self, saved.page), self->page_size) == 0;
+}
+
 /* Protects again the pages that are as the newest snapshot saw them, and takes them off its run. */
-static void cool_when_due(gyre_snapshots *self) {
-    size_t start = *GYRE_LAST(&self->run_starts), kept = start, count = self->log.count - start;
-    self->copies_since_cooling += count;
-    if (self->copies_since_cooling < COPIES_BETWEEN_COOLINGS + 8 * count) return;
-    self->copies_since_cooling = 0;
+static void begin_round(gyre_snapshots *self) {
+    size_t start = *GYRE_LAST(&self->run_starts), kept = start;
+    self->copies += self->log.count - start;
+    if (++self->rounds % COOLING_ROUNDS) return;
     for (size_t i = start; i < self->log.count; i++) {
         saved_page saved = self->log.items[i];
-        if (memcmp(saved.copy, address_of(self, saved.page), self->page_size) == 0 &&
-            protect(self, saved.page, 1, false)) {
-            self->pages.items[saved.page].hot = false;
+        page_state *state = &self->pages.items[saved.page];
+        if (self->rounds - state->changed_at >= (uint64_t)COOLING_ROUNDS << state->strikes &&
+            is_unchanged(self, saved) && protect(self, saved.page, 1, false)) {
+            state->hot = false;
+            state->changed_at = self->rounds;
             GYRE_PUSH(memory, &self->spare_copies, saved.copy);
         } else {
             self->log.items[kept++] = saved;
@@ -148,13 +167,31 @@ static void track_new_pages(gyre_snapshots *self) {
 void gyre_snapshots_push(gyre_snapshots *self) {
     size_t start = 0;
     if (self->run_starts.count) {
-        cool_when_due(self);
+        begin_round(self);
         start = *GYRE_LAST(&self->run_starts);
     }
     size_t end = self->log.count;
     GYRE_PUSH(memory, &self->run_starts, end);
     for (size_t i = start; i < end; i++) save(self, self->log.items[i].page);
     track_new_pages(self);
+}
+
+/* A page that has cooled since may stay so if it is as that snapshot saw it. */
+static void heat_newest_run(gyre_snapshots *self) {
+    size_t start = *GYRE_LAST(&self->run_starts), kept = start;
+    bool any_is_cold = false;
+    for (size_t i = start; i < self->log.count; i++) {
+        saved_page saved = self->log.items[i];
+        bool is_cold = !self->pages.items[saved.page].hot;
+        any_is_cold |= is_cold;
+        if (is_cold && is_unchanged(self, saved))
+            GYRE_PUSH(memory, &self->spare_copies, saved.copy);
+        else
+            self->log.items[kept++] = saved;
+    }
+    self->log.count = kept;
+    for (size_t i = start; any_is_cold && i < kept; i++)
+        if (!self->pages.items[self->log.items[i].page].hot) heat(self, self->log.items[i].page);
 }
 
 void gyre_snapshots_keep(gyre_snapshots *self, size_t count) {
@@ -178,12 +215,11 @@ void gyre_snapshots_keep(gyre_snapshots *self, size_t count) {
         self->pages.count = 0;
         return;
     }
-    for (size_t i = self->run_starts.items[count - 1]; i < kept; i++)
-        if (!self->pages.items[self->log.items[i].page].hot) heat(self, self->log.items[i].page);
+    heat_newest_run(self);
 }
 
 void gyre_snapshots_restore(gyre_snapshots *self) {
-    cool_when_due(self);
+    begin_round(self);
     for (size_t i = *GYRE_LAST(&self->run_starts); i < self->log.count; i++) {
         saved_page saved = self->log.items[i];
         memcpy(address_of(self, saved.page), saved.copy, self->page_size);
@@ -192,4 +228,21 @@ void gyre_snapshots_restore(gyre_snapshots *self) {
 
 size_t gyre_snapshots_bytes(const gyre_snapshots *self) {
     return self->log.count * self->page_size;
+}
+
+uint64_t gyre_snapshots_bytes_copied(const gyre_snapshots *self) {
+    return self->copies * self->page_size;
+}
+
+void gyre_snapshots_list_writes(const gyre_snapshots *self, gyre_offsets *written) {
+    enum { STEP = sizeof(gyre_block_header) };
+    GYRE_EACH (const saved_page, saved, &self->log) {
+        const page_state *state = &self->pages.items[saved->page];
+        if (!state->hot) continue;
+        size_t start = saved->page * self->page_size;
+        GYRE_PUSH(memory, written, start + state->first_write);
+        for (size_t at = 0; at < self->page_size; at += STEP)
+            if (memcmp(saved->copy + at, self->arena + start + at, STEP) != 0)
+                GYRE_PUSH(memory, written, start + at);
+    }
 }

@@ -6,7 +6,7 @@
 #ifndef GYRE_BASE_SNAPSHOTS_H
 #define GYRE_BASE_SNAPSHOTS_H
 
-#include "base/heap.h"
+#include "base/layout.h"
 
 typedef struct gyre_snapshots gyre_snapshots;
 
@@ -19,5 +19,8 @@ void gyre_snapshots_keep(gyre_snapshots *snapshots, size_t count);
 /* Puts the arena back as it was at the newest snapshot, which stays. */
 void gyre_snapshots_restore(gyre_snapshots *snapshots);
 size_t gyre_snapshots_bytes(const gyre_snapshots *snapshots);
+uint64_t gyre_snapshots_bytes_copied(const gyre_snapshots *snapshots);
+/* Adds places on hot pages that are known to have been written. There may be more. */
+void gyre_snapshots_list_writes(const gyre_snapshots *snapshots, gyre_offsets *written);
 
 #endif

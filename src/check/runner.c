@@ -7,6 +7,11 @@
 /* Most tests have few orders, for which copying the loaded heap costs less than protecting it. */
 #define SECONDS_WITHOUT_SNAPSHOTS 0.01
 
+/* These only decide when to look for a better layout, so they can be rough. */
+#define BYTES_COPIED_A_SECOND 3e10
+#define FIRST_PATIENCE 0.25
+#define LEAST_PROGRESS 0.02
+
 typedef struct {
     size_t decisions; /* How many had been made. */
     gyre_transcript_mark transcript;
@@ -20,6 +25,10 @@ struct gyre_runner {
     gyre_snapshots *snapshots;
     GYRE_VECTOR(checkpoint) checkpoints; /* One for each snapshot. */
     bool chose_mid_task, ever_chose_mid_task;
+    gyre_layout layout;
+    double world_made_at, seconds_to_start; /* Up to its first snapshot. */
+    double world_position;                  /* Of the path, when the world was made. */
+    double patience; /* How many times that long to spend on copying before a new layout. */
 
     gyre_path *path;
     double deadline, made_at;
@@ -78,7 +87,7 @@ static bool between_turns(void *context) {
                        gyre_loop_status_of(gyre_world_loop(self->world))->has_siblings;
     self->redundant |= !gyre_path_owns(self->path, indivisible) && !self->must_finish;
     if (self->redundant) return false;
-    if (gyre_wall_seconds() > self->deadline) {
+    if (gyre_wall_seconds_roughly() > self->deadline) {
         if (!self->must_finish) return false;
         self->chooser.indifferent = true;
     }
@@ -86,6 +95,7 @@ static bool between_turns(void *context) {
         if (!self->snapshots) {
             gyre_world_prepare_for_snapshots(self->world);
             self->snapshots = gyre_snapshots_new(gyre_world_heap(self->world));
+            self->seconds_to_start = gyre_wall_seconds() - self->world_made_at;
         }
         gyre_snapshots_push(self->snapshots);
         GYRE_PUSH(memory, &self->checkpoints,
@@ -108,14 +118,38 @@ static void start_afresh(gyre_runner *self) {
     gyre_world_hooks hooks = {&self->config.transcript->sink, &self->chooser, NULL, between_turns,
                               self};
     gyre_heap_kind heap = GYRE_USUAL_HEAP;
-    if (self->config.use_snapshots) heap = GYRE_HEAP_ARENA;
+    if (self->config.use_snapshots) {
+        heap = GYRE_HEAP_ARENA;
+        hooks.layout = &self->layout;
+    }
+    self->world_made_at = gyre_wall_seconds();
+    self->world_position = gyre_path_position(self->path);
     self->world = gyre_world_new(self->config.program, &hooks, heap);
     gyre_transcript_rewind(self->config.transcript, (gyre_transcript_mark){0});
     gyre_sleep_rewind(&self->path->sleep, (gyre_sleep_mark){0});
     self->path->cursor = 0;
 }
 
+/* A new layout means starting the program again, which the rest of the search must pay for. */
+static bool finds_better_layout(gyre_runner *self) {
+    double copying = (double)gyre_snapshots_bytes_copied(self->snapshots) / BYTES_COPIED_A_SECOND;
+    if (copying < self->patience * self->seconds_to_start || self->config.program->loaded)
+        return false;
+    self->patience *= 2;
+    double position = gyre_path_position(self->path);
+    double still_to_copy =
+        copying * (1 - position) / GYRE_MAX(position - self->world_position, LEAST_PROGRESS);
+    if (still_to_copy <= 2 * self->seconds_to_start) return false;
+    gyre_offsets written = {0};
+    gyre_snapshots_list_writes(self->snapshots, &written);
+    bool better = gyre_layout_improve(&self->layout, gyre_world_heap(self->world), &written,
+                                      2 * self->seconds_to_start / still_to_copy);
+    GYRE_VECTOR_FREE(memory, &written);
+    return better;
+}
+
 static void go_back(gyre_runner *self, size_t shared) {
+    if (self->checkpoints.count && finds_better_layout(self)) self->checkpoints.count = 0;
     while (self->checkpoints.count && GYRE_LAST(&self->checkpoints)->decisions > shared)
         self->checkpoints.count--;
     if (!self->checkpoints.count) {
@@ -157,11 +191,13 @@ gyre_runner *gyre_runner_new(const gyre_runner_config *config) {
                                    .skips_quiet = config->skips_quiet};
     self->config = *config;
     self->made_at = gyre_wall_seconds();
+    self->patience = FIRST_PATIENCE;
     return self;
 }
 
 void gyre_runner_free(gyre_runner *self) {
     discard_world(self);
     GYRE_VECTOR_FREE(memory, &self->checkpoints);
+    gyre_layout_free(&self->layout);
     gyre_release(memory, self);
 }

@@ -55,6 +55,7 @@ gyre_world *gyre_world_try_new(const gyre_program *program, const gyre_world_hoo
                                         program->action_count, hooks->page_observer};
     world->page.allocator = &gyre_malloc_or_exit;
     world->heap = gyre_heap_new(heap, program->limits.heap_mb << 20);
+    if (world->heap && hooks->layout) gyre_arena_follow(world->heap, hooks->layout);
     if (world->heap)
         world->guard =
             gyre_guard_new(world->heap, &program->limits, world->hooks.sink, &world->escape);

@@ -38,6 +38,7 @@ typedef struct {
     bool (*between_turns)(void *context);
     void *context;
     gyre_page_observer *page_observer;
+    const gyre_layout *layout; /* For an arena. */
 } gyre_world_hooks;
 
 typedef enum {

@@ -230,6 +230,8 @@ void gyre_web_install_console(JSContext *ctx) {
     JSValue object = JS_NewObjectProto(ctx, prototype);
     JS_FreeValue(ctx, prototype);
     JS_SetPropertyFunctionList(ctx, object, members, GYRE_COUNT(members));
+    /* The engine makes a method at its first use, which a search would repeat in each schedule. */
+    JS_FreeValue(ctx, JS_GetPropertyStr(ctx, object, "log"));
     JS_DefinePropertyValueStr(ctx, gyre_js_global(ctx), "console", object,
                               JS_PROP_WRITABLE | JS_PROP_CONFIGURABLE);
 }

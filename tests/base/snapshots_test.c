@@ -77,10 +77,48 @@ static void pages_that_are_left_alone_stop_being_copied(void **unused) {
     gyre_heap_free(heap);
 }
 
+enum { ROW = 20000, APART = 500 };
+
+/* Returns the bytes that a snapshot holds once every APARTth of a row of blocks has been written.
+ */
+static size_t write_far_apart(gyre_layout *layout, size_t first_size, bool improves) {
+    static char *blocks[ROW];
+    gyre_heap *heap = gyre_heap_new(GYRE_HEAP_ARENA, 64 << 20);
+    gyre_arena_follow(heap, layout);
+    for (size_t i = 0; i < ROW; i++) {
+        size_t size = first_size + i % 50;
+        blocks[i] = memset(gyre_heap_allocate(heap, size, 0), (int)(i % 100), size);
+    }
+    gyre_snapshots *snapshots = gyre_snapshots_new(heap);
+    gyre_snapshots_push(snapshots);
+    for (size_t i = 0; i < ROW; i += APART) blocks[i][0] = 100;
+    size_t bytes = gyre_snapshots_bytes(snapshots);
+    gyre_offsets written = {0};
+    gyre_snapshots_list_writes(snapshots, &written);
+    assert_int_equal(gyre_layout_improve(layout, heap, &written, 0.5), improves);
+    gyre_snapshots_restore(snapshots);
+    for (size_t i = 0; i < ROW; i++)
+        for (size_t at = 0; at < first_size + i % 50; at++)
+            if (blocks[i][at] != (char)(i % 100)) fail_msg("block %zu has changed", i);
+    GYRE_VECTOR_FREE(&gyre_malloc, &written);
+    gyre_snapshots_free(snapshots);
+    gyre_heap_free(heap);
+    return bytes;
+}
+
+static void a_layout_gathers_what_is_written(void **unused) {
+    gyre_layout layout = {0};
+    size_t scattered = write_far_apart(&layout, 24, true);
+    assert_true(write_far_apart(&layout, 24, false) <= scattered / 10);
+    write_far_apart(&layout, 32, true); /* A layout that does not fit does no harm. */
+    gyre_layout_free(&layout);
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(restores_what_each_snapshot_saw),
         cmocka_unit_test(pages_that_are_left_alone_stop_being_copied),
+        cmocka_unit_test(a_layout_gathers_what_is_written),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -14,6 +14,14 @@ const racers = (count, body) => `for (let i = ${count}; i; i--) setTimeout(() =>
 const sum = `let total = 0, left = 7; ${racers(7, 'total = (total * 3 + i) % 101; if (!--left) console.log(total)')}`;
 const endless = racers(16, '');
 
+test('a page keeps its state through a search that is long enough to lay the heap out anew', () => {
+  const page = `<p></p><script>const p = document.querySelector('p'), order = [];
+    ${racers(7, "p.append(i); if (order.push(i) === 7) console.log(order.join(''))")}</script>`;
+  const { outcomes } = check(page, '-j', '1', '--budget', '100');
+  assert.equal(new Set(outcomes.map(({ output }) => output[0])).size, 5040);
+  for (const { output, dom } of outcomes) assert.ok(dom.includes(`<p>${output[0]}</p>`), dom);
+});
+
 test('any number of processes gives the same report', () => {
   const alone = check(sum, '-j', '1', '--budget', '100');
   assert.deepEqual([alone.complete, alone.schedules], [true, 5040]);
