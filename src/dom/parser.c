@@ -298,9 +298,14 @@ void gyre_parse_page(gyre_page *page, const char *html, size_t length) {
     gyre_restart_loading(page);
     if (!strncmp(gyre_page_url(page), "http", 4)) {
         gyre_text_assign(&page->source, html, length);
+        size_t kept = 0; /* Scripts are looked for in it by their text, which has no CRLF. */
+        for (size_t i = 0; i < length; i++)
+            if (html[i] != '\r') page->source.bytes[kept++] = html[i];
+        gyre_text_truncate(&page->source, kept);
         gyre_text_truncate(&page->source_name, 0);
         gyre_web_add_script_name(&page->source_name, gyre_page_url(page));
-        gyre_js_set_document_source(ctx, gyre_text_string(&page->source_name), html, length);
+        gyre_js_set_document_source(ctx, gyre_text_string(&page->source_name), page->source.bytes,
+                                    kept);
         page->source_cursor = 0;
     }
     GYRE_VALUE(text, JS_NewStringLen(ctx, html, length));

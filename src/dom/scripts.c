@@ -46,7 +46,7 @@ size_t gyre_locate_in_source(gyre_page *page, const char *text, size_t length,
     for (const char *at = source + page->source_cursor + 1; at < end; at++) {
         at = memmem(at, (size_t)(end - at), text, length);
         if (!at) break;
-        if (!strchr(openers, at[-1]) || !strchr("<>\"' \n", at[length])) continue;
+        if (!strchr(openers, at[-1]) || !strchr("<>\"' \t\n", at[length])) continue;
         page->source_cursor = (size_t)(at - source);
         return page->source_cursor;
     }

@@ -92,10 +92,24 @@ static void read_response(JSContext *ctx, JSValueConst entry, gyre_answer *answe
     gyre_text_free(&encoding);
 }
 
+/* Tools other than browsers may save a URL as it was typed. */
+static void escape_url(gyre_text *url) {
+    gyre_text escaped = {memory};
+    gyre_text_add_string(&escaped, "");
+    for (const unsigned char *at = (const unsigned char *)url->bytes; *at; at++)
+        if (*at > ' ' && *at < 0x7f)
+            gyre_text_add(&escaped, (const char *)at, 1);
+        else
+            gyre_text_format(&escaped, "%%%02X", *at);
+    gyre_text_free(url);
+    *url = escaped;
+}
+
 static bool read_entry(JSContext *ctx, JSValueConst entry, gyre_recordings *recordings) {
     gyre_text url = {memory}, method = {memory};
     bool ok = text_at(ctx, entry, "request.url", &url);
     if (ok) {
+        escape_url(&url);
         bool has_method = text_at(ctx, entry, "request.method", &method);
         gyre_recording added = {gyre_answer_new(has_method ? method.bytes : "GET", url.bytes),
                                 {memory}};

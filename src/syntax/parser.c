@@ -1,6 +1,6 @@
 #include "syntax/parser.h"
 
-#include "base/base.h"
+#include "base/text.h"
 
 #include <pthread.h>
 #include <stdlib.h>
@@ -45,6 +45,18 @@ static const char *read_text(void *data, uint32_t at, TSPoint point, uint32_t *l
     return self->text + start;
 }
 
+/* The grammars' scanners know only ASCII's spaces, and miss the end of a statement before any
+ * other. Erased types leave such spaces too. */
+static uint32_t decode(const uint8_t *bytes, uint32_t length, int32_t *character) {
+    size_t size = *bytes < 0x80 ? 1 : gyre_utf8_length((const char *)bytes, length);
+    int32_t code = size == 1 ? *bytes : size ? *bytes & 0xff >> (size + 1) : -1;
+    for (size_t i = 1; i < size; i++) code = code << 6 | (bytes[i] & 0x3f);
+    bool is_space = code == 0xa0 || code == 0x1680 || (code >= 0x2000 && code <= 0x200a) ||
+                    code == 0x202f || code == 0x205f || code == 0x3000 || code == 0xfeff;
+    *character = is_space ? ' ' : code;
+    return (uint32_t)GYRE_MAX(size, 1);
+}
+
 static bool gives_up(TSParseState *state) {
     parsing *self = state->payload;
     if (!self->has_erred) self->understood = GYRE_MIN(state->current_byte_offset, self->length);
@@ -59,11 +71,12 @@ TSTree *gyre_parse(const TSLanguage *language, const char *text, size_t length,
     TSParser *parser = ts_parser_new();
     if (!ts_parser_set_language(parser, language)) abort(); /* Built with mismatched versions. */
     parsing self = {text, length, FREE_REPORTS + length / BYTES_PER_REPORT};
-    TSTree *tree = length < UINT32_MAX
-                       ? ts_parser_parse_with_options(
-                             parser, NULL, (TSInput){&self, read_text, TSInputEncodingUTF8},
-                             (TSParseOptions){&self, gives_up})
-                       : NULL;
+    TSTree *tree =
+        length < UINT32_MAX
+            ? ts_parser_parse_with_options(
+                  parser, NULL, (TSInput){&self, read_text, TSInputEncodingCustom, decode},
+                  (TSParseOptions){&self, gives_up})
+            : NULL;
     ts_parser_delete(parser);
     if (understood) *understood = self.understood;
     return tree;

@@ -1,7 +1,9 @@
 // Each runaway ends with its line and its limit, and keeps what it printed.
 import assert from 'node:assert/strict';
+import { spawnSync } from 'node:child_process';
+import { join } from 'node:path';
 import { test } from 'node:test';
-import { check, lines, output, run } from '../support/gyre.mjs';
+import { binary, check, folder, gyre, lines, output, run } from '../support/gyre.mjs';
 
 const steps = ['--max-steps', '200000'];
 const runaways = [
@@ -67,4 +69,63 @@ test('a stack overflow inside nested event dispatch is reported as one', () => {
 
 test('a promise chain that fills the heap is called starvation', () => {
   assert.match(run('const f = () => Promise.resolve().then(f); f();', '--max-heap', '8').stderr, /starving every task.* 8 MB/);
+});
+
+test('one step that takes too long is stopped too', () => {
+  const source = `let top = document.createElement('i');
+    for (let i = 0; i < 1e5; i++) { const parent = document.createElement('i'); parent.append(top); top = parent; }
+    console.log('before');
+    top.querySelector('b i');`;
+  const { status, stdout, stderr } = run(source, '--max-task-seconds', '1');
+  assert.deepEqual([status, stdout], [1, 'before\n']);
+  assert.match(stderr, /more than 1 s[^]*--max-task-seconds/);
+});
+
+const DEEP = 20000;
+const small = ['--max-stack', '1'];
+
+test('a deep tree takes no stack', () => {
+  assert.deepEqual(output(`let top = document.createElement('i');
+    const leaf = top;
+    for (let i = 1; i < ${DEEP}; i++) { const parent = document.createElement('i'); parent.append(top); top = parent; }
+    document.body.append(top);
+    top.onclick = () => console.log('heard');
+    leaf.click();
+    console.log(top.outerHTML.length / 7, top.cloneNode(true).isEqualNode(top), document.querySelectorAll('i').length, leaf.offsetTop >= 0);
+    document.body.innerHTML = '';`, ...small), ['heard', `${DEEP} true ${DEEP} true`]);
+});
+
+test('deep values and deep source are a RangeError', () => {
+  const uses = ['structuredClone(deep)', 'postMessage(deep, "*")', 'JSON.stringify(deep)', 'console.dir(deep, { depth: null })', 'deep.flat(Infinity)', 'String(deep)',
+    ...['(', '[', '{', 'a=>', '`${', 'for await (a of b) '].map((text) => `eval("async () => {" + ${JSON.stringify(text)}.repeat(${DEEP}))`),
+    `JSON.parse("[".repeat(${10 * DEEP}))`, `RegExp("(?:".repeat(${DEEP}))`];
+  const source = `let deep = []; for (let i = 0; i < ${DEEP}; i++) deep = [deep];
+    ${uses.map((use) => `try { ${use}; } catch (error) { console.log(error.name); }`).join('\n')}`;
+  assert.deepEqual(output(source, ...small), uses.map(() => 'RangeError'));
+});
+
+test('deep files of data are refused', () => {
+  const nested = (depth) => `${'{"default":'.repeat(depth)}"./a.js"${'}'.repeat(depth)}`;
+  const cwd = folder({ 'a.cjs': 'require("p")', 'node_modules/p/package.json': `{"exports":${nested(3e5)}}`, 'deep.json': nested(3e5) });
+  assert.match(gyre(['run', 'a.cjs'], { cwd }).stderr, /Maximum call stack size|Invalid package config/);
+  assert.match(gyre(['run', 'a.cjs', '--har', 'deep.json'], { cwd }).stderr, /deep.json is not a HAR file/);
+  assert.match(gyre(['merge', 'deep.json'], { cwd }).stderr, /deep.json is not the whole output/);
+});
+
+test('text on which the parser of TypeScript never ends is refused', () => {
+  assert.match(gyre(['run', join(folder({ 'a.ts': 'p>{t </s:r[]\x7f\x18' }), 'a.ts')]).stderr, /a.ts:1 is not TypeScript/);
+});
+
+test('the stack can be made larger', () => {
+  assert.deepEqual(output('const depth = (n) => n && 1 + depth(n - 1); console.log(depth(40000))', '--max-stack', '100'), ['40000']);
+});
+
+test('a large HAR file, and endless distinct requests, are refused with the option', () => {
+  assert.match(run('', '--har', join(folder({ 'a.har': ' '.repeat(2 << 20) }), 'a.har'), '--max-har', '1').stderr, /1 MB.*--max-har/);
+  assert.match(run('for (let i = 0; ; i++) await fetch("/?" + i)', '--max-heap', '4').stderr, /responses so far.*--max-heap/);
+});
+
+test('under a cap on memory, the cap is named', { skip: Boolean(process.env.GYRE_SANITIZED) && 'sanitizers reserve terabytes' }, () => {
+  const input = 'for (const kept = []; ; ) kept.push(new ArrayBuffer(1e6));';
+  assert.match(spawnSync('sh', ['-c', 'ulimit -v 120000; exec "$0" run -', binary], { input, encoding: 'utf8' }).stderr, /out of memory[^]*ulimit -v/);
 });

@@ -16,7 +16,12 @@ async function serve() {
     for (const name of ['origin', 'methods', 'headers']) response.setHeader(`access-control-allow-${name}`, '*');
     if (pathname === '/go') response.writeHead(302, { location: searchParams.get('to') }).end();
     else if (pathname === '/zip') response.writeHead(200, { 'content-encoding': 'gzip' }).end(gzipSync('unzipped'));
-    else if (pathname === '/large') response.end('x'.repeat(2 << 20));
+    else if (pathname === '/silent') response.writeHead(200);
+    else if (pathname === '/parts') {
+      response.writeEarlyHints({ link: '</a>; rel=preload' });
+      response.writeHead(201, 'Made 1', { 'access-control-expose-headers': '*', 'x-head': 'a' }).addTrailers({ 'x-trailer': 'b' });
+      response.end('body');
+    } else if (pathname === '/large') response.end('x'.repeat(2 << 20));
     else response.end(`${request.method} ${request.headers.origin} ${request.headers['x-a']} ${body}`);
   });
   await new Promise((resolve) => server.listen(0, '127.0.0.1', resolve));
@@ -52,6 +57,16 @@ test('a redirect cannot leave the allowed hosts', async () => {
 
 test('a body past the limit is refused', async () => {
   assert.match(await gyre('run', "get('/large')", ...allow, '--max-source', '1'), /--max-source/);
+});
+
+test('a server that does not answer is given up on', async () => {
+  assert.match(await gyre('run', "get('/silent')", ...allow, '--max-fetch-seconds', '1'), /more than 1 s.*--max-fetch-seconds/);
+});
+
+test('trailers and interim responses add no headers', async () => {
+  const source = `const { status, statusText, headers } = await fetch('http://${allowed.host}/parts');
+    console.log(status, statusText, ...['x-head', 'x-trailer', 'link'].map((name) => headers.get(name)))`;
+  assert.equal(await gyre('run', source, ...allow), '201 Made 1 a null null\n');
 });
 
 test('check makes each request once, and guarantees nothing', async () => {
