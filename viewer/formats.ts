@@ -1,6 +1,6 @@
 // What gyre hands the viewer. docs/picture-formats.md describes each of these.
 
-export interface RawChoice {
+interface RawChoice {
   kind: string;
   step: number;
   departure: number;

@@ -1,7 +1,7 @@
 // Where runs come from: the playground's server, or those that were written into the page.
 import type { Picture, Program, RawTrace, Searches } from './formats';
 
-export const USUAL = 's1';
+const USUAL = 's1';
 /** Stands in the place of a schedule. */
 export const REAL_CLOCK = `real:${USUAL}`;
 

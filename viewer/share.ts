@@ -1,7 +1,7 @@
 // Share links. The program is in the fragment, so it is never sent anywhere but to gyre itself.
 import type { Program } from './formats';
 
-export interface Shared extends Program {
+interface Shared extends Program {
   schedule: string;
   step: number;
 }

@@ -138,3 +138,11 @@ JSValue gyre_js_refuse(JSContext *ctx, const char *what, const char *instead) {
     gyre_js_sample(ctx, "an API that gyre does not provide");
     return JS_ThrowTypeError(ctx, "%s is not provided by gyre: %s", what, instead);
 }
+
+JSValue gyre_js_refuse_for_glue(JSContext *ctx, JSValueConst self, int argc, JSValueConst *argv) {
+    const char *what = JS_ToCString(ctx, argv[0]), *instead = JS_ToCString(ctx, argv[1]);
+    if (what && instead) gyre_js_refuse(ctx, what, instead);
+    JS_FreeCString(ctx, what);
+    JS_FreeCString(ctx, instead);
+    return JS_EXCEPTION;
+}

@@ -5,9 +5,8 @@
 
 #include "js/js.h"
 
-/* With the default options. These two add UTF-8: a lone surrogate becomes U+FFFD. */
+/* With the default options. It adds UTF-8: a lone surrogate becomes U+FFFD. */
 bool gyre_js_inspect(JSContext *ctx, gyre_text *out, JSValueConst value);
-bool gyre_js_format(JSContext *ctx, gyre_text *out, int argc, JSValueConst *argv);
 
 enum { GYRE_COMPACT_TRUE = -1 };
 enum { GYRE_GETTERS_WITHOUT_SETTER = 1, GYRE_GETTERS_WITH_SETTER = 2 };

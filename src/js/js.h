@@ -171,6 +171,7 @@ void gyre_js_describe_failure(JSContext *ctx, const char *prefix, JSValueConst e
 void gyre_js_record_failure(JSContext *ctx, const char *summary, const char *report);
 /* Throws "WHAT is not provided by gyre: INSTEAD". */
 JSValue gyre_js_refuse(JSContext *ctx, const char *what, const char *instead);
+JSCFunction gyre_js_refuse_for_glue; /* The same, with the two texts as its arguments. */
 
 /* What script can see of the world outside */
 

@@ -19,7 +19,6 @@ void gyre_node_call(JSContext *ctx, uint32_t continuation, JSValueConst function
 void gyre_node_unwind(JSContext *ctx);
 /* Calls a function that glue/node/process.js exports. An exception is fatal; then it is false. */
 bool gyre_node_hook(JSContext *ctx, const char *name, int argc, JSValueConst *argv);
-void gyre_node_uncaught(JSContext *ctx, JSValueConst error, bool from_promise);
 /* Ends this thread at once. */
 void gyre_node_halt(JSContext *ctx);
 /* Throws an Error, or a TypeError for a bad argument, with Node's `code`. */

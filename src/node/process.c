@@ -70,10 +70,9 @@ bool gyre_node_hook(JSContext *ctx, const char *name, int argc, JSValueConst *ar
     return !JS_IsException(result);
 }
 
-void gyre_node_uncaught(JSContext *ctx, JSValueConst error, bool from_promise) {
+static void uncaught(JSContext *ctx, JSValueConst error) {
     if (gyre_js_is_halted(ctx)) return;
-    JSValue result =
-        call_hook(ctx, "uncaught", 2, (JSValueConst[]){error, JS_NewBool(ctx, from_promise)});
+    JSValue result = call_hook(ctx, "uncaught", 2, (JSValueConst[]){error, JS_FALSE});
     if (!JS_IsException(result)) return;
     /* A listener threw, and Node gives up. */
     JSValue second = JS_GetException(ctx);
@@ -84,7 +83,7 @@ void gyre_node_uncaught(JSContext *ctx, JSValueConst error, bool from_promise) {
 
 void gyre_node_unwind(JSContext *ctx) {
     JSValue error = JS_GetException(ctx);
-    gyre_node_uncaught(ctx, error, false);
+    uncaught(ctx, error);
     JS_FreeValue(ctx, error);
     gyre_loop_unwind(gyre_js_loop(ctx));
 }
@@ -110,7 +109,7 @@ static bool handle_error(JSContext *ctx, JSValueConst error) {
     if (gyre_current_event(ctx))
         gyre_node_hook(ctx, "throwInTick", 1, &error);
     else
-        gyre_node_uncaught(ctx, error, false);
+        uncaught(ctx, error);
     return true;
 }
 
@@ -202,14 +201,6 @@ static JSValue write_text(JSContext *ctx, JSValueConst self, int argc, JSValueCo
     return JS_UNDEFINED;
 }
 
-static JSValue refuse(JSContext *ctx, JSValueConst self, int argc, JSValueConst *argv) {
-    const char *what = JS_ToCString(ctx, argv[0]), *instead = JS_ToCString(ctx, argv[1]);
-    if (what && instead) gyre_js_refuse(ctx, what, instead);
-    JS_FreeCString(ctx, what);
-    JS_FreeCString(ctx, instead);
-    return JS_EXCEPTION;
-}
-
 static JSValue note_missing(JSContext *ctx, JSValueConst self, int argc, JSValueConst *argv) {
     const char *name = JS_ToCString(ctx, argv[0]);
     gyre_web_note_missing(ctx, name, "use a package from npm, or a stand-in");
@@ -242,7 +233,7 @@ void gyre_node_add_process_natives(JSContext *ctx, JSValueConst native) {
         GYRE_JS_METHOD("halt", 0, halt),
         GYRE_JS_METHOD("hold", 1, hold),
         GYRE_JS_METHOD("write", 2, write_text),
-        GYRE_JS_METHOD("refuse", 2, refuse),
+        GYRE_JS_METHOD("refuse", 2, gyre_js_refuse_for_glue),
         GYRE_JS_METHOD("noteMissing", 1, note_missing),
         GYRE_JS_METHOD_MAGIC("sample", 1, sample, MACHINE),
         GYRE_JS_METHOD_MAGIC("sampleFileRace", 1, sample, FILE_RACE),

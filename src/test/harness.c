@@ -191,14 +191,6 @@ static JSValue fail(JSContext *ctx, JSValueConst self, int argc, JSValueConst *a
     return JS_UNDEFINED;
 }
 
-static JSValue refuse(JSContext *ctx, JSValueConst self, int argc, JSValueConst *argv) {
-    const char *what = JS_ToCString(ctx, argv[0]), *instead = JS_ToCString(ctx, argv[1]);
-    if (what && instead) gyre_js_refuse(ctx, what, instead);
-    JS_FreeCString(ctx, what);
-    JS_FreeCString(ctx, instead);
-    return JS_EXCEPTION;
-}
-
 static JSValue provide(JSContext *ctx, JSValueConst self, int argc, JSValueConst *argv) {
     gyre_js_provide_modules(ctx, JS_DupValue(ctx, argv[0]));
     return JS_UNDEFINED;
@@ -227,7 +219,7 @@ static JSValue make_native(JSContext *ctx) {
         GYRE_JS_METHOD("stopLoading", 0, stop_loading),
         GYRE_JS_METHOD("mayDeclareMore", 0, may_declare_more),
         GYRE_JS_METHOD("timeoutOr", 1, timeout_or),
-        GYRE_JS_METHOD("refuse", 2, refuse),
+        GYRE_JS_METHOD("refuse", 2, gyre_js_refuse_for_glue),
         GYRE_JS_METHOD("provide", 1, provide),
         GYRE_JS_METHOD("environment", 0, environment),
         JS_PROP_STRING_DEF("wholeFile", GYRE_WHOLE_FILE, 0),

@@ -9,7 +9,7 @@ enum {
     GYRE_PICTURE_RUN = 1,
     GYRE_PICTURE_CHECK = 2,
     GYRE_PICTURE_OTHER_RUNS = 4, /* For a page that cannot ask for them later. */
-    GYRE_PICTURE_WHOLE = 7,
+    GYRE_PICTURE_WHOLE = GYRE_PICTURE_RUN | GYRE_PICTURE_CHECK | GYRE_PICTURE_OTHER_RUNS,
 };
 
 typedef struct {

@@ -1,4 +1,4 @@
-// For a longer run: GYRE_PROGRAMS=20000 GYRE_FIRST_SEED=0 node --test tests/engine/differential.test.mjs
+// For a longer run: GYRE_TEST_PROGRAMS=20000 GYRE_FIRST_SEED=0 node --test tests/engine/differential.test.mjs
 import assert from 'node:assert/strict';
 import { test } from 'node:test';
 import { output } from '../support/gyre.mjs';
@@ -6,7 +6,7 @@ import { nodeOutput } from './node.mjs';
 import { batch, program } from './programs.mjs';
 
 const first = Number(process.env.GYRE_FIRST_SEED ?? 0);
-const count = Number(process.env.GYRE_PROGRAMS ?? 600);
+const count = Number(process.env.GYRE_TEST_PROGRAMS ?? 600);
 const batchSize = 200;
 
 test(`${count} generated programs match Node to the microtask`, () => {

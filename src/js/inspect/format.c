@@ -112,10 +112,3 @@ bool gyre_js_format_with(JSContext *ctx, gyre_text *out, int argc, JSValueConst 
     }
     return ok;
 }
-
-bool gyre_js_format(JSContext *ctx, gyre_text *out, int argc, JSValueConst *argv) {
-    size_t start = out->length;
-    bool ok = gyre_js_format_with(ctx, out, argc, argv, &gyre_inspect_defaults);
-    gyre_js_replace_surrogates(out, start);
-    return ok;
-}
