@@ -12,8 +12,10 @@ static _Thread_local volatile struct {
     uint64_t ticks, most_ticks;
 } turn;
 
-/* The linker's names for the bounds of the program's own code, which includes the engine. */
-extern const char program_start[] __asm__("__executable_start"), program_end[] __asm__("etext");
+/* The linker's names for the bounds of the program's own code, which includes the engine. A
+ * shared library has none. */
+__attribute__((weak)) extern const char program_start[] __asm__("__executable_start"),
+    program_end[] __asm__("etext");
 
 /* A jump out of the C library could leave malloc or stdio half done. */
 static bool is_in_program(const ucontext_t *context) {
