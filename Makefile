@@ -28,9 +28,10 @@ tools:
 	  missing "micromamba, mamba or conda, to get its libraries: install one, or set CONDA"; \
 	exit $$status
 
+# Some shells leave the ~ of PREFIX=~/.local as it is.
 install: all
 	cmake --build "$(BUILD)" --target package_files
-	cmake --install "$(BUILD)" --prefix "$(PREFIX)"
+	cmake --install "$(BUILD)" --prefix "$(patsubst ~/%,$(HOME)/%,$(PREFIX))"
 
 dist: all
 	name=gyre-$$("$(GYRE)" --version | cut -d' ' -f2)-linux-$$(uname -m) && rm -rf "$(BUILD)/$$name" && \

@@ -123,8 +123,9 @@ void gyre_guard_time_is_up(gyre_guard *guard, bool at_once) {
 }
 
 void gyre_js_stop_for_memory(JSContext *ctx) {
-    if (!gyre_realm_of(ctx)) gyre_exit_for_memory(); /* A runtime that only reads JSON. */
-    stop(gyre_js_of(ctx)->config.guard, HEAP, ctx);
+    gyre_js *js = JS_GetRuntimeOpaque(JS_GetRuntime(ctx));
+    if (!js) gyre_exit_for_memory(); /* A runtime that only reads JSON. */
+    stop(js->config.guard, HEAP, gyre_realm_of(ctx) ? ctx : NULL); /* It may be half built. */
 }
 
 void gyre_guard_count_output(JSContext *ctx, size_t length) {

@@ -122,6 +122,19 @@ static void a_limit_stops_one_host(void **state) {
     gyre_script_free(other);
 }
 
+/* At some of these sizes the heap fills while the engine is building the frame's realm. */
+static void a_full_heap_never_ends_the_process(void **state) {
+    for (uint32_t mb = 1; mb <= 12; mb++) {
+        gyre_script *own;
+        assert_int_equal(gyre_script_new(&(gyre_script_config){true, print, .heap_mb = mb}, &own),
+                         GYRE_OK);
+        assert_non_null(
+            strstr(value_of(own, "for (;;) document.body.append(document.createElement('iframe'))"),
+                   "out of memory"));
+        gyre_script_free(own);
+    }
+}
+
 static void *recurse(void *data) {
     gyre_script *own;
     if (gyre_script_new(&(gyre_script_config){0}, &own)) return NULL;
@@ -148,7 +161,7 @@ int main(void) {
     const struct CMUnitTest tests[] = {
         TEST(values_cross_as_json),        TEST(errors_leave_the_host_usable),
         TEST(async_calls_settle_in_tasks), TEST(a_limit_stops_one_host),
-        TEST(a_small_stack_is_respected),
+        TEST(a_small_stack_is_respected),  TEST(a_full_heap_never_ends_the_process),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
