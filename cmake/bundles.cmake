@@ -22,6 +22,7 @@ function(gyre_bundle part name)
 endfunction()
 
 gyre_bundle(js locale)
+gyre_bundle(web bytes)
 gyre_bundle(web idna)
 gyre_bundle(web url
   tr46=./glue/url/lazy-idna.js

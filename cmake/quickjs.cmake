@@ -11,6 +11,7 @@ set(replaced
   JS_PromiseResult
   JS_Throw
   JS_ThrowInternalError
+  rqsort
 )
 # Private functions that gyre calls or recognises.
 set(exposed

@@ -19,5 +19,8 @@ Buffer.prototype.toString = function (encoding, ...range) {
   return toString.call(this, 'base64', ...range).replaceAll('+', '-').replaceAll('/', '_').replaceAll('=', '');
 };
 
+for (const name of Object.keys(Buffer.prototype).filter((key) => key.includes('BigUInt'))) Buffer.prototype[name.replace('UInt', 'Uint')] = Buffer.prototype[name];
+refuse(Buffer, 'Buffer', 'copyBytesFrom', 'use Buffer.from');
+
 module.exports = { ...buffer, atob, btoa, Blob: globalThis.Blob, File: globalThis.File, constants: { MAX_LENGTH: buffer.kMaxLength } };
 refuse(module.exports, 'buffer', 'isAscii isUtf8 resolveObjectURL transcode', 'use TextDecoder');

@@ -117,6 +117,6 @@ module.exports = Object.assign(Emitter, {
   addAbortListener(signal, listener) {
     if (signal.aborted) queueMicrotask(() => listener());
     else signal.addEventListener('abort', listener, { once: true });
-    return { [Symbol.for('nodejs.dispose')]: () => signal.removeEventListener('abort', listener) };
+    return { [Symbol.dispose]: () => signal.removeEventListener('abort', listener) };
   },
 });

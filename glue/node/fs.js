@@ -29,6 +29,7 @@ class FileHandle {
     this.fd = -1;
     if (fd !== -1) await withPromise('close')(fd);
   }
+  async [Symbol.asyncDispose]() { await this.close(); }
   createReadStream(options) { return fs.createReadStream(undefined, { ...options, fd: this.fd }); }
   createWriteStream(options) { return fs.createWriteStream(undefined, { ...options, fd: this.fd }); }
 }
@@ -36,6 +37,8 @@ const handleMethods = { stat: 'fstat', sync: 'fsync', datasync: 'fdatasync', tru
 for (const [method, name] of Object.entries(handleMethods)) {
   FileHandle.prototype[method] = function (...given) { return withPromise(name)(this.fd, ...given); };
 }
+
+refuse(FileHandle.prototype, 'FileHandle', 'chmod chown readLines readableWebStream readv utimes writev', INSTEAD);
 
 const promises = refuse({ constants }, 'fs.promises', LACKING, INSTEAD);
 const fs = (module.exports = {
@@ -83,5 +86,5 @@ async function writePieces(file, pieces, options) {
   }
 }
 
-refuse(fs, 'fs', 'fchmod fchmodSync fchown fchownSync futimes futimesSync openAsBlob readv readvSync unwatchFile writev writevSync', INSTEAD);
+refuse(fs, 'fs', 'Dir Utf8Stream fchmod fchmodSync fchown fchownSync futimes futimesSync openAsBlob readv readvSync unwatchFile writev writevSync', INSTEAD);
 refuse(fs, 'fs', `${LACKING} watchFile ${LACKING.replaceAll(' ', 'Sync ').replace(/ watch$/, '')}`, INSTEAD);

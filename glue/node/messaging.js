@@ -9,7 +9,7 @@ const emitterListeners = new WeakMap();
 function listen(port, type, listener, once) {
   const wrapper = (event) => {
     if (once) port.off(type, listener);
-    listener.call(port, type === 'close' ? event : event.data);
+    return listener.call(port, type === 'close' ? event : event.data);
   };
   emitterListeners.set(port, [...(emitterListeners.get(port) ?? []), { type, listener, wrapper }]);
   addEventListener.call(port, type, wrapper);

@@ -1,13 +1,14 @@
 // The `process` object, and the hooks through which src/node/process.c drives it.
 import native from 'gyre:native';
 import EventEmitter from 'events';
-import { codedError, defineLazily, refuse } from './shared.js';
+import { codedError, defineLazily, lack, refuse } from './shared.js';
 import { installMessaging } from './messaging.js';
 
 const { setImmediate } = globalThis;
 const UNSETTLED_AWAIT = 13;
 const LACKING_GLOBALS = `AsyncDisposableStack CloseEvent CompressionStream DecompressionStream DisposableStack Intl Navigator PerformanceObserver
-  ReadableStream SuppressedError Temporal TextDecoderStream TextEncoderStream TransformStream URLPattern WebAssembly WebSocket WritableStream navigator`.split(/\s+/);
+  ByteLengthQueuingStrategy CountQueuingStrategy CryptoKey ReadableStream ReadableStreamDefaultController ReadableStreamDefaultReader SubtleCrypto sessionStorage
+  SuppressedError Temporal TextDecoderStream TextEncoderStream TransformStream URLPattern WebAssembly WebSocket WritableStream navigator`;
 /** @type {{ post(kind: string, value?: unknown): void, print: Function, isOnline?: boolean } | undefined} Only in a worker. */
 let parent;
 
@@ -57,6 +58,7 @@ defineLazily(process, { stdout: () => makeStream(1), stderr: () => makeStream(2)
 defineLazily(process, { stdin: () => native.refuse('process.stdin', 'read a file under the root') }, false);
 refuse(process, 'process', 'abort binding chdir cpuUsage getActiveResourcesInfo kill memoryUsage resourceUsage umask availableMemory getgid getuid loadEnvFile', 'the program has no machine of its own');
 refuse(process, 'process', 'addUncaughtExceptionCaptureCallback setUncaughtExceptionCaptureCallback', 'listen for uncaughtException');
+lack(process, 'process.', 'allowedNodeEnvironmentFlags argv0 config constrainedMemory features finalization getegid geteuid hasUncaughtExceptionCaptureCallback ppid ref report setSourceMapsEnabled unref');
 process.on('warning', ({ code, name, message }) => native.write(true, `(node:${process.pid}) ${code ? `[${code}] ` : ''}${name}: ${message}\n`));
 
 function emitExit() {
@@ -77,7 +79,7 @@ function end(reason = `Exited with code ${process.exitCode}`) {
 export function start(setup) {
   Object.assign(globalThis, { global: globalThis });
   defineLazily(globalThis, { process: () => process, Buffer: () => native.builtin('buffer').Buffer }, false);
-  defineLazily(globalThis, Object.fromEntries(LACKING_GLOBALS.map((name) => [name, () => native.noteMissing(name)])), false);
+  lack(globalThis, '', LACKING_GLOBALS);
   installMessaging();
   if (setup) require('gyre:node_worker_threads')[Symbol.for('gyre.start')](setup, (link) => (parent = link));
 }
@@ -128,6 +130,15 @@ export function rejectionHandled(promise) {
 }
 
 export const throwInTick = (error) => native.nextTick(() => { throw error; });
+
+/** An async listener of an EventTarget that fails counts as one that threw. @param {object} result */
+export const listenerReturned = (result) => void result.then?.(undefined, throwInTick);
+
+/** import.meta.resolve, for a specifier that leads to no file. @param {string} specifier @param {string} base */
+export function resolvePath(specifier, base, error) {
+  if (!/^(\.{0,2}\/|\.{1,2}$|[a-z][\w+.-]*:)/i.test(specifier)) throw error;
+  return new URL(specifier, base).href;
+}
 
 const warned = new Set();
 /** @param {number} ms */

@@ -23,6 +23,9 @@ export function defineLazily(target, loaders, enumerable = true) {
   }
 }
 
+/** Gives `target` members that are undefined, and leave a note when they are read. @param {string} names Separated by spaces. */
+export const lack = (target, owner, names) => defineLazily(target, Object.fromEntries(names.split(/\s+/).map((name) => [name, () => native.noteMissing(owner + name)])), false);
+
 /** Gives `target` functions that refuse by name. @param {string} names Separated by spaces. */
 export function refuse(target, owner, names, instead) {
   for (const name of names.split(' ')) {

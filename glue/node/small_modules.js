@@ -1,5 +1,5 @@
 import native from 'gyre:native';
-import { refuse } from './shared.js';
+import { lack, refuse } from './shared.js';
 
 export const { console } = globalThis;
 
@@ -15,6 +15,7 @@ export const os = {
   cpus: () => Array.from({ length: os.availableParallelism() }, () => ({ model: 'gyre', speed: 0 })),
 };
 refuse(os, 'os', 'getPriority loadavg machine networkInterfaces setPriority uptime userInfo version', 'the program has no machine of its own');
+lack(os, 'os.', 'constants');
 
 export const perfHooks = { performance, PerformanceEntry, PerformanceMark, PerformanceMeasure };
 refuse(perfHooks, 'perf_hooks', 'PerformanceObserver createHistogram eventLoopUtilization monitorEventLoopDelay timerify', 'read performance.getEntries()');
@@ -23,7 +24,8 @@ const modules = {
   createRequire: (file) => native.createRequire(`${file}`.startsWith('file:') ? native.builtin('url').fileURLToPath(file) : `${file}`),
   isBuiltin: (name) => native.builtin(name, true) === true,
 };
-refuse(modules, 'module', 'register registerHooks syncBuiltinESMExports', 'gyre has no loader hooks');
+lack(modules, 'module.', 'Module _cache _extensions _load _resolveFilename builtinModules constants enableCompileCache findSourceMap');
+refuse(modules, 'module', 'findPackageJSON stripTypeScriptTypes register registerHooks syncBuiltinESMExports', 'gyre has no loader hooks');
 export { modules as module };
 
 /** Loading what gyre lacks is harmless, and so is naming its members. Using one throws. */

@@ -17,6 +17,8 @@ function promisify(original) {
   return timer ? require('gyre:node_timers').promises[timer] : (original?.[custom] ?? port.promisify(original));
 }
 
+const debuglog = () => Object.assign(() => {}, { enabled: false }); // NODE_DEBUG is never set.
+
 module.exports = {
   inspect, isDeepStrictEqual, TextEncoder, TextDecoder,
   promisify: Object.assign(promisify, { custom }),
@@ -36,9 +38,12 @@ module.exports = {
       return new.target ? Reflect.construct(original, given, new.target) : original.apply(this, given);
     };
   },
-  debuglog: () => Object.assign(() => {}, { enabled: false }), // NODE_DEBUG is never set.
+  debuglog, debug: debuglog,
+  // eslint-disable-next-line no-control-regex
+  stripVTControlCharacters: (text) => text.replace(/\x1b\][^]*?(?:\x07|\x1b\\)|(?:\x1b\[|\x9b)[0-?]*[ -/]*[@-~]/g, ''),
   toUSVString: (text) => `${text}`.toWellFormed(),
   aborted: (signal) => new Promise((resolve) => (signal.aborted ? resolve() : signal.addEventListener('abort', resolve, { once: true }))),
   types: { ...port.types, isProxy: native.isProxy, isNativeError: native.isError, isPromise: (value) => value instanceof Promise },
 };
-refuse(module.exports, 'util', 'MIMEParams MIMEType debounce diff getCallSites getSystemErrorMap getSystemErrorMessage getSystemErrorName markPromiseAsHandled throttle parseArgs parseEnv stripVTControlCharacters styleText', 'use a package from npm');
+refuse(module.exports.types, 'util.types', 'isCryptoKey isExternal isFloat16Array isKeyObject isModuleNamespaceObject', 'use instanceof');
+refuse(module.exports, 'util', 'MIMEParams MIMEType debounce diff getCallSites getSystemErrorMap getSystemErrorMessage getSystemErrorName markPromiseAsHandled throttle parseArgs parseEnv styleText transferableAbortController transferableAbortSignal', 'use a package from npm');

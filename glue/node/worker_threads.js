@@ -2,7 +2,7 @@
 // place among those, and for its output, which does not.
 const native = require('gyre:native');
 const EventEmitter = require('events');
-const { codedError, refuse } = require('./shared.js');
+const { codedError, lack, refuse } = require('./shared.js');
 
 const { MessageChannel, process } = globalThis;
 const environment = new Map();
@@ -61,6 +61,8 @@ class Worker extends EventEmitter {
   ref() { this.#news.ref(); }
   unref() { this.#news.unref(); }
 
+  async [Symbol.asyncDispose]() { await this.terminate(); }
+
   terminate() {
     if (this.threadId === -1) return Promise.resolve();
     this.ref();
@@ -97,4 +99,6 @@ const threads = (module.exports = {
 /** @param {Error} error */
 const plainProperties = (error) => Object.fromEntries(Object.entries(error).filter(([, value]) => Object(value) !== value));
 
-refuse(threads, 'worker_threads', 'markAsUntransferable moveMessagePortToContext postMessageToThread', 'pass messages through ports');
+lack(threads, 'worker_threads.', 'SHARE_ENV locks resourceLimits threadName');
+lack(Worker.prototype, 'Worker.', 'performance resourceLimits stderr stdin stdout');
+refuse(threads, 'worker_threads', 'isMarkedAsUntransferable markAsUncloneable markAsUntransferable moveMessagePortToContext postMessageToThread', 'pass messages through ports');

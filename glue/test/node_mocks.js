@@ -58,7 +58,7 @@ export function makeMocks() {
       restore: () => void Object.defineProperty(object, key, before),
     }, 'A mock property\'s ', 'mockImplementationOnce', 'use mock.getter');
     made.push(mock);
-    Object.defineProperty(object, key, { get: () => (accesses.push({ type: 'get', value }), value), set: (next) => void accesses.push({ type: 'set', value: (value = next) }) });
+    Object.defineProperty(object, key, { get: () => (accesses.push({ type: 'get', value }), value), set(next) { accesses.push({ type: 'set', value: (value = next) }); } });
     return new Proxy(object, { get: (target, name) => (name === 'mock' ? mock : target[name]) });
   };
   const timers = makeMockTimers();

@@ -186,6 +186,9 @@ typedef enum {
     GYRE_DEPARTURE_NO_CLOSE_EVENT,
     GYRE_DEPARTURE_NESTED_LOOP,
     GYRE_DEPARTURE_INTERVAL_KEEPS_BEAT,
+    GYRE_DEPARTURE_IMPORT_TAKES_TASK,
+    GYRE_DEPARTURE_SCRIPTS_BEFORE_SHEET_EVENT,
+    GYRE_DEPARTURE_BLUR_ON_REMOVAL,
 
     GYRE_DEPARTURE_COUNT
 } gyre_departure;
@@ -367,6 +370,8 @@ gyre_time gyre_loop_next_deadline(gyre_loop *loop);
 /* Whether the next step begins with a choice of task: the moment to take a snapshot. */
 bool gyre_loop_next_is_choice(gyre_loop *loop);
 const gyre_loop_status *gyre_loop_status_of(const gyre_loop *loop);
+/* Whether a bound has ruled out an order since the last call. It clears the two in the status. */
+bool gyre_loop_take_bound_mattered(gyre_loop *loop);
 /* Drops all of this loop's waiting work. Hosts do this before they free what the work refers to. */
 void gyre_loop_clear(gyre_loop *loop);
 

@@ -299,12 +299,6 @@ static const JSCFunctionListEntry input_members[] = {
     GYRE_REFLECT(multiple),
     GYRE_REFLECT(pattern),
     GYRE_REFLECT(step),
-    GYRE_LACKING(files),
-    GYRE_LACKING(list),
-    GYRE_LACKING(setRangeText),
-    GYRE_LACKING(stepDown),
-    GYRE_LACKING(stepUp),
-    GYRE_LACKING(valueAsDate),
     GYRE_JS_ATTRIBUTE("type", gyre_control_type_get, gyre_reflected_set, GYRE_REFLECTS_type),
     GYRE_JS_ATTRIBUTE("valueAsNumber", get_value, set_value, true),
     GYRE_JS_ATTRIBUTE("checked", get_flag, set_flag, false),
@@ -312,8 +306,6 @@ static const JSCFunctionListEntry input_members[] = {
 };
 
 static const JSCFunctionListEntry textarea_members[] = {
-    GYRE_LACKING(setRangeText),
-    GYRE_LACKING(textLength),
     TEXT_MEMBERS,
     GYRE_JS_READONLY("type", gyre_control_type_get, 0),
     GYRE_JS_ATTRIBUTE("defaultValue", gyre_text_content_get, gyre_text_content_set, false),

@@ -10,7 +10,7 @@ static JSValue show(JSContext *ctx, JSValueConst self, int argc, JSValueConst *a
     GYRE_STRING_OR_EMPTY(answer, argc > 1 && !JS_IsUndefined(argv[1]) ? argv[1] : JS_NULL);
     GYRE_TEXT(quoted);
     gyre_text_add_json(&quoted, message.bytes, message.length);
-    gyre_web_note_once(ctx, "%s(%s) was answered with OK", names[kind], quoted.bytes);
+    gyre_js_note_once(ctx, "%s(%s) was answered with OK", names[kind], quoted.bytes);
     gyre_loop_pause(gyre_js_loop(ctx));
     if (kind == ALERT) return JS_UNDEFINED;
     gyre_js_sample(ctx, "the answer to a dialog");

@@ -350,13 +350,6 @@ static const JSCFunctionListEntry members[] = {
     GYRE_JS_METHOD("createCDATASection", 1, create_cdata),
     GYRE_REFUSED_METHOD(elementFromPoint),
     GYRE_REFUSED_METHOD(evaluate),
-    GYRE_LACKING(adoptedStyleSheets),
-    GYRE_LACKING(domain),
-    GYRE_LACKING(elementsFromPoint),
-    GYRE_LACKING(getSelection),
-    GYRE_LACKING(lastModified),
-    GYRE_LACKING(startViewTransition),
-    GYRE_LACKING(timeline),
     GYRE_REFUSED_METHOD(execCommand),
     GYRE_REFUSED_METHOD(getAnimations),
 };

@@ -125,6 +125,7 @@ static JSValue set_markup(JSContext *ctx, JSValueConst self, JSValueConst value,
     GYRE_THIS_ELEMENT(element);
     GYRE_VALUE(html, JS_IsNull(value) ? JS_NewString(ctx, "") : JS_ToString(ctx, value));
     if (JS_IsException(html.value)) return JS_EXCEPTION;
+    gyre_blur_before_removal(element, what == GYRE_INNER);
     gyre_node *context = what == GYRE_INNER ? element : element->parent;
     if (!context) return JS_UNDEFINED;
     if (context->type == GYRE_DOCUMENT) return has_no_element_parent(ctx);
@@ -225,12 +226,6 @@ static const JSCFunctionListEntry members[] = {
     GYRE_ELEMENT_GEOMETRY_MEMBERS,
     GYRE_REFUSED_METHOD(attachShadow),
     GYRE_REFUSED_METHOD(animate),
-    GYRE_LACKING(checkVisibility),
-    GYRE_LACKING(getHTML),
-    GYRE_LACKING(hasPointerCapture),
-    GYRE_LACKING(releasePointerCapture),
-    GYRE_LACKING(setHTMLUnsafe),
-    GYRE_LACKING(setPointerCapture),
     GYRE_REFUSED_METHOD(getAnimations),
     GYRE_REFUSED_METHOD(requestFullscreen),
 };

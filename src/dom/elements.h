@@ -212,14 +212,16 @@ bool gyre_choose_option(gyre_node *select, const char *value, bool or_text);
 #define GYRE_CONTROL_MEMBERS \
     GYRE_REFLECT(name), GYRE_REFLECT(disabled), GYRE_JS_READONLY("form", gyre_form_get, 0), \
         GYRE_REFUSED_METHOD(checkValidity), GYRE_REFUSED_METHOD(reportValidity), \
-        GYRE_REFUSED_METHOD(setCustomValidity), GYRE_LACKING(labels), \
-        GYRE_LACKING(validationMessage), GYRE_LACKING(validity), GYRE_LACKING(willValidate)
+        GYRE_REFUSED_METHOD(setCustomValidity)
 
 /* focus.c */
 bool gyre_is_focusable(gyre_node *element);
 void gyre_move_focus(gyre_document *document, gyre_node *element); /* NULL blurs. */
 void gyre_commit_edit(gyre_node *element);      /* Fires `change` if the user has edited it. */
 void gyre_request_focus_steps(gyre_page *page); /* Of the next frame, after a change. */
+/* Call before removing `node`, or else its children, and before checking that this is possible:
+ * script may run. */
+void gyre_blur_before_removal(gyre_node *node, bool only_children);
 void gyre_lose_focus(gyre_node *element);
 bool gyre_is_heard(gyre_node *node, const char *type); /* By a listener there or above. */
 JSCFunctionMagic gyre_focus_method;

@@ -1,4 +1,5 @@
 /* DOM, #interface-parentnode and #interface-childnode, and the nodes that have little else. */
+#include "dom/elements.h"
 #include "dom/mixins.h"
 
 JSValue gyre_relative_get(JSContext *ctx, JSValueConst self, int which) {
@@ -44,6 +45,15 @@ static gyre_node *viable_sibling(gyre_node *node, bool forwards, int argc, JSVal
 JSValue gyre_place_nodes(JSContext *ctx, JSValueConst self, int argc, JSValueConst *argv,
                          int where) {
     GYRE_THIS_NODE(node);
+    for (int i = 0; i < argc && where != GYRE_REMOVE; i++) {
+        gyre_node *moved = gyre_js_as(ctx, argv[i], &gyre_node_interface);
+        if (moved) gyre_blur_before_removal(moved, false);
+    }
+    bool had_parent = node->parent;
+    if (where == GYRE_REMOVE || where == GYRE_REPLACE_WITH || where == GYRE_REPLACE_CHILDREN)
+        gyre_blur_before_removal(node, where == GYRE_REPLACE_CHILDREN);
+    if (had_parent && !node->parent && where >= GYRE_BEFORE)
+        return gyre_web_throw(ctx, "NotFoundError", "The node was removed by a blur listener.");
     if (where == GYRE_REMOVE) gyre_remove(node);
     GYRE_OWNED gyre_node *parent = gyre_web_hold(where < GYRE_BEFORE ? node : node->parent);
     if (!parent) return JS_UNDEFINED;

@@ -23,10 +23,27 @@ bool gyre_is_heard(gyre_node *node, const char *type) {
     return node || gyre_target_has_listener(window, type);
 }
 
+static bool would_hear_blur(gyre_node *element) {
+    return gyre_is_heard(element, "blur") || gyre_is_heard(element, "focusout") ||
+           (gyre_takes_text(element) && ((gyre_control *)element)->edited &&
+            gyre_is_heard(element, "change"));
+}
+
+void gyre_blur_before_removal(gyre_node *node, bool only_children) {
+    gyre_document *document = node->document;
+    gyre_node *focused = node->connected ? document->focused : NULL, *above = focused;
+    while (above && above != node) above = above->parent;
+    if (!above || (only_children && focused == node) || !would_hear_blur(focused)) return;
+    if (gyre_loop_departs(gyre_js_loop(gyre_realm_of_node(node)), GYRE_DEPARTURE_BLUR_ON_REMOVAL))
+        gyre_move_focus(document, NULL);
+    else
+        document->focused = NULL;
+}
+
 /* #focus-fixup-rule, which fires nothing. */
 void gyre_lose_focus(gyre_node *element) {
     element->document->focused = NULL;
-    if (gyre_is_heard(element, "blur") || gyre_is_heard(element, "focusout"))
+    if (would_hear_blur(element))
         gyre_js_sample(gyre_realm_of_node(element),
                        "the silent loss of focus, for which Chromium fires blur");
 }

@@ -50,6 +50,7 @@ static JSValue set_inner_text(JSContext *ctx, JSValueConst self, JSValueConst va
         if (!*(at += length)) break;
         gyre_append_new(fragment, gyre_new_html_element(element->document, "br"));
     }
+    gyre_blur_before_removal(element, true);
     gyre_replace_all(fragment, element);
     return JS_UNDEFINED;
 }
@@ -80,13 +81,6 @@ static const JSCFunctionListEntry html_members[] = {
     GYRE_REFLECT(inputMode),
     GYRE_JS_ATTRIBUTE("contentEditable", get_editable, gyre_reflected_set,
                       GYRE_REFLECTS_contentEditable),
-    GYRE_LACKING(draggable),
-    GYRE_LACKING(hidePopover),
-    GYRE_LACKING(isContentEditable),
-    GYRE_LACKING(outerText),
-    GYRE_LACKING(popover),
-    GYRE_LACKING(spellcheck),
-    GYRE_LACKING(togglePopover),
     GYRE_JS_ATTRIBUTE("innerText", get_inner_text, set_inner_text, 0),
     GYRE_JS_METHOD("click", 0, click),
     GYRE_OFFSET_MEMBERS,
@@ -220,11 +214,10 @@ PLAIN(Track); PLAIN(Font);
 /* clang-format on */
 KIND(Canvas, R(width), R(height), GYRE_REFUSED_METHOD(getContext), GYRE_REFUSED_METHOD(toDataURL));
 KIND(Data, R(value));
-KIND(FieldSet, GYRE_CONTROL_MEMBERS, GYRE_LACKING(elements));
+KIND(FieldSet, GYRE_CONTROL_MEMBERS);
 KIND(Map, R(name));
-KIND(Meter, GAUGE(value), GAUGE(min), GAUGE(max), GYRE_LACKING(high), GYRE_LACKING(low),
-     GYRE_LACKING(optimum));
-KIND(Progress, GAUGE(value), GAUGE(max), GYRE_LACKING(position));
+KIND(Meter, GAUGE(value), GAUGE(min), GAUGE(max));
+KIND(Progress, GAUGE(value), GAUGE(max));
 KIND(Mod, R(cite), R(dateTime));
 KIND(OList, R(start), R(type));
 KIND(OptGroup, R(disabled), R(label));
@@ -232,24 +225,20 @@ KIND(Output, R(name), GYRE_JS_ATTRIBUTE("value", gyre_text_content_get, gyre_tex
 KIND(Quote, R(cite));
 KIND(Slot, R(name));
 KIND(Source, R(src), R(type), R(srcset), R(media));
-KIND(Table, GYRE_LACKING(caption), GYRE_LACKING(createCaption), GYRE_LACKING(createTBody),
-     GYRE_LACKING(createTFoot), GYRE_LACKING(createTHead), GYRE_LACKING(deleteRow),
-     GYRE_LACKING(tFoot), GYRE_LACKING(tHead), GYRE_JS_READONLY("rows", get_parts, 0),
-     GYRE_JS_READONLY("tBodies", get_parts, 2), GYRE_JS_METHOD("insertRow", 0, insert_part));
-KIND(TableCell, GYRE_LACKING(cellIndex), R(colSpan), R(rowSpan));
-KIND(TableRow, GYRE_LACKING(deleteCell), GYRE_LACKING(rowIndex), GYRE_LACKING(sectionRowIndex),
-     GYRE_JS_READONLY("cells", get_parts, 1), GYRE_JS_METHOD("insertCell", 0, insert_part));
-KIND(TableSection, GYRE_LACKING(deleteRow), GYRE_JS_READONLY("rows", get_parts, 0),
+KIND(Table, GYRE_JS_READONLY("rows", get_parts, 0), GYRE_JS_READONLY("tBodies", get_parts, 2),
+     GYRE_JS_METHOD("insertRow", 0, insert_part));
+KIND(TableCell, R(colSpan), R(rowSpan));
+KIND(TableRow, GYRE_JS_READONLY("cells", get_parts, 1),
+     GYRE_JS_METHOD("insertCell", 0, insert_part));
+KIND(TableSection, GYRE_JS_READONLY("rows", get_parts, 0),
      GYRE_JS_METHOD("insertRow", 0, insert_part));
 KIND(Template, GYRE_JS_READONLY("content", get_content, 0));
 KIND(Time, R(dateTime));
 KIND(Title, GYRE_JS_ATTRIBUTE("text", gyre_text_content_get, gyre_text_content_set, 0));
 INTERFACE(Base, R(href), R(target));
 INTERFACE(Meta, R(name), R(content), R(httpEquiv), R(media));
-INTERFACE(Media, GYRE_LACKING(currentTime), GYRE_LACKING(duration), GYRE_LACKING(ended),
-          GYRE_LACKING(paused), GYRE_LACKING(readyState), GYRE_LACKING(volume), R(src), R(autoplay),
-          R(loop), R(controls), GYRE_REFUSED_METHOD(load), GYRE_REFUSED_METHOD(play),
-          GYRE_REFUSED_METHOD(pause));
+INTERFACE(Media, R(src), R(autoplay), R(loop), R(controls), GYRE_REFUSED_METHOD(load),
+          GYRE_REFUSED_METHOD(play), GYRE_REFUSED_METHOD(pause));
 INTERFACE(Embed, R(src), R(type));
 INTERFACE(Object, R(name), R(type));
 static GYRE_HTML_INTERFACE(body_interface, "Body", .extend = gyre_define_window_handlers);

@@ -244,10 +244,10 @@ static void count_forced_layout(gyre_page *page) {
     if (screen->forced_count < THRASHING_FROM) return;
     gyre_js_site read = gyre_js_current_site(page->ctx);
     tell(page, GYRE_PAGE_THRASHED, true);
-    gyre_web_note_once(page->ctx,
-                       "layout thrashing: the read at %s:%d follows the write at %s:%d, and forces "
-                       "layout again and again in one task; do all the reads first",
-                       read.file, read.line, screen->written_at.file, screen->written_at.line);
+    gyre_js_note_once(page->ctx,
+                      "layout thrashing: the read at %s:%d follows the write at %s:%d, and forces "
+                      "layout again and again in one task; do all the reads first",
+                      read.file, read.line, screen->written_at.file, screen->written_at.line);
 }
 
 void gyre_lay_out(gyre_page *page, bool forced) {

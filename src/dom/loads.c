@@ -19,9 +19,9 @@ typedef struct {
 
 void gyre_note_failed_load(JSContext *ctx, const char *url, const char *error, int status) {
     if (error)
-        gyre_web_note_once(ctx, "%s", error);
+        gyre_js_note_once(ctx, "%s", error);
     else
-        gyre_web_note_once(ctx, "%.200s did not load: its status is %d", url, status);
+        gyre_js_note_once(ctx, "%.200s did not load: its status is %d", url, status);
 }
 
 static void release_scripts(gyre_page *page, gyre_node *unused) {
@@ -65,9 +65,9 @@ static void settle_decodings(loader *self) {
 static void finish(gyre_page *page, gyre_node *element) {
     GYRE_JOB(event_job, "load event of a style sheet", finish, offsetof(loader, task));
     loader *self = (loader *)element;
-    /* DEPARTURE: Chromium may run the scripts that a sheet held back before the sheet's event. */
     if (self->blocks_scripts &&
-        gyre_target_has_listener(&element->target, self->ok ? "load" : "error")) {
+        gyre_target_has_listener(&element->target, self->ok ? "load" : "error") &&
+        gyre_loop_departs(gyre_js_loop(page->ctx), GYRE_DEPARTURE_SCRIPTS_BEFORE_SHEET_EVENT)) {
         stop_blocking(self);
         gyre_loop_post(gyre_js_loop(page->ctx), GYRE_SOURCE_DOM_MANIPULATION,
                        gyre_job(page, &event_job, element), &self->task);

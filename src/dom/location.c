@@ -1,6 +1,7 @@
 /* HTML, #the-location-interface */
 #include "dom/mixins.h"
 #include "dom/page.h"
+#include "web/missing.h"
 #include "web/resource.h"
 #include "web/url.h"
 
@@ -95,7 +96,8 @@ static const JSCFunctionListEntry members[] = {
     GYRE_JS_METHOD("toString", 0, to_string),
 };
 
-const gyre_js_interface gyre_location_interface = {.name = "Location", GYRE_JS_MEMBERS(members)};
+const gyre_js_interface gyre_location_interface = {
+    .name = "Location", .on_miss = gyre_web_note_if_lacking, GYRE_JS_MEMBERS(members)};
 
 JSValue gyre_location_get(JSContext *ctx, JSValueConst self, int magic) {
     return gyre_singleton(ctx, &gyre_location_interface);

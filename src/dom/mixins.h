@@ -106,24 +106,4 @@ JSCFunctionMagic gyre_refuse_method;
 #define GYRE_REFUSED_METHOD(name) \
     GYRE_JS_METHOD_MAGIC(#name, 0, gyre_refuse_method, GYRE_REFUSED_##name)
 
-/* lacking.c: members that are undefined, and leave a note when script looks at them. */
-/* clang-format off */
-#define GYRE_LACKING_MEMBERS(X) \
-    X(adoptedStyleSheets) X(caption) X(cellIndex) X(checkVisibility) X(createCaption) \
-    X(createTBody) X(createTFoot) X(createTHead) X(currentTime) X(deleteCell) X(deleteRow) \
-    X(domain) X(draggable) X(duration) X(elements) X(elementsFromPoint) X(ended) X(files) \
-    X(getHTML) X(getSelection) X(hasPointerCapture) X(hidePopover) X(high) X(isContentEditable) \
-    X(labels) X(lastModified) X(list) X(low) X(optimum) X(outerText) X(paused) X(popover) \
-    X(position) X(readyState) X(releasePointerCapture) X(rowIndex) X(sectionRowIndex) \
-    X(setHTMLUnsafe) X(setPointerCapture) X(setRangeText) X(spellcheck) X(startViewTransition) \
-    X(stepDown) X(stepUp) X(tFoot) X(tHead) X(textLength) X(timeline) X(togglePopover) \
-    X(validationMessage) X(validity) X(valueAsDate) X(volume) X(willValidate)
-/* clang-format on */
-#define GYRE_LACKING_ID(name) GYRE_LACKS_##name,
-enum { GYRE_LACKING_MEMBERS(GYRE_LACKING_ID) };
-JSValue gyre_lacking_get(JSContext *ctx, JSValueConst self, int which);
-JSValue gyre_lacking_set(JSContext *ctx, JSValueConst self, JSValueConst value, int which);
-#define GYRE_LACKING(name) \
-    GYRE_JS_ATTRIBUTE(#name, gyre_lacking_get, gyre_lacking_set, GYRE_LACKS_##name)
-
 #endif

@@ -107,7 +107,7 @@ bool gyre_run_page_module(gyre_page *page, const gyre_text *code, const char *na
         return true;
     }
     GYRE_ENDS(gyre_string_end) gyre_string message = gyre_string_of(ctx, error.value);
-    if (message.bytes) gyre_web_note_once(ctx, "a module script did not run: %s", message.bytes);
+    if (message.bytes) gyre_js_note_once(ctx, "a module script did not run: %s", message.bytes);
     return false;
 }
 

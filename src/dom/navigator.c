@@ -77,23 +77,11 @@ static const JSCFunctionListEntry members[] = {
     GYRE_JS_READONLY("vendor", get, VENDOR),
 };
 
-/* A name that gyre lacks is noted when read, and is not there for `in` to find. */
-static JSValue watch(void *object, const char *name, size_t length) {
-    JSContext *ctx = ((gyre_js_object *)object)->ctx;
-    if (!gyre_is_one_of(name, "clipboard geolocation locks mediaDevices permissions sendBeacon "
-                              "serviceWorker share"))
-        return JS_UNDEFINED;
-    GYRE_TEXT(what);
-    gyre_text_format(&what, "navigator.%s", name);
-    gyre_web_note_missing(ctx, what.bytes, "define a stand-in");
-    return JS_UNDEFINED;
-}
-
 const gyre_js_interface gyre_navigator_interface = {
     .name = "Navigator",
+    .on_miss = gyre_web_note_if_lacking,
     GYRE_JS_MEMBERS(members),
     GYRE_SHOWS("userAgent"),
-    .properties = &(const gyre_js_properties){.named = watch},
 };
 
 static JSValue get_navigator(JSContext *ctx, JSValueConst self, int magic) {

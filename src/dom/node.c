@@ -2,6 +2,7 @@
 #include "dom/elements.h"
 #include "dom/mixins.h"
 #include "dom/page.h"
+#include "web/missing.h"
 
 /* As an event target */
 
@@ -162,6 +163,7 @@ void gyre_add_child_text(gyre_text *out, const gyre_node *node) {
 }
 
 void gyre_set_text_content(gyre_node *node, const char *bytes, size_t length) {
+    gyre_blur_before_removal(node, true);
     GYRE_OWNED gyre_node *text =
         length ? gyre_new_data_node(node->document, GYRE_TEXT_NODE, bytes, length) : NULL;
     gyre_replace_all(text, node);
@@ -302,6 +304,8 @@ static JSValue change(JSContext *ctx, JSValueConst self, int argc, JSValueConst 
         child = gyre_node_argument(ctx, argv[1]);
         if (!child) return JS_EXCEPTION;
     }
+    if (which != REMOVE || node->parent == parent) gyre_blur_before_removal(node, false);
+    if (which == REPLACE) gyre_blur_before_removal(child, false);
     if (which == REPLACE)
         return gyre_replace(ctx, child, node, parent) ? gyre_web_wrap(child) : JS_EXCEPTION;
     if (which != REMOVE)
@@ -387,6 +391,7 @@ static const JSCFunctionListEntry members[] = {
 
 const gyre_js_interface gyre_node_interface = {
     .name = "Node",
+    .on_miss = gyre_web_note_if_lacking,
     .parent = &gyre_target_interface,
     .size = sizeof(gyre_node),
     GYRE_JS_MEMBERS(members),

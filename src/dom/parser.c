@@ -382,8 +382,8 @@ JSValue gyre_document_write(JSContext *ctx, JSValueConst self, int argc, JSValue
     }
     if (!ask(ctx, document->parser, "hasInsertionPoint")) {
         if (document->page && document->page->ignores_writes) {
-            gyre_web_note_once(ctx, "document.write was ignored, as it is in a browser when it "
-                                    "comes from a script that the parser does not wait for");
+            gyre_js_note_once(ctx, "document.write was ignored, as it is in a browser when it "
+                                   "comes from a script that the parser does not wait for");
             return JS_UNDEFINED;
         }
         GYRE_VALUE(opened, gyre_document_open(ctx, self, 0, NULL));

@@ -1,6 +1,7 @@
 /* DOM, #interface-range */
 #include "dom/elements.h"
 #include "js/slots.h"
+#include "web/missing.h"
 
 typedef struct {
     gyre_node *node;
@@ -384,6 +385,7 @@ static const JSCFunctionListEntry members[] = {
 
 const gyre_js_interface gyre_range_interface = {
     .name = "Range",
+    .on_miss = gyre_web_note_if_lacking,
     .size = sizeof(range),
     .construct = construct,
     GYRE_JS_MEMBERS(members),

@@ -232,6 +232,7 @@ static const JSCFunctionListEntry members[] = {
 
 const gyre_js_interface gyre_style_interface = {
     .name = "CSSStyleDeclaration",
+    .on_miss = gyre_web_note_if_lacking,
     GYRE_VIEW,
     GYRE_JS_MEMBERS(members),
     GYRE_SHOWS("cssText"),

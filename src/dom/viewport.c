@@ -1,6 +1,7 @@
 /* CSSOM View, #resizing-viewports and #scrolling-events. Scrolling is never smooth. */
 #include "dom/elements.h"
 #include "dom/layout.h"
+#include "web/missing.h"
 #include "web/rendering.h"
 
 #include <math.h>
@@ -88,8 +89,8 @@ static const JSCFunctionListEntry screen_members[] = {
     GYRE_JS_READONLY("availWidth", get, OUTER_WIDTH),
     GYRE_JS_READONLY("availHeight", get, OUTER_HEIGHT),
 };
-static const gyre_js_interface screen_interface = {.name = "Screen",
-                                                   GYRE_JS_MEMBERS(screen_members)};
+static const gyre_js_interface screen_interface = {
+    .name = "Screen", .on_miss = gyre_web_note_if_lacking, GYRE_JS_MEMBERS(screen_members)};
 
 static JSValue get(JSContext *ctx, JSValueConst self, int which) {
     if (which == SCREEN) return gyre_singleton(ctx, &screen_interface);

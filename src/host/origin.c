@@ -32,7 +32,7 @@ static bool refuse(JSContext *ctx, const char *specifier) {
 static void note_bad_package(JSContext *ctx) {
     JSValue error = JS_GetException(ctx);
     const char *message = JS_ToCString(ctx, error);
-    if (message && strstr(message, "package.json")) gyre_web_note_once(ctx, "%s", message);
+    if (message && strstr(message, "package.json")) gyre_js_note_once(ctx, "%s", message);
     JS_FreeCString(ctx, message);
     JS_FreeValue(ctx, error);
 }

@@ -48,8 +48,8 @@ static bool add_number(const char **at, int64_t *total) {
     return false;
 }
 
-static bool decode_mappings(source_map *map, const char *at) {
-    for (segment next = {0}; *at;) {
+static bool decode_mappings(source_map *map, const char *at, segment next) {
+    while (*at) {
         if (*at == ';') next.line++, next.column = 0;
         if (*at == ';' || *at == ',') {
             at++;
@@ -118,17 +118,56 @@ static void read_sources(const source_maps *self, JSContext *ctx, JSValueConst j
     JS_FreeValue(ctx, contents);
 }
 
+static bool read_map(const source_maps *self, JSContext *ctx, JSValueConst json,
+                     const char *map_name, source_map *map, segment start) {
+    if (!JS_IsObject(json)) return false;
+    gyre_text mappings = {memory};
+    start.source = (int64_t)map->sources.count;
+    read_sources(self, ctx, json, map_name, map);
+    add_string(ctx, &mappings, JS_GetPropertyStr(ctx, json, "mappings"));
+    bool is_sound = decode_mappings(map, gyre_text_string(&mappings), start);
+    gyre_text_free(&mappings);
+    return is_sound;
+}
+
+/* 0 unless it is a whole number. */
+static int64_t number_in(JSContext *ctx, JSValueConst object, const char *name) {
+    JSValue value = JS_IsObject(object) ? JS_GetPropertyStr(ctx, object, name) : JS_UNDEFINED;
+    JS_FreeValue(ctx, value);
+    return JS_VALUE_GET_TAG(value) == JS_TAG_INT ? JS_VALUE_GET_INT(value) : 0;
+}
+
+/* One part of an index map. Frees it. */
+static bool read_section(const source_maps *self, JSContext *ctx, JSValue section,
+                         const char *map_name, source_map *map) {
+    bool is_sound = JS_IsObject(section);
+    if (is_sound) {
+        JSValue offset = JS_GetPropertyStr(ctx, section, "offset"),
+                json = JS_GetPropertyStr(ctx, section, "map");
+        segment start = {number_in(ctx, offset, "line"), number_in(ctx, offset, "column"), -1};
+        GYRE_PUSH(memory, &map->segments, start);
+        is_sound = read_map(self, ctx, json, map_name, map, start);
+        JS_FreeValue(ctx, offset);
+        JS_FreeValue(ctx, json);
+    }
+    JS_FreeValue(ctx, section);
+    return is_sound;
+}
+
 static void parse(const source_maps *self, JSContext *ctx, const gyre_text *text,
                   const char *map_name, source_map *map) {
     JSValue json = JS_ParseJSON(ctx, gyre_text_string(text), text->length, "<input>");
     if (JS_IsException(json)) JS_FreeValue(ctx, JS_GetException(ctx));
-    if (JS_IsObject(json)) {
-        gyre_text mappings = {memory};
-        read_sources(self, ctx, json, map_name, map);
-        add_string(ctx, &mappings, JS_GetPropertyStr(ctx, json, "mappings"));
-        if (!decode_mappings(map, gyre_text_string(&mappings))) map->segments.count = 0;
-        gyre_text_free(&mappings);
-    }
+    JSValue sections = JS_IsObject(json) ? JS_GetPropertyStr(ctx, json, "sections") : JS_UNDEFINED;
+    bool is_sound = true;
+    if (JS_IsArray(ctx, sections))
+        for (uint32_t i = 0; is_sound && i < number_in(ctx, sections, "length"); i++)
+            is_sound =
+                read_section(self, ctx, JS_GetPropertyUint32(ctx, sections, i), map_name, map);
+    else
+        is_sound = read_map(self, ctx, json, map_name, map, (segment){0});
+    if (!is_sound) map->segments.count = 0;
+    JS_FreeValue(ctx, sections);
     JS_FreeValue(ctx, json);
 }
 

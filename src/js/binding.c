@@ -5,6 +5,7 @@
 
 /* All platform objects share one engine class; their interface tells them apart. */
 static JSClassID object_class, exotic_class; /* The second has indexed or named properties. */
+static JSClassID watching_class;             /* Of a prototype whose interface has `on_miss`. */
 
 static gyre_js_object *opaque_of(JSValueConst value) {
     gyre_js_object *object = JS_GetOpaque(value, object_class);
@@ -57,6 +58,52 @@ void gyre_js_free_global_object(gyre_realm *realm) {
 static void claim_class_id(void) {
     JS_NewClassID(&object_class);
     JS_NewClassID(&exotic_class);
+    JS_NewClassID(&watching_class);
+}
+
+static void report_miss(JSContext *ctx, JSValueConst prototype, JSAtom atom,
+                        JSValueConst receiver) {
+    const gyre_js_interface *watcher = JS_GetOpaque(prototype, watching_class);
+    gyre_js_object *object = opaque_of(receiver);
+    JSValue key = JS_AtomToValue(ctx, atom);
+    const char *name = object && JS_IsString(key) ? JS_ToCString(ctx, key) : NULL;
+    if (name) watcher->on_miss(object, name);
+    JS_FreeCString(ctx, name);
+    JS_FreeValue(ctx, key);
+}
+
+/* The engine calls these two for a name that it has not found up to and on the prototype. */
+static JSValue get_past(JSContext *ctx, JSValueConst prototype, JSAtom atom,
+                        JSValueConst receiver) {
+    JSValue next = JS_GetPrototype(ctx, prototype);
+    JSValue found =
+        JS_IsObject(next) ? JS_GetPropertyInternal(ctx, next, atom, receiver, false) : JS_UNDEFINED;
+    JS_FreeValue(ctx, next);
+    if (JS_IsUndefined(found)) report_miss(ctx, prototype, atom, receiver);
+    return found;
+}
+
+static int set_past(JSContext *ctx, JSValueConst prototype, JSAtom atom, JSValueConst value,
+                    JSValueConst receiver, int flags) {
+    report_miss(ctx, prototype, atom, receiver);
+    return gyre_js_set_above(ctx, prototype, atom, value, receiver, flags);
+}
+
+int gyre_js_set_above(JSContext *ctx, JSValueConst prototype, JSAtom atom, JSValueConst value,
+                      JSValueConst receiver, int flags) {
+    JSValue next = JS_GetPrototype(ctx, prototype);
+    if (!JS_IsObject(next)) next = JS_NewObjectProto(ctx, JS_NULL);
+    int status = JS_SetPropertyInternal(ctx, next, atom, JS_DupValue(ctx, value), receiver, flags);
+    JS_FreeValue(ctx, next);
+    return status;
+}
+
+static JSValue make_watching(JSContext *ctx, JSValue plain, const gyre_js_interface *interface) {
+    JSValue above = JS_GetPrototype(ctx, plain);
+    gyre_js_assign(ctx, &plain, JS_NewObjectProtoClass(ctx, above, watching_class));
+    JS_SetOpaque(plain, (void *)interface);
+    JS_FreeValue(ctx, above);
+    return plain;
 }
 
 void gyre_js_register_object_class(gyre_js *js) {
@@ -67,6 +114,8 @@ void gyre_js_register_object_class(gyre_js *js) {
     static const JSClassDef exotic = {"Object", finalize_object, mark_object,
                                       .exotic = &gyre_js_exotic_methods};
     JS_NewClass(js->runtime, exotic_class, &exotic);
+    static JSClassExoticMethods watching = {.get_property = get_past, .set_property = set_past};
+    JS_NewClass(js->runtime, watching_class, &(JSClassDef){"Object", .exotic = &watching});
 }
 
 typedef struct {
@@ -100,6 +149,7 @@ static const installed *install(JSContext *ctx, const gyre_js_interface *interfa
 
     const installed *parent = interface->parent ? install(ctx, interface->parent) : NULL;
     JSValue prototype = parent ? JS_NewObjectProto(ctx, parent->prototype) : JS_NewObject(ctx);
+    if (interface->on_miss) prototype = make_watching(ctx, prototype, interface);
     JSCFunction *construct = interface->construct ? interface->construct : illegal_constructor;
     JSValue constructor = JS_NewCFunction2(ctx, construct, interface->name,
                                            interface->construct_length, JS_CFUNC_constructor, 0);

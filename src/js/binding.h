@@ -46,6 +46,8 @@ struct gyre_js_interface {
     JSValue (*shown_pairs)(JSContext *ctx, void *object);
     /* Adds members that other interfaces have too. */
     void (*extend)(JSContext *ctx, JSValueConst prototype);
+    /* Hears of a name that script sets or reads in vain, on an object of this or a derived one. */
+    void (*on_miss)(gyre_js_object *object, const char *name);
     const gyre_js_properties *properties; /* Indexed or named ones. Not inherited. */
 };
 
@@ -97,6 +99,10 @@ void *gyre_js_construct(JSContext *ctx, JSValueConst new_target,
                         const gyre_js_interface *interface);
 /* Makes the global object an instance of `interface`. The realm owns it. */
 void *gyre_js_adopt_global(JSContext *ctx, const gyre_js_interface *interface);
+
+/* For the `set_property` of an exotic prototype: lets the assignment go on as if it had none. */
+int gyre_js_set_above(JSContext *ctx, JSValueConst prototype, JSAtom atom, JSValueConst value,
+                      JSValueConst receiver, int flags);
 
 /* NULL if `value` does not implement the interface. A NULL interface matches any. */
 void *gyre_js_as(JSContext *ctx, JSValueConst value, const gyre_js_interface *interface);

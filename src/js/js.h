@@ -157,6 +157,9 @@ gyre_js_site gyre_js_error_site(JSContext *ctx, JSValueConst error);
 /* The text that was compiled under the name `file`, as its author wrote it, or NULL. */
 const char *gyre_js_source_text(JSContext *ctx, const char *file, size_t *length);
 
+/* Call as a promise is rejected: gives a reason that is no error the place of the rejection. */
+void gyre_js_place_rejection(JSContext *ctx, JSValueConst reason);
+
 /* Gets the first look at each reported exception. Returns true if the program dealt with it. */
 typedef bool gyre_js_error_handler(JSContext *ctx, JSValueConst error);
 void gyre_js_set_error_handler(JSContext *ctx, gyre_js_error_handler *handler);
@@ -179,6 +182,10 @@ void gyre_js_print(JSContext *ctx, gyre_stream stream, const char *text, size_t 
 /* Prints whole lines, and keeps the rest for the next output or the halt. */
 void gyre_js_write(JSContext *ctx, gyre_stream stream, const char *text, size_t length);
 void gyre_js_note(JSContext *ctx, const char *text);
+/* The same, unless this realm has left that note already. */
+void gyre_js_note_once(JSContext *ctx, const char *format, ...) GYRE_PRINTF(2, 3);
+/* For a host that always runs on V8, where what V8 does needs no remark. */
+void gyre_js_hold_to_v8(JSContext *ctx);
 /* Call whenever script is shown a value that might have been another: "random numbers". */
 void gyre_js_sample(JSContext *ctx, const char *what);
 #define GYRE_SAMPLED_CLOCK "the clock"

@@ -310,10 +310,11 @@ void gyre_js_queue_import(JSContext *ctx, JSValueConst referrer, JSValueConst sp
         job.type->drop(job.data);
         return;
     }
-    /* DEPARTURE: the standard goes on at once. Chromium and Firefox both take a task. */
     if (!fetch && gyre_map_get(&modules->loaded, key)) {
-        gyre_js_sample(ctx, "a repeated import(), which takes a task as it does in browsers");
-        gyre_loop_post(gyre_js_loop(ctx), GYRE_SOURCE_NETWORKING, job, NULL);
+        if (gyre_loop_departs(gyre_js_loop(ctx), GYRE_DEPARTURE_IMPORT_TAKES_TASK))
+            gyre_loop_post(gyre_js_loop(ctx), GYRE_SOURCE_NETWORKING, job, NULL);
+        else
+            gyre_loop_queue_microtask(gyre_js_loop(ctx), job);
         return;
     }
     if (!fetch) {

@@ -60,6 +60,27 @@ void gyre_js_note(JSContext *ctx, const char *text) {
     sink_of(ctx)->note(sink_of(ctx), text);
 }
 
+static void noted_free(JSContext *ctx, void *noted) {
+    gyre_map_free(gyre_js_allocator(ctx), noted);
+}
+
+static const gyre_js_state_type noted_type = {sizeof(gyre_map), NULL, noted_free};
+
+void gyre_js_note_once(JSContext *ctx, const char *format, ...) {
+    gyre_text text = {gyre_js_allocator(ctx)};
+    va_list arguments;
+    va_start(arguments, format);
+    gyre_text_vformat(&text, format, arguments);
+    va_end(arguments);
+    gyre_map *noted = gyre_js_state(ctx, &noted_type);
+    uint64_t key = gyre_hash(0, text.bytes, text.length);
+    if (!gyre_map_get(noted, key)) {
+        gyre_map_set(text.allocator, noted, key, noted);
+        gyre_js_note(ctx, text.bytes);
+    }
+    gyre_text_free(&text);
+}
+
 void gyre_js_sample(JSContext *ctx, const char *what) {
     sink_of(ctx)->sample(sink_of(ctx), what);
 }

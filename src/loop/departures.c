@@ -82,6 +82,12 @@ const char *gyre_departure_reason(gyre_departure departure) {
         [GYRE_DEPARTURE_INTERVAL_KEEPS_BEAT] =
             "Chromium keeps a late interval on its beat, so its repeat can overtake an equal "
             "timeout that was started first",
+        [GYRE_DEPARTURE_IMPORT_TAKES_TASK] =
+            "Chromium and Firefox take a task to import() a module that is already there",
+        [GYRE_DEPARTURE_SCRIPTS_BEFORE_SHEET_EVENT] =
+            "Chromium may run the scripts that waited for a style sheet before the sheet's event",
+        [GYRE_DEPARTURE_BLUR_ON_REMOVAL] =
+            "Chromium fires blur at a focused element that is about to be removed",
     };
     return reasons[departure];
 }

@@ -90,6 +90,13 @@ const gyre_loop_status *gyre_loop_status_of(const gyre_loop *loop) {
     return &loop->line->status;
 }
 
+bool gyre_loop_take_bound_mattered(gyre_loop *loop) {
+    gyre_loop_status *status = &loop->line->status;
+    bool mattered = status->late_bound_mattered || status->latency_bound_mattered;
+    status->late_bound_mattered = status->latency_bound_mattered = false;
+    return mattered;
+}
+
 gyre_loop_info gyre_loop_describe(const gyre_loop *loop) {
     return loop->info;
 }

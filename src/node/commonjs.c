@@ -54,6 +54,15 @@ static gyre_module_format declared_format(JSContext *ctx, const char *path) {
     return gyre_node_package_format(ctx, gyre_node_config_of(ctx)->disk, path);
 }
 
+/* The line of `text` that the pending syntax error is in, or NULL if there is no such line. */
+static const char *line_of_failure(JSContext *ctx, const char *text) {
+    JSValue error = JS_GetException(ctx);
+    for (int number = gyre_js_error_site(ctx, error).line; text && number > 1; number--)
+        if ((text = strchr(text, '\n'))) text++;
+    JS_Throw(ctx, error);
+    return text;
+}
+
 static JSValue compile(JSContext *ctx, const char *path, const char *text, size_t length) {
     gyre_text wrapped = {gyre_js_allocator(ctx)};
     gyre_text_add_string(&wrapped, GYRE_COMMONJS_PREFIX);
@@ -64,6 +73,13 @@ static JSValue compile(JSContext *ctx, const char *path, const char *text, size_
     gyre_js_add_name_of_file(&name, gyre_node_name_of(ctx, path));
     JSValue compiled =
         JS_Eval(ctx, wrapped.bytes, wrapped.length, name.bytes, JS_EVAL_FLAG_COMPILE_ONLY);
+    if (JS_IsException(compiled) && !line_of_failure(ctx, text)) {
+        /* The suffix is not the author's. Without it, the error is at the end of the file. */
+        JS_FreeValue(ctx, JS_GetException(ctx));
+        gyre_text_truncate(&wrapped, wrapped.length - strlen(GYRE_COMMONJS_SUFFIX));
+        compiled =
+            JS_Eval(ctx, wrapped.bytes, wrapped.length, name.bytes, JS_EVAL_FLAG_COMPILE_ONLY);
+    }
     gyre_text_free(&name);
     gyre_text_free(&wrapped);
     return compiled;
@@ -71,13 +87,8 @@ static JSValue compile(JSContext *ctx, const char *path, const char *text, size_
 
 /* As in Node, a file of no declared format is a module if only that makes sense of its syntax. */
 static bool failed_for_module_syntax(JSContext *ctx, const char *path, const char *text) {
-    JSValue error = JS_GetException(ctx);
-    gyre_js_site site = gyre_js_error_site(ctx, error);
-    const char *line = text;
-    for (int number = 1; line && number < site.line; number++)
-        if ((line = strchr(line, '\n'))) line++;
+    const char *line = line_of_failure(ctx, text);
     size_t length = line ? strcspn(line, "\n") : 0;
-    JS_Throw(ctx, error);
     static const char *const words[] = {"import",    "export",     "await", "require",
                                         "__dirname", "__filename", "module"};
     for (size_t i = 0; i < GYRE_COUNT(words) && line; i++)

@@ -62,6 +62,17 @@ static void url_of(gyre_module_loader *self, JSContext *ctx, const char *name, g
     gyre_text_free(&path);
 }
 
+/* A path need not lead to a file. Its data are the usual `resolve` and the module's URL. */
+static JSValue meta_resolve(JSContext *ctx, JSValueConst self, int argc, JSValueConst *argv,
+                            int magic, JSValue *data) {
+    JSValue result = JS_Call(ctx, data[0], self, 1, argv);
+    if (!JS_IsException(result)) return result;
+    JSValue error = JS_GetException(ctx);
+    result = gyre_node_call_hook(ctx, "resolvePath", 3, (JSValueConst[]){argv[0], data[1], error});
+    JS_FreeValue(ctx, error);
+    return result;
+}
+
 static void add_meta(gyre_module_loader *self, JSContext *ctx, const char *name,
                      JSValueConst meta) {
     gyre_text path = path_of(ctx, name);
@@ -69,6 +80,9 @@ static void add_meta(gyre_module_loader *self, JSContext *ctx, const char *name,
         ctx, meta, "main",
         JS_NewBool(ctx, !strpbrk(name, "?#") && strcmp(gyre_node_name_of(ctx, path.bytes),
                                                        gyre_node_config_of(ctx)->entry) == 0));
+    JSValue data[] = {JS_GetPropertyStr(ctx, meta, "resolve"), JS_GetPropertyStr(ctx, meta, "url")};
+    JS_SetPropertyStr(ctx, meta, "resolve", JS_NewCFunctionData(ctx, meta_resolve, 1, 0, 2, data));
+    for (size_t i = 0; i < GYRE_COUNT(data); i++) JS_FreeValue(ctx, data[i]);
     JS_SetPropertyStr(ctx, meta, "filename", JS_NewString(ctx, path.bytes));
     gyre_path_cut_last(&path);
     JS_SetPropertyStr(ctx, meta, "dirname", JS_NewString(ctx, path.bytes));

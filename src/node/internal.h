@@ -15,6 +15,8 @@ void gyre_node_install(JSContext *ctx, const gyre_node_config *config);
  * was current when the work was asked for, and stands for the stores of AsyncLocalStorage. */
 void gyre_node_call(JSContext *ctx, uint32_t continuation, JSValueConst function, JSValueConst self,
                     int argc, JSValueConst *argv);
+/* Calls an export of glue/node/process.js, and leaves what it throws pending. */
+JSValue gyre_node_call_hook(JSContext *ctx, const char *name, int argc, JSValueConst *argv);
 /* Deals with the pending exception, which has escaped from a task or a tick. */
 void gyre_node_unwind(JSContext *ctx);
 /* Calls a function that glue/node/process.js exports. An exception is fatal; then it is false. */

@@ -56,7 +56,7 @@ void gyre_node_halt(JSContext *ctx) {
     gyre_loop_exit(gyre_js_loop(ctx));
 }
 
-static JSValue call_hook(JSContext *ctx, const char *name, int argc, JSValueConst *argv) {
+JSValue gyre_node_call_hook(JSContext *ctx, const char *name, int argc, JSValueConst *argv) {
     JSValue hook = JS_GetPropertyStr(ctx, gyre_node_process_glue(ctx), name);
     JSValue result = gyre_js_call(ctx, hook, JS_UNDEFINED, argc, argv);
     JS_FreeValue(ctx, hook);
@@ -64,7 +64,7 @@ static JSValue call_hook(JSContext *ctx, const char *name, int argc, JSValueCons
 }
 
 bool gyre_node_hook(JSContext *ctx, const char *name, int argc, JSValueConst *argv) {
-    JSValue result = call_hook(ctx, name, argc, argv);
+    JSValue result = gyre_node_call_hook(ctx, name, argc, argv);
     if (JS_IsException(result)) gyre_node_unwind(ctx);
     JS_FreeValue(ctx, result);
     return !JS_IsException(result);
@@ -72,7 +72,7 @@ bool gyre_node_hook(JSContext *ctx, const char *name, int argc, JSValueConst *ar
 
 static void uncaught(JSContext *ctx, JSValueConst error) {
     if (gyre_js_is_halted(ctx)) return;
-    JSValue result = call_hook(ctx, "uncaught", 2, (JSValueConst[]){error, JS_FALSE});
+    JSValue result = gyre_node_call_hook(ctx, "uncaught", 2, (JSValueConst[]){error, JS_FALSE});
     if (!JS_IsException(result)) return;
     /* A listener threw, and Node gives up. */
     JSValue second = JS_GetException(ctx);
@@ -111,6 +111,10 @@ static bool handle_error(JSContext *ctx, JSValueConst error) {
     else
         uncaught(ctx, error);
     return true;
+}
+
+static void watch_listener(JSContext *ctx, JSValueConst result) {
+    gyre_node_hook(ctx, "listenerReturned", 1, &result);
 }
 
 typedef struct {
@@ -266,6 +270,8 @@ void gyre_node_install(JSContext *ctx, const gyre_node_config *config) {
     gyre_loop_use_phases(gyre_js_loop(ctx), (gyre_work){&before_exit_type, ctx},
                          (gyre_work){&exit_type, ctx});
     gyre_js_set_error_handler(ctx, handle_error);
+    gyre_js_hold_to_v8(ctx);
+    gyre_watch_listeners(ctx, watch_listener);
     gyre_web_install_values(ctx);
     gyre_web_install_events(ctx);
     gyre_web_install_abort(ctx);

@@ -55,6 +55,7 @@ static void track(JSContext *ctx, JSValueConst promise, JSValueConst reason, JS_
     tracker *self = opaque;
     gyre_allocator *allocator = gyre_js_allocator(ctx);
     if (!is_handled) {
+        gyre_js_place_rejection(ctx, reason);
         gyre_map_set(allocator, &self->standing, key_of(promise), (void *)PENDING);
         GYRE_PUSH(allocator, &self->unhandled, JS_DupValue(ctx, promise));
     } else if (gyre_map_remove(&self->standing, key_of(promise)) == (void *)REPORTED) {

@@ -2,6 +2,7 @@
 #include "base/map.h"
 #include "node/internal.h"
 #include "web/idl.h"
+#include "web/values.h"
 
 #define LONGEST_MS 2147483647
 
@@ -156,6 +157,18 @@ static JSValue call_method(JSContext *ctx, JSValueConst value, int argc, JSValue
     return JS_DupValue(ctx, value);
 }
 
+static JSValue dispose(JSContext *ctx, JSValueConst self, int argc, JSValueConst *argv) {
+    return clear_timer(ctx, JS_UNDEFINED, 1, &self,
+                       gyre_js_as(ctx, self, &immediate_interface) ? IMMEDIATE : TIMEOUT);
+}
+
+static void add_dispose(JSContext *ctx, JSValueConst prototype) {
+    JSAtom name = JS_ValueToAtom(ctx, gyre_web_dispose_symbol(ctx));
+    JS_DefinePropertyValue(ctx, prototype, name, JS_NewCFunction(ctx, dispose, "", 0),
+                           JS_PROP_C_W_E);
+    JS_FreeAtom(ctx, name);
+}
+
 /* An Immediate has the first three. */
 static const JSCFunctionListEntry methods[] = {
     GYRE_JS_METHOD_MAGIC("ref", 0, call_method, REF),
@@ -170,13 +183,15 @@ static const gyre_js_interface timeout_interface = {.name = "Timeout",
                                                     .size = sizeof(timer),
                                                     GYRE_JS_MEMBERS(methods),
                                                     .visit = visit,
-                                                    .finalize = finalize};
+                                                    .finalize = finalize,
+                                                    .extend = add_dispose};
 static const gyre_js_interface immediate_interface = {.name = "Immediate",
                                                       .size = sizeof(timer),
                                                       .members = methods,
                                                       .member_count = HAS_REF + 1,
                                                       .visit = visit,
-                                                      .finalize = finalize};
+                                                      .finalize = finalize,
+                                                      .extend = add_dispose};
 
 static JSValue queue_microtask(JSContext *ctx, JSValueConst self, int argc, JSValueConst *argv) {
     if (!gyre_node_require_callback(ctx, argv[0])) return JS_EXCEPTION;

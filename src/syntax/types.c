@@ -6,6 +6,7 @@
 #include "syntax/parser.h"
 #include "syntax/pass.h"
 
+#include <ctype.h>
 #include <string.h>
 
 const TSLanguage *tree_sitter_typescript(void);
@@ -278,6 +279,18 @@ static void hide_from_grammar(char *text) {
     for (char *at = text; (at = strstr(at, "using"));) *at = 'U';
     for (char *at = text; (at = strstr(at, EXPORT_ALL_TYPES));)
         memset(at + strlen("export "), ' ', strlen("type"));
+    /* It misreads type arguments after import('a').B, and those that start as in f<<T>() => T>. */
+    for (char *at = text; (at = strstr(at, "import(")); at++) {
+        size_t length = strcspn(at, ")\n");
+        if (at[length] == ')' && at[length + 1] == '.' && strchr("'\"", at[length - 1]) &&
+            at[length - 1] == at[strlen("import(")])
+            memset(at, '_', length + 1);
+    }
+    for (char *at = text; (at = strstr(at, "<<")); at++) {
+        size_t length = strcspn(at + 2, "<>()=;'\"`/\n");
+        if (isupper((unsigned char)at[2]) && !strncmp(at + 2 + length, ">(", 2))
+            memset(at + 1, ' ', length + 2);
+    }
 }
 
 gyre_type_problem gyre_erase_types(const char *text, size_t length, char *erased) {

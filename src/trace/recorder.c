@@ -171,12 +171,7 @@ static void start_task(recorder *self, lane *on, const gyre_task *task) {
     gyre_trace_item *item = &self->trace->items.items[index];
     if (item->flags & ITEM_WAITING) make_ready(self, on, index, on->time); /* Early I/O. */
     item->due = gyre_task_describe(task).due;
-    /* The loop gathers these over the run and never reads them; a trace wants them for each turn.
-     */
-    gyre_loop_status *status = (gyre_loop_status *)gyre_loop_status_of(on->loop);
-    if (status->late_bound_mattered || status->latency_bound_mattered)
-        item->flags |= GYRE_ITEM_BOUND_MATTERED;
-    status->late_bound_mattered = status->latency_bound_mattered = false;
+    if (gyre_loop_take_bound_mattered(on->loop)) item->flags |= GYRE_ITEM_BOUND_MATTERED;
 
     GYRE_PUSH(memory, &self->turns,
               (turn){self->lane, index, on->task, on->microtask, on->time, processor_seconds()});

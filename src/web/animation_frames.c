@@ -96,8 +96,8 @@ static JSValue request_frame(JSContext *ctx, JSValueConst self, int argc, JSValu
     if (!gyre_js_require_function(ctx, "requestAnimationFrame", argv[0])) return JS_EXCEPTION;
     frame_state *state = gyre_js_state(ctx, &state_type);
     if (state->hidden)
-        gyre_web_note_once(ctx, "the page is hidden, so it gets no frames and its "
-                                "requestAnimationFrame callbacks never run");
+        gyre_js_note_once(ctx, "the page is hidden, so it gets no frames and its "
+                               "requestAnimationFrame callbacks never run");
     frame_request *request = gyre_allocate(gyre_js_allocator(ctx), sizeof *request);
     request->handle = ++state->last_handle;
     request->callback = JS_DupValue(ctx, argv[0]);

@@ -64,7 +64,7 @@ void gyre_web_advise_on(JSContext *ctx, JSValueConst error) {
         name += *name == '\'';
         name[strcspn(name, "'")] = '\0';
         const char *advice = gyre_web_advice_for(name);
-        if (advice) gyre_web_note_once(ctx, "%s is not defined in a browser: %s", name, advice);
+        if (advice) gyre_js_note_once(ctx, "%s is not defined in a browser: %s", name, advice);
     }
     gyre_text_free(&summary);
 }

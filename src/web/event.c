@@ -1,6 +1,7 @@
 #include "web/event.h"
 
 #include "web/event_target.h"
+#include "web/missing.h"
 
 #include <assert.h>
 
@@ -249,6 +250,7 @@ static const JSCFunctionListEntry members[] = {
 
 const gyre_event_class gyre_event_base = {{
     .name = "Event",
+    .on_miss = gyre_web_note_if_lacking,
     .size = sizeof(gyre_event),
     .construct = construct,
     .construct_length = 1,

@@ -15,9 +15,25 @@ typedef struct {
 
 typedef struct {
     gyre_event *current_event;
+    gyre_listener_watcher *watcher;
 } dispatch_state;
 
 static const gyre_js_state_type dispatch_state_type = {sizeof(dispatch_state)};
+
+void gyre_watch_listeners(JSContext *ctx, gyre_listener_watcher *watcher) {
+    ((dispatch_state *)gyre_js_state(ctx, &dispatch_state_type))->watcher = watcher;
+}
+
+static JSValue call_watched(JSContext *ctx, JSValueConst callback, JSValueConst self,
+                            gyre_event *event) {
+    gyre_listener_watcher *watcher =
+        ((dispatch_state *)gyre_js_state(ctx, &dispatch_state_type))->watcher;
+    if (watcher) gyre_js_enter(ctx); /* It gets the result before any microtask runs. */
+    JSValue result = gyre_js_call_reporting(ctx, callback, self, 1, &event->object.self);
+    if (watcher && JS_IsObject(result)) watcher(ctx, result);
+    if (watcher) gyre_js_leave(ctx);
+    return result;
+}
 
 gyre_event *gyre_current_event(JSContext *ctx) {
     return ((dispatch_state *)gyre_js_state(ctx, &dispatch_state_type))->current_event;
@@ -144,7 +160,7 @@ static void call_handler(JSContext *ctx, JSValueConst callback, gyre_event *even
         result = gyre_js_call_reporting(ctx, callback, self, GYRE_ERROR_FIELDS, arguments);
         for (int i = 0; i < GYRE_ERROR_FIELDS; i++) JS_FreeValue(ctx, arguments[i]);
     } else {
-        result = gyre_js_call_reporting(ctx, callback, self, 1, &event->object.self);
+        result = call_watched(ctx, callback, self, event);
     }
     if (JS_IsBool(result) && JS_ToBool(ctx, result) == special) gyre_event_cancel(event);
     JS_FreeValue(ctx, result);
@@ -163,15 +179,14 @@ static JSValue call_handle_event(JSContext *ctx, JSValueConst self, int argc, JS
 
 static void call_listener(JSContext *ctx, listener *entry, gyre_event *event) {
     JSValue callback = current_handler(event->current_target, entry); /* It may replace itself. */
-    JSValueConst *argv = &event->object.self;
     if (entry->is_handler) {
         call_handler(ctx, callback, event);
     } else if (JS_IsFunction(ctx, callback)) {
         JSValueConst self = event->current_target->object.self;
-        JS_FreeValue(ctx, gyre_js_call_reporting(ctx, callback, self, 1, argv));
+        JS_FreeValue(ctx, call_watched(ctx, callback, self, event));
     } else {
         JSValue caller = JS_NewCFunction(ctx, call_handle_event, "", 1);
-        JS_FreeValue(ctx, gyre_js_call_reporting(ctx, caller, callback, 1, argv));
+        JS_FreeValue(ctx, call_watched(ctx, caller, callback, event));
         JS_FreeValue(ctx, caller);
     }
     JS_FreeValue(ctx, callback);

@@ -73,4 +73,8 @@ JSCFunctionMagic gyre_change_listeners;
         return gyre_handler_set(ctx, self, &(interface), id##_types[index], value); \
     }
 
+/* Is shown each object that a listener of the realm's targets returns. */
+typedef void gyre_listener_watcher(JSContext *ctx, JSValueConst result);
+void gyre_watch_listeners(JSContext *ctx, gyre_listener_watcher *watcher);
+
 #endif

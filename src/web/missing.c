@@ -11,6 +11,7 @@ typedef struct {
     bool read_only; /* In a browser, assigning to it would not simply replace it. */
 } name_group;
 
+#define STAND_IN "define a stand-in"
 #define NO_NETWORK "define a stand-in that answers from a timer or a promise"
 
 static const name_group missing_globals[] = {
@@ -49,7 +50,44 @@ static const name_group missing_globals[] = {
      "load a polyfill first"},
     {" webkitRequestAnimationFrame webkitCancelAnimationFrame webkitURL ",
      "use the name without the prefix"},
+    {" AbstractRange AnalyserNode AnimationEffect CanvasGradient CanvasPattern CloseWatcher "
+     "CommandEvent CustomElementRegistry DOMMatrixReadOnly DOMPointReadOnly DOMQuad "
+     "DOMRectList DOMStringList DataTransfer DataTransferItem DataTransferItemList "
+     "DocumentTimeline FontFaceSet FormDataEvent GainNode HTMLAreaElement "
+     "HTMLFormControlsCollection HTMLFrameElement HTMLOptionsCollection Highlight "
+     "IntersectionObserverEntry LayoutShift NavigateEvent OscillatorNode PermissionStatus "
+     "Permissions PushManager RadioNodeList ReadableByteStreamController ResizeObserverSize "
+     "Sanitizer Screen ScreenOrientation ScrollTimeline SecurityPolicyViolationEvent "
+     "StyleSheet StyleSheetList TextEvent TextMetrics TextTrack TimeRanges Touch TouchList "
+     "TransformStreamDefaultController UserActivation VTTCue ValidityState VideoFrame "
+     "ViewTimeline ViewTransition VisualViewport WebKitCSSMatrix WebKitMutationObserver "
+     "WebSocketStream XSLTProcessor navigation ",
+     STAND_IN},
 };
+
+/* Whole families of interfaces, by how their names start. */
+static const name_group *find_family(const char *name) {
+    static const name_group family = {NULL, STAND_IN};
+    static const char *const starts[] = {"WebGL",
+                                         "SVG",
+                                         "RTC",
+                                         "IDB",
+                                         "XPath",
+                                         "webkitSpeech",
+                                         "ReadableStream",
+                                         "WritableStream",
+                                         "MediaStream",
+                                         "AudioBuffer",
+                                         "AudioWorklet",
+                                         "SpeechRecognition",
+                                         "SpeechSynthesis",
+                                         "CSSStyle",
+                                         "CSSRule",
+                                         "PerformanceObserver"};
+    for (size_t i = 0; i < GYRE_COUNT(starts); i++)
+        if (strncmp(name, starts[i], strlen(starts[i])) == 0) return &family;
+    return NULL;
+}
 
 /* Events that a browser may fire at a window. */
 static const name_group unfired_events[] = {
@@ -70,15 +108,19 @@ static const name_group node_globals[] = {
 
 enum { LONGEST_NAME = 40 };
 
-static const name_group *find_group(const name_group *groups, size_t count, const char *name,
-                                    size_t length) {
+bool gyre_web_is_listed(const char *names, const char *name, size_t length) {
     if (length > LONGEST_NAME || memchr(name, ' ', length) || memchr(name, '\0', length))
-        return NULL;
+        return false;
     char padded[LONGEST_NAME + 3] = " ";
     memcpy(padded + 1, name, length);
     padded[length + 1] = ' ';
+    return strstr(names, padded);
+}
+
+static const name_group *find_group(const name_group *groups, size_t count, const char *name,
+                                    size_t length) {
     for (size_t i = 0; i < count; i++)
-        if (strstr(groups[i].names, padded)) return &groups[i];
+        if (gyre_web_is_listed(groups[i].names, name, length)) return &groups[i];
     return NULL;
 }
 
@@ -91,32 +133,17 @@ const char *gyre_web_advice_for(const char *name) {
 
 /* Notes */
 
-static void noted_free(JSContext *ctx, void *noted) {
-    gyre_map_free(gyre_js_allocator(ctx), noted);
-}
-
-static const gyre_js_state_type noted_type = {sizeof(gyre_map), NULL, noted_free};
-
-void gyre_web_note_once(JSContext *ctx, const char *format, ...) {
-    gyre_text text = {gyre_js_allocator(ctx)};
-    va_list arguments;
-    va_start(arguments, format);
-    gyre_text_vformat(&text, format, arguments);
-    va_end(arguments);
-    gyre_map *noted = gyre_js_state(ctx, &noted_type);
-    uint64_t key = gyre_hash(0, text.bytes, text.length);
-    if (!gyre_map_get(noted, key)) {
-        gyre_map_set(text.allocator, noted, key, noted);
-        gyre_js_note(ctx, text.bytes);
-    }
-    gyre_text_free(&text);
-}
-
 #define SAMPLED "an API that gyre does not provide"
 
 void gyre_web_note_missing(JSContext *ctx, const char *what, const char *instead) {
     gyre_js_sample(ctx, SAMPLED);
-    gyre_web_note_once(ctx, "%s is not provided by gyre: %s", what, instead);
+    gyre_js_note_once(ctx, "%s is not provided by gyre: %s", what, instead);
+}
+
+void gyre_web_note_lacking(JSContext *ctx, const char *owner, const char *member) {
+    char what[2 * LONGEST_NAME];
+    (void)snprintf(what, sizeof what, "%s.%s", owner, member);
+    gyre_web_note_missing(ctx, what, "do without it, or " STAND_IN);
 }
 
 /* Events */
@@ -139,7 +166,7 @@ static void look_up_event(JSContext *ctx, const char *type, size_t length) {
     const name_group *group = FIND_GROUP(unfired_events, type, length);
     if (!group || has_handler_attribute(ctx, type)) return;
     gyre_js_sample(ctx, SAMPLED);
-    gyre_web_note_once(ctx, "the %s event is not provided by gyre: %s", type, group->instead);
+    gyre_js_note_once(ctx, "the %s event is not provided by gyre: %s", type, group->instead);
 }
 
 void gyre_web_note_if_unfired(JSContext *ctx, gyre_name type) {
@@ -167,6 +194,7 @@ static void look_up(JSContext *ctx, JSAtom atom, bool assigning) {
     JS_FreeValue(ctx, key);
     if (!name) return;
     const name_group *group = FIND_GROUP(missing_globals, name, length);
+    if (!group) group = find_family(name);
     bool in_worker = *(bool *)gyre_js_state(ctx, &is_worker);
     if (in_worker && !FIND_GROUP(in_workers_too, name, length)) group = NULL;
     /* A program that brings its own `WebSocket` acts here as it does in a browser. */
@@ -199,11 +227,7 @@ static int watch_get(JSContext *ctx, JSPropertyDescriptor *out, JSValueConst sel
 static int watch_set(JSContext *ctx, JSValueConst self, JSAtom atom, JSValueConst value,
                      JSValueConst receiver, int flags) {
     look_up(ctx, atom, true);
-    JSValue next = JS_GetPrototype(ctx, self);
-    if (!JS_IsObject(next)) next = JS_NewObjectProto(ctx, JS_NULL);
-    int status = JS_SetPropertyInternal(ctx, next, atom, JS_DupValue(ctx, value), receiver, flags);
-    JS_FreeValue(ctx, next);
-    return status;
+    return gyre_js_set_above(ctx, self, atom, value, receiver, flags);
 }
 
 void gyre_web_install_missing(JSContext *ctx, JSValueConst prototype) {

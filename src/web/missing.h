@@ -14,10 +14,13 @@ void gyre_web_note_if_unfired(JSContext *ctx, gyre_name type);
 /* Marks the run as sampled, and notes "WHAT is not provided by gyre: INSTEAD". */
 void gyre_web_note_missing(JSContext *ctx, const char *what, const char *instead);
 
+void gyre_web_note_lacking(JSContext *ctx, const char *owner, const char *member);
+/* lacking.c: for the `on_miss` of an interface. */
+void gyre_web_note_if_lacking(gyre_js_object *object, const char *name);
+/* Each name in `names` has a space on both sides. */
+bool gyre_web_is_listed(const char *names, const char *name, size_t length);
+
 /* What to do about a global that only Node has; NULL for any other name. */
 const char *gyre_web_advice_for(const char *name);
-
-/* A note, unless this realm has left the same one. */
-void gyre_web_note_once(JSContext *ctx, const char *format, ...) GYRE_PRINTF(2, 3);
 
 #endif

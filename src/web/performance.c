@@ -136,13 +136,6 @@ static JSValue get_entries(JSContext *ctx, JSValueConst self, int argc, JSValueC
     return list;
 }
 
-static JSValue get_missing(JSContext *ctx, JSValueConst self, int index) {
-    static const char *const names[] = {"performance.timing", "performance.navigation",
-                                        "performance.memory", "performance.clearResourceTimings"};
-    gyre_web_note_missing(ctx, names[index], "use performance.now(), marks and measures");
-    return JS_UNDEFINED;
-}
-
 static const JSCFunctionListEntry members[] = {
     GYRE_JS_METHOD("now", 0, now),
     GYRE_JS_READONLY("timeOrigin", get_time_origin, 0),
@@ -154,14 +147,11 @@ static const JSCFunctionListEntry members[] = {
     GYRE_JS_METHOD_MAGIC("getEntries", 0, get_entries, ALL),
     GYRE_JS_METHOD_MAGIC("getEntriesByType", 1, get_entries, BY_TYPE),
     GYRE_JS_METHOD_MAGIC("getEntriesByName", 1, get_entries, BY_NAME),
-    JS_CGETSET_MAGIC_DEF("timing", get_missing, NULL, 0),
-    JS_CGETSET_MAGIC_DEF("navigation", get_missing, NULL, 1),
-    JS_CGETSET_MAGIC_DEF("memory", get_missing, NULL, 2),
-    JS_CGETSET_MAGIC_DEF("clearResourceTimings", get_missing, NULL, 3),
 };
 
 static const gyre_js_interface interface = {
     .name = "Performance",
+    .on_miss = gyre_web_note_if_lacking,
     .parent = &gyre_target_interface,
     .size = sizeof(gyre_target),
     GYRE_JS_MEMBERS(members),

@@ -154,6 +154,7 @@ static void on_handled(JSContext *ctx, JSValueConst promise) {
 /* #the-hostpromiserejectiontracker-implementation */
 static void track(JSContext *ctx, JSValueConst promise, JSValueConst reason, JS_BOOL handled,
                   void *opaque) {
+    if (!handled) gyre_js_place_rejection(ctx, reason);
     (handled ? on_handled : on_rejected)(gyre_js_realm_of_promise(ctx, promise), promise);
 }
 

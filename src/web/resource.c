@@ -57,7 +57,7 @@ void gyre_web_add_source(JSContext *ctx, gyre_text *text, const gyre_resource *r
     gyre_add_file_text(text, resource->bytes, resource->length, encoding, &problem);
     if (problem.length) {
         gyre_js_sample(ctx, "text in an unknown encoding");
-        gyre_web_note_once(ctx, "%.200s %s", resource->url, problem.bytes);
+        gyre_js_note_once(ctx, "%.200s %s", resource->url, problem.bytes);
     }
     gyre_text_free(&problem);
 }

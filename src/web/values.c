@@ -5,6 +5,7 @@
 #include "web/url.h"
 
 void gyre_web_install_values(JSContext *ctx) {
+    gyre_web_install_language(ctx);
     gyre_web_install_console(ctx);
     gyre_web_install_clone(ctx);
     gyre_web_install_dom_exception(ctx);

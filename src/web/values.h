@@ -10,6 +10,8 @@ void gyre_web_install_values(JSContext *ctx);
 void gyre_web_install_console(JSContext *ctx);
 void gyre_web_install_encoding(JSContext *ctx);
 void gyre_web_install_base64(JSContext *ctx);
+void gyre_web_install_language(JSContext *ctx);
+JSValueConst gyre_web_dispose_symbol(JSContext *ctx);
 void gyre_web_install_crypto(JSContext *ctx);
 
 bool gyre_web_decode_base64(gyre_text *text); /* In place. False if it is not base64. */

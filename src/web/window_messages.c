@@ -55,8 +55,8 @@ static int may_reach(JSContext *ctx, const gyre_target *receiver, JSValueConst t
             JS_FreeValue(ctx, JS_GetException(ctx));
             gyre_web_throw(ctx, "SyntaxError", "The target origin is not '*', '/' or a URL.");
         } else if (!allowed) {
-            gyre_web_note_once(ctx, "a message for %s was not delivered: the window's origin is %s",
-                               text, actual);
+            gyre_js_note_once(ctx, "a message for %s was not delivered: the window's origin is %s",
+                              text, actual);
         }
         JS_FreeCString(ctx, text);
         JS_FreeValue(ctx, origin);

@@ -47,8 +47,8 @@ static void fail_to_link(worker *self) {
     JSValue error = JS_GetException(ctx);
     gyre_text text = {gyre_js_allocator(ctx)};
     gyre_js_add_string(ctx, &text, error);
-    gyre_web_note_once(ctx, "The worker %.200s did not start: %s", self->url.bytes,
-                       gyre_text_string(&text));
+    gyre_js_note_once(ctx, "The worker %.200s did not start: %s", self->url.bytes,
+                      gyre_text_string(&text));
     gyre_text_free(&text);
     JS_FreeValue(ctx, error);
     gyre_child_close(self->child);
@@ -77,11 +77,11 @@ static bool is_refused(JSContext *ctx, const worker *self) {
     const gyre_resource *script = &self->script;
     if (script->error) return true;
     if (!gyre_resource_is_ok(script))
-        gyre_web_note_once(ctx, "The worker %.200s did not start: its status is %d",
-                           self->url.bytes, script->status);
+        gyre_js_note_once(ctx, "The worker %.200s did not start: its status is %d", self->url.bytes,
+                          script->status);
     else if (self->is_module && !gyre_resource_is_javascript(script))
-        gyre_web_note_once(ctx, "The worker %.200s did not start: its type is not JavaScript",
-                           self->url.bytes);
+        gyre_js_note_once(ctx, "The worker %.200s did not start: its type is not JavaScript",
+                          self->url.bytes);
     else
         return false;
     return true;

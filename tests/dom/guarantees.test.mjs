@@ -28,9 +28,18 @@ test('what an element lacks is named', () => {
 });
 
 test('the loss of focus is sampled if a listener could hear it', () => {
-  assert.equal(checkPage(site('<input id=a onblur="1"><script>a.focus(); a.remove()</script>')).verdict, 'stable');
+  assert.equal(checkPage(site('<input id=a onblur="1"><script>a.focus(); a.disabled = true</script>')).verdict, 'stable');
 });
 
 test('typing stops at maxlength', () => {
   assert.equal(runPage(site('<input maxlength=2 oninput="console.log(value)">'), '--type', 'input=abc').stdout, 'a\nab\n');
+});
+
+test("Chromium's departures in pages are marked, beside the standard's order", () => {
+  const outcomes = (files) => checkPage(site(files)).outcomes.map(({ output, departure }) => [output.join(' '), Boolean(departure)]);
+  assert.deepEqual(outcomes(`<p><input onblur="console.log('blur', this.isConnected)"></p>
+    <script>document.querySelector('input').focus(); document.querySelector('p').remove(); console.log('removed');</script>`), [['blur true removed', true], ['removed', false]]);
+  assert.deepEqual(outcomes({ 'index.html': `<link rel=stylesheet href=a.css onload="console.log('load')"><script>console.log('script')</script>`, 'a.css': '' }).sort(), [['load script', false], ['script load', true]]);
+  const again = `<script type=module>await import('./a.js'); import('./a.js').then(() => console.log('import')); for (let i = 0; i < 9; i++) await null; console.log('microtasks');</script>`;
+  assert.deepEqual(outcomes({ 'index.html': again, 'a.js': '' }), [['microtasks import', true], ['import microtasks', false]]);
 });

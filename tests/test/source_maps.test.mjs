@@ -29,13 +29,19 @@ test('an error shows the original line and stack', () => {
   }
 });
 
+test('so does one in a section of an index map', () => {
+  const section = (line, column, name) => ({ offset: { line, column }, map: { sources: [name], sourcesContent: ['\nthrow 1'], mappings: 'AACA' } });
+  const cwd = folder({ 'a.js': '1;\n2; throw new Error();\n//# sourceMappingURL=a.map', 'a.map': JSON.stringify({ sections: [section(0, 0, 'one.js'), section(1, 3, 'two.js')] }) });
+  assert.match(gyre(['run', 'a.js'], { cwd }).stderr, /^two\.js:2:1\nthrow 1/);
+});
+
 test('so does a race', () => {
   assert.match(gyre(['check', 'out/main.js'], { cwd: build({ minify: true }) }).stdout, /timer set at src\/main\.ts:4 .*timer set at src\/main\.ts:5/);
 });
 
 test("a map that is broken leaves the file's own places", () => {
   const cwd = build();
-  for (const map of ['', 'null', '{"sources":[],"mappings":";;;;AAAA"}', '{"sources":["a"],"mappings":";;;;AA!"}', '{"sources":["a"],"mappings":";;;;AADA"}']) {
+  for (const map of ['', 'null', '{"sections":[null]}', '{"sources":[],"mappings":";;;;AAAA"}', '{"sources":["a"],"mappings":";;;;AA!"}', '{"sources":["a"],"mappings":";;;;AADA"}']) {
     writeFileSync(`${cwd}/out/now.js.map`, map);
     assert.match(gyre(['run', 'out/now.js'], { cwd }).stderr, /^out\/now\.js:\d+:\d+\n +throw/);
   }

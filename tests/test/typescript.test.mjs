@@ -5,6 +5,8 @@ import { test } from 'node:test';
 import { folder, gyre } from '../support/gyre.mjs';
 
 const erasable = String.raw`
+const imported: import('x').Y<string>[] = [], same = <T>(a: T) => a;
+console.log(imported, same<<U>(x: U) => U>((x) => x)(2));
 interface Point { x: number; 'é😀'?: string }
 type Pair<T> = [T, T];
 declare const absent: number;

@@ -1,6 +1,7 @@
 /* ECMAScript, #sec-%asyncfromsynciteratorprototype%-object: how `for await`, `yield*` and
  * Array.fromAsync drive a plain iterator. The engine follows the standard here, and V8 does not. */
 #include "js/repairs/iteration.h"
+#include "js/slots.h"
 
 /* Takes the pending exception, and closes `iterator` unless that is undefined. */
 static JSValue reject_and_close(JSContext *ctx, JSValueConst iterator) {
@@ -37,8 +38,12 @@ static JSValue unwrap(JSContext *ctx, JSValueConst value, JSValueConst done,
 
 static JSValue continue_with(JSContext *ctx, JSValueConst result, JSValueConst to_close) {
     /* DEPARTURE: V8 closes the iterator even if it was the iterator itself that failed. */
-    if (JS_IsException(result) || !gyre_require_iterator_result(ctx, result))
+    if (JS_IsException(result) || !gyre_require_iterator_result(ctx, result)) {
+        /* A generator that has thrown cannot tell. */
+        if (JS_IsObject(to_close) && gyre_js_class(to_close) != GYRE_CLASS_GENERATOR)
+            gyre_depart_with_v8(ctx, "async iteration closes a plain iterator that has failed");
         return reject_and_close(ctx, to_close);
+    }
     JSValue done = JS_GetProperty(ctx, result, GYRE_ATOM_DONE);
     JSValue value = JS_IsException(done) ? done : JS_GetProperty(ctx, result, GYRE_ATOM_VALUE);
     JSValue promise =
@@ -67,7 +72,10 @@ static JSValue forward(JSContext *ctx, JSValueConst self, int argc, JSValueConst
     JSValue method = kind == GYRE_RESUME_NEXT
                          ? JS_DupValue(ctx, plain->next)
                          : JS_GetProperty(ctx, plain->object, gyre_iterator_methods[kind]);
-    if (JS_IsException(method)) return method; /* DEPARTURE: V8 throws instead of rejecting. */
+    if (JS_IsException(method)) { /* DEPARTURE: V8 throws instead of rejecting. */
+        gyre_depart_with_v8(ctx, "a throwing getter of an iterator's method fails a tick early");
+        return method;
+    }
     if (kind != GYRE_RESUME_NEXT && gyre_js_is_nullish(method))
         return without_method(ctx, plain->object, kind, argv[0]);
     JSValue result = JS_Call(ctx, method, plain->object, GYRE_MIN(argc, 1), argv);

@@ -73,6 +73,7 @@ static void continue_after(JSContext *ctx, gyre_engine_generator *generator, int
         generator->state = FINISHED;
     } else if (purpose == FOR_DELEGATE_RETURN) {
         /* DEPARTURE: V8 gives a rejection to the delegate's `next`, not to its `throw`. */
+        if (rejected) gyre_depart_with_v8(ctx, "a rejection given to return() goes to next()");
         run_body(ctx, generator, GYRE_PAUSE_DELEGATE,
                  rejected ? GYRE_RESUME_NEXT : GYRE_RESUME_RETURN, value);
     } else {

@@ -170,14 +170,56 @@ static JSValue throw_type_problem(JSContext *ctx, const char *file, gyre_type_pr
     return JS_EXCEPTION;
 }
 
+/* Whether a line has `using NAME` and then `=`, `:` or `of`. */
+static bool declares_resource(const char *text, int line) {
+    for (; text && line > 1; line--)
+        if ((text = strchr(text, '\n'))) text++;
+    const char *end = text ? text + strcspn(text, "\n") : NULL;
+    for (const char *at = text; at && (at = memmem(at, end - at, "using ", strlen("using ")));) {
+        at += strlen("using ");
+        const char *name = at + strspn(at, " "), *after = name + strcspn(name, " =:\n");
+        after += strspn(after, " ");
+        if (after > name && (*after == '=' || *after == ':' || !strncmp(after, "of ", 3)))
+            return true;
+    }
+    return false;
+}
+
+static JSValue refuse_using(JSContext *ctx, const char *file, int line) {
+    char what[sizeof(gyre_js_site) + 32];
+    (void)snprintf(what, sizeof what, "`using`, at %s:%d,", file, line);
+    return gyre_js_refuse(ctx, what,
+                          "call [Symbol.dispose]() in a finally block, or compile the file first");
+}
+
+/* The engine takes `using` for a name, and then misses a semicolon. */
+static JSValue name_using(JSContext *ctx, JSValue result, const char *text, const char *file) {
+    if (!JS_IsException(result)) return result;
+    JSValue error = gyre_engine_take_exception(ctx);
+    const char *message =
+        JS_IsError(ctx, error) ? get_prop_string(ctx, error, GYRE_ATOM_MESSAGE) : NULL;
+    bool is_likely = message && (!strncmp(message, "expect", strlen("expect")));
+    JS_FreeCString(ctx, message);
+    gyre_js_site site = is_likely ? gyre_js_error_site(ctx, error) : (gyre_js_site){0};
+    if (strcmp(site.file, file) != 0 || !declares_resource(text, site.line)) {
+        gyre_engine_set_exception(ctx, error);
+        return result;
+    }
+    JS_FreeValue(ctx, error);
+    return refuse_using(ctx, file, site.line);
+}
+
 static JSValue compile(JSContext *ctx, JSValueConst self, const char *text, size_t length,
                        const char *file, int flags, int scope) {
     if (!gyre_is_typescript(file))
-        return compile_javascript(ctx, self, text, length, file, flags, scope);
+        return name_using(ctx, compile_javascript(ctx, self, text, length, file, flags, scope),
+                          text, file);
     char *erased = gyre_copy_text(gyre_js_allocator(ctx), text, length);
     gyre_type_problem problem = gyre_erase_types(text, length, erased);
     gyre_sources_add(ctx, file, text, length, NULL)->is_document = true;
-    JSValue result = problem.line
+    JSValue result = problem.line && declares_resource(text, (int)problem.line)
+                         ? refuse_using(ctx, file, (int)problem.line)
+                     : problem.line
                          ? throw_type_problem(ctx, file, problem)
                          : compile_javascript(ctx, self, erased, length, file, flags, scope);
     gyre_release(gyre_js_allocator(ctx), erased);

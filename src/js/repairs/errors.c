@@ -34,6 +34,8 @@ static const struct {
     {"cannot convert to object", "Cannot convert undefined or null to object"},
     {"Date value is NaN", "Invalid time value"},
     {"BigInt division by zero", "Division by zero"},
+    {"unexpected token in expression: ''", "Unexpected end of input"},
+    {"empty array", "Reduce of empty array with no initial value"},
     {"stack overflow", stack_overflow},
 };
 

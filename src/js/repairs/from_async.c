@@ -104,6 +104,8 @@ static JSValue awaited(JSContext *ctx, JSValueConst self, int argc, JSValueConst
     if (purpose == FOR_CLOSE) {
         settle(ctx, job, true, job->error);
     } else if (magic & 1) {
+        if (purpose == FOR_ITEM && job->iterates)
+            gyre_depart_with_v8(ctx, "Array.fromAsync closes an iterator that has failed");
         JS_Throw(ctx, JS_DupValue(ctx, argv[0]));
         fail(ctx, job);
     } else if (purpose == FOR_MAPPED) {

@@ -23,20 +23,13 @@ static bool is_default_locale(JSContext *ctx, JSValueConst locale) {
 
 static JSValue call_glue(JSContext *ctx, JSValueConst self, int argc, JSValueConst *argv,
                          int which) {
-    static const gyre_js_state_type noted_type = {sizeof(bool)};
     int first = methods[which].operands;
     if (gyre_js_is_nullish(self)) return JS_ThrowTypeError(ctx, "Illegal invocation");
     gyre_js_sample(ctx, "the locale");
-    bool *noted = gyre_js_state(ctx, &noted_type);
-    if (!*noted && (!is_default_locale(ctx, gyre_js_argument(argc, argv, first)) ||
-                    !JS_IsUndefined(gyre_js_argument(argc, argv, first + 1)))) {
-        *noted = true;
-        gyre_text note = {gyre_js_allocator(ctx)};
-        gyre_text_format(&note, "%s with a locale or options is not provided by gyre: %s",
-                         methods[which].name, "it acts as for en-US with no options");
-        gyre_js_note(ctx, note.bytes);
-        gyre_text_free(&note);
-    }
+    if (!is_default_locale(ctx, gyre_js_argument(argc, argv, first)) ||
+        !JS_IsUndefined(gyre_js_argument(argc, argv, first + 1)))
+        gyre_js_note_once(ctx, "%s with a locale or options is not provided by gyre: %s",
+                          methods[which].name, "it acts as for en-US with no options");
     JSValueConst glue = gyre_js_bundle(ctx, &locale_bundle);
     if (JS_IsException(glue)) return JS_EXCEPTION;
     JSValue function = JS_GetPropertyStr(ctx, glue, methods[which].glue);

@@ -20,6 +20,19 @@ void gyre_repair_define(JSContext *ctx, JSValueConst object, JSAtom name, JSValu
     JS_FreeValue(ctx, value);
 }
 
+/* Nothing else names it, and the linker would settle for the engine's own. */
+__attribute__((used)) static __typeof__(rqsort) *const linked_sort = rqsort;
+
+void gyre_js_hold_to_v8(JSContext *ctx) {
+    gyre_js_of(ctx)->is_only_v8 = true;
+}
+
+void gyre_depart_with_v8(JSContext *ctx, const char *how) {
+    if (gyre_js_of(ctx)->is_only_v8) return;
+    gyre_js_sample(ctx, "V8's way with an iterator that fails, which is not the standard's");
+    gyre_js_note_once(ctx, "gyre follows Chromium here, which leaves the standard: %s", how);
+}
+
 void gyre_js_install_repairs(JSContext *ctx) {
     gyre_repair_compiler(ctx);
     gyre_repair_stacks(ctx);
@@ -29,4 +42,5 @@ void gyre_js_install_repairs(JSContext *ctx) {
     gyre_repair_from_async(ctx);
     gyre_repair_locale(ctx);
     gyre_repair_weak_references(ctx);
+    gyre_repair_zone_name(ctx);
 }

@@ -19,6 +19,14 @@ void gyre_repair_from_async(JSContext *ctx);
 void gyre_repair_locale(JSContext *ctx);
 void gyre_repair_stacks(JSContext *ctx);
 void gyre_repair_weak_references(JSContext *ctx);
+void gyre_repair_zone_name(JSContext *ctx);
+
+/* sort.c defines this in the engine's place. */
+void rqsort(void *items, size_t count, size_t size,
+            int (*compare)(const void *a, const void *b, void *context), void *context);
+
+/* Call on following V8 where it leaves the standard. `how` is a static sentence. */
+void gyre_depart_with_v8(JSContext *ctx, const char *how);
 
 /* For these two, script must not have run yet. */
 JSValue gyre_repair_builtin(JSContext *ctx, const char *name);

@@ -99,6 +99,19 @@ static int frame_limit(JSContext *ctx) {
 
 enum { FRAMES, WHOLE_TEXT };
 
+static void note_if_prepared(JSContext *ctx) {
+    const stack_state *state = gyre_js_state(ctx, &state_type);
+    JSAtom name = JS_NewAtom(ctx, "prepareStackTrace");
+    JSValue hook = gyre_own_value(ctx, state->error_constructor, name);
+    if (JS_IsFunction(ctx, hook)) {
+        gyre_js_sample(ctx, "a stack that Error.prepareStackTrace did not write");
+        gyre_js_note_once(
+            ctx, "Error.prepareStackTrace is not provided by gyre: a stack is always text");
+    }
+    JS_FreeValue(ctx, hook);
+    JS_FreeAtom(ctx, name);
+}
+
 static JSValue write_stack(JSContext *ctx, JSValueConst error, JSValueConst frames) {
     JSValue heading = js_error_toString(ctx, error, 0, NULL);
     if (JS_IsException(heading)) return heading;
@@ -125,6 +138,7 @@ static JSValue access_stack(JSContext *ctx, JSValueConst self, int argc, JSValue
         return JS_HasException(ctx) ? JS_EXCEPTION : JS_UNDEFINED;
     }
     if (JS_IsUndefined(data[WHOLE_TEXT])) {
+        note_if_prepared(ctx);
         /* A getter of `message` that reads `stack` gets this, and does not recurse. */
         data[WHOLE_TEXT] = JS_DupValue(ctx, data[FRAMES]);
         JSValue stack = write_stack(ctx, self, data[FRAMES]);

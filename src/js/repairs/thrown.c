@@ -57,6 +57,16 @@ void gyre_finish_throw(JSContext *ctx, JSValueConst error) {
     state->last = flying;
 }
 
+void gyre_js_place_rejection(JSContext *ctx, JSValueConst reason) {
+    thrown *last = &((thrown_state *)gyre_js_state(ctx, &state_type))->last;
+    if (JS_IsError(ctx, reason) || gyre_js_stack_is_empty(ctx) ||
+        (JS_IsObject(last->bearer) && JS_SameValue(ctx, reason, last->value)))
+        return;
+    forget(ctx, last);
+    *last = (thrown){JS_DupValue(ctx, reason), JS_NewError(ctx)};
+    gyre_capture_stack(ctx, last->bearer, NULL);
+}
+
 JSValueConst gyre_stack_bearer(JSContext *ctx, JSValueConst value) {
     const thrown *last = &((thrown_state *)gyre_js_state(ctx, &state_type))->last;
     return JS_IsObject(last->bearer) && JS_SameValue(ctx, value, last->value) ? last->bearer

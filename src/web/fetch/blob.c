@@ -1,6 +1,7 @@
 /* File API: Blob, File and their URLs. */
 #include "web/clone.h"
 #include "web/fetch/fetch.h"
+#include "web/missing.h"
 #include "web/network.h"
 
 #include <ctype.h>
@@ -236,6 +237,7 @@ static const JSCFunctionListEntry blob_members[] = {
 
 const gyre_js_interface gyre_blob_interface = {
     .name = "Blob",
+    .on_miss = gyre_web_note_if_lacking,
     .size = sizeof(gyre_blob),
     .construct = construct_blob,
     GYRE_JS_MEMBERS(blob_members),

@@ -1,5 +1,6 @@
 /* Fetch, #request-class and #fetch-method */
 #include "web/fetch/fetch.h"
+#include "web/missing.h"
 
 #include <ctype.h>
 
@@ -240,6 +241,7 @@ static const JSCFunctionListEntry members[] = {
 
 const gyre_js_interface gyre_request_interface = {
     .name = "Request",
+    .on_miss = gyre_web_note_if_lacking,
     .size = sizeof(request),
     .construct = construct,
     .construct_length = 1,

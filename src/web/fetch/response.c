@@ -1,5 +1,6 @@
 /* Fetch, #response-class */
 #include "web/fetch/fetch.h"
+#include "web/missing.h"
 
 /* A gyre_response_type, or one of these. */
 enum { DEFAULT = GYRE_RESPONSE_OPAQUE_REDIRECT + 1, ERROR };
@@ -172,6 +173,7 @@ static const JSCFunctionListEntry statics[] = {
 
 const gyre_js_interface gyre_response_interface = {
     .name = "Response",
+    .on_miss = gyre_web_note_if_lacking,
     .size = sizeof(response),
     .construct = construct,
     GYRE_JS_MEMBERS(members),

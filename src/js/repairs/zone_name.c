@@ -1,0 +1,38 @@
+/* V8 ends the text of a date with the name of its time zone. */
+#include "js/repairs/repairs.h"
+#include "js/slots.h"
+
+#include <math.h>
+#include <time.h>
+
+static JSValue to_string(JSContext *ctx, JSValueConst self, int argc, JSValueConst *argv,
+                         int form) {
+    JSValue plain = get_date_string(ctx, self, argc, argv, form);
+    double ms = NAN;
+    if (!JS_IsException(plain)) JS_ToFloat64(ctx, &ms, gyre_js_unbox(self));
+    struct tm local;
+    if (isnan(ms) || !localtime_r(&(time_t){(time_t)floor(ms / 1000)}, &local)) return plain;
+    /* The C library knows only the short names of other zones. */
+    bool is_utc = strcmp(local.tm_zone, "UTC") == 0;
+    if (!is_utc) gyre_js_sample(ctx, "the name of the time zone");
+    gyre_text text = {gyre_js_allocator(ctx)};
+    const char *start = JS_ToCString(ctx, plain);
+    gyre_text_format(&text, "%s (%s)", start,
+                     is_utc ? "Coordinated Universal Time" : local.tm_zone);
+    JS_FreeCString(ctx, start);
+    gyre_js_assign(ctx, &plain, JS_NewStringLen(ctx, text.bytes, text.length));
+    gyre_text_free(&text);
+    return plain;
+}
+
+void gyre_repair_zone_name(JSContext *ctx) {
+    static const char *const names[] = {"toString", "toTimeString"};
+    JSValue prototype = gyre_repair_builtin(ctx, "Date");
+    gyre_js_assign(ctx, &prototype, JS_GetPropertyStr(ctx, prototype, "prototype"));
+    for (size_t i = 0; i < GYRE_COUNT(names); i++) {
+        JSValue method = JS_GetPropertyStr(ctx, prototype, names[i]);
+        gyre_engine_redirect(method, (JSCFunctionType){.generic_magic = to_string});
+        JS_FreeValue(ctx, method);
+    }
+    JS_FreeValue(ctx, prototype);
+}
