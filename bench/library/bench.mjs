@@ -5,9 +5,11 @@ import { built, median } from '../measure.mjs';
 const works = [
   ['fire', 'start and fire %s timers', [1e4, 1e6], ['libev', 'libuv']],
   ['restart', 'restart %s timers', [1e4, 1e6], ['libev']],
+  ['restart-kept', 'restart %s timers, on a clock that is read as seldom as libev\'s', [1e4, 1e6], ['libev']],
   ['cancel', 'cancel %s timers', [1e4, 1e6], ['libev']],
   ['distinct', 'start and cancel %s timers, no two timeouts alike', [1e5], ['libev']],
   ['post', 'post and run %s tasks', [1e6], ['libuv', 'libevent']],
+  ['post-timer', 'post and run %s tasks while a timer waits', [1e6], ['libuv']],
   ['threads', 'post %s tasks from another thread', [1e6], ['libuv', 'libevent']],
 ];
 

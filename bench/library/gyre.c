@@ -9,9 +9,20 @@ static gyre_driver *driver;
 static gyre_queue *queue;
 static gyre_task **handles;
 
-static void open_loop(void) {
-    gyre_clock *clock;
-    if (gyre_real_clock_new(&clock) || gyre_loop_new(&(gyre_loop_config){.clock = clock}, &loop))
+static gyre_clock *real_clock;
+
+/* Stands still between updates, as libev's does. */
+static gyre_time kept_time(gyre_clock *self) {
+    static gyre_time time;
+    if (ran % 1000 == 0) time = real_clock->now(real_clock);
+    return time;
+}
+
+static void open_loop(const char *work) {
+    static gyre_clock kept = {kept_time};
+    if (gyre_real_clock_new(&real_clock) ||
+        gyre_loop_new(&(gyre_loop_config){.clock = strstr(work, "kept") ? &kept : real_clock},
+                      &loop))
         abort();
 }
 

@@ -7,7 +7,7 @@ static struct ev_loop *loop;
 static ev_timer *timers;
 static int restartable;
 
-static void open_loop(void) {
+static void open_loop(const char *work) {
     loop = ev_loop_new(0);
 }
 

@@ -7,7 +7,7 @@
 static struct event_base *base;
 static int flags;
 
-static void open_loop(void) {
+static void open_loop(const char *work) {
     base = event_base_new();
 }
 
@@ -32,7 +32,7 @@ static void tally(evutil_socket_t none, short what, void *data) {
 static void expect_thread(void) {
     event_base_free(base);
     evthread_use_pthreads();
-    open_loop();
+    base = event_base_new();
     flags = EVLOOP_NO_EXIT_ON_EMPTY;
 }
 

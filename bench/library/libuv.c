@@ -18,7 +18,7 @@ static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
 static job *first, **end = &first;
 static int restartable;
 
-static void open_loop(void) {
+static void open_loop(const char *work) {
     uv_loop_init(&loop);
 }
 

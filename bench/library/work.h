@@ -4,6 +4,7 @@
 #define GYRE_BENCH_WORK_H
 
 #include <pthread.h>
+#include <stdbool.h>
 #include <stdint.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -14,13 +15,17 @@
 enum { IN_FLIGHT = 100 };
 static long count, ran;
 
-static void open_loop(void);
+static void open_loop(const char *work);
 static void run_loop(void);
 #ifdef TIMERS
+
 static void make_room(int keeps_handles); /* For `count` timers. */
 static void start_timer(long index, int ms);
 static void restart_timer(long index);
 static void cancel_timer(long index);
+#endif
+#if defined TIMERS && defined TASKS
+static bool has_timer;
 #endif
 #ifdef TASKS
 /* Posts IN_FLIGHT tasks, each of which posts another while `has_successor` says so. */
@@ -29,6 +34,10 @@ static void expect_thread(void);
 static void post_from_thread(void);
 
 static int has_successor(void) {
+#ifdef TIMERS
+    if (ran + 1 == count && has_timer) cancel_timer(0);
+#endif
+
     return ++ran + IN_FLIGHT <= count;
 }
 
@@ -69,7 +78,7 @@ int main(int argc, char **argv) {
     if (argc != 3) return 2;
     const char *work = argv[1];
     count = strtol(argv[2], NULL, 10);
-    open_loop();
+    open_loop(work);
     double empty = resident_bytes(), full = empty, start = processor_ns();
 #ifdef TIMERS
     if (!strcmp(work, "fire")) {
@@ -77,7 +86,7 @@ int main(int argc, char **argv) {
         for (long i = 0; i < count; i++) start_timer(i, scatter(i, 250));
         full = resident_bytes();
         run_loop();
-    } else if (!strcmp(work, "restart") || !strcmp(work, "cancel")) {
+    } else if (strstr(work, "restart") || !strcmp(work, "cancel")) {
         make_room(1);
         for (long i = 0; i < count; i++) start_timer(i, 1000 * (1 + scatter(i, 60)));
         void (*change)(long) = work[0] == 'r' ? restart_timer : cancel_timer;
@@ -91,7 +100,11 @@ int main(int argc, char **argv) {
     }
 #endif
 #ifdef TASKS
-    if (!strcmp(work, "post")) {
+    if (strstr(work, "post")) {
+#ifdef TIMERS
+        make_room(1);
+        if ((has_timer = strstr(work, "timer"))) start_timer(0, 60000);
+#endif
         start_chains();
         run_loop();
     } else if (!strcmp(work, "threads")) {

@@ -82,7 +82,7 @@ void gyre_loop_reveal_quiet_work(gyre_loop *loop);
 /* Work that was held back can keep its place: take a ticket when it arises, and post it later. */
 uint64_t gyre_loop_ticket(gyre_loop *loop);
 gyre_status gyre_queue_post(gyre_queue *queue, uint64_t ticket, gyre_work work, gyre_task **out);
-gyre_queue *gyre_loop_queue(gyre_loop *loop, gyre_source source);
+gyre_queue *gyre_loop_queue(gyre_loop *loop, gyre_source source); /* NULL for no such source. */
 /* A further queue, which has no order against the others. Freeing it drops its tasks. */
 gyre_status gyre_queue_new(gyre_loop *loop, gyre_source source, gyre_queue **out);
 void gyre_queue_free(gyre_queue *queue);
@@ -139,8 +139,8 @@ typedef enum { GYRE_BACKGROUND, GYRE_USER_VISIBLE, GYRE_USER_BLOCKING } gyre_pri
 /* A continuation goes ahead of the tasks of its own priority. */
 gyre_status gyre_loop_post_prioritised(gyre_loop *loop, gyre_priority priority, bool continuation,
                                        gyre_work work, gyre_task **out);
-/* For a prioritised task that is waiting. It keeps its age. */
-void gyre_task_set_priority(gyre_task *task, gyre_priority priority);
+/* For a prioritised task that is waiting. It keeps its age. GYRE_INVALID for other tasks. */
+gyre_status gyre_task_set_priority(gyre_task *task, gyre_priority priority);
 
 /* Rendering and idle periods */
 

@@ -11,6 +11,7 @@
 #define GYRE_MIN(a, b) ((a) < (b) ? (a) : (b))
 #define GYRE_MAX(a, b) ((a) > (b) ? (a) : (b))
 #define GYRE_CONTAINER(pointer, type, member) ((type *)((char *)(pointer)-offsetof(type, member)))
+#define GYRE_INLINE static inline __attribute__((always_inline))
 #define GYRE_PRINTF(format_at, first_at) __attribute__((format(printf, format_at, first_at)))
 
 /* malloc. The first returns NULL on failure; the second prints a message and exits. */

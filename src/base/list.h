@@ -21,12 +21,17 @@ static inline void gyre_list_insert(gyre_list *list, gyre_link *after, gyre_link
 }
 
 static inline void gyre_list_append(gyre_list *list, gyre_link *link) {
-    gyre_list_insert(list, list->last, link);
+    gyre_link *last = list->last;
+    link->previous = last;
+    link->next = NULL;
+    *(last ? &last->next : &list->first) = link;
+    list->last = link;
 }
 
 static inline void gyre_list_remove(gyre_list *list, gyre_link *link) {
-    *(link->previous ? &link->previous->next : &list->first) = link->next;
-    *(link->next ? &link->next->previous : &list->last) = link->previous;
+    gyre_link *previous = link->previous, *next = link->next;
+    *(previous ? &previous->next : &list->first) = next;
+    *(next ? &next->previous : &list->last) = previous;
 }
 
 static inline void *gyre_link_owner(const gyre_link *link, size_t offset) {

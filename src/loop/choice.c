@@ -103,25 +103,9 @@ static bool chooser_wants_options(const timeline *line) {
            !(chooser->skips_quiet && line->usual->flags & TASK_QUIET);
 }
 
-/* Reading a clock costs as much as the rest of a turn. It can be left out when the next task is
- * known to be due and has no rival, and nobody is watching. */
-static gyre_task *unrivalled_task(const timeline *line) {
-    if (line->config.names_tasks || line->config.horizon || line->status.has_siblings) return NULL;
-    gyre_loop *loop = GYRE_LIST_ITEM(line->loops.first, gyre_loop, sibling);
-    if (!loop || loop->phases) return NULL;
-    const gyre_queue *queue = GYRE_LIST_ITEM(loop->active.first, gyre_queue, active);
-    gyre_task *timer = next_timer(loop);
-    loop->usual_is_oldest = true;
-    if (!queue) return timer && timer->due <= line->now ? timer : NULL;
-    return timer || queue->active.next || queue->kind != QUEUE_TASKS ? NULL : first_task(queue);
-}
-
 void gyre_choice_prepare(timeline *line) {
     if (line->prepared) return;
-    if ((line->usual = unrivalled_task(line))) {
-        line->prepared = line->now_is_stale = true;
-        return;
-    }
+    line->usual = NULL;
     refresh_now(line);
     GYRE_LIST_EACH (gyre_loop, loop, &line->loops, sibling) {
         gyre_idle_update(loop);

@@ -58,9 +58,9 @@ void gyre_loop_pause(gyre_loop *loop) {
     while ((task = waiting_message(loop, before)) &&
            gyre_loop_departs(loop, GYRE_DEPARTURE_NESTED_LOOP)) {
         observe_task(GYRE_EVENT_TASK_CANCELLED, task); /* It gets no turn of its own. */
-        gyre_task_unqueue(task);
+        gyre_task_unqueue(loop->line, task);
         task->work.type->run(task->work.data);
-        gyre_task_free(loop, task);
+        gyre_task_free(loop->line, task);
     }
 }
 

@@ -32,7 +32,7 @@ typedef enum { RANK_IDLE, RANK_BACKGROUND, RANK_NORMAL, RANK_RAISED, RANK_URGENT
 struct gyre_queue {
     gyre_list tasks;
     gyre_loop *loop;
-    gyre_task *latest; /* The last to be inserted, if it is still here. */
+    gyre_task *latest; /* The last to be inserted early, if it is still here. */
     uint8_t kind, source, rank;
     bool is_extra; /* Made by gyre_queue_new. */
     union {
@@ -94,9 +94,10 @@ typedef struct {
     gyre_time start, end, total; /* The total is of this one and all before it. */
 } delay;
 
-/* The due time of a list's first timer is copied here, so that sifting stays within the heap. */
+/* What orders a list is copied here, so that sifting stays within the heap. */
 typedef struct {
     gyre_time due;
+    uint64_t tie;
     gyre_queue *list;
 } timer_heap_entry;
 
@@ -130,7 +131,7 @@ typedef struct {
     uint32_t loops_made;
     unsigned departures_asked;
     bool prepared, clock_read, had_quiet_work, out_of_memory;
-    bool now_is_stale; /* This turn was due and had no rival, so the clock was not read. */
+    bool is_plain; /* One browser's loop, with no names, chooser, observer or horizon. */
 } timeline;
 
 typedef struct {
@@ -221,28 +222,23 @@ static inline void observe_task(gyre_loop_event_kind kind, const gyre_task *task
 }
 
 /* pool.c */
-gyre_task *gyre_pool_take(timeline *line); /* NULL on failure. */
-void gyre_pool_give(timeline *line, gyre_task *task);
+void *gyre_pool_take_fresh(timeline *line);
+void gyre_pool_shrink(timeline *line); /* Once nothing is taken. */
 void gyre_pool_free(timeline *line);
 
 /* tasks.c */
 void gyre_queues_init(gyre_loop *loop);
-/* Drops the work and returns NULL on failure. The task is due now and in no queue. */
-gyre_task *gyre_task_new(gyre_loop *loop, gyre_work work);
-/* Gives a task the next order, and a name made from the running task's. */
-void gyre_task_descend(gyre_loop *loop, gyre_task *task, gyre_source source, int64_t timeout_ms);
-/* Makes a task that is usually due at `due`, and could be from `earliest`, and queues it. */
-gyre_status gyre_queue_add(gyre_queue *queue, gyre_time earliest, gyre_time due, gyre_work work,
-                           gyre_task **out);
-gyre_status gyre_task_added(gyre_task *task, gyre_task **out);
-void gyre_task_unqueue(gyre_task *task);
-void gyre_task_free(gyre_loop *loop, gyre_task *task);
+void gyre_queue_insert_early(gyre_queue *queue, gyre_task *task); /* It may not belong last. */
+/* A plain timeline needs none of these. */
+void gyre_task_give_name(timeline *line, gyre_task *task, gyre_source source, int64_t timeout_ms);
+void gyre_task_note_added(gyre_task *task);
+void gyre_task_note_leaving(const gyre_task *task);
 /* Moves everything that the running task has added later by `amount`. */
 void gyre_queues_postpone(gyre_loop *loop, gyre_time amount);
 
 /* timer_lists.c */
 /* Finds the list, or makes a zeroed one of `size` bytes. NULL on failure. */
-gyre_queue *gyre_timer_list_for(gyre_loop *loop, gyre_timer timer, size_t size);
+gyre_queue *gyre_timer_list_for(gyre_loop *loop, const gyre_timer *timer, size_t size);
 void gyre_timer_list_free_if_empty(gyre_queue *list);
 /* A list is in the heap while it has timers. */
 void gyre_timer_list_place(gyre_queue *list, gyre_time due);
@@ -266,7 +262,7 @@ gyre_queue *gyre_node_port_new(gyre_loop *loop);
 void gyre_node_port_forget(gyre_queue *queue);
 
 /* timers.c */
-void gyre_timers_unqueue(gyre_task *timer);
+void gyre_timers_unqueue_first(gyre_task *timer);
 /* Ends a timer's turn. Returns true if it has started again. */
 bool gyre_timers_finish(gyre_task *timer);
 bool gyre_repeat_keeps_beat(const gyre_task *repeat, const gyre_task *earlier);
@@ -302,13 +298,12 @@ oldest_tasks gyre_choice_oldest(const timeline *line);
 /* time.c */
 static inline gyre_time refresh_now(timeline *line) {
     gyre_clock *clock = line->config.clock;
-    line->now_is_stale = false;
     return clock ? line->now = clock->now(clock) : line->now;
 }
 /* A posted task is due at once. Only against a timer does it matter when exactly that is. */
 static inline gyre_time posting_time(gyre_loop *loop) {
     timeline *line = loop->line;
-    return line->now_is_stale && loop->timer_heap.count ? refresh_now(line) : line->now;
+    return loop->timer_heap.count ? refresh_now(line) : line->now;
 }
 /* When a task that is ready at `time` can start. */
 static inline gyre_time start_for(const gyre_task *task, gyre_time time) {
@@ -324,5 +319,7 @@ gyre_time gyre_time_delayed(const timeline *line);
 
 /* microtasks.c */
 void gyre_microtasks_clear(gyre_loop *loop);
+
+#include "loop/task_life.h"
 
 #endif

@@ -86,7 +86,7 @@ void gyre_loop_close(gyre_loop *loop) {
     timeline *line = loop->line;
     if (line->running && line->running->queue->loop != loop) gyre_loop_touch_shared_state(loop);
     if (loop->listed) gyre_list_remove(&line->loops, &loop->sibling);
-    loop->listed = line->prepared = false;
+    loop->listed = line->prepared = line->is_plain = false;
     loop->closed = true;
 }
 

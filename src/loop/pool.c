@@ -2,13 +2,6 @@
  * and its header. Slabs are given back when the last task has gone. */
 #include "loop/internal.h"
 
-#ifdef __SANITIZE_ADDRESS__
-#include <sanitizer/asan_interface.h>
-#else
-#define ASAN_POISON_MEMORY_REGION(start, size)
-#define ASAN_UNPOISON_MEMORY_REGION(start, size)
-#endif
-
 enum { FIRST_SLAB = 16, LARGEST_SLAB = 1024, CACHE_LINE = 64 };
 
 struct task_slab {
@@ -42,31 +35,20 @@ static void free_slabs(gyre_allocator *allocator, task_slab *slab) {
     }
 }
 
-gyre_task *gyre_pool_take(timeline *line) {
+void *gyre_pool_take_fresh(timeline *line) {
     task_pool *pool = &line->pool;
     if (line->config.names_tasks)
         return line->config.allocator->resize(line->config.allocator, NULL, sizeof(named_task));
-    gyre_task *task = pool->unused;
-    if (!task && !pool->fresh && !add_slab(line)) return NULL;
-    if (task)
-        pool->unused = (gyre_task *)task->link.next;
-    else
-        task = tasks_of(pool->slabs) + pool->slabs->count - pool->fresh--;
+    if (!pool->fresh && !add_slab(line)) return NULL;
+    gyre_task *task = tasks_of(pool->slabs) + pool->slabs->count - pool->fresh--;
     ASAN_UNPOISON_MEMORY_REGION(task, sizeof *task);
     pool->taken++;
     return task;
 }
 
-void gyre_pool_give(timeline *line, gyre_task *task) {
+void gyre_pool_shrink(timeline *line) {
     task_pool *pool = &line->pool;
-    if (line->config.names_tasks) {
-        gyre_release(line->config.allocator, task);
-        return;
-    }
-    task->link.next = (gyre_link *)pool->unused;
-    pool->unused = task;
-    ASAN_POISON_MEMORY_REGION(&task->link + 1, sizeof *task - sizeof task->link);
-    if (--pool->taken || !pool->slabs->older) return;
+    if (!pool->slabs->older) return;
     free_slabs(line->config.allocator, pool->slabs->older);
     pool->slabs->older = NULL;
     *pool = (task_pool){pool->slabs, NULL, pool->slabs->count};

@@ -29,45 +29,23 @@ void gyre_queues_init(gyre_loop *loop) {
     init_queue(loop, &loop->idle, QUEUE_IDLE, GYRE_SOURCE_IDLE);
 }
 
-gyre_task *gyre_task_new(gyre_loop *loop, gyre_work work) {
-    gyre_task *task = gyre_pool_take(loop->line);
-    if (task)
-        *task = (gyre_task){.work = work, .due = loop->line->now};
-    else
-        drop_work(work);
-    return task;
-}
-
-void gyre_task_free(gyre_loop *loop, gyre_task *task) {
-    gyre_work work = task->work;
-    gyre_pool_give(loop->line, task);
-    drop_work(work);
-}
-
 uint64_t gyre_loop_ticket(gyre_loop *loop) {
     return loop->line->next_order += ORDER_STEP;
 }
 
 /* A name says "the Nth task of this source and timeout that such a task caused", so it outlives
  * edits that add other work. Schedule IDs depend on this function: it must never change. */
-void gyre_task_descend(gyre_loop *loop, gyre_task *task, gyre_source source, int64_t timeout_ms) {
-    const gyre_task *cause = loop->line->running;
-    if (loop->line->config.names_tasks) {
-        uint64_t kind = gyre_mix(gyre_mix(0, source), (uint64_t)timeout_ms);
-        uint32_t sibling = loop->line->name_counters[kind % NAME_COUNTERS]++;
-        ((named_task *)task)->name =
-            gyre_mix(cause ? task_name(loop->line, cause) : 0, kind + sibling);
-    }
-    task->generation = cause ? GYRE_MIN(cause->generation + 1, UINT16_MAX) : 0;
-    task->order = gyre_loop_ticket(loop);
+void gyre_task_give_name(timeline *line, gyre_task *task, gyre_source source, int64_t timeout_ms) {
+    uint64_t kind = gyre_mix(gyre_mix(0, source), (uint64_t)timeout_ms);
+    uint32_t sibling = line->name_counters[kind % NAME_COUNTERS]++;
+    ((named_task *)task)->name =
+        gyre_mix(line->running ? task_name(line, line->running) : 0, kind + sibling);
 }
 
-static void enqueue(gyre_queue *queue, gyre_task *task) {
+void gyre_queue_insert_early(gyre_queue *queue, gyre_task *task) {
     gyre_task *after = last_task(queue);
-    if (!after) gyre_list_append(&queue->loop->active, &queue->active);
     /* Old work that joins in order, as a port's held messages do, goes on from the last of it. */
-    if (after && queue->kind != QUEUE_IO && queue->latest && queue->latest->order < task->order &&
-        task->order < after->order) {
+    if (queue->kind != QUEUE_IO && queue->latest && queue->latest->order < task->order) {
         after = queue->latest;
         while (after->order <= task->order)
             after = GYRE_CONTAINER(after->link.next, gyre_task, link);
@@ -75,16 +53,7 @@ static void enqueue(gyre_queue *queue, gyre_task *task) {
     queue->latest = task;
     while (after && (queue->kind == QUEUE_IO ? is_older(task, after) : task->order < after->order))
         after = task_before(after);
-    task->queue = queue;
     gyre_list_insert(&queue->tasks, after ? &after->link : NULL, &task->link);
-    queue->loop->line->prepared = false;
-}
-
-static void dequeue(gyre_task *task) {
-    gyre_queue *queue = task->queue;
-    gyre_list_remove(&queue->tasks, &task->link);
-    if (queue->latest == task) queue->latest = NULL;
-    if (!queue->tasks.first) gyre_list_remove(&queue->loop->active, &queue->active);
 }
 
 static bool is_siblings_turn(const gyre_loop *loop) {
@@ -96,21 +65,13 @@ void gyre_loop_touch_shared_state(gyre_loop *loop) {
     loop->line->status.turn.shared = true;
 }
 
-void gyre_task_unqueue(gyre_task *task) {
+void gyre_task_note_leaving(const gyre_task *task) {
     gyre_loop *loop = task->queue->loop;
     if (is_siblings_turn(loop)) gyre_loop_touch_shared_state(loop);
-    loop->line->status.pending--;
-    loop->line->prepared = false;
     if (loop->phases) gyre_phases_count(task, -1);
-    if (task->queue->kind != QUEUE_TIMERS)
-        dequeue(task);
-    else if (loop->phases)
-        gyre_node_timer_unqueue(task);
-    else
-        gyre_timers_unqueue(task);
 }
 
-gyre_status gyre_task_added(gyre_task *task, gyre_task **out) {
+void gyre_task_note_added(gyre_task *task) {
     gyre_loop *loop = task->queue->loop;
     if (is_siblings_turn(loop)) {
         task->flags |= TASK_REMOTE;
@@ -119,32 +80,17 @@ gyre_status gyre_task_added(gyre_task *task, gyre_task **out) {
         if (loop->phases) loop->line->status.turn.sent_to |= GYRE_LOOP_BIT(loop->info.number);
     }
     if (loop->phases) gyre_phases_count(task, 1);
-    loop->line->status.pending++;
-    loop->line->prepared = false;
-    if (out) *out = task;
     observe_task(GYRE_EVENT_TASK_ADDED, task);
-    return GYRE_OK;
-}
-
-gyre_status gyre_queue_add(gyre_queue *queue, gyre_time earliest, gyre_time due, gyre_work work,
-                           gyre_task **out) {
-    gyre_task *task = gyre_task_new(queue->loop, work);
-    if (!task) return GYRE_NO_MEMORY;
-    gyre_task_descend(queue->loop, task, queue->source, -1);
-    task->due = due;
-    task->slack = (uint32_t)GYRE_MIN(due - earliest, (gyre_time)UINT32_MAX);
-    enqueue(queue, task);
-    return gyre_task_added(task, out);
 }
 
 gyre_status gyre_queue_post(gyre_queue *queue, uint64_t ticket, gyre_work work, gyre_task **out) {
-    gyre_task *task = gyre_task_new(queue->loop, work);
+    timeline *line = queue->loop->line;
+    gyre_task *task = gyre_task_new(line, work, posting_time(queue->loop));
     if (!task) return GYRE_NO_MEMORY;
-    gyre_task_descend(queue->loop, task, queue->source, -1);
+    gyre_task_descend(line, task, queue->source, -1);
     task->order = ticket;
-    task->due = posting_time(queue->loop);
     enqueue(queue, task);
-    return gyre_task_added(task, out);
+    return gyre_task_added(line, task, out);
 }
 
 void gyre_queue_prefer(gyre_queue *queue) {
@@ -152,7 +98,7 @@ void gyre_queue_prefer(gyre_queue *queue) {
 }
 
 gyre_queue *gyre_loop_queue(gyre_loop *loop, gyre_source source) {
-    return &loop->sources[source];
+    return is_source(source) ? &loop->sources[source] : NULL;
 }
 
 gyre_status gyre_loop_post(gyre_loop *loop, gyre_source source, gyre_work work, gyre_task **out) {
@@ -163,14 +109,14 @@ gyre_status gyre_loop_post(gyre_loop *loop, gyre_source source, gyre_work work, 
 
 gyre_status gyre_loop_post_quiet(gyre_loop *loop, gyre_source source, gyre_work work) {
     if (!is_source(source)) return refuse_work(work);
-    gyre_task *task = gyre_task_new(loop, work);
+    gyre_task *task = gyre_task_new(loop->line, work, refresh_now(loop->line));
     if (!task) return GYRE_NO_MEMORY;
-    gyre_task_descend(loop, task, source, -1);
-    task->due = refresh_now(loop->line);
+    gyre_task_descend(loop->line, task, source, -1);
+
     task->flags |= TASK_QUIET; /* Before the observer hears of it. */
     loop->line->had_quiet_work = true;
     enqueue(&loop->sources[source], task);
-    return gyre_task_added(task, NULL);
+    return gyre_task_added(loop->line, task, NULL);
 }
 
 void gyre_loop_reveal_quiet_work(gyre_loop *loop) {
@@ -193,12 +139,16 @@ gyre_status gyre_loop_post_prioritised(gyre_loop *loop, gyre_priority priority, 
     return gyre_queue_add(queue, now, now, work, out);
 }
 
-void gyre_task_set_priority(gyre_task *task, gyre_priority priority) {
+gyre_status gyre_task_set_priority(gyre_task *task, gyre_priority priority) {
     gyre_loop *loop = task->queue->loop;
-    if (task == loop->line->running) return;
+    if (task->queue->kind != QUEUE_PRIORITISED || (unsigned)priority > GYRE_USER_BLOCKING)
+        return GYRE_INVALID;
+    if (task == loop->line->running) return GYRE_OK;
+    loop->line->prepared = false;
     bool continuation = (task->queue - loop->prioritised) % 2;
     dequeue(task);
     enqueue(&loop->prioritised[effective_priority(priority, continuation)], task);
+    return GYRE_OK;
 }
 
 void gyre_task_cancel(gyre_task *task) {
@@ -209,13 +159,13 @@ void gyre_task_cancel(gyre_task *task) {
         /* Node starts an interval again before its checkpoint. The step frees it. */
         loop->running_has_repeated = false;
         observe_task(GYRE_EVENT_TASK_CANCELLED, task);
-        gyre_task_unqueue(task);
+        gyre_task_unqueue(loop->line, task);
         gyre_node_timer_release(task);
         return;
     }
     observe_task(GYRE_EVENT_TASK_CANCELLED, task);
-    gyre_task_unqueue(task);
-    gyre_task_free(loop, task);
+    gyre_task_unqueue(loop->line, task);
+    gyre_task_free(loop->line, task);
 }
 
 gyre_status gyre_queue_new(gyre_loop *loop, gyre_source source, gyre_queue **out) {
@@ -240,6 +190,7 @@ void gyre_queue_free(gyre_queue *queue) {
 
 void gyre_queues_postpone(gyre_loop *loop, gyre_time amount) {
     gyre_list moved = {0};
+    loop->line->prepared = false;
     GYRE_LIST_EACH (gyre_queue, queue, &loop->active, active) {
         for (gyre_task *task = last_task(queue), *before; task; task = before) {
             before = task_before(task);
@@ -293,5 +244,5 @@ const char *gyre_source_name(gyre_source source) {
         [GYRE_SOURCE_IMMEDIATE] = "immediate",
         [GYRE_SOURCE_CLOSE] = "close",
     };
-    return names[source];
+    return is_source(source) ? names[source] : "unknown";
 }

@@ -7,33 +7,48 @@
 enum { HEAP_ARITY = 4 };
 #define UNPLACED UINT32_MAX
 
-static bool comes_first(timer_heap_entry a, timer_heap_entry b) {
-    if (a.due != b.due) return a.due < b.due;
-    if (a.list->timers.age) return a.list->timers.age < b.list->timers.age;
-    return is_older(first_task(a.list), first_task(b.list));
+/* Ties go as in is_older. Should the bits of the order wrap, that could only exchange timers that
+ * were ready at one moment, of which the older has the longer timeout, and no rule orders those. */
+static timer_heap_entry entry_for(gyre_queue *list, gyre_time due) {
+    enum { ORDER_BITS = 43 }; /* The rest hold a hidden page's slack, of about a second. */
+    if (list->timers.age) return (timer_heap_entry){due, list->timers.age, list};
+    const gyre_task *first = first_task(list);
+    uint64_t tie =
+        ~(uint64_t)first->slack << ORDER_BITS | first->order % ((uint64_t)1 << ORDER_BITS);
+    return (timer_heap_entry){due, tie, list};
 }
 
-static void place(gyre_loop *loop, size_t at, timer_heap_entry entry) {
-    loop->timer_heap.items[at] = entry;
+/* Without a branch, which would be as good as random. */
+static bool comes_first(const timer_heap_entry *a, const timer_heap_entry *b) {
+    return a->due < b->due + (a->tie < b->tie);
+}
+
+static size_t first_of(const timer_heap_entry *heap, size_t a, size_t b) {
+    return a + ((b - a) & -(size_t)comes_first(&heap[b], &heap[a]));
+}
+
+static void place(timer_heap_entry *heap, size_t at, timer_heap_entry entry) {
+    heap[at] = entry;
     entry.list->timers.heap_index = (uint32_t)at;
 }
 
 /* Puts `entry` where it belongs in the heap, starting from the hole at `at`. */
-static void sift(gyre_loop *loop, size_t at, timer_heap_entry entry) {
+GYRE_INLINE void sift(gyre_loop *loop, size_t at, timer_heap_entry entry) {
     timer_heap_entry *heap = loop->timer_heap.items;
-    while (at && comes_first(entry, heap[(at - 1) / HEAP_ARITY])) {
-        place(loop, at, heap[(at - 1) / HEAP_ARITY]);
+    while (at && comes_first(&entry, &heap[(at - 1) / HEAP_ARITY])) {
+        place(heap, at, heap[(at - 1) / HEAP_ARITY]);
         at = (at - 1) / HEAP_ARITY;
     }
     for (size_t child, count = loop->timer_heap.count; (child = at * HEAP_ARITY + 1) < count;) {
-        size_t end = GYRE_MIN(child + HEAP_ARITY, count);
-        for (size_t other = child + 1; other < end; other++)
-            if (comes_first(heap[other], heap[child])) child = other;
-        if (!comes_first(heap[child], entry)) break;
-        place(loop, at, heap[child]);
+        size_t last = count - 1, second = GYRE_MIN(child + 1, last),
+               third = GYRE_MIN(child + 2, last);
+        child = first_of(heap, first_of(heap, child, second),
+                         first_of(heap, third, GYRE_MIN(child + 3, last)));
+        if (!comes_first(&heap[child], &entry)) break;
+        place(heap, at, heap[child]);
         at = child;
     }
-    place(loop, at, entry);
+    place(heap, at, entry);
 }
 
 static uint64_t key_of(gyre_timer_group group, int64_t timeout_ms) {
@@ -56,25 +71,34 @@ static size_t sorted_position(const gyre_loop *loop, const gyre_queue *list) {
     return low;
 }
 
-gyre_queue *gyre_timer_list_for(gyre_loop *loop, gyre_timer timer, size_t size) {
-    uint64_t key = key_of(timer.group, timer.timeout_ms);
-    gyre_queue *list = gyre_map_get(&loop->timer_lists, key);
-    if (list) return list;
+_Static_assert(sizeof(gyre_queue) <= sizeof(gyre_task), "a browser's list takes a task's room");
+
+static void free_list(gyre_queue *list) {
+    timeline *line = list->loop->line;
+    if (list->loop->phases)
+        gyre_release(line->config.allocator, list);
+    else
+        gyre_pool_give(line, list);
+}
+
+__attribute__((noinline)) static gyre_queue *new_list(gyre_loop *loop, const gyre_timer *timer,
+                                                      size_t size) {
+    gyre_queue *list;
     gyre_allocator *allocator = loop->line->config.allocator;
     size_t total = loop->timer_lists.count + 1;
     if (!GYRE_RESERVE(allocator, &loop->timer_heap, total) ||
         (loop->line->config.chooser && !GYRE_RESERVE(allocator, &loop->timers_by_timeout, total)) ||
-        !(list = gyre_allocate(allocator, size)))
+        !(list = loop->phases ? gyre_allocate(allocator, size) : gyre_pool_take(loop->line)))
         return NULL;
     *list = (gyre_queue){
         .loop = loop,
         .kind = QUEUE_TIMERS,
-        .source = timer.source,
-        .rank = timer.flags & GYRE_TIMER_SILENT ? RANK_URGENT : RANK_NORMAL,
-        .timers = {.group = timer.group, .heap_index = UNPLACED, .timeout_ms = timer.timeout_ms},
+        .source = timer->source,
+        .rank = timer->flags & GYRE_TIMER_SILENT ? RANK_URGENT : RANK_NORMAL,
+        .timers = {.group = timer->group, .heap_index = UNPLACED, .timeout_ms = timer->timeout_ms},
     };
-    if (!gyre_map_set(allocator, &loop->timer_lists, key, list)) {
-        gyre_release(allocator, list);
+    if (!gyre_map_set(allocator, &loop->timer_lists, key_of_list(list), list)) {
+        free_list(list);
         return NULL;
     }
     if (loop->line->config.chooser) {
@@ -86,6 +110,11 @@ gyre_queue *gyre_timer_list_for(gyre_loop *loop, gyre_timer timer, size_t size) 
     return list;
 }
 
+gyre_queue *gyre_timer_list_for(gyre_loop *loop, const gyre_timer *timer, size_t size) {
+    gyre_queue *list = gyre_map_get(&loop->timer_lists, key_of(timer->group, timer->timeout_ms));
+    return list ? list : new_list(loop, timer, size);
+}
+
 void gyre_timer_list_free_if_empty(gyre_queue *list) {
     gyre_loop *loop = list->loop;
     if (list->tasks.first) return;
@@ -95,13 +124,12 @@ void gyre_timer_list_free_if_empty(gyre_queue *list) {
         gyre_queue **slot = loop->timers_by_timeout.items + at;
         memmove(slot, slot + 1, after * sizeof *slot);
     }
-    gyre_release(loop->line->config.allocator, list);
+    free_list(list);
 }
 
 void gyre_timer_list_place(gyre_queue *list, gyre_time due) {
     size_t at = list->timers.heap_index;
-    sift(list->loop, at == UNPLACED ? list->loop->timer_heap.count++ : at,
-         (timer_heap_entry){due, list});
+    sift(list->loop, at == UNPLACED ? list->loop->timer_heap.count++ : at, entry_for(list, due));
 }
 
 void gyre_timer_list_unplace(gyre_queue *list) {
@@ -116,6 +144,6 @@ void gyre_timer_lists_reorder(gyre_loop *loop, gyre_time (*due_of)(const gyre_qu
     size_t count = loop->timer_heap.count;
     for (loop->timer_heap.count = 0; loop->timer_heap.count < count;) {
         gyre_queue *list = loop->timer_heap.items[loop->timer_heap.count].list;
-        sift(loop, loop->timer_heap.count++, (timer_heap_entry){due_of(list), list});
+        sift(loop, loop->timer_heap.count++, entry_for(list, due_of(list)));
     }
 }

@@ -19,16 +19,14 @@ static void insert(gyre_queue *list, gyre_task *after, gyre_task *timer) {
     if (!after) gyre_timer_list_place(list, timer->due);
 }
 
-void gyre_timers_unqueue(gyre_task *timer) {
+void gyre_timers_unqueue_first(gyre_task *timer) {
     gyre_queue *list = timer->queue;
     const gyre_task *running = list->loop->line->running;
-    bool was_first = !timer->link.previous;
     gyre_list_remove(&list->tasks, &timer->link);
-    if (!was_first) return;
     if (list->tasks.first) {
         /* A list's timers lie far apart, and other lists usually get a turn in between. */
         __builtin_prefetch(list->tasks.first->next, 1);
-        __builtin_prefetch(first_task(list)->work.data);
+        if (first_task(list)->work.data) __builtin_prefetch(first_task(list)->work.data);
         gyre_timer_list_place(list, first_due(list));
     } else {
         gyre_timer_list_unplace(list);
@@ -64,13 +62,13 @@ static void apply_nesting(gyre_loop *loop, gyre_task *timer, int64_t *timeout_ms
     timer->flags |= TASK_CLAMPED;
 }
 
-static bool arm(gyre_loop *loop, gyre_task *task, gyre_timer timer) {
-    int64_t requested_ms = timer.timeout_ms;
-    if (timer.flags & GYRE_TIMER_NESTS) apply_nesting(loop, task, &timer.timeout_ms);
+GYRE_INLINE bool arm(gyre_loop *loop, gyre_task *task, gyre_timer *timer) {
+    int64_t requested_ms = timer->timeout_ms;
+    if (timer->flags & GYRE_TIMER_NESTS) apply_nesting(loop, task, &timer->timeout_ms);
     gyre_queue *list = gyre_timer_list_for(loop, timer, sizeof *list);
     if (!list) return false;
     task->queue = list;
-    gyre_task_descend(loop, task, timer.source, requested_ms);
+    gyre_task_descend(loop->line, task, timer->source, requested_ms);
     set_due(task, refresh_now(loop->line));
     return true;
 }
@@ -78,16 +76,16 @@ static bool arm(gyre_loop *loop, gyre_task *task, gyre_timer timer) {
 gyre_status gyre_loop_start_timer(gyre_loop *loop, gyre_timer timer, gyre_work work,
                                   gyre_task **out) {
     if (!is_source(timer.source)) return refuse_work(work);
-    gyre_task *task = gyre_task_new(loop, work);
+    gyre_task *task = gyre_task_new(loop->line, work, loop->line->now);
     if (!task) return GYRE_NO_MEMORY;
     task->flags = (uint8_t)timer.flags;
     timer.timeout_ms = GYRE_MIN(GYRE_MAX(timer.timeout_ms, 0), LONGEST_TIMEOUT_MS);
-    if (!(loop->phases ? gyre_node_timer_start(loop, task, timer) : arm(loop, task, timer))) {
-        gyre_task_free(loop, task);
+    if (!(loop->phases ? gyre_node_timer_start(loop, task, timer) : arm(loop, task, &timer))) {
+        gyre_task_free(loop->line, task);
         return GYRE_NO_MEMORY;
     }
     if (!loop->phases) insert(task->queue, last_task(task->queue), task);
-    return gyre_task_added(task, out);
+    return gyre_task_added(loop->line, task, out);
 }
 
 gyre_status gyre_task_restart(gyre_task *timer) {
@@ -100,10 +98,10 @@ gyre_status gyre_task_restart(gyre_task *timer) {
     bool was_first = !timer->link.previous;
     gyre_list_remove(&list->tasks, &timer->link);
     gyre_list_append(&list->tasks, &timer->link);
-    gyre_task_descend(loop, timer, list->source, list->timers.timeout_ms);
+    gyre_task_descend(loop->line, timer, list->source, list->timers.timeout_ms);
     set_due(timer, refresh_now(loop->line));
     if (was_first) gyre_timer_list_place(list, first_due(list));
-    return gyre_task_added(timer, NULL);
+    return gyre_task_added(loop->line, timer, NULL);
 }
 
 /* The oldest timer of `list` that the running task started, or NULL. */
@@ -119,7 +117,7 @@ static bool repeat(gyre_task *timer) {
     gyre_loop *loop = list->loop;
     gyre_timer again = {list->timers.group, list->source, list->timers.timeout_ms, timer->flags};
     gyre_time was_due = timer->due;
-    if (!arm(loop, timer, again)) {
+    if (!arm(loop, timer, &again)) {
         loop->line->out_of_memory = true;
         return false;
     }
@@ -138,7 +136,7 @@ static bool repeat(gyre_task *timer) {
         timer->slack = after->slack;
     }
     insert(timer->queue, after, timer);
-    gyre_task_added(timer, NULL);
+    gyre_task_added(loop->line, timer, NULL);
     return true;
 }
 

@@ -268,6 +268,11 @@ static void an_unknown_source_or_priority_is_refused(void **unused) {
                      GYRE_INVALID);
     assert_int_equal(gyre_queue_new(loop, source, &queue), GYRE_INVALID);
     assert_int_equal(drops, 5);
+    assert_null(gyre_loop_queue(loop, source));
+    gyre_task *task;
+    gyre_loop_post(loop, GYRE_SOURCE_PORT, refused, &task);
+    assert_int_equal(gyre_task_set_priority(task, GYRE_BACKGROUND), GYRE_INVALID);
+    gyre_task_cancel(task);
     assert_int_equal(gyre_loop_step(loop), GYRE_STEP_FINISHED);
     gyre_loop_free(loop);
 }

@@ -22,6 +22,7 @@ gyre_status gyre_loop_use_phases(gyre_loop *loop, gyre_work before_exit, gyre_wo
     state->ending.task =
         (gyre_task){.queue = &loop->sources[GYRE_SOURCE_SCRIPT], .work = {&ending_type}};
     loop->phases = state;
+    line->is_plain = false;
     return GYRE_OK;
 }
 

@@ -62,7 +62,7 @@ static void set_expiry(timer_list *list, uint64_t age) {
 static void append(gyre_task *timer, instant start) {
     gyre_queue *list = timer->queue;
     gyre_loop *loop = list->loop;
-    gyre_task_descend(loop, timer, list->source, list->timers.timeout_ms);
+    gyre_task_descend(loop->line, timer, list->source, list->timers.timeout_ms);
     set_deadline(loop->phases, timer, later_by(start, list->timers.timeout_ms),
                  loop->line->now % GYRE_MS);
     bool was_empty = !list->tasks.first;
@@ -72,7 +72,7 @@ static void append(gyre_task *timer, instant start) {
 
 bool gyre_node_timer_start(gyre_loop *loop, gyre_task *task, gyre_timer timer) {
     timer.group = 0;
-    task->queue = gyre_timer_list_for(loop, timer, sizeof(timer_list));
+    task->queue = gyre_timer_list_for(loop, &timer, sizeof(timer_list));
     if (task->queue) append(task, read_clock(loop));
     return task->queue;
 }
@@ -116,7 +116,7 @@ bool gyre_node_timer_finish(gyre_task *timer) {
     bool repeats = (timer->flags & (GYRE_TIMER_REPEATS | TASK_CANCELLED)) == GYRE_TIMER_REPEATS;
     if (repeats) {
         append(timer, state->repeat_from);
-        gyre_task_added(timer, NULL);
+        gyre_task_added(timer->queue->loop->line, timer, NULL);
     }
     gyre_zone_assign(state->times, &state->repeat_from, (instant){0});
     gyre_zone_assign(state->times, &state->last_run_ended, state->latest);
