@@ -212,7 +212,10 @@ void gyre_json_write_shard(FILE *file, const gyre_search *search, gyre_command c
     gyre_text_format(&out, ", \"search\": \"%llx\", \"budget\": %g, \"random_seed\": \"%llu\"",
                      (unsigned long long)identity, search->config.budget_seconds,
                      (unsigned long long)search->config.program->random_seed);
-    add_member(&out, ",\n \"program\": ", (gyre_lines){command.program, strlen(command.program)});
+    gyre_text_add_string(&out, ",\n ");
+    add_bound(&out, "late_ms", search->config.bounds.late);
+    add_bound(&out, "latency_ms", search->config.bounds.latency);
+    add_member(&out, "\"program\": ", (gyre_lines){command.program, strlen(command.program)});
     add_member(&out,
                ", \"arguments\": ", (gyre_lines){command.arguments, strlen(command.arguments)});
     add_remarks(&out, &search->transcript);

@@ -85,6 +85,12 @@ bool gyre_outcomes_include(const gyre_outcomes *outcomes, const gyre_outcome *ou
             find_same_but_for_cut(outcomes, outcome->console, outcome->errors));
 }
 
+bool gyre_outcome_is(const gyre_outcome *outcome, const gyre_transcript *transcript) {
+    return equal(outcome->console, gyre_lines_of(&transcript->console)) &&
+           equal(outcome->errors, gyre_lines_of(&transcript->errors)) &&
+           equal(outcome->page, gyre_lines_of(&transcript->page));
+}
+
 /* Sets `*needs_schedule` if `like` has become the witness. */
 static gyre_outcome *file(gyre_outcomes *outcomes, const gyre_outcome *like, bool *needs_schedule) {
     uint64_t key;
@@ -107,7 +113,8 @@ static gyre_outcome *file(gyre_outcomes *outcomes, const gyre_outcome *like, boo
     return outcome;
 }
 
-static void set_schedule(gyre_outcomes *outcomes, gyre_outcome *outcome, gyre_schedule schedule) {
+void gyre_outcomes_set_schedule(gyre_outcomes *outcomes, gyre_outcome *outcome,
+                                gyre_schedule schedule) {
     outcomes->bytes += (schedule.count - outcome->schedule.count) * sizeof(gyre_swap);
     gyre_release(memory, (void *)outcome->schedule.swaps);
     outcome->schedule = schedule;
@@ -127,7 +134,8 @@ gyre_outcome *gyre_outcomes_add(gyre_outcomes *outcomes, const gyre_transcript *
                          .rank = gyre_path_rank(path)};
     bool needs_schedule = false;
     gyre_outcome *outcome = file(outcomes, &like, &needs_schedule);
-    if (needs_schedule) set_schedule(outcomes, outcome, gyre_path_schedule(path, bounds));
+    if (needs_schedule)
+        gyre_outcomes_set_schedule(outcomes, outcome, gyre_path_schedule(path, bounds));
     return outcome;
 }
 
@@ -137,7 +145,7 @@ void gyre_outcomes_merge(gyre_outcomes *outcomes, const gyre_outcome *other) {
     outcome->count += other->count;
     outcome->extra_count += other->extra_count;
     if (needs_schedule)
-        set_schedule(outcomes, outcome, other->schedule);
+        gyre_outcomes_set_schedule(outcomes, outcome, other->schedule);
     else
         gyre_release(memory, (void *)other->schedule.swaps);
 }

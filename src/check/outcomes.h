@@ -36,6 +36,10 @@ gyre_outcome *gyre_outcomes_add(gyre_outcomes *outcomes, const gyre_transcript *
 void gyre_outcomes_merge(gyre_outcomes *outcomes, const gyre_outcome *other);
 /* `outcome` may be of another search. */
 bool gyre_outcomes_include(const gyre_outcomes *outcomes, const gyre_outcome *outcome);
+bool gyre_outcome_is(const gyre_outcome *outcome, const gyre_transcript *transcript);
+/* Takes its swaps. */
+void gyre_outcomes_set_schedule(gyre_outcomes *outcomes, gyre_outcome *outcome,
+                                gyre_schedule schedule);
 /* After the usual one, the least late come first. */
 void gyre_outcomes_sort(gyre_outcomes *outcomes);
 void gyre_outcomes_free(gyre_outcomes *outcomes);

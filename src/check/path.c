@@ -24,6 +24,8 @@ static void record(gyre_path *path, gyre_decision *decision, const gyre_choice *
     const gyre_decision *before = last_of(path, path->cursor);
     bool of_task = choice->kind == GYRE_CHOICE_TASK;
     decision->deviations = before->deviations + (decision->pick != 0);
+    decision->has_late_reading =
+        before->has_late_reading || (decision->of_lateness && decision->pick);
     bool is_fixed = decision->of_lateness && path->keeps_clock_on_time;
     decision->width = is_fixed ? before->width : before->width / decision->count;
     decision->position = before->position + decision->pick * decision->width;
@@ -179,7 +181,7 @@ uint32_t gyre_path_deviations(const gyre_path *path) {
 
 gyre_rank gyre_path_rank(const gyre_path *path) {
     const gyre_decision *last = last_of(path, path->cursor);
-    return (gyre_rank){last->deviations, last->position, last->hash};
+    return (gyre_rank){last->deviations, last->position, last->hash, last->has_late_reading};
 }
 
 double gyre_path_position(const gyre_path *path) {

@@ -26,6 +26,7 @@ typedef struct {
     GYRE_VECTOR(gyre_footprint) tried;
     /* The schedule up to and including this choice. */
     uint32_t deviations;
+    bool has_late_reading;
     uint64_t held;      /* The usual task that the last swap is still keeping waiting, or 0. */
     gyre_swap swap;     /* The last swap, if there are deviations... */
     size_t before_swap; /* ...and how many choices came before it. */
@@ -59,6 +60,7 @@ typedef struct {
     uint32_t deviations;
     double position;
     uint64_t hash;
+    bool has_late_reading; /* Of the clock. */
 } gyre_rank;
 
 void gyre_path_free(gyre_path *path);

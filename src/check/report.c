@@ -257,9 +257,16 @@ static void add_some_outcomes(report *self) {
     gyre_text_add_string(self->out, ".\n");
 }
 
+static bool saw_clock(const gyre_search *search) {
+    GYRE_EACH (char *, sample, &search->transcript.samples)
+        if (strcmp(*sample, GYRE_SAMPLED_CLOCK) == 0) return true;
+    return false;
+}
+
 static void add_race(report *self) {
     const gyre_outcome *nearest = self->outcomes[1];
-    if (self->search->complete && nearest->lateness >= GYRE_MS) {
+    /* Between the readings of the clock that were tried, there may be any outcome. */
+    if (self->search->complete && nearest->lateness >= GYRE_MS && !saw_clock(self->search)) {
         gyre_story story;
         tell_story(self->search->config.program, nearest, &story);
         gyre_text_add_string(self->out, "Always the usual outcome, unless ");

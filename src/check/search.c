@@ -1,6 +1,7 @@
 #include "check/search.h"
 
 #include "check/explorer.h"
+#include "check/least_lateness.h"
 
 volatile sig_atomic_t gyre_search_interrupted;
 
@@ -61,6 +62,7 @@ void gyre_search_run(gyre_search *search, const gyre_search_config *config) {
         gyre_search_free(search);
     }
     gyre_search_conclude(search);
+    if (!search->coverage.interrupted) gyre_find_least_lateness(search);
     search->seconds = gyre_wall_seconds() - started;
 }
 

@@ -94,6 +94,15 @@ static void start(merger *self, gyre_data *data, uint64_t shards) {
     self->search.coverage = read_coverage(data);
 }
 
+/* A shard that does not give its bounds has them in its schedules. */
+static void read_bound(gyre_data *data, const char *key, gyre_time *bound) {
+    double ms = number(data, data->root, key, -1);
+    if (JS_IsNull(gyre_data_get(data, data->root, key)))
+        *bound = GYRE_FOREVER;
+    else if (ms >= 0)
+        *bound = (gyre_time)GYRE_MIN(ms * GYRE_MS + 0.5, (double)(GYRE_FOREVER / 2));
+}
+
 static bool add_shard(merger *self, gyre_data *data, const char *name) {
     JSValueConst root = data->root, outcomes = gyre_data_get(data, root, "outcomes");
     uint64_t shard = (uint64_t)number(data, root, "shard", 0),
@@ -121,6 +130,8 @@ static bool add_shard(merger *self, gyre_data *data, const char *name) {
     for (uint32_t i = 0; i < gyre_data_count(data, outcomes); i++)
         if (!add_outcome(search, data, gyre_data_at(data, outcomes, i)))
             return cli_refuse("%s has a damaged outcome", name);
+    read_bound(data, "late_ms", &search->config.bounds.late);
+    read_bound(data, "latency_ms", &search->config.bounds.latency);
     return true;
 }
 

@@ -1,7 +1,7 @@
 import assert from 'node:assert/strict';
 import { execSync } from 'node:child_process';
 import { test } from 'node:test';
-import { folder, gyre, lines, project, run } from '../support/gyre.mjs';
+import { check, folder, gyre, lines, output, project, run } from '../support/gyre.mjs';
 
 const report = (source, ...options) => gyre(['check', '-', ...options], { input: source }).stdout;
 const replays = (text, cwd) => [...text.matchAll(/Replay: (.*)/g)].map(([, command]) => lines(execSync(command, { cwd, encoding: 'utf8' })));
@@ -53,4 +53,15 @@ test('an ID that does not fit, or is not one, is refused', () => {
     assert.equal(status, 2);
     assert.match(stderr, reason);
   }
+});
+
+test('a race on the clock is reported with the least lateness, which replays', () => {
+  const source = `const start = performance.now();
+    setTimeout(() => console.log(performance.now() - start < 150.5 ? 'quick' : 'slow'), 100);`;
+  for (const options of [[], ['--strict'], ['--host', 'node']]) {
+    const [, slow] = check(source, ...options).outcomes;
+    assert.ok(Math.abs(slow.late_ms - 51) <= 1, `${slow.late_ms} ms`);
+    assert.deepEqual(output(source, '--schedule', slow.schedule, ...options), ['slow']);
+  }
+  assert.doesNotMatch(gyre(['check', '-'], { input: source }).stdout, /Always/);
 });
