@@ -67,7 +67,7 @@ static bool may_go_on(explorer *self, double until) {
     if (coverage->interrupted || coverage->outcomes_overflowed || coverage->stopped_at_failure ||
         coverage->quiet_was_revealed || coverage->must_thin_clock || self->gave_up)
         gyre_crew_stop(self->crew);
-    double now = gyre_wall_seconds_roughly();
+    double now = gyre_wall_seconds();
     if (search->config.progress && !self->number && now > self->next_progress) {
         self->next_progress = now + PROGRESS_SECONDS;
         search->seconds = now - self->started;
