@@ -7,7 +7,7 @@ interface Shared extends Program {
 }
 
 const PREFIX = '#v1.';
-const LARGEST = 1 << 20;
+const LARGEST = 16 << 20;
 
 export const isShareLink = (hash: string) => /^#v\d+\./.test(hash);
 
@@ -42,6 +42,6 @@ function isShared(value: unknown): value is Shared {
 export async function decodeLink(hash: string): Promise<Shared> {
   if (!hash.startsWith(PREFIX)) throw new Error('This link was made by a newer gyre.');
   const shared = await unpack(hash.slice(PREFIX.length)).catch(() => undefined);
-  if (!isShared(shared)) throw new Error('This link is damaged, cut short or larger than 1 MB. Ask for it again, whole.');
+  if (!isShared(shared)) throw new Error('This link is damaged, cut short or larger than 16 MB. Ask for it again, whole.');
   return shared;
 }

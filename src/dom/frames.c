@@ -240,12 +240,15 @@ void gyre_navigate_frame(gyre_page *page, const char *url) {
 }
 
 static bool would_recurse(const gyre_page *parent, const char *url) {
+    JSContext *ctx = parent->ctx;
     size_t length = strcspn(url, "#"), depth = 0;
     for (; parent; parent = parent->parent, depth++) {
         const char *other = gyre_page_url(parent);
         if (strcspn(other, "#") == length && !memcmp(other, url, length) && *url != 'a')
             return true;
     }
+    if (depth >= DEEPEST_FRAME)
+        gyre_web_note_missing(ctx, "A frame inside 32 others", "it stays empty");
     return depth >= DEEPEST_FRAME;
 }
 

@@ -6,6 +6,8 @@
 
 #include <stdio.h>
 #include <stdlib.h>
+#include <sys/mman.h>
+#include <sys/resource.h>
 
 /* This lives outside the heap, and nothing in it changes once script has run. */
 struct gyre_world {
@@ -44,6 +46,19 @@ gyre_world *gyre_world_new(const gyre_program *program, const gyre_world_hooks *
     return world;
 }
 
+/* Under a cap an arena takes what address space it can, and a stack that cannot grow is a crash. */
+static gyre_heap *new_heap(gyre_heap_kind kind, const gyre_limits *limits) {
+    struct rlimit cap;
+    if (getrlimit(RLIMIT_AS, &cap) || cap.rlim_cur == RLIM_INFINITY)
+        return gyre_heap_new(kind, limits->heap_mb << 20);
+    size_t size = ((limits->stack_mb + 10) << 20) + cap.rlim_cur / 16;
+    void *held = mmap(NULL, size, PROT_NONE, MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
+    if (held == MAP_FAILED) return NULL;
+    gyre_heap *heap = gyre_heap_new(kind, limits->heap_mb << 20);
+    munmap(held, size);
+    return heap;
+}
+
 gyre_world *gyre_world_try_new(const gyre_program *program, const gyre_world_hooks *hooks,
                                gyre_heap_kind heap) {
     gyre_world *world = gyre_allocate(&gyre_malloc_or_exit, sizeof *world);
@@ -54,7 +69,7 @@ gyre_world *gyre_world_try_new(const gyre_program *program, const gyre_world_hoo
     world->page_host = (gyre_page_host){&world->origin.loader, program->hidden, program->actions,
                                         program->action_count, hooks->page_observer};
     world->page.allocator = &gyre_malloc_or_exit;
-    world->heap = gyre_heap_new(heap, program->limits.heap_mb << 20);
+    world->heap = new_heap(heap, &program->limits);
     if (world->heap && hooks->layout) gyre_arena_follow(world->heap, hooks->layout);
     if (world->heap)
         world->guard =

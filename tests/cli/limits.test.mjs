@@ -1,9 +1,10 @@
 // Each runaway ends with its line and its limit, and keeps what it printed.
 import assert from 'node:assert/strict';
 import { spawnSync } from 'node:child_process';
+import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { test } from 'node:test';
-import { binary, check, folder, gyre, lines, output, run } from '../support/gyre.mjs';
+import { binary, check, folder, gyre, lines, output, project, run } from '../support/gyre.mjs';
 
 const steps = ['--max-steps', '200000'];
 const runaways = [
@@ -126,6 +127,15 @@ test('a large HAR file, and endless distinct requests, are refused with the opti
 });
 
 test('under a cap on memory, the cap is named', { skip: Boolean(process.env.GYRE_SANITIZED) && 'sanitizers reserve terabytes' }, () => {
-  const input = 'for (const kept = []; ; ) kept.push(new ArrayBuffer(1e6));';
-  assert.match(spawnSync('sh', ['-c', 'ulimit -v 120000; exec "$0" run -', binary], { input, encoding: 'utf8' }).stderr, /out of memory[^]*ulimit -v/);
+  const input = 'try { (function f() { f(); })(); } catch {} for (const kept = []; ; ) kept.push(new ArrayBuffer(1e6));';
+  assert.match(spawnSync('sh', ['-c', 'ulimit -v 150000; exec "$0" run -', binary], { input, encoding: 'utf8' }).stderr, /out of memory[^]*ulimit -v/);
+});
+
+test('the table of limits has the defaults that the commands have', () => {
+  const rows = readFileSync(join(project, 'docs/limits.md'), 'utf8').match(/^.*\| `--[\w-]+` \|( [\d,]*( s| MB)? ?\|){2}/gm).map((row) => row.split('|'));
+  for (const [command, column] of [['run', 3], ['serve', 4]]) {
+    const given = gyre([command, '--help']).stdout.matchAll(/^ {2}(--max-[\w-]+|--trace-steps) .*\((\d+)\)$/gm);
+    assert.deepEqual(rows.map((cells) => [cells[2].replace(/[ `]/g, ''), cells[column].replace(/\D/g, '')]).filter(([, value]) => value).sort(),
+      [...given].map(([, name, value]) => [name, value]).sort());
+  }
 });
