@@ -197,8 +197,8 @@ static void find_root(gyre_files *files, const char *real_path) {
 static void open_entry(gyre_files *files, const char *path) {
     char real[PATH_MAX];
     bool from_stdin = strcmp(path, "-") == 0, on_disk = !from_stdin && realpath(path, real);
-    if (!files->root.bytes && on_disk) find_root(files, real);
-    if (!files->root.bytes && !set_root(files, "."))
+    if (!files->root.length && on_disk) find_root(files, real);
+    if (!files->root.length && !set_root(files, "."))
         gyre_text_add_string(&files->root, "/dev/null/");
     const char *slash = strrchr(path, '/'), *name = from_stdin ? "stdin" : slash ? slash + 1 : path;
     if (on_disk && is_under_root(files, real)) name = real + files->root.length;

@@ -66,12 +66,13 @@ const char *gyre_encoding_of_type(const char *type) {
     return NULL;
 }
 
-/* HTML, #prescan-a-byte-stream-to-determine-its-encoding. Like browsers, it looks on to the end of
- * the head, past the 1,024 bytes that the standard asks for. */
+/* HTML, #prescan-a-byte-stream-to-determine-its-encoding. Like browsers, it looks past the
+ * 1,024 bytes that the standard asks for: up to the body or a script. */
 const char *gyre_encoding_of_page(const char *bytes) {
     const char *found = NULL;
     for (const char *at = bytes; !found && at && (at = strchr(at, '<'));) {
-        if (at - bytes >= 1024 && strncasecmp(at, "<body", 5) == 0) break;
+        if (at - bytes >= 1024 && (!strncasecmp(at, "<body", 5) || !strncasecmp(at, "<script", 7)))
+            break;
         if (strncmp(at, "<!--", 4) == 0) {
             at = strstr(at + 2, "-->");
         } else if (strncasecmp(at++, "<meta", 5) == 0) {
