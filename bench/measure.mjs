@@ -23,10 +23,10 @@ export const built = (name) => join(dirname(gyre), name);
 export const median = (values) => values.toSorted((a, b) => a - b)[values.length >> 1];
 
 // Processor time, which a busy machine disturbs less, and peak memory: { ms, megabytes }.
-export function cost(command, { runs = 5, verify = () => {}, ...options } = {}) {
+export function cost(command, { runs = 5, verify = () => {}, status = 0, ...options } = {}) {
   const results = Array.from({ length: runs }, () => {
     const result = spawnSync(built('bench_cost'), command, { maxBuffer: 1 << 30, stdio: ['ignore', 'pipe', 'pipe', 'pipe'], ...options });
-    if (result.error || result.status) throw new Error(`${command.join(' ')} failed: ${result.error ?? result.stderr}${result.stdout}`);
+    if (result.error || result.status !== status) throw new Error(`${command.join(' ')} failed: ${result.error ?? result.stderr}${result.stdout}`);
     verify(result.stdout.toString());
     return result.output[3].toString().split(' ').map(Number);
   });

@@ -1,4 +1,5 @@
-// Loads the page in jsdom once for each of its first orders, and prints the milliseconds for one.
+// Loads the page in jsdom once for each of its first orders, and prints the milliseconds that one
+// takes, elapsed and of processor time.
 // Timers are called at once in the order wanted, and the first loads only warm it up.
 import { readFileSync } from 'node:fs';
 import { JSDOM, VirtualConsole } from 'jsdom';
@@ -6,9 +7,9 @@ import { JSDOM, VirtualConsole } from 'jsdom';
 const html = readFileSync(process.argv[2], 'utf8');
 const WARM_UP = 50, TIMED = 200;
 const seen = new Set();
-let start;
+let start, used;
 for (let order = 0; order < WARM_UP + TIMED; order++) {
-  if (order === WARM_UP) start = performance.now();
+  if (order === WARM_UP) [start, used] = [performance.now(), process.cpuUsage()];
   const timers = [];
   const { window } = new JSDOM(html, {
     runScripts: 'dangerously',
@@ -22,4 +23,5 @@ for (let order = 0; order < WARM_UP + TIMED; order++) {
   }
   window.close();
 }
-console.log(JSON.stringify({ each: (performance.now() - start) / TIMED, distinct: seen.size === WARM_UP + TIMED }));
+const elapsed = (performance.now() - start) / TIMED, { user, system } = process.cpuUsage(used);
+console.log(JSON.stringify({ elapsed, processor: (user + system) / 1000 / TIMED, distinct: seen.size === WARM_UP + TIMED }));
