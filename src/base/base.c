@@ -65,3 +65,7 @@ double gyre_wall_seconds(void) {
 double gyre_wall_seconds_roughly(void) {
     return seconds_on(CLOCK_MONOTONIC_COARSE);
 }
+
+double gyre_processor_seconds(void) {
+    return seconds_on(CLOCK_THREAD_CPUTIME_ID);
+}

@@ -38,5 +38,6 @@ static inline uint64_t gyre_random(uint64_t *state) {
 /* Seconds on the machine's steady clock, for budgets. Script never sees it. */
 double gyre_wall_seconds(void);
 double gyre_wall_seconds_roughly(void); /* Cheaper, and up to 10 ms behind. */
+double gyre_processor_seconds(void);    /* Of this thread. It costs a system call. */
 
 #endif

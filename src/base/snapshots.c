@@ -21,7 +21,7 @@ typedef struct {
 
 typedef struct {
     bool hot;
-    uint8_t strikes;     /* Each cooling that did not pay doubles the wait for the next. */
+    uint8_t strikes;     /* Each cooling that did not pay lengthens the wait for the next. */
     uint64_t changed_at; /* The round in which it last became hot or cold. */
     uint32_t mark;
     uint32_t first_write; /* Which may have been undone since, as with a count of references. */
@@ -78,10 +78,8 @@ static void heat_everything(gyre_snapshots *self) {
 
 static void heat(gyre_snapshots *self, size_t page) {
     page_state *state = &self->pages.items[page];
-    if (state->changed_at && self->rounds - state->changed_at < COOLING_ROUNDS)
-        state->strikes = GYRE_MIN(state->strikes + 2, MOST_STRIKES);
-    else if (state->strikes)
-        state->strikes--;
+    bool cooling_paid = !state->changed_at || self->rounds - state->changed_at >= COOLING_ROUNDS;
+    state->strikes = cooling_paid ? state->strikes / 2 : GYRE_MIN(state->strikes + 2, MOST_STRIKES);
     state->changed_at = self->rounds;
     if (protect(self, page, 1, true))
         state->hot = true;

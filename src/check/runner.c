@@ -95,7 +95,7 @@ static bool between_turns(void *context) {
         if (!self->snapshots) {
             gyre_world_prepare_for_snapshots(self->world);
             self->snapshots = gyre_snapshots_new(gyre_world_heap(self->world));
-            self->seconds_to_start = gyre_wall_seconds() - self->world_made_at;
+            self->seconds_to_start = gyre_processor_seconds() - self->world_made_at;
         }
         gyre_snapshots_push(self->snapshots);
         GYRE_PUSH(memory, &self->checkpoints,
@@ -122,7 +122,7 @@ static void start_afresh(gyre_runner *self) {
         heap = GYRE_HEAP_ARENA;
         hooks.layout = &self->layout;
     }
-    self->world_made_at = gyre_wall_seconds();
+    self->world_made_at = gyre_processor_seconds();
     self->world_position = gyre_path_position(self->path);
     self->world = gyre_world_new(self->config.program, &hooks, heap);
     gyre_transcript_rewind(self->config.transcript, (gyre_transcript_mark){0});

@@ -4,7 +4,6 @@
 
 #include <pthread.h>
 #include <sys/resource.h>
-#include <time.h>
 #include <unistd.h>
 
 const gyre_limits gyre_default_limits = {
@@ -134,12 +133,6 @@ void gyre_guard_count_output(JSContext *ctx, size_t length) {
     if (guard->output > guard->limits.output_mb * MB) stop(guard, OUTPUT, ctx);
 }
 
-static double processor_seconds(void) {
-    struct timespec used;
-    clock_gettime(CLOCK_THREAD_CPUTIME_ID, &used);
-    return (double)used.tv_sec + (double)used.tv_nsec / 1e9;
-}
-
 /* Processor time leaves out a wait for a reader of the output, but costs a system call. */
 static bool turn_is_too_long(gyre_guard *guard) {
     double now = gyre_wall_seconds();
@@ -149,8 +142,8 @@ static bool turn_is_too_long(gyre_guard *guard) {
         return false;
     guard->next_time_check = now + SECONDS_BETWEEN_CHECKS;
     if (guard->polls == 1) return false;
-    if (!guard->turn_started) guard->turn_started = processor_seconds();
-    return processor_seconds() - guard->turn_started > (double)guard->limits.turn_seconds;
+    if (!guard->turn_started) guard->turn_started = gyre_processor_seconds();
+    return gyre_processor_seconds() - guard->turn_started > (double)guard->limits.turn_seconds;
 }
 
 static limit find_passed_limit(gyre_guard *guard, const gyre_loop_status *loop) {

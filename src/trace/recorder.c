@@ -1,8 +1,6 @@
 /* Runs a program once, and turns what its loops and its console do into steps. */
 #include "trace/recorder.h"
 
-#include <time.h>
-
 static gyre_allocator *const memory = &gyre_malloc_or_exit;
 
 enum { MOST_LINES_AFTER_CUT = 1000 };
@@ -158,12 +156,6 @@ static void cancel_task(recorder *self, lane *on, const gyre_task *task, cause f
     self->trace->items.items[index].flags &= ~ITEM_WAITING;
 }
 
-static double processor_seconds(void) {
-    struct timespec used;
-    clock_gettime(CLOCK_THREAD_CPUTIME_ID, &used);
-    return (double)used.tv_sec + (double)used.tv_nsec / 1e9;
-}
-
 static void start_task(recorder *self, lane *on, const gyre_task *task) {
     int32_t index = get_index(&self->item_of_task, (uintptr_t)task);
     gyre_recorder_paint_before(self, gyre_loop_now(on->loop));
@@ -173,8 +165,9 @@ static void start_task(recorder *self, lane *on, const gyre_task *task) {
     item->due = gyre_task_describe(task).due;
     if (gyre_loop_take_bound_mattered(on->loop)) item->flags |= GYRE_ITEM_BOUND_MATTERED;
 
-    GYRE_PUSH(memory, &self->turns,
-              (turn){self->lane, index, on->task, on->microtask, on->time, processor_seconds()});
+    GYRE_PUSH(
+        memory, &self->turns,
+        (turn){self->lane, index, on->task, on->microtask, on->time, gyre_processor_seconds()});
     self->lane = on;
     on->queued--;
     on->task = index;
@@ -187,7 +180,7 @@ static void start_task(recorder *self, lane *on, const gyre_task *task) {
 }
 
 static void measure_work(recorder *self, const turn *ended) {
-    double microseconds = (processor_seconds() - ended->work_start) * 1e6;
+    double microseconds = (gyre_processor_seconds() - ended->work_start) * 1e6;
     self->trace->items.items[ended->item].work_us = (int32_t)GYRE_MIN(microseconds, INT32_MAX);
 }
 
