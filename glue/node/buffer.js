@@ -1,6 +1,6 @@
 // npm's `buffer`, with base64url, and the engine's own UTF-8 in the place of its slower one.
 const buffer = require('buffer');
-const { refuse } = require('./shared.js');
+const { refuse, requireType } = require('./shared.js');
 
 const { Buffer } = buffer;
 const { from, isEncoding } = Buffer;
@@ -10,6 +10,7 @@ const isUtf8 = (encoding) => encoding === undefined || encoding === 'utf8' || en
 
 Buffer.isEncoding = (encoding) => encoding === 'base64url' || isEncoding(encoding);
 Buffer.from = (value, encoding, length) => {
+  requireType(typeof value === 'string' || (typeof value === 'object' && value !== null), 'value', 'of type string or an instance of Buffer, ArrayBuffer, or Array');
   if (typeof value === 'string' && isUtf8(encoding)) return from(encoder.encode(value).buffer);
   return from(value, encoding === 'base64url' ? 'base64' : encoding, length);
 };

@@ -1,6 +1,6 @@
 // npm's `events`, with what Node has added since.
 const EventEmitter = require('events');
-const { abortError, refuse } = require('./shared.js');
+const { abortError, codedError, refuse, requireType } = require('./shared.js');
 
 const errorMonitor = Symbol('events.errorMonitor');
 const capturing = Symbol('captureRejections');
@@ -18,6 +18,9 @@ Emitter.prototype = Object.assign(EventEmitter.prototype, {
   constructor: Emitter,
   emit(type, ...values) {
     if (type === 'error' && this._events?.[errorMonitor]) emit.call(this, errorMonitor, ...values);
+    if (type === 'error' && !this._events?.error && !(values[0] instanceof Error)) {
+      throw Object.assign(codedError(Error, 'ERR_UNHANDLED_ERROR', `Unhandled error. (${require('gyre:native').inspect({}, values[0])})`), { context: values[0] });
+    }
     if (!this[capturing] || type === 'error') return emit.call(this, type, ...values);
     const listeners = this.rawListeners(type);
     const pass = (error) => (this[captureRejectionSymbol] ? this[captureRejectionSymbol](error, type, ...values) : this.emit('error', error));
@@ -30,6 +33,7 @@ Emitter.prototype = Object.assign(EventEmitter.prototype, {
 for (const name of ['on', 'prependListener']) {
   const add = EventEmitter.prototype[name];
   EventEmitter.prototype[name] = function (type, listener) {
+    requireType(typeof listener === 'function', 'listener', 'of type function');
     const limit = this._maxListeners;
     const most = limit ?? Emitter.defaultMaxListeners;
     this._maxListeners = 0;

@@ -18,7 +18,7 @@ function makeStream(fd) {
     if (typeof done === 'function') native.nextTick(done, null);
     return true;
   };
-  return Object.assign(new EventEmitter(), { fd, writable: true, write });
+  return refuse(Object.assign(new EventEmitter(), { fd, writable: true, write }), fd === 2 ? 'process.stderr' : 'process.stdout', 'cork destroy end uncork', 'it can only write');
 }
 
 function hrtime([seconds, nanoseconds] = [0, 0]) {

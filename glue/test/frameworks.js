@@ -24,7 +24,10 @@ function addLazily(target, names) {
 const expectTypeOf = new Proxy(() => {}, { get: (_, key) => (key === 'then' ? undefined : expectTypeOf), apply: () => expectTypeOf });
 
 export function install() {
-  if (native.onNode && ['jest', 'vitest'].includes(native.framework)) native.environment().NODE_ENV = 'test';
+  if (['jest', 'vitest'].includes(native.framework)) {
+    globalThis.global = globalThis; // Also with jsdom.
+    if (native.onNode) native.environment().NODE_ENV = 'test';
+  }
   const [jest, vi] = [makeUtilities('jest'), makeUtilities('vi')];
   addLazily(Object.assign(globalThis, apiOf(native.framework), { jest, vi }), ['expect']);
   const vitest = () => ({ ...apiOf('vitest'), vi, vitest: vi, onTestFinished, onTestFailed, expectTypeOf, assertType() {} });

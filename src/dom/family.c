@@ -90,7 +90,7 @@ JSValue gyre_get_element_by_id(JSContext *ctx, JSValueConst self, int argc, JSVa
     GYRE_THIS_NODE(root);
     GYRE_REQUIRE("getElementById", 1);
     GYRE_STRING(id, argv[0]);
-    return gyre_web_wrap(gyre_element_by_id(root, id.bytes));
+    return gyre_wrap_found(root, gyre_element_by_id(root, id.bytes));
 }
 
 JSValue gyre_refuse_method(JSContext *ctx, JSValueConst self, int argc, JSValueConst *argv,

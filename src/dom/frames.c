@@ -74,6 +74,9 @@ static gyre_page *open_page(frame *self, gyre_page *parent, const char *origin, 
     gyre_list_insert(&parent->frames, old ? &old->sibling : parent->frames.last, &page->sibling);
     if (old) {
         page->top->frames_have_history |= !old->is_initial;
+        if (old->window_is_held)
+            gyre_js_sample(parent->ctx,
+                           "a frame's window, which in gyre does not follow it to a new document");
         close_pages(old);
         old->successor = page;
         page->original = old->original;

@@ -112,7 +112,8 @@ const gyre_element_kind gyre_details_kind = {&details_interface, open_changed};
 const gyre_element_kind gyre_summary_kind = {
     &gyre_html_element_interface, .activation = &(const gyre_activation){NULL, toggle_parent}};
 
-/* HTML, #the-dialog-element. OMITTED: a modal one does not make the rest of the page inert. */
+/* HTML, #the-dialog-element. OMITTED: a modal one does not make the rest of the page inert, and
+ * closing gives no focus back. */
 
 static JSValue get_result(JSContext *ctx, JSValueConst self, int magic) {
     GYRE_THIS_ELEMENT(dialog);
@@ -137,6 +138,7 @@ static JSValue show(JSContext *ctx, JSValueConst self, int argc, JSValueConst *a
     if (opens == (gyre_attribute_value(dialog, "open") != NULL)) return JS_UNDEFINED;
     gyre_set_attribute(dialog, "open", opens ? "" : NULL);
     if (opens) {
+        gyre_js_sample(ctx, "what a dialog does to the focus and to the rest of the page");
         gyre_node *first = dialog;
         while (first && !gyre_is_focusable(first)) first = gyre_following(first, dialog);
         if (first) gyre_move_focus(dialog->document, first);

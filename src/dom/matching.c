@@ -173,8 +173,10 @@ JSValue gyre_query(JSContext *ctx, JSValueConst self, int argc, JSValueConst *ar
     GYRE_THIS_NODE(node);
     GYRE_REQUIRE("querySelector", 1);
     GYRE_STRING(text, argv[0]);
+    gyre_node *found;
     if (how == GYRE_QUERY_FIRST)
-        return gyre_select(ctx, node, text.bytes, &node) ? gyre_web_wrap(node) : JS_EXCEPTION;
+        return gyre_select(ctx, node, text.bytes, &found) ? gyre_wrap_found(node, found)
+                                                          : JS_EXCEPTION;
     GYRE_ENDS(gyre_free_selectors) gyre_selectors parsed;
     if (!gyre_parse_selectors(ctx, text.bytes, &parsed)) return JS_EXCEPTION;
     search state = {node};

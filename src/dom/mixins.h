@@ -106,4 +106,7 @@ JSCFunctionMagic gyre_refuse_method;
 #define GYRE_REFUSED_METHOD(name) \
     GYRE_JS_METHOD_MAGIC(#name, 0, gyre_refuse_method, GYRE_REFUSED_##name)
 
+/* parser.c: wraps the result of a search under `root`. */
+JSValue gyre_wrap_found(gyre_node *root, gyre_node *found);
+
 #endif

@@ -30,6 +30,8 @@ struct gyre_page {
     bool closed, is_initial, is_leaving_origin, forbids_scripts;
 
     gyre_stage stage;
+    bool window_is_held;    /* Another window's script has been given it. */
+    bool parser_is_pausing; /* For no reason but that other tasks may run. */
     bool is_lone_script, watches_loading;
     size_t load_delays;
     size_t blocking_sheets; /* HTML, #script-blocking-style-sheet-set */

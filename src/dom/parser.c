@@ -236,6 +236,7 @@ static void run_with_insertion_point(JSValueConst parser, gyre_node **waiting,
 }
 
 static void resume(gyre_page *page, gyre_node *unused) {
+    page->parser_is_pausing = false;
     gyre_resume_parsing(page);
 }
 
@@ -249,8 +250,16 @@ static bool yields(gyre_page *page) {
     if (page->blocking_script || !(status->pending || status->has_siblings)) return false;
     if (!page->unprepared_script && ask(page->ctx, page->document->parser, "isNearEnd"))
         return false;
+    page->parser_is_pausing = true;
     gyre_continue_loading(page, &resume_job);
     return true;
+}
+
+/* Had the parser paused a little further on, the search might have found something. */
+JSValue gyre_wrap_found(gyre_node *root, gyre_node *found) {
+    const gyre_page *page = found ? NULL : gyre_page_showing(root);
+    if (page && page->parser_is_pausing) gyre_js_sample(page->ctx, "a page that was partly parsed");
+    return gyre_web_wrap(found);
 }
 
 /* Parses as far as it may. False with an exception pending. */

@@ -113,8 +113,9 @@ GYRE_EVENT_CLASS(gyre_pointer_event, "PointerEvent", gyre_mouse_event, 1, POINTE
     X(id, "deltaMode", GYRE_MOUSE_FIELDS, gyre_event_unsigned) \
     X(id, "deltaX", GYRE_MOUSE_FIELDS + 1, real) \
     X(id, "deltaY", GYRE_MOUSE_FIELDS + 2, real) X(id, "deltaZ", GYRE_MOUSE_FIELDS + 3, real)
-GYRE_EVENT_CLASS(gyre_wheel_event, "WheelEvent", gyre_mouse_event, 1, WHEEL,
-                 GYRE_MOUSE_FIELDS + 4, );
+GYRE_EVENT_CLASS(gyre_wheel_event, "WheelEvent", gyre_mouse_event, 1, WHEEL, GYRE_MOUSE_FIELDS + 4,
+                 GYRE_JS_CONSTANT("DOM_DELTA_PIXEL", 0), GYRE_JS_CONSTANT("DOM_DELTA_LINE", 1),
+                 GYRE_JS_CONSTANT("DOM_DELTA_PAGE", 2));
 
 #define KEYBOARD(X, id) \
     MODIFIERS(X, id) \
@@ -127,7 +128,11 @@ GYRE_EVENT_CLASS(gyre_wheel_event, "WheelEvent", gyre_mouse_event, 1, WHEEL,
     X(id, "repeat", GYRE_KEY_REPEAT, boolean)
 GYRE_EVENT_CLASS(gyre_keyboard_event, "KeyboardEvent", gyre_ui_event, 1, KEYBOARD, GYRE_KEY_FIELDS,
                  GYRE_JS_METHOD_MAGIC("getModifierState", 1, get_modifier, true),
-                 GYRE_JS_METHOD("initKeyboardEvent", 1, init_keyboard));
+                 GYRE_JS_METHOD("initKeyboardEvent", 1, init_keyboard),
+                 GYRE_JS_CONSTANT("DOM_KEY_LOCATION_STANDARD", 0),
+                 GYRE_JS_CONSTANT("DOM_KEY_LOCATION_LEFT", 1),
+                 GYRE_JS_CONSTANT("DOM_KEY_LOCATION_RIGHT", 2),
+                 GYRE_JS_CONSTANT("DOM_KEY_LOCATION_NUMPAD", 3));
 
 #define INPUT(X, id) \
     X(id, "data", GYRE_INPUT_DATA, string_or_null) \

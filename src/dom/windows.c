@@ -31,8 +31,10 @@ static void free_far_windows(JSContext *ctx, void *state) {
 
 gyre_target *gyre_window_seen_from(JSContext *viewer, gyre_page *page) {
     static const gyre_js_state_type type = {sizeof(gyre_map), NULL, free_far_windows};
-    if (gyre_is_near(viewer, page) && !page->is_leaving_origin)
+    if (gyre_is_near(viewer, page) && !page->is_leaving_origin) {
+        page->window_is_held |= viewer != page->ctx;
         return gyre_global_target(page->ctx);
+    }
     gyre_map *windows = gyre_js_agent_state(viewer, &type);
     far_window *window = gyre_map_get(windows, (uintptr_t)page->original);
     if (!window) {

@@ -134,7 +134,7 @@ static int wants_json(JSContext *ctx, const char *name, JSValueConst attributes)
     int json = length >= 5 && strncasecmp(name + length - 5, ".json", 5) == 0, result = -1;
     if (type && strcmp(type, "json") != 0)
         gyre_js_refuse(ctx, "A module type other than \"json\"", "import JavaScript or JSON");
-    else if (json && !type)
+    else if (json && !type && !gyre_js_provides_modules(ctx)) /* Jest and Vitest need none. */
         JS_ThrowTypeError(ctx, "%s is JSON: import it with { type: \"json\" }", name);
     else if (!json && type)
         JS_ThrowTypeError(ctx, "%s is not JSON", name);

@@ -10,21 +10,23 @@
 
 static const char *const frameworks[] = {"mocha", "jest", "vitest"};
 
-static void add_file(gyre_text *text, gyre_files *files, const char *name) {
-    const gyre_file *file = gyre_files_read_text(files, name);
-    if (!file->problem) gyre_text_format(text, "%s\n", file->bytes);
+/* `folder` is empty, or ends in a slash. */
+static void add_file(gyre_text *text, gyre_files *files, const char *folder, const char *stem,
+                     const char *extension) {
+    gyre_text name = {text->allocator};
+    gyre_text_format(&name, "%s%s.%s", folder, stem, extension);
+    const gyre_file *file = gyre_files_read_text(files, name.bytes);
+    if (!file->problem) gyre_text_format(text, "\n%s", file->bytes);
+    gyre_text_free(&name);
 }
 
-static void add_configuration(gyre_text *text, gyre_files *files) {
+static void add_configuration(gyre_text *text, gyre_files *files, const char *folder) {
     static const char *const stems[] = {".mocharc", "jest.config", "vitest.config", "vite.config"};
     static const char *const extensions[] = {"js",  "cjs",  "mjs", "ts",
                                              "mts", "json", "yml", "yaml"};
-    for (size_t i = 0; i < GYRE_COUNT(stems) * GYRE_COUNT(extensions); i++) {
-        char name[32];
-        (void)snprintf(name, sizeof name, "%s.%s", stems[i / GYRE_COUNT(extensions)],
-                       extensions[i % GYRE_COUNT(extensions)]);
-        add_file(text, files, name);
-    }
+    for (size_t stem = 0; stem < GYRE_COUNT(stems); stem++)
+        for (size_t i = 0; i < GYRE_COUNT(extensions); i++)
+            add_file(text, files, folder, stems[stem], extensions[i]);
 }
 
 static const char *only_framework_in(const char *text) {
@@ -81,19 +83,31 @@ gyre_test_project gyre_test_project_of(gyre_files *files) {
         "@vitest/browser", "@web/test-runner", "webdriverio", NULL};
     static const char *const setups[] = {"setupFiles", "globalSetup", "--require", "--import",
                                          NULL};
-    const char *entry = gyre_files_read_text(files, gyre_files_entry(files))->bytes;
-    gyre_text text = {&gyre_malloc_or_exit};
-    gyre_text_add_string(&text, "\n");
-    add_file(&text, files, "package.json");
-    gyre_test_project project = {framework_of(entry, text.bytes)};
-    project.is_declared = *project.framework && strstr(text.bytes, project.framework);
-    size_t package_length = text.length;
-    if (*project.framework) add_configuration(&text, files);
+    const char *name = gyre_files_entry(files), *entry = gyre_files_read_text(files, name)->bytes;
+    gyre_text package = {&gyre_malloc_or_exit}, text = {&gyre_malloc_or_exit};
+    gyre_test_project project = {""};
+    /* From the test's folder up to the root, for a package in a workspace. */
+    char *folder = gyre_copy_text(text.allocator, name, strlen(name));
+    for (size_t end = strlen(name); end-- > 0;) {
+        if (end && folder[end - 1] != '/') continue;
+        folder[end] = '\0';
+        size_t before = package.length;
+        add_file(&package, files, folder, "package", "json");
+        if (package.length == before) continue;
+        add_configuration(&text, files, folder);
+        if (!*project.framework) project.framework = framework_of(entry, package.bytes + before);
+    }
+    if (!*project.framework) project.framework = framework_of(entry, "");
+    project.is_declared =
+        *project.framework && strstr(gyre_text_string(&package), project.framework);
+    bool names_script =
+        !strcmp(project.framework, "mocha") && strstr(gyre_text_string(&text), "require");
+    gyre_text_format(&text, "\n%s", gyre_text_string(&package));
     project.has_dom = mentions_any(text.bytes, browsers) || mentions_any(entry, browsers);
-    project.has_setup_files =
-        mentions_any(text.bytes, setups) ||
-        (!strcmp(project.framework, "mocha") && strstr(text.bytes + package_length, "require"));
+    project.has_setup_files = names_script || mentions_any(text.bytes, setups);
     project.timeout_ms = longest_timeout(text.bytes);
+    gyre_release(text.allocator, folder);
+    gyre_text_free(&package);
     gyre_text_free(&text);
     return project;
 }

@@ -16,6 +16,7 @@ typedef struct {
     gyre_program program;
     gyre_test_harness *harness;
     GYRE_VECTOR(const gyre_test *) chosen;
+    bool file_is_stopped; /* By a test that hangs or ends the process, so it is not tried again. */
 } worker;
 
 static gyre_allocator *const memory = &gyre_malloc_or_exit;
@@ -68,6 +69,11 @@ static void add_note(gyre_test_result *result, const char *note) {
     gyre_text_format(notes, "%s%s", notes->length ? "\n" : "", note);
 }
 
+static void mark_refused(gyre_test_result *result) {
+    gyre_text_free(&result->fields[GYRE_FIELD_KIND]);
+    gyre_text_add_string(&result->fields[GYRE_FIELD_KIND], "refused");
+}
+
 /* A global that gyre lacks is undefined, and only a note says why. */
 static void add_notes(gyre_test_result *result, const gyre_transcript *transcript) {
     gyre_text *fields = result->fields;
@@ -75,10 +81,18 @@ static void add_notes(gyre_test_result *result, const gyre_transcript *transcrip
         add_note(result, *note);
         const char *end = strstr(*note, NOT_PROVIDED),
                    *message = gyre_text_string(&fields[GYRE_FIELD_MESSAGE]);
-        if (!end || !memmem(message, strlen(message), *note, end - *note)) continue;
-        gyre_text_truncate(&fields[GYRE_FIELD_KIND], 0);
-        gyre_text_add_string(&fields[GYRE_FIELD_KIND], "refused");
+        if (end && memmem(message, strlen(message), *note, end - *note)) mark_refused(result);
     }
+}
+
+static void name_lacking_dom(const worker *self, gyre_test_result *result) {
+    const char *message = gyre_text_string(&result->fields[GYRE_FIELD_MESSAGE]);
+    if (!self->program.on_node || !self->harness->project.has_dom ||
+        !(strstr(message, "document is not defined") || strstr(message, "window is not defined")))
+        return;
+    add_note(result, "A DOM on Node's loop" NOT_PROVIDED
+                     ": use import and none of Node's modules or globals, or pass --host browser");
+    mark_refused(result);
 }
 
 static void add_commands(const worker *self, gyre_test_result *result) {
@@ -113,8 +127,11 @@ static void judge(const worker *self, const gyre_search *search, gyre_test_resul
     if (!shown || (!shown->errors.length && gyre_search_interrupted)) return;
     result->schedules = search->schedules;
     result->seconds = search->seconds;
-    add_log(self, &shown->schedule, &fields[GYRE_FIELD_LOG]);
     if (shown->errors.length) add_failure(result, shown->errors, shown->reports);
+    /* Reaching a limit again would take seconds. */
+    if (strcmp(gyre_text_string(&fields[GYRE_FIELD_KIND]), "limit") != 0)
+        add_log(self, &shown->schedule, &fields[GYRE_FIELD_LOG]);
+    name_lacking_dom(self, result);
     add_notes(result, &search->transcript);
     if (!shown->errors.length) {
         result->status = self->harness->ran_to_end ? GYRE_PASSED : GYRE_SKIPPED;
@@ -165,10 +182,11 @@ static void retry_with_file(worker *self, const gyre_test *test, gyre_test_resul
     gyre_text name = {memory};
     gyre_text_format(&name, "%s" GYRE_WITH_FILE, test->name);
     self->harness->ended_in_another = false;
-    if (passes(self, name.bytes)) {
+    if (!self->file_is_stopped && passes(self, name.bytes)) {
         gyre_test_result_free(result);
         search_test(self, name.bytes, result);
-    } else if (self->harness->ended_in_another) {
+    } else if (self->file_is_stopped || self->harness->ended_in_another) {
+        self->file_is_stopped = true;
         add_note(result, "It ran alone, since another test stops its file. It may need that one.");
     }
     if (result->status == GYRE_FAILED && self->harness->project.has_setup_files &&
@@ -254,8 +272,7 @@ static bool load(worker *self, gyre_test_result *failure) {
 static void name_jsx(gyre_test_result *failure) {
     gyre_text *fields = failure->fields;
     if (!strstr(gyre_text_string(&fields[GYRE_FIELD_MESSAGE]), "token in expression: '<'")) return;
-    gyre_text_free(&fields[GYRE_FIELD_KIND]);
-    gyre_text_add_string(&fields[GYRE_FIELD_KIND], "refused");
+    mark_refused(failure);
     for (gyre_test_field field = GYRE_FIELD_MESSAGE; field <= GYRE_FIELD_REPORT; field++)
         gyre_text_add_string(&fields[field], "\nJSX is not provided by gyre: compile it first");
 }
@@ -266,7 +283,9 @@ static bool load_on_either_host(worker *self, gyre_test_result *failure) {
     bool may_choose = !self->config->host_is_given && !program->on_node && !program->hidden;
     const char *text =
         gyre_files_read_text(program->files, gyre_files_entry(program->files))->bytes;
-    bool needs_node = may_choose && (imports_node_module(text) || uses_node_globals(text));
+    bool needs_dom = self->harness->project.has_dom && uses_browser_globals(text);
+    bool needs_node =
+        may_choose && (imports_node_module(text) || (!needs_dom && uses_node_globals(text)));
     if (may_choose)
         program->on_node = needs_node || is_usually_on_node(&self->harness->project, text);
     if (load(self, failure)) return true;

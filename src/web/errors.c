@@ -162,6 +162,15 @@ static void relay(JSContext *ctx, error_details *details) {
                    (gyre_work){&work, moved}, NULL);
 }
 
+static bool is_foreign(JSContext *ctx, const error_details *details) {
+    if (strncmp(gyre_text_string(&details->url), "http", strlen("http")) != 0) return false;
+    gyre_text origin = {gyre_js_allocator(ctx)};
+    gyre_web_add_url_origin(&origin, details->url.bytes);
+    bool differs = strcmp(gyre_text_string(&origin), gyre_web_origin(ctx)) != 0;
+    gyre_text_free(&origin);
+    return differs;
+}
+
 /* #report-an-exception */
 static bool handle_error(JSContext *ctx, JSValueConst error) {
     const error_state *state = gyre_js_state(ctx, &state_type);
@@ -171,6 +180,8 @@ static bool handle_error(JSContext *ctx, JSValueConst error) {
         return false;
     }
     error_details details = details_of(ctx, error);
+    if (heard && is_foreign(ctx, &details))
+        gyre_js_sample(ctx, "an error in a script of another origin, which a browser may hide");
     bool handled = heard && fire_at_global(ctx, &details, error);
     if (!handled) gyre_web_advise_on(ctx, error);
     if (!handled && state->worker) {

@@ -126,8 +126,6 @@ static const struct {
      "playsInline poster requestPictureInPicture requestVideoFrameCallback videoHeight "
      "videoWidth width "},
     {"InputEvent", " dataTransfer getTargetRanges "},
-    {"KeyboardEvent", " DOM_KEY_LOCATION_LEFT DOM_KEY_LOCATION_NUMPAD DOM_KEY_LOCATION_RIGHT "
-                      "DOM_KEY_LOCATION_STANDARD "},
     {"Location", " ancestorOrigins "},
     {"MathMLElement", " attributeStyleMap focusGroup focusGroupStart "},
     {"MessageEvent", " userActivation "},
@@ -163,7 +161,7 @@ static const struct {
     {"ToggleEvent", " source "},
     {"TransitionEvent", " animation pseudoTarget "},
     {"UIEvent", " pseudoTarget sourceCapabilities "},
-    {"WheelEvent", " DOM_DELTA_LINE DOM_DELTA_PAGE DOM_DELTA_PIXEL momentum wheelDelta wheelDeltaX "
+    {"WheelEvent", " momentum wheelDelta wheelDeltaX "
                    "wheelDeltaY "},
 };
 

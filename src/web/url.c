@@ -5,6 +5,8 @@
 #include "web/network.h"
 #include "web/values.h"
 
+#include <gyre/node_loop.h>
+
 GYRE_BUNDLE(idna, NULL);
 static const gyre_bundle *const url_needs[] = {&idna_bundle, NULL};
 GYRE_BUNDLE(url, url_needs);
@@ -67,13 +69,23 @@ bool gyre_web_resolve_url(JSContext *ctx, gyre_text *out, const char *input, con
     return ok;
 }
 
+static JSValue throw_invalid(JSContext *ctx, const char *input) {
+    if (!gyre_loop_has_phases(gyre_js_loop(ctx)))
+        return JS_ThrowTypeError(ctx, "Invalid URL: %s", input);
+    JS_ThrowTypeError(ctx, "Invalid URL");
+    JSValue error = JS_GetException(ctx);
+    JS_SetPropertyStr(ctx, error, "code", JS_NewString(ctx, "ERR_INVALID_URL"));
+    JS_SetPropertyStr(ctx, error, "input", JS_NewString(ctx, input));
+    return JS_Throw(ctx, error);
+}
+
 static JSValue parse_or_throw(JSContext *ctx, JSValueConst input, JSValueConst base) {
     JSValue strings[] = {JS_ToString(ctx, input), base};
     if (JS_IsException(strings[0])) return JS_EXCEPTION;
     JSValue inner = parse(ctx, 2, strings);
     if (JS_IsNull(inner)) {
         const char *text = JS_ToCString(ctx, strings[0]);
-        inner = JS_ThrowTypeError(ctx, "Invalid URL: %s", text);
+        inner = throw_invalid(ctx, text);
         JS_FreeCString(ctx, text);
     }
     JS_FreeValue(ctx, strings[0]);

@@ -43,3 +43,12 @@ test("Chromium's departures in pages are marked, beside the standard's order", (
   const again = `<script type=module>await import('./a.js'); import('./a.js').then(() => console.log('import')); for (let i = 0; i < 9; i++) await null; console.log('microtasks');</script>`;
   assert.deepEqual(outcomes({ 'index.html': again, 'a.js': '' }), [['microtasks import', true], ['import microtasks', false]]);
 });
+
+test('what gyre tries only in part is sampled', () => {
+  for (const files of [
+    `<script>setTimeout(() => document.getElementById('a') && document.getElementById('b').id)</script><p id=a></p><p id=b></p><script></script>`,
+    `<iframe id=a srcdoc=1 onload="if (!window.held) { held = a.contentWindow; a.srcdoc = 2; }"></iframe>`,
+  ]) assert.equal(checkPage(site(files)).verdict, 'stable', files);
+  const root = site({ 'index.html': '<script>onerror = () => true</script><script src="http://other.test/a.js"></script>', 'a.js': 'throw new Error()' });
+  assert.equal(checkPage(root, '--origin', `other.test=${root}`).verdict, 'stable');
+});

@@ -43,6 +43,20 @@ test('dates, disposal, paths, async listeners and stores', () => assertAsNode(`
     console.log(await new Promise((resolve) => storage.run('inside', () => start(() => resolve(storage.getStore())))), storage.getStore());
   }`, 'a.mjs'));
 
+test("Node's error codes, and the microtasks of a body that is in memory", () => assertAsNode(`
+  const emitter = new (require('events'))();
+  for (const action of [() => emitter.emit('error', 1), () => emitter.on('a', 1), () => Buffer.from(1), () => require('path').join('a', 1), () => new URL('a')]) {
+    try { action(); } catch (error) { console.log(error.name, error.code); }
+  }
+  (async () => {
+    for (const body of ['1', new Uint8Array([49]), new URLSearchParams('1')]) for (const as of ['text', 'arrayBuffer', 'bytes', 'blob']) {
+      let ticks = 0, done;
+      new Response(body)[as]().then(() => { done = true; });
+      while (!done && ticks++ < 20) await null;
+      console.log(as, ticks);
+    }
+  })();`));
+
 test('what is lacking is named, and is never guaranteed', () => {
   for (const [source, name] of [
     ['/(a)/.test("a"); RegExp.$1', 'RegExp.$1'], ['document.createElement("textarea").rows = 2', 'HTMLTextAreaElement.rows'], ['document.body.ariaBusy', 'Element.ariaBusy'],

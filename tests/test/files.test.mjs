@@ -96,3 +96,11 @@ test("node:test's mock timers, hooks and plans are Node's", () => {
     test('hooks', async (t) => { const seen = []; t.beforeEach(({ name }) => seen.push(name)); await t.test('a', (a) => a.test('b')); assert.deepEqual(seen, ['a', 'b']); });` });
   assert.deepEqual(Object.values(found), ['proved', 'proved', 'proved', 'proved']);
 });
+
+test('a project with jsdom gets the browser, and is told if a test needs Node too', () => {
+  assert.deepEqual(verdicts({
+    'package.json': uses('jest', { jest: { testEnvironment: 'jsdom' } }),
+    'a.test.js': "import settings from './package.json'; test('page', () => { global.title = document.title; });",
+    'b.test.js': "require('fs'); test('both', () => { document.title; });",
+  }), { page: 'proved', both: 'refused' });
+});

@@ -4,6 +4,8 @@
 #include "web/missing.h"
 #include "web/network.h"
 
+#include <gyre/node_loop.h>
+
 #include <ctype.h>
 #include <math.h>
 
@@ -208,8 +210,13 @@ static JSValue read_later(JSContext *ctx, JSValueConst this, int argc, JSValueCo
     static const gyre_work_type work = GYRE_LATER_WORK("blob read");
     const gyre_blob *self = gyre_js_unwrap(ctx, this, &gyre_blob_interface);
     if (!self) return gyre_promise_rejected(ctx);
-    return gyre_promise_later(ctx, (gyre_later){&work, GYRE_SOURCE_STORAGE, GYRE_MS},
-                              gyre_blob_read(ctx, self, as, NULL));
+    gyre_later when = {&work, GYRE_SOURCE_STORAGE, GYRE_MS};
+    if (gyre_loop_has_phases(gyre_js_loop(ctx))) {
+        /* Node takes only microtasks: these for one part, and more for each further part. */
+        when.microtasks = as == GYRE_AS_BUFFER ? 1 : 2;
+        gyre_js_sample(ctx, "the microtasks that reading a Blob takes");
+    }
+    return gyre_promise_later(ctx, when, gyre_blob_read(ctx, self, as, NULL));
 }
 
 static JSValue refuse_stream(JSContext *ctx, JSValueConst this, int argc, JSValueConst *argv) {

@@ -3,6 +3,8 @@
 #include "web/fetch/fetch.h"
 #include "web/url.h"
 
+#include <gyre/node_loop.h>
+
 gyre_blob *gyre_body_extract(JSContext *ctx, JSValueConst value) {
     gyre_blob *blob = gyre_js_as(ctx, value, &gyre_blob_interface);
     if (blob) return gyre_web_hold(blob);
@@ -87,5 +89,7 @@ JSValue gyre_body_read(JSContext *ctx, JSValueConst this, int argc, JSValueConst
     JSValue result = gyre_blob_read(ctx, self->blob, as, type);
     if (!self->blob) return gyre_promise_settled(ctx, result);
     gyre_later when = {&work, GYRE_SOURCE_NETWORKING, self->is_remote ? GYRE_MS : 0, signal};
+    /* Node reads what is already in memory without a turn of the loop. */
+    if (!self->is_remote && gyre_loop_has_phases(gyre_js_loop(ctx))) when.microtasks = 2;
     return gyre_promise_later(ctx, when, result);
 }

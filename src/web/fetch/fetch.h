@@ -27,6 +27,7 @@ typedef struct {
     gyre_source source;
     gyre_time latency;   /* 0 queues the task at once. */
     gyre_signal *signal; /* May be NULL. */
+    int microtasks;      /* If set, it takes that many of these and no task. */
 } gyre_later;
 
 #define GYRE_LATER_WORK(name) \

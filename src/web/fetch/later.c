@@ -1,4 +1,4 @@
-/* Promises that a task settles. */
+/* Promises that a task, or a chain of microtasks, settles. */
 #include "web/fetch/fetch.h"
 
 enum { RESOLVE, REJECT };
@@ -9,6 +9,8 @@ typedef struct {
     JSValue settlers[2], result;
     int outcome;
     gyre_task *task;
+    int microtasks_left;
+    bool is_queued_again;
 } pending;
 
 static void settle(JSContext *ctx, JSValueConst settler, JSValueConst value) {
@@ -16,13 +18,23 @@ static void settle(JSContext *ctx, JSValueConst settler, JSValueConst value) {
 }
 
 void gyre_later_run(void *data) {
+    static const gyre_work_type step = GYRE_LATER_WORK("step of a read");
     pending *self = data;
+    self->is_queued_again = --self->microtasks_left > 0;
+    if (self->is_queued_again) {
+        gyre_loop_queue_microtask(gyre_js_loop(self->ctx), (gyre_work){&step, self});
+        return;
+    }
     gyre_signal_unwatch(&self->watch);
     settle(self->ctx, self->settlers[self->outcome], self->result);
 }
 
 void gyre_later_drop(void *data) {
     pending *self = data;
+    if (self->is_queued_again) {
+        self->is_queued_again = false;
+        return;
+    }
     gyre_signal_unwatch(&self->watch);
     JS_FreeValue(self->ctx, self->settlers[RESOLVE]);
     JS_FreeValue(self->ctx, self->settlers[REJECT]);
@@ -62,7 +74,10 @@ JSValue gyre_promise_later(JSContext *ctx, gyre_later when, JSValue result) {
     pending *self = gyre_allocate(gyre_js_allocator(ctx), sizeof *self);
     *self = (pending){.ctx = ctx, {settlers[RESOLVE], settlers[REJECT]}, result, outcome};
     gyre_work work = {when.type, self};
-    if (when.latency)
+    self->microtasks_left = when.microtasks;
+    if (when.microtasks)
+        gyre_loop_queue_microtask(gyre_js_loop(ctx), work);
+    else if (when.latency)
         gyre_loop_start_io(gyre_js_loop(ctx), when.source, when.latency, work, &self->task);
     else
         gyre_loop_post(gyre_js_loop(ctx), when.source, work, &self->task);
