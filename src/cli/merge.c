@@ -100,7 +100,7 @@ static void read_bound(gyre_data *data, const char *key, gyre_time *bound) {
     if (JS_IsNull(gyre_data_get(data, data->root, key)))
         *bound = GYRE_FOREVER;
     else if (ms >= 0)
-        *bound = (gyre_time)GYRE_MIN(ms * GYRE_MS + 0.5, (double)(GYRE_FOREVER / 2));
+        *bound = (gyre_time)GYRE_MIN(ms * GYRE_MS + 0.5, 1e18);
 }
 
 static bool add_shard(merger *self, gyre_data *data, const char *name) {

@@ -43,15 +43,13 @@ static void add_state(gyre_text *out, gyre_node *element) {
 }
 
 gyre_element_syntax gyre_syntax_of(const char *html_name) {
-    static const char *const names[] = {
-        [GYRE_VOID_SYNTAX] = "br img input meta link hr area base basefont bgsound col embed "
-                             "frame keygen param source track wbr",
-        [GYRE_RAW_SYNTAX] = "script style xmp iframe noembed noframes plaintext",
-        [GYRE_NOSCRIPT_SYNTAX] = "noscript",
-        [GYRE_SPACED_SYNTAX] = "pre textarea"};
-    gyre_element_syntax syntax = GYRE_COUNT(names) - 1;
-    while (syntax && !gyre_is_one_of(html_name, names[syntax])) syntax--;
-    return syntax;
+    if (gyre_is_one_of(html_name, "br img input meta link hr area base basefont bgsound col embed "
+                                  "frame keygen param source track wbr"))
+        return GYRE_VOID_SYNTAX;
+    if (gyre_is_one_of(html_name, "script style xmp iframe noembed noframes plaintext"))
+        return GYRE_RAW_SYNTAX;
+    if (gyre_same(html_name, "noscript")) return GYRE_NOSCRIPT_SYNTAX;
+    return gyre_is_one_of(html_name, "pre textarea") ? GYRE_SPACED_SYNTAX : GYRE_USUAL_SYNTAX;
 }
 
 static bool is_void(const gyre_node *node) {
