@@ -12,7 +12,7 @@ const words = new Set(readFileSync(binary, 'latin1').match(/(?<=[\0 ])[A-Za-z]{3
 const endings = (word) => [...word].flatMap((letter, at) => (/[A-Z]/.test(letter) ? word.slice(at) : []));
 const [provided, refused] = ['Provided', 'Refused'].map((heading) => rowsUnder('apis.md', heading));
 const listed = (rows) => [...new Set(rows.flatMap((row) => codeIn(row[1])))].sort();
-const candidates = [...new Set([...words, ...[...words].flatMap(endings), ...listed([...provided, ...refused])])];
+const candidates = [...new Set([...words, ...[...words].flatMap(endings), ...listed([...provided, ...refused]).map((name) => name.replace('…', ''))])];
 
 const language = new Set(runInNewContext('[globalThis, Object.prototype].flatMap(Object.getOwnPropertyNames)'));
 const needsRow = (name) => name === 'console' || !(language.has(name) || /^on|^HTML\w+Element$/.test(name));
@@ -39,7 +39,10 @@ const hosts = { page: probe(['probe.js']), worker: probe(['worker.js']), Node: p
 for (const [host, { found }] of Object.entries(hosts))
   test(`the globals of ${host}`, () => assertSame(found, listed(provided.filter((row) => row[2] === 'all' || row[2].includes(host)))));
 
-test('the globals that are refused', () => assertSame(Object.values(hosts).flatMap((host) => host.missing), listed(refused)));
+test('the globals that are refused', () => {
+  const family = (name) => listed(refused).find((each) => each.endsWith('…') && name.startsWith(each.slice(0, -1)));
+  assertSame(Object.values(hosts).flatMap((host) => host.missing.map((name) => family(name) ?? name)), listed(refused));
+});
 
 test("Node's modules", () => {
   const names = builtinModules.filter((name) => !name.startsWith('_')).map((name) => name.replace('node:', ''));

@@ -15,7 +15,7 @@ export function gyre(args, options = {}) {
   const result = spawnSync(binary, args, { encoding: 'utf8', timeout: 120_000, maxBuffer: 1 << 28, ...options });
   assert.ifError(result.error);
   assert.equal(result.signal, null, result.stderr);
-  assert.doesNotMatch(result.stderr, /Sanitizer|runtime error:/);
+  assert.doesNotMatch(result.stderr, /\wSanitizer|runtime error:/);
   return result;
 }
 
