@@ -30,6 +30,7 @@ struct port {
     port_end *end;  /* NULL once it has been closed or transferred. */
     gyre_queue *queue;
     uint64_t served_in_turn;
+    uint32_t continuation; /* That in which it was made. */
     bool is_started, is_closing, has_ref, borrows_queue;
 };
 
@@ -70,10 +71,12 @@ static void deliver(void *data) {
     gyre_clone *clone = take(arrived);
     self->served_in_turn = current_turn(self);
     gyre_js_enter(self->target.object.ctx);
+    gyre_js_set_continuation(self->target.object.ctx, self->continuation);
     if (clone)
         gyre_web_deliver_message(&self->target, clone, NULL, NULL);
     else
         close_port(self);
+    gyre_js_set_continuation(self->target.object.ctx, 0);
     gyre_js_leave(self->target.object.ctx);
     gyre_web_clone_free(clone);
     follow_listeners(self);
@@ -131,6 +134,7 @@ static JSValue new_port(JSContext *ctx, void *end) {
     static const gyre_target_type type = {.listener_added = listener_added};
     port *self = gyre_web_hold(gyre_js_create(ctx, &port_interface));
     self->target.type = &type;
+    self->continuation = gyre_js_continuation(ctx);
     self->end = end;
     self->end->owner = self;
     gyre_queue_new(gyre_js_loop(ctx), GYRE_SOURCE_PORT, &self->queue);

@@ -223,10 +223,11 @@ static bool uses_node_globals(const char *text) {
 }
 
 static bool uses_browser_globals(const char *text) {
-    return matches(text, "(^|[^.[:alnum:]_$])((document|window|location|history|scheduler|"
-                         "localStorage|sessionStorage)\\.[[:alpha:]]|request(AnimationFrame|"
-                         "IdleCallback)\\(|new (Worker|XMLHttpRequest|MutationObserver)|"
-                         "fetch\\(['\"`][./])");
+    return matches(text,
+                   "(^|[^.[:alnum:]_$])((document|window|location|history|navigator|self|scheduler|"
+                   "localStorage|sessionStorage)\\.[[:alpha:]]|request(AnimationFrame|"
+                   "IdleCallback)\\(|new (Worker|XMLHttpRequest|MutationObserver)|"
+                   "fetch\\(['\"`][./])");
 }
 
 /* Mocha, Jest and Vitest run on Node, unless the project gives them a browser. */

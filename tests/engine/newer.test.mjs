@@ -38,8 +38,9 @@ test('dates, disposal, paths, async listeners and stores', () => assertAsNode(`
   const target = new EventTarget();
   target.addEventListener('a', async () => { throw 'listener'; });
   target.dispatchEvent(new Event('a'));
+  const byPort = (done) => { const { port1, port2 } = new MessageChannel(); port1.on('message', () => { done(); port1.close(); }); port2.postMessage(0); };
   const storage = new AsyncLocalStorage();
-  for (const start of [process.nextTick, queueMicrotask, setImmediate, setTimeout, (done) => fs.stat('.', done)]) {
+  for (const start of [process.nextTick, queueMicrotask, setImmediate, setTimeout, (done) => fs.stat('.', done), byPort]) {
     console.log(await new Promise((resolve) => storage.run('inside', () => start(() => resolve(storage.getStore())))), storage.getStore());
   }`, 'a.mjs'));
 
