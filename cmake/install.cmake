@@ -104,4 +104,7 @@ install(CODE "
   file(GET_RUNTIME_DEPENDENCIES LIBRARIES \${direct} RESOLVED_DEPENDENCIES_VAR indirect
     CONFLICTING_DEPENDENCIES_PREFIX conflicting POST_EXCLUDE_REGEXES \"^(/usr)?/lib\")
   file(INSTALL \${direct} \${indirect} FOLLOW_SYMLINK_CHAIN MESSAGE_NEVER
-    DESTINATION \"\${CMAKE_INSTALL_PREFIX}/${private_libraries}\")")
+    DESTINATION \"\${CMAKE_INSTALL_PREFIX}/${private_libraries}\")
+  include(\"${CMAKE_CURRENT_LIST_DIR}/package/licences.cmake\")
+  gyre_install_licences(\"${curl_folder}/..\" \"\${direct};\${indirect}\"
+    \"\${CMAKE_INSTALL_PREFIX}/share/doc/gyre/licences\")")

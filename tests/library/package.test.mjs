@@ -62,6 +62,10 @@ describe('the installed package', { skip: Boolean(process.env.GYRE_SANITIZED) },
     assert.deepEqual(loaded.filter((path) => !path.startsWith(prefix) && !ofTheSystem.test(path)), []);
   });
 
+  test('the libraries that go along have their licences', { skip: Boolean(given) }, () => {
+    assert.match(read(globSync(join(prefix, 'share/doc/gyre/licences/libmicrohttpd/*'))[0]), /LESSER GENERAL PUBLIC LICENSE/);
+  });
+
   test('the manual page and the completions are there', () => {
     assert.equal(read(prefix, 'share/man/man1/gyre.1'), call(installed, '--man'));
     assert.match(read(prefix, 'share/zsh/site-functions/_gyre'), /^#compdef gyre/);
