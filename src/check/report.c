@@ -302,7 +302,7 @@ static void add_headline(report *self) {
                      plural(search->schedules));
 }
 
-void gyre_report_add_coverage(gyre_text *out, const gyre_search *search) {
+static void add_coverage(gyre_text *out, const gyre_search *search) {
     const gyre_coverage *coverage = &search->coverage;
     if (coverage->lost_workers)
         gyre_text_format(out, "- %llu of the search's processes crashed, and its share is lost.\n",
@@ -343,7 +343,7 @@ void gyre_report_add_race(gyre_text *out, const gyre_program *program,
 
 void gyre_report_add_untried(gyre_text *out, const gyre_search *search) {
     gyre_bounds bounds = search->config.bounds;
-    gyre_report_add_coverage(out, search);
+    add_coverage(out, search);
     if (search->coverage.late_bound_mattered)
         gyre_text_format(out,
                          "- Orders that need a task to be %g ms late or more were not tried; see "

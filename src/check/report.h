@@ -12,9 +12,8 @@ typedef struct {
 void gyre_report_write(gyre_text *out, const gyre_search *search, gyre_command command);
 /* Adds indented lines that name the race behind an unusual outcome, and the lateness it needs. */
 void gyre_report_add_race(gyre_text *out, const gyre_program *program, const gyre_outcome *outcome);
-/* Adds a list of what an unfinished search covered, and why it stopped. */
-void gyre_report_add_coverage(gyre_text *out, const gyre_search *search);
-/* The same, and then the bounds that mattered and the values that were sampled. */
+/* Adds a list of what an unfinished search covered and why it stopped, then the bounds that
+ * mattered and the values that were sampled. */
 void gyre_report_add_untried(gyre_text *out, const gyre_search *search);
 
 #endif

@@ -2,6 +2,7 @@
 
 #include "base/base.h"
 
+#include <pthread.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -13,12 +14,23 @@ typedef struct {
     size_t size;
 } entry;
 
-static _Thread_local entry entries[MOST_SCRIPTS];
+/* Shared by threads, so that one that ends leaves nothing behind. Bytecode, once there, stays. */
+static entry entries[MOST_SCRIPTS];
+static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
 
-static entry *find(uint64_t key) {
-    for (entry *each = entries; each < entries + MOST_SCRIPTS; each++)
-        if (each->key == key || !each->key) return each;
-    return NULL;
+/* Returns the entry for `offered`'s key, as it was. If it `may_store`, `offered` takes the place of
+ * one that has no bytecode. */
+static entry exchange(entry offered, bool may_store) {
+    entry known = {0};
+    pthread_mutex_lock(&lock);
+    entry *each = entries;
+    while (each < entries + MOST_SCRIPTS && each->key && each->key != offered.key) each++;
+    if (each < entries + MOST_SCRIPTS) {
+        known = *each;
+        if (may_store && !known.bytecode) *each = offered;
+    }
+    pthread_mutex_unlock(&lock);
+    return known;
 }
 
 uint64_t gyre_script_cache_key(const char *file, const char *text, size_t length) {
@@ -27,23 +39,20 @@ uint64_t gyre_script_cache_key(const char *file, const char *text, size_t length
 }
 
 JSValue gyre_script_cache_get(JSContext *ctx, uint64_t key) {
-    const entry *known = find(key);
-    if (!known || !known->bytecode) return JS_UNDEFINED;
-    return JS_ReadObject(ctx, known->bytecode, known->size, JS_READ_OBJ_BYTECODE);
+    entry known = exchange((entry){key}, false);
+    if (!known.bytecode) return JS_UNDEFINED;
+    return JS_ReadObject(ctx, known.bytecode, known.size, JS_READ_OBJ_BYTECODE);
 }
 
 void gyre_script_cache_offer(JSContext *ctx, uint64_t key, JSValueConst compiled) {
-    entry *slot = find(key);
-    if (!slot) return;
-    if (!slot->key) {
-        slot->key = key;
-        return;
-    }
-    uint8_t *written = JS_WriteObject(ctx, &slot->size, compiled, JS_WRITE_OBJ_BYTECODE);
+    entry made = {key};
+    if (!exchange(made, true).key) return;
+    uint8_t *written = JS_WriteObject(ctx, &made.size, compiled, JS_WRITE_OBJ_BYTECODE);
     if (!written) {
         JS_FreeValue(ctx, JS_GetException(ctx));
         return;
     }
-    if ((slot->bytecode = malloc(slot->size))) memcpy(slot->bytecode, written, slot->size);
+    if ((made.bytecode = malloc(made.size))) memcpy(made.bytecode, written, made.size);
     js_free(ctx, written);
+    if (exchange(made, true).bytecode) free(made.bytecode);
 }
