@@ -209,6 +209,9 @@ typedef enum {
     GYRE_CHOICE_TIMING,    /* Which task Node's loop finds ready as it looks; NULL for none. */
 } gyre_choice_kind;
 
+/* The name of a further option of lateness: by the clock, a Node timer is almost 1 ms early. */
+enum { GYRE_OPTION_EARLY = 1 };
+
 typedef struct {
     uint64_t name;              /* Made from what caused it, so it is the same in every run. */
     const gyre_task *task;      /* What would run, or is running. */

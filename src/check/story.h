@@ -21,6 +21,7 @@ typedef struct {
     gyre_story_task taken, usual, made_late;
     gyre_time lateness;
     uint32_t more_turns; /* For which the usual task was then kept waiting. */
+    bool is_early;
 } gyre_story_turn;
 
 typedef struct {

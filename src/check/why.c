@@ -89,7 +89,10 @@ static void add_turn(gyre_text *out, const gyre_story_turn *turn, gyre_files *fi
     case GYRE_CHOICE_TIMING: add_timing(out, turn, files); break;
     case GYRE_CHOICE_LATENESS:
         start_sentence(out, &turn->taken);
-        gyre_text_add_string(out, " runs late, and sees that on the clock.\n");
+        gyre_text_add_string(
+            out, turn->is_early
+                     ? " is up to 1 ms early by the clock, as Node counts whole milliseconds.\n"
+                     : " runs late, and sees that on the clock.\n");
         add_source_line(out, files, &turn->taken.site);
         break;
     case GYRE_CHOICE_DEPARTURE:

@@ -115,6 +115,8 @@ typedef struct {
     /* The turn in progress. */
     gyre_task *running;
     gyre_time turn_start, turn_delay;
+    gyre_time last_shown; /* To the program, in this turn or before. */
+    bool seems_early;
     uint64_t turn_first_order, next_order;
     uint32_t name_counters[NAME_COUNTERS];
     struct {

@@ -68,6 +68,14 @@ static gyre_time room_for_delay(const timeline *line, const gyre_task *task) {
     return GYRE_MAX(0, task->due - line->now) + bound - delay_since(line, task->due) - GYRE_MS;
 }
 
+/* Node counts whole milliseconds, so a timer that was started late in one can fire early in
+ * another. */
+static bool may_seem_early(const timeline *line) {
+    const gyre_queue *queue = line->running->queue;
+    return queue->loop->phases && queue->source == GYRE_SOURCE_TIMER &&
+           line->status.time_was_seen && line->now - line->running->due < GYRE_MS;
+}
+
 /* Nothing has seen the time in this turn, so the turn can be moved as a whole: that is the same as
  * having started it late. */
 static void choose_lateness(timeline *line) {
@@ -77,19 +85,25 @@ static void choose_lateness(timeline *line) {
     gyre_time now = line->now, amount = UNBOUNDED_DELAY;
     for (size_t i = 0; i < GYRE_COUNT(affected); i++)
         if (affected[i]) amount = GYRE_MIN(amount, room_for_delay(line, affected[i]));
-    if (amount < GYRE_MS) return;
 
-    gyre_option options[] = {{gyre_mix(task_name(line, running), GYRE_CHOICE_LATENESS), running},
-                             {0, running}};
+    gyre_option late = {0, running},
+                options[3] = {{gyre_mix(task_name(line, running), GYRE_CHOICE_LATENESS), running}};
     for (size_t i = 0; i < GYRE_COUNT(affected); i++) {
         if (!affected[i]) continue;
         gyre_time lateness = gyre_time_lateness(line, affected[i], now, now + amount);
-        if (lateness > options[1].lateness)
-            options[1] = (gyre_option){0, running, lateness, affected[i]};
+        if (lateness > late.lateness) late = (gyre_option){0, running, lateness, affected[i]};
     }
+    size_t count = 1;
+    if (amount >= GYRE_MS) options[count++] = late;
+    if (may_seem_early(line)) options[count++] = (gyre_option){GYRE_OPTION_EARLY, running};
     gyre_chooser *chooser = line->config.chooser;
-    if (chooser->choose(chooser, &(gyre_choice){GYRE_CHOICE_LATENESS, 0, 2, options}) == 0) return;
-    gyre_time_add_delay(line, now, now + amount, options[1].lateness);
+    size_t pick =
+        count > 1
+            ? chooser->choose(chooser, &(gyre_choice){GYRE_CHOICE_LATENESS, 0, count, options})
+            : 0;
+    line->seems_early = pick && options[pick].name == GYRE_OPTION_EARLY;
+    if (!pick || line->seems_early) return;
+    gyre_time_add_delay(line, now, now + amount, late.lateness);
     GYRE_LIST_EACH (gyre_loop, loop, &line->loops, sibling) gyre_queues_postpone(loop, amount);
     if (running->queue->kind == QUEUE_IDLE) running->queue->loop->idle_period_end += amount;
     line->turn_delay = amount;
@@ -98,8 +112,14 @@ static void choose_lateness(timeline *line) {
 
 static void expose_time(timeline *line) {
     if (line->clock_read || !line->running) return;
-    line->clock_read = line->status.turn.shared = line->status.time_was_seen = true;
+    line->clock_read = line->status.turn.shared = true;
     if (line->config.chooser && !line->config.clock && !line->overlaps) choose_lateness(line);
+    line->status.time_was_seen = true;
+}
+
+static gyre_time as_shown(const timeline *line, gyre_time time) {
+    return line->seems_early ? GYRE_MAX(time - (GYRE_MS - CLOCK_READ_COST), line->last_shown)
+                             : time;
 }
 
 static gyre_time read_clock(gyre_loop *loop, int64_t error_ms) {
@@ -107,9 +127,9 @@ static gyre_time read_clock(gyre_loop *loop, int64_t error_ms) {
     if (line->config.clock) return refresh_now(line);
     expose_time(line);
     if (loop->phases) gyre_node_clock_was_seen(loop, error_ms);
-    gyre_time now = line->now;
+    line->last_shown = as_shown(line, line->now);
     line->now += CLOCK_READ_COST;
-    return now;
+    return line->last_shown;
 }
 
 gyre_time gyre_loop_read_clock(gyre_loop *loop) {
@@ -124,5 +144,6 @@ gyre_time gyre_loop_reveal_time(gyre_loop *loop, gyre_time noted) {
     timeline *line = loop->line;
     expose_time(line);
     /* Until the first reading, everything noted in a turn has the time at which it started. */
-    return noted == line->turn_start ? noted + line->turn_delay : noted;
+    if (noted == line->turn_start) noted += line->turn_delay;
+    return noted < line->turn_start ? noted : as_shown(line, noted);
 }

@@ -31,6 +31,7 @@ function Options({ choice, ...props }: Props & { choice: Choice }) {
       return `${trace.string(choice.departure)}. ${index === standard ? 'The standard says otherwise.' : 'This run follows the standard.'}`;
     }
     if (choice.kind === 'timing') return voice.say('why', item === NONE ? 'timing-none' : 'timing-ready', trace, { item });
+    if (choice.kind === 'lateness' && index > 0 && !lateMs) return voice.say('why', 'early', trace);
     if (choice.kind !== 'task') return `${voice.say('why', choice.kind, trace)} ${lateMs ? `Here, by ${lateMs} ms.` : ''}`;
     return voice.say('why', lateMs ? 'other-late' : 'other', trace, { item, amount: lateMs });
   };
