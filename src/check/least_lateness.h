@@ -5,7 +5,8 @@
 
 #include "check/search.h"
 
-/* Improves the schedules of the first few outcomes that need a late reading, and sorts them. */
+/* Improves the schedules of the first few outcomes that need a late reading, adds the least late
+ * form of each error that tells the time, and sorts them. */
 void gyre_find_least_lateness(gyre_search *search);
 
 #endif

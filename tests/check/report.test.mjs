@@ -65,3 +65,11 @@ test('a race on the clock is reported with the least lateness, which replays', (
   }
   assert.doesNotMatch(gyre(['check', '-'], { input: source }).stdout, /Always/);
 });
+
+test('an error that tells the time is also shown at the least lateness that fails', () => {
+  const source = `const start = Date.now();
+    setTimeout(() => { const ms = Date.now() - start; if (ms >= 60) throw new Error('took ' + ms); }, 10);`;
+  const { outcomes } = check(source);
+  assert.deepEqual(outcomes.map((outcome) => outcome.late_ms), [0, 50, 999]);
+  assert.match(gyre(['run', '-', '--schedule', outcomes[1].schedule], { input: source }).stderr, /took 60\n/);
+});
