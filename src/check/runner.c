@@ -6,6 +6,7 @@
 #define THINNING_BYTES ((size_t)32 << 20)
 /* Most tests have few orders, for which copying the loaded heap costs less than protecting it. */
 #define SECONDS_WITHOUT_SNAPSHOTS 0.01
+enum { SPARE_HEAP_MB = 16 };
 
 /* These only decide when to look for a better layout, so they can be rough. */
 #define BYTES_COPIED_A_SECOND 3e10
@@ -61,6 +62,13 @@ static bool wants_snapshot(gyre_runner *self) {
            gyre_path_may_return(self->path);
 }
 
+/* Preparing for snapshots collects garbage, and lets the heap double before the next collection.
+ * Near the limit, that would stop a program that finishes when it is run alone. */
+static bool is_far_from_heap_limit(const gyre_runner *self) {
+    size_t used = gyre_heap_used(gyre_world_heap(self->world));
+    return (4 * used >> 20) + SPARE_HEAP_MB < self->config.program->limits.heap_mb;
+}
+
 static void end_turn(gyre_runner *self, bool ends_program) {
     const gyre_loop_status *loop = gyre_loop_status_of(gyre_world_loop(self->world));
     if (!loop->has_siblings) return;
@@ -93,7 +101,7 @@ static bool between_turns(void *context) {
     }
     if (wants_snapshot(self)) {
         if (!self->snapshots) {
-            gyre_world_prepare_for_snapshots(self->world);
+            if (is_far_from_heap_limit(self)) gyre_world_prepare_for_snapshots(self->world);
             self->snapshots = gyre_snapshots_new(gyre_world_heap(self->world));
             self->seconds_to_start = gyre_processor_seconds() - self->world_made_at;
         }

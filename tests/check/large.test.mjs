@@ -132,3 +132,11 @@ test('a large script that is loaded again keeps its text and its positions', () 
   const report = check(source, '--no-snapshots');
   assert.deepEqual([report.verdict, report.schedules, report.outcomes.length], ['guaranteed', 6, 1]);
 });
+
+test('snapshots do not put off a collection until the heap limit is passed', () => {
+  const source = `const live = new Uint8Array(20e6);
+    setTimeout(() => { for (let i = 0; i < 60; i++) { const cycle = { bytes: new Uint8Array(1e6) }; cycle.self = cycle; } });
+    postMessage(0, '*');
+    onmessage = () => {};`;
+  assert.equal(check(source, '--max-heap', '38').verdict, 'guaranteed');
+});
