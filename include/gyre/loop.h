@@ -333,6 +333,7 @@ typedef struct {
     } turn;
 } gyre_loop_status;
 
+/* `config` may be NULL. */
 gyre_status gyre_loop_new(const gyre_loop_config *config, gyre_loop **out);
 void gyre_loop_free(gyre_loop *loop); /* Accepts NULL. */
 /* Between turns, exchanges one chooser for another. Neither may be NULL. */

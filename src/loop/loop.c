@@ -18,6 +18,8 @@ static gyre_status add_loop(timeline *line, const char *name, gyre_loop **out) {
 }
 
 gyre_status gyre_loop_new(const gyre_loop_config *config, gyre_loop **out) {
+    static const gyre_loop_config defaults;
+    if (!config) config = &defaults;
     gyre_allocator *allocator = config->allocator ? config->allocator : &gyre_malloc;
     timeline *line = gyre_allocate(allocator, sizeof *line);
     if (!line) return GYRE_NO_MEMORY;

@@ -200,7 +200,7 @@ static void check_order(void *data) {
 static void many_timers_fire_on_time_and_ties_keep_their_order(void **unused) {
     static const gyre_work_type type = {"timer", check_order};
     uint64_t seed = 7;
-    gyre_loop_new(&(gyre_loop_config){0}, &loop);
+    gyre_loop_new(NULL, &loop);
     for (int i = 0; i < MANY; i++) {
         gyre_timer settings = {1, GYRE_SOURCE_TIMER, 1 + (int64_t)(gyre_random(&seed) % 700)};
         timers[i].due = settings.timeout_ms * GYRE_MS;
