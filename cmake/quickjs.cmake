@@ -8,6 +8,7 @@ set(replaced
   JS_DefinePropertyValue
   JS_EnqueueJob
   JS_GetException
+  JS_NewPromiseCapability
   JS_PromiseResult
   JS_Throw
   JS_ThrowInternalError
@@ -21,8 +22,11 @@ set(exposed
   __JS_EvalInternal
   async_func_resume
   get_prop_string
+  js_TA_cmp_generic
+  js_array_cmp_generic
   js_async_from_sync_iterator_close_wrap
   js_async_from_sync_iterator_unwrap
+  js_async_function_resume
   js_create_iterator_result
   js_dynamic_import_job
   js_error_constructor
@@ -31,7 +35,10 @@ set(exposed
   js_finrec_job
   js_finrec_register
   js_function_toString
+  js_new_promise_capability
   js_promise_resolve
+  js_promise_resolve_function_finalizer
+  js_promise_resolve_function_mark
   js_weakref_constructor
   js_weakref_deref
   perform_promise_then
@@ -54,7 +61,7 @@ list(APPEND exposed
   js_symbol_for
 )
 # Private functions whose calls gyre recognises by the return address.
-set(measured JS_CallInternal js_execute_sync_module)
+set(measured JS_CallInternal js_async_function_call js_execute_sync_module)
 list(APPEND exposed ${measured})
 list(TRANSFORM replaced PREPEND --weaken-symbol=)
 list(TRANSFORM exposed PREPEND --globalize-symbol=)

@@ -20,8 +20,8 @@ int perform_promise_then(JSContext *ctx, JSValueConst promise, JSValueConst *han
 int gyre_js_gettimeofday(struct timeval *time, void *zone);
 
 /* The rest serves src/js/repairs, which also defines JS_DefinePropertyValue, JS_GetException and
- * JS_ThrowInternalError (errors.c), JS_Throw (thrown.c) and JS_PromiseResult (module_errors.c) in
- * the engine's place. */
+ * JS_ThrowInternalError (errors.c), JS_Throw (thrown.c), JS_PromiseResult (module_errors.c) and
+ * JS_NewPromiseCapability (await.c) in the engine's place. */
 
 enum {
     GYRE_ATOM_RETURN = 6,
@@ -60,6 +60,11 @@ JSCFunctionData js_async_from_sync_iterator_close_wrap; /* data: the iterator */
 JSValue JS_ThrowError(JSContext *ctx, int kind, const char *format, va_list arguments);
 /* A string in a data property of the object or its prototype, or NULL. Runs no script. */
 const char *get_prop_string(JSContext *ctx, JSValueConst object, JSAtom name);
+typedef int gyre_engine_comparison(const void *a, const void *b, void *context);
+gyre_engine_comparison js_array_cmp_generic, js_TA_cmp_generic;
+JSValue js_new_promise_capability(JSContext *ctx, JSValue resolvers[2], JSValueConst constructor);
+JSClassFinalizer js_promise_resolve_function_finalizer;
+JSClassGCMark js_promise_resolve_function_mark;
 
 /* Private structures, read by repairs/layout.c */
 
@@ -69,15 +74,18 @@ void gyre_engine_set_compiler(JSContext *ctx, gyre_engine_compiler *compiler);
 void gyre_engine_redirect(JSValueConst function, JSCFunctionType body);
 JSValueConst gyre_engine_promise_constructor(JSContext *ctx);
 JSValueConst gyre_engine_error_prototype(JSContext *ctx, int kind);
+JSValueConst gyre_engine_pending_exception(JSContext *ctx);
 JSValue gyre_engine_take_exception(JSContext *ctx);
 void gyre_engine_set_exception(JSContext *ctx, JSValue exception);
 JSValue gyre_engine_promise_result(JSContext *ctx, JSValueConst promise);
 /* Makes the engine call the interrupt handler after this many loop iterations and calls. */
 void gyre_engine_poll_after(JSContext *ctx, int steps);
+/* js_array_cmp_generic, but it asks script about identical items too. */
+gyre_engine_comparison gyre_engine_compare_items;
 
 /* Whether the running function was called by this one of the engine's. The build finds the sizes.
  */
-extern const char JS_CallInternal[], js_execute_sync_module[];
+extern const char JS_CallInternal[], js_execute_sync_module[], js_async_function_call[];
 #define GYRE_ENGINE_CALLER_IS(function) \
     ((uintptr_t)__builtin_return_address(0) - (uintptr_t)(function) <= GYRE_SIZE_OF_##function)
 
@@ -160,6 +168,12 @@ typedef enum {
 gyre_pause gyre_engine_resume(JSContext *ctx, gyre_engine_coroutine *body, gyre_pause from,
                               gyre_resumption kind, JSValue *value);
 JSValue async_func_resume(JSContext *ctx, gyre_engine_coroutine *body);
+
+/* `resolvers` lie in an async function's coroutine. The one that rejects becomes of this class. */
+void gyre_engine_divert_rejection(JSValue resolvers[2], JSClassID class_id);
+/* Throws `error` into that function if it has not finished, and otherwise rejects its promise. */
+JSValue gyre_engine_fail_async_function(JSContext *ctx, JSValueConst rejecter, JSValueConst error);
+void js_async_function_resume(JSContext *ctx, gyre_engine_coroutine *body);
 
 /* For tracing */
 

@@ -25,6 +25,7 @@ void gyre_edit_insert_number(gyre_editor *editor, uint32_t offset, const char *f
                              uint32_t number);
 /* The newlines of the replaced text are kept, after the new text. */
 void gyre_edit_replace(gyre_editor *editor, gyre_span span, const char *text);
+void gyre_edit_replace_with_node(gyre_editor *editor, gyre_span span, TSNode node);
 /* Says that an offset which `find` may report has been dealt with. */
 void gyre_edit_settle(gyre_editor *editor, uint32_t offset);
 
@@ -36,6 +37,7 @@ TSNode gyre_edit_ancestor(const gyre_editor *editor, size_t generation);
 uint32_t gyre_edit_token_end(const gyre_editor *editor);
 /* Whether the node's first word is exactly this. */
 bool gyre_edit_starts_with(const gyre_editor *editor, TSNode node, const char *word);
+bool gyre_edit_same_text(const gyre_editor *editor, TSNode first, TSNode second);
 
 bool gyre_node_is(TSNode node, const char *type); /* False for a null node. */
 

@@ -51,6 +51,13 @@ void gyre_edit_insert_number(gyre_editor *editor, uint32_t offset, const char *f
     gyre_edit_insert(editor, offset, text);
 }
 
+void gyre_edit_replace_with_node(gyre_editor *editor, gyre_span span, TSNode node) {
+    gyre_span source = gyre_node_span(node);
+    char *text = gyre_copy_text(scratch, editor->text + source.start, source.end - source.start);
+    GYRE_PUSH(scratch, &editor->made_texts, text);
+    gyre_edit_replace(editor, span, text);
+}
+
 const gyre_pass *gyre_edit_pass(const gyre_editor *editor) {
     return editor->pass;
 }
@@ -73,6 +80,12 @@ bool gyre_edit_starts_with(const gyre_editor *editor, TSNode node, const char *w
     size_t length = strlen(word);
     return strncmp(text, word, length) == 0 && !gyre_is_name_byte(text[length]) &&
            text[length] != '\\';
+}
+
+bool gyre_edit_same_text(const gyre_editor *editor, TSNode first, TSNode second) {
+    gyre_span a = gyre_node_span(first), b = gyre_node_span(second);
+    return a.end - a.start == b.end - b.start &&
+           memcmp(editor->text + a.start, editor->text + b.start, a.end - a.start) == 0;
 }
 
 bool gyre_node_is(TSNode node, const char *type) {

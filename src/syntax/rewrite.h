@@ -10,6 +10,9 @@ typedef struct gyre_pass gyre_pass; /* To write one, see pass.h. */
 /* Lowers `for await`. Its output calls the function GYRE_LOOP_HELPER, which src/js provides. */
 extern const gyre_pass gyre_for_await_pass;
 #define GYRE_LOOP_HELPER "$gyre$loop"
+/* Has `continue` name a loop's last label. No quick scan finds that, so it is for text that the
+ * engine has turned down. */
+extern const gyre_pass gyre_labels_pass;
 
 typedef struct {
     uint32_t start, end;

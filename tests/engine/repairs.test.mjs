@@ -23,6 +23,21 @@ const likeNode = {
     await /* between */ (const x of count() // after
     ) break
     log('last')`),
+  'continue to any label of a loop': inAsync(`
+    first: b: c: for (const x of [1, 2, 3]) { for (;;) if (x === 1) continue first; else if (x === 2) continue b; else break; log(x) }
+    a: /* */ longer: for await (const x of count(2)) { log(x); inner: do continue a; while (true) }
+    attempt(...['a: b: { continue a }', 'a: b: for (;;) () => { b: for (;;) continue a }', 'a: b: for (let i = 0; i < 2; i++) { log(i); continue a }']
+      .map((text) => () => { try { eval(text) } catch ({ name }) { log(name) } }));`),
+  'await on a promise whose constructor throws': inAsync(`
+    const bad = Object.defineProperty(Promise.resolve(), 'constructor', { get() { throw 'getter' } });
+    Promise.resolve().then(() => log('tick'));
+    for (let i = 0; i < 3; i++) {
+      try { await bad } catch (error) { log(error) } finally { log('finally') }
+      if (i) await 0;
+    }
+    try { for await (const x of [bad]); } catch (error) { log(error) }
+    await (async function* () { try { await bad } catch (error) { log(error) } })().next();
+    await bad;`),
   'bindings of a loop': inAsync(`
     const closures = []; let async; const target = {};
     for await (let x of count()) closures.push(() => x);
@@ -113,6 +128,11 @@ test('for await at the top of a module and of its import', () => {
   const loop = `for await (const x of count()) break\nlog('after')`;
   const root = folder({ 'main.mjs': `import './other.mjs';${helpers}${loop}`, 'other.mjs': helpers + loop });
   assert.deepEqual(lines(gyre(['run', join(root, 'main.mjs')]).stdout), ['closed', 'after', 'closed', 'after']);
+});
+
+test('the first await of a module can throw', () => {
+  const root = folder({ 'main.mjs': `try { await Object.defineProperty(Promise.resolve(), 'constructor', { get() { throw 1 } }) } catch { console.log('caught') }` });
+  assert.deepEqual(lines(gyre(['run', join(root, 'main.mjs')]).stdout), ['caught']);
 });
 
 test('a syntax error beside a loop is reported at its own column', () => {

@@ -81,15 +81,20 @@ static void *allocate_or_fail(gyre_allocator *self, void *block, size_t size) {
     return gyre_heap_allocate(((fallible_allocator *)self)->heap, size, 0);
 }
 
+static gyre_rewrite *run_passes(JSContext *ctx, compilation job, const gyre_pass *const *chosen,
+                                size_t count) {
+    fallible_allocator memory = {{allocate_or_fail}, gyre_js_of(ctx)->heap};
+    gyre_rewrite *rewrite =
+        gyre_rewrite_new(&memory.allocator, job.text, job.length, chosen, count);
+    if (!rewrite) gyre_js_stop_for_memory(ctx);
+    return rewrite;
+}
+
 /* `probes` may be NULL. They go first, so that each stands outside what a repair adds. */
 static gyre_rewrite *rewrite_text(JSContext *ctx, compilation job, const gyre_pass *probes) {
     const gyre_pass *all[1 + GYRE_COUNT(passes)] = {probes};
     memcpy(all + 1, passes, sizeof passes);
-    fallible_allocator memory = {{allocate_or_fail}, gyre_js_of(ctx)->heap};
-    gyre_rewrite *rewrite = gyre_rewrite_new(&memory.allocator, job.text, job.length, all + !probes,
-                                             GYRE_COUNT(all) - !probes);
-    if (!rewrite) gyre_js_stop_for_memory(ctx);
-    return rewrite;
+    return run_passes(ctx, job, all + !probes, GYRE_COUNT(all) - !probes);
 }
 
 static JSValue compile_rewritten(JSContext *ctx, compilation job, const gyre_source_file *source) {
@@ -125,8 +130,8 @@ static gyre_source_file *add_probes(JSContext *ctx, compilation job, bool is_eva
     return NULL;
 }
 
-static JSValue compile_javascript(JSContext *ctx, JSValueConst self, const char *text,
-                                  size_t length, const char *file, int flags, int scope) {
+static JSValue compile_once(JSContext *ctx, JSValueConst self, const char *text, size_t length,
+                            const char *file, int flags, int scope) {
     compilation job = {self, text, length, file, flags, scope};
     bool is_eval = strcmp(file, GYRE_EVAL_FILE) == 0;
     const gyre_source_file *traced = gyre_js_tracing ? add_probes(ctx, job, is_eval) : NULL;
@@ -157,6 +162,30 @@ static JSValue compile_javascript(JSContext *ctx, JSValueConst self, const char 
     if (sound) return compile_plainly(ctx, job);
     explain_failure(ctx, job, site.line);
     return JS_EXCEPTION;
+}
+
+/* Whether the pending exception is an error whose message starts like this. Runs no script. */
+static bool error_starts_with(JSContext *ctx, const char *words) {
+    JSValueConst error = gyre_engine_pending_exception(ctx);
+    const char *message =
+        JS_IsError(ctx, error) ? get_prop_string(ctx, error, GYRE_ATOM_MESSAGE) : NULL;
+    bool starts = message && !strncmp(message, words, strlen(words));
+    JS_FreeCString(ctx, message);
+    return starts;
+}
+
+static JSValue compile_javascript(JSContext *ctx, JSValueConst self, const char *text,
+                                  size_t length, const char *file, int flags, int scope) {
+    JSValue result = compile_once(ctx, self, text, length, file, flags, scope);
+    if (!JS_IsException(result) || !error_starts_with(ctx, GYRE_UNDEFINED_LABEL)) return result;
+    compilation job = {self, text, length, file, flags, scope};
+    gyre_rewrite *mended = run_passes(ctx, job, (const gyre_pass *[]){&gyre_labels_pass}, 1);
+    if (mended->change_count) { /* So the text did not compile, and none of it has run. */
+        gyre_repair_ignore_exception(ctx);
+        result = compile_once(ctx, self, mended->text, mended->length, file, flags, scope);
+    }
+    gyre_release(gyre_js_allocator(ctx), mended);
+    return result;
 }
 
 static JSValue throw_type_problem(JSContext *ctx, const char *file, gyre_type_problem problem) {
@@ -194,13 +223,9 @@ static JSValue refuse_using(JSContext *ctx, const char *file, int line) {
 
 /* The engine takes `using` for a name, and then misses a semicolon. */
 static JSValue name_using(JSContext *ctx, JSValue result, const char *text, const char *file) {
-    if (!JS_IsException(result)) return result;
+    if (!JS_IsException(result) || !error_starts_with(ctx, "expect")) return result;
     JSValue error = gyre_engine_take_exception(ctx);
-    const char *message =
-        JS_IsError(ctx, error) ? get_prop_string(ctx, error, GYRE_ATOM_MESSAGE) : NULL;
-    bool is_likely = message && (!strncmp(message, "expect", strlen("expect")));
-    JS_FreeCString(ctx, message);
-    gyre_js_site site = is_likely ? gyre_js_error_site(ctx, error) : (gyre_js_site){0};
+    gyre_js_site site = gyre_js_error_site(ctx, error);
     if (strcmp(site.file, file) != 0 || !declares_resource(text, site.line)) {
         gyre_engine_set_exception(ctx, error);
         return result;

@@ -35,8 +35,7 @@ static const struct {
     {"Date value is NaN", "Invalid time value"},
     {"BigInt division by zero", "Division by zero"},
     {"unexpected token in expression: ''", "Unexpected end of input"},
-    {"break/continue label not found",
-     "Undefined label (in gyre, continue can name only the last of a loop's labels)"},
+    {"break/continue label not found", GYRE_UNDEFINED_LABEL},
     {"empty array", "Reduce of empty array with no initial value"},
     {"stack overflow", stack_overflow},
 };

@@ -8,7 +8,8 @@
 #include <string.h>
 
 typedef struct {
-    int references, flags;
+    int references;
+    uint16_t flags, class_id; /* Only an object has a class. */
     gyre_engine_link link;
 } collectable;
 
@@ -91,6 +92,10 @@ typedef struct {
             JSContext *realm;
             JSCFunctionType body;
         } native;
+        struct {
+            void *promise;
+            gyre_engine_coroutine *owner; /* gyre's, in room that the engine leaves unused. */
+        } rejecter;
     };
 } object;
 
@@ -145,6 +150,10 @@ JSValueConst gyre_engine_error_prototype(JSContext *ctx, int kind) {
     return context_of(ctx)->error_prototypes[kind];
 }
 
+JSValueConst gyre_engine_pending_exception(JSContext *ctx) {
+    return context_of(ctx)->runtime->exception;
+}
+
 JSValue gyre_engine_take_exception(JSContext *ctx) {
     JSValue exception = context_of(ctx)->runtime->exception;
     context_of(ctx)->runtime->exception = JS_UNINITIALIZED;
@@ -173,6 +182,22 @@ void gyre_engine_poll_after(JSContext *ctx, int steps) {
 
 int gyre_engine_atom_uses(JSContext *ctx, JSAtom atom) {
     return context_of(ctx)->runtime->atoms[atom]->ref_count;
+}
+
+int gyre_engine_compare_items(const void *a, const void *b, void *sorting) {
+    struct {
+        JSContext *ctx;
+        int has_failed, has_function;
+        JSValue function;
+    } *sort = sorting;
+    if (sort->has_failed || !sort->has_function) return js_array_cmp_generic(a, b, sorting);
+    JSValueConst pair[] = {*(const JSValue *)a, *(const JSValue *)b};
+    JSValue answer = JS_Call(sort->ctx, sort->function, JS_UNDEFINED, 2, pair);
+    if (JS_VALUE_GET_TAG(answer) == JS_TAG_INT) return JS_VALUE_GET_INT(answer);
+    double order = 0;
+    sort->has_failed = JS_IsException(answer) || JS_ToFloat64(sort->ctx, &order, answer);
+    JS_FreeValue(sort->ctx, answer);
+    return (order > 0) - (order < 0);
 }
 
 /* Places */
@@ -333,6 +358,25 @@ gyre_pause gyre_engine_resume(JSContext *ctx, gyre_engine_coroutine *body, gyre_
     case YIELDED: return GYRE_PAUSE_YIELD;
     default: return GYRE_PAUSE_DELEGATE;
     }
+}
+
+void gyre_engine_divert_rejection(JSValue resolvers[2], JSClassID class_id) {
+    object *rejecter = object_of(resolvers[1]);
+    rejecter->header.class_id = (uint16_t)class_id;
+    rejecter->rejecter.owner = GYRE_CONTAINER(resolvers, gyre_engine_coroutine, resolvers);
+}
+
+JSValue gyre_engine_fail_async_function(JSContext *ctx, JSValueConst rejecter, JSValueConst error) {
+    enum { CLASS_REJECTER = 53 };
+    gyre_engine_coroutine *body = object_of(rejecter)->rejecter.owner;
+    if (body->finished) {
+        object_of(rejecter)->header.class_id = CLASS_REJECTER;
+        return JS_Call(ctx, rejecter, JS_UNDEFINED, 1, &error);
+    }
+    body->throws = true;
+    JS_Throw(ctx, JS_DupValue(ctx, error));
+    js_async_function_resume(ctx, body);
+    return JS_UNDEFINED;
 }
 
 /* Tracing */

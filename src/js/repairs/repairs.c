@@ -39,6 +39,7 @@ void gyre_js_install_repairs(JSContext *ctx) {
     gyre_repair_errors(ctx);
     gyre_repair_async_from_sync(ctx);
     gyre_repair_async_generators(ctx);
+    gyre_repair_await(ctx);
     gyre_repair_from_async(ctx);
     gyre_repair_locale(ctx);
     gyre_repair_weak_references(ctx);

@@ -10,9 +10,11 @@ enum { GYRE_UNLISTED = JS_PROP_WRITABLE | JS_PROP_CONFIGURABLE };
 
 /* What the engine parses but then fails to compile. */
 #define GYRE_YIELD_IN_HEAD "`yield` in the head of a for-of loop"
+#define GYRE_UNDEFINED_LABEL "Undefined label"
 
 void gyre_repair_async_from_sync(JSContext *ctx);
 void gyre_repair_async_generators(JSContext *ctx);
+void gyre_repair_await(JSContext *ctx);
 void gyre_repair_compiler(JSContext *ctx);
 void gyre_repair_errors(JSContext *ctx);
 void gyre_repair_from_async(JSContext *ctx);
@@ -22,8 +24,7 @@ void gyre_repair_weak_references(JSContext *ctx);
 void gyre_repair_zone_name(JSContext *ctx);
 
 /* sort.c defines this in the engine's place. */
-void rqsort(void *items, size_t count, size_t size,
-            int (*compare)(const void *a, const void *b, void *context), void *context);
+void rqsort(void *items, size_t count, size_t size, gyre_engine_comparison *compare, void *context);
 
 /* Call on following V8 where it leaves the standard. `how` is a static sentence. */
 void gyre_depart_with_v8(JSContext *ctx, const char *how);

@@ -1,0 +1,29 @@
+/* If `await` throws as it reads a promise's `constructor`, the engine rejects the function's
+ * promise and leaves its `catch` and `finally` out. So the function that rejects is given a class
+ * of gyre's, which tells that case from a real end. */
+#include "js/repairs/repairs.h"
+
+static JSClassID rejecter_class;
+
+static JSValue reject(JSContext *ctx, JSValueConst function, JSValueConst self, int argc,
+                      JSValueConst *argv, int flags) {
+    return gyre_engine_fail_async_function(ctx, function, argv[0]);
+}
+
+/* This takes the place of the engine's definition. */
+__attribute__((noinline)) JSValue JS_NewPromiseCapability(JSContext *ctx, JSValue *resolvers) {
+    JSValue promise = js_new_promise_capability(ctx, resolvers, JS_UNDEFINED);
+    if (GYRE_ENGINE_CALLER_IS(js_async_function_call) && !JS_IsException(promise) &&
+        gyre_realm_of(ctx))
+        gyre_engine_divert_rejection(resolvers, rejecter_class);
+    return promise;
+}
+
+void gyre_repair_await(JSContext *ctx) {
+    static const JSClassDef class = {"Function", js_promise_resolve_function_finalizer,
+                                     js_promise_resolve_function_mark, reject};
+    JS_NewClassID(&rejecter_class); /* It takes a lock, and sets the number once. */
+    JSRuntime *runtime = JS_GetRuntime(ctx);
+    if (!JS_IsRegisteredClass(runtime, rejecter_class))
+        JS_NewClass(runtime, rejecter_class, &class);
+}
