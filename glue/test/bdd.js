@@ -47,7 +47,12 @@ const callPlainly = (body, run, values = []) => callWithDone(body, run, values, 
 /** Mocha starts each step from an immediate. */
 const callAsMocha = (...given) => (native.onNode ? new Promise((resolve) => setImmediate(() => resolve((async () => callPlainly(...given))()))) : callPlainly(...given));
 
-const callAsJest = (body, run, values = []) => callWithDone(body, run, values, isPromise);
+/** Only a hook may return a plain value. */
+function callAsJest(body, run, values = [], isHook = false) {
+  const result = callWithDone(body, run, values, (returned) => returned !== undefined);
+  if (!isHook && result !== undefined && !isPromise(result)) throw new Error('Under Jest, a test may return only a promise or undefined');
+  return result;
+}
 
 export const onTestFinished = (cleanup) => void currentRun().cleanups.unshift(cleanup);
 export const onTestFailed = (listener) => void (currentRun().onFailure = (error) => listener({ ...currentRun().vitest, errors: [error] }));
@@ -108,7 +113,7 @@ function requireLoading(what) {
   if (current.isCollected) native.refuse(`${what} that is declared after its file has loaded`, 'declare it at the top level');
 }
 
-/** @param {(body: Function, run: Run, values?: unknown[]) => unknown} call */
+/** @param {(body: Function, run: Run, values?: unknown[], isHook?: boolean) => unknown} call */
 function makeApi(call) {
   const isVitest = call === callAsVitest;
   const describe = withModifiers((name, options, body, values = []) => {
@@ -128,7 +133,7 @@ function makeApi(call) {
     const isSetUp = kind.startsWith('before');
     current.suite.hooks[kind][isVitest && !isSetUp ? 'unshift' : 'push']({
       async call(run) {
-        const result = await call(given.find((item) => typeof item === 'function'), run);
+        const result = await call(given.find((item) => typeof item === 'function'), run, undefined, true);
         if (isVitest && isSetUp && typeof result === 'function') run.cleanups.unshift(result);
       },
       timeout: given.find((item) => typeof item === 'number'),

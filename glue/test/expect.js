@@ -5,11 +5,13 @@ import { restoreWeakReferences } from './strong_references.js';
 import { ASYMMETRIC_MATCHERS_OBJECT, GLOBAL_EXPECT, JestAsymmetricMatchers, JestChaiExpect, JestExtend, addCustomEqualityTesters, customMatchers, getState, setState } from '@vitest/expect';
 import * as spy from '@vitest/spy';
 import * as chai from 'chai';
+import { countAsJest, jestTotal } from './jest_counts.js';
 import { jestMocks } from './jest_mocks.js';
 
 export const mocks = { vi: spy, jest: jestMocks };
 export { chai };
 export const { assert, util: { inspect } } = chai;
+const [isJest, isVitest] = ['jest', 'vitest'].map((name) => native.framework === name);
 
 restoreWeakReferences();
 for (const plugin of [JestExtend, JestChaiExpect, JestAsymmetricMatchers]) chai.use(plugin);
@@ -19,16 +21,24 @@ for (const name of ['toMatchSnapshot', 'toMatchInlineSnapshot', 'toMatchFileSnap
 }
 
 // Jest compares errors by their messages alone.
-if (native.framework === 'jest') addCustomEqualityTesters([(a, b) => (a instanceof Error && b instanceof Error ? a.message === b.message : undefined)]);
+if (isJest) addCustomEqualityTesters([(a, b) => (a instanceof Error && b instanceof Error ? a.message === b.message : undefined)]);
 
-/** Where the library records the failures of `expect.soft`. @param {import('./runs.js').Run} run */
-function softFailuresOf(run) {
-  if (run.soft) return run.soft;
-  run.checks.unshift(async () => {
-    await Promise.all(run.soft.promises ?? []);
-    if (run.soft.result) assert.fail(run.soft.result.errors.map(({ message }) => message).join('\n'));
+/** Where the library records the failures of `expect.soft`, and the promises that must be awaited.
+ * @param {import('./runs.js').Run} run */
+function recordOf(run) {
+  if (run.record) return run.record;
+  run.checks.unshift(() => {
+    if (run.record.result) assert.fail(run.record.result.errors.map(({ message }) => message).join('\n'));
   });
-  return (run.soft = {});
+  (run.test.options?.fails ? run.checks : run.lateChecks).push(async () => run.record.onFinished.forEach((check) => check()));
+  return (run.record = { onFinished: [] });
+}
+
+/** Vitest polls only once the result is awaited. @param {import('./runs.js').Run} run @param {() => Promise<void>} start */
+function onceAwaited(run, start) {
+  let polling;
+  recordOf(run).onFinished.push(() => assert(polling, 'expect.poll() was not awaited'));
+  return Object.fromEntries(['then', 'catch', 'finally'].map((name) => [name, (...handlers) => (polling ??= start())[name](...handlers)]));
 }
 
 /** Follows a chain such as `.not.toBe(1)`, and gives `use` a function that repeats it.
@@ -41,22 +51,32 @@ const recordMatcher = (use, select = (assertion) => assertion) => new Proxy({}, 
 export function makeExpect(getRun) {
   /** @param {unknown} value @param {string} [message] */
   function expect(value, message) {
-    if (getRun()) getRun().assertions++;
-    return chai.expect(value, message);
+    const [run, assertion] = [getRun(), chai.expect(value, message)];
+    if (isJest) return countAsJest(assertion, run, chai.Assertion);
+    if (run) run.assertions++;
+    // Only a promise, or a function that returns one, needs the record.
+    return isVitest && run && (typeof value === 'function' || 'then' in Object(value)) ? assertion.withTest(recordOf(run)) : assertion;
   }
-  /** @param {(count: number) => boolean} holds @param {string} wanted */
-  const demand = (holds, wanted, run = getRun()) => void run.checks.push(() => assert(holds(run.assertions), `expected ${wanted}, but there were ${run.assertions}`));
+  /** A demand replaces an earlier one of its kind. Jest checks after the hooks, and Vitest before.
+   * @param {string} kind @param {(count: number) => boolean} holds @param {string} wanted */
+  function demand(kind, holds, wanted, run = getRun()) {
+    const check = async () => {
+      const count = isJest ? await jestTotal(run) : run.assertions;
+      assert(run[kind] !== check || holds(count), `expected ${wanted}, but there were ${count}`);
+    };
+    (isJest ? run.lateChecks : run.checks).push((run[kind] = check));
+  }
 
   return Object.assign(expect, chai.expect, globalThis[ASYMMETRIC_MATCHERS_OBJECT], {
     getState: () => ({ ...getState(globalThis[GLOBAL_EXPECT]), assertionCalls: getRun()?.assertions, currentTestName: getRun() && fullName(getRun().test) }),
     setState: (state) => setState(state, globalThis[GLOBAL_EXPECT]),
     extend: (matchers) => chai.expect.extend(expect, matchers),
     addEqualityTesters: addCustomEqualityTesters,
-    assertions: (wanted) => demand((count) => count === wanted, `${wanted} assertions`),
-    hasAssertions: () => demand((count) => count > 0, 'some assertions'),
+    assertions: (wanted) => demand('exactCount', (count) => count === wanted, `${wanted} assertions`),
+    hasAssertions: () => demand('anyCount', (count) => count > 0, 'some assertions'),
     unreachable: (message) => assert.fail(message ?? 'expected not to be reached'),
-    soft: (value, message) => expect(value, message).withTest(softFailuresOf(getRun())).withContext({ soft: true }),
-    poll: (read, options) => recordMatcher((match) => (expect(), waitFor(async () => void match(chai.expect(await read())), options))),
+    soft: (value, message) => (expect(), chai.expect(value, message)).withTest(recordOf(getRun())).withContext({ soft: true }),
+    poll: (read, options) => recordMatcher((match) => (expect(), onceAwaited(getRun(), () => waitFor(async () => void match(chai.expect(await read())), options)))),
   });
 }
 

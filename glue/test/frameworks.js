@@ -7,7 +7,7 @@ import { makeUtilities } from './utilities.js';
 
 export { collect, run } from './plan.js';
 export { currentRun, waitFor } from './runs.js';
-export { NO_SNAPSHOTS, fullName } from './suites.js';
+export { NO_SNAPSHOTS, byName, fullName, lineage } from './suites.js';
 
 const library = () => require('gyre:test_expect');
 

@@ -9,6 +9,7 @@ import { inherited, lineage } from './suites.js';
  * @property {Suite} suite That of the step which is running.
  * @property {boolean} isTimed Whether its steps are the ones that the harness times.
  * @property {Function[]} checks Called once the body has passed.
+ * @property {Function[]} lateChecks Called once the hooks have run too.
  * @property {Function[]} cleanups Called after the hooks.
  * @property {number} assertions
  * @property {number} [timeout] That of the step which is running.
@@ -28,7 +29,7 @@ export const callersRun = () => storage?.getStore();
 export const currentRun = () => (callersRun()?.isOver === false ? callersRun() : latest);
 
 /** @returns {Run} */
-export const newRun = (test, isTimed) => ({ test, suite: test.parent, isTimed, checks: [], cleanups: [], assertions: 0, isOver: false });
+export const newRun = (test, isTimed) => ({ test, suite: test.parent, isTimed, checks: [], lateChecks: [], cleanups: [], assertions: 0, isOver: false });
 
 /** @param {string} what @param {import('./suites.js').Step} step @param {Run} run @param {Suite} suite */
 async function perform(what, step, run, suite) {
@@ -91,6 +92,7 @@ export async function performTest(run, onFailure) {
   }
   await performHooks(run, suites, 'afterEach').catch(onFailure);
   await cleanUp(run).catch(onFailure);
+  for (const check of run.passed && !run.skipped ? run.lateChecks : []) await check().catch(onFailure);
 }
 
 /** Calls `body` with a callback. A second call of that is a failure too, as is a throw after the first.
@@ -102,7 +104,7 @@ export function untilDone(body, forbids) {
   let objection;
   const done = (error) => (calls++ ? native.fail(error || new Error('done() was called more than once')) : error || objection ? reject(error || objection) : resolve());
   const result = body(Object.assign(done, { fail: (error) => done(error ?? new Error('done.fail() was called')) }));
-  if (forbids(result, calls > 0)) objection = new Error('It takes a done callback and also returns a promise; do only one of the two');
+  if (forbids(result, calls > 0)) objection = new Error(`It takes a done callback and also returns ${typeof result?.then === 'function' ? 'a promise' : 'a value'}; do only one of the two`);
   result?.then?.(undefined, (error) => (calls ? native.fail(error) : reject(error)));
   return objection && calls ? promise.then(() => Promise.reject(objection)) : promise;
 }

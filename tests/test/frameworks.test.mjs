@@ -133,6 +133,35 @@ test('Jest and Vitest', () => {
   }
 });
 
+// Jest 30 and Vitest 5 pass the tests whose names start with a plus, and fail the others.
+const ownRules = {
+  '@jest/globals': `
+    test('returns a value', () => 1);
+    test('takes done and returns', (done) => setTimeout(done));
+    test('+ returns a matcher', () => expect(1).not.toBe(2));
+    test('no matcher', () => { expect.assertions(1); expect(1); });
+    test('+ two matchers', () => { expect.assertions(2); const one = expect(1); one.toBe(1); one.toBe(1); });
+    test('+ the last demand', () => { expect.assertions(2); expect.assertions(0); });
+    test('+ resolves', async () => { expect.assertions(1); await expect(Promise.resolve(1)).resolves.toBe(1); });
+    test('resolves too late', () => { expect.assertions(1); expect(new Promise(() => {})).resolves.toBe(1); });
+    describe('+', () => { afterEach(() => (expect(1).toBe(1), 1)); test('after', () => expect.assertions(1)); });
+    describe('+ all', () => { beforeAll(() => expect(1).toBe(1)); test('first', () => expect.assertions(1)); test('second', () => expect.assertions(0)); });`,
+  vitest: `
+    test('+ returns a value', () => 1);
+    test('+ no matcher', () => { expect.assertions(1); expect(1); });
+    test('resolves', () => { expect(Promise.resolve(1)).resolves.toBe(1); });
+    test('poll', () => { expect.poll(() => 1).toBe(1); });
+    test('+ poll', () => expect.poll(() => 1).toBe(1));
+    test.fails('+ rejects', () => { expect(Promise.reject(1)).rejects.toBe(1); });`,
+};
+for (const [framework, body] of Object.entries(ownRules)) {
+  test(`the rules of ${framework}`, () => {
+    const { tests } = explore({ 'a.test.mjs': `import { afterEach, beforeAll, describe, expect, test } from '${framework}'; ${body}` });
+    assert.equal(tests.length, body.match(/\btest[.(]/g).length);
+    for (const { name, status } of tests) assert.equal(status, name.startsWith('+') ? 'passed' : 'failed', name);
+  });
+}
+
 test('only', () => {
   assert.deepEqual(verdicts({ 'a.test.js': "it('a', () => {}); describe.only('b', () => it('c', () => {}));" }), { a: 'skipped', 'b > c': 'proved' });
 });
