@@ -63,7 +63,22 @@ typedef struct {
     gyre_node *first; /* NULL if it must be searched for. */
 } id_entry;
 
+static uint64_t bit_of(const char *name) {
+    return (uint64_t)1 << gyre_hash(0, name, strlen(name)) % 64;
+}
+
+static void index_name(gyre_node *element) {
+    const char *name = gyre_attribute_value(element, "name");
+    if (name && gyre_is_any(element, GYRE_KNOWN_BY_NAME))
+        element->document->name_bits |= bit_of(name);
+}
+
+bool gyre_may_have_name(const gyre_document *document, const char *name) {
+    return document->name_bits & bit_of(name);
+}
+
 void gyre_index_id(gyre_node *element, int change) {
+    if (change > 0) index_name(element);
     const char *id = gyre_attribute_value(element, "id");
     if (!id || !*id) return;
     gyre_allocator *allocator = element->data.allocator;
@@ -76,6 +91,11 @@ void gyre_index_id(gyre_node *element, int change) {
     entry->first = entry->count ? NULL : element;
     entry->count += change;
     if (!entry->count) gyre_release(allocator, gyre_map_remove(&element->document->ids, key));
+}
+
+bool gyre_may_repeat_id(const gyre_document *document, const char *id) {
+    const id_entry *entry = gyre_map_get(&document->ids, gyre_hash(0, id, strlen(id)));
+    return entry && entry->count > 1;
 }
 
 gyre_node *gyre_element_by_id(gyre_node *root, const char *id) {
@@ -129,6 +149,7 @@ static void before_change(gyre_node *element, gyre_qname name, const gyre_attrib
 static void after_change(gyre_node *element, gyre_qname name, const char *value) {
     if (!element->kind) return;
     if (is_indexed(element, name)) gyre_index_id(element, 1);
+    if (gyre_same(name.local, "name")) index_name(element);
     if (gyre_is_one_of(name.local, "class name id href type form"))
         element->document->forest->attribute_version++;
     gyre_restyle(element);

@@ -3,6 +3,7 @@
  * A live one remembers its length and the item last asked for, until something changes that could
  * affect it. So a loop over it is linear, in either direction. */
 #include "dom/elements.h"
+#include "js/slots.h"
 
 typedef struct {
     gyre_js_object object;
@@ -77,6 +78,10 @@ static JSValue item(void *object, uint32_t index) {
 }
 
 static JSValue named(void *object, const char *name, size_t length) {
+    const collection *list = object;
+    if (gyre_is(list->root, "form") &&
+        gyre_js_as(list->object.ctx, list->root->slots[GYRE_SLOT_OWN], NULL) == list)
+        return gyre_find_control(list->root, name, length);
     for (gyre_node *node = NULL; length && (node = step(object, node, true));)
         if (gyre_same(gyre_attribute_value(node, "id"), name) ||
             (gyre_is_html(node) && gyre_same(gyre_attribute_value(node, "name"), name)))
@@ -127,13 +132,15 @@ static const JSCFunctionListEntry list_members[] = {GYRE_INDEXED_MEMBERS};
 static const JSCFunctionListEntry collection_members[] = {
     GYRE_INDEXED_MEMBERS, GYRE_JS_METHOD("namedItem", 1, named_item)};
 
+const gyre_js_properties gyre_list_properties = {count, item};
+
 const gyre_js_interface gyre_node_list_interface = {
     .name = "NodeList",
     .size = sizeof(collection),
     GYRE_JS_MEMBERS(list_members),
     .visit = visit,
     .finalize = finalize,
-    .properties = &(const gyre_js_properties){count, item},
+    .properties = &gyre_list_properties,
 };
 
 const gyre_js_interface gyre_collection_interface = {
@@ -158,6 +165,12 @@ JSValue gyre_static_list(JSContext *ctx, const gyre_nodes *nodes) {
 
 bool gyre_filter_by_names(const gyre_node *element, const gyre_node *root, const char *names) {
     return gyre_is_any(element, names);
+}
+
+bool gyre_is_named(const gyre_node *element, const char *name, const char *kinds) {
+    return *name && (gyre_same(gyre_attribute_value(element, "id"), name) ||
+                     (gyre_same(gyre_attribute_value(element, "name"), name) &&
+                      gyre_is_any(element, kinds)));
 }
 
 /* DOM, #concept-getelementsbytagname */
@@ -200,16 +213,21 @@ static collection *new_live(gyre_node *root, const gyre_js_interface *interface,
     return list;
 }
 
-JSValue gyre_collection(gyre_node *root, gyre_filter *filter, const char *argument) {
-    /* Asking again for the same one, as the head of a loop may, finds its cursor where it was. */
+/* Asking again for the same one, as the head of a loop may, finds its cursor where it was. */
+static JSValue search_for(gyre_node *root, const gyre_js_interface *interface, gyre_filter *filter,
+                          const char *argument) {
     JSContext *ctx = gyre_realm_of_node(root);
     JSValue *kept = gyre_slot_of(root, GYRE_SLOT_LAST_SEARCH);
     const collection *last = gyre_js_as(ctx, *kept, NULL);
-    const gyre_js_interface *interface =
-        filter == by_name ? &gyre_node_list_interface : &gyre_collection_interface;
     if (!last || last->filter != filter || !gyre_same(last->argument, argument))
         gyre_js_assign(ctx, kept, new_live(root, interface, filter, argument)->object.self);
     return JS_DupValue(ctx, *kept);
+}
+
+JSValue gyre_collection(gyre_node *root, gyre_filter *filter, const char *argument) {
+    return search_for(root,
+                      filter == by_name ? &gyre_node_list_interface : &gyre_collection_interface,
+                      filter, argument);
 }
 
 JSValue gyre_kept_collection(gyre_node *root, gyre_filter *filter, const char *argument) {
@@ -217,6 +235,15 @@ JSValue gyre_kept_collection(gyre_node *root, gyre_filter *filter, const char *a
     if (!JS_IsObject(*kept))
         *kept = new_live(root, &gyre_collection_interface, filter, argument)->object.self;
     return JS_DupValue(gyre_realm_of_node(root), *kept);
+}
+
+JSValue gyre_one_or_many(gyre_node *root, const gyre_js_interface *many, gyre_filter *filter,
+                         const char *argument) {
+    const collection search = {.root = root, .filter = filter, .argument = (char *)argument};
+    gyre_node *first = step(&search, NULL, true);
+    if (!first) return JS_UNDEFINED;
+    if (!step(&search, first, true)) return gyre_web_wrap(first);
+    return search_for(root, many, filter, argument);
 }
 
 JSValue gyre_children_get(JSContext *ctx, JSValueConst self, int slot) {
@@ -238,4 +265,59 @@ JSValue gyre_get_elements(JSContext *ctx, JSValueConst self, int argc, JSValueCo
     GYRE_TEXT(both);
     gyre_text_format(&both, "%s %s", gyre_js_is_nullish(argv[0]) ? "" : first.bytes, local.bytes);
     return gyre_collection(root, by_tag_ns, both.bytes);
+}
+
+/* HTML, #the-htmlallcollection-interface */
+
+static bool is_named_in_all(const gyre_node *element, const gyre_node *root, const char *name) {
+    return gyre_is_named(element, name,
+                         "a button embed form frame frameset iframe img input map meta object "
+                         "select textarea");
+}
+
+static JSValue named_in_all(void *object, const char *name, size_t length) {
+    return gyre_one_or_many(((collection *)object)->root, &gyre_collection_interface,
+                            is_named_in_all, name);
+}
+
+static JSValue find_in_all(JSContext *ctx, JSValueConst self, int argc, JSValueConst *argv,
+                           int takes_index) {
+    GYRE_THIS(collection, list, gyre_all_interface);
+    if (takes_index && JS_IsUndefined(gyre_js_argument(argc, argv, 0))) return JS_NULL;
+    GYRE_STRING(name, argv[0]);
+    JSAtom key = JS_NewAtomLen(ctx, name.bytes, name.length);
+    int64_t index = takes_index ? gyre_js_key_index(ctx, key) : -1;
+    JS_FreeAtom(ctx, key);
+    JSValue found =
+        index < 0 ? named_in_all(list, name.bytes, name.length) : item(list, (uint32_t)index);
+    return JS_IsUndefined(found) ? JS_NULL : found;
+}
+
+static JSValue call_all(JSContext *ctx, JSValueConst self, int argc, JSValueConst *argv) {
+    return find_in_all(ctx, self, argc, argv, true);
+}
+
+static const JSCFunctionListEntry all_members[] = {
+    GYRE_JS_READONLY("length", gyre_length_get, 0),
+    GYRE_JS_METHOD("item", 0, call_all),
+    GYRE_JS_METHOD_MAGIC("namedItem", 1, find_in_all, false),
+};
+
+const gyre_js_interface gyre_all_interface = {
+    .name = "HTMLAllCollection",
+    .size = sizeof(collection),
+    GYRE_JS_MEMBERS(all_members),
+    .visit = visit,
+    .finalize = finalize,
+    .properties = &(const gyre_js_properties){count, item, named_in_all, .call = call_all},
+};
+
+JSValue gyre_all_elements(gyre_document *document) {
+    JSContext *ctx = gyre_realm_of_node(&document->node);
+    JSValue *kept = gyre_slot_of(&document->node, GYRE_SLOT_OWN);
+    if (!JS_IsObject(*kept)) {
+        *kept = new_live(&document->node, &gyre_all_interface, by_tag, "*")->object.self;
+        JS_SetIsHTMLDDA(ctx, *kept);
+    }
+    return JS_DupValue(ctx, *kept);
 }

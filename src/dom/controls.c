@@ -175,6 +175,11 @@ static void attribute_changed(gyre_node *element, const char *name, const char *
     if (gyre_same(name, "checked") && !control->has_checked) check(control, value);
 }
 
+void gyre_set_checked(gyre_node *input, bool checked) {
+    ((gyre_control *)input)->has_checked = true;
+    check((gyre_control *)input, checked);
+}
+
 static JSValue get_flag(JSContext *ctx, JSValueConst self, int indeterminate) {
     THIS_CONTROL(control);
     return JS_NewBool(ctx, indeterminate ? control->indeterminate : control->checked);
@@ -182,12 +187,10 @@ static JSValue get_flag(JSContext *ctx, JSValueConst self, int indeterminate) {
 
 static JSValue set_flag(JSContext *ctx, JSValueConst self, JSValueConst value, int indeterminate) {
     THIS_CONTROL(control);
-    if (indeterminate) {
+    if (indeterminate)
         control->indeterminate = JS_ToBool(ctx, value);
-    } else {
-        control->has_checked = true;
-        check(control, JS_ToBool(ctx, value));
-    }
+    else
+        gyre_set_checked(&control->node, JS_ToBool(ctx, value));
     return JS_UNDEFINED;
 }
 

@@ -106,6 +106,7 @@ enum {
     VISIBILITY,
     REFERRER,
     IMPLEMENTATION,
+    ALL,
     LOCATION,
 };
 
@@ -139,6 +140,7 @@ static JSValue get(JSContext *ctx, JSValueConst self, int which) {
     case IMPLEMENTATION:
         return gyre_view_of(&document->node, GYRE_SLOT_DATASET, &gyre_implementation_interface,
                             NULL);
+    case ALL: return gyre_all_elements(document);
     default: return page ? gyre_location_get(page->ctx, JS_UNDEFINED, 0) : JS_NULL;
     }
 }
@@ -278,6 +280,20 @@ static JSValue construct(JSContext *ctx, JSValueConst new_target, int argc, JSVa
     return document ? set_up(document, "application/xml")->node.target.object.self : JS_EXCEPTION;
 }
 
+/* Named properties would slow every use of the document. */
+static void note_miss(gyre_js_object *object, const char *name) {
+    gyre_document *document = (gyre_document *)object;
+    if (!gyre_may_have_name(document, name)) return;
+    GYRE_EACH_DESCENDANT (node, &document->node) {
+        if (!gyre_is_any(node, GYRE_KNOWN_BY_NAME) ||
+            !gyre_same(gyre_attribute_value(node, "name"), name))
+            continue;
+        gyre_web_note_missing(object->ctx, "An element's name as a property of the document",
+                              "use document.forms, or querySelector");
+        return;
+    }
+}
+
 static void visit(void *object, gyre_js_visitor *visitor) {
     const gyre_document *document = object;
     gyre_js_visit(visitor, document->inert);
@@ -318,6 +334,7 @@ static const JSCFunctionListEntry members[] = {
     GYRE_JS_ATTRIBUTE("location", get, set_location, LOCATION),
     GYRE_JS_ATTRIBUTE("title", get_title, set_title, 0),
     GYRE_JS_ATTRIBUTE("cookie", gyre_cookie_get, gyre_cookie_set, 0),
+    GYRE_JS_READONLY("all", get, ALL),
     GYRE_JS_READONLY("links", get_collection, 0),
     GYRE_JS_READONLY("forms", get_collection, 1),
     GYRE_JS_READONLY("images", get_collection, 2),
@@ -362,6 +379,7 @@ const gyre_js_interface gyre_document_interface = {
     GYRE_JS_MEMBERS(members),
     .visit = visit,
     .finalize = finalize,
+    .on_miss = note_miss,
     .extend = gyre_define_document_handlers,
     GYRE_SHOWS("URL"),
 };

@@ -193,6 +193,8 @@ const char *gyre_control_type(const gyre_node *control);
 bool gyre_takes_text(const gyre_node *element);
 void gyre_add_value(gyre_text *out, gyre_node *control);
 void gyre_set_value(gyre_node *control, const char *bytes, size_t length);
+JSValue gyre_find_control(void *form, const char *name, size_t length);
+void gyre_set_checked(gyre_node *input, bool checked);
 bool gyre_is_checked(gyre_node *element); /* Or selected. */
 void gyre_reset_control(gyre_node *control);
 #define GYRE_MAY_BE_DISABLED "button input select textarea optgroup option fieldset"

@@ -142,18 +142,61 @@ static JSValue act(JSContext *ctx, JSValueConst self, int argc, JSValueConst *ar
     return JS_UNDEFINED;
 }
 
+static bool is_control_named(const gyre_node *element, const gyre_node *root, const char *name) {
+    return gyre_is_any(element, LISTED) && gyre_is_named(element, name, LISTED);
+}
+
+/* HTML, #radionodelist */
+
+static gyre_node *next_radio(const gyre_js_object *list, uint32_t *index) {
+    for (;;) {
+        JSContext *ctx = list->ctx;
+        GYRE_VALUE(item, list->interface->properties->item((void *)list, (*index)++));
+        gyre_node *control = gyre_js_as(ctx, item.value, NULL);
+        if (!control ||
+            (gyre_is(control, "input") && gyre_same(gyre_control_type(control), "radio")))
+            return control;
+    }
+}
+
+static const char *value_of_radio(const gyre_node *radio) {
+    const char *value = gyre_attribute_value(radio, "value");
+    return value ? value : "on";
+}
+
+static JSValue get_choice(JSContext *ctx, JSValueConst self, int magic) {
+    GYRE_THIS(gyre_js_object, list, gyre_radio_list_interface);
+    uint32_t index = 0;
+    for (gyre_node *radio; (radio = next_radio(list, &index));)
+        if (gyre_is_checked(radio)) return JS_NewString(ctx, value_of_radio(radio));
+    return JS_NewString(ctx, "");
+}
+
+static JSValue set_choice(JSContext *ctx, JSValueConst self, JSValueConst value, int magic) {
+    GYRE_THIS(gyre_js_object, list, gyre_radio_list_interface);
+    GYRE_STRING(wanted, value);
+    uint32_t index = 0;
+    gyre_node *radio;
+    while ((radio = next_radio(list, &index)) && !gyre_same(value_of_radio(radio), wanted.bytes))
+        continue;
+    if (radio) gyre_set_checked(radio, true);
+    return JS_UNDEFINED;
+}
+
+static const JSCFunctionListEntry radio_list_members[] = {
+    GYRE_JS_ATTRIBUTE("value", get_choice, set_choice, 0)};
+
+const gyre_js_interface gyre_radio_list_interface = {"RadioNodeList", &gyre_node_list_interface,
+                                                     GYRE_JS_MEMBERS(radio_list_members),
+                                                     .properties = &gyre_list_properties};
+
+JSValue gyre_find_control(void *form, const char *name, size_t length) {
+    return gyre_one_or_many(form, &gyre_radio_list_interface, is_control_named, name);
+}
+
 static JSValue get_elements(JSContext *ctx, JSValueConst self, int magic) {
     GYRE_THIS(gyre_node, form, *gyre_form_kind.interface);
     return gyre_kept_collection(form, gyre_filter_by_names, LISTED);
-}
-
-static JSValue find_control(void *object, const char *name, size_t length) {
-    GYRE_EACH_DESCENDANT (each, (gyre_node *)object)
-        if (length && gyre_is_any(each, LISTED) &&
-            (gyre_same(gyre_attribute_value(each, "name"), name) ||
-             gyre_same(gyre_attribute_value(each, "id"), name)))
-            return gyre_web_wrap(each);
-    return JS_UNDEFINED;
 }
 
 static JSValue control_at(void *object, uint32_t index) {
@@ -166,10 +209,6 @@ static uint32_t count_controls(void *object) {
     uint32_t count = 0;
     GYRE_EACH_DESCENDANT (each, (gyre_node *)object) count += gyre_is_any(each, LISTED);
     return count;
-}
-
-static void note_name(gyre_node *element, const char *name, const char *value) {
-    if (gyre_same(name, "name")) element->document->has_names = true;
 }
 
 static const JSCFunctionListEntry form_members[] = {
@@ -188,8 +227,8 @@ static const JSCFunctionListEntry form_members[] = {
 };
 static GYRE_HTML_INTERFACE(form_interface, "Form", GYRE_JS_MEMBERS(form_members),
                            .properties = &(const gyre_js_properties){count_controls, control_at,
-                                                                     find_control});
-const gyre_element_kind gyre_form_kind = {&form_interface, note_name};
+                                                                     gyre_find_control});
+const gyre_element_kind gyre_form_kind = {&form_interface};
 
 static const JSCFunctionListEntry button_members[] = {
     GYRE_CONTROL_MEMBERS,

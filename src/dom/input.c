@@ -33,6 +33,10 @@ static const gyre_action *action_of(const gyre_page *page) {
     return index < page->host->action_count ? &page->host->actions[index] : NULL;
 }
 
+bool gyre_has_actions_left(const gyre_page *page) {
+    return action_of(page);
+}
+
 static void fail(gyre_page *page, const char *problem) {
     static const char *const options[] = {"click", "type", "scroll"};
     JSContext *ctx = page->ctx;

@@ -179,7 +179,6 @@ static void want_image(gyre_node *element) {
 }
 
 static void image_attribute_changed(gyre_node *element, const char *name, const char *value) {
-    if (gyre_same(name, "name")) element->document->has_names = true;
     if (gyre_same(name, "src")) want_image(element);
 }
 

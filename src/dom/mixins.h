@@ -6,12 +6,20 @@
 
 /* collections.c */
 typedef bool gyre_filter(const gyre_node *element, const gyre_node *root, const char *argument);
-extern const gyre_js_interface gyre_node_list_interface, gyre_collection_interface;
+extern const gyre_js_interface gyre_node_list_interface, gyre_collection_interface,
+    gyre_all_interface, gyre_radio_list_interface;
+extern const gyre_js_properties gyre_list_properties;
 JSValue gyre_static_list(JSContext *ctx, const gyre_nodes *nodes); /* NULL for an empty one. */
 /* A live HTMLCollection of the descendants that pass. The argument is copied. */
 JSValue gyre_collection(gyre_node *root, gyre_filter *filter, const char *argument);
 /* The same, made once and kept in a slot. */
 JSValue gyre_kept_collection(gyre_node *root, gyre_filter *filter, const char *argument);
+/* The descendant that passes, a collection if several do, or else undefined. */
+JSValue gyre_one_or_many(gyre_node *root, const gyre_js_interface *many, gyre_filter *filter,
+                         const char *argument);
+/* Whether that is the element's ID, or its `name` and it is one of `kinds`. */
+bool gyre_is_named(const gyre_node *element, const char *name, const char *kinds);
+JSValue gyre_all_elements(gyre_document *document);
 gyre_filter gyre_filter_by_names; /* HTML elements with one of these local names. */
 JSValue gyre_children_get(JSContext *ctx, JSValueConst self, int slot);
 JSCFunctionMagic gyre_get_elements;

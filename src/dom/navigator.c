@@ -55,15 +55,29 @@ static const JSCFunctionListEntry manager_members[] = {
 const gyre_js_interface gyre_storage_manager_interface = {.name = "StorageManager",
                                                           GYRE_JS_MEMBERS(manager_members)};
 
+static JSValue is_input_pending(JSContext *ctx, JSValueConst self, int argc, JSValueConst *argv) {
+    if (gyre_has_actions_left(gyre_page_of(ctx)->top))
+        gyre_web_note_missing(ctx, "A true answer from isInputPending()",
+                              "input waits unseen until the task ends");
+    return JS_FALSE;
+}
+
+static const JSCFunctionListEntry scheduling_members[] = {
+    GYRE_JS_METHOD("isInputPending", 0, is_input_pending)};
+
+const gyre_js_interface gyre_scheduling_interface = {.name = "Scheduling",
+                                                     GYRE_JS_MEMBERS(scheduling_members)};
+
 static JSValue get_fact(JSContext *ctx, JSValueConst self, int fact) {
     GYRE_THIS(gyre_js_object, navigator, gyre_navigator_interface);
     return gyre_web_navigator_fact(ctx, fact);
 }
 
-enum { STORAGE, COOKIES, TOUCH_POINTS, VENDOR };
+enum { STORAGE, SCHEDULING, COOKIES, TOUCH_POINTS, VENDOR };
 
 static JSValue get(JSContext *ctx, JSValueConst self, int which) {
     if (which == STORAGE) return gyre_singleton(ctx, &gyre_storage_manager_interface);
+    if (which == SCHEDULING) return gyre_singleton(ctx, &gyre_scheduling_interface);
     return which == COOKIES  ? JS_TRUE
            : which == VENDOR ? JS_NewString(ctx, "")
                              : JS_NewInt32(ctx, 0);
@@ -72,6 +86,7 @@ static JSValue get(JSContext *ctx, JSValueConst self, int which) {
 static const JSCFunctionListEntry members[] = {
     GYRE_NAVIGATOR_FACTS(get_fact),
     GYRE_JS_READONLY("storage", get, STORAGE),
+    GYRE_JS_READONLY("scheduling", get, SCHEDULING),
     GYRE_JS_READONLY("cookieEnabled", get, COOKIES),
     GYRE_JS_READONLY("maxTouchPoints", get, TOUCH_POINTS),
     GYRE_JS_READONLY("vendor", get, VENDOR),

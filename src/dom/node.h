@@ -110,8 +110,9 @@ struct gyre_document {
     gyre_forest *forest;
     gyre_page *page; /* NULL unless it is a window's active document. */
     bool is_html, is_inert;
-    bool has_base, has_names; /* It may have a base element; a form or an image with a name. */
-    int mode;                 /* 0 for no quirks, 1 for limited quirks, 2 for quirks. */
+    bool has_base;      /* It may have a base element. */
+    uint64_t name_bits; /* See gyre_may_have_name. */
+    int mode;           /* 0 for no quirks, 1 for limited quirks, 2 for quirks. */
     const char *content_type;
     gyre_text url, base_url; /* The second is empty when it must be worked out again. */
     gyre_map ids;
@@ -270,6 +271,10 @@ void gyre_drop_attribute(gyre_node *element, gyre_attribute *attribute); /* Acce
 void gyre_set_attribute(gyre_node *element, const char *name,
                         const char *value); /* NULL removes. */
 void gyre_index_id(gyre_node *element, int change);
+/* The elements whose `name` makes them properties of the window and the document. */
+#define GYRE_KNOWN_BY_NAME "embed form iframe img object"
+bool gyre_may_have_name(const gyre_document *document, const char *name);
+bool gyre_may_repeat_id(const gyre_document *document, const char *id);
 gyre_node *gyre_element_by_id(gyre_node *root, const char *id);
 
 /* attr.c */

@@ -157,12 +157,14 @@ JSValue gyre_cookie_set(JSContext *ctx, JSValueConst self, JSValueConst value, i
 void gyre_install_dialogs(JSContext *ctx);
 void gyre_install_navigator(JSContext *ctx);
 extern const gyre_js_interface gyre_history_interface, gyre_location_interface,
-    gyre_storage_interface, gyre_navigator_interface, gyre_storage_manager_interface;
+    gyre_storage_interface, gyre_navigator_interface, gyre_storage_manager_interface,
+    gyre_scheduling_interface;
 /* The realm's one instance of an interface. */
 JSValue gyre_singleton(JSContext *ctx, const gyre_js_interface *interface);
 
 /* input.c */
 void gyre_start_actions(gyre_page *page);
+bool gyre_has_actions_left(const gyre_page *page);
 void gyre_look_for_action_target(gyre_page *page); /* While `action_waits`, after a change. */
 
 /* layout.c */

@@ -83,12 +83,27 @@ static JSValue get_place(JSContext *ctx, JSValueConst self, int field) {
     return gyre_event_get(ctx, self, &gyre_mouse_event, field);
 }
 
+/* Chromium's fromElement and toElement. */
+static JSValue get_end(JSContext *ctx, JSValueConst self, int is_from) {
+    GYRE_THIS(gyre_event, event, gyre_mouse_event.interface);
+    if (gyre_js_as(ctx, self, &gyre_pointer_event.interface)) return JS_NULL;
+    GYRE_STRING(type, event->type.string);
+    JSValue end = gyre_is_one_of(type.bytes, "mouseout mouseleave") == is_from
+                      ? JS_GetPropertyStr(ctx, self, "target")
+                      : JS_DupValue(ctx, event->fields[GYRE_MOUSE_RELATED]);
+    if (JS_IsObject(end) && !gyre_js_as(ctx, end, &gyre_node_interface))
+        gyre_js_assign(ctx, &end, JS_NULL);
+    return end;
+}
+
 #define MOUSE(X, id) \
     MODIFIERS(X, id) \
     X(id, "button", GYRE_MOUSE_BUTTON, integer) \
     X(id, "buttons", GYRE_MOUSE_BUTTONS, integer) \
     X(id, "clientX", GYRE_MOUSE_X, real) \
     X(id, "clientY", GYRE_MOUSE_Y, real) \
+    X(id, "movementX", GYRE_MOUSE_MOVEMENT_X, integer) \
+    X(id, "movementY", GYRE_MOUSE_MOVEMENT_Y, integer) \
     X(id, "relatedTarget", GYRE_MOUSE_RELATED, target) \
     X(id, "screenX", GYRE_MOUSE_SCREEN_X, real) X(id, "screenY", GYRE_MOUSE_SCREEN_Y, real)
 GYRE_EVENT_CLASS(gyre_mouse_event, "MouseEvent", gyre_ui_event, 1, MOUSE, GYRE_MOUSE_FIELDS,
@@ -98,6 +113,8 @@ GYRE_EVENT_CLASS(gyre_mouse_event, "MouseEvent", gyre_ui_event, 1, MOUSE, GYRE_M
                  GYRE_JS_READONLY("pageY", get_place, GYRE_MOUSE_Y),
                  GYRE_JS_READONLY("offsetX", get_place, GYRE_MOUSE_X),
                  GYRE_JS_READONLY("offsetY", get_place, GYRE_MOUSE_Y),
+                 GYRE_JS_READONLY("fromElement", get_end, true),
+                 GYRE_JS_READONLY("toElement", get_end, false),
                  GYRE_JS_METHOD_MAGIC("getModifierState", 1, get_modifier, false),
                  GYRE_JS_METHOD("initMouseEvent", 1, init_mouse));
 

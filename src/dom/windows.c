@@ -88,18 +88,20 @@ static JSValue find_frame(JSContext *viewer, const gyre_page *page, const char *
     return JS_UNDEFINED;
 }
 
-/* OMITTED: where several elements have the name, a collection of them; this gives the first. */
+static bool is_named_for_window(const gyre_node *element, const gyre_node *root, const char *name) {
+    return gyre_is_named(element, name, GYRE_KNOWN_BY_NAME);
+}
+
 static JSValue find_named(JSContext *ctx, const char *name) {
     const gyre_page *page = gyre_page_of(ctx);
     JSValue interface = gyre_build_interface(ctx, name);
     if (!JS_IsUndefined(interface) || !page->document || !*name) return interface;
     JSValue frame = find_frame(ctx, page, name);
     if (!JS_IsUndefined(frame)) return frame;
-    gyre_node *root = &page->document->node, *found = gyre_element_by_id(root, name);
-    for (gyre_node *node = root; !found && node && page->document->has_names;
-         node = gyre_following(node, NULL))
-        if (gyre_is_any(node, "form img") && gyre_same(gyre_attribute_value(node, "name"), name))
-            found = node;
+    gyre_node *root = &page->document->node;
+    if (gyre_may_have_name(page->document, name) || gyre_may_repeat_id(page->document, name))
+        return gyre_one_or_many(root, &gyre_collection_interface, is_named_for_window, name);
+    gyre_node *found = gyre_element_by_id(root, name);
     return found ? gyre_web_wrap(found) : JS_UNDEFINED;
 }
 

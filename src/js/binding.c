@@ -5,11 +5,13 @@
 
 /* All platform objects share one engine class; their interface tells them apart. */
 static JSClassID object_class, exotic_class; /* The second has indexed or named properties. */
+static JSClassID callable_class;             /* An exotic one that can be called. */
 static JSClassID watching_class;             /* Of a prototype whose interface has `on_miss`. */
 
 static gyre_js_object *opaque_of(JSValueConst value) {
-    gyre_js_object *object = JS_GetOpaque(value, object_class);
-    return object ? object : JS_GetOpaque(value, exotic_class);
+    JSClassID id;
+    gyre_js_object *object = JS_GetAnyOpaque(value, &id);
+    return id == object_class || id == exotic_class || id == callable_class ? object : NULL;
 }
 
 struct gyre_js_visitor {
@@ -55,7 +57,13 @@ void gyre_js_free_global_object(gyre_realm *realm) {
     realm->global_object = NULL;
 }
 
+static JSValue call_object(JSContext *ctx, JSValueConst object, JSValueConst self, int argc,
+                           JSValueConst *argv, int flags) {
+    return opaque_of(object)->interface->properties->call(ctx, object, argc, argv);
+}
+
 static void claim_class_id(void) {
+    JS_NewClassID(&callable_class);
     JS_NewClassID(&object_class);
     JS_NewClassID(&exotic_class);
     JS_NewClassID(&watching_class);
@@ -114,6 +122,8 @@ void gyre_js_register_object_class(gyre_js *js) {
     static const JSClassDef exotic = {"Object", finalize_object, mark_object,
                                       .exotic = &gyre_js_exotic_methods};
     JS_NewClass(js->runtime, exotic_class, &exotic);
+    JS_NewClass(js->runtime, callable_class,
+                &(JSClassDef){"Object", finalize_object, mark_object, call_object, exotic.exotic});
     static JSClassExoticMethods watching = {.get_property = get_past, .set_property = set_past};
     JS_NewClass(js->runtime, watching_class, &(JSClassDef){"Object", .exotic = &watching});
 }
@@ -199,8 +209,9 @@ static gyre_js_object *new_struct(JSContext *ctx, const gyre_js_interface *inter
 }
 
 static void *create(JSContext *ctx, const gyre_js_interface *interface, JSValueConst prototype) {
-    JSValue self =
-        JS_NewObjectProtoClass(ctx, prototype, interface->properties ? exotic_class : object_class);
+    const gyre_js_properties *properties = interface->properties;
+    JSClassID class = !properties ? object_class : properties->call ? callable_class : exotic_class;
+    JSValue self = JS_NewObjectProtoClass(ctx, prototype, class);
     gyre_js_object *object = new_struct(ctx, interface, self);
     JS_SetOpaque(self, object);
     return object;

@@ -14,7 +14,7 @@ typedef struct {
     JSValueConst self; /* Not counted. To keep the object alive, hold a JS_DupValue of this. */
 } gyre_js_object;
 
-/* Web IDL, #es-legacy-platform-objects. Either half may be left out, and so may the last two. */
+/* Web IDL, #es-legacy-platform-objects. Either half may be left out, and so may the last three. */
 typedef struct {
     uint32_t (*count)(void *object);
     JSValue (*item)(void *object, uint32_t index); /* Undefined past the end. */
@@ -24,6 +24,8 @@ typedef struct {
     /* 1 if done, 0 to make an ordinary property, or -1 with an exception pending. */
     int (*set_named)(void *object, const char *name, size_t length, JSValueConst value);
     void (*delete_named)(void *object, const char *name, size_t length);
+
+    JSCFunction *call; /* For one that can be called. It gets the object as `this`. */
 } gyre_js_properties;
 
 struct gyre_js_interface {

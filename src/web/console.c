@@ -133,6 +133,25 @@ static JSValue console_clear(JSContext *ctx, JSValueConst this, int argc, JSValu
     return JS_UNDEFINED;
 }
 
+/* These speak only to an open debugger, in Node and in browsers too. */
+static JSValue tell_debugger(JSContext *ctx, JSValueConst this, int argc, JSValueConst *argv) {
+    return JS_UNDEFINED;
+}
+
+static JSValue run_task(JSContext *ctx, JSValueConst this, int argc, JSValueConst *argv) {
+    if (!gyre_js_require_function(ctx, "run", argv[0])) return JS_EXCEPTION;
+    return JS_Call(ctx, argv[0], gyre_js_global(ctx), 0, NULL);
+}
+
+static JSValue create_task(JSContext *ctx, JSValueConst this, int argc, JSValueConst *argv) {
+    static const JSCFunctionListEntry run = GYRE_JS_METHOD("run", 1, run_task);
+    if (!JS_IsString(gyre_js_argument(argc, argv, 0)) || !JS_ToBool(ctx, argv[0]))
+        return JS_ThrowTypeError(ctx, "First argument must be a non-empty string.");
+    JSValue task = JS_NewObject(ctx);
+    JS_SetPropertyFunctionList(ctx, task, &run, 1);
+    return task;
+}
+
 static void add_duration(gyre_text *line, double ms) {
     int minutes = (int)fmod(ms / 60000, 60);
     double seconds = fmod(ms, 60000) / 1000;
@@ -222,6 +241,10 @@ static const JSCFunctionListEntry members[] = {
     GYRE_JS_METHOD_MAGIC("time", 0, console_labelled, TIME),
     GYRE_JS_METHOD_MAGIC("timeLog", 0, console_labelled, TIME_LOG),
     GYRE_JS_METHOD_MAGIC("timeEnd", 0, console_labelled, TIME_END),
+    GYRE_JS_METHOD("timeStamp", 0, tell_debugger),
+    GYRE_JS_METHOD("profile", 0, tell_debugger),
+    GYRE_JS_METHOD("profileEnd", 0, tell_debugger),
+    GYRE_JS_METHOD("createTask", 0, create_task),
     JS_PROP_STRING_DEF("[Symbol.toStringTag]", "console", JS_PROP_CONFIGURABLE),
 };
 

@@ -3,8 +3,7 @@
 #include "base/map.h"
 #include "web/missing.h"
 
-/* Each name has a space on both sides. Not listed, since libraries look at them only in passing:
- * navigator.scheduling, document.all, and a mouse event's movement and from and to elements. */
+/* Each name has a space on both sides. */
 static const struct {
     const char *interface, *names;
 } lacking[] = {

@@ -56,7 +56,7 @@ static const name_group missing_globals[] = {
      "DocumentTimeline FontFaceSet FormDataEvent GainNode HTMLAreaElement "
      "HTMLFormControlsCollection HTMLFrameElement HTMLOptionsCollection Highlight "
      "IntersectionObserverEntry LayoutShift NavigateEvent OscillatorNode PermissionStatus "
-     "Permissions PushManager RadioNodeList ReadableByteStreamController ResizeObserverSize "
+     "Permissions PushManager ReadableByteStreamController ResizeObserverSize "
      "Sanitizer Screen ScreenOrientation ScrollTimeline SecurityPolicyViolationEvent "
      "StyleSheet StyleSheetList TextEvent TextMetrics TextTrack TimeRanges Touch TouchList "
      "TransformStreamDefaultController UserActivation VTTCue ValidityState VideoFrame "

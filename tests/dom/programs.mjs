@@ -165,6 +165,26 @@ export const programs = {
     log(range, range.extractContents().childNodes.length, d.innerHTML, range.startOffset, range.collapsed);
   }),
 
+  'a name that several elements share': page(`<p id=a></p><p id=a></p><img name=b><p id=b></p>
+    <form name=f><input type=radio name=r><input type=radio name=r value=2 checked><input name=t></form>`, () => {
+    const both = a;
+    log(both, both.length, b[0], f.t, f.r, f.elements.r.value, f.elements.namedItem('r').length);
+    f.r.value = 'on';
+    both[0].remove();
+    log(both.length, a, f.r[1].checked, f.r.value);
+  }),
+
+  'what libraries probe for': page('<p id=a></p>', () => {
+    const { all } = document;
+    log(typeof all, !all, all == null, all === undefined, all === document.all, all, all(0), all('a'), all.a, all.item(), all.namedItem('0'));
+    log(navigator.scheduling.isInputPending(), console.timeStamp('now'), console.createTask('task').run(() => 3));
+    for (const type of ['mouseout', 'click']) {
+      const event = new MouseEvent(type, { relatedTarget: document.body, movementY: 2 });
+      a.dispatchEvent(event);
+      log(event.movementX, event.movementY, event.fromElement, event.toElement);
+    }
+  }),
+
   'history and storage': page('', async () => {
     history.pushState({ a: 1 }, '', '/one?x');
     history.pushState(2, '', '#two');
