@@ -43,6 +43,11 @@ JSContext *gyre_js_new_realm(gyre_js *js) {
     realm->global = JS_GetGlobalObject(ctx);
     JS_SetContextOpaque(ctx, realm);
     gyre_list_append(&js->realms, &realm->link);
+    if (js != js->first && js->realms.first == &realm->link) {
+        /* The engine measures the stack from where it was made, which may be deep in a script. */
+        gyre_engine_share_stack(ctx, js->first->runtime);
+        gyre_guard_lend_stack(ctx, 1); /* Room to be set up there. */
+    }
     gyre_engine_poll_after(ctx, 1);
     gyre_js_install_outside(ctx);
     gyre_js_install_repairs(ctx);

@@ -78,6 +78,8 @@ JSValueConst gyre_engine_pending_exception(JSContext *ctx);
 JSValue gyre_engine_take_exception(JSContext *ctx);
 void gyre_engine_set_exception(JSContext *ctx, JSValue exception);
 JSValue gyre_engine_promise_result(JSContext *ctx, JSValueConst promise);
+/* Measures the stack from the same place as `other`, once its size is next set. */
+void gyre_engine_share_stack(JSContext *ctx, const JSRuntime *other);
 /* Makes the engine call the interrupt handler after this many loop iterations and calls. */
 void gyre_engine_poll_after(JSContext *ctx, int steps);
 /* js_array_cmp_generic, but it asks script about identical items too. */

@@ -72,6 +72,7 @@ struct gyre_guard {
     sigjmp_buf *escape;
     gyre_limits limits;
     size_t heap_ceiling; /* Past the limit, script runs on this far in search of a line to name. */
+    size_t stack_size;
     uint64_t output;
     uint64_t polled_turn, polls;
     double turn_started, next_time_check;
@@ -305,7 +306,7 @@ static size_t claim_stack(const gyre_js *js) {
 void gyre_guard_lend_stack(JSContext *ctx, int change) {
     enum { MOST_LOANS = 4, LOANS_PER_STACK = 96 }; /* Together they take half of the margin. */
     gyre_js *js = gyre_js_of(ctx);
-    size_t size = claim_stack(js);
+    size_t size = js->config.guard->stack_size;
     js->stack_loans += change;
     JS_SetMaxStackSize(js->runtime,
                        size + size / LOANS_PER_STACK * GYRE_MIN(js->stack_loans, MOST_LOANS));
@@ -317,7 +318,9 @@ JSRuntime *gyre_guard_new_runtime(gyre_js *js) {
     JSRuntime *runtime = JS_NewRuntime2(&functions, js);
     if (!runtime) stop(js->config.guard, HEAP, NULL);
     JS_SetInterruptHandler(runtime, poll_limits, js);
-    JS_SetMaxStackSize(runtime, claim_stack(js));
+    gyre_guard *guard = js->config.guard;
+    if (!guard->stack_size) guard->stack_size = claim_stack(js);
+    JS_SetMaxStackSize(runtime, guard->stack_size);
     return runtime;
 }
 

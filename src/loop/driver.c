@@ -120,12 +120,17 @@ static void release_watch(uv_handle_t *poll) {
     gyre_release(watch->driver->allocator, watch);
 }
 
+static int start_watch(gyre_watch *watch) {
+    watch->driver->settled = false;
+    return uv_poll_start(&watch->poll, (int)watch->wanted, on_ready);
+}
+
+/* The descriptor has no other watch, so only memory can be lacking. */
 static void resume_watch(void *data) {
     gyre_watch *watch = data;
     watch->task = NULL;
-    watch->driver->settled = false;
-    if (!uv_is_closing((uv_handle_t *)&watch->poll))
-        uv_poll_start(&watch->poll, (int)watch->wanted, on_ready);
+    if (!uv_is_closing((uv_handle_t *)&watch->poll) && start_watch(watch))
+        watch->driver->out_of_memory = true;
 }
 
 static void on_ready(uv_poll_t *poll, int status, int events) {
@@ -159,7 +164,10 @@ gyre_status gyre_watch_new(gyre_driver *driver, int descriptor, unsigned events,
         return status_of(error);
     }
     gyre_list_append(&driver->watches, &watch->link);
-    resume_watch(watch);
+    if ((error = start_watch(watch))) {
+        gyre_watch_free(watch);
+        return status_of(error);
+    }
     *out = watch;
     return GYRE_OK;
 }

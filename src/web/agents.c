@@ -27,11 +27,6 @@ gyre_child *gyre_child_new(JSContext *parent, const char *loop_name) {
     return child;
 }
 
-/* The engine measures its stack from where it was made, which may have been deep in a script. */
-void gyre_child_begin(gyre_child *child) {
-    JS_UpdateStackTop(JS_GetRuntime(child->ctx));
-}
-
 void gyre_web_terminate_children(JSContext *ctx) {
     GYRE_LIST_EACH (gyre_child, child, children_of(ctx), link) gyre_child_terminate(child);
 }

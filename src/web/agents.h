@@ -16,8 +16,6 @@ typedef struct {
 
 /* The parent's realm owns it. Its realm has only what ECMAScript defines, and no tasks. */
 gyre_child *gyre_child_new(JSContext *parent, const char *loop_name);
-/* Call first in the child's first task. */
-void gyre_child_begin(gyre_child *child);
 /* HTML, #close-a-worker: the running task ends as usual, and what it has sent still arrives. */
 void gyre_child_close(gyre_child *child);
 /* HTML, #terminate-a-worker: its script is aborted, and nothing more arrives from it. */

@@ -59,7 +59,6 @@ static void fail_to_link(worker *self) {
 static void run_worker(void *data) {
     worker *self = data;
     JSContext *ctx = self->child->ctx;
-    gyre_child_begin(self->child);
     gyre_text text = {gyre_js_allocator(ctx)}, name = text;
     gyre_web_add_source(ctx, &text, &self->script, NULL);
     gyre_web_add_script_name(&name, self->is_module ? gyre_web_base_url(ctx) : self->script.url);

@@ -43,7 +43,7 @@ typedef struct {
     gyre_engine_link lists[4];
     size_t collector[2];
     gyre_engine_link weak_references;
-    uintptr_t stack_bounds[3];
+    uintptr_t stack_size, stack_top, stack_limit;
     JSValue exception;
     uint8_t exception_flags[2];
     gyre_engine_frame *frame;
@@ -174,6 +174,10 @@ JSValue gyre_engine_promise_result(JSContext *ctx, JSValueConst promise) {
         JSValue result;
     } *data = JS_GetOpaque(promise, GYRE_CLASS_PROMISE);
     return data ? JS_DupValue(ctx, data->result) : JS_UNDEFINED;
+}
+
+void gyre_engine_share_stack(JSContext *ctx, const JSRuntime *other) {
+    context_of(ctx)->runtime->stack_top = ((const runtime *)other)->stack_top;
 }
 
 void gyre_engine_poll_after(JSContext *ctx, int steps) {
