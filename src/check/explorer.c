@@ -6,11 +6,13 @@
 #include "check/crew.h"
 #include "check/runner.h"
 #include "check/sampler.h"
+#include "check/shrink.h"
 
 #define SECONDS_ALONE 0.02
 #define FIRST_SLICE 0.02
 #define LONGEST_SLICE 0.25
 #define SECONDS_TO_SHRINK 1.0
+#define SHARE_TO_SHRINK 0.3 /* Of the budget, if that is longer. */
 #define PROGRESS_SECONDS 0.2
 #define MOST_OUTCOME_BYTES ((size_t)160 << 20)
 enum { MOST_CLOCK_CHOICES = 8, THIN_CLOCK_DEVIATIONS = 2, THIN_CLOCK_SAMPLES = 64 };
@@ -31,8 +33,6 @@ typedef struct {
     size_t usual_length;
     double started, deadline, next_progress, shortest_slice;
 } explorer;
-
-static gyre_allocator *const memory = &gyre_malloc_or_exit;
 
 static bool claim(gyre_path *path, uint64_t branch) {
     size_t number = path->most_deviations == UINT32_MAX ? 0 : path->most_deviations;
@@ -144,51 +144,8 @@ static void sample(explorer *self, size_t count, double until) {
     gyre_path_free(&path);
 }
 
-static size_t count_deviations(const gyre_schedule *schedule) {
-    size_t count = schedule->count;
-    for (size_t i = 0; i < schedule->count; i++) count += schedule->swaps[i].holds;
-    return count;
-}
-
-/* Tries `best` without `count` of its swaps, or if that is 0, with one that holds less long. */
-static bool try_less(explorer *self, const gyre_outcome *goal, gyre_schedule *best, size_t from,
-                     size_t count, uint32_t fewer_holds) {
-    if (gyre_wall_seconds() > self->deadline) return false;
-    gyre_swap *swaps = gyre_allocate(memory, best->count * sizeof *swaps);
-    memcpy(swaps, best->swaps, from * sizeof *swaps);
-    memcpy(swaps + from, best->swaps + from + count, (best->count - from - count) * sizeof *swaps);
-    if (!count) swaps[from].holds -= fewer_holds;
-    gyre_wisher wisher;
-    gyre_wisher_init(&wisher, swaps, best->count - count);
-    gyre_path path = {.most_deviations = UINT32_MAX, .guide = &wisher.chooser};
-    const gyre_outcome *outcome = follow(self, &path, 0);
-    gyre_schedule tried = gyre_path_schedule(&path, best->bounds);
-    gyre_path_free(&path);
-    bool better = outcome && strcmp(outcome->errors.bytes, goal->errors.bytes) == 0 &&
-                  (outcome == goal || goal->errors.length) &&
-                  count_deviations(&tried) < count_deviations(best);
-    gyre_release(memory, swaps);
-    gyre_release(memory, (void *)(better ? best->swaps : tried.swaps));
-    if (better) *best = tried;
-    return better;
-}
-
-/* Delta debugging. Each run is filed like any other, so the outcomes keep what is simplest. */
-static void shrink(explorer *self, const gyre_outcome *goal) {
-    gyre_schedule best = goal->schedule;
-    size_t size = best.count * sizeof *best.swaps;
-    best.swaps = memcpy(gyre_allocate(memory, size), best.swaps, size);
-    self->deadline = gyre_wall_seconds() + SECONDS_TO_SHRINK;
-    for (size_t before = SIZE_MAX; count_deviations(&best) < before;) {
-        before = count_deviations(&best);
-        for (size_t count = (best.count + 1) / 2; count; count /= 2)
-            for (size_t from = 0; from + count <= best.count;)
-                if (!try_less(self, goal, &best, from, count, 0)) from += count;
-        for (size_t i = 0; i < best.count; i++)
-            for (uint32_t fewer = best.swaps[i].holds; fewer; fewer /= 2)
-                if (try_less(self, goal, &best, i, 0, fewer)) break;
-    }
-    gyre_release(memory, (void *)best.swaps);
+static const gyre_outcome *follow_from_start(void *self, gyre_path *path) {
+    return follow(self, path, 0);
 }
 
 /* The nearest outcome that fails, or else the nearest to the usual one. */
@@ -199,7 +156,11 @@ static void shrink_nearest(explorer *self) {
     size_t at = 1;
     while (at < outcomes->all.count && !outcomes->all.items[at]->errors.length) at++;
     const gyre_outcome *goal = outcomes->all.items[at < outcomes->all.count ? at : 1];
-    if (goal->rank.deviations > self->search->coverage.deviations_covered + 1) shrink(self, goal);
+    if (goal->rank.deviations <= self->search->coverage.deviations_covered + 1) return;
+    self->deadline =
+        gyre_wall_seconds() +
+        GYRE_MAX(SECONDS_TO_SHRINK, self->search->config.budget_seconds * SHARE_TO_SHRINK);
+    gyre_shrink(&(gyre_shrink_config){follow_from_start, self, self->deadline}, goal);
 }
 
 /* A new process leaves the branch in hand, and all that was found so far, to the first. */

@@ -96,6 +96,20 @@ test('a bug that needs four reorderings among sixty is sampled, and shrunk to th
   assert.match(run(source, '--schedule', schedule).stderr, /all four/);
 });
 
+test('a failure is shrunk although each reordering renames all the tasks after it', () => {
+  const source = `const wait = (ms) => new Promise((resolve) => setTimeout(resolve, ms, ms));
+    const winners = [];
+    for (let round = 0; round < 40; round++) {
+      const both = [wait(10), wait(5)];
+      winners.push(await Promise.race(both));
+      await Promise.all(both);
+    }
+    if ([3, 11, 17, 31].every((round) => winners[round] === 10)) throw new Error('all four');`;
+  const { schedule } = check(source, '--first-failure', '--budget', '100').outcomes[1];
+  assert.equal(schedule.split('-').length - 1, 4);
+  assert.match(run(source, '--schedule', schedule).stderr, /all four/);
+});
+
 async function whileSearching(disturb, budget) {
   const child = spawn(binary, ['check', '-', '--json', '-j', '2', '--budget', budget]);
   child.stdin.end(endless);
