@@ -193,6 +193,7 @@ static void add_shard_outcome(gyre_text *out, const gyre_outcome *outcome) {
     add_page(out, outcome->page);
     add_number(out, ", \"ending\": ", outcome->ending);
     add_number(out, ", \"count\": ", outcome->count);
+    add_number(out, ", \"early_length\": ", outcome->early_length);
     add_number(out, ", \"late_us\": ", (uint64_t)outcome->lateness);
     add_number(out, ", \"departures\": ", outcome->departures);
     add_number(out, ", \"deviations\": ", outcome->rank.deviations);

@@ -15,16 +15,20 @@ static bool equal(gyre_lines a, gyre_lines b) {
     return a.length == b.length && starts_with(a, b);
 }
 
-/* Where the horizon falls in an endless program is gyre's doing, not a difference of outcome. */
-static gyre_outcome *find_same_but_for_cut(const gyre_outcomes *outcomes, gyre_lines console,
-                                           gyre_lines errors) {
+/* Where the horizon falls in an endless program is gyre's doing, not a difference of outcome. But
+ * it does not explain an error, nor early output that a run which had long been silent lacks. */
+static bool is_cut_from(const gyre_outcome *cut, const gyre_outcome *longer) {
+    bool was_still_printing = cut->early_length < cut->console.length;
+    return cut->ending == GYRE_CUT_AT_HORIZON && starts_with(longer->console, cut->console) &&
+           starts_with(longer->errors, cut->errors) &&
+           !cut->errors.length == !longer->errors.length &&
+           (was_still_printing || longer->early_length <= cut->console.length);
+}
+
+static gyre_outcome *find_same_but_for_cut(const gyre_outcomes *outcomes, const gyre_outcome *cut) {
     for (size_t i = 0; i < GYRE_MIN(outcomes->all.count, MOST_PREFIX_COMPARISONS); i++) {
         gyre_outcome *known = outcomes->all.items[i];
-        if (starts_with(known->console, console) && starts_with(known->errors, errors))
-            return known;
-        if (known->ending == GYRE_CUT_AT_HORIZON && starts_with(console, known->console) &&
-            starts_with(errors, known->errors))
-            return known;
+        if (is_cut_from(cut, known) || is_cut_from(known, cut)) return known;
     }
     return NULL;
 }
@@ -41,7 +45,9 @@ static gyre_outcome *new_outcome(gyre_outcomes *outcomes, const gyre_outcome *li
                   reports.length + like->page.length + 4;
     gyre_outcome *outcome = memory->resize(memory, NULL, size);
     char *at = (char *)(outcome + 1);
-    *outcome = (gyre_outcome){.ending = like->ending, .console_hash = like->console_hash};
+    *outcome = (gyre_outcome){.ending = like->ending,
+                              .console_hash = like->console_hash,
+                              .early_length = like->early_length};
     outcome->console = keep(&at, like->console);
     outcome->errors = keep(&at, like->errors);
     outcome->reports = keep(&at, reports).bytes;
@@ -81,8 +87,7 @@ static gyre_outcome *find(const gyre_outcomes *outcomes, const gyre_outcome *lik
 bool gyre_outcomes_include(const gyre_outcomes *outcomes, const gyre_outcome *outcome) {
     uint64_t key;
     return find(outcomes, outcome, &key) ||
-           (outcome->ending == GYRE_CUT_AT_HORIZON &&
-            find_same_but_for_cut(outcomes, outcome->console, outcome->errors));
+           (outcome->ending == GYRE_CUT_AT_HORIZON && find_same_but_for_cut(outcomes, outcome));
 }
 
 bool gyre_outcome_is(const gyre_outcome *outcome, const gyre_transcript *transcript) {
@@ -96,7 +101,7 @@ static gyre_outcome *file(gyre_outcomes *outcomes, const gyre_outcome *like, boo
     uint64_t key;
     gyre_outcome *outcome = find(outcomes, like, &key);
     if (!outcome && like->ending == GYRE_CUT_AT_HORIZON &&
-        (outcome = find_same_but_for_cut(outcomes, like->console, like->errors)))
+        (outcome = find_same_but_for_cut(outcomes, like)))
         return outcome;
     bool departs = like->departures && (!outcome || outcome->departures);
     *needs_schedule = !outcome || is_better_witness(like, outcome);
@@ -129,6 +134,7 @@ gyre_outcome *gyre_outcomes_add(gyre_outcomes *outcomes, const gyre_transcript *
                          gyre_lines_of(&transcript->page),
                          ending,
                          .console_hash = transcript->hash,
+                         .early_length = transcript->early_length,
                          .lateness = loop->lateness,
                          .departures = loop->departures,
                          .rank = gyre_path_rank(path)};

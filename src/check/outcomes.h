@@ -15,6 +15,7 @@ typedef struct {
     uint64_t count;       /* Schedules that gave it. */
     uint64_t extra_count; /* The same out of turn, when a schedule may be met a second time. */
     uint64_t console_hash;
+    size_t early_length; /* See gyre_transcript. */
 
     gyre_schedule schedule;
     gyre_time lateness;

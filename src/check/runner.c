@@ -90,6 +90,8 @@ static bool between_turns(void *context) {
     gyre_runner *self = context;
     end_turn(self, false);
     self->in_turn = true;
+    if (gyre_loop_now(gyre_world_loop(self->world)) <= self->config.program->horizon / 2)
+        self->config.transcript->early_length = self->config.transcript->console.length;
     /* With several loops, what is tried at a choice depends on all that was seen below it. */
     bool indivisible = self->path->uses_sleep_sets &&
                        gyre_loop_status_of(gyre_world_loop(self->world))->has_siblings;

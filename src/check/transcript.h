@@ -42,6 +42,7 @@ typedef struct {
     gyre_text reports;         /* The errors in full, as plain text. */
     gyre_text page;            /* Empty until the run has finished. */
     uint64_t hash;             /* Of the console. */
+    size_t early_length;       /* Of the console, halfway to the horizon. The runner sets it. */
     /* These gather over all runs, without repeats. */
     gyre_remarks samples, notes;
     bool keeps_only_errors;

@@ -46,6 +46,7 @@ static bool add_outcome(gyre_search *search, gyre_data *data, JSValueConst given
         text(data, given, "dom"),
         (gyre_ending)GYRE_MIN(number(data, given, "ending", 0), GYRE_RAN_OUT_OF_TASKS),
         (uint64_t)number(data, given, "count", 0),
+        .early_length = (size_t)number(data, given, "early_length", 0),
         .lateness = (gyre_time)number(data, given, "late_us", 0),
         .departures = (unsigned)(uint64_t)number(data, given, "departures", 0),
         .rank = {(uint32_t)(uint64_t)number(data, given, "deviations", 0),

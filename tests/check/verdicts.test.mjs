@@ -27,6 +27,11 @@ const cases = [
   ['a sample that only an unusual order takes', 'stable', 'let b; setTimeout(() => b || Math.random(), 5); setTimeout(() => (b = true))'],
   ['an interval that never stops', 'stable', `setInterval(${log('tick')}, 10000)`],
   ['the same, cut at different places', 'stable', `setInterval(${log('tick')}, 10000); setTimeout(() => {}, 10400)`],
+  ['an error in one order of a program that never stops', 'racy', `setInterval(() => {}, 10000); let b; setTimeout(() => b.c, 5); setTimeout(() => (b = {}))`],
+  ['a line in one order of it', 'racy', `setInterval(() => {}, 10000); let b; setTimeout(() => b || console.log('a'), 5); setTimeout(() => (b = true))`],
+  ['a line that only a late run lasts long enough for', 'stable', `setInterval(() => {}, 10000); setTimeout(() => {}, 10400); setTimeout(${log('a')}, 600200)`],
+  ['a wait that never ends in one order', 'racy', `let a, b; setTimeout(() => (a = b), 5); setTimeout(() => (b = true));
+    const poll = setInterval(() => a && (console.log('done'), clearInterval(poll)), 10000)`],
   ['a throw in every order', 'failing', `${quietRace(3)} throw new Error('x')`],
   ['a rejection, whenever it is reported', 'failing', `Promise.reject(1); setTimeout(${log('a')})`],
   ['starvation', 'failing', '(function f() { queueMicrotask(f); })()', '--max-microtasks', '1000'],
