@@ -49,7 +49,7 @@ static gyre_outcome *record(explorer *self, const gyre_path *path, const gyre_ru
     coverage->late_bound_mattered |= run->loop.late_bound_mattered;
     coverage->latency_bound_mattered |= run->loop.latency_bound_mattered;
     /* A chain of tasks that is endless only while another is held back is no fault. */
-    bool unfair = run->ending == GYRE_RAN_OUT_OF_TASKS && gyre_path_deviations(path);
+    bool unfair = run->ending == GYRE_RAN_OUT_OF_TASKS && run->ended_unusually;
     coverage->cut_short |= unfair || run->ending == GYRE_CUT_AT_HORIZON;
     if (unfair) return NULL;
     gyre_outcome *outcome = gyre_outcomes_add(&search->outcomes, &search->transcript, run->ending,

@@ -17,6 +17,7 @@ typedef struct {
     size_t decisions; /* How many had been made. */
     gyre_transcript_mark transcript;
     gyre_sleep_mark sleep;
+    uint64_t unusual_turn;
 } checkpoint;
 
 struct gyre_runner {
@@ -34,6 +35,7 @@ struct gyre_runner {
     gyre_path *path;
     double deadline, made_at;
     bool must_finish, in_turn, redundant;
+    uint64_t unusual_turn; /* That of the last unusual choice. */
     size_t outcome_length; /* When the turn began. */
 };
 
@@ -43,7 +45,9 @@ static size_t choose(gyre_chooser *chooser, const gyre_choice *choice) {
     gyre_runner *self = (gyre_runner *)chooser;
     if (chooser->indifferent) return 0;
     if (choice->kind != GYRE_CHOICE_TASK) self->chose_mid_task = self->ever_chose_mid_task = true;
-    return gyre_path_choose(self->path, choice);
+    size_t pick = gyre_path_choose(self->path, choice);
+    if (pick) self->unusual_turn = gyre_loop_status_of(gyre_world_loop(self->world))->turns;
+    return pick;
 }
 
 /* The heap can only be copied between turns. A choice within a task is tried again from the
@@ -110,7 +114,7 @@ static bool between_turns(void *context) {
         gyre_snapshots_push(self->snapshots);
         GYRE_PUSH(memory, &self->checkpoints,
                   (checkpoint){self->path->cursor, gyre_transcript_tell(self->config.transcript),
-                               gyre_sleep_keep(&self->path->sleep)});
+                               gyre_sleep_keep(&self->path->sleep), self->unusual_turn});
     }
     self->chose_mid_task = false;
     return true;
@@ -137,7 +141,7 @@ static void start_afresh(gyre_runner *self) {
     self->world = gyre_world_new(self->config.program, &hooks, heap);
     gyre_transcript_rewind(self->config.transcript, (gyre_transcript_mark){0});
     gyre_sleep_rewind(&self->path->sleep, (gyre_sleep_mark){0});
-    self->path->cursor = 0;
+    self->path->cursor = self->unusual_turn = 0;
 }
 
 /* A new layout means starting the program again, which the rest of the search must pay for. */
@@ -172,6 +176,7 @@ static void go_back(gyre_runner *self, size_t shared) {
     gyre_transcript_rewind(self->config.transcript, nearest.transcript);
     gyre_sleep_rewind(&self->path->sleep, nearest.sleep);
     self->path->cursor = nearest.decisions;
+    self->unusual_turn = nearest.unusual_turn;
     /* A snapshot has served its purpose once its choice is down to the last option. */
     if (self->checkpoints.count > 1 && nearest.decisions == shared && !self->ever_chose_mid_task &&
         !gyre_path_may_return(self->path))
@@ -190,6 +195,7 @@ gyre_run_result gyre_runner_run(gyre_runner *self, gyre_path *path, size_t share
     const gyre_loop *loop = gyre_world_loop(self->world);
     if (loop) result.loop = *gyre_loop_status_of(loop);
     if (loop && result.ending >= GYRE_STOPPED_BY_LIMIT) end_turn(self, true);
+    result.ended_unusually = self->unusual_turn > result.loop.turns / 2;
     result.redundant = self->redundant;
     result.ignored_choices = self->chooser.indifferent;
     return result;

@@ -21,6 +21,7 @@ typedef struct {
     gyre_loop_status loop;
     bool ignored_choices; /* It had to finish after the deadline, and stopped looking at them. */
     bool redundant;       /* It was abandoned, as another's or a repeat in all but order. */
+    bool ended_unusually; /* It made an unusual choice in the second half of its turns. */
 } gyre_run_result;
 
 gyre_runner *gyre_runner_new(const gyre_runner_config *config);

@@ -32,6 +32,10 @@ const cases = [
   ['a line that only a late run lasts long enough for', 'stable', `setInterval(() => {}, 10000); setTimeout(() => {}, 10400); setTimeout(${log('a')}, 600200)`],
   ['a wait that never ends in one order', 'racy', `let a, b; setTimeout(() => (a = b), 5); setTimeout(() => (b = true));
     const poll = setInterval(() => a && (console.log('done'), clearInterval(poll)), 10000)`],
+  ['messages that never end in one order', 'racy', `let a, b; setTimeout(() => (a = b), 5); setTimeout(() => (b = true));
+    onmessage = () => a || postMessage(0, '*'); setTimeout(onmessage, 10)`, '--max-tasks', '1000'],
+  ['messages that only go on while a timer is held back', 'stable', `let a; setTimeout(() => (a = true), 1);
+    (onmessage = () => a || postMessage(0, '*'))()`, '--max-tasks', '200'],
   ['a throw in every order', 'failing', `${quietRace(3)} throw new Error('x')`],
   ['a rejection, whenever it is reported', 'failing', `Promise.reject(1); setTimeout(${log('a')})`],
   ['starvation', 'failing', '(function f() { queueMicrotask(f); })()', '--max-microtasks', '1000'],
