@@ -22,6 +22,7 @@ static bool is_cut_from(const gyre_outcome *cut, const gyre_outcome *longer) {
     return cut->ending == GYRE_CUT_AT_HORIZON && starts_with(longer->console, cut->console) &&
            starts_with(longer->errors, cut->errors) &&
            !cut->errors.length == !longer->errors.length &&
+           (!cut->page.length || !longer->page.length || equal(cut->page, longer->page)) &&
            (was_still_printing || longer->early_length <= cut->console.length);
 }
 

@@ -10,7 +10,7 @@
 typedef struct {
     gyre_lines console, errors;
     const char *reports; /* The errors in full. */
-    gyre_lines page;     /* The final DOM, as plain HTML. Empty for a run that was cut short. */
+    gyre_lines page; /* The final DOM, as plain HTML. Empty if cut short while it was changing. */
     gyre_ending ending;
     uint64_t count;       /* Schedules that gave it. */
     uint64_t extra_count; /* The same out of turn, when a schedule may be met a second time. */

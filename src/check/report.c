@@ -365,7 +365,7 @@ void gyre_report_add_untried(gyre_text *out, const gyre_search *search) {
     bool may_have_dom = !search->config.program->on_node && !search->config.only_failures_matter;
     if (search->coverage.cut_short)
         gyre_text_format(out, "- Work that showed no sign of ending was cut short%s.\n",
-                         may_have_dom ? ", with no final DOM to compare" : "");
+                         may_have_dom ? "; a DOM that was still changing was not compared" : "");
     GYRE_EACH (char *, what, &search->transcript.samples) {
         gyre_text_format(out, "- The program saw %s; only sample values were tried", *what);
         if (strcmp(*what, GYRE_SAMPLED_CLOCK) == 0 && bounds.late != GYRE_FOREVER)

@@ -6,7 +6,6 @@
 #define THINNING_BYTES ((size_t)32 << 20)
 /* Most tests have few orders, for which copying the loaded heap costs less than protecting it. */
 #define SECONDS_WITHOUT_SNAPSHOTS 0.01
-enum { SPARE_HEAP_MB = 16 };
 
 /* These only decide when to look for a better layout, so they can be rough. */
 #define BYTES_COPIED_A_SECOND 3e10
@@ -36,6 +35,7 @@ struct gyre_runner {
     double deadline, made_at;
     bool must_finish, in_turn, redundant;
     uint64_t unusual_turn; /* That of the last unusual choice. */
+    uint64_t early_page;   /* Its version, halfway to the horizon. */
     size_t outcome_length; /* When the turn began. */
 };
 
@@ -66,13 +66,6 @@ static bool wants_snapshot(gyre_runner *self) {
            gyre_path_may_return(self->path);
 }
 
-/* Preparing for snapshots collects garbage, and lets the heap double before the next collection.
- * Near the limit, that would stop a program that finishes when it is run alone. */
-static bool is_far_from_heap_limit(const gyre_runner *self) {
-    size_t used = gyre_heap_used(gyre_world_heap(self->world));
-    return (4 * used >> 20) + SPARE_HEAP_MB < self->config.program->limits.heap_mb;
-}
-
 static void end_turn(gyre_runner *self, bool ends_program) {
     const gyre_loop_status *loop = gyre_loop_status_of(gyre_world_loop(self->world));
     if (!loop->has_siblings) return;
@@ -94,8 +87,10 @@ static bool between_turns(void *context) {
     gyre_runner *self = context;
     end_turn(self, false);
     self->in_turn = true;
-    if (gyre_loop_now(gyre_world_loop(self->world)) <= self->config.program->horizon / 2)
+    if (gyre_loop_now(gyre_world_loop(self->world)) <= self->config.program->horizon / 2) {
         self->config.transcript->early_length = self->config.transcript->console.length;
+        self->early_page = gyre_world_page_version(self->world);
+    }
     /* With several loops, what is tried at a choice depends on all that was seen below it. */
     bool indivisible = self->path->uses_sleep_sets &&
                        gyre_loop_status_of(gyre_world_loop(self->world))->has_siblings;
@@ -107,7 +102,7 @@ static bool between_turns(void *context) {
     }
     if (wants_snapshot(self)) {
         if (!self->snapshots) {
-            if (is_far_from_heap_limit(self)) gyre_world_prepare_for_snapshots(self->world);
+            gyre_world_prepare_for_snapshots(self->world);
             self->snapshots = gyre_snapshots_new(gyre_world_heap(self->world));
             self->seconds_to_start = gyre_processor_seconds() - self->world_made_at;
         }
@@ -192,6 +187,10 @@ gyre_run_result gyre_runner_run(gyre_runner *self, gyre_path *path, size_t share
     path->turn_decision = 0;
     go_back(self, shared);
     gyre_run_result result = {gyre_world_run(self->world)};
+    /* An endless program has no final DOM, but it may have one that has long been at rest. */
+    if (result.ending == GYRE_CUT_AT_HORIZON &&
+        self->early_page == gyre_world_page_version(self->world))
+        gyre_world_show_page(self->world);
     const gyre_loop *loop = gyre_world_loop(self->world);
     if (loop) result.loop = *gyre_loop_status_of(loop);
     if (loop && result.ending >= GYRE_STOPPED_BY_LIMIT) end_turn(self, true);

@@ -144,11 +144,14 @@ static void note_horizon(gyre_world *world) {
     gyre_js_note(world->realm, note);
 }
 
-static void finish_page(gyre_world *world) {
+uint64_t gyre_world_page_version(const gyre_world *world) {
+    return world->program->on_node ? 0 : gyre_dom_version(world->realm);
+}
+
+void gyre_world_show_page(gyre_world *world) {
     gyre_sink *sink = world->hooks.sink;
-    gyre_dom_finish(world->realm);
-    if (!sink->page) return;
-    uint64_t version = gyre_dom_version(world->realm);
+    if (!sink->page || world->program->on_node) return;
+    uint64_t version = gyre_world_page_version(world);
     if (version != world->page_version) {
         gyre_text_truncate(&world->page, 0);
         gyre_dom_add_page(&world->page, world->realm);
@@ -210,7 +213,8 @@ static gyre_ending take_turns(gyre_world *world) {
     else if (gyre_js_module_is_waiting(world->realm))
         gyre_js_note(world->realm, "The module never finished: a top-level await is still waiting, "
                                    "and nothing is left that could settle it.");
-    if (!world->program->on_node) finish_page(world);
+    if (!world->program->on_node) gyre_dom_finish(world->realm);
+    gyre_world_show_page(world);
     return GYRE_FINISHED;
 }
 
@@ -299,6 +303,11 @@ gyre_js_site gyre_world_current_site(const gyre_world *world) {
 }
 
 void gyre_world_prepare_for_snapshots(gyre_world *world) {
+    /* This collects garbage, and lets the heap double before the next collection. Near the limit,
+     * that would stop a program that finishes when it is run alone. */
+    enum { SPARE_HEAP_MB = 16 };
+    if ((4 * gyre_heap_used(world->heap) >> 20) + SPARE_HEAP_MB >= world->program->limits.heap_mb)
+        return;
     /* A loaded world was collected before it was kept. */
     if (world->rig.image && gyre_arena_extent(world->heap) < world->rig.image_size / 4 * 5) return;
     gyre_js_prepare_for_snapshots(world->js);

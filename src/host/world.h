@@ -79,5 +79,8 @@ gyre_loop *gyre_world_loop(const gyre_world *world);
 JSContext *gyre_world_realm(const gyre_world *world);
 gyre_js_site gyre_world_current_site(const gyre_world *world);
 void gyre_world_prepare_for_snapshots(gyre_world *world);
+uint64_t gyre_world_page_version(const gyre_world *world); /* See gyre_dom_version. */
+/* Gives the sink the DOM as it stands. A run that finishes does this by itself. */
+void gyre_world_show_page(gyre_world *world);
 
 #endif

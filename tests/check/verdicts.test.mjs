@@ -28,6 +28,8 @@ const cases = [
   ['an interval that never stops', 'stable', `setInterval(${log('tick')}, 10000)`],
   ['the same, cut at different places', 'stable', `setInterval(${log('tick')}, 10000); setTimeout(() => {}, 10400)`],
   ['an error in one order of a program that never stops', 'racy', `setInterval(() => {}, 10000); let b; setTimeout(() => b.c, 5); setTimeout(() => (b = {}))`],
+  ['a DOM that comes to rest in either of two states', 'racy', `setInterval(() => {}, 10000); for (const ms of [5, 0]) setTimeout(() => (document.title = ms), ms)`],
+  ['a DOM that never comes to rest', 'stable', `let n = 0; setInterval(() => (document.title = n++), 10000); setTimeout(() => {}, 10400)`],
   ['a line in one order of it', 'racy', `setInterval(() => {}, 10000); let b; setTimeout(() => b || console.log('a'), 5); setTimeout(() => (b = true))`],
   ['a line that only a late run lasts long enough for', 'stable', `setInterval(() => {}, 10000); setTimeout(() => {}, 10400); setTimeout(${log('a')}, 600200)`],
   ['a wait that never ends in one order', 'racy', `let a, b; setTimeout(() => (a = b), 5); setTimeout(() => (b = true));
