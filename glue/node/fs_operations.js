@@ -15,8 +15,9 @@ const ERRORS = {
 
 /** @param {string | URL | Uint8Array} path */
 export function pathOf(path) {
-  if (path instanceof URL) return native.builtin('url').fileURLToPath(path);
+  if (path instanceof URL) path = native.builtin('url').fileURLToPath(path);
   requireType(typeof path === 'string' || path instanceof Uint8Array, 'path', 'of type string or an instance of Buffer or URL');
+  if (`${path}`.includes('\0')) throw codedError(TypeError, 'ERR_INVALID_ARG_VALUE', "The argument 'path' must be a string, Uint8Array, or URL without null bytes");
   return `${path}`;
 }
 

@@ -22,7 +22,7 @@ typedef struct {
 
 static inline gyre_string gyre_string_of(JSContext *ctx, JSValueConst value) {
     gyre_string string = {ctx};
-    string.bytes = JS_ToCStringLen(ctx, &string.length, value);
+    string.bytes = gyre_js_to_c_string(ctx, &string.length, value);
     return string;
 }
 

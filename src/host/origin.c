@@ -95,10 +95,10 @@ static const char *fetch(JSContext *ctx, const char *name, const gyre_file *file
     gyre_resource module = gyre_web_load(ctx, &(gyre_request){url.bytes, .mode = GYRE_MODE_CORS});
     const char *type = gyre_headers_get(module.headers, "content-type"), *kept = NULL;
     if (file && !(module.recorded && gyre_resource_is_ok(&module))) {
-        JS_ThrowTypeError(ctx, "Failed to fetch a module: %.*s %s", (int)strcspn(name, "?#"), name,
-                          file->problem);
+        gyre_js_throw_type_error(ctx, "Failed to fetch a module: %.*s %s", (int)strcspn(name, "?#"),
+                                 name, file->problem);
     } else if (module.error) {
-        gyre_web_throw_type_error(ctx, module.error);
+        gyre_js_throw_type_error(ctx, "%s", module.error);
     } else if (!gyre_resource_is_ok(&module)) {
         JS_ThrowTypeError(ctx, "Failed to fetch a module: %.150s has status %d", name,
                           module.status);

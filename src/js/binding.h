@@ -141,6 +141,10 @@ bool gyre_js_require_function(JSContext *ctx, const char *who, JSValueConst valu
 /* [EnforceRange] unsigned long long. */
 bool gyre_js_to_enforced_integer(JSContext *ctx, const char *who, JSValueConst value, int64_t *out);
 
+/* JS_ToCStringLen for text that may be used as a C string. A NUL in it leaves a note and counts as
+ * sampled. `length` may be NULL. */
+const char *gyre_js_to_c_string(JSContext *ctx, size_t *length, JSValueConst value);
+
 /* A dictionary's member: undefined if the dictionary is undefined or null, and an exception if it
  * is any other primitive. */
 JSValue gyre_js_member(JSContext *ctx, JSValueConst dictionary, const char *name);

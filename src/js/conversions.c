@@ -2,6 +2,7 @@
 #include "js/binding.h"
 
 #include <math.h>
+#include <string.h>
 
 static const char *const symbol_names[GYRE_SYMBOL_COUNT] = {
     [GYRE_SYMBOL_ITERATOR] = "iterator",
@@ -50,6 +51,17 @@ bool gyre_js_to_enforced_integer(JSContext *ctx, const char *who, JSValueConst v
     }
     *out = (int64_t)number;
     return true;
+}
+
+const char *gyre_js_to_c_string(JSContext *ctx, size_t *length, JSValueConst value) {
+    size_t size;
+    const char *text = JS_ToCStringLen(ctx, &size, value);
+    if (length) *length = size;
+    if (text && memchr(text, '\0', size)) {
+        gyre_js_sample(ctx, "text with a NUL character");
+        gyre_js_note_once(ctx, "a name or an attribute may end at its first NUL character in gyre");
+    }
+    return text;
 }
 
 JSValue gyre_js_member(JSContext *ctx, JSValueConst dictionary, const char *name) {

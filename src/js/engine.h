@@ -42,7 +42,7 @@ enum {
     GYRE_ATOM_ASYNC_ITERATOR = 237,
 };
 enum { GYRE_CLASS_ASYNC_FROM_SYNC = 57, GYRE_CLASS_ASYNC_GENERATOR = 59 };
-enum { GYRE_RANGE_ERROR = 1 };
+enum { GYRE_RANGE_ERROR = 1, GYRE_TYPE_ERROR = 4 };
 
 /* Private functions */
 

@@ -136,7 +136,7 @@ void gyre_js_report_pending(JSContext *ctx) {
 JSValue gyre_js_refuse(JSContext *ctx, const char *what, const char *instead) {
     /* Script may catch this and go on, in a way that it would not in a browser. */
     gyre_js_sample(ctx, "an API that gyre does not provide");
-    return JS_ThrowTypeError(ctx, "%s is not provided by gyre: %s", what, instead);
+    return gyre_js_throw_type_error(ctx, "%s is not provided by gyre: %s", what, instead);
 }
 
 JSValue gyre_js_refuse_for_glue(JSContext *ctx, JSValueConst self, int argc, JSValueConst *argv) {

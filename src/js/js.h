@@ -172,6 +172,11 @@ void gyre_js_fail(JSContext *ctx, const char *prefix, JSValueConst error);
 void gyre_js_describe_failure(JSContext *ctx, const char *prefix, JSValueConst error,
                               gyre_text *summary, gyre_text *report);
 void gyre_js_record_failure(JSContext *ctx, const char *summary, const char *report);
+/* As JS_ThrowTypeError, which cuts a message at 255 bytes. Use it where one holds a path or a URL.
+ */
+JSValue gyre_js_throw_type_error(JSContext *ctx, const char *format, ...) GYRE_PRINTF(2, 3);
+/* An Error or a TypeError, whatever script has done to those globals. */
+JSValue gyre_js_new_error(JSContext *ctx, bool is_type_error, const char *message);
 /* Throws "WHAT is not provided by gyre: INSTEAD". */
 JSValue gyre_js_refuse(JSContext *ctx, const char *what, const char *instead);
 JSCFunction gyre_js_refuse_for_glue; /* The same, with the two texts as its arguments. */

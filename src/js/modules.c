@@ -79,7 +79,8 @@ static JSValue url_of(JSContext *ctx, const char *name) {
 }
 
 static char *resolve_values(JSContext *ctx, JSValueConst referrer, JSValueConst specifier) {
-    const char *from = JS_ToCString(ctx, referrer), *wanted = JS_ToCString(ctx, specifier);
+    const char *from = JS_ToCString(ctx, referrer),
+               *wanted = gyre_js_to_c_string(ctx, NULL, specifier);
     char *name = from && wanted ? resolve(ctx, from, wanted, NULL) : NULL;
     JS_FreeCString(ctx, from);
     JS_FreeCString(ctx, wanted);
@@ -135,9 +136,9 @@ static int wants_json(JSContext *ctx, const char *name, JSValueConst attributes)
     if (type && strcmp(type, "json") != 0)
         gyre_js_refuse(ctx, "A module type other than \"json\"", "import JavaScript or JSON");
     else if (json && !type && !gyre_js_provides_modules(ctx)) /* Jest and Vitest need none. */
-        JS_ThrowTypeError(ctx, "%s is JSON: import it with { type: \"json\" }", name);
+        gyre_js_throw_type_error(ctx, "%s is JSON: import it with { type: \"json\" }", name);
     else if (!json && type)
-        JS_ThrowTypeError(ctx, "%s is not JSON", name);
+        gyre_js_throw_type_error(ctx, "%s is not JSON", name);
     else
         result = json;
     JS_FreeCString(ctx, type);

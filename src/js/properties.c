@@ -19,7 +19,7 @@ static property_key key_of(JSContext *ctx, JSValueConst self, JSAtom atom) {
     if (key.properties->item) key.index = gyre_js_key_index(ctx, atom);
     if (key.index >= 0 || !key.properties->named) return key;
     JSValue name = JS_AtomToValue(ctx, atom);
-    if (!JS_IsSymbol(name)) key.name = JS_ToCStringLen(ctx, &key.length, name);
+    if (!JS_IsSymbol(name)) key.name = gyre_js_to_c_string(ctx, &key.length, name);
     JS_FreeValue(ctx, name);
     return key;
 }

@@ -125,7 +125,8 @@ static JSValue require(JSContext *ctx, JSValueConst self, int argc, JSValueConst
     if (!JS_IsString(argv[0]))
         return gyre_node_throw(ctx, "ERR_INVALID_ARG_TYPE",
                                "The \"id\" argument must be of type string");
-    const char *specifier = JS_ToCString(ctx, argv[0]), *referrer = JS_ToCString(ctx, data[0]);
+    const char *specifier = gyre_js_to_c_string(ctx, NULL, argv[0]),
+               *referrer = JS_ToCString(ctx, data[0]);
     gyre_text path = {gyre_js_allocator(ctx)};
     JSValue result = action == LOAD ? gyre_js_provided_exports(ctx, specifier) : JS_UNDEFINED;
     if (!JS_IsObject(result)) result = JS_EXCEPTION;

@@ -28,16 +28,9 @@ JSValue gyre_node_throw(JSContext *ctx, const char *code, const char *format, ..
     va_start(arguments, format);
     gyre_text_vformat(&message, format, arguments);
     va_end(arguments);
-    JSValueConst kind_of = gyre_js_global(ctx);
-    JSValue kind =
-        JS_GetPropertyStr(ctx, kind_of, strstr(code, "INVALID_ARG") ? "TypeError" : "Error");
-    JSValue text = JS_NewString(ctx, message.bytes),
-            error = JS_CallConstructor(ctx, kind, 1, &text);
-    JS_FreeValue(ctx, kind);
-    JS_FreeValue(ctx, text);
+    JSValue error = gyre_js_new_error(ctx, strstr(code, "INVALID_ARG"), message.bytes);
     gyre_text_free(&message);
-    if (JS_IsException(error)) return error;
-    JS_SetPropertyStr(ctx, error, "code", JS_NewString(ctx, code));
+    JS_DefinePropertyValueStr(ctx, error, "code", JS_NewString(ctx, code), JS_PROP_C_W_E);
     return JS_Throw(ctx, error);
 }
 

@@ -1,6 +1,5 @@
 #include "web/event_classes.h"
 
-#include "js/inspect.h"
 #include "web/event_target.h"
 
 JSValue gyre_event_any(JSContext *ctx, JSValueConst value) {
@@ -16,12 +15,7 @@ JSValue gyre_event_string(JSContext *ctx, JSValueConst value) {
 }
 
 JSValue gyre_event_usv_string(JSContext *ctx, JSValueConst value) {
-    gyre_text text = {gyre_js_allocator(ctx)};
-    if (!JS_IsUndefined(value) && !gyre_js_add_string(ctx, &text, value)) return JS_EXCEPTION;
-    gyre_js_replace_surrogates(&text, 0);
-    JSValue string = JS_NewStringLen(ctx, gyre_text_string(&text), text.length);
-    gyre_text_free(&text);
-    return string;
+    return JS_IsUndefined(value) ? JS_NewString(ctx, "") : gyre_web_to_usv_string(ctx, value);
 }
 
 JSValue gyre_event_unsigned(JSContext *ctx, JSValueConst value) {

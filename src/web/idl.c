@@ -101,16 +101,17 @@ JSValue gyre_web_freeze(JSContext *ctx, JSValue array) {
     return array;
 }
 
-JSValue gyre_web_throw_type_error(JSContext *ctx, const char *message) {
-    JS_ThrowTypeError(ctx, "%s", message);
-    JSValue error = JS_GetException(ctx);
-    JS_DefinePropertyValueStr(ctx, error, "message", JS_NewString(ctx, message),
-                              JS_PROP_WRITABLE | JS_PROP_CONFIGURABLE);
-    return JS_Throw(ctx, error);
-}
-
 JSValue gyre_web_replace(JSContext *ctx, const char *name, JSValueConst value) {
     int status = JS_DefinePropertyValueStr(ctx, gyre_js_global(ctx), name, JS_DupValue(ctx, value),
                                            JS_PROP_C_W_E | JS_PROP_THROW);
     return status < 0 ? JS_EXCEPTION : JS_UNDEFINED;
+}
+
+JSValue gyre_web_to_usv_string(JSContext *ctx, JSValueConst value) {
+    gyre_text text = {gyre_js_allocator(ctx)};
+    if (!gyre_js_add_string(ctx, &text, value)) return JS_EXCEPTION;
+    gyre_js_replace_surrogates(&text, 0);
+    JSValue string = JS_NewStringLen(ctx, gyre_text_string(&text), text.length);
+    gyre_text_free(&text);
+    return string;
 }

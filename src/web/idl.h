@@ -32,8 +32,8 @@ JSValue gyre_web_to_sequence_of(JSContext *ctx, JSValueConst iterable,
 /* Freezes a dense array that script has not seen, and returns it. */
 JSValue gyre_web_freeze(JSContext *ctx, JSValue array);
 
-/* For a message that may be longer than the 255 bytes that the engine formats. */
-JSValue gyre_web_throw_type_error(JSContext *ctx, const char *message);
+/* A USVString: lone surrogates become U+FFFD. */
+JSValue gyre_web_to_usv_string(JSContext *ctx, JSValueConst value);
 
 /* What assigning to a [Replaceable] attribute of the global does. */
 JSValue gyre_web_replace(JSContext *ctx, const char *name, JSValueConst value);

@@ -207,7 +207,7 @@ static int watch_get(JSContext *ctx, JSPropertyDescriptor *out, JSValueConst sel
     JSContext *own = JS_GetOpaque(self, JS_GetClassID(self));
     JSValue key = JS_AtomToValue(ctx, atom), found = JS_UNDEFINED;
     if (JS_IsString(key) && gyre_js_as(own, gyre_js_global(own), &gyre_window_interface)) {
-        const char *name = JS_ToCString(ctx, key);
+        const char *name = gyre_js_to_c_string(ctx, NULL, key);
         found = gyre_web_window_config(own)->page->find_named(own, name);
         JS_FreeCString(ctx, name);
     }

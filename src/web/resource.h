@@ -80,6 +80,8 @@ void gyre_web_add_source(JSContext *ctx, gyre_text *text, const gyre_resource *r
 /* Adds `input` resolved against `base`, or against the realm's base URL if that is NULL. False,
  * with no exception pending, if it is not a URL. Plain ones do not load the URL library. */
 bool gyre_web_parse_url(JSContext *ctx, gyre_text *out, const char *input, const char *base);
+/* The same for text from script, which may hold NULs. */
+bool gyre_web_parse_given_url(JSContext *ctx, gyre_text *out, const gyre_text *input);
 /* These take a URL that has been parsed. An opaque origin is "null". */
 void gyre_web_add_url_origin(gyre_text *origin, const char *url);
 void gyre_web_add_percent_decoded(gyre_text *text, const char *bytes, size_t length);

@@ -87,6 +87,21 @@ bool gyre_web_parse_url(JSContext *ctx, gyre_text *out, const char *input, const
            gyre_web_resolve_url(ctx, out, input, *base ? base : NULL);
 }
 
+bool gyre_web_parse_given_url(JSContext *ctx, gyre_text *out, const gyre_text *input) {
+    const char *at = gyre_text_string(input), *end = at + input->length;
+    while (at < end && (unsigned char)*at <= ' ') at++;
+    while (at < end && (unsigned char)end[-1] <= ' ') end--;
+    gyre_text escaped = {gyre_js_allocator(ctx)};
+    for (size_t length; at < end; at += length + 1) {
+        length = strnlen(at, (size_t)(end - at));
+        gyre_text_add(&escaped, at, length);
+        if (at + length < end) gyre_text_add_string(&escaped, "%00");
+    }
+    bool ok = gyre_web_parse_url(ctx, out, gyre_text_string(&escaped), NULL);
+    gyre_text_free(&escaped);
+    return ok;
+}
+
 void gyre_web_add_url_origin(gyre_text *origin, const char *url) {
     if (starts_with(url, "blob:")) url += 5;
     size_t prefix = http_prefix(url);

@@ -146,7 +146,7 @@ static JSValue construct(JSContext *ctx, JSValueConst new_target, int argc, JSVa
     gyre_text input = {gyre_js_allocator(ctx)}, name = self->url = input;
     bool ok = gyre_js_add_string(ctx, &input, argv[0]) &&
               read_options(ctx, gyre_js_argument(argc, argv, 1), &name, &self->is_module);
-    if (ok && !(ok = gyre_web_parse_url(ctx, &self->url, gyre_text_string(&input), NULL)))
+    if (ok && !(ok = gyre_web_parse_given_url(ctx, &self->url, &input)))
         gyre_web_throw(ctx, "SyntaxError", "Worker: '%.200s' is not a URL.",
                        gyre_text_string(&input));
     ok = ok && require_own_origin(ctx, self->url.bytes);

@@ -48,7 +48,7 @@ static bool import_script(JSContext *ctx, const char *url, gyre_resource script)
 
 /* Adds the URL and a NUL. */
 static bool add_url(JSContext *ctx, gyre_text *urls, JSValueConst value) {
-    const char *input = JS_ToCString(ctx, value);
+    const char *input = gyre_js_to_c_string(ctx, NULL, value);
     bool ok = input && gyre_web_parse_url(ctx, urls, input, NULL);
     if (input && !ok)
         gyre_web_throw(ctx, "SyntaxError", "importScripts: '%.200s' is not a URL.", input);

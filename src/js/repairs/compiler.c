@@ -189,8 +189,10 @@ static JSValue compile_javascript(JSContext *ctx, JSValueConst self, const char 
 }
 
 static JSValue throw_type_problem(JSContext *ctx, const char *file, gyre_type_problem problem) {
+    enum { MOST_PATH = 200 }; /* The engine cuts a message at 255 bytes. */
     if (!problem.feature)
-        return JS_ThrowSyntaxError(ctx, "%s:%u is not TypeScript that gyre can read", file,
+        return JS_ThrowSyntaxError(ctx, "%s:%u is not TypeScript that gyre can read",
+                                   file + GYRE_MAX(strlen(file), MOST_PATH) - MOST_PATH,
                                    problem.line);
     gyre_text what = {gyre_js_allocator(ctx)};
     gyre_text_format(&what, "TypeScript's %s, at %s:%u,", problem.feature, file, problem.line);

@@ -190,6 +190,26 @@ JSValue JS_ThrowInternalError(JSContext *ctx, const char *format, ...) {
     return result;
 }
 
+JSValue gyre_js_new_error(JSContext *ctx, bool is_type_error, const char *message) {
+    JSValue error = JS_NewError(ctx);
+    if (is_type_error)
+        JS_SetPrototype(ctx, error, gyre_engine_error_prototype(ctx, GYRE_TYPE_ERROR));
+    gyre_repair_define(ctx, error, GYRE_ATOM_MESSAGE, JS_NewString(ctx, message));
+    gyre_capture_stack(ctx, error, NULL);
+    return error;
+}
+
+JSValue gyre_js_throw_type_error(JSContext *ctx, const char *format, ...) {
+    gyre_text message = {gyre_js_allocator(ctx)};
+    va_list arguments;
+    va_start(arguments, format);
+    gyre_text_vformat(&message, format, arguments);
+    va_end(arguments);
+    JSValue error = gyre_js_new_error(ctx, true, gyre_text_string(&message));
+    gyre_text_free(&message);
+    return JS_Throw(ctx, error);
+}
+
 void gyre_repair_errors(JSContext *ctx) {
     JSAtom name = JS_NewAtom(ctx, "InternalError");
     JS_DeleteProperty(ctx, gyre_js_global(ctx), name, 0);

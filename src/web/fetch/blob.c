@@ -166,7 +166,7 @@ static JSValue construct_file(JSContext *ctx, JSValueConst new_target, int argc,
     init_blob(self, NULL);
     JSValueConst options = gyre_js_argument(argc, argv, 2);
     return finish(self, add_parts(ctx, self, argv[0]) &&
-                            !JS_IsException(self->name = JS_ToString(ctx, argv[1])) &&
+                            !JS_IsException(self->name = gyre_web_to_usv_string(ctx, argv[1])) &&
                             read_options(ctx, self, options) && read_date(ctx, self, options));
 }
 
@@ -333,7 +333,7 @@ JSValue gyre_web_create_object_url(JSContext *ctx, JSValueConst this, int argc,
 JSValue gyre_web_revoke_object_url(JSContext *ctx, JSValueConst this, int argc,
                                    JSValueConst *argv) {
     if (!gyre_js_require_arguments(ctx, "revokeObjectURL", argc, 1)) return JS_EXCEPTION;
-    const char *url = JS_ToCString(ctx, argv[0]);
+    const char *url = gyre_js_to_c_string(ctx, NULL, argv[0]);
     if (url) gyre_web_revoke_blob_url(ctx, url);
     JS_FreeCString(ctx, url);
     return url ? JS_UNDEFINED : JS_EXCEPTION;

@@ -41,9 +41,10 @@ static JSValue to_value(JSContext *ctx, int argc, JSValueConst *argv) {
     const gyre_blob *blob = gyre_js_as(ctx, argv[1], &gyre_blob_interface);
     JSValueConst given = gyre_js_argument(argc, argv, 2);
     if (!blob && argc > 2) return JS_ThrowTypeError(ctx, "FormData: only a Blob takes a file name");
-    if (!blob) return JS_ToString(ctx, argv[1]);
+    if (!blob) return gyre_web_to_usv_string(ctx, argv[1]);
     if (JS_IsUndefined(given) && JS_IsString(blob->name)) return gyre_web_wrap(blob);
-    JSValue name = JS_IsUndefined(given) ? JS_NewString(ctx, "blob") : JS_ToString(ctx, given);
+    JSValue name =
+        JS_IsUndefined(given) ? JS_NewString(ctx, "blob") : gyre_web_to_usv_string(ctx, given);
     return JS_IsException(name) ? name : gyre_blob_as_file(blob, name)->object.self;
 }
 
@@ -93,9 +94,12 @@ static JSValue operate(JSContext *ctx, JSValueConst this, int argc, JSValueConst
                        int operation) {
     form_data *self = gyre_js_unwrap(ctx, this, &gyre_form_data_interface);
     gyre_name name;
-    if (!self || !gyre_js_require_arguments(ctx, "FormData", argc, operation > SET ? 1 : 2) ||
-        !gyre_web_to_name(ctx, argv[0], &name))
+    if (!self || !gyre_js_require_arguments(ctx, "FormData", argc, operation > SET ? 1 : 2))
         return JS_EXCEPTION;
+    JSValue given = gyre_web_to_usv_string(ctx, argv[0]);
+    if (JS_IsException(given)) return given;
+    gyre_web_to_name(ctx, given, &name);
+    JS_FreeValue(ctx, given);
     JSValue result = JS_UNDEFINED;
     if (operation <= SET)
         result = put(ctx, self, (entry){name, to_value(ctx, argc, argv)}, operation == SET);

@@ -59,7 +59,7 @@ static bool refuse(JSContext *ctx, const char *format, const char *detail) {
 static bool read_url(JSContext *ctx, request *self, JSValueConst given) {
     gyre_text input = {gyre_js_allocator(ctx)};
     bool ok = gyre_add_usv_string(ctx, &input, given) &&
-              (gyre_web_parse_url(ctx, &self->url, input.bytes, NULL) ||
+              (gyre_web_parse_given_url(ctx, &self->url, &input) ||
                refuse(ctx, "Failed to parse URL from %.200s", input.bytes));
     gyre_text_free(&input);
     const char *host =
@@ -163,7 +163,7 @@ static JSValue send(JSContext *ctx, const request *self) {
     gyre_resource answer = gyre_web_load(ctx, &sent);
     gyre_later when = {&work, GYRE_SOURCE_NETWORKING, answer.latency, self->body.signal};
     return gyre_promise_later(ctx, when,
-                              answer.error ? gyre_web_throw_type_error(ctx, answer.error)
+                              answer.error ? gyre_js_throw_type_error(ctx, "%s", answer.error)
                                            : gyre_response_of(ctx, &answer, &sent, when.signal));
 }
 

@@ -115,7 +115,7 @@ static JSValue make_redirect(JSContext *ctx, JSValueConst this, int argc, JSValu
     gyre_text input = {gyre_js_allocator(ctx)}, url = input;
     bool ok = gyre_add_usv_string(ctx, &input, argv[0]) &&
               read_status(ctx, self, JS_DupValue(ctx, gyre_js_argument(argc, argv, 1)));
-    if (ok && !(ok = gyre_web_parse_url(ctx, &url, input.bytes, NULL)))
+    if (ok && !(ok = gyre_web_parse_given_url(ctx, &url, &input)))
         JS_ThrowTypeError(ctx, "Failed to parse URL from %.200s", input.bytes);
     if (ok && !(ok = gyre_status_is_redirect(self->status)))
         JS_ThrowRangeError(ctx, "%d is not the status of a redirect", self->status);

@@ -37,7 +37,7 @@ static bool read_target(JSContext *ctx, JSValueConst *argv, gyre_text *method, g
     if (fault)
         gyre_web_throw(ctx, fault, "open: '%.100s' is not a method that can be used.",
                        gyre_text_string(method));
-    else if (ok && !(ok = gyre_web_parse_url(ctx, url, input.bytes, NULL)))
+    else if (ok && !(ok = gyre_web_parse_given_url(ctx, url, &input)))
         gyre_web_throw(ctx, "SyntaxError", "open: '%.200s' is not a URL.", input.bytes);
     gyre_text_free(&input);
     return ok && !fault;
@@ -72,15 +72,22 @@ static JSValue open_request(JSContext *ctx, JSValueConst this, int argc, JSValue
     return ok ? JS_UNDEFINED : JS_EXCEPTION;
 }
 
+static JSValue add_header(JSContext *ctx, gyre_xhr *self, JSValueConst name, JSValueConst value) {
+    if (self->state != XHR_OPENED || self->sending)
+        return invalid_state(ctx, "headers are set between open() and send()");
+    if (gyre_header_list_append(self->request_headers, name, value)) return JS_UNDEFINED;
+    return gyre_web_throw(ctx, "SyntaxError", "The header is not valid.");
+}
+
 static JSValue set_request_header(JSContext *ctx, JSValueConst this, int argc, JSValueConst *argv) {
     gyre_xhr *self = gyre_js_unwrap(ctx, this, &interface);
     if (!self || !gyre_js_require_arguments(ctx, "setRequestHeader", argc, 2)) return JS_EXCEPTION;
-    if (self->state != XHR_OPENED || self->sending)
-        return invalid_state(ctx, "headers are set between open() and send()");
-    gyre_header_list *headers = gyre_web_hold(self->request_headers);
-    bool ok = gyre_header_list_append(headers, argv[0], argv[1]);
-    gyre_web_release(headers);
-    return ok ? JS_UNDEFINED : gyre_web_throw(ctx, "SyntaxError", "The header is not valid.");
+    JSValue name = JS_ToString(ctx, argv[0]);
+    JSValue value = JS_IsException(name) ? name : JS_ToString(ctx, argv[1]);
+    JSValue result = JS_IsException(value) ? value : add_header(ctx, self, name, value);
+    JS_FreeValue(ctx, name);
+    JS_FreeValue(ctx, value);
+    return result;
 }
 
 static JSValue send(JSContext *ctx, JSValueConst this, int argc, JSValueConst *argv) {
@@ -106,7 +113,7 @@ static gyre_headers headers_of(const gyre_xhr *self) {
 static JSValue get_header(JSContext *ctx, JSValueConst this, int argc, JSValueConst *argv) {
     const gyre_xhr *self = gyre_js_unwrap(ctx, this, &interface);
     if (!self || !gyre_js_require_arguments(ctx, "getResponseHeader", argc, 1)) return JS_EXCEPTION;
-    const char *name = JS_ToCString(ctx, argv[0]), *value = NULL;
+    const char *name = gyre_js_to_c_string(ctx, NULL, argv[0]), *value = NULL;
     if (!name) return JS_EXCEPTION;
     gyre_headers headers = headers_of(self);
     GYRE_EACH (const gyre_header, header, &headers)
