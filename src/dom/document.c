@@ -215,10 +215,12 @@ static JSValue create_element(JSContext *ctx, JSValueConst self, int argc, JSVal
         return gyre_web_throw(ctx, "InvalidCharacterError", "'%s' is not a valid name.",
                               given.bytes);
     GYRE_TEXT(local);
-    (document->is_html ? gyre_add_lower : gyre_text_add)(&local, given.bytes, given.length);
-    gyre_qname name = gyre_plain_name(ctx, local.bytes);
+    for (size_t i = 0; document->is_html && !local.length && i < given.length; i++)
+        if (given.bytes[i] >= 'A' && given.bytes[i] <= 'Z')
+            gyre_add_lower(&local, given.bytes, given.length);
+    gyre_qname name = gyre_plain_name(ctx, local.length ? local.bytes : given.bytes);
     if (type == GYRE_ATTR) return gyre_new_attr(document, name)->target.object.self;
-    if (strstr(document->content_type, "html")) name.ns = gyre_html_ns;
+    if (document->is_html || strstr(document->content_type, "html")) name.ns = gyre_html_ns;
     return gyre_new_element(document, name)->target.object.self;
 }
 

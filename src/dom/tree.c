@@ -274,10 +274,25 @@ static void insert_nodes(const gyre_nodes *nodes, gyre_node *parent, gyre_node *
         if ((*each)->connected) (*each)->kind->connected(*each);
 }
 
+/* The usual case, a new node, needs no list of its own. */
+static bool is_ready(const gyre_node *node, const gyre_node *parent) {
+    return node && !node->parent && node->type != GYRE_FRAGMENT &&
+           node->document == parent->document;
+}
+
+static void insert_one(gyre_node *node, gyre_node *parent, gyre_node *child) {
+    GYRE_OWNED gyre_node *held = gyre_web_hold(node);
+    insert_nodes(&(gyre_nodes){&node, 1}, parent, child, NULL);
+}
+
 void gyre_insert(gyre_node *node, gyre_node *parent, gyre_node *child) {
     GYRE_NODES(nodes);
     GYRE_OWNED gyre_node *held = gyre_web_hold(parent);
     if (child && child == node) child = child->next;
+    if (is_ready(node, parent)) {
+        insert_one(node, parent, child);
+        return;
+    }
     gather(node, parent->document, &nodes);
     insert_nodes(&nodes, parent, child, NULL);
 }
@@ -312,6 +327,10 @@ bool gyre_replace(JSContext *ctx, gyre_node *child, gyre_node *node, gyre_node *
 
 /* #concept-node-replace-all */
 void gyre_replace_all(gyre_node *node, gyre_node *parent) {
+    if (!parent->first && is_ready(node, parent)) {
+        insert_one(node, parent, NULL);
+        return;
+    }
     GYRE_NODES(nodes);
     GYRE_NODES(removed);
     if (node && node->parent != parent) gather(node, parent->document, &nodes);

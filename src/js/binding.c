@@ -130,6 +130,7 @@ void gyre_js_register_object_class(gyre_js *js) {
 
 typedef struct {
     JSValue constructor, prototype;
+    size_t size; /* Of an object. */
 } installed;
 
 static void free_installed(JSContext *ctx, void *state) {
@@ -149,6 +150,13 @@ static const gyre_js_state_type installed_type = {sizeof(gyre_map), .free = free
 static JSValue illegal_constructor(JSContext *ctx, JSValueConst self, int argc,
                                    JSValueConst *argv) {
     return JS_ThrowTypeError(ctx, "Illegal constructor");
+}
+
+static size_t size_of(const gyre_js_interface *interface) {
+    size_t size = sizeof(gyre_js_object);
+    for (const gyre_js_interface *type = interface; type; type = type->parent)
+        size = GYRE_MAX(size, type->size);
+    return size;
 }
 
 /* Web IDL, #interface-object and #interface-prototype-object */
@@ -179,7 +187,7 @@ static const installed *install(JSContext *ctx, const gyre_js_interface *interfa
         gyre_js_make_array_like(ctx, prototype, interface->properties->named);
 
     entry = js_malloc(ctx, sizeof *entry);
-    *entry = (installed){constructor, prototype};
+    *entry = (installed){constructor, prototype, size_of(interface)};
     gyre_map_set(gyre_js_allocator(ctx), map, (uintptr_t)interface, entry);
     return entry;
 }
@@ -199,34 +207,33 @@ void gyre_js_define_globals(JSContext *ctx, const JSCFunctionListEntry *members,
 }
 
 static gyre_js_object *new_struct(JSContext *ctx, const gyre_js_interface *interface,
-                                  JSValueConst self) {
-    size_t size = sizeof(gyre_js_object);
-    for (const gyre_js_interface *type = interface; type; type = type->parent)
-        size = GYRE_MAX(size, type->size);
+                                  JSValueConst self, size_t size) {
     gyre_js_object *object = js_mallocz(ctx, size);
     *object = (gyre_js_object){interface, JS_DupContext(ctx), self};
     return object;
 }
 
-static void *create(JSContext *ctx, const gyre_js_interface *interface, JSValueConst prototype) {
+static void *create(JSContext *ctx, const gyre_js_interface *interface, JSValueConst prototype,
+                    size_t size) {
     const gyre_js_properties *properties = interface->properties;
     JSClassID class = !properties ? object_class : properties->call ? callable_class : exotic_class;
     JSValue self = JS_NewObjectProtoClass(ctx, prototype, class);
-    gyre_js_object *object = new_struct(ctx, interface, self);
+    gyre_js_object *object = new_struct(ctx, interface, self, size);
     JS_SetOpaque(self, object);
     return object;
 }
 
 void *gyre_js_create(JSContext *ctx, const gyre_js_interface *interface) {
-    return create(ctx, interface, gyre_js_prototype(ctx, interface));
+    const installed *known = install(ctx, interface);
+    return create(ctx, interface, known->prototype, known->size);
 }
 
 void *gyre_js_construct(JSContext *ctx, JSValueConst new_target,
                         const gyre_js_interface *interface) {
     JSValue prototype = JS_GetPropertyStr(ctx, new_target, "prototype");
     if (JS_IsException(prototype)) return NULL;
-    void *object =
-        JS_IsObject(prototype) ? create(ctx, interface, prototype) : gyre_js_create(ctx, interface);
+    void *object = JS_IsObject(prototype) ? create(ctx, interface, prototype, size_of(interface))
+                                          : gyre_js_create(ctx, interface);
     JS_FreeValue(ctx, prototype);
     return object;
 }
@@ -236,7 +243,7 @@ void *gyre_js_adopt_global(JSContext *ctx, const gyre_js_interface *interface) {
     JS_SetPrototype(ctx, realm->global, gyre_js_prototype(ctx, interface));
     JS_DeleteProperty(ctx, realm->global, gyre_js_well_known_symbol(ctx, GYRE_SYMBOL_TO_STRING_TAG),
                       0);
-    return realm->global_object = new_struct(ctx, interface, realm->global);
+    return realm->global_object = new_struct(ctx, interface, realm->global, size_of(interface));
 }
 
 static gyre_js_object *struct_of(JSContext *ctx, JSValueConst value) {

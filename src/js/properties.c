@@ -13,17 +13,6 @@ typedef struct {
     size_t length;
 } property_key;
 
-static property_key key_of(JSContext *ctx, JSValueConst self, JSAtom atom) {
-    gyre_js_object *object = gyre_js_as(ctx, self, NULL);
-    property_key key = {object, object->interface->properties, -1};
-    if (key.properties->item) key.index = gyre_js_key_index(ctx, atom);
-    if (key.index >= 0 || !key.properties->named) return key;
-    JSValue name = JS_AtomToValue(ctx, atom);
-    if (!JS_IsSymbol(name)) key.name = gyre_js_to_c_string(ctx, &key.length, name);
-    JS_FreeValue(ctx, name);
-    return key;
-}
-
 /* #dfn-named-property-visibility */
 static bool is_inherited(JSContext *ctx, JSValueConst self, JSAtom atom) {
     JSValue prototype = JS_GetPrototype(ctx, self);
@@ -32,13 +21,25 @@ static bool is_inherited(JSContext *ctx, JSValueConst self, JSAtom atom) {
     return inherited;
 }
 
+static property_key key_of(JSContext *ctx, JSValueConst self, JSAtom atom, bool if_visible) {
+    gyre_js_object *object = gyre_js_as(ctx, self, NULL);
+    property_key key = {object, object->interface->properties, -1};
+    if (key.properties->item) key.index = gyre_js_key_index(ctx, atom);
+    if (key.index >= 0 || !key.properties->named || (if_visible && is_inherited(ctx, self, atom)))
+        return key;
+    JSValue name = JS_AtomToValue(ctx, atom);
+    if (!JS_IsSymbol(name)) key.name = gyre_js_to_c_string(ctx, &key.length, name);
+    JS_FreeValue(ctx, name);
+    return key;
+}
+
 static int get_own(JSContext *ctx, JSPropertyDescriptor *out, JSValueConst self, JSAtom atom) {
-    property_key key = key_of(ctx, self, atom);
+    property_key key = key_of(ctx, self, atom, true);
     JSValue value = JS_UNDEFINED;
     int flags = JS_PROP_CONFIGURABLE | JS_PROP_ENUMERABLE;
     if (key.index >= 0) {
         value = key.properties->item(key.object, (uint32_t)key.index);
-    } else if (key.name && !is_inherited(ctx, self, atom)) {
+    } else if (key.name) {
         value = key.properties->named(key.object, key.name, key.length);
         flags = key.properties->set_named ? JS_PROP_C_W_E : JS_PROP_CONFIGURABLE;
     }
@@ -70,7 +71,7 @@ static int list_own(JSContext *ctx, JSPropertyEnum **out, uint32_t *total, JSVal
 
 static int define_own(JSContext *ctx, JSValueConst self, JSAtom atom, JSValueConst value,
                       JSValueConst getter, JSValueConst setter, int flags) {
-    property_key key = key_of(ctx, self, atom);
+    property_key key = key_of(ctx, self, atom, false);
     int done = key.name && key.properties->set_named && flags & JS_PROP_HAS_VALUE
                    ? key.properties->set_named(key.object, key.name, key.length, value)
                    : 0;
@@ -80,7 +81,7 @@ static int define_own(JSContext *ctx, JSValueConst self, JSAtom atom, JSValueCon
 }
 
 static int delete_own(JSContext *ctx, JSValueConst self, JSAtom atom) {
-    property_key key = key_of(ctx, self, atom);
+    property_key key = key_of(ctx, self, atom, false);
     bool deletes = key.name && key.properties->delete_named;
     if (deletes) key.properties->delete_named(key.object, key.name, key.length);
     JS_FreeCString(ctx, key.name);
