@@ -104,14 +104,16 @@ static void add_turn(gyre_text *out, const gyre_story_turn *turn, gyre_files *fi
 }
 
 void gyre_why_add_turns(gyre_text *out, const gyre_story *story, gyre_files *files) {
-    size_t count = story->turns.count;
+    /* The choice that makes something latest is always among those shown. */
+    size_t count = story->turns.count, last = TURNS_SHOWN - 1, latest = 0;
+    for (size_t i = 1; i < count; i++)
+        if (story->turns.items[i].lateness > story->turns.items[latest].lateness) latest = i;
     for (size_t i = 0; i < GYRE_MIN(count, TURNS_SHOWN); i++) {
-        const gyre_story_turn *turn = &story->turns.items[i];
+        const gyre_story_turn *turn = &story->turns.items[i == last ? GYRE_MAX(i, latest) : i];
         add_turn(out, turn, files);
         if (i == 0 && turn->kind == GYRE_CHOICE_TASK) add_freedom(out, &turn->taken, &turn->usual);
     }
-    if (count > TURNS_SHOWN)
-        gyre_text_add_string(out, "  Further choices go an unusual way, too.\n");
+    if (count > TURNS_SHOWN) gyre_text_add_string(out, "  Other choices go an unusual way, too.\n");
 }
 
 void gyre_why_add_lateness(gyre_text *out, const gyre_story *story, gyre_time lateness) {
