@@ -177,7 +177,9 @@ static void finish_closing(void *data) {
     JSContext *ctx = self->target.object.ctx;
     if (self->end) discard(self);
     gyre_js_enter(ctx);
+    gyre_js_set_continuation(ctx, self->continuation);
     gyre_target_fire(&self->target, gyre_event_new(ctx, &gyre_event_base, "close", 0));
+    gyre_js_set_continuation(ctx, 0);
     gyre_js_leave(ctx);
 }
 

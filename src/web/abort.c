@@ -134,7 +134,9 @@ static void run_timeout(void *data) {
     gyre_signal *signal = data;
     JSContext *ctx = signal->target.object.ctx;
     JSValue reason = gyre_web_dom_exception(ctx, "TimeoutError", "signal timed out");
+    gyre_js_set_continuation(ctx, signal->continuation);
     gyre_signal_abort(signal, reason);
+    gyre_js_set_continuation(ctx, 0);
     JS_FreeValue(ctx, reason);
 }
 
@@ -153,6 +155,7 @@ static JSValue timeout(JSContext *ctx, JSValueConst self, int argc, JSValueConst
     gyre_work work = {&timeout_work, gyre_web_hold(signal)};
     gyre_task *task;
     bool on_node = gyre_loop_has_phases(gyre_js_loop(ctx));
+    if (on_node) signal->continuation = gyre_js_continuation(ctx);
     if (on_node) timer.timeout_ms = GYRE_MAX(timer.timeout_ms, 1);
     gyre_loop_start_timer(gyre_js_loop(ctx), timer, work, &task);
     if (on_node) gyre_task_set_ref(task, false);

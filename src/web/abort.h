@@ -11,6 +11,7 @@ typedef struct {
     gyre_target target;
     JSValue reason;
     bool aborted, ran_algorithms, dependent;
+    uint32_t continuation; /* That in which Node started its timeout. */
     gyre_list algorithms;
     gyre_js_values sources, dependents;
 } gyre_signal;

@@ -39,8 +39,10 @@ test('dates, disposal, paths, async listeners and stores', () => assertAsNode(`
   target.addEventListener('a', async () => { throw 'listener'; });
   target.dispatchEvent(new Event('a'));
   const byPort = (done) => { const { port1, port2 } = new MessageChannel(); port1.on('message', () => { done(); port1.close(); }); port2.postMessage(0); };
+  const byClose = (done) => new MessageChannel().port1.on('close', done).close();
+  const byAbort = (done) => { AbortSignal.timeout(1).onabort = done; setTimeout(() => {}, 5); };
   const storage = new AsyncLocalStorage();
-  for (const start of [process.nextTick, queueMicrotask, setImmediate, setTimeout, (done) => fs.stat('.', done), byPort]) {
+  for (const start of [process.nextTick, queueMicrotask, setImmediate, setTimeout, (done) => fs.stat('.', done), byPort, byClose, byAbort]) {
     console.log(await new Promise((resolve) => storage.run('inside', () => start(() => resolve(storage.getStore())))), storage.getStore());
   }`, 'a.mjs'));
 
