@@ -55,7 +55,8 @@ export class Dirent extends Kind {}
 export class Stats extends Kind {
   constructor([isFolder, size, ino, modified]) {
     super(isFolder);
-    Object.assign(this, { mode: isFolder ? 0o40755 : 0o100644, nlink: 1, ino, size });
+    Object.defineProperty(this, 'mode', { get: () => native.sample(isFolder ? 0o40755 : 0o100644), enumerable: true });
+    Object.assign(this, { nlink: 1, ino, size });
     for (const time of ['atime', 'mtime', 'ctime', 'birthtime']) {
       Object.defineProperty(this, `${time}Ms`, { get: () => native.sample(modified), enumerable: true });
       Object.defineProperty(this, time, { get: () => new Date(native.sample(modified)) });
@@ -67,9 +68,9 @@ const optionsOf = (options) => (typeof options === 'string' ? { encoding: option
 const positionOf = (position) => Number(position ?? -1);
 const bytesOf = (view) => new Uint8Array(view.buffer, view.byteOffset, view.byteLength);
 
-function find(path) {
+function find(path, syscall = 'stat') {
   try {
-    return operations.stat(path);
+    return operations[syscall](path);
   } catch (error) {
     if (error.code !== 'ENOENT' && error.code !== 'ENOTDIR') throw error;
   }
@@ -95,13 +96,13 @@ function makeFolders(path) {
 
 function list(path, prefix, options) {
   return system('scandir', [path]).sort().flatMap((name) => {
-    const isFolder = (options.withFileTypes || options.recursive) && operations.stat(`${path}/${name}`).isDirectory();
+    const isFolder = (options.withFileTypes || options.recursive) && operations.lstat(`${path}/${name}`).isDirectory();
     const entry = options.withFileTypes ? Object.assign(new Dirent(isFolder), { name, parentPath: path }) : prefix + name;
     return isFolder && options.recursive ? [entry, ...list(`${path}/${name}`, `${prefix}${name}/`, options)] : [entry];
   });
 }
 
-const stat = (syscall) => (path, options) => (options?.throwIfNoEntry === false ? find(path) : new Stats(system('stat', [pathOf(path)], syscall)));
+const stat = (syscall) => (path, options) => (options?.throwIfNoEntry === false ? find(path, syscall) : new Stats(system(syscall, [pathOf(path)])));
 let temporaryFolders = 0;
 
 export const operations = {

@@ -106,8 +106,11 @@ void gyre_move_focus(gyre_document *document, gyre_node *element) {
 JSValue gyre_focus_method(JSContext *ctx, JSValueConst self, int argc, JSValueConst *argv,
                           int focuses) {
     GYRE_THIS_ELEMENT(element);
-    if (focuses ? gyre_is_focusable(element) : element->document->focused == element)
-        gyre_move_focus(element->document, focuses ? element : NULL);
+    if (focuses ? !gyre_is_focusable(element) : element->document->focused != element)
+        return JS_UNDEFINED;
+    if (focuses && gyre_page_showing(element)->sheets_may_hide)
+        gyre_js_sample(ctx, "the focus on an element that a style sheet may hide");
+    gyre_move_focus(element->document, focuses ? element : NULL);
     return JS_UNDEFINED;
 }
 

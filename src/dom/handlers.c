@@ -128,7 +128,11 @@ static void note_if_both(gyre_page *page) {
 }
 
 void gyre_note_css(gyre_page *page, const char *css) {
-    if (page && strchr(css, '{') && strstr(css, "display")) page->sheets_set_display = true;
+    if (page && strchr(css, '{')) {
+        bool sets_display = strstr(css, "display");
+        page->sheets_set_display |= sets_display;
+        page->sheets_may_hide |= (sets_display && strstr(css, "none")) || strstr(css, "visibility");
+    }
     if (!page || !(strstr(css, "animation") || strstr(css, "transition"))) return;
     page->animates = true;
     note_if_both(page);

@@ -35,7 +35,7 @@ static void add_entry(const gyre_disk *disk, listing *entries, const char *folde
                   (gyre_disk_entry){
                       gyre_copy_text(memory, found->d_name, strlen(found->d_name)),
                       gyre_copy_text(memory, real + root_length, strlen(real) - root_length),
-                      (size_t)status.st_size, S_ISDIR(status.st_mode)});
+                      (size_t)status.st_size, S_ISDIR(status.st_mode), found->d_type == DT_LNK});
     gyre_text_free(&path);
 }
 

@@ -9,7 +9,7 @@ typedef struct {
     const char *name;
     const char *real_name; /* From the root, with symbolic links followed. */
     size_t size;
-    bool is_folder;
+    bool is_folder, is_link;
 } gyre_disk_entry;
 
 typedef struct gyre_disk gyre_disk;

@@ -3,6 +3,7 @@
 #include "js/slots.h"
 #include "node/internal.h"
 #include "node/tree.h"
+#include "web/missing.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -45,9 +46,18 @@ static void read_path(const call *self, JSValueConst value, gyre_text *path) {
     JS_FreeCString(self->ctx, text);
 }
 
+/* An errno cannot name a limit of gyre's, and script may catch it. */
+static void note_unreadable(const call *self, const gyre_entry *file, const char *problem) {
+    gyre_js_sample(self->ctx, "a file that gyre could not read");
+    gyre_js_note_once(self->ctx, "%s %s.", file->disk_name, problem);
+}
+
 static gyre_text *edit(call *self, gyre_entry *file) {
     file->modified = gyre_loop_now(gyre_js_loop(self->ctx));
-    return gyre_tree_edit(self->tree, file);
+    const char *problem;
+    gyre_text *content = gyre_tree_edit(self->tree, file, &problem);
+    if (!content) note_unreadable(self, file, problem);
+    return content;
 }
 
 static void resize(gyre_text *content, size_t size) {
@@ -90,7 +100,10 @@ static int read_file(call *self) {
     size_t size;
     const char *problem,
         *bytes = gyre_tree_read(self->tree, self->open->entry, false, &size, &problem);
-    if (!bytes) return EIO;
+    if (!bytes) {
+        note_unreadable(self, self->open->entry, problem);
+        return EIO;
+    }
     int64_t position = integer_at(self, 2);
     size_t start = GYRE_MIN(position < 0 ? self->open->position : (size_t)position, size);
     size_t length = GYRE_MIN((size_t)integer_at(self, 1), size - start);
@@ -136,6 +149,13 @@ static int describe(call *self) {
     for (uint32_t i = 0; i < GYRE_COUNT(facts); i++)
         JS_DefinePropertyValueUint32(ctx, self->result, i, facts[i], JS_PROP_C_W_E);
     return 0;
+}
+
+static int describe_unfollowed(call *self) {
+    gyre_entry *entry;
+    if (!gyre_tree_find(self->tree, self->path.bytes, &entry, NULL) && entry->is_link)
+        gyre_web_note_missing(self->ctx, "A symbolic link", "it shows as what it leads to");
+    return describe(self);
 }
 
 static int list_folder(call *self) {
@@ -193,6 +213,7 @@ static const struct {
     {"ftruncate", truncate_file, true},
     {"fstat", describe, true},
     {"stat", describe},
+    {"lstat", describe_unfollowed},
     {"scandir", list_folder},
     {"mkdir", make_folder},
     {"rmdir", remove_folder},

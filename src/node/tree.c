@@ -59,6 +59,7 @@ const gyre_map *gyre_tree_children(gyre_tree *tree, gyre_entry *folder) {
         gyre_entry *entry = add_entry(tree, folder, listed[i].name, listed[i].is_folder);
         entry->disk_name = entry->real_name = listed[i].real_name;
         entry->size = listed[i].size;
+        entry->is_link = listed[i].is_link;
     }
     return &folder->children;
 }
@@ -156,10 +157,10 @@ const char *gyre_tree_read(gyre_tree *tree, gyre_entry *file, bool as_text, size
     return gyre_text_string(&file->content);
 }
 
-gyre_text *gyre_tree_edit(gyre_tree *tree, gyre_entry *file) {
+gyre_text *gyre_tree_edit(gyre_tree *tree, gyre_entry *file, const char **problem) {
     if (file->disk_name) {
         size_t length;
-        const char *problem, *bytes = gyre_tree_read(tree, file, false, &length, &problem);
+        const char *bytes = gyre_tree_read(tree, file, false, &length, problem);
         if (!bytes) return NULL;
         gyre_text_add(&file->content, bytes, length);
         file->disk_name = NULL;

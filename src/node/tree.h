@@ -19,7 +19,7 @@ struct gyre_entry {
     size_t size; /* While it is on the disk. */
     gyre_time modified;
     uint32_t number;
-    bool is_folder;
+    bool is_folder, is_link;
     bool
         is_screened; /* An ancestor of the root: the disk has more here than the program may see. */
 };
@@ -43,7 +43,8 @@ const gyre_map *gyre_tree_children(gyre_tree *tree, gyre_entry *folder);
 /* A file's bytes, or NULL with the reason in `*problem`. Valid until the file changes. */
 const char *gyre_tree_read(gyre_tree *tree, gyre_entry *file, bool as_text, size_t *length,
                            const char **problem);
-gyre_text *gyre_tree_edit(gyre_tree *tree, gyre_entry *file); /* NULL if it cannot be read. */
+gyre_text *gyre_tree_edit(gyre_tree *tree, gyre_entry *file,
+                          const char **problem); /* NULL if it cannot be read. */
 /* Follows the disk's symbolic links. */
 void gyre_tree_make_real(gyre_tree *tree, gyre_text *path);
 

@@ -40,6 +40,22 @@ test('a file as people save it gives the same output, line and column', () => {
   }
 });
 
+test('what fs cannot show of the disk is named, and is not guaranteed', () => {
+  const cwd = folder({ big: ' '.repeat(2 << 20), 'dir/small': '' });
+  symlinkSync('small', join(cwd, 'dir/link'));
+  for (const [call, report] of [
+    ['readFileSync("big")', /^stable[^]*big is larger than 1 MB.*--max-source/],
+    ['appendFileSync("big", "x")', /^stable[^]*big is larger than 1 MB.*--max-source/],
+    ['lstatSync("dir/link")', /^stable[^]*symbolic link/],
+    ['readdirSync("dir", { withFileTypes: true })', /^stable[^]*symbolic link/],
+    ['statSync("big").mode', /^stable/],
+    ['statSync("dir/link")', /^guaranteed/],
+  ]) {
+    const input = `try { require('fs').${call} } catch {}`;
+    assert.match(gyre(['check', '-', '--host', 'node', '--max-source', '1'], { cwd, input }).stdout, report);
+  }
+});
+
 test('bad usage and unreadable input exit 2 and name the cause', () => {
   const files = { 'a.js': '', 'wide.js': Buffer.from('1', 'utf16le'), 'old.js': Buffer.from('\n"é"', 'latin1'), 'big.js': ' '.repeat(2 << 20), 'dir/b.js': '' };
   const refusals = [

@@ -31,6 +31,11 @@ test('the loss of focus is sampled if a listener could hear it', () => {
   assert.equal(checkPage(site('<input id=a onblur="1"><script>a.focus(); a.disabled = true</script>')).verdict, 'stable');
 });
 
+test('focus() is sampled if a style sheet may hide the element', () => {
+  const verdict = (css) => checkPage(site(`<style>input { ${css} }</style><input id=a><script>a.focus()</script>`)).verdict;
+  assert.deepEqual(['display: none', 'visibility: hidden', 'display: block'].map(verdict), ['stable', 'stable', 'guaranteed']);
+});
+
 test('typing stops at maxlength', () => {
   assert.equal(runPage(site('<input maxlength=2 oninput="console.log(value)">'), '--type', 'input=abc').stdout, 'a\nab\n');
 });
