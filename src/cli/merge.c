@@ -2,6 +2,7 @@
 #include "check/json.h"
 #include "cli/options.h"
 #include "view/data.h"
+#include "web/charset.h"
 
 #include <errno.h>
 #include <stdlib.h>
@@ -139,14 +140,20 @@ static bool add_shard(merger *self, gyre_data *data, const char *name) {
 static bool add_file(merger *self, const char *name) {
     FILE *file = fopen(name, "re");
     if (!file) return cli_refuse("%s cannot be read: %s", name, strerror(errno));
-    char *json = NULL;
-    ssize_t length = getdelim(&json, &(size_t){0}, 0, file);
+    gyre_text bytes = {memory}, json = {memory}, problem = {memory};
+    char chunk[1 << 16];
+    for (size_t got; (got = fread(chunk, 1, sizeof chunk, file));)
+        gyre_text_add(&bytes, chunk, got);
     fclose(file);
+    gyre_add_file_text(&json, gyre_text_string(&bytes), bytes.length, NULL, &problem);
     gyre_data data;
-    gyre_data_parse(&data, length < 0 ? "" : json, (size_t)GYRE_MAX(length, 0));
-    bool added = add_shard(self, &data, name);
+    gyre_data_parse(&data, gyre_text_string(&json), json.length);
+    bool added =
+        problem.length ? cli_refuse("%s %s", name, problem.bytes) : add_shard(self, &data, name);
     gyre_data_free(&data);
-    free(json);
+    gyre_text_free(&bytes);
+    gyre_text_free(&json);
+    gyre_text_free(&problem);
     return added;
 }
 

@@ -64,6 +64,14 @@ test('merge refuses shards that were searched within different bounds', () => {
   }
 });
 
+test('merge reads a shard that a shell saved as UTF-16', () => {
+  const files = shards(folder({ 'app.js': racers(3, 'console.log("é\\ud800")') }), 2);
+  const plain = gyre(['merge', ...files]).stdout;
+  assert.match(plain, /^guaranteed[^]*é/);
+  writeFileSync(files[0], `\ufeff${readFileSync(files[0], 'utf8')}`, 'utf16le');
+  assert.equal(gyre(['merge', ...files]).stdout, plain);
+});
+
 test('merge refuses what is not one whole search', () => {
   const files = shards(folder({ 'app.js': racers(3, '') }), 2);
   const other = shards(folder({ 'app.js': racers(4, '') }), 2);
