@@ -19,7 +19,7 @@ const nextTurn = () => new Promise(native.nextTurn);
 /** Once the wanted test is over, only an `after` hook around both can depend on another. @param {Member} member */
 const isNeeded = (member) => wanted.withFile && (!wanted.isDone || wanted.name === native.wholeFile || lineage(member.parent).some((suite) => suite.hooks.after.length && holdsWanted(suite)));
 /** Another test's failure is reported under its own name. */
-const onFailureOf = (member) => (holdsWanted(member) || member === root ? native.fail : () => {});
+const onFailureOf = (member) => (holdsWanted(member) || member === root ? native.fail : () => native.failedAmongOthers(member.index ?? -1));
 
 /** @param {import('./suites.js').Suite} suite */
 async function open(suite, isTimed) {

@@ -5,7 +5,7 @@ import native from 'gyre:native';
 /** @typedef {{ call(run: import('./runs.js').Run): unknown, timeout?: number, fallback: number }} Step A test's body, or a hook. */
 /** @typedef {{ name: string, parent?: Suite, options: Options, onEnd?: () => void }} Member */
 /** @typedef {Member & { hooks: Record<string, Step[]>, context: object, children: (Suite | Test)[] }} Suite */
-/** @typedef {Member & { step: Step, runs?: boolean }} Test */
+/** @typedef {Member & { step: Step, runs?: boolean, index?: number }} Test */
 
 const [RUNS, SKIP, TODO] = [0, 1, 2];
 
@@ -63,7 +63,8 @@ export async function announce() {
     for (let copy = 2; byName.has(name); copy++) name = `${plain} (${copy})`;
     const mode = has(test, 'todo') ? TODO : has(test, 'skip') || (hasOnly && !has(test, 'only')) ? SKIP : RUNS;
     for (const member of mode === RUNS ? lineage(test) : []) member.runs = true;
-    native.declare(name, mode, byName.size);
+    test.index = byName.size;
+    native.declare(name, mode, test.index);
     byName.set(name, test);
   }
 }

@@ -92,6 +92,15 @@ static JSValue declare(JSContext *ctx, JSValueConst self, int argc, JSValueConst
     return JS_UNDEFINED;
 }
 
+/* failedAmongOthers(index) */
+static JSValue failed_among_others(JSContext *ctx, JSValueConst self, int argc,
+                                   JSValueConst *argv) {
+    gyre_test_harness *owner = state_of(ctx)->owner;
+    size_t index = (size_t)JS_VALUE_GET_INT(argv[0]);
+    if (index < owner->tests.count) owner->tests.items[index].failed_among_others = true;
+    return JS_UNDEFINED;
+}
+
 static JSValue collected(JSContext *ctx, JSValueConst self, int argc, JSValueConst *argv) {
     static const gyre_work_type type = {"test started", start_test};
     state_of(ctx)->owner->may_declare_more =
@@ -155,7 +164,7 @@ static JSValue set_backdrop(JSContext *ctx, JSValueConst self, int argc, JSValue
     bool was = state_of(ctx)->is_backdrop;
     state_of(ctx)->is_backdrop = JS_ToBool(ctx, argv[0]);
     state_of(ctx)->owner->ended_in_another = state_of(ctx)->is_backdrop;
-    gyre_js_sample(ctx, "the other tests of its file, without which it fails");
+    gyre_js_sample(ctx, "the other tests of its file");
     return JS_NewBool(ctx, state_of(ctx)->is_backdrop != was);
 }
 
@@ -208,6 +217,7 @@ static JSValue file_mentions(JSContext *ctx, const char *name, const char *word)
 static JSValue make_native(JSContext *ctx) {
     static const JSCFunctionListEntry functions[] = {
         GYRE_JS_METHOD("declare", 3, declare),
+        GYRE_JS_METHOD("failedAmongOthers", 1, failed_among_others),
         GYRE_JS_METHOD("collected", 0, collected),
         GYRE_JS_METHOD("beginStep", 1, begin_step),
         GYRE_JS_METHOD("limitStep", 1, limit_step),

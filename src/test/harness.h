@@ -16,6 +16,7 @@ typedef enum { GYRE_TEST_RUNS, GYRE_TEST_SKIP, GYRE_TEST_TODO } gyre_test_mode;
 typedef struct {
     char *name; /* With those of its suites. Unique in the file, and free of control characters. */
     gyre_test_mode mode;
+    bool failed_among_others; /* In a run of its whole file. */
 } gyre_test;
 
 typedef struct {

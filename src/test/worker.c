@@ -16,6 +16,7 @@ typedef struct {
     gyre_program program;
     gyre_test_harness *harness;
     GYRE_VECTOR(const gyre_test *) chosen;
+    bool ran_whole_file;
     bool file_is_stopped; /* By a test that hangs or ends the process, so it is not tried again. */
 } worker;
 
@@ -196,6 +197,18 @@ static void retry_with_file(worker *self, const gyre_test *test, gyre_test_resul
     gyre_text_free(&name);
 }
 
+/* A test is judged on its own, but its framework runs it after what the others leave behind. */
+static void compare_with_file(worker *self, const gyre_test *test, gyre_test_result *result) {
+    if (self->config->filter || test == self->harness->tests.items) return;
+    if (!self->ran_whole_file) passes(self, GYRE_WHOLE_FILE GYRE_WITH_FILE);
+    self->ran_whole_file = true;
+    if (test->failed_among_others)
+        add_note(
+            result,
+            "It passes alone, but fails after the tests before it, as its framework would run it. "
+            "To see that, add \"" GYRE_WITH_FILE "\" to its name in `gyre run --test`.");
+}
+
 static void explore(worker *self, size_t index) {
     const gyre_test *test = self->chosen.items[index];
     if (test->mode != GYRE_TEST_RUNS) return;
@@ -204,6 +217,8 @@ static void explore(worker *self, size_t index) {
     const char *kind = gyre_text_string(&result.fields[GYRE_FIELD_KIND]);
     if (*kind && !result.is_flaky && strcmp(kind, "refused") != 0 && strcmp(kind, "limit") != 0)
         retry_with_file(self, test, &result);
+    else if (result.status == GYRE_PASSED)
+        compare_with_file(self, test, &result);
     gyre_text_add_string(&result.fields[GYRE_FIELD_NAME], test->name);
     send(self, GYRE_RECORD_RESULT, index, &result);
 }

@@ -229,3 +229,13 @@ test('the signal option is refused, and a handler does not hide an uncaught erro
       test('handler', (t, done) => { process.on('uncaughtException', () => {}); setTimeout(() => assert.fail(), 1); setTimeout(done, 5); });`,
   }), { signal: 'refused', handler: 'assertion' });
 });
+
+test('a test that an earlier one spoils says so', () => {
+  const files = { 'a.test.cjs': `const { test } = require('node:test'), assert = require('node:assert');
+    let count = 0;
+    test('leaks', () => { setTimeout(() => count++, 5); });
+    test('spoilt', async () => { await new Promise((done) => setTimeout(done, 20)); assert.equal(count, 0); });
+    test('sound', () => {});` };
+  const noted = explore(files).tests.filter((each) => JSON.stringify(each).includes('passes alone'));
+  assert.deepEqual(noted.map(({ name }) => name), ['spoilt']);
+});
