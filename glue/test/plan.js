@@ -15,6 +15,8 @@ let isPumping = false;
 let isFinished = false;
 
 const holdsWanted = (member) => lineage(byName.get(wanted.name)).includes(member);
+/** Where the wanted test, or its suite, is among some neighbours, or -1. @param {Member[]} members */
+const placeIn = (members) => Math.max(-1, ...lineage(byName.get(wanted.name)).slice(1).map((member) => members.indexOf(member)));
 const nextTurn = () => new Promise(native.nextTurn);
 /** Once the wanted test is over, only an `after` hook around both can depend on another. @param {Member} member */
 const isNeeded = (member) => wanted.withFile && (!wanted.isDone || wanted.name === native.wholeFile || lineage(member.parent).some((suite) => suite.hooks.after.length && holdsWanted(suite)));
@@ -60,21 +62,43 @@ function batchesOf(members) {
   return batches;
 }
 
+/** Each schedule of each test comes here, so it must not look long at the others. @param {Member[]} members */
+function batchOfWanted(members) {
+  const place = placeIn(members);
+  if (place < 0) return [];
+  let start = place, end = place + 1;
+  while (widthOf(members[place]) > 1 && start > 0 && widthOf(members[start - 1]) > 1) start--;
+  while (widthOf(members[place]) > 1 && end < members.length && widthOf(members[end]) > 1) end++;
+  return members.slice(start, end);
+}
+
+/** @param {Member[]} batch @param {boolean} isBeside @param {boolean} runsEvery */
+async function runBatch(batch, isBeside, runsEvery) {
+  const leads = placeIn(batch) >= 0;
+  const running = leads || runsEvery || isNeeded(batch[0]) ? batch.filter(({ runs }) => runs) : [];
+  // The chooser changes only between turns.
+  if (running.length && wanted.withFile && !isBeside && native.setBackdrop(!leads)) await nextTurn();
+  if (running.length === 1) {
+    await runMember(running[0], isBeside);
+  } else if (running.length) {
+    const inTurn = limiter(widthOf(batch[0]));
+    await Promise.all(running.map((member) => inTurn(() => runMember(member, true))));
+  }
+}
+
 /** @param {Member[]} members @param {boolean} isBeside @param {boolean} runsEvery */
 async function runAll(members, isBeside, runsEvery) {
-  for (const batch of batchesOf(members)) {
-    const leads = batch.some(holdsWanted);
-    const running = leads || runsEvery || isNeeded(batch[0]) ? batch.filter(({ runs }) => runs) : [];
-    // The chooser changes only between turns.
-    if (running.length && wanted.withFile && !isBeside && native.setBackdrop(!leads)) await nextTurn();
-    if (running.length === 1) {
-      await runMember(running[0], isBeside);
-    } else if (running.length) {
-      const inTurn = limiter(widthOf(batch[0]));
-      await Promise.all(running.map((member) => inTurn(() => runMember(member, true))));
-    }
-    for (const member of batch) member.onEnd?.();
+  let ended = 0;
+  const endUpTo = (count) => {
+    for (; ended < count; ended++) members[ended].onEnd?.();
+  };
+  for (const batch of runsEvery || wanted.withFile ? batchesOf(members) : [batchOfWanted(members)]) {
+    if (!batch.length) continue;
+    endUpTo(members.indexOf(batch[0], ended));
+    await runBatch(batch, isBeside, runsEvery);
+    endUpTo(ended + batch.length);
   }
+  endUpTo(members.length);
 }
 
 /** Takes the top-level suites and tests as they come, since node:test lets more be declared at any time. */
@@ -82,9 +106,10 @@ export async function pump() {
   if (isPumping || !wanted) return;
   isPumping = true;
   while (root.children.length) {
-    const members = root.children.splice(0);
+    const members = root.children;
+    root.children = [];
     await announce().catch(native.fail);
-    if (wanted.withFile || members.some(holdsWanted)) rootRun ??= await open(root, true);
+    if (wanted.withFile || placeIn(members) >= 0) rootRun ??= await open(root, true);
     if (!rootRun?.skipped) await runAll(members, false, false);
     if (isAwaited) await nextTurn();
   }
