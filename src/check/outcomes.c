@@ -44,7 +44,7 @@ static gyre_outcome *new_outcome(gyre_outcomes *outcomes, const gyre_outcome *li
     gyre_lines reports = {like->reports, strlen(like->reports)};
     size_t size = sizeof(gyre_outcome) + like->console.length + like->errors.length +
                   reports.length + like->page.length + 4;
-    gyre_outcome *outcome = memory->resize(memory, NULL, size);
+    gyre_outcome *outcome = gyre_pile_take(&outcomes->pile, size);
     char *at = (char *)(outcome + 1);
     *outcome = (gyre_outcome){.ending = like->ending,
                               .console_hash = like->console_hash,
@@ -167,10 +167,9 @@ void gyre_outcomes_sort(gyre_outcomes *outcomes) {
 }
 
 void gyre_outcomes_free(gyre_outcomes *outcomes) {
-    GYRE_EACH (gyre_outcome *, outcome, &outcomes->all) {
+    GYRE_EACH (gyre_outcome *, outcome, &outcomes->all)
         gyre_release(memory, (void *)(*outcome)->schedule.swaps);
-        gyre_release(memory, *outcome);
-    }
+    gyre_pile_free(&outcomes->pile);
     GYRE_VECTOR_FREE(memory, &outcomes->all);
     gyre_map_free(memory, &outcomes->by_hash);
 }

@@ -3,6 +3,7 @@
 #define GYRE_CHECK_OUTCOMES_H
 
 #include "base/map.h"
+#include "base/pile.h"
 #include "check/path.h"
 #include "check/transcript.h"
 #include "host/world.h"
@@ -26,6 +27,7 @@ typedef struct {
 typedef struct {
     GYRE_VECTOR(gyre_outcome *) all; /* The usual one is first. */
     gyre_map by_hash;
+    gyre_pile pile; /* Holds them, but for their swaps. */
     size_t bytes;
 } gyre_outcomes;
 
