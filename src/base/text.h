@@ -20,7 +20,7 @@ void gyre_text_grow(gyre_text *text, size_t length); /* Makes room for that much
 /* Adds `length` bytes for the caller to fill. These are inline as most additions are a few bytes.
  */
 static inline char *gyre_text_extend(gyre_text *text, size_t length) {
-    if (text->length + length >= text->capacity) gyre_text_grow(text, length);
+    if (!text->bytes || text->length + length >= text->capacity) gyre_text_grow(text, length);
     char *start = text->bytes + text->length;
     text->length += length;
     start[length] = '\0';

@@ -235,7 +235,7 @@ static JSValue decode(JSContext *ctx, JSValueConst this, int argc, JSValueConst 
     gyre_text joined = self->held, text = {joined.allocator};
     self->held = text;
     if (joined.length || !bytes) {
-        gyre_text_add(&joined, (char *)bytes, length);
+        gyre_text_add(&joined, bytes ? (char *)bytes : "", length);
         bytes = (uint8_t *)joined.bytes;
         length = joined.length;
     }
