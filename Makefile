@@ -43,7 +43,7 @@ dist: all
 demo: all
 	@$(BUILD)/gyre check examples/timer-vs-message.js; test $$? -eq 1
 
-test: all
+test: all .deps/tests/installed
 	ctest --test-dir "$(BUILD)" --output-on-failure
 	node --test --test-concurrency=2 'tests/**/*.test.mjs'
 
@@ -97,9 +97,9 @@ $(BUILD)/build.ninja: .deps/installed node_modules/.package-lock.json | tools
 	"$(CONDA)" env create --yes --quiet --prefix "$(DEPS)" --file environment.yml
 	@touch $@
 
-.deps/bench/installed: bench/environment.yml .deps/installed
-	rm -rf .deps/bench
-	"$(CONDA)" env create --yes --quiet --prefix "$(DEPS)/bench" --file bench/environment.yml
+.deps/%/installed: %/environment.yml .deps/installed
+	rm -rf .deps/$*
+	"$(CONDA)" env create --yes --quiet --prefix "$(DEPS)/$*" --file $<
 	@touch $@
 
 node_modules/.package-lock.json: package-lock.json | .deps/installed

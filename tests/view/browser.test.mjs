@@ -1,56 +1,15 @@
-// The picture in real Chromium. The sanitizers' run leaves these out: the page is the same.
+// The picture in real browsers.
 import assert from 'node:assert/strict';
-import axe from 'axe-core';
 import { join } from 'node:path';
-import { after, before, describe, test } from 'node:test';
+import { test } from 'node:test';
 import { pathToFileURL } from 'node:url';
 import { folder, gyre } from '../support/gyre.mjs';
-import { launch, serve } from '../support/playground.mjs';
+import { assertAccessible, click, inEachBrowser, narration, output, press, runCode, texts } from '../support/viewer.mjs';
 
 // Made by the first release. It must open in every later one.
 const FIRST_LINK = '#v1.bZBBS8QwEIX_SsilKdRg60GtrBfPggdv1kOIs9toOimZ6bpQ-t9NulVQPISQ92a-PN4s984DyfZllmgGkK0cjEP9TrKSDCdOgg1ILGYxhsh1tV6NWMROIHyKRyAyB3joDSJ4Vd51uM7pgMPZSoP7CS27gGKTVCnmDoXI5OBB-3BQxeYVGbGk0yEBP7sBwsTqh8BJiP_ur855uxKX30EaPQbiLaXCyftyZT_FMDgCHSERjimR5h5QJfLu_k8uZ2NgQx9FmVd_eWSjG3n9VC6vlQxjDpnrTA-yPbxNPndK9cVtU5vjzfUp9UoMo2ybq-UL';
 
-describe('the picture', { skip: Boolean(process.env.GYRE_SANITIZED) }, () => {
-  let browser, server;
-  before(async () => ([browser, server] = await Promise.all([launch(), serve()])));
-  after(() => Promise.all([browser.close(), server.stop()]));
-
-  async function open(t, url, options) {
-    const context = await browser.newContext({ reducedMotion: 'reduce', ...options });
-    const page = await context.newPage();
-    const errors = [];
-    page.setDefaultTimeout(15_000);
-    page.on('pageerror', (error) => errors.push(error));
-    t.after(async () => {
-      await context.close();
-      assert.deepEqual(errors, []);
-    });
-    await page.goto(new URL(url, server.url).href);
-    await page.locator('.narration, article, [role=alert]').first().waitFor();
-    return page;
-  }
-  const texts = (page, selector) => page.locator(selector).allTextContents();
-  const narration = (page) => page.locator('.narration p').textContent();
-  const press = async (page, key, times = 1) => {
-    for (let i = 0; i < times; i++) await page.keyboard.press(key);
-  };
-  const click = (page, name, role = 'button') => page.getByRole(role, { name }).first().click();
-  async function output(page) {
-    await press(page, 'End');
-    return texts(page, '.console li');
-  }
-  async function runCode(page, source) {
-    await page.locator('.cm-content').fill(source);
-    await page.getByRole('button', { name: 'Run', exact: true }).click();
-    await page.locator('.edited').waitFor({ state: 'detached' });
-  }
-  async function assertAccessible(page) {
-    await page.evaluate(axe.source);
-    const { violations } = await page.evaluate(() => window.axe.run({ resultTypes: ['violations'] }));
-    const serious = violations.filter(({ impact }) => impact === 'serious' || impact === 'critical');
-    assert.deepEqual(serious.flatMap(({ id, nodes }) => nodes.map(({ html }) => `${id}: ${html}`)), []);
-  }
-
+inEachBrowser('the picture', ({ open, server }) => {
   test('steps forward and back, by statement, by task and to a line', async (t) => {
     const page = await open(t, '#example/web-apis');
     await press(page, 'ArrowRight', 4);
