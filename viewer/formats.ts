@@ -27,6 +27,7 @@ export interface RawTrace {
   lanes: number[];
   loop_steps: number[];
   notes: number[];
+  library?: number[];
   queues: number[];
   files: number[];
   sites: number[];
@@ -79,10 +80,24 @@ export interface Program {
   options: string[];
 }
 
+/** A lesson has a program, notes in Markdown, or both. Its ID is its path in the teacher's folder. */
+export interface Lesson {
+  id: string;
+  title?: string;
+  notes?: { name: string; text: string };
+  picture?: Picture;
+}
+
+export interface Course {
+  lessons: Lesson[];
+  /** data: URLs, by path. */
+  images: Record<string, string | undefined>;
+}
+
 export type Start =
   | { mode: 'playground' }
   | { mode: 'export'; picture: Picture }
-  | { mode: 'site'; pictures: Record<string, Picture> };
+  | { mode: 'site'; pictures: Record<string, Picture | undefined>; course?: Course };
 
 export const voiceNames = ['kitchen', 'developer', 'spec'] as const;
 export type VoiceName = (typeof voiceNames)[number];

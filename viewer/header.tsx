@@ -1,64 +1,70 @@
-import { useEffect, useState } from 'preact/hooks';
 import { content, start } from './embedded';
 import { voiceNames, type VoiceName } from './formats';
+import type { Navigation } from './navigation';
+import { drawerTabs, openDrawer } from './panels/drawer';
+import { Examples } from './panels/examples';
+import { Embed, Share } from './panels/share';
 import type { Session } from './session';
-import { encodeLink } from './share';
+import { course } from './sources';
 import { useVoice } from './voice';
 
 interface Props {
   view: string;
   session: Session;
+  navigation: Navigation;
   setVoice: (name: VoiceName) => void;
   showHelp: () => void;
 }
 
-function Share({ session: { shown, step } }: { session: Session }) {
-  const [status, setStatus] = useState('');
-  useEffect(() => { setStatus(''); }, [shown, step]);
-  const share = async () => {
-    if (!shown?.runner.program) return;
-    history.replaceState(null, '', await encodeLink({ ...shown.runner.program, schedule: shown.schedule, step }));
-    setStatus(await navigator.clipboard.writeText(location.href).then(() => 'Link copied', () => 'Link is in the address bar'));
-  };
-  return <button onClick={() => void share()} aria-live="polite">{status || 'Share'}</button>;
+function Voices({ setVoice }: Pick<Props, 'setVoice'>) {
+  const voice = useVoice();
+  const label = (name: VoiceName) => content.voices[name].labels.name;
+  return (
+    <>
+      <div class="voices" role="group" aria-label="Voice">
+        {voiceNames.map((name, index) => (
+          <button aria-pressed={name === voice.name} aria-keyshortcuts={String(index + 1)} onClick={() => { setVoice(name); }}>{label(name)}</button>
+        ))}
+      </div>
+      <select class="voice" aria-label="Voice" value={voice.name} onChange={(event) => { setVoice(voiceNames[event.currentTarget.selectedIndex]); }}>
+        {voiceNames.map((name) => <option value={name}>{label(name)}</option>)}
+      </select>
+    </>
+  );
 }
 
-export function Header({ view, session, setVoice, showHelp }: Props) {
-  const voice = useVoice();
-  const { searches } = session;
-  const verdict = typeof searches === 'object' && view !== 'predict' && searches.check.verdict;
-  const pickExample = ({ currentTarget: select }: { currentTarget: HTMLSelectElement }) => {
-    location.hash = `example/${select.value}`;
-    select.value = '';
-    select.blur();
+export function Header({ view, session, navigation, setVoice, showHelp }: Props) {
+  const { searches, shown, kept } = session;
+  const verdict = typeof searches === 'object' && !['predict', 'lessons'].includes(view) && searches.check.verdict;
+  const isOnlyNotes = navigation.subject.lesson && !navigation.subject.picture;
+  const views = [...(course ? ['Lessons'] : []), ...(isOnlyNotes ? [] : ['Picture', 'Outcomes', 'Predict']), 'Glossary'];
+  const toggle = (panel: string) => {
+    if (kept.panel === panel) session.keep({ panel: undefined });
+    else openDrawer(session, panel);
   };
   return (
     <header class="top">
       <h1>
         <svg viewBox="0 0 24 24" aria-hidden="true"><path d="M12 12a1.500 1.500 0 0 1 3 0 4 4 0 0 1-8 0 6.500 6.500 0 0 1 13 0 9 9 0 0 1-15.500 6.200" /></svg>
-        gyre
+        <span>gyre</span>
       </h1>
       <nav aria-label="Views">
-        {['Picture', 'Outcomes', 'Predict', 'Glossary'].map((name) => (
-          <a href={`#${name.toLowerCase()}`} aria-current={view === name.toLowerCase() ? 'page' : undefined}>
+        {views.map((name) => (
+          <a key={name} href={`#${name.toLowerCase()}`} aria-current={view === name.toLowerCase() ? 'page' : undefined}>
             {name}
             {name === 'Outcomes' && verdict && <span class={`badge ${verdict}`}>{verdict}</span>}
           </a>
         ))}
       </nav>
       <div class="tools">
-        {start.mode !== 'export' && (
-          <select aria-label="Examples" onChange={pickExample}>
-            <option value="">Examples</option>
-            {content.glossary.map(({ id, rule, title }) => <option value={id}>{rule}. {title}</option>)}
-          </select>
+        {shown && view === 'picture' && (
+          <div class="segments" role="group" aria-label="Browse">
+            {Object.entries(drawerTabs).map(([panel, name]) => <button aria-pressed={kept.panel === panel} data-panel={panel} onClick={() => { toggle(panel); }}>{name}</button>)}
+          </div>
         )}
-        {start.mode === 'playground' && <Share session={session} />}
-        <div class="voices" role="group" aria-label="Voice">
-          {voiceNames.map((name, index) => (
-            <button aria-pressed={name === voice.name} aria-keyshortcuts={String(index + 1)} onClick={() => { setVoice(name); }}>{content.voices[name].labels.name}</button>
-          ))}
-        </div>
+        {start.mode !== 'export' && <Examples />}
+        {start.mode === 'playground' ? <Share session={session} navigation={navigation} /> : !isOnlyNotes && <Embed session={session} navigation={navigation} />}
+        <Voices setVoice={setVoice} />
         <button class="icon" aria-label="Keys" onClick={showHelp}>?</button>
       </div>
     </header>

@@ -1,17 +1,21 @@
-// What is remembered between visits. A page may be denied storage, and then it simply forgets.
+// What is remembered between visits. A page may be denied storage, or have filled it.
+type Store = 'localStorage' | 'sessionStorage';
 
-export function recall(key: string, store: 'localStorage' | 'sessionStorage' = 'localStorage'): string | null {
+function attempt<Result>(act: () => Result): Result | undefined {
   try {
-    return window[store].getItem(`gyre.${key}`);
+    return act();
   } catch {
-    return null;
+    return undefined;
   }
 }
 
-export function remember(key: string, value: string, store: 'localStorage' | 'sessionStorage' = 'localStorage'): void {
-  try {
-    window[store].setItem(`gyre.${key}`, value);
-  } catch {
-    // Forgetting is harmless.
-  }
+export const recall = (key: string, store: Store = 'localStorage') => attempt(() => window[store].getItem(`gyre.${key}`)) ?? undefined;
+export const recallJson = (key: string, store?: Store) => attempt((): unknown => JSON.parse(recall(key, store) ?? ''));
+export const rememberedKeys = () => attempt(() => Object.keys(localStorage).flatMap((key) => /^gyre\.(.*)/.exec(key)?.[1] ?? [])) ?? [];
+
+/** Returns whether it could. */
+export const remember = (key: string, value: string) => attempt(() => (localStorage.setItem(`gyre.${key}`, value), true)) ?? false;
+
+export function forget(key: string, store: Store = 'localStorage'): void {
+  attempt(() => { window[store].removeItem(`gyre.${key}`); });
 }

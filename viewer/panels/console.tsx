@@ -1,29 +1,33 @@
-import { useLayoutEffect, useRef } from 'preact/hooks';
+import { IconButton } from '../icons';
+import { Rows } from '../rows';
+import type { Session } from '../session';
 import { countUpTo } from '../spans';
 import type { Trace } from '../trace';
-import { shorten, useVoice } from '../voice';
+import { useVoice } from '../voice';
+import { Long } from './long';
 
-const MOST_LINES = 60;
-const LONGEST_LINE = 5000;
+/** Gives one panel most of its column. */
+export function Enlarge({ session, panel }: { session: Session; panel: 'code' | 'console' }) {
+  const isLarge = session.kept.large === panel;
+  return <IconButton icon="enlarge" kind="quiet" label={`Enlarge the ${panel}`} pressed={isLarge} act={() => { session.keep({ large: isLarge ? undefined : panel }); }} />;
+}
 
-export function Console({ trace, step }: { trace: Trace; step: number }) {
-  const count = countUpTo(trace.output, step);
-  const first = Math.max(0, count - MOST_LINES);
-  const box = useRef<HTMLOListElement>(null);
-  useLayoutEffect(() => box.current?.scrollTo(0, box.current.scrollHeight), [count]);
+export function Console({ session, trace }: { session: Session; trace: Trace }) {
+  const count = countUpTo(trace.output, session.step);
   const label = useVoice().label('console');
+  const row = (line: number) => {
+    const index = trace.output[line];
+    const { kind, subject } = trace.step(index);
+    return <li key={index} class={index === session.step ? `${kind} latest` : kind}><Long text={trace.string(subject)} /></li>;
+  };
   return (
     <section class="panel console">
       <header>
         <h2>{label}</h2>
-        {first > 0 && <span class="more">{first.toLocaleString('en')} earlier lines</span>}
+        {count > 4 && <span class="more">{count.toLocaleString('en')} lines</span>}
+        <Enlarge session={session} panel="console" />
       </header>
-      <ol ref={box} tabIndex={0} aria-label={label}>
-        {trace.output.slice(first, count).map((index) => {
-          const { kind, subject } = trace.step(index);
-          return <li key={index} class={index === step ? `${kind} latest` : kind}>{shorten(trace.string(subject), LONGEST_LINE)}</li>;
-        })}
-      </ol>
+      <Rows count={count} row={row} target={Math.max(0, count - 1)} subject={trace} attributes={{ class: 'lines', role: 'group', 'aria-label': label }} />
     </section>
   );
 }

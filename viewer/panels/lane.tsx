@@ -11,16 +11,18 @@ const MOST_ITEMS = 4;
 interface Moment {
   trace: Trace;
   step: number;
+  /** Lists all of "stack", "paused", "waiting" or "queue-INDEX". */
+  open: (list: string) => void;
 }
 
 export const formatMs = (ms: number) => `${ms.toLocaleString('en', { maximumFractionDigits: ms < 100 ? 1 : 0 })} ms`;
 export const colourOf = ({ queue }: Item) => (queue.holdsMicrotasks ? 'microtask' : queue.name === 'rendering' ? 'frame' : 'task');
 
-function More({ count }: { count: number }) {
-  return count > 0 ? <li class="more">+{count.toLocaleString('en')} more</li> : null;
+function More({ count, open }: { count: number; open: () => void }) {
+  return count > 0 ? <li class="more"><button class="link" onClick={open}>+{count.toLocaleString('en')} more</button></li> : null;
 }
 
-function Chip({ trace, step, id, waiting }: Moment & { id: number; waiting?: boolean }) {
+function Chip({ trace, step, id, waiting }: Omit<Moment, 'open'> & { id: number; waiting?: boolean }) {
   const voice = useVoice();
   const item = trace.item(id);
   const { kind, subject } = trace.step(step);
@@ -28,12 +30,13 @@ function Chip({ trace, step, id, waiting }: Moment & { id: number; waiting?: boo
   const sender = item.parent === NONE ? item.lane : trace.item(item.parent).lane;
   const line = trace.place(item.site)?.line;
   const origin = sender === item.lane ? line && `line ${line}` : `from ${trace.lanes[sender].name || 'main'}`;
+  const label = item.callee === NONE ? type : trace.calleeLabel(item.callee);
   const left = Math.max(0, item.dueMs - trace.time[step]);
   const whole = item.dueMs - trace.time[trace.added[id]];
   const classes = ['chip', colourOf(item), itemSteps.includes(kind) && subject === id && 'subject', trace.added[id] === step && 'fresh'];
   return (
-    <li class={classes.filter(Boolean).join(' ')} data-thing={`item ${id}`} title={[type, origin].filter(Boolean).join(', ')}>
-      <b>{item.callee === NONE ? type : trace.calleeLabel(item.callee)}</b>
+    <li class={classes.filter(Boolean).join(' ')} data-thing={`item ${id}`} title={[...new Set([label, type, origin])].filter(Boolean).join(', ')}>
+      <b>{label}</b>
       <small>{[waiting && item.callee !== NONE && type, origin, item.clamped && 'clamped'].filter(Boolean).join(' · ')}</small>
       {waiting && <span class="countdown">{item.dueMs < 0 ? 'hidden' : formatMs(left)}</span>}
       {waiting && <i style={{ scale: `${whole > 0 ? Math.min(1, left / whole) : 0} 1` }} />}
@@ -41,12 +44,12 @@ function Chip({ trace, step, id, waiting }: Moment & { id: number; waiting?: boo
   );
 }
 
-function Chips({ spans, waiting, ...moment }: Moment & { spans?: Spans; waiting?: boolean }) {
+function Chips({ spans, list, ...moment }: Moment & { spans?: Spans; list: string }) {
   const { ids, count } = spans?.at(moment.step, MOST_ITEMS) ?? { ids: [], count: 0 };
   return (
     <ol class="chips">
-      {ids.map((id) => <Chip key={id} id={id} waiting={waiting} {...moment} />)}
-      <More count={count - ids.length} />
+      {ids.map((id) => <Chip key={id} id={id} waiting={list === 'waiting'} {...moment} />)}
+      <More count={count - ids.length} open={() => { moment.open(list); }} />
     </ol>
   );
 }
@@ -60,7 +63,7 @@ function Box({ name, entry, children }: { name: string; entry: string; children:
   );
 }
 
-function Stack({ trace, step, lane, own }: Moment & { lane: Lane; own: number }) {
+function Stack({ trace, step, open, lane, own }: Moment & { lane: Lane; own: number }) {
   const voice = useVoice();
   const { frames, depth } = trace.stack(own, MOST_FRAMES);
   const via = own === step ? trace.step(step).via : '';
@@ -73,7 +76,7 @@ function Stack({ trace, step, lane, own }: Moment & { lane: Lane; own: number })
         {frames.map(({ id, callee, line }) => (
           <li class="call" key={id} data-thing={`frame ${id}`}><b>{trace.calleeLabel(callee)}</b><small>line {line}</small></li>
         ))}
-        <More count={depth - frames.length} />
+        <More count={depth - frames.length} open={() => { open('stack'); }} />
         {!depth && !via && <li class="empty">{voice.label('stack-empty')}</li>}
       </ol>
       <ul class="running">
@@ -84,7 +87,7 @@ function Stack({ trace, step, lane, own }: Moment & { lane: Lane; own: number })
         <ul class="paused">
           <li class="caption">{voice.label('paused')}</li>
           {paused.ids.map((id) => <li class="call" key={id} data-thing={`frame ${trace.stack(id - 1, 1).frames.at(0)?.id ?? id}`}><b>{trace.calleeLabel(trace.step(id).subject)}</b></li>)}
-          <More count={paused.count - paused.ids.length} />
+          <More count={paused.count - paused.ids.length} open={() => { open('paused'); }} />
         </ul>
       )}
     </Box>
@@ -102,14 +105,14 @@ function Queues({ lane, microtasks, ...moment }: Moment & { lane: Lane; microtas
       {shown.map(({ name, index }) => (
         <div class="queue" key={name} data-queue={name}>
           {(!microtasks || shown.length > 1) && <h4>{voice.label('queue', name)}</h4>}
-          <Chips spans={lane.queues[index]} {...moment} />
+          <Chips spans={lane.queues[index]} list={`queue-${index}`} {...moment} />
         </div>
       ))}
     </Box>
   );
 }
 
-export function LaneView({ trace, step, lane }: Moment & { lane: Lane }) {
+export function LaneView({ trace, step, open, lane }: Moment & { lane: Lane }) {
   const voice = useVoice();
   const own = trace.lastStepOf(lane, step);
   const name = lane.name || voice.label('lane');
@@ -127,17 +130,17 @@ export function LaneView({ trace, step, lane }: Moment & { lane: Lane }) {
           ))}
         </ol>
       </div>
-      <Stack trace={trace} step={step} lane={lane} own={own} />
+      <Stack trace={trace} step={step} open={open} lane={lane} own={own} />
       <Box name={trace.hasPhases ? 'outside' : 'waiting'} entry="web-apis">
-        <Chips trace={trace} step={step} spans={lane.waiting} waiting />
+        <Chips trace={trace} step={step} open={open} spans={lane.waiting} list="waiting" />
       </Box>
       {hasScreen && (
         <Box name="rendering" entry="rendering">
           <p class={loopSteps[loopStep] === 'render' ? 'screen painting' : 'screen'}>{voice.label('frames')} <b>{paints}</b></p>
         </Box>
       )}
-      <Queues trace={trace} step={step} lane={lane} microtasks />
-      <Queues trace={trace} step={step} lane={lane} microtasks={false} />
+      <Queues trace={trace} step={step} open={open} lane={lane} microtasks />
+      <Queues trace={trace} step={step} open={open} lane={lane} microtasks={false} />
     </section>
   );
 }

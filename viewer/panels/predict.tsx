@@ -1,33 +1,38 @@
 // Predict mode: put the output lines in order before seeing the run.
-import { useLayoutEffect, useRef, useState } from 'preact/hooks';
+import { useLayoutEffect, useRef } from 'preact/hooks';
 import { content } from '../embedded';
 import type { Searches } from '../formats';
-import { grade, type Grade, linesOf } from '../grade';
+import { grade, linesOf } from '../grade';
 import type { Session, Shown } from '../session';
 import { Prose, useVoice } from '../voice';
 import { OtherRun } from './why';
 
 const MOST_LINES = 40;
 
+export function canBePredicted({ check }: Searches): boolean {
+  const count = check.outcomes.length && linesOf(check.outcomes[0]).length;
+  return count >= 2 && count <= MOST_LINES;
+}
+
 export function Predict({ session, shown, searches }: { session: Session; shown: Shown; searches: Searches }) {
   const voice = useVoice();
   // Sorted, so that the order they start in gives nothing away.
   const lines = linesOf(searches.check.outcomes[0]).toSorted();
-  const [picked, setPicked] = useState<number[]>([]);
-  const [result, setResult] = useState<Grade>();
+  const { answer, graded } = session.kept;
+  const picked = [...new Set(answer?.split('.').map(Number))].filter((index) => index in lines);
+  const result = graded && picked.length === lines.length ? grade(picked.map((index) => lines[index]), searches, shown.trace) : undefined;
   const next = useRef<HTMLDivElement>(null);
   useLayoutEffect(() => {
     if (picked.length) next.current?.querySelector('button')?.focus();
-  }, [picked]);
-  if (lines.length < 2 || lines.length > MOST_LINES)
+  }, [answer]);
+  if (!canBePredicted(searches))
     return <div class="stage"><p class="narration">To be predicted, a program must print from 2 to {MOST_LINES} lines.</p></div>;
 
   const pick = (order: number[]) => {
-    setPicked(order);
-    setResult(undefined);
+    session.keep({ answer: order.join('.') || undefined, graded: undefined });
   };
   const submit = () => {
-    setResult(grade(picked.map((index) => lines[index]), searches, shown.trace));
+    session.keep({ graded: '1' });
   };
   const rule = content.glossary.find(({ id }) => id === result?.rule);
   return (

@@ -1,111 +1,144 @@
-// The left column: the program's files, in an editor if the page can run them.
-import { useLayoutEffect, useRef, useState } from 'preact/hooks';
+// The program's files, one at a time: in an editor if the page can run them.
+import { useLayoutEffect, useMemo, useRef, useState } from 'preact/hooks';
+import { isSameProgram } from '../address';
 import type { Editor, EditorEvents, Mark } from '../editor';
+import { focusPicture } from '../focus';
 import type { Program, SourceFile } from '../formats';
+import { IconButton } from '../icons';
+import { withRule } from '../moves';
 import type { Session } from '../session';
+import type { Place } from '../tables';
+import type { Trace } from '../trace';
 import { useVoice } from '../voice';
 import { Code } from './code';
+import { Enlarge } from './console';
+import { openDrawer } from './drawer';
+import { FileDialog, type FileRequest } from './file';
+import { Settings } from './settings';
 
 export interface Draft {
   program: Program;
-  change: (program: Program) => void;
+  /** With `keepsEarlier`, the program as it was can still be opened. */
+  change: (program: Program, keepsEarlier?: boolean) => void;
   run: () => void;
   click: (selector: string) => void;
 }
 
-const kinds = { '.js': 'Script', '.mjs': 'Module', '.cjs': 'CommonJS', '.ts': 'TypeScript', '.html': 'Page' };
+/** With more files, or longer names, only the one that is shown has a tab. */
+const [MOST_TABS, MOST_TAB_LETTERS] = [3, 28];
 
-function Editing({ file, mark, events }: { file: SourceFile; mark?: Mark; events: EditorEvents }) {
+function Editing({ file, mark, found, events }: { file: SourceFile; mark?: Mark; found?: number; events: EditorEvents }) {
   const box = useRef<HTMLDivElement>(null);
   const editor = useRef<Editor | undefined>(undefined);
   const latest = useRef(events);
   latest.current = events;
   useLayoutEffect(() => {
-    if (box.current) editor.current = window.createEditor(box.current, file, () => latest.current);
+    if (box.current) editor.current = window.createEditor(box.current, () => latest.current);
     return () => editor.current?.destroy();
-  }, [file.name]);
-  useLayoutEffect(() => editor.current?.setText(file.text), [file.text]);
-  useLayoutEffect(() => editor.current?.mark(mark), [file, mark?.line, mark?.range[0], mark?.range[1]]);
+  }, []);
+  useLayoutEffect(() => editor.current?.show(file), [file.name, file.text]);
+  useLayoutEffect(() => editor.current?.mark(mark, found), [file, mark?.line, mark?.range[0], mark?.range[1], found]);
   return <div class="editor" ref={box} />;
 }
 
-/** Splits at each "--", so that a value may hold spaces: `--click ul li --hidden`. */
-const parseOptions = (text: string) =>
-  text.split(/\s+(?=--)/).map((option) => option.trim().replace(/^(--[\w-]+)\s+/, '$1=')).filter(Boolean);
-
-function Settings({ draft: { program, change, run }, busy }: { draft: Draft; busy: boolean }) {
-  const [entry, ...others] = program.files;
-  const extension = /\.\w+$/.exec(entry.name)?.[0] ?? '';
-  const isHost = (option: string) => option.startsWith('--host=');
-  const [host, rest] = [program.options.filter(isHost), program.options.filter((option) => !isHost(option))];
-  const setKind = (to: string) => {
-    change({ ...program, files: [{ ...entry, name: entry.name.replace(/(\.\w+)?$/, to) }, ...others] });
+function Tabs({ session, files, file, ask }: { session: Session; files: SourceFile[]; file: SourceFile; ask?: (request: FileRequest) => void }) {
+  const fit = files.length <= MOST_TABS && files.map(({ name }) => name).join('').length <= MOST_TAB_LETTERS;
+  const tab = ({ name }: SourceFile) => {
+    const menu = (event: Event, removes = false) => {
+      if (ask) event.preventDefault();
+      ask?.({ name, removes });
+    };
+    return (
+      <button key={fit ? name : ''} title={name} aria-pressed={name === file.name} onClick={() => { session.keep({ file: name, line: undefined }); }}
+        onDblClick={menu} onContextMenu={menu} onKeyDown={(event) => { if (event.key === 'F2' || event.key === 'Delete') menu(event, event.key === 'Delete'); }}>
+        <bdi>{name}</bdi>
+      </button>
+    );
   };
-  const setOptions = (options: string[]) => {
-    change({ ...program, options });
-  };
-  const onNode = host.length ? host[0] === '--host=node' : extension === '.cjs';
   return (
-    <div class="settings">
-      <button class="primary" onClick={run} aria-busy={busy} title="Ctrl+Enter">{busy ? 'Running…' : 'Run'}</button>
-      <select aria-label="Kind of file" value={extension} onChange={(event) => { setKind(event.currentTarget.value); }}>
-        {Object.entries(kinds).map(([value, name]) => <option value={value}>{name}</option>)}
-      </select>
-      <select aria-label="Host" value={onNode ? 'node' : 'browser'} onChange={(event) => { setOptions([`--host=${event.currentTarget.value}`, ...rest]); }}>
-        <option value="browser">Browser</option>
-        <option value="node">Node</option>
-      </select>
-      <input aria-label="Options" placeholder="options" title="Such as --hidden or --click button" spellcheck={false} value={rest.join(' ')}
-        onChange={(event) => { setOptions([...host, ...parseOptions(event.currentTarget.value)]); }} />
+    <div class="files">
+      {fit ? files.map(tab) : tab(file)}
+      {!fit && files.length > 1 && <button class="link" onClick={() => { openDrawer(session, 'files'); }}>{files.length.toLocaleString('en')} files</button>}
+      {ask && <IconButton icon="more" kind="quiet" label={`Rename or remove ${file.name}`} act={() => { ask({ name: file.name }); }} />}
+      {ask && <IconButton icon="add" kind="quiet" label="Add a file" act={() => { ask({}); }} />}
     </div>
   );
 }
 
+/** Where the code is followed to. When skipped code acts on the loop, that is the line that called it, if any did. */
+function followedPlace(session: Session, trace: Trace, place: Place): Pick<Place, 'file' | 'line'> | undefined {
+  const moves = session.movesIn(trace);
+  if (!moves.skipped[place.file] || moves.isSkipped(session.step)) return place;
+  const frames = trace.stack(session.step, 200).frames.map(({ callee, line }) => ({ file: trace.callee(callee).file, line }));
+  return frames.find(({ file }) => file in moves.skipped && !moves.skipped[file]);
+}
+
 export function ProgramPanel({ session, draft, following }: { session: Session; draft?: Draft; following: boolean }) {
-  const { shown, step, seek } = session;
+  const { shown, step, kept } = session;
   const trace = shown?.trace;
   const files: SourceFile[] = draft?.program.files ?? trace?.files ?? [];
+  const named = (wanted?: string) => files.find(({ name }) => name === wanted) ?? trace?.files.find(({ name }) => name === wanted);
   const place = following ? trace?.placeOf(step) : undefined;
-  const running = place && trace?.files[place.file].name;
-  const [picked, setPicked] = useState('');
-  useLayoutEffect(() => {
-    if (running) setPicked(running);
-  }, [running, step]);
-  const file = files.find(({ name }) => name === picked) ?? files.at(0);
-  const traced = trace?.files.findIndex(({ name, text }) => name === file?.name && text === file.text) ?? -1;
-  const mark = trace && place?.file === traced ? { line: place.line, range: trace.range(place) } : undefined;
-  const edited = draft && shown?.runner.program && JSON.stringify(draft.program) !== JSON.stringify(shown.runner.program);
+  const followed = trace && place && followedPlace(session, trace, place);
+  // Between tasks no code runs, and the last file stays.
+  const last = useMemo(() => ({ name: trace?.files[session.movesIn(trace).skipped.indexOf(false)]?.name }), [trace]);
+  if (followed) last.name = trace.files[followed.file].name;
+  const file = named(kept.file) ?? named(following ? last.name : undefined) ?? files.at(0);
+  const traced = useMemo(() => trace?.files.findIndex(({ name, text }) => name === file?.name && text === file.text.replaceAll('\r\n', '\n')) ?? -1, [trace, file]);
+  const [request, setRequest] = useState<FileRequest>();
+  const [remark, setRemark] = useState('');
+  useLayoutEffect(() => { setRemark(''); }, [step, file]);
   const label = useVoice().label('code');
   if (!file) return null;
 
+  const mark = trace && place?.file === traced ? { line: place.line, range: trace.range(place) } : undefined;
+  const found = Number(kept.line) || (!mark && followed?.file === traced ? followed.line : undefined);
+  const elsewhere = trace && place && trace.files[place.file].name !== file.name && { file: trace.files[place.file].name, line: String(place.line) };
+  const edited = draft && shown?.runner.program && !isSameProgram(draft.program, shown.runner.program);
+  const isSkipped = trace && session.movesIn(trace).skipped[traced];
+
   const pickLine = (line: number) => {
-    seek((from) => trace?.nextRunOf(traced, line, from) ?? from);
+    const next = trace?.nextRunOf(traced, line, step);
+    const count = file.text.replace(/\n$/, '').split('\n').length;
+    if (next !== undefined) session.seek(next);
+    else if (!(line >= 1 && line <= count)) setRemark(`Give a line from 1 to ${count.toLocaleString('en')}.`);
+    else if (traced < 0 && edited) setRemark('This code has not run yet.');
+    else {
+      setRemark(`No statement that starts on line ${line} runs${trace?.marks.length ? ' in the part that was recorded' : ''}.`);
+      session.keep({ file: file.name, line: String(line) });
+    }
   };
-  const submitLine = (event: KeyboardEvent) => {
-    if (event.key === 'Enter' && event.target instanceof HTMLInputElement) pickLine(Number(event.target.value));
+  const submitLine = (event: KeyboardEvent & { currentTarget: HTMLInputElement }) => {
+    if (event.key !== 'Enter' || event.ctrlKey || event.metaKey) return;
+    const line = Number(event.currentTarget.value);
+    event.currentTarget.value = '';
+    focusPicture();
+    pickLine(line);
   };
+  const hold = () => { session.keep({ file: file.name, line: undefined }); };
   const change = (text: string) => {
-    draft?.change({ ...draft.program, files: files.map((each) => (each === file ? { ...file, text } : each)) });
-  };
-  const addFile = () => {
-    const name = prompt('Name of the new file', 'worker.js')?.trim();
-    if (!name) return;
-    if (!files.some((each) => each.name === name)) draft?.change({ ...draft.program, files: [...files, { name, text: '' }] });
-    setPicked(name);
+    hold();
+    draft?.change({ ...draft.program, files: files.map((each) => (each.name === file.name ? { ...file, text } : each)) });
   };
   return (
     <section class="panel code" aria-label={label}>
       <header>
         <h2>{label}</h2>
-        <div class="files">
-          {files.map(({ name }) => <button aria-pressed={name === file.name} onClick={() => { setPicked(name); }}>{name}</button>)}
-          {draft && <button aria-label="Add a file" title="Add a file" onClick={addFile}>+</button>}
-        </div>
-        {following && <input id="line" inputMode="numeric" placeholder="Line" aria-label="Jump to the next run of line" onKeyDown={submitLine} />}
+        <Tabs session={session} files={files} file={file} ask={draft && files.includes(file) ? setRequest : undefined} />
+        {following && trace && trace.files.length > 1 && traced >= 0 && (
+          <button class="skip" aria-pressed={isSkipped} title="Pass over this file’s code when stepping" onClick={() => { session.keep({ skip: withRule(kept.skip, file.name, !isSkipped) }); }}>Skip</button>
+        )}
+        {following && <input id="line" inputMode="numeric" enterkeyhint="go" placeholder="Line" aria-label="Jump to the next run of line" onKeyDown={submitLine} />}
+        <Enlarge session={session} panel="code" />
       </header>
-      {draft ? <Editing file={file} mark={mark} events={{ change, run: draft.run, pickLine }} /> : <Code file={file} mark={mark} pickLine={pickLine} />}
+      {draft && files.includes(file)
+        ? <Editing file={file} mark={mark} found={found} events={{ change, run: draft.run, pickLine, focus: hold }} />
+        : <Code file={file} mark={mark} found={found} pickLine={pickLine} />}
+      {remark && <p class="remark" role="status">{remark}</p>}
+      {elsewhere && !edited && <p class="remark more">This step is at <button class="link" onClick={() => { session.keep(elsewhere); }}>{elsewhere.file}:{elsewhere.line}</button></p>}
       {edited && <p class="edited" role="status">Edited: run it again to update the picture.</p>}
-      {draft && <Settings draft={draft} busy={session.busy} />}
+      {draft && <Settings draft={draft} busy={session.busy} fail={session.fail} />}
+      {draft && request && <FileDialog draft={draft} request={request} show={(name) => { session.keep({ file: name }); }} closed={() => { setRequest(undefined); }} />}
     </section>
   );
 }

@@ -1,8 +1,10 @@
 // The picture itself: the sentence for the step, each loop, and the reason for the running task.
 import { useLayoutEffect } from 'preact/hooks';
+import { revealChange } from '../reveal';
 import type { Session, Shown } from '../session';
 import { useTravel } from '../travel';
 import { Prose, useVoice } from '../voice';
+import { openDrawer } from './drawer';
 import { formatMs, LaneView } from './lane';
 import { OtherRun, Why } from './why';
 
@@ -15,8 +17,8 @@ export function Stage({ session, shown }: { session: Session; shown: Shown }) {
   const stage = useTravel(step);
   const { lane } = trace.step(step);
   useLayoutEffect(() => {
-    if (trace.lanes.length > 2) stage.current?.querySelector('.active')?.scrollIntoView({ block: 'nearest' });
-  }, [lane]);
+    if (stage.current) revealChange(stage.current);
+  }, [step, trace]);
   return (
     <div class="stage">
       <div class="narration">
@@ -30,7 +32,7 @@ export function Stage({ session, shown }: { session: Session; shown: Shown }) {
         </p>
       )}
       <div class={trace.lanes.length > 1 ? 'lanes several' : 'lanes'} ref={stage}>
-        {trace.lanes.map((each, index) => each.steps.length > 0 && (index < MOST_LANES || index === lane) && <LaneView key={index} trace={trace} step={step} lane={each} />)}
+        {trace.lanes.map((each, index) => each.steps.length > 0 && (index < MOST_LANES || index === lane) && <LaneView key={index} trace={trace} step={step} lane={each} open={(list) => { openDrawer(session, `${list}/${index}`); }} />)}
       </div>
       <Why session={session} shown={shown} />
     </div>

@@ -1,14 +1,16 @@
 // The whole run at a glance. It can be zoomed, and laid out by step or by time.
 import { useEffect, useLayoutEffect, useMemo, useRef, useState } from 'preact/hooks';
+import type { Session } from '../session';
 import { Axis, drawCursor, drawRun, heightOf } from '../timeline';
 import type { Trace } from '../trace';
 import { useVoice } from '../voice';
 
-export function Timeline({ trace, step, seek }: { trace: Trace; step: number; seek: (step: number) => void }) {
+export function Timeline({ session, trace }: { session: Session; trace: Trace }) {
+  const { step, seek } = session;
   const voice = useVoice();
   const canvas = useRef<HTMLCanvasElement>(null);
   const cursor = useRef<HTMLCanvasElement>(null);
-  const [byTime, setByTime] = useState(false);
+  const byTime = session.kept.axis === 'time';
   const axis = useMemo(() => new Axis(trace, byTime), [trace, byTime]);
   const [version, setVersion] = useState(0);
   const redraw = () => {
@@ -58,7 +60,7 @@ export function Timeline({ trace, step, seek }: { trace: Trace; step: number; se
       <div class="zoom">
         <button aria-label="Zoom out" onClick={() => { zoom(0.5); }}>−</button>
         <button aria-label="Zoom in" onClick={() => { zoom(2); }}>+</button>
-        <button aria-pressed={byTime} title="Lay out by time, not by step" onClick={() => { setByTime(!byTime); }}>Time</button>
+        <button aria-pressed={byTime} title="Lay out by time, not by step" onClick={() => { session.keep({ axis: byTime ? undefined : 'time' }); }}>Time</button>
       </div>
     </div>
   );

@@ -1,5 +1,7 @@
 // Play, step and scrub.
-import { useEffect, useState } from 'preact/hooks';
+import { useLayoutEffect } from 'preact/hooks';
+import { IconButton } from '../icons';
+import { saveImage } from '../image';
 import type { Session } from '../session';
 import type { Trace } from '../trace';
 import { Timeline } from './timeline';
@@ -8,32 +10,13 @@ const STEP_MS = 900;
 const FASTEST_MS = 30;
 const speeds = [0.5, 1, 2, 4, 16, 256];
 
-const icons = {
-  'Previous task': 'M6 5h2v14H6zM19 5v14L9 12z',
-  'Step back': 'M15.500 4.500 17 6l-6 6 6 6-1.500 1.500L8 12z',
-  Play: 'M8 5v14l11-7z',
-  Pause: 'M7 5h4v14H7zM13 5h4v14h-4z',
-  'Step forward': 'M8.500 4.500 7 6l6 6-6 6 1.500 1.500L16 12z',
-  'Next task': 'M16 5h2v14h-2zM5 5v14l10-7z',
-};
-
-function Control({ name, act }: { name: keyof typeof icons; act: () => void }) {
-  return (
-    <button class={name === 'Play' || name === 'Pause' ? 'icon primary' : 'icon'} aria-label={name} title={name} onClick={act}>
-      <svg viewBox="0 0 24 24" aria-hidden="true"><path d={icons[name]} /></svg>
-    </button>
-  );
-}
-
 export function Transport({ session, trace }: { session: Session; trace: Trace }) {
-  const { step, playing, seek, setStep, setPlaying } = session;
-  const [speed, setSpeed] = useState(1);
-  const last = trace.length - 1;
-  useEffect(() => {
-    if (step === last) setPlaying(false);
+  const { step, playing, seek, move, kept } = session;
+  const speed = speeds.find((each) => String(each) === kept.speed) ?? 1;
+  useLayoutEffect(() => {
     if (!playing) return undefined;
     const delay = Math.max(FASTEST_MS, STEP_MS / speed);
-    const timer = setTimeout(() => { setStep(Math.min(last, step + Math.round((delay * speed) / STEP_MS))); }, delay);
+    const timer = setTimeout(() => { session.advance(Math.round((delay * speed) / STEP_MS)); }, delay);
     return () => { clearTimeout(timer); };
   }, [playing, step, speed, trace]);
 
@@ -42,20 +25,23 @@ export function Transport({ session, trace }: { session: Session; trace: Trace }
     <footer>
       <div class="transport">
         <div class="controls">
-          <Control name="Previous task" act={() => { seek(trace.taskBefore(step)); }} />
-          <Control name="Step back" act={() => { seek(step - 1); }} />
-          <Control name={playing ? 'Pause' : 'Play'} act={session.togglePlay} />
-          <Control name="Step forward" act={() => { seek(step + 1); }} />
-          <Control name="Next task" act={() => { seek(trace.taskAfter(step)); }} />
-          <select aria-label="Speed" value={speed} onChange={(event) => { setSpeed(Number(event.currentTarget.value)); }}>
+          <IconButton icon="previous" label="Previous task" act={() => { seek(trace.taskBefore(step)); }} />
+          <IconButton icon="back" label="Step back" act={() => { move('back'); }} />
+          <IconButton icon={playing ? 'pause' : 'play'} label={playing ? 'Pause' : 'Play'} kind="primary" act={session.togglePlay} />
+          <IconButton icon="forward" label="Step forward" act={() => { move('forward'); }} />
+          <IconButton icon="next" label="Next task" act={() => { seek(trace.taskAfter(step)); }} />
+          <IconButton icon="over" label="Step over" act={() => { move('over'); }} />
+          <IconButton icon="out" label="Step out" act={() => { move('out'); }} />
+          <select aria-label="Speed" value={speed} onChange={(event) => { session.keep({ speed: event.currentTarget.value }); }}>
             {speeds.map((value) => <option value={value}>{value}×</option>)}
           </select>
         </div>
-        <input type="range" aria-label="Step" aria-valuetext={position} min={0} max={last} value={step}
+        <input type="range" aria-label="Step" aria-valuetext={position} min={0} max={trace.length - 1} value={step}
           onInput={(event) => { seek(event.currentTarget.valueAsNumber); }} />
         <span class="position">{position}</span>
+        <IconButton icon="image" label="Save this step as an image" act={() => void saveImage(session)} />
       </div>
-      <Timeline trace={trace} step={step} seek={seek} />
+      {!kept.compact && <Timeline session={session} trace={trace} />}
     </footer>
   );
 }

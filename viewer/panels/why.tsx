@@ -16,7 +16,7 @@ export function OtherRun({ session, shown, schedule, at, children }: Props & { s
     return <span class="more">Not in this page: <code>gyre view {shown.trace.files[0].name} {schedule.startsWith('real:') ? '--clock real' : `--schedule ${schedule}`}</code></span>;
   const open = () => {
     void session.open(shown.runner, schedule, at);
-    if (/^#(outcomes|predict)/.test(location.hash)) location.hash = 'picture';
+    if (/^(outcomes|predict)/.test(session.kept.view ?? '')) location.hash = 'picture';
   };
   return <button onClick={open}>{children}</button>;
 }

@@ -1,0 +1,81 @@
+// Saves the step that is shown as a PNG. The browser itself draws a copy of the page, inside an SVG image.
+import type { Session } from './session';
+
+const SCALE = 2;
+
+const rulesOf = (page: Document) =>
+  [...page.styleSheets, ...page.adoptedStyleSheets].flatMap((sheet) => [...sheet.cssRules].map(({ cssText }) => cssText)).join('\n');
+
+/** XML has no way to write most control characters, or half of a pair of surrogates. */
+const writable = (xml: string) => xml.replace(/[^\t\n\r\x20-\ud7ff\ue000-\ufffd\u{10000}-\u{10ffff}]/gu, '\ufffd');
+
+async function draw(contents: Node[], width: number, height: number): Promise<HTMLImageElement> {
+  const inside = contents.map((node) => new XMLSerializer().serializeToString(node)).join('');
+  const svg = `<svg xmlns="http://www.w3.org/2000/svg" width="${width}" height="${height}"><foreignObject width="100%" height="100%">${inside}</foreignObject></svg>`;
+  const image = new Image();
+  image.src = `data:image/svg+xml,${encodeURIComponent(writable(svg))}`;
+  await image.decode();
+  return image;
+}
+
+/** A copy is not scrolled, so its contents are moved instead. */
+function copyOf(original: HTMLElement): HTMLElement {
+  const copy = original.cloneNode(true) as HTMLElement;
+  const copies = copy.querySelectorAll<HTMLElement>('*');
+  original.querySelectorAll('*').forEach(({ scrollLeft, scrollTop }, index) => {
+    if (!scrollLeft && !scrollTop) return;
+    copies[index].style.overflow = 'hidden';
+    for (const child of copies[index].children) (child as HTMLElement).style.translate = `${-scrollLeft}px ${-scrollTop}px`;
+  });
+  return copy;
+}
+
+/** A page's own names and comments need not be XML. */
+function copyOfPage({ documentElement }: Document): HTMLElement {
+  const copy = copyOf(documentElement);
+  const walker = copy.ownerDocument.createTreeWalker(copy, NodeFilter.SHOW_COMMENT);
+  while (walker.nextNode()) walker.currentNode.nodeValue = '';
+  for (const element of [copy, ...copy.querySelectorAll('*')]) {
+    for (const name of element.getAttributeNames()) if (!/^(?!xmlns)[a-z_][\w.-]*$/i.test(name)) element.removeAttribute(name);
+    if (element.localName.includes(':')) element.replaceWith(...element.childNodes);
+  }
+  return copy;
+}
+
+async function drawWorkspace(workspace: HTMLElement): Promise<HTMLCanvasElement> {
+  const box = workspace.getBoundingClientRect();
+  const { fontSize } = getComputedStyle(document.documentElement);
+  const margin = parseFloat(fontSize) * 0.6;
+  const style = document.createElement('style');
+  style.textContent = `${rulesOf(document)} :root { font-size: ${fontSize}; --vh: ${innerHeight / 100}px }`;
+  const app = Object.assign(document.createElement('div'), { id: 'app', className: `${workspace.parentElement?.className ?? ''} saved` });
+  app.style.cssText = `min-height: 0; height: ${box.height}px`;
+  app.append(copyOf(workspace));
+
+  const canvas = Object.assign(document.createElement('canvas'), { width: box.width * SCALE, height: (box.height + margin) * SCALE });
+  const pen = canvas.getContext('2d');
+  if (!pen) throw new Error('This browser cannot draw an image.');
+  pen.scale(SCALE, SCALE);
+  pen.fillStyle = getComputedStyle(document.body).backgroundColor;
+  pen.fillRect(0, 0, box.width, box.height + margin);
+  // The image is as high as the window if it can be, so that the same rules of layout apply.
+  pen.drawImage(await draw([style, app], box.width, Math.max(box.height, innerHeight)), 0, margin);
+  for (const frame of workspace.querySelectorAll('iframe')) {
+    const { x, y } = frame.getBoundingClientRect();
+    if (frame.contentDocument && frame.clientWidth)
+      pen.drawImage(await draw([copyOfPage(frame.contentDocument)], frame.clientWidth, frame.clientHeight), x - box.x + frame.clientLeft, y - box.y + frame.clientTop + margin);
+  }
+  return canvas;
+}
+
+export async function saveImage({ now: { shown, step }, fail }: Session): Promise<void> {
+  const workspace = document.querySelector<HTMLElement>('.workspace');
+  if (!workspace || !shown) return;
+  const name = shown.trace.files.at(0)?.name.replace(/^.*\/|\.\w+$/g, '') ?? 'gyre';
+  try {
+    const href = (await drawWorkspace(workspace)).toDataURL();
+    Object.assign(document.createElement('a'), { href, download: `${name}-step-${step + 1}.png` }).click();
+  } catch (error) {
+    fail(`The image could not be made. ${String(error)}`);
+  }
+}

@@ -1,0 +1,56 @@
+// Ways to hand on the screen: a link from the playground, and a frame from a page that stands alone.
+import { useLayoutEffect, useState } from 'preact/hooks';
+import { formatAddress } from '../address';
+import { LONGEST_ADDRESS, type Navigation } from '../navigation';
+import type { Session } from '../session';
+import { useVoice } from '../voice';
+import { Dialog } from './dialog';
+
+interface Props {
+  session: Session;
+  navigation: Navigation;
+}
+
+export const linkWith = (hash: string) => new URL(hash, location.href).href;
+const copy = async (text: string) => navigator.clipboard.writeText(text);
+
+export function Share({ session, navigation }: Props) {
+  const [status, setStatus] = useState('');
+  useLayoutEffect(() => { setStatus(''); }, [session.shown, session.step, session.kept, navigation.subject]);
+  const share = async () => {
+    const hash = formatAddress(navigation.address());
+    if (hash.length > LONGEST_ADDRESS) {
+      session.fail('This program is too large for a link. Save its files, and write a page with gyre view FILE -o OUT.html.');
+      return;
+    }
+    history.replaceState(history.state, '', hash);
+    setStatus(await copy(linkWith(hash)).then(() => 'Link copied', () => 'Link is in the address bar'));
+  };
+  return <button onClick={() => void share()} aria-live="polite">{status || 'Share'}</button>;
+}
+
+export function Embed({ navigation }: Props) {
+  const voice = useVoice();
+  const [code, setCode] = useState('');
+  const [status, setStatus] = useState('');
+  const open = () => {
+    const { kept: { view = '', skip }, ...place } = navigation.address();
+    const src = linkWith(formatAddress({ ...place, kept: { view: /^(glossary|lessons)/.test(view) ? 'picture' : view, skip, voice: voice.name, compact: '1' } }));
+    const frame = Object.assign(document.createElement('iframe'), { title: 'The event loop, step by step', width: '800', height: '450' });
+    frame.setAttribute('src', src);
+    setCode(frame.outerHTML);
+    setStatus('');
+  };
+  return (
+    <>
+      <button aria-haspopup="dialog" onClick={open}>Embed</button>
+      {code && (
+        <Dialog title="Embed this picture" closed={() => { setCode(''); }}>
+          <p>Paste this into a slide or a blog.{location.protocol === 'file:' && ' For others to see it, publish this page and use its address there.'}</p>
+          <textarea aria-label="HTML of the frame" readOnly rows={5} value={code} />
+          <button class="primary" data-first aria-live="polite" onClick={() => void copy(code).then(() => 'Copied', () => 'Select it, and copy').then(setStatus)}>{status || 'Copy'}</button>
+        </Dialog>
+      )}
+    </>
+  );
+}
