@@ -1,10 +1,17 @@
 // Saves the step that is shown as a PNG. The browser itself draws a copy of the page, inside an SVG image.
 import type { Session } from './session';
 
-const SCALE = 2;
+const [SCALE, MARGIN] = [2, 10];
 
-const rulesOf = (page: Document) =>
-  [...page.styleSheets, ...page.adoptedStyleSheets].flatMap((sheet) => [...sheet.cssRules].map(({ cssText }) => cssText)).join('\n');
+/** An image has its own size and colour scheme, so what depends on those is fixed as it is now. */
+function styleOfImage(): HTMLStyleElement {
+  const written = [...document.querySelectorAll('style')].map(({ textContent }) => textContent);
+  const adopted = document.adoptedStyleSheets.flatMap((sheet) => [...sheet.cssRules].map(({ cssText }) => cssText));
+  const root = getComputedStyle(document.documentElement);
+  const values = [...root].filter((name) => name.startsWith('--')).map((name) => `${name}: ${root.getPropertyValue(name)};`);
+  const fixed = `:root { ${values.join('')} font-size: ${root.fontSize}; --vh: ${innerHeight / 100}px }`;
+  return Object.assign(document.createElement('style'), { textContent: [...written, ...adopted, fixed].join('\n') });
+}
 
 /** XML has no way to write most control characters, or half of a pair of surrogates. */
 const writable = (xml: string) => xml.replace(/[^\t\n\r\x20-\ud7ff\ue000-\ufffd\u{10000}-\u{10ffff}]/gu, '\ufffd');
@@ -44,26 +51,26 @@ function copyOfPage({ documentElement }: Document): HTMLElement {
 
 async function drawWorkspace(workspace: HTMLElement): Promise<HTMLCanvasElement> {
   const box = workspace.getBoundingClientRect();
-  const { fontSize } = getComputedStyle(document.documentElement);
-  const margin = parseFloat(fontSize) * 0.6;
-  const style = document.createElement('style');
-  style.textContent = `${rulesOf(document)} :root { font-size: ${fontSize}; --vh: ${innerHeight / 100}px }`;
+  // The drawer is left out.
+  const left = workspace.querySelector('.drawer + .side')?.getBoundingClientRect().left ?? 0;
+  const hidden = Math.max(0, left - box.left - MARGIN);
   const app = Object.assign(document.createElement('div'), { id: 'app', className: `${workspace.parentElement?.className ?? ''} saved` });
   app.style.cssText = `min-height: 0; height: ${box.height}px`;
   app.append(copyOf(workspace));
 
-  const canvas = Object.assign(document.createElement('canvas'), { width: box.width * SCALE, height: (box.height + margin) * SCALE });
+  const canvas = Object.assign(document.createElement('canvas'), { width: (box.width - hidden) * SCALE, height: (box.height + MARGIN) * SCALE });
   const pen = canvas.getContext('2d');
   if (!pen) throw new Error('This browser cannot draw an image.');
   pen.scale(SCALE, SCALE);
+  pen.translate(-hidden, 0);
   pen.fillStyle = getComputedStyle(document.body).backgroundColor;
-  pen.fillRect(0, 0, box.width, box.height + margin);
+  pen.fillRect(0, 0, box.width, box.height + MARGIN);
   // The image is as high as the window if it can be, so that the same rules of layout apply.
-  pen.drawImage(await draw([style, app], box.width, Math.max(box.height, innerHeight)), 0, margin);
+  pen.drawImage(await draw([styleOfImage(), app], box.width, Math.max(box.height, innerHeight)), 0, MARGIN);
   for (const frame of workspace.querySelectorAll('iframe')) {
     const { x, y } = frame.getBoundingClientRect();
     if (frame.contentDocument && frame.clientWidth)
-      pen.drawImage(await draw([copyOfPage(frame.contentDocument)], frame.clientWidth, frame.clientHeight), x - box.x + frame.clientLeft, y - box.y + frame.clientTop + margin);
+      pen.drawImage(await draw([copyOfPage(frame.contentDocument)], frame.clientWidth, frame.clientHeight), x - box.x + frame.clientLeft, y - box.y + frame.clientTop + MARGIN);
   }
   return canvas;
 }

@@ -18,8 +18,8 @@ static bool is_allowed(const char *option) {
 }
 
 /* A file's name is anyone's text, so it stays out of the arguments. */
-static bool read_options(cli_options *options, gyre_data *data, JSValueConst list,
-                         const cli_options *ceiling) {
+bool cli_read_options_of_data(cli_options *options, gyre_data *data, JSValueConst list,
+                              const cli_options *ceiling) {
     uint32_t count = gyre_data_count(data, list);
     const char **argv = gyre_allocate(memory, (count + 4) * sizeof *argv);
     argv[0] = "gyre", argv[1] = "view", argv[2] = "-";
@@ -62,8 +62,9 @@ bool cli_add_picture_of_data(gyre_text *out, const cli_options *ceiling, gyre_da
     gyre_files *files = gyre_files_new(entry);
     cli_options options = {0};
     gyre_program program;
-    bool done = read_files(files, data, list) &&
-                read_options(&options, data, gyre_data_get(data, given, "options"), ceiling);
+    bool done =
+        read_files(files, data, list) &&
+        cli_read_options_of_data(&options, data, gyre_data_get(data, given, "options"), ceiling);
     options.file = entry;
     options.files = files;
     if (!done) gyre_files_free(files);

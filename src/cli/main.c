@@ -31,9 +31,11 @@ const cli_command cli_commands[] = {
      "It listens on loopback only.\n\n"
      "  gyre serve --port 8000\n",
      ""},
-    {"site", COMMAND_SITE, cli_site, "write the glossary and its pictures as a static site",
-     "It writes DIR/index.html, which needs no server.\n\n"
-     "  gyre site public\n",
+    {"site", COMMAND_SITE, cli_site, "write the glossary, or your lessons, as a static site",
+     "It writes DIR/index.html, which needs no server. With --examples, each program in FOLDER\n"
+     "is a lesson, and NAME.md beside it holds its notes.\n\n"
+     "  gyre site public\n"
+     "  gyre site public --examples lessons\n",
      "DIR"},
     {"explain", COMMAND_EXPLAIN, cli_explain, "look a term up in the glossary",
      "With no term, it lists them.\n\n"

@@ -35,6 +35,7 @@ static const option table[] = {
     {"trace", "FILE", TEXT, AT(trace), COMMAND_RUN, false, "write Chrome trace events, for Perfetto"},
     {"trace-steps", "N", LIMIT, AT(trace_steps), ONE_RUN | COMMAND_SERVE, false, "fold a trace after this many steps"},
     {"output", "FILE", TEXT, AT(output), COMMAND_VIEW, false, "or -o: write one page that works offline"},
+    {"examples", "FOLDER", TEXT, AT(examples), COMMAND_SITE, false, "make lessons of its programs and their Markdown"},
     {"port", "N", NUMBER, AT(port), COMMAND_SERVE, false, "on 127.0.0.1; 0 takes a free one (4973)"},
     {"one-request", NULL, FLAG, AT(one_request), COMMAND_SERVE, false, "answer the request on standard input, and exit"},
     {"budget", "SECONDS", SECONDS, AT(budget), COMMAND_VIEW, false, "search for other outcomes this long (2s)"},

@@ -39,7 +39,7 @@ typedef struct {
     gyre_limits limits;
     bool has_seed, first_failure;
     uint64_t jobs, shard, shards; /* Shards count from 1. There are none unless asked for. */
-    const char *trace, *voice, *output;
+    const char *trace, *voice, *output, *examples;
     bool explain, one_request;
     uint64_t trace_steps, port, request_mb;
     cli_list shard_files;

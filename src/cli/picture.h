@@ -12,6 +12,12 @@ bool cli_add_picture(gyre_text *out, const cli_options *options, const gyre_prog
  * limits of `ceiling`. */
 bool cli_add_picture_of_data(gyre_text *out, const cli_options *ceiling, gyre_data *data,
                              JSValueConst program, unsigned parts);
+/* Those options that such a program may have, from an array of strings. Free them either way. */
+bool cli_read_options_of_data(cli_options *options, gyre_data *data, JSValueConst list,
+                              const cli_options *ceiling);
+/* The lessons of `options->examples`. */
+bool cli_add_course(gyre_text *out, const cli_options *options);
+bool cli_is_page_of_gyre(const char *path);
 bool cli_answer_request(gyre_text *out, const cli_options *ceiling, const gyre_text *request);
 bool cli_write_file(const char *path, const gyre_text *text);
 /* Whether writing to `output`, which may be NULL, leaves the program as it is. */

@@ -33,14 +33,19 @@ static bool make_folder(gyre_text *path) {
     return true;
 }
 
-/* A page that gyre wrote may be written again; anyone else's is kept. */
-static bool may_replace(const char *path) {
+bool cli_is_page_of_gyre(const char *path) {
     char start[1024] = "";
     FILE *file = fopen(path, "r");
-    if (!file) return true;
+    if (!file) return false;
     bool is_empty = !fread(start, 1, sizeof start - 1, file);
     fclose(file);
-    return is_empty || strstr(start, "<title>gyre</title>") ||
+    return !is_empty && strstr(start, "<title>gyre</title>");
+}
+
+/* A page that gyre wrote may be written again; anyone else's is kept. */
+static bool may_replace(const char *path) {
+    struct stat status;
+    return stat(path, &status) || !status.st_size || cli_is_page_of_gyre(path) ||
            cli_refuse("%s is not a page of gyre's, so it is kept; choose another folder", path);
 }
 
@@ -49,8 +54,15 @@ int cli_site(const cli_options *options, const gyre_program *program) {
         return cli_refuse("give a folder to write the site into"), EXIT_USAGE;
     gyre_text json = {memory}, page = {memory}, path = {memory};
     gyre_text_format(&path, "%s/index.html", options->file);
-    gyre_text_add_string(&json, "{\"version\":1,\"mode\":\"site\",\"pictures\":{");
-    bool done = make_folder(&path) && may_replace(path.bytes) && add_pictures(&json, options);
+    gyre_text_add_string(&json, "{\"version\":1,\"mode\":\"site\",");
+    bool done = may_replace(path.bytes);
+    if (done && options->examples) {
+        gyre_text_add_string(&json, "\"course\":");
+        done = cli_add_course(&json, options);
+        gyre_text_add_string(&json, ",\n");
+    }
+    gyre_text_add_string(&json, "\"pictures\":{");
+    done = done && make_folder(&path) && add_pictures(&json, options);
     gyre_text_add_string(&json, "}}");
     gyre_page_write(&page, &json, false);
     done = done && cli_write_file(path.bytes, &page);

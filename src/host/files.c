@@ -145,6 +145,10 @@ const gyre_file *gyre_files_read(gyre_files *files, const char *name) {
     return file ? &file->raw : refusal;
 }
 
+bool gyre_files_was_read(const gyre_files *files, const char *name) {
+    return gyre_map_get(&files->cache, key_of(name));
+}
+
 /* No script starts with "<", which is how a page is known on standard input. */
 bool gyre_is_page(const char *name, const char *text) {
     const char *extension = strrchr(name, '.');

@@ -38,6 +38,7 @@ void gyre_files_free(gyre_files *files); /* Accepts NULL. */
 const char *gyre_files_root(const gyre_files *files); /* Absolute, and ends in a slash. */
 const char *gyre_files_entry(const gyre_files *files);
 const gyre_file *gyre_files_read(gyre_files *files, const char *name);
+bool gyre_files_was_read(const gyre_files *files, const char *name);
 /* The same as text, from gyre_add_file_text. */
 const gyre_file *gyre_files_read_text(gyre_files *files, const char *name);
 

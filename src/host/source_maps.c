@@ -16,6 +16,7 @@ typedef struct {
 
 typedef struct {
     gyre_text name, content;
+    bool is_ignored;
 } source;
 
 /* Empty for a file that has no map, or one that cannot be read: its own places are still true. */
@@ -118,12 +119,27 @@ static void read_sources(const source_maps *self, JSContext *ctx, JSValueConst j
     JS_FreeValue(ctx, contents);
 }
 
+/* Bundlers wrote the second name before the standard had the first. */
+static void read_ignore_list(JSContext *ctx, JSValueConst json, source_map *map, size_t first) {
+    JSValue list = JS_GetPropertyStr(ctx, json, "ignoreList");
+    if (JS_IsUndefined(list)) list = JS_GetPropertyStr(ctx, json, "x_google_ignoreList");
+    for (uint32_t i = 0; JS_IsArray(ctx, list); i++) {
+        JSValue index = JS_GetPropertyUint32(ctx, list, i);
+        JS_FreeValue(ctx, index);
+        if (JS_VALUE_GET_TAG(index) != JS_TAG_INT) break;
+        if ((uint32_t)JS_VALUE_GET_INT(index) < map->sources.count - first)
+            map->sources.items[first + (uint32_t)JS_VALUE_GET_INT(index)].is_ignored = true;
+    }
+    JS_FreeValue(ctx, list);
+}
+
 static bool read_map(const source_maps *self, JSContext *ctx, JSValueConst json,
                      const char *map_name, source_map *map, segment start) {
     if (!JS_IsObject(json)) return false;
     gyre_text mappings = {memory};
     start.source = (int64_t)map->sources.count;
     read_sources(self, ctx, json, map_name, map);
+    read_ignore_list(ctx, json, map, (size_t)start.source);
     add_string(ctx, &mappings, JS_GetPropertyStr(ctx, json, "mappings"));
     bool is_sound = decode_mappings(map, gyre_text_string(&mappings), start);
     gyre_text_free(&mappings);
@@ -229,6 +245,7 @@ static const char *map_site(gyre_site_mapper *mapper, JSContext *ctx, gyre_js_si
     if (!found) return NULL;
     const source *original = &map->sources.items[found->source];
     snprintf(site->file, sizeof site->file, "%s", gyre_text_string(&original->name));
+    site->is_library = original->is_ignored;
     site->line = (int)found->source_line + 1;
     site->column = (int)found->source_column + 1;
     if (original->content.length) return original->content.bytes;

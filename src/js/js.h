@@ -128,6 +128,7 @@ void gyre_js_set_continuation(JSContext *ctx, uint32_t value);
 typedef struct {
     char file[256]; /* Empty if unknown. */
     int line, column;
+    bool is_library; /* A source map has moved it to a source in its ignore list. */
 } gyre_js_site;
 
 /* Reports show places in the source that a file was generated from. Script does not see them. */

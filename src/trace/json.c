@@ -69,6 +69,10 @@ static void add_description(gyre_text *out, const gyre_trace *trace) {
         ROW(out, queue->name, queue->loop_step, queue->holds_microtasks);
     start_table(out, "files");
     GYRE_EACH (const gyre_trace_file, file, &trace->files) ROW(out, file->name, file->text);
+    start_table(out, "library");
+    for (size_t i = 0; i < trace->files.count; i++)
+        if (trace->files.items[i].is_library && !trace->files.items[i].lacks_source)
+            ROW(out, (int32_t)i);
     start_table(out, "sites");
     GYRE_EACH (const gyre_trace_site, site, &trace->sites)
         ROW(out, site->file, site->line, site->column, site->end_line, site->end_column);

@@ -34,9 +34,13 @@ static int32_t map_place(recorder *self, int32_t file, gyre_js_site *site) {
     snprintf(site->file, sizeof site->file, "%s",
              gyre_trace_string(self->trace, self->trace->files.items[file].name));
     const char *text = gyre_js_map_site(gyre_world_realm(self->world), site);
-    int32_t known = text && *text ? gyre_recorder_file(self, site->file, NULL, 0) : GYRE_NONE;
-    if (known != GYRE_NONE || !text || !*text) return known;
-    return gyre_recorder_file(self, site->file, text, strlen(text));
+    if (text && !*text) self->trace->files.items[file].lacks_source = true;
+    if (!text || !*text) return GYRE_NONE;
+    int32_t source = gyre_recorder_file(self, site->file, NULL, 0);
+    if (source == GYRE_NONE) source = gyre_recorder_file(self, site->file, text, strlen(text));
+    self->trace->files.items[file].is_library |= source != file;
+    self->trace->files.items[source].is_library |= site->is_library;
+    return source;
 }
 
 /* Maps seldom say where a statement ends, so the site takes in the rest of its first line. */

@@ -56,6 +56,9 @@ typedef struct {
 typedef struct {
     int32_t name, text;
     int32_t wrapper; /* How many bytes the host puts before the text, as for CommonJS. */
+    /* It is in a source map's ignore list, or it is generated. Then only the generator's own code
+     * is still placed in it, unless the text of one of its sources is lacking. */
+    bool is_library, lacks_source;
 } gyre_trace_file;
 
 /* Lines count from 1. Columns count bytes, from 0. */

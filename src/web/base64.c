@@ -6,21 +6,30 @@
 
 static const char alphabet[] = "ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789+/";
 
-/* Both write at most 2 * length + 4 bytes, and return their end, or NULL for bad input. */
+/* These write at most 2 * length + 4 bytes, and return their end, or NULL for bad input. */
 
-static char *encode(const unsigned char *at, size_t length, char *out) {
+static char *encode_bytes(const unsigned char *at, size_t length, bool is_utf8, char *out) {
     uint32_t bits = 0;
     int count = 0;
     for (const unsigned char *end = at + length; at < end; at++) {
-        if (*at > 0xc3) return NULL;
+        if (is_utf8 && *at > 0xc3) return NULL;
         unsigned byte = *at;
-        if (byte >= 0x80) byte = (byte & 3) << 6 | (*++at & 0x3f);
+        if (is_utf8 && byte >= 0x80) byte = (byte & 3) << 6 | (*++at & 0x3f);
         bits = bits << 8 | byte;
         for (count += 8; count >= 6; count -= 6) *out++ = alphabet[bits >> (count - 6) & 63];
     }
     if (count) *out++ = alphabet[bits << (6 - count) & 63];
     for (; count && count < 6; count += 2) *out++ = '=';
     return out;
+}
+
+static char *encode(const unsigned char *at, size_t length, char *out) {
+    return encode_bytes(at, length, true, out);
+}
+
+void gyre_web_add_base64(gyre_text *text, const char *bytes, size_t length) {
+    encode_bytes((const unsigned char *)bytes, length, false,
+                 gyre_text_extend(text, (length + 2) / 3 * 4));
 }
 
 static int digit_value(unsigned char digit) {

@@ -14,6 +14,7 @@ void gyre_web_install_language(JSContext *ctx);
 JSValueConst gyre_web_dispose_symbol(JSContext *ctx);
 void gyre_web_install_crypto(JSContext *ctx);
 
+void gyre_web_add_base64(gyre_text *text, const char *bytes, size_t length);
 bool gyre_web_decode_base64(gyre_text *text); /* In place. False if it is not base64. */
 
 #endif

@@ -7,7 +7,7 @@ import type { Program, SourceFile } from '../formats';
 import { IconButton } from '../icons';
 import { withRule } from '../moves';
 import type { Session } from '../session';
-import type { Place } from '../tables';
+import { NONE, type Place, STEP_FIELDS } from '../tables';
 import type { Trace } from '../trace';
 import { useVoice } from '../voice';
 import { Code } from './code';
@@ -73,6 +73,18 @@ function followedPlace(session: Session, trace: Trace, place: Place): Pick<Place
   return frames.find(({ file }) => file in moves.skipped && !moves.skipped[file]);
 }
 
+/** Between tasks no code runs, and the file that last did stays. Before any has, it is the first that will. */
+function lastFile(session: Session, trace: Trace, step: number): number {
+  const { skipped } = session.movesIn(trace);
+  const { steps, sites } = trace.raw;
+  if (!step && !skipped[0]) return 0;
+  for (let distance = 0; distance < trace.length; distance++) {
+    const site = steps[(distance <= step ? step - distance : distance) * STEP_FIELDS + 3];
+    if (site !== NONE && !skipped[sites[site * 5]]) return sites[site * 5];
+  }
+  return 0;
+}
+
 export function ProgramPanel({ session, draft, following }: { session: Session; draft?: Draft; following: boolean }) {
   const { shown, step, kept } = session;
   const trace = shown?.trace;
@@ -80,10 +92,8 @@ export function ProgramPanel({ session, draft, following }: { session: Session; 
   const named = (wanted?: string) => files.find(({ name }) => name === wanted) ?? trace?.files.find(({ name }) => name === wanted);
   const place = following ? trace?.placeOf(step) : undefined;
   const followed = trace && place && followedPlace(session, trace, place);
-  // Between tasks no code runs, and the last file stays.
-  const last = useMemo(() => ({ name: trace?.files[session.movesIn(trace).skipped.indexOf(false)]?.name }), [trace]);
-  if (followed) last.name = trace.files[followed.file].name;
-  const file = named(kept.file) ?? named(following ? last.name : undefined) ?? files.at(0);
+  const last = trace?.files[followed?.file ?? lastFile(session, trace, following ? step : 0)] as SourceFile | undefined;
+  const file = named(kept.file) ?? named(last?.name) ?? files.at(0);
   const traced = useMemo(() => trace?.files.findIndex(({ name, text }) => name === file?.name && text === file.text.replaceAll('\r\n', '\n')) ?? -1, [trace, file]);
   const [request, setRequest] = useState<FileRequest>();
   const [remark, setRemark] = useState('');
