@@ -28,6 +28,7 @@ export interface RawTrace {
   loop_steps: number[];
   notes: number[];
   library?: number[];
+  sheets: number[];
   queues: number[];
   files: number[];
   sites: number[];

@@ -4,7 +4,7 @@ import type { RawTrace } from './formats';
 export const NONE = -1;
 export const STEP_FIELDS = 6;
 export const ITEM_FIELDS = 10;
-const [CLAMPED, BOUND_MATTERED, QUIET] = [1, 2, 4];
+const [CLAMPED, BOUND_MATTERED, QUIET, HELD] = [1, 2, 4, 8];
 
 export interface Place {
   file: number;
@@ -76,6 +76,7 @@ export class Tables {
       clamped: (flags & CLAMPED) !== 0,
       boundMattered: (flags & BOUND_MATTERED) !== 0,
       quiet: (flags & QUIET) !== 0,
+      held: (flags & HELD) !== 0,
       workMs: work / 1000,
       dueMs: due / 1000,
       timeoutMs,

@@ -3,7 +3,7 @@ import type { RawTrace } from './formats';
 import { countUpTo, Spans } from './spans';
 import { ITEM_FIELDS, NONE, type Place, STEP_FIELDS, Tables } from './tables';
 
-export const functionSteps = ['call', 'return', 'await', 'yield', 'resume'];
+export const functionSteps = ['call', 'return', 'throw', 'abort', 'await', 'yield', 'resume'];
 export const itemSteps = ['wait', 'sleep', 'ready', 'queue', 'cancel', 'start', 'end', 'queue-microtask', 'start-microtask'];
 
 export class Lane {
@@ -69,7 +69,7 @@ export class Trace extends Tables {
       const lane = this.lanes[steps[at + 1]];
       const cursor = cursors[steps[at + 1]];
       const kind = raw.kinds[steps[at]];
-      if (kind === 'statement') cursor.here = steps[at + 3];
+      if (kind === 'statement' || kind === 'catch') cursor.here = steps[at + 3];
       else this.take(kind, index, lane, cursor, steps[at + 2], steps[at + 3]);
       lane.steps.push(index);
       this.time[index] = (time += steps[at + 5]) / 1000;
@@ -79,6 +79,11 @@ export class Trace extends Tables {
       this.running[index] = cursor.microtask === NONE ? cursor.task : cursor.microtask;
       this.loopStep[index] = kind === 'style' || kind === 'layout' || kind === 'paint' ? this.renderStep : cursor.loopStep;
     }
+  }
+
+  /** One lane may give another work. */
+  private laneOf(item: number): Lane {
+    return this.lanes[this.raw.items[item * ITEM_FIELDS]];
   }
 
   private queueIndex(item: number): number {
@@ -105,19 +110,21 @@ export class Trace extends Tables {
         if (kind === 'resume') this.unpause(step, lane, cursor, `${subject} ${site}`);
         break;
       case 'return':
+      case 'throw':
+      case 'abort':
       case 'await':
       case 'yield':
         cursor.here = this.callSite[cursor.top];
         cursor.top = this.below[cursor.top];
-        if (kind !== 'return') this.pause(step, lane, cursor, `${subject} ${site}`);
+        if (kind === 'await' || kind === 'yield') this.pause(step, lane, cursor, `${subject} ${site}`);
         break;
       case 'wait':
-        this.move(subject, lane.waiting, step);
+        this.move(subject, this.laneOf(subject).waiting, step);
         break;
       case 'ready':
       case 'queue':
       case 'queue-microtask':
-        this.move(subject, (lane.queues[this.queueIndex(subject)] ??= new Spans()), step);
+        this.move(subject, (this.laneOf(subject).queues[this.queueIndex(subject)] ??= new Spans()), step);
         break;
       case 'cancel':
         this.move(subject, undefined, step);
@@ -207,10 +214,8 @@ export class Trace extends Tables {
 
   /** The code that a step is about. */
   placeOf(index: number): Place | undefined {
-    const { kind, subject, site } = this.step(index);
-    if (kind !== 'call') return this.place(site === NONE ? this.here[index] : site);
-    const { file, line } = this.callee(subject);
-    return file === NONE ? undefined : { file, line, endLine: line };
+    const { site } = this.step(index);
+    return this.place(site === NONE ? this.here[index] : site);
   }
 
   /** The next step that runs a statement of this line, going round at the end. */

@@ -45,20 +45,26 @@ export class Voice {
       cases = [`type ${item.type}`, item.queue.name];
     } else if (functionSteps.includes(step.kind) && trace.callee((topic.callee = step.subject)).isScript) {
       cases = ['script'];
+    } else if (step.site !== NONE) {
+      cases = ['placed'];
     }
     const { steps } = this.phrases;
     const particular = cases.map((each) => steps[`${step.kind}:${each}`]).find(Boolean);
     return this.sentence(particular ?? steps[step.kind] ?? step.kind, trace, topic);
   }
 
-  itemName(trace: Trace, id: number): string {
+  itemName(trace: Trace, id: number, step?: Step): string {
     const { callee, type } = trace.item(id);
-    return callee === NONE ? this.word('type', type, trace, { item: id }) : this.calleeName(trace, callee);
+    return callee === NONE ? this.word('type', type, trace, { item: id }) : this.calleeName(trace, callee, 'waiting', step);
   }
 
-  private calleeName(trace: Trace, index: number): string {
-    const { name, line } = trace.callee(index);
-    return name ? `\`${quoted(name, LONGEST_QUOTE)}\`` : this.word('anonymous', '', trace, { amount: line });
+  /** A step's sentence names no line but the one that the step marks. */
+  private calleeName(trace: Trace, index: number, state: 'running' | 'waiting', step?: Step): string {
+    const { name, file, line } = trace.callee(index);
+    if (name) return `\`${quoted(name, LONGEST_QUOTE)}\``;
+    const marked = step ? trace.place(step.site) : { file, line };
+    const hasLine = file !== NONE && marked?.file === file && marked.line === line;
+    return this.word('anonymous', hasLine ? (file ? 'elsewhere' : '') : state, trace, { callee: index, amount: line });
   }
 
   private word(key: string, special: string, trace: Trace, topic: Topic): string {
@@ -78,11 +84,13 @@ export class Voice {
     const place = step && trace.place(step.site);
     switch (name) {
       case 'amount':
-        return amount.toLocaleString('en');
+        return callee === NONE ? amount.toLocaleString('en') : amount;
       case 'fn':
-        return this.calleeName(trace, callee);
+        return this.calleeName(trace, callee, 'running', step);
+      case 'file':
+        return quoted(trace.files[place?.file ?? trace.callee(callee).file].name, LONGEST_TEXT);
       case 'item':
-        return this.itemName(trace, item);
+        return this.itemName(trace, item, step);
       case 'type':
         return trace.item(item).type;
       case 'source':

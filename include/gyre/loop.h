@@ -251,6 +251,8 @@ typedef enum {
     GYRE_EVENT_TICK_QUEUED,
     GYRE_EVENT_TICK_STARTED,
     GYRE_EVENT_TICK_ENDED,
+    GYRE_EVENT_WORK_HELD, /* See gyre_loop_tell_held. */
+    GYRE_EVENT_WORK_RELEASED,
 } gyre_loop_event_kind;
 
 typedef struct {
@@ -264,6 +266,12 @@ typedef struct gyre_observer gyre_observer;
 struct gyre_observer {
     void (*observe)(gyre_observer *self, const gyre_loop_event *event);
 };
+
+/* These only tell the observer of a port message that must wait for its port to start. `task` is
+ * NULL, or what it has been so far, which is then cancelled. The task that is added next after its
+ * release is that message. */
+void gyre_loop_tell_held(gyre_loop *loop, gyre_work message, const gyre_task *task);
+void gyre_loop_tell_released(gyre_loop *loop, gyre_work message);
 
 typedef struct {
     gyre_work work;

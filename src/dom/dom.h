@@ -20,12 +20,15 @@ typedef enum {
     GYRE_PAGE_STYLED,
     GYRE_PAGE_LAID_OUT,
     GYRE_PAGE_THRASHED, /* Comes with each forced layout that is reported. */
+    GYRE_PAGE_SHEET_FETCHED,
 } gyre_page_event_kind;
 
 typedef struct {
     gyre_page_event_kind kind;
     JSContext *ctx; /* The window. */
     bool forced;    /* By the script on the stack, and not as a step of a frame. */
+    const char
+        *sheet; /* The text of a linked style sheet. They are numbered from 0 as they come. */
 } gyre_page_event;
 
 /* Observing changes nothing: a frame that script has no part in is never asked for. */
@@ -58,5 +61,8 @@ uint64_t gyre_dom_version(JSContext *ctx);
 /* Adds the window's document as an outcome has it (see GYRE_WITH_STATE), or nothing for the empty
  * page of a lone script. Runs no script. */
 void gyre_dom_add_page(gyre_text *out, JSContext *ctx);
+/* The same as a screen would show it (see GYRE_AS_PAINTED). */
+void gyre_dom_add_painted(gyre_text *out, JSContext *ctx);
+bool gyre_dom_awaits_sheets(JSContext *ctx);
 
 #endif

@@ -50,9 +50,11 @@ bool gyre_next_declaration(const char **at, gyre_declaration *out);
 gyre_declaration gyre_find_declaration(const gyre_node *element, const char *name); /* Or empty. */
 
 /* serialize.c */
-typedef enum { GYRE_INNER, GYRE_OUTER, GYRE_WITH_STATE } gyre_markup;
-/* The last kind is for outcomes. It adds the values of controls and the documents of frames. It
- * leaves out script elements and the line breaks between tags, which nobody sees. */
+typedef enum { GYRE_INNER, GYRE_OUTER, GYRE_WITH_STATE, GYRE_AS_PAINTED } gyre_markup;
+/* GYRE_WITH_STATE is for outcomes. It adds the values of controls and the documents of frames. It
+ * leaves out script elements and the line breaks between tags, which nobody sees.
+ * GYRE_AS_PAINTED is for pictures. It has every element that a selector could count, with the state
+ * that shows, and nothing within those whose content never does. */
 void gyre_serialize(gyre_text *out, gyre_node *node, gyre_markup what);
 gyre_element_syntax gyre_syntax_of(const char *html_name);
 

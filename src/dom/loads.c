@@ -13,6 +13,7 @@ typedef struct {
     gyre_page *delayed;
     bool wanted; /* An update is waiting for its microtask. */
     bool ok, complete, blocks_scripts;
+    uint32_t sheet, coming_sheet; /* A link's, numbered from 1. */
     double size[2];
     JSValue decodings; /* An array of resolving functions, in pairs. */
 } loader;
@@ -77,6 +78,8 @@ static void finish(gyre_page *page, gyre_node *element) {
     stop_blocking(self);
     self->delayed = NULL;
     self->complete = true;
+    if (self->sheet != self->coming_sheet) page->top->version = ++page->host->changes;
+    self->sheet = self->coming_sheet;
     gyre_restyle(element);
     if (element->connected) gyre_dirty_layout(page);
     gyre_fire(&element->target, self->ok ? "load" : "error", 0);
@@ -266,6 +269,22 @@ const gyre_element_kind gyre_image_kind = {&image_interface, image_attribute_cha
 
 /* Links and styles. OMITTED: the loads of @import rules. */
 
+static uint32_t note_sheet(gyre_page *page, const char *css) {
+    gyre_note_css(page, css);
+    gyre_page_observer *observer = page->host->observer;
+    if (observer)
+        observer->observe(observer,
+                          &(gyre_page_event){GYRE_PAGE_SHEET_FETCHED, page->ctx, .sheet = css});
+    return ++page->top->sheets_fetched;
+}
+
+int gyre_sheet_number(const gyre_node *link) {
+    const char *rel = gyre_attribute_value(link, "rel");
+    bool applies = gyre_is_one_of("stylesheet", rel) && !gyre_is_one_of("alternate", rel) &&
+                   gyre_attribute_value(link, "href") && !gyre_attribute_value(link, "disabled");
+    return applies ? (int)((const loader *)link)->sheet - 1 : -1;
+}
+
 static void load_link(gyre_node *element) {
     loader *self = (loader *)element;
     gyre_page *page = gyre_page_showing(element);
@@ -274,7 +293,7 @@ static void load_link(gyre_node *element) {
     bool is_sheet = gyre_is_one_of("stylesheet", rel);
     if (!page || !href || !*href || !rel || !(is_sheet || strstr(rel, "preload"))) return;
     gyre_resource resource = fetch(self, page, href);
-    if (is_sheet && self->ok) gyre_note_css(page, resource.bytes);
+    self->coming_sheet = is_sheet && self->ok ? note_sheet(page, resource.bytes) : 0;
     start(self, page, resource.latency);
     const char *media = gyre_attribute_value(element, "media");
     self->blocks_scripts = is_sheet && element->from_parser && !gyre_same(media, "print") &&

@@ -283,11 +283,23 @@ uint64_t gyre_dom_version(JSContext *ctx) {
     return gyre_page_of(ctx)->version;
 }
 
-void gyre_dom_add_page(gyre_text *out, JSContext *ctx) {
+static void add_document(gyre_text *out, JSContext *ctx, gyre_markup what) {
     const gyre_page *page = gyre_page_of(ctx);
     size_t start = out->length;
-    if (page->document) gyre_serialize(out, &page->document->node, GYRE_WITH_STATE);
+    if (page->document) gyre_serialize(out, &page->document->node, what);
     if (page->is_lone_script && gyre_same(gyre_text_string(out) + start,
                                           "<!DOCTYPE html><html><head></head><body></body></html>"))
         gyre_text_truncate(out, start);
+}
+
+void gyre_dom_add_page(gyre_text *out, JSContext *ctx) {
+    add_document(out, ctx, GYRE_WITH_STATE);
+}
+
+void gyre_dom_add_painted(gyre_text *out, JSContext *ctx) {
+    add_document(out, ctx, GYRE_AS_PAINTED);
+}
+
+bool gyre_dom_awaits_sheets(JSContext *ctx) {
+    return gyre_page_of(ctx)->blocking_sheets;
 }

@@ -48,6 +48,7 @@ struct gyre_page {
     bool animates, hears_animations, sheets_set_display, sheets_may_hide;
     enum { GYRE_NO_AUTOFOCUS, GYRE_AUTOFOCUS_WANTED, GYRE_AUTOFOCUS_DONE } autofocus;
     uint64_t version;         /* Of the whole tree of frames; kept by the top. */
+    uint32_t sheets_fetched;  /* Likewise. */
     bool frames_have_history; /* Likewise. */
     bool action_waits;
     struct gyre_screen *screen; /* See layout.h. */
@@ -120,6 +121,7 @@ bool gyre_run_page_module(gyre_page *page, const gyre_text *code, const char *na
 /* loads.c */
 void gyre_note_failed_load(JSContext *ctx, const char *url, const char *error, int status);
 void gyre_note_css(gyre_page *page, const char *css); /* Accepts a NULL page. */
+int gyre_sheet_number(const gyre_node *link); /* Of the style sheet that it applies, or -1. */
 void gyre_image_size(const gyre_node *image, double *width, double *height);
 
 /* frames.c and windows.c */

@@ -42,6 +42,19 @@ static void add_state(gyre_text *out, gyre_node *element) {
     gyre_text_free(&value);
 }
 
+static void add_painted_state(gyre_text *out, gyre_node *element) {
+    if (element->kind == &gyre_option_kind) {
+        if (gyre_option_is_selected(element)) gyre_text_add_string(out, " .selected");
+    } else if (element->kind == &gyre_link_kind) {
+        int sheet = gyre_sheet_number(element);
+        if (sheet >= 0) gyre_text_format(out, " .sheet=\"%d\"", sheet);
+    } else if (element->kind != &gyre_select_kind) {
+        add_state(out, element);
+    }
+    if (element->kind == &gyre_input_kind && ((gyre_control *)element)->indeterminate)
+        gyre_text_add_string(out, " .indeterminate");
+}
+
 gyre_element_syntax gyre_syntax_of(const char *html_name) {
     if (gyre_is_one_of(html_name, "br img input meta link hr area base basefont bgsound col embed "
                                   "frame keygen param source track wbr"))
@@ -87,6 +100,8 @@ static void add_without_indentation(gyre_text *out, const gyre_text *text) {
 }
 
 static bool is_left_out(const gyre_node *node, gyre_markup what) {
+    if (what == GYRE_AS_PAINTED)
+        return node->type == GYRE_COMMENT || node->type == GYRE_INSTRUCTION;
     return what == GYRE_WITH_STATE && node->kind == &gyre_script_kind;
 }
 
@@ -99,6 +114,7 @@ static void add_start(gyre_text *out, gyre_node *node, gyre_markup what) {
         GYRE_EACH (gyre_attribute, each, &node->attributes)
             add_attribute(out, each->name.qualified, &each->value);
         if (what == GYRE_WITH_STATE) add_state(out, node);
+        if (what == GYRE_AS_PAINTED) add_painted_state(out, node);
         gyre_text_add(out, ">", 1);
         break;
     case GYRE_TEXT_NODE:
@@ -122,6 +138,9 @@ static void add_start(gyre_text *out, gyre_node *node, gyre_markup what) {
 static gyre_node *first_within(gyre_node *node, gyre_markup what) {
     if (!node->kind) return node->first;
     if (is_left_out(node, what)) return NULL;
+    if (what == GYRE_AS_PAINTED &&
+        gyre_is_any(node, "script template iframe noscript noembed noframes"))
+        return NULL;
     const gyre_page *frame = what == GYRE_WITH_STATE ? gyre_frame_page(node) : NULL;
     if (frame && frame->document) return frame->document->node.first;
     gyre_node *content = gyre_template_content(node);

@@ -13,6 +13,8 @@ struct gyre_js {
     gyre_allocator *allocator;
     gyre_heap *heap;
     JSRuntime *runtime;
+    const gyre_loop_status *status;
+    uint64_t near_microtasks, near_tasks; /* From these counts on, the guard sees each entry. */
     gyre_list realms;
     gyre_js *first, *next, *last; /* Siblings in order of creation. Only the first has `last`. */
     int depth;                    /* How many times the door has been entered and not left. */

@@ -31,7 +31,11 @@ bool gyre_js_stack_is_empty(JSContext *ctx) {
 }
 
 void gyre_js_enter(JSContext *ctx) {
-    if (gyre_js_of(ctx)->depth++ == 0) gyre_js_running_realm = ctx;
+    gyre_js *js = gyre_js_of(ctx);
+    if (js->depth++) return;
+    gyre_js_running_realm = ctx;
+    if (js->status->microtasks >= js->near_microtasks || js->status->turns >= js->near_tasks)
+        gyre_guard_see_entry(ctx);
 }
 
 /* HTML, #clean-up-after-running-script */

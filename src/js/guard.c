@@ -24,6 +24,8 @@ const gyre_limits gyre_default_limits = {
 enum { STEPS_PER_POLL = 1000, BYTES_PER_LINK = 1024 };
 /* A worker's task takes no time for this many polls, and then 10 ms for each million steps. */
 enum { FREE_POLLS = 10000, MICROSECONDS_PER_POLL = 10 };
+/* The microtask or task that passes a limit is not let in, so the last few are asked for a line. */
+enum { ENTRIES_WITH_A_PLACE = 16, POLLS_FOR_A_PLACE = 8 };
 #define SECONDS_BETWEEN_CHECKS 0.02
 #define MB ((size_t)1 << 20)
 #define STACK_MARGIN(size) GYRE_MAX(2 * MB, (size) / 12)
@@ -77,7 +79,8 @@ struct gyre_guard {
     uint64_t polled_turn, polls;
     double turn_started, next_time_check;
     limit passed;
-    int steps_without_a_line;
+    int steps_without_a_line, polls_for_a_place;
+    gyre_js_site last_place;
     bool unwinding, reporting, out_of_time;
 };
 
@@ -101,6 +104,10 @@ static _Noreturn void stop(gyre_guard *guard, limit passed, JSContext *ctx) {
     if (ctx) {
         JS_SetMaxStackSize(JS_GetRuntime(ctx), 0);
         gyre_js_site site = gyre_js_add_final_stack(ctx, &stack, interrupted);
+        if (!site.file[0] && guard->last_place.file[0]) {
+            site = guard->last_place;
+            gyre_text_format(&stack, "    at %s:%d:%d\n", site.file, site.line, site.column);
+        }
         gyre_js_add_excerpt(ctx, &report, &site);
     }
     gyre_text_format(&report, "%s\n%sRaise the limit with %s.", summary.bytes,
@@ -156,11 +163,27 @@ static limit find_passed_limit(gyre_guard *guard, const gyre_loop_status *loop) 
     if (gyre_heap_used(guard->heap) >
         limits->heap_mb * MB) /* A chain of promises keeps each link. */
         return loop->microtasks > limits->heap_mb * MB / BYTES_PER_LINK ? MICROTASK_HEAP : HEAP;
-    if (loop->microtasks > limits->microtasks) return MICROTASKS;
-    if (loop->turns > limits->tasks) return TASKS;
     if (guard->polls * STEPS_PER_POLL > limits->steps) return STEPS;
     if (!turn_is_too_long(guard)) return NONE;
     return loop->microtasks > guard->polls ? MICROTASK_SECONDS : SECONDS;
+}
+
+void gyre_guard_see_entry(JSContext *ctx) {
+    const gyre_js *js = gyre_js_of(ctx);
+    gyre_guard *guard = js->config.guard;
+    if (guard->reporting) return;
+    if (js->status->microtasks > guard->limits.microtasks) stop(guard, MICROTASKS, ctx);
+    if (js->status->turns > guard->limits.tasks) stop(guard, TASKS, ctx);
+    guard->polls_for_a_place = POLLS_FOR_A_PLACE;
+    gyre_engine_poll_after(ctx, 1);
+}
+
+/* Such a poll does not stand for a thousand steps, so it counts for nothing. */
+static void seek_place(gyre_guard *guard, JSContext *ctx) {
+    gyre_js_site site = gyre_js_current_site(ctx);
+    if (site.file[0]) guard->last_place = site;
+    guard->polls_for_a_place = site.file[0] ? 0 : guard->polls_for_a_place - 1;
+    gyre_engine_poll_after(ctx, guard->polls_for_a_place ? 1 : STEPS_PER_POLL);
 }
 
 bool gyre_guard_overlap(JSContext *ctx, gyre_time spent) {
@@ -197,6 +220,10 @@ static int poll_limits(JSRuntime *runtime, void *opaque) {
     gyre_guard *guard = js->config.guard;
     JSContext *ctx = gyre_js_running_realm;
     if (!ctx || guard->reporting) return 0;
+    if (guard->polls_for_a_place && !guard->passed && !js->halted) {
+        seek_place(guard, ctx);
+        return 0;
+    }
     if (!guard->passed)
         guard->passed = find_passed_limit(guard, gyre_loop_status_of(js->config.loop));
     if (!guard->passed && guard->polls > FREE_POLLS && gyre_js_of(ctx) == js &&
@@ -319,6 +346,11 @@ JSRuntime *gyre_guard_new_runtime(gyre_js *js) {
     if (!runtime) stop(js->config.guard, HEAP, NULL);
     JS_SetInterruptHandler(runtime, poll_limits, js);
     gyre_guard *guard = js->config.guard;
+    js->status = gyre_loop_status_of(js->config.loop);
+    const gyre_limits *limits = &guard->limits;
+    js->near_microtasks =
+        limits->microtasks - GYRE_MIN(limits->microtasks - 1, ENTRIES_WITH_A_PLACE);
+    js->near_tasks = limits->tasks - GYRE_MIN(limits->tasks - 1, ENTRIES_WITH_A_PLACE);
     if (!guard->stack_size) guard->stack_size = claim_stack(js);
     JS_SetMaxStackSize(runtime, guard->stack_size);
     return runtime;

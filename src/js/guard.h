@@ -27,6 +27,8 @@ void gyre_guard_time_is_up(gyre_guard *guard, bool at_once);
 /* For src/js. */
 gyre_heap *gyre_guard_heap(gyre_guard *guard);
 JSRuntime *gyre_guard_new_runtime(gyre_js *js);
+/* Call on entering script near the limit on microtasks or tasks. Past one, this does not return. */
+void gyre_guard_see_entry(JSContext *ctx);
 /* Call when the engine makes a backtrace. If it is for an interrupt, this does not return. */
 void gyre_guard_see_backtrace(JSContext *ctx);
 /* gyre_loop_overlap, for the turn in which `ctx` is running script. */

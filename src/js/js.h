@@ -173,6 +173,8 @@ void gyre_js_fail(JSContext *ctx, const char *prefix, JSValueConst error);
 void gyre_js_describe_failure(JSContext *ctx, const char *prefix, JSValueConst error,
                               gyre_text *summary, gyre_text *report);
 void gyre_js_record_failure(JSContext *ctx, const char *summary, const char *report);
+/* The place that such a report is headed with, if any. */
+gyre_js_site gyre_js_site_of_report(const char *summary, const char *report);
 /* As JS_ThrowTypeError, which cuts a message at 255 bytes. Use it where one holds a path or a URL.
  */
 JSValue gyre_js_throw_type_error(JSContext *ctx, const char *format, ...) GYRE_PRINTF(2, 3);

@@ -16,6 +16,9 @@ struct gyre_js_tracer {
     /* A text runs without probes. `file` is NULL for eval and Function. */
     void (*leave_out)(gyre_js_tracer *self, const char *file);
     void (*hit)(gyre_js_tracer *self, JSContext *ctx, uint32_t probe);
+    /* An exception is about to be thrown; native code is about to take the one that is pending. */
+    void (*see_throw)(gyre_js_tracer *self, JSContext *ctx);
+    void (*see_catch)(gyre_js_tracer *self, JSContext *ctx);
 };
 
 /* While this is set, all that the thread compiles is traced. */

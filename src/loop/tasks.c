@@ -33,6 +33,14 @@ uint64_t gyre_loop_ticket(gyre_loop *loop) {
     return loop->line->next_order += ORDER_STEP;
 }
 
+void gyre_loop_tell_held(gyre_loop *loop, gyre_work message, const gyre_task *task) {
+    observe(loop, GYRE_EVENT_WORK_HELD, task, message);
+}
+
+void gyre_loop_tell_released(gyre_loop *loop, gyre_work message) {
+    observe(loop, GYRE_EVENT_WORK_RELEASED, NULL, message);
+}
+
 /* A name says "the Nth task of this source and timeout that such a task caused", so it outlives
  * edits that add other work. Schedule IDs depend on this function: it must never change. */
 void gyre_task_give_name(timeline *line, gyre_task *task, gyre_source source, int64_t timeout_ms) {

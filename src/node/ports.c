@@ -22,6 +22,7 @@ typedef struct {
     port_end *end;
     gyre_clone *clone; /* NULL says that the peer has closed. */
     gyre_task *task;
+    bool is_held;
 } message;
 
 struct port {
@@ -83,28 +84,43 @@ static void deliver(void *data) {
     gyre_web_release(self);
 }
 
+static const gyre_work_type message_work = {"port message posted", deliver},
+                            closing_work = {"notice of a closed port", deliver};
+
+static void hold(const port *near, message *waiting) {
+    if (waiting->is_held || !waiting->clone) return;
+    waiting->is_held = true;
+    gyre_loop_tell_held(gyre_js_loop(near->target.object.ctx), (gyre_work){&message_work, waiting},
+                        waiting->task);
+}
+
 static void schedule(message *waiting) {
-    static const gyre_work_type type = {"port message posted", deliver};
     port *owner = waiting->end->owner;
     bool is_first_and_closes = !waiting->clone && !waiting->link.previous;
     if (waiting->task || !owner || owner->is_closing || !(owner->is_started || is_first_and_closes))
         return;
     gyre_loop *loop = gyre_js_loop(owner->target.object.ctx);
-    gyre_queue_post(owner->queue, gyre_loop_ticket(loop), (gyre_work){&type, waiting},
+    if (waiting->is_held) gyre_loop_tell_released(loop, (gyre_work){&message_work, waiting});
+    waiting->is_held = false;
+    gyre_queue_post(owner->queue, gyre_loop_ticket(loop),
+                    (gyre_work){waiting->clone ? &message_work : &closing_work, waiting},
                     &waiting->task);
 }
 
-static void send(port_end *to, gyre_clone *clone) {
+/* `from` is NULL if `clone` is. */
+static void send(const port *from, port_end *to, gyre_clone *clone) {
     message *sent = gyre_allocate(to->allocator, sizeof *sent);
     *sent = (message){.end = to, .clone = clone};
     gyre_list_append(&to->messages, &sent->link);
     schedule(sent);
+    if (!sent->task && from) hold(to->owner ? to->owner : from, sent);
 }
 
 static void set_started(port *self, bool is_started) {
     if (self->is_started == is_started || !self->end || self->is_closing) return;
     self->is_started = is_started;
     GYRE_LIST_EACH (message, waiting, &self->end->messages, link) {
+        hold(self, waiting);
         unschedule(waiting);
         schedule(waiting);
     }
@@ -159,7 +175,7 @@ static void free_end(gyre_allocator *allocator, void *data) {
     port_end *end = data;
     if (end->peer) {
         end->peer->peer = NULL;
-        if (!end->peer->is_internal) send(end->peer, NULL);
+        if (!end->peer->is_internal) send(NULL, end->peer, NULL);
     }
     while (first_message(end)) gyre_web_clone_free(take(first_message(end)));
     gyre_release(allocator, end);
@@ -205,6 +221,7 @@ static void close_port(port *self) {
 static void *transfer(JSContext *ctx, void *object) {
     port *self = object;
     bool is_for_worker = self->end->peer && self->end->peer->is_internal;
+    GYRE_LIST_EACH (message, waiting, &self->end->messages, link) hold(self, waiting);
     if (!is_for_worker) close_port(self);
     port_end *end = detach(self);
     gyre_web_release(self);
@@ -247,12 +264,12 @@ static JSValue post_message(JSContext *ctx, JSValueConst value, int argc, JSValu
     JS_FreeValue(ctx, list);
     if (!clone) return JS_EXCEPTION;
     bool is_open = !is_detached(self);
-    if (is_open && self->end->peer) send(self->end->peer, gyre_web_clone_share(clone));
+    if (is_open && self->end->peer) send(self, self->end->peer, gyre_web_clone_share(clone));
     if (is_open && self->end->group) {
         gyre_loop_touch_shared_state(gyre_js_loop(ctx));
         GYRE_LIST_EACH (port, other, open_ports(ctx), link)
             if (other != self && other->end->group == self->end->group)
-                send(other->end, gyre_web_clone_share(clone));
+                send(self, other->end, gyre_web_clone_share(clone));
     }
     gyre_web_clone_free(clone);
     return JS_UNDEFINED;

@@ -66,14 +66,15 @@ static bool is_arrow_value(TSNode node, TSNode parent) {
 static void add_probe(gyre_editor *editor, uint32_t offset, const char *format, unsigned kinds,
                       TSNode node) {
     gyre_probe_pass *self = (gyre_probe_pass *)gyre_edit_pass(editor);
-    TSNode body = is_any(node, compounds) ? body_of(node) : (TSNode){0};
+    bool has_head = is_any(node, compounds) || gyre_node_is(node, "catch_clause");
+    TSNode body = has_head ? body_of(node) : (TSNode){0};
     TSPoint end = ts_node_is_null(body) ? ts_node_end_point(node) : ts_node_start_point(body);
     uint32_t number = self->add(self, kinds, ts_node_start_point(node), end);
     gyre_edit_insert_number(editor, offset, format, GYRE_PROBE_BASE + number);
 }
 
 /* The probe goes before the first thing in the body that is no directive. */
-static void add_entry(gyre_editor *editor, TSNode body) {
+static void add_entry(gyre_editor *editor, TSNode body, unsigned kind, TSNode owner) {
     TSTreeCursor cursor = ts_tree_cursor_new(body);
     bool after_directive = false;
     for (bool more = ts_tree_cursor_goto_first_child(&cursor); more;
@@ -84,7 +85,7 @@ static void add_entry(gyre_editor *editor, TSNode body) {
             gyre_node_is(child, "hash_bang_line") || may_be_directive(child))
             continue;
         add_probe(editor, ts_node_start_byte(child),
-                  after_directive ? ";if(" PROBE ");" : "if(" PROBE ");", GYRE_PROBE_ENTRY, body);
+                  after_directive ? ";if(" PROBE ");" : "if(" PROBE ");", kind, owner);
         break;
     }
     ts_tree_cursor_delete(&cursor);
@@ -98,7 +99,11 @@ static void enter(gyre_editor *editor, TSNode node) {
     uint32_t start = ts_node_start_byte(node);
     if (ts_node_is_null(parent) ||
         (gyre_node_is(node, "statement_block") && is_any(parent, functions)))
-        add_entry(editor, node);
+        add_entry(editor, node, GYRE_PROBE_ENTRY, node);
+    else if (gyre_node_is(node, "statement_block") && gyre_node_is(parent, "catch_clause"))
+        add_entry(editor, node, GYRE_PROBE_CATCH, parent);
+    else if (gyre_node_is(node, "statement_block") && gyre_node_is(parent, "finally_clause"))
+        add_entry(editor, node, GYRE_PROBE_FINALLY, parent);
     else if (is_arrow_value(node, parent))
         add_probe(editor, start, "(" PROBE ",", GYRE_PROBE_ENTRY | GYRE_PROBE_STATEMENT, node);
     else if (runs_code(node) && is_any(parent, lists))

@@ -10,7 +10,12 @@
 /* Added to each number, so that every probe compiles to instructions of one length. */
 enum { GYRE_PROBE_BASE = 1 << 16 };
 
-enum { GYRE_PROBE_ENTRY = 1, GYRE_PROBE_STATEMENT = 2 };
+enum {
+    GYRE_PROBE_ENTRY = 1,
+    GYRE_PROBE_STATEMENT = 2,
+    GYRE_PROBE_CATCH = 4, /* These two are at the start of that block. */
+    GYRE_PROBE_FINALLY = 8,
+};
 
 typedef struct gyre_probe_pass gyre_probe_pass;
 struct gyre_probe_pass {

@@ -41,14 +41,27 @@ static void judge_start(gyre_trace *trace, size_t at) {
         report(trace, "clamped", at, step->subject, (double)item->timeout_ms);
 }
 
-static void judge_task(gyre_trace *trace, size_t start, gyre_time end, size_t microtasks) {
+/* A task that was stopped may have starved the rest for good, and would be no shorter on the real
+ * clock. */
+static void judge_task(gyre_trace *trace, size_t start, gyre_time end, bool others_wait,
+                       bool was_stopped) {
     const gyre_trace_step *step = &trace->steps.items[start];
-    gyre_time length = end - step->time, work = trace->items.items[step->subject].work_us;
-    if (microtasks) report(trace, "starvation", start, step->subject, (double)microtasks);
+    const gyre_trace_item *item = &trace->items.items[step->subject];
+    gyre_time length = end - step->time, work = item->work_us;
+    bool starves = was_stopped ? item->microtasks >= STARVING_MICROTASKS / 10
+                               : others_wait && item->microtasks >= STARVING_MICROTASKS;
+    if (starves) report(trace, "starvation", start, step->subject, (double)item->microtasks);
     if (length >= LONG_TASK)
         report(trace, "long-task", start, step->subject, in_ms(length));
-    else if (work >= LONG_TASK && !microtasks && !trace->real_clock)
+    else if (work >= LONG_TASK && !starves && !was_stopped && !trace->real_clock)
         report(trace, "heavy-task", start, step->subject, in_ms(work));
+}
+
+static void report_stop(gyre_trace *trace) {
+    size_t at = trace->steps.count - 1;
+    while (at && trace->steps.items[at].kind != GYRE_TRACE_FAIL) at--;
+    GYRE_PUSH(memory, &trace->findings,
+              (gyre_trace_finding){"stopped", (int32_t)at, GYRE_NONE, 0, 1});
 }
 
 static int by_step(const void *a, const void *b) {
@@ -57,32 +70,29 @@ static int by_step(const void *a, const void *b) {
 
 void gyre_trace_diagnose(gyre_trace *trace) {
     GYRE_VECTOR(size_t) starts = {0};
-    size_t microtasks = 0, pending = 0;
+    size_t pending = 0;
     for (size_t at = 0; at < trace->steps.count; at++) {
         const gyre_trace_step *step = &trace->steps.items[at];
         switch (step->kind) {
         case GYRE_TRACE_WAIT:
         case GYRE_TRACE_QUEUE: pending++; break;
         case GYRE_TRACE_CANCEL: pending--; break;
-        case GYRE_TRACE_START_MICROTASK: microtasks++; break;
         case GYRE_TRACE_START:
             pending--;
-            microtasks = 0;
             judge_start(trace, at);
             GYRE_PUSH(memory, &starts, at);
             break;
         case GYRE_TRACE_END:
             if (starts.count)
-                judge_task(trace, starts.items[--starts.count], step->time,
-                           pending && microtasks >= STARVING_MICROTASKS ? microtasks : 0);
+                judge_task(trace, starts.items[--starts.count], step->time, pending, false);
             break;
         default: break;
         }
     }
-    /* The last task did not end within the trace, so it may have starved the rest for good. */
     if (starts.count)
-        judge_task(trace, *GYRE_LAST(&starts), GYRE_LAST(&trace->steps)->time,
-                   microtasks >= STARVING_MICROTASKS / 10 ? microtasks : 0);
+        judge_task(trace, *GYRE_LAST(&starts), GYRE_LAST(&trace->steps)->time, pending,
+                   trace->stopped_in_trace);
+    if (trace->was_stopped) report_stop(trace);
     GYRE_VECTOR_FREE(memory, &starts);
     if (trace->findings.count)
         qsort(trace->findings.items, trace->findings.count, sizeof(gyre_trace_finding), by_step);

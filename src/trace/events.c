@@ -79,6 +79,8 @@ static void add_step(writer *self) {
         break;
     }
     case GYRE_TRACE_RETURN:
+    case GYRE_TRACE_THROW:
+    case GYRE_TRACE_ABORT:
     case GYRE_TRACE_AWAIT:
     case GYRE_TRACE_YIELD: add_event(self, 'E', "function", ""); break;
     case GYRE_TRACE_CHECKPOINT: add_event(self, 'B', "loop", "microtask checkpoint"); break;

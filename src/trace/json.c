@@ -64,6 +64,8 @@ static void add_description(gyre_text *out, const gyre_trace *trace) {
     GYRE_EACH (const int32_t, name, &trace->loop_steps) ROW(out, *name);
     start_table(out, "notes");
     GYRE_EACH (const int32_t, note, &trace->notes) ROW(out, *note);
+    start_table(out, "sheets");
+    GYRE_EACH (const int32_t, sheet, &trace->sheets) ROW(out, *sheet);
     start_table(out, "queues");
     GYRE_EACH (const gyre_trace_queue, queue, &trace->queues)
         ROW(out, queue->name, queue->loop_step, queue->holds_microtasks);

@@ -2,6 +2,7 @@
  *
  * The loop runs a frame only if script has a part in it, and a trace must not add tasks. So a frame
  * that script cannot see is only recorded: between two tasks, at the first refresh after a change.
+ * If a frame has been asked for, that refresh is the frame's, which paints after its callbacks.
  */
 #include "trace/recorder.h"
 
@@ -21,7 +22,7 @@ static void paint(recorder *self, gyre_time time) {
         return;
     }
     gyre_text html = {&gyre_malloc_or_exit};
-    gyre_dom_add_page(&html, window);
+    gyre_dom_add_painted(&html, window);
     self->page.bytes += html.length;
     if (html.length || self->page.bytes) {
         lane *on = self->lanes.items[0];
@@ -36,7 +37,13 @@ static void paint(recorder *self, gyre_time time) {
 void gyre_recorder_paint_before(recorder *self, gyre_time time) {
     const lane *on = self->lanes.items[0];
     gyre_time refresh = GYRE_MAX(self->page.next_refresh, on->time);
-    if (self->page.next_refresh && refresh <= time && on->task == GYRE_NONE && has_changed(self))
+    if (!self->page.next_refresh || refresh > time || on->task != GYRE_NONE ||
+        self->page.frames_to_come || !has_changed(self))
+        return;
+    /* A page is not shown without the style sheets that it waits for. */
+    if (gyre_dom_awaits_sheets(gyre_world_realm(self->world)))
+        self->page.next_refresh = 0;
+    else
         paint(self, refresh);
 }
 
@@ -50,6 +57,9 @@ void gyre_recorder_paint_after(recorder *self, gyre_source source, gyre_time sta
 
 void gyre_recorder_observe_page(gyre_page_observer *observer, const gyre_page_event *event) {
     recorder *self = GYRE_CONTAINER(observer, recorder, page.observer);
+    if (event->kind == GYRE_PAGE_SHEET_FETCHED)
+        GYRE_PUSH(&gyre_malloc_or_exit, &self->trace->sheets,
+                  gyre_trace_intern_string(self->trace, event->sheet));
     if (event->kind != GYRE_PAGE_LAID_OUT || !event->forced || !self->lane) return;
     int32_t site = gyre_recorder_look(self).site;
     gyre_recorder_add_step(self, self->lane, GYRE_TRACE_FORCED_LAYOUT, GYRE_NONE, site);

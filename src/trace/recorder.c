@@ -112,28 +112,74 @@ void gyre_recorder_add_step_at(recorder *self, lane *on, gyre_trace_kind kind, i
 
 /* The loop's events */
 
+/* The lane that does something to an item of the lane `on`. */
+static lane *actor(const recorder *self, lane *on) {
+    return self->lane ? self->lane : on;
+}
+
 static int32_t add_item(recorder *self, lane *on, int32_t queue, gyre_work work, int32_t site) {
-    const lane *from = self->lane ? self->lane : on;
     GYRE_PUSH(memory, &self->trace->items,
               (gyre_trace_item){.lane = on->number,
                                 .queue = queue,
                                 .type = gyre_trace_intern_string(self->trace, work.type->name),
                                 .function = GYRE_NONE,
                                 .site = site,
-                                .parent = running_item(from),
+                                .parent = running_item(actor(self, on)),
                                 .timeout_ms = -1});
     return (int32_t)self->trace->items.count - 1;
 }
 
+static void count_frame(recorder *self, const lane *on, const gyre_task *task, int change) {
+    if (!on->number && gyre_task_describe(task).source == GYRE_SOURCE_RENDERING)
+        self->page.frames_to_come += change;
+}
+
+/* With none of the program on the stack, the line that ran last is no cause of a task. The cause of
+ * the running item is, if that is a microtask, has called no function, or is of the same source. */
+static int32_t site_of_cause(const recorder *self, int32_t queue, gyre_source source, cause from) {
+    const lane *by = self->lane;
+    if (!by || by->stack.count) return from.site;
+    if (running_item(by) == GYRE_NONE || source == GYRE_SOURCE_USER_INTERACTION) return GYRE_NONE;
+    const gyre_trace_item *running = &self->trace->items.items[running_item(by)];
+    bool passes_on =
+        by->microtask != GYRE_NONE || running->function == GYRE_NONE || running->queue == queue;
+    return passes_on ? running->site : GYRE_NONE;
+}
+
+static void hold_message(recorder *self, lane *on, const gyre_loop_event *event, cause from) {
+    int32_t index = get_index(&self->item_of_task, (uintptr_t)event->task);
+    if (event->task) {
+        set_index(&self->item_of_task, (uintptr_t)event->task, GYRE_NONE);
+        on->queued--;
+    } else {
+        index = add_item(self, on, gyre_recorder_task_queue(self, GYRE_SOURCE_PORT, -1),
+                         event->work, from.site);
+    }
+    self->trace->items.items[index].flags |= GYRE_ITEM_HELD;
+    set_index(&self->item_of_held, (uintptr_t)event->work.data, index);
+    add_caused_step(self, actor(self, on), GYRE_TRACE_WAIT, index, from);
+}
+
+static void release_message(recorder *self, lane *on, const gyre_task *task) {
+    int32_t index = self->released;
+    self->released = GYRE_NONE;
+    self->trace->items.items[index].lane = on->number; /* Its port may have been sent on. */
+    set_index(&self->item_of_task, (uintptr_t)task, index);
+    on->queued++;
+    gyre_recorder_add_step(self, on, GYRE_TRACE_READY, index, self->trace->items.items[index].site);
+}
+
 static void add_task(recorder *self, lane *on, const gyre_task *task, cause from) {
     gyre_task_info info = gyre_task_describe(task);
+    int32_t queue = gyre_recorder_task_queue(self, info.source, info.priority);
+    from.site = site_of_cause(self, queue, info.source, from);
+    count_frame(self, on, task, 1);
     int32_t repeated = get_index(&self->item_of_task, (uintptr_t)task);
     if (repeated != GYRE_NONE && task == gyre_loop_status_of(on->loop)->running)
         from.site = self->trace->items.items[repeated].site;
     else
         repeated = GYRE_NONE;
-    int32_t index = add_item(self, on, gyre_recorder_task_queue(self, info.source, info.priority),
-                             info.work, from.site);
+    int32_t index = add_item(self, on, queue, info.work, from.site);
     gyre_trace_item *item = &self->trace->items.items[index];
     if (repeated != GYRE_NONE) item->parent = repeated;
     bool never_due = self->program->hidden && info.source == GYRE_SOURCE_RENDERING;
@@ -143,7 +189,7 @@ static void add_task(recorder *self, lane *on, const gyre_task *task, cause from
     item->flags = (info.clamped ? GYRE_ITEM_CLAMPED : 0) | (info.quiet ? GYRE_ITEM_QUIET : 0) |
                   (waits ? ITEM_WAITING : 0);
     set_index(&self->item_of_task, (uintptr_t)task, index);
-    add_caused_step(self, on, waits ? GYRE_TRACE_WAIT : GYRE_TRACE_QUEUE, index, from);
+    add_caused_step(self, actor(self, on), waits ? GYRE_TRACE_WAIT : GYRE_TRACE_QUEUE, index, from);
     on->queued += !waits;
     if (waits && !never_due) add_waiting(on, (waiting_task){info.due, index, task});
 }
@@ -151,7 +197,8 @@ static void add_task(recorder *self, lane *on, const gyre_task *task, cause from
 static void cancel_task(recorder *self, lane *on, const gyre_task *task, cause from) {
     int32_t index = get_index(&self->item_of_task, (uintptr_t)task);
     if (index == GYRE_NONE) return;
-    add_caused_step(self, on, GYRE_TRACE_CANCEL, index, from);
+    count_frame(self, on, task, -1);
+    add_caused_step(self, actor(self, on), GYRE_TRACE_CANCEL, index, from);
     on->queued -= !(self->trace->items.items[index].flags & ITEM_WAITING);
     self->trace->items.items[index].flags &= ~ITEM_WAITING;
 }
@@ -159,6 +206,7 @@ static void cancel_task(recorder *self, lane *on, const gyre_task *task, cause f
 static void start_task(recorder *self, lane *on, const gyre_task *task) {
     int32_t index = get_index(&self->item_of_task, (uintptr_t)task);
     gyre_recorder_paint_before(self, gyre_loop_now(on->loop));
+    count_frame(self, on, task, -1);
     catch_up(self, on, gyre_loop_now(on->loop));
     gyre_trace_item *item = &self->trace->items.items[index];
     if (item->flags & ITEM_WAITING) make_ready(self, on, index, on->time); /* Early I/O. */
@@ -172,6 +220,7 @@ static void start_task(recorder *self, lane *on, const gyre_task *task) {
     on->queued--;
     on->task = index;
     on->microtask = GYRE_NONE;
+    on->exception.is_flying = false;
     on->last_site = item->site;
     self->folded = false;
     self->turn_first_step = self->trace->steps.count;
@@ -233,15 +282,36 @@ static bool is_hidden(recorder *self, const gyre_loop_event *event) {
     return hidden;
 }
 
+/* The task in which a trace is cut is still counted and measured to its end. */
+static void count_work(recorder *self, const lane *on, gyre_loop_event_kind kind) {
+    if (on->task == GYRE_NONE || self->cut_task_has_ended) return;
+    self->trace->items.items[on->task].microtasks +=
+        kind == GYRE_EVENT_MICROTASK_ENDED || kind == GYRE_EVENT_TICK_ENDED;
+    if (!self->cut || kind != GYRE_EVENT_TASK_ENDED) return;
+    GYRE_EACH (turn, unfinished, &self->turns) measure_work(self, unfinished);
+    self->turns.count = 0;
+    self->cut_task_has_ended = true;
+}
+
 static void observe(gyre_observer *observer, const gyre_loop_event *event) {
     recorder *self = GYRE_CONTAINER(observer, recorder, observer);
     self->trace->microtasks += event->kind == GYRE_EVENT_MICROTASK_STARTED;
     if (is_hidden(self, event)) return;
     lane *on = gyre_recorder_lane(self, event->loop);
     cause from = gyre_recorder_look(self);
+    count_work(self, on, event->kind);
     if (self->cut) return;
     switch (event->kind) {
-    case GYRE_EVENT_TASK_ADDED: add_task(self, on, event->task, from); break;
+    case GYRE_EVENT_TASK_ADDED:
+        if (self->released == GYRE_NONE)
+            add_task(self, on, event->task, from);
+        else
+            release_message(self, on, event->task);
+        break;
+    case GYRE_EVENT_WORK_HELD: hold_message(self, on, event, from); break;
+    case GYRE_EVENT_WORK_RELEASED:
+        self->released = get_index(&self->item_of_held, (uintptr_t)event->work.data);
+        break;
     case GYRE_EVENT_TASK_CANCELLED: cancel_task(self, on, event->task, from); break;
     case GYRE_EVENT_TASK_STARTED: start_task(self, on, event->task); break;
     case GYRE_EVENT_TASK_ENDED: end_task(self, on, event->task); break;
@@ -266,8 +336,8 @@ static void observe(gyre_observer *observer, const gyre_loop_event *event) {
 
 /* Output */
 
-static void record_output(recorder *self, gyre_trace_kind kind, const char *text, size_t length) {
-    cause from = gyre_recorder_look(self);
+static void record_output(recorder *self, gyre_trace_kind kind, const char *text, size_t length,
+                          cause from) {
     lane *on = self->lane ? self->lane : self->lanes.items[0];
     if (self->cut && kind != GYRE_TRACE_FAIL && self->printed_after_cut++ >= MOST_LINES_AFTER_CUT) {
         gyre_recorder_note(self, "The console shows only the first lines after the cut.");
@@ -275,19 +345,20 @@ static void record_output(recorder *self, gyre_trace_kind kind, const char *text
     }
     int32_t string = gyre_trace_intern(self->trace, text, length);
     add_caused_step(self, on, kind, string, from);
-    if (self->cut) append(self, on, kind, string, no_cause);
+    if (self->cut) append(self, on, kind, string, kind == GYRE_TRACE_FAIL ? from : no_cause);
 }
 
 static void print(gyre_sink *sink, gyre_stream stream, const char *text, size_t length) {
     recorder *self = (recorder *)sink;
     record_output(self, stream == GYRE_STDOUT ? GYRE_TRACE_PRINT : GYRE_TRACE_PRINT_ERROR, text,
-                  length);
+                  length, gyre_recorder_look(self));
     if (self->config.sink) self->config.sink->print(self->config.sink, stream, text, length);
 }
 
 static void fail(gyre_sink *sink, const char *summary, const char *report) {
     recorder *self = (recorder *)sink;
-    record_output(self, GYRE_TRACE_FAIL, summary, strlen(summary));
+    cause from = {gyre_recorder_reported_site(self, summary, report), gyre_recorder_look(self).via};
+    record_output(self, GYRE_TRACE_FAIL, summary, strlen(summary), from);
     if (self->config.sink) self->config.sink->fail(self->config.sink, summary, report);
 }
 
@@ -326,6 +397,7 @@ static void free_recorder(recorder *self) {
     GYRE_VECTOR_FREE(memory, &self->turns);
     GYRE_VECTOR_FREE(memory, &self->new_frames);
     gyre_map_free(memory, &self->item_of_task);
+    gyre_map_free(memory, &self->item_of_held);
     gyre_map_free(memory, &self->function_of_key);
     gyre_map_free(memory, &self->site_of_coroutine);
     gyre_path_free(&self->path);
@@ -349,6 +421,9 @@ static void finish_trace(recorder *self, gyre_ending ending) {
     self->trace->schedule = gyre_recorder_schedule(self);
     self->cut = true; /* Taking the world apart is no part of the run. */
     self->lane = NULL;
+    self->trace->was_stopped = ending == GYRE_STOPPED_BY_LIMIT || ending == GYRE_RAN_OUT_OF_TASKS;
+    self->trace->stopped_in_trace = ending == GYRE_STOPPED_BY_LIMIT && self->turns.count;
+    gyre_trace_mark_functions(self->trace);
     gyre_trace_diagnose(self->trace);
 }
 
@@ -358,6 +433,7 @@ void gyre_trace_record(gyre_trace *trace, const gyre_program *program,
                      .observer = {observe},
                      .tracer = gyre_recorder_tracer,
                      .page.observer = {gyre_recorder_observe_page},
+                     .released = GYRE_NONE,
                      .program = program,
                      .config = *config,
                      .trace = trace};

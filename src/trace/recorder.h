@@ -32,6 +32,11 @@ typedef struct {
     GYRE_VECTOR(seen_frame) stack;
     gyre_map depth_of_frame;
     bool missed_probes;
+    struct {
+        bool is_flying;
+        gyre_trace_kind kind; /* Of the step with which it takes a frame off the stack. */
+        size_t safe_depth;    /* So many frames are not known to be in its way. */
+    } exception;
     int32_t last_site;
     int32_t task, microtask; /* The items that are running. */
     gyre_time time;
@@ -63,15 +68,18 @@ typedef struct {
     gyre_trace *trace;
 
     GYRE_VECTOR(lane *) lanes;
-    lane *lane;              /* The one whose turn it is. */
-    GYRE_VECTOR(turn) turns; /* More than one while a loop spins inside a task. */
-    gyre_map item_of_task;
-    int32_t file; /* The one being compiled. */
+    lane *lane;                          /* The one whose turn it is. */
+    GYRE_VECTOR(turn) turns;             /* More than one while a loop spins inside a task. */
+    gyre_map item_of_task, item_of_held; /* The second by the data of its work. */
+    int32_t released;                    /* The held item that the next task stands for. */
+    int32_t file;                        /* The one being compiled. */
     TSPoint glue_end;
     gyre_map function_of_key, site_of_coroutine;
     GYRE_VECTOR(const gyre_engine_frame *) new_frames;
     size_t turn_first_step, printed_after_cut;
     bool folded, cut, has_phases;
+    bool is_pushing; /* Reading a source map then may throw, which is not the program's. */
+    bool cut_task_has_ended;
 
     gyre_world *world;
     struct {
@@ -79,6 +87,7 @@ typedef struct {
         uint64_t painted_version;
         gyre_time next_refresh; /* 0 unless a change is waiting to be painted. */
         size_t bytes;
+        size_t frames_to_come; /* That the loop has been asked for. */
     } page;
 
     gyre_path path;
@@ -133,6 +142,8 @@ static const cause no_cause = {GYRE_NONE, GYRE_NONE};
 cause gyre_recorder_look(recorder *self);
 void gyre_recorder_expect_awaiter(recorder *self, gyre_work microtask);
 int32_t gyre_recorder_file(recorder *self, const char *name, const char *text, size_t length);
+/* The place that the report of an error names, or GYRE_NONE. */
+int32_t gyre_recorder_reported_site(recorder *self, const char *summary, const char *report);
 void gyre_recorder_show_quiet(recorder *self); /* Adds the hidden task, if there is one. */
 
 /* choices.c */

@@ -48,14 +48,22 @@ static void map_site(recorder *self, gyre_trace_site *site) {
     gyre_js_site start = {.line = site->line, .column = site->column + 1};
     int32_t file = map_place(self, site->file, &start);
     if (file == GYRE_NONE) return;
-    const char *line = gyre_trace_string(self->trace, self->trace->files.items[file].text);
-    for (int number = 1; line && number < start.line; number++)
-        if ((line = strchr(line, '\n'))) line++;
-    if (!line) return;
-    int32_t length = (int32_t)strcspn(line, "\r\n"), column = 0;
-    for (int left = start.column - 1; left > 0 && column < length; left--)
-        column += (int32_t)GYRE_MAX(gyre_utf8_length(line + column, length - column), 1);
-    *site = (gyre_trace_site){file, start.line, column, start.line, length, site->probe_kinds};
+    gyre_trace_site mapped = gyre_trace_rest_of_line(self->trace, file, start.line, start.column);
+    mapped.probe_kinds = site->probe_kinds;
+    if (mapped.file != GYRE_NONE) *site = mapped;
+}
+
+int32_t gyre_recorder_reported_site(recorder *self, const char *summary, const char *report) {
+    gyre_js_site place = gyre_js_site_of_report(summary, report);
+    if (!place.line) return GYRE_NONE;
+    /* A file with a syntax error was never compiled, so the trace may not have it yet. */
+    bool is_readable = !gyre_files_read_text(self->program->files, place.file)->problem;
+    int32_t file = gyre_recorder_file(self, place.file, is_readable ? "" : NULL, 0);
+    if (file == GYRE_NONE) return GYRE_NONE;
+    gyre_trace_site site = gyre_trace_rest_of_line(self->trace, file, place.line, place.column);
+    if (site.file == GYRE_NONE) return GYRE_NONE;
+    GYRE_PUSH(memory, &self->trace->sites, site);
+    return (int32_t)self->trace->sites.count - 1;
 }
 
 static void map_function(recorder *self, JSContext *ctx, gyre_engine_place place,
@@ -136,13 +144,14 @@ static void pop(recorder *self) {
     lane *on = self->lane;
     seen_frame seen = on->stack.items[--on->stack.count];
     gyre_map_remove(&on->depth_of_frame, (uintptr_t)seen.frame);
-    gyre_trace_kind kind = GYRE_TRACE_RETURN;
+    bool is_unwound = on->exception.is_flying && on->stack.count >= on->exception.safe_depth;
+    gyre_trace_kind kind = is_unwound ? on->exception.kind : GYRE_TRACE_RETURN;
     if (seen.coroutine) {
         gyre_coroutine_state state = gyre_engine_look(seen.coroutine);
         if (state != GYRE_COROUTINE_FINISHED)
             kind = state == GYRE_COROUTINE_AWAITING ? GYRE_TRACE_AWAIT : GYRE_TRACE_YIELD;
         set_index(&self->site_of_coroutine, (uintptr_t)seen.coroutine,
-                  kind == GYRE_TRACE_RETURN ? GYRE_NONE : seen.site);
+                  state == GYRE_COROUTINE_FINISHED ? GYRE_NONE : seen.site);
         gyre_engine_let_go(on->runtime, seen.coroutine);
     }
     if (seen.site != GYRE_NONE) on->last_site = seen.site;
@@ -159,10 +168,13 @@ static bool has_stayed(seen_frame *seen, const gyre_engine_frame *frame, bool is
     return stayed;
 }
 
-/* `at_entry` says that the innermost frame has only just begun. */
-static void follow_stack(recorder *self, JSContext *ctx, bool at_entry) {
+/* Pops the frames that have left, and lists those that are new. `at_entry` says that the innermost
+ * frame has only just begun. */
+static void follow_returns(recorder *self, JSContext *ctx, bool at_entry) {
     lane *on = self->lane;
     size_t kept = 0;
+    bool is_pending = ctx && JS_HasException(ctx);
+    if (is_pending) on->exception.safe_depth = 0;
     self->new_frames.count = 0;
     const gyre_engine_frame *top = ctx ? gyre_engine_next_frame(ctx, NULL) : NULL;
     /* Every call is seen as it begins, so what is under a known frame is known too. */
@@ -180,10 +192,59 @@ static void follow_stack(recorder *self, JSContext *ctx, bool at_entry) {
     while (on->missed_probes && kept < on->stack.count && self->new_frames.count &&
            has_stayed(&on->stack.items[kept], *GYRE_LAST(&self->new_frames), false))
         kept++, self->new_frames.count--;
-    on->missed_probes = false;
     while (on->stack.count > kept) pop(self);
-    for (size_t i = self->new_frames.count; i--;)
-        push(self, ctx, self->new_frames.items[i], at_entry && self->new_frames.items[i] == top);
+    on->exception.is_flying &= is_pending;
+}
+
+static void follow_stack(recorder *self, JSContext *ctx, bool at_entry) {
+    follow_returns(self, ctx, at_entry);
+    self->lane->missed_probes = false;
+    self->is_pushing = true;
+    for (size_t i = self->new_frames.count; i--;) {
+        const gyre_engine_frame *frame = self->new_frames.items[i];
+        push(self, ctx, frame, at_entry && frame == gyre_engine_next_frame(ctx, NULL));
+    }
+    self->is_pushing = false;
+}
+
+/* Exceptions. Each is seen as it is thrown, and again where it is caught: by a probe in a `catch`
+ * or `finally` block, or by native code. The frames that left in between were unwound. */
+
+static bool can_follow(const recorder *self, JSContext *ctx) {
+    return self->lane && !self->cut && !self->is_pushing && self->lane->loop == gyre_js_loop(ctx);
+}
+
+/* Script without probes, such as gyre's own, may catch unseen. Returns how many frames are under
+ * the innermost such. */
+static size_t depth_under_unprobed(const lane *on, JSContext *ctx) {
+    size_t depth = on->stack.count;
+    for (const gyre_engine_frame *frame = NULL;
+         depth && (frame = gyre_engine_next_frame(ctx, frame));) {
+        if (!gyre_engine_function_realm(gyre_engine_frame_function(frame))) continue;
+        const seen_frame *seen = &on->stack.items[depth - 1];
+        if (seen->frame != frame || !seen->entered) break;
+        depth--;
+    }
+    return depth;
+}
+
+static void see_throw(gyre_js_tracer *tracer, JSContext *ctx) {
+    recorder *self = GYRE_CONTAINER(tracer, recorder, tracer);
+    if (!can_follow(self, ctx)) return;
+    lane *on = self->lane;
+    /* A rejection is thrown just before the function that awaits it is back on the stack. */
+    bool is_resuming = on->stack.count && GYRE_LAST(&on->stack)->expected;
+    if (!is_resuming) (self->folded ? follow_returns : follow_stack)(self, ctx, false);
+    on->exception.is_flying = true;
+    on->exception.kind = gyre_js_is_halted(ctx) ? GYRE_TRACE_ABORT : GYRE_TRACE_THROW;
+    on->exception.safe_depth = gyre_js_is_halted(ctx) ? 0 : depth_under_unprobed(on, ctx);
+}
+
+static void see_catch(gyre_js_tracer *tracer, JSContext *ctx) {
+    recorder *self = GYRE_CONTAINER(tracer, recorder, tracer);
+    if (!can_follow(self, ctx) || !self->lane->exception.is_flying) return;
+    follow_returns(self, ctx, false);
+    self->lane->exception.is_flying = false;
 }
 
 cause gyre_recorder_look(recorder *self) {
@@ -228,16 +289,22 @@ static void hit(gyre_js_tracer *tracer, JSContext *ctx, uint32_t probe) {
     if (probe >= self->trace->sites.count || !self->trace->sites.items[probe].probe_kinds) return;
     gyre_trace_site *site = &self->trace->sites.items[probe];
     lane *on = self->lane = gyre_recorder_lane(self, gyre_js_loop(ctx));
-    bool is_statement = site->probe_kinds & GYRE_PROBE_STATEMENT;
+    bool is_statement = site->probe_kinds & (GYRE_PROBE_STATEMENT | GYRE_PROBE_CATCH);
+    gyre_trace_kind kind =
+        site->probe_kinds & GYRE_PROBE_CATCH ? GYRE_TRACE_CATCH : GYRE_TRACE_STATEMENT;
+    bool catches = site->probe_kinds & (GYRE_PROBE_CATCH | GYRE_PROBE_FINALLY);
+    if (catches) on->exception.safe_depth = 0;
     if (has_room(self)) {
         follow_stack(self, ctx, site->probe_kinds & GYRE_PROBE_ENTRY);
         seen_frame *top = GYRE_LAST(&on->stack);
         top->entered = true;
         if (is_statement) top->site = (int32_t)probe;
-        if (is_statement) gyre_recorder_add_step(self, on, GYRE_TRACE_STATEMENT, GYRE_NONE, probe);
+        if (is_statement) gyre_recorder_add_step(self, on, kind, GYRE_NONE, probe);
     } else {
         on->missed_probes = true;
-        if (++site->unrecorded_hits == HITS_BEFORE_SILENCE) gyre_js_silence_probe(ctx, probe);
+        if (on->exception.is_flying && !self->cut) follow_returns(self, ctx, false);
+        if (!catches && ++site->unrecorded_hits == HITS_BEFORE_SILENCE)
+            gyre_js_silence_probe(ctx, probe);
     }
     if (is_statement) on->last_site = (int32_t)probe;
 }
@@ -296,4 +363,4 @@ static void leave_out(gyre_js_tracer *tracer, const char *file) {
     gyre_text_free(&note);
 }
 
-const gyre_js_tracer gyre_recorder_tracer = {instrument, leave_out, hit};
+const gyre_js_tracer gyre_recorder_tracer = {instrument, leave_out, hit, see_throw, see_catch};

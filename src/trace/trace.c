@@ -28,10 +28,10 @@ const char *gyre_trace_string(const gyre_trace *trace, int32_t index) {
 void gyre_trace_free(gyre_trace *trace) {
     GYRE_EACH (gyre_text, string, &trace->strings) gyre_text_free(string);
     gyre_map_free(memory, &trace->string_of_hash);
-    void *tables[] = {trace->strings.items, trace->lanes.items,     trace->loop_steps.items,
-                      trace->notes.items,   trace->queues.items,    trace->files.items,
-                      trace->sites.items,   trace->functions.items, trace->items.items,
-                      trace->steps.items,   trace->choices.items,   trace->options.items,
-                      trace->findings.items};
+    void *tables[] = {trace->strings.items,  trace->lanes.items,     trace->loop_steps.items,
+                      trace->notes.items,    trace->queues.items,    trace->files.items,
+                      trace->sites.items,    trace->functions.items, trace->items.items,
+                      trace->steps.items,    trace->choices.items,   trace->options.items,
+                      trace->findings.items, trace->sheets.items};
     for (size_t i = 0; i < GYRE_COUNT(tables); i++) gyre_release(memory, tables[i]);
 }

@@ -15,6 +15,8 @@ enum { GYRE_NONE = -1 };
     X(STATEMENT, "statement") \
     X(CALL, "call") /* The subject is a function. */ \
     X(RETURN, "return") \
+    X(THROW, "throw") \
+    X(ABORT, "abort") \
     X(AWAIT, "await") \
     X(YIELD, "yield") \
     X(RESUME, "resume") \
@@ -33,6 +35,7 @@ enum { GYRE_NONE = -1 };
     X(PAINT, "paint") \
     X(CHECKPOINT, "checkpoint") /* No subject. */ \
     X(DRAINED, "drained") \
+    X(CATCH, "catch") \
     X(IDLE, "idle") \
     X(STYLE, "style") \
     X(LAYOUT, "layout") \
@@ -50,8 +53,17 @@ typedef struct {
     gyre_time time;
     int32_t subject, site;
     int32_t via; /* The name of the built-in function that was being called. */
-    uint16_t kind, lane;
+    uint16_t kind;
+    uint16_t lane; /* The one that takes the step, though the item may be another's. */
 } gyre_trace_step;
+
+static inline bool gyre_step_is_of_function(const gyre_trace_step *step) {
+    return step->kind >= GYRE_TRACE_CALL && step->kind <= GYRE_TRACE_RESUME;
+}
+
+static inline bool gyre_step_is_of_item(const gyre_trace_step *step) {
+    return step->kind >= GYRE_TRACE_WAIT && step->kind <= GYRE_TRACE_START_MICROTASK;
+}
 
 typedef struct {
     int32_t name, text;
@@ -78,7 +90,12 @@ typedef struct {
     bool holds_microtasks;
 } gyre_trace_queue;
 
-enum { GYRE_ITEM_CLAMPED = 1, GYRE_ITEM_BOUND_MATTERED = 2, GYRE_ITEM_QUIET = 4 };
+enum {
+    GYRE_ITEM_CLAMPED = 1,
+    GYRE_ITEM_BOUND_MATTERED = 2,
+    GYRE_ITEM_QUIET = 4,
+    GYRE_ITEM_HELD = 8, /* A message that had to wait for its port to start. */
+};
 
 /* A task or a microtask. */
 typedef struct {
@@ -88,6 +105,7 @@ typedef struct {
     int32_t flags, work_us;
     gyre_time due;
     int64_t timeout_ms;
+    uint64_t microtasks; /* Of a task: all that ran to their end in it, recorded or not. */
 } gyre_trace_item;
 
 typedef struct {
@@ -114,7 +132,7 @@ typedef struct {
 typedef struct {
     GYRE_VECTOR(gyre_text) strings;
     gyre_map string_of_hash;
-    GYRE_VECTOR(int32_t) lanes, loop_steps, notes;
+    GYRE_VECTOR(int32_t) lanes, loop_steps, notes, sheets;
     GYRE_VECTOR(gyre_trace_queue) queues;
     GYRE_VECTOR(gyre_trace_file) files;
     GYRE_VECTOR(gyre_trace_site) sites;
@@ -128,6 +146,8 @@ typedef struct {
     int32_t choices_end; /* The step from which choices were no longer looked at. */
     uint64_t microtasks; /* All that ran, recorded or not. */
     bool real_clock;
+    bool was_stopped;      /* By a limit, which its last `fail` step names... */
+    bool stopped_in_trace; /* ...and in the last task that the trace shows starting. */
 } gyre_trace;
 
 typedef struct {
@@ -144,6 +164,16 @@ void gyre_trace_free(gyre_trace *trace);
 int32_t gyre_trace_intern(gyre_trace *trace, const char *bytes, size_t length);
 int32_t gyre_trace_intern_string(gyre_trace *trace, const char *string);
 const char *gyre_trace_string(const gyre_trace *trace, int32_t index); /* Empty for none. */
+/* Whether a function is the top level of a file. */
+bool gyre_trace_is_script(const gyre_trace *trace, int32_t function);
+/* A site that takes in the rest of a line. `column` counts characters from 1. Its file is GYRE_NONE
+ * if there is no such line. */
+gyre_trace_site gyre_trace_rest_of_line(const gyre_trace *trace, int32_t file, int line,
+                                        int column);
+
+/* These two complete a trace whose steps are all there. */
+/* Gives each step that is about a function a site in that function. */
+void gyre_trace_mark_functions(gyre_trace *trace);
 void gyre_trace_diagnose(gyre_trace *trace);
 
 void gyre_trace_write_json(gyre_text *out, const gyre_trace *trace);

@@ -55,23 +55,35 @@ static void add_code(narrator *self, const gyre_trace_site *site) {
 
 static void fill(narrator *self, const char *pattern, topic about);
 
-static void add_function(narrator *self, int32_t index) {
-    const gyre_trace_function *function = &self->trace->functions.items[index];
-    if (function->name != GYRE_NONE)
-        gyre_text_format(&self->line, "`%s`", string(self, function->name));
-    else
-        fill(self, phrase(self, "words", "anonymous", NULL),
-             (topic){NULL, GYRE_NONE, GYRE_NONE, function->line});
+static bool marks(const narrator *self, const gyre_trace_step *step,
+                  const gyre_trace_function *function) {
+    if (step->site == GYRE_NONE) return false;
+    const gyre_trace_site *site = &self->trace->sites.items[step->site];
+    return site->file == function->file && site->line == function->line;
 }
 
-static void add_item(narrator *self, int32_t index) {
-    const gyre_trace_item *item = &self->trace->items.items[index];
+/* A step's sentence names no line but the one that the step marks. */
+static void add_function(narrator *self, int32_t index, topic about) {
+    const gyre_trace_function *function = &self->trace->functions.items[index];
+    if (function->name != GYRE_NONE) {
+        gyre_text_format(&self->line, "`%s`", string(self, function->name));
+        return;
+    }
+    const char *case_ = function->file ? "elsewhere" : NULL;
+    if (function->file == GYRE_NONE || (about.step && !marks(self, about.step, function)))
+        case_ = about.item == GYRE_NONE ? "running" : "waiting";
+    fill(self, phrase(self, "words", "anonymous", case_),
+         (topic){NULL, GYRE_NONE, index, function->line});
+}
+
+static void add_item(narrator *self, topic about) {
+    const gyre_trace_item *item = &self->trace->items.items[about.item];
     if (item->function != GYRE_NONE) {
-        add_function(self, item->function);
+        add_function(self, item->function, about);
         return;
     }
     const char *known = phrase(self, "words", "type", string(self, item->type));
-    fill(self, known ? known : phrase(self, "words", "type", NULL), (topic){NULL, index});
+    fill(self, known ? known : phrase(self, "words", "type", NULL), (topic){NULL, about.item});
 }
 
 static void add_value(narrator *self, const char *name, topic about) {
@@ -80,9 +92,13 @@ static void add_value(narrator *self, const char *name, topic about) {
     if (strcmp(name, "amount") == 0) {
         gyre_text_format(out, "%.15g", about.amount);
     } else if (strcmp(name, "fn") == 0) {
-        add_function(self, about.function);
+        add_function(self, about.function, about);
+    } else if (strcmp(name, "file") == 0) {
+        int32_t file = about.step ? trace->sites.items[about.step->site].file
+                                  : trace->functions.items[about.function].file;
+        gyre_text_add_string(out, string(self, trace->files.items[file].name));
     } else if (strcmp(name, "item") == 0) {
-        add_item(self, about.item);
+        add_item(self, about);
     } else if (strcmp(name, "type") == 0) {
         gyre_text_add_string(out, string(self, trace->items.items[about.item].type));
     } else if (strcmp(name, "source") == 0) {
@@ -129,10 +145,8 @@ static void say(narrator *self, FILE *file, const char *lead, const char *patter
 }
 
 static topic topic_of(const gyre_trace_step *step) {
-    bool of_function = step->kind >= GYRE_TRACE_CALL && step->kind <= GYRE_TRACE_RESUME;
-    bool of_item = step->kind >= GYRE_TRACE_WAIT && step->kind <= GYRE_TRACE_START_MICROTASK;
-    return (topic){step, of_item ? step->subject : GYRE_NONE,
-                   of_function ? step->subject : GYRE_NONE};
+    return (topic){step, gyre_step_is_of_item(step) ? step->subject : GYRE_NONE,
+                   gyre_step_is_of_function(step) ? step->subject : GYRE_NONE};
 }
 
 /* The most particular sentence that the voice has for the step. */
@@ -146,10 +160,10 @@ static const char *pattern_for(narrator *self, topic about) {
         found = phrase(self, "steps", kind, type);
         if (!found) found = phrase(self, "steps", kind, queue_name(self, about.item));
     } else if (about.function != GYRE_NONE) {
-        const gyre_trace_function *function = &trace->functions.items[about.function];
-        if (function->file != GYRE_NONE &&
-            function->name == trace->files.items[function->file].name)
+        if (gyre_trace_is_script(trace, about.function))
             found = phrase(self, "steps", kind, "script");
+    } else if (about.step->site != GYRE_NONE) {
+        found = phrase(self, "steps", kind, "placed");
     }
     return found ? found : phrase(self, "steps", kind, NULL);
 }
@@ -178,8 +192,9 @@ static void start(narrator *self, const gyre_trace *trace, const char *voice) {
 
 static void finish(narrator *self, FILE *file) {
     GYRE_EACH (const gyre_trace_finding, found, &self->trace->findings)
-        say(self, file, "! ", phrase(self, "findings", found->kind, NULL),
-            (topic){NULL, found->item, GYRE_NONE, found->amount});
+        if (found->item != GYRE_NONE) /* The report of a stop has been printed. */
+            say(self, file, "! ", phrase(self, "findings", found->kind, NULL),
+                (topic){NULL, found->item, GYRE_NONE, found->amount});
     GYRE_EACH (const int32_t, note, &self->trace->notes)
         put_line(file, "Note: ", string(self, *note));
     gyre_text_free(&self->line);

@@ -10,6 +10,7 @@ typedef struct {
     uint64_t ticket;
     gyre_task *task;
     gyre_target *port; /* Kept alive for as long as there is a task. */
+    bool is_held;
 } message;
 
 void gyre_channel_new(gyre_allocator *allocator, gyre_channel_end *ends[2]) {
@@ -62,6 +63,11 @@ static void drop_task(void *data) {
 
 static const gyre_work_type message_work = {"port message posted", deliver, drop_task};
 
+static void hold(gyre_loop *loop, message *item) {
+    item->is_held = true;
+    gyre_loop_tell_held(loop, (gyre_work){&message_work, item}, item->task);
+}
+
 static void add_task(gyre_channel_end *end, message *item) {
     gyre_loop *loop = gyre_js_loop(end->port->object.ctx);
     gyre_queue *queue = gyre_loop_queue(loop, GYRE_SOURCE_PORT);
@@ -71,6 +77,8 @@ static void add_task(gyre_channel_end *end, message *item) {
         item->ticket = gyre_loop_ticket(loop); /* The sender's may be from another loop. */
     }
     item->port = gyre_web_hold(end->port);
+    if (item->is_held) gyre_loop_tell_released(loop, (gyre_work){&message_work, item});
+    item->is_held = false;
     gyre_queue_post(queue, item->ticket, (gyre_work){&message_work, item}, &item->task);
 }
 
@@ -81,7 +89,10 @@ void gyre_channel_post(gyre_channel_end *receiver, JSContext *ctx, gyre_clone *c
     message *item = gyre_allocate(receiver->allocator, sizeof *item);
     *item = (message){{0}, receiver->allocator, receiver, clone, gyre_loop_ticket(loop)};
     gyre_list_append(&receiver->messages, &item->link);
-    if (receiver->port && receiver->started) add_task(receiver, item);
+    if (receiver->port && receiver->started)
+        add_task(receiver, item);
+    else
+        hold(receiver->port ? gyre_js_loop(receiver->port->object.ctx) : loop, item);
 }
 
 void gyre_channel_start(gyre_channel_end *end) {
@@ -97,14 +108,21 @@ void gyre_channel_stop(gyre_channel_end *end) {
     leave_loop(end);
 }
 
-void gyre_channel_ship(gyre_channel_end *end) {
+/* Stops an end whose messages will be delivered yet. */
+static void hold_messages(gyre_channel_end *end) {
+    GYRE_LIST_EACH (message, item, &end->messages, link)
+        if (item->task) hold(gyre_js_loop(item->port->object.ctx), item);
     gyre_channel_stop(end);
+}
+
+void gyre_channel_ship(gyre_channel_end *end) {
+    hold_messages(end);
     end->port = NULL;
     end->shipped = true;
     gyre_channel_end *peer = end->peer;
     if (!peer || peer->shipped) return;
     peer->shipped = true;
     if (!peer->started) return;
-    gyre_channel_stop(peer); /* Its tasks move from the shared queue to its own. */
+    hold_messages(peer); /* Its tasks move from the shared queue to its own. */
     gyre_channel_start(peer);
 }

@@ -3,9 +3,8 @@ import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { test } from 'node:test';
 import { folder, gyre, output, run } from '../support/gyre.mjs';
-import { picture, pictureOf, rows, story } from './support.mjs';
+import { FUNCTION_STEPS as frames, picture, pictureOf, rows, story } from './support.mjs';
 
-const frames = /^(call|return|await|yield|resume)$/;
 const calls = (source) => story(picture(source).run, frames).filter((step) => !step.endsWith('stdin')).join(', ');
 const findings = (source, ...args) => picture(source, '--budget', '0.1', ...args).run.findings.map(({ kind }) => kind);
 
@@ -21,7 +20,7 @@ test('a timer waits, becomes ready and runs, after the microtasks', () => {
 
 test('calls are those of the real stack', () => {
   assert.equal(calls('const f = (x) => x; f(1) + f(2)'), 'call f, return f, call f, return f');
-  assert.equal(calls('function f() { g() } function g() { throw 1 } try { f() } catch {}'), 'call f, call g, return g, return f');
+  assert.equal(calls('function f() { g() } function g() { throw 1 } try { f() } catch {}'), 'call f, call g, throw g, throw f');
   assert.equal(calls('async function f() { [await 1, await 2] } f()'), 'call f, await f, resume f, await f, resume f, return f');
   assert.equal(calls('function* g() { for (let i = 0; i < 2; i++) yield i; 0 } [...g()]'), 'call g, yield g, resume g, yield g, resume g, return g');
 });
@@ -31,7 +30,7 @@ test('the top level of a module, and of a CommonJS file, is named after its file
   assert.deepEqual(story(pictureOf([join(root, 'a.mjs')]).run, frames), ['call b.mjs', 'return b.mjs', 'call a.mjs', 'await a.mjs', 'resume a.mjs', 'return a.mjs']);
   const { run } = pictureOf([join(root, 'c.cjs')]);
   assert.deepEqual(story(run, /call|statement/), ['call c.cjs', 'statement 1']);
-  assert.deepEqual(rows(run.sites, 5).at(-1), [0, 1, 0, 1, 9]);
+  assert.deepEqual(rows(run.sites, 5)[rows(run.steps, 6).find(([kind]) => run.kinds[kind] === 'statement')[3]], [0, 1, 0, 1, 9]);
 });
 
 test('a cancelled timer never becomes ready, and an interval waits again', () => {

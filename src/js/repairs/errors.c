@@ -164,6 +164,7 @@ int JS_DefinePropertyValue(JSContext *ctx, JSValueConst object, JSAtom name, JSV
 /* The engine leaves some backtraces until the error reaches bytecode, which one that goes straight
  * into a promise never does. */
 JSValue JS_GetException(JSContext *ctx) {
+    if (gyre_js_tracing && gyre_realm_of(ctx)) gyre_js_tracing->see_catch(gyre_js_tracing, ctx);
     JSValue exception = gyre_engine_take_exception(ctx);
     if (JS_IsError(ctx, exception) && gyre_realm_of(ctx) &&
         JS_GetOwnProperty(ctx, NULL, exception, GYRE_ATOM_STACK) == 0)

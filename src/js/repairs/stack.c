@@ -329,6 +329,17 @@ static bool read_frame(char *frame, gyre_js_site *site) {
     return site->line && site->column && is_in_file(site);
 }
 
+gyre_js_site gyre_js_site_of_report(const char *summary, const char *report) {
+    gyre_js_site site = {0};
+    if (strncmp(report, summary, strlen(summary)) == 0) return site;
+    char heading[sizeof site.file + 32];
+    (void)snprintf(heading, sizeof heading, "%.*s", (int)strcspn(report, "\n"), report);
+    site.column = cut_number(heading);
+    site.line = cut_number(heading);
+    if (site.line) strncat(site.file, heading, sizeof site.file - 1);
+    return site;
+}
+
 void gyre_js_add_mapped_frames(JSContext *ctx, gyre_text *text, const char *frames) {
     for (size_t length; *frames; frames += length + (frames[length] == '\n')) {
         char *frame = js_strndup(ctx, frames, length = strcspn(frames, "\n"));

@@ -2,6 +2,7 @@
  * without a stack, so it is handed one, and the real value is put back once that is done. */
 #include "js/repairs/sources.h"
 #include "js/repairs/stack.h"
+#include "js/tracer.h"
 
 typedef struct {
     JSValue value, bearer;
@@ -24,6 +25,7 @@ static const gyre_js_state_type state_type = {sizeof(thrown_state), NULL, free_s
 
 /* This takes the place of the engine's definition. The interpreter calls it only for `throw`. */
 __attribute__((noinline)) JSValue JS_Throw(JSContext *ctx, JSValue value) {
+    if (gyre_js_tracing && gyre_realm_of(ctx)) gyre_js_tracing->see_throw(gyre_js_tracing, ctx);
     if (GYRE_ENGINE_CALLER_IS(JS_CallInternal) && !JS_IsError(ctx, value) && gyre_realm_of(ctx)) {
         thrown_state *state = gyre_js_state(ctx, &state_type);
         state->in_flight = (thrown){value, JS_NewError(ctx)};
