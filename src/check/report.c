@@ -284,21 +284,20 @@ static void add_race(report *self) {
         for (size_t i = 0; i < self->count; i++) add_outcome(self, i);
 }
 
-static void add_headline(report *self) {
+void gyre_report_add_headline(gyre_text *out, const gyre_search *search) {
     static const char *const meanings[] = {
         [GYRE_GUARANTEED] = "one outcome, in every order that the standard allows",
         [GYRE_STABLE] = "one outcome, but not a guarantee; see below",
         [GYRE_FAILING] = "one outcome, and it is an error",
         [GYRE_INCOMPLETE] = "one outcome so far, but there may be others",
     };
-    const gyre_search *search = self->search;
-    gyre_text_format(self->out, "%s: ", gyre_verdict_name(search->verdict));
+    gyre_text_format(out, "%s: ", gyre_verdict_name(search->verdict));
     if (search->verdict != GYRE_RACY)
-        gyre_text_add_string(self->out, meanings[search->verdict]);
+        gyre_text_add_string(out, meanings[search->verdict]);
     else
-        gyre_text_format(self->out, "%s%zu possible outcomes", search->complete ? "" : "at least ",
-                         self->count);
-    gyre_text_format(self->out, " (%llu schedule%s tried)\n", (unsigned long long)search->schedules,
+        gyre_text_format(out, "%s%zu possible outcomes", search->complete ? "" : "at least ",
+                         search->outcomes.all.count);
+    gyre_text_format(out, " (%llu schedule%s tried)\n", (unsigned long long)search->schedules,
                      plural(search->schedules));
 }
 
@@ -388,7 +387,7 @@ static void add_qualifications(gyre_text *out, const gyre_search *search) {
 
 void gyre_report_write(gyre_text *out, const gyre_search *search, gyre_command command) {
     report self = {out, search, search->outcomes.all.items, search->outcomes.all.count, command};
-    add_headline(&self);
+    gyre_report_add_headline(out, search);
     if (search->verdict == GYRE_RACY) {
         add_race(&self);
     } else {

@@ -15,5 +15,7 @@ void gyre_report_add_race(gyre_text *out, const gyre_program *program, const gyr
 /* Adds a list of what an unfinished search covered and why it stopped, then the bounds that
  * mattered and the values that were sampled. */
 void gyre_report_add_untried(gyre_text *out, const gyre_search *search);
+/* Adds the report's first line. */
+void gyre_report_add_headline(gyre_text *out, const gyre_search *search);
 
 #endif

@@ -12,6 +12,8 @@ typedef struct {
     int64_t timeout_ms;
     gyre_js_site site; /* Where it was caused... */
     size_t number;     /* ...and in what order. 0 if that is not known. */
+    bool is_indirect;  /* That line only began the chain of microtasks that led to it. */
+    char calls[256];   /* What was on the stack there; see gyre_js_add_current_calls. */
 } gyre_story_task;
 
 /* A choice that did not go the usual way. */
@@ -36,7 +38,8 @@ enum { GYRE_STORY_TURNS = 64 };
 typedef struct {
     GYRE_VECTOR(gyre_story_turn) turns;
     GYRE_VECTOR(gyre_story_line) lines; /* One for each line of the console. */
-    gyre_story_task latest;             /* The task that was made most late. */
+    gyre_story_task latest;             /* The task that was made most late... */
+    gyre_time lateness;                 /* ...and by how much. */
     bool is_unknown;                    /* The program was not at hand to be run again. */
 } gyre_story;
 
@@ -44,7 +47,7 @@ void gyre_story_tell(gyre_story *story, const gyre_program *program, const gyre_
                      size_t lines_wanted);
 void gyre_story_free(gyre_story *story);
 
-/* Adds "the 10 ms timer set at a.js:3". */
+/* Adds "the 10 ms timer set at a.js:3", or without a site "the 10 ms timer". */
 void gyre_story_add_task(gyre_text *text, const gyre_story_task *task);
 
 #endif

@@ -28,23 +28,48 @@ static void start_sentence(gyre_text *out, const gyre_story_task *subject) {
     out->bytes[start] = (char)toupper(out->bytes[start]);
 }
 
-static void add_freedom(gyre_text *out, const gyre_story_task *taken,
-                        const gyre_story_task *usual) {
+static void add_freedom_of_tasks(gyre_text *out, const gyre_story_task *taken,
+                                 const gyre_story_task *usual) {
     const char *one = gyre_source_name(taken->source), *other = gyre_source_name(usual->source);
     if (taken->timeout_ms > usual->timeout_ms && usual->timeout_ms >= 0 &&
         taken->source == usual->source)
         gyre_text_add_string(out,
-                             "  A timer waits only for timers of its kind that started before it "
-                             "and are no longer.\n");
+                             "A timer waits only for timers of its kind that started before it "
+                             "and are no longer.");
     else if (taken->source != usual->source)
-        gyre_text_format(out, "  No rule orders the %s task source against the %s one.\n", one,
-                         other);
+        gyre_text_format(out, "No rule orders the %s task source against the %s one.", one, other);
     else
-        gyre_text_format(out, "  Both end in %s tasks, but they may be queued in either order.\n",
-                         one);
+        gyre_text_format(out, "Both end in %s tasks, but they may be queued in either order.", one);
 }
 
-static bool read_alike(const gyre_story_task *a, const gyre_story_task *b) {
+void gyre_why_add_freedom(gyre_text *out, const gyre_story_turn *turn) {
+    bool of_requests =
+        turn->taken.source == GYRE_SOURCE_POOL && turn->usual.source == GYRE_SOURCE_POOL;
+    switch (turn->kind) {
+    case GYRE_CHOICE_TASK: add_freedom_of_tasks(out, &turn->taken, &turn->usual); break;
+    case GYRE_CHOICE_TIMING:
+        gyre_text_add_string(
+            out,
+            of_requests
+                ? "Node hands requests to a pool of threads, which may finish them in any order."
+                : "Node runs what it finds ready in each phase, and that depends on how fast it "
+                  "gets there.");
+        break;
+    case GYRE_CHOICE_LATENESS:
+        gyre_text_add_string(
+            out,
+            turn->is_early
+                ? "Node counts whole milliseconds, so by the clock a timer may be up to 1 ms early."
+                : "Nothing promises how soon a task starts, and the program can tell.");
+        break;
+    case GYRE_CHOICE_DEPARTURE:
+        gyre_text_format(out, "The standard has one order here, whereas %s.",
+                         gyre_departure_reason(turn->departure));
+        break;
+    }
+}
+
+bool gyre_why_read_alike(const gyre_story_task *a, const gyre_story_task *b) {
     return a->number && b->number && a->timeout_ms == b->timeout_ms &&
            a->site.line == b->site.line && strcmp(a->site.file, b->site.file) == 0 &&
            strcmp(a->what, b->what) == 0;
@@ -57,7 +82,7 @@ static void add_swap(gyre_text *out, const gyre_story_turn *turn, gyre_files *fi
                          turn->more_turns == 1 ? "" : "s");
     else
         gyre_text_add_string(out, " runs before ");
-    if (read_alike(&turn->taken, &turn->usual))
+    if (gyre_why_read_alike(&turn->taken, &turn->usual))
         gyre_text_format(out, "%s one from the same line",
                          turn->usual.number < turn->taken.number ? "an earlier" : "a later");
     else
@@ -111,7 +136,10 @@ void gyre_why_add_turns(gyre_text *out, const gyre_story *story, gyre_files *fil
     for (size_t i = 0; i < GYRE_MIN(count, TURNS_SHOWN); i++) {
         const gyre_story_turn *turn = &story->turns.items[i == last ? GYRE_MAX(i, latest) : i];
         add_turn(out, turn, files);
-        if (i == 0 && turn->kind == GYRE_CHOICE_TASK) add_freedom(out, &turn->taken, &turn->usual);
+        if (i || turn->kind != GYRE_CHOICE_TASK) continue;
+        gyre_text_add_string(out, "  ");
+        gyre_why_add_freedom(out, turn);
+        gyre_text_add_string(out, "\n");
     }
     if (count > TURNS_SHOWN) gyre_text_add_string(out, "  Other choices go an unusual way, too.\n");
 }

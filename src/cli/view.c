@@ -16,11 +16,18 @@ bool cli_add_picture(gyre_text *out, const cli_options *options, const gyre_prog
                      unsigned parts) {
     cli_order order;
     if (!cli_order_open(&order, options)) return false;
+    gyre_text command = {memory};
+    gyre_text_add_string(&command, options->file[0] == '-' && options->file[1] ? "gyre view ./"
+                                                                               : "gyre view ");
+    cli_add_shell_word(&command, options->file);
+    gyre_text_add_string(&command, gyre_text_string(&options->input_options));
     gyre_picture_write(
         out, &(gyre_picture_config){program,
                                     {NULL, order.chooser, options->bounds, options->trace_steps},
                                     (double)options->budget / (1000 * GYRE_MS),
-                                    parts});
+                                    parts,
+                                    command.bytes});
+    gyre_text_free(&command);
     return cli_order_close(&order);
 }
 

@@ -2,6 +2,7 @@
 
 #include "host/origin.h"
 #include "host/watchdog.h"
+#include "js/tracer.h"
 #include "web/resource.h"
 
 #include <stdio.h>
@@ -296,9 +297,16 @@ JSContext *gyre_world_realm(const gyre_world *world) {
     return world->realm;
 }
 
+JSContext *gyre_world_running_realm(const gyre_world *world) {
+    const gyre_task *running = gyre_loop_status_of(world->loop)->running;
+    JSContext *ctx = running ? gyre_js_realm_on(gyre_task_describe(running).loop) : NULL;
+    return ctx ? ctx : world->realm;
+}
+
 gyre_js_site gyre_world_current_site(const gyre_world *world) {
-    gyre_js_site site = gyre_js_authors_site(world->realm);
-    gyre_js_map_site(world->realm, &site);
+    JSContext *ctx = gyre_world_running_realm(world);
+    gyre_js_site site = gyre_js_authors_site(ctx);
+    gyre_js_map_site(ctx, &site);
     return site;
 }
 

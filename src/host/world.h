@@ -77,6 +77,7 @@ gyre_heap *gyre_world_heap(const gyre_world *world);
 /* These are valid from the first call of between_turns. */
 gyre_loop *gyre_world_loop(const gyre_world *world);
 JSContext *gyre_world_realm(const gyre_world *world);
+JSContext *gyre_world_running_realm(const gyre_world *world); /* It may be a worker's. */
 gyre_js_site gyre_world_current_site(const gyre_world *world);
 void gyre_world_prepare_for_snapshots(gyre_world *world);
 uint64_t gyre_world_page_version(const gyre_world *world); /* See gyre_dom_version. */

@@ -103,6 +103,7 @@ typedef struct gyre_engine_frame gyre_engine_frame;
 /* The innermost frame if `inner` is NULL, else its caller. NULL past the end. */
 gyre_engine_frame *gyre_engine_next_frame(JSContext *ctx, const gyre_engine_frame *inner);
 JSValueConst gyre_engine_frame_function(const gyre_engine_frame *frame);
+const JSValue *gyre_engine_frame_arguments(const gyre_engine_frame *frame, int *count);
 /* False for C functions and stripped code. */
 bool gyre_engine_frame_place(const gyre_engine_frame *frame, gyre_engine_place *place);
 /* The first place that the frame has not reached yet. False if it has no more. */

@@ -152,6 +152,9 @@ gyre_js_site gyre_js_current_site(JSContext *ctx);
 gyre_js_site gyre_js_authors_site(JSContext *ctx);
 /* Adds the frames now on the stack, as in an error's `stack`: a "    at ..." line for each. */
 void gyre_js_add_current_stack(JSContext *ctx, gyre_text *text);
+/* Adds a line for each of the innermost calls outside node_modules: "find('ca', …)". Runs no
+ * script. */
+void gyre_js_add_current_calls(JSContext *ctx, gyre_text *text);
 /* Where an error object was made; failing that, where the value was thrown, if known. */
 gyre_js_site gyre_js_error_site(JSContext *ctx, JSValueConst error);
 

@@ -262,6 +262,11 @@ JSValueConst gyre_engine_frame_function(const gyre_engine_frame *frame) {
     return frame->function;
 }
 
+const JSValue *gyre_engine_frame_arguments(const gyre_engine_frame *frame, int *count) {
+    *count = frame->argument_count;
+    return frame->variables[0];
+}
+
 /* How much code lies before the frame's pc. The engine sets that only when it may be needed. */
 static ptrdiff_t progress(const gyre_engine_frame *frame) {
     const bytecode *function = bytecode_of(frame->function);

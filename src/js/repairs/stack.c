@@ -336,7 +336,7 @@ gyre_js_site gyre_js_site_of_report(const char *summary, const char *report) {
     (void)snprintf(heading, sizeof heading, "%.*s", (int)strcspn(report, "\n"), report);
     site.column = cut_number(heading);
     site.line = cut_number(heading);
-    if (site.line) strncat(site.file, heading, sizeof site.file - 1);
+    if (site.line) memcpy(site.file, heading, strnlen(heading, sizeof site.file - 1));
     return site;
 }
 
