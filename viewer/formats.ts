@@ -17,6 +17,23 @@ export interface Finding {
   count: number;
 }
 
+/** A run, and the culprit that goes first in it. A text that is not known is empty. */
+export interface RaceSide {
+  schedule: string;
+  step: number;
+  name: string;
+  file: string;
+  line: number;
+  detail: string;
+  condition: string;
+}
+
+export interface Race {
+  /** The usual order is first. */
+  sides: [RaceSide, RaceSide];
+  why: string;
+}
+
 export interface RawTrace {
   version: number;
   schedule: string;
@@ -37,12 +54,14 @@ export interface RawTrace {
   steps: number[];
   choices: RawChoice[];
   findings: Finding[];
+  race?: Race;
 }
 
 export interface Outcome {
   output: string[];
   console?: string[];
   errors?: string[];
+  error_report?: string;
   dom?: string;
   late_ms: number;
   count: number;
@@ -57,15 +76,23 @@ export interface Search {
   found: number;
   sampled: string[];
   bounds: { late_ms: number | null; mattered: boolean };
+  has_gaps: boolean;
+  /** These three are the words of `gyre check`. There is an account for each of the first outcomes. */
+  headline: string;
+  untried: string;
+  accounts: string[];
   outcomes: Outcome[];
 }
 
 export interface Searches {
   check: Search;
   strict?: Search;
+  /** `pairs[late][early]` is the rule that ordered those two lines of the usual outcome. */
+  reasons?: { rules: { entry: string; text: string }[]; pairs: number[][] };
 }
 
-export interface Picture extends Searches {
+export interface Picture extends Partial<Searches> {
+  command: string;
   run: RawTrace;
   other_runs: Record<string, RawTrace | undefined>;
 }

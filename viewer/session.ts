@@ -51,7 +51,7 @@ export function useSession() {
   }
 
   /** `at` picks the step to show. An answer that a later request has overtaken is dropped. */
-  async function open(runner: Runner, schedule = runner.firstSchedule, at: (trace: Trace) => number = () => 0, play = false) {
+  async function open(runner: Runner, schedule = runner.firstSchedule, at: (trace: Trace) => number = (trace) => trace.raceStep, play = false) {
     const ticket = ++latest.ticket;
     followRun();
     update({ busy: true });

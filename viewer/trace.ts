@@ -41,6 +41,8 @@ export class Trace extends Tables {
   readonly pages: number[] = [];
   private readonly renderStep = this.raw.loop_steps.findIndex((name) => this.string(name) === 'render');
   readonly hasPhases = this.raw.loop_steps.some((name) => this.string(name) === 'poll');
+  /** Where the run leaves the other side of its race, or else its first step. */
+  readonly raceStep = Math.max(0, this.raw.race?.sides.find(({ schedule }) => schedule === this.raw.schedule)?.step ?? 0);
   /** For each function, the step at which it was first called. */
   private readonly firstCall: (number | undefined)[] = [];
   /** For each step: the time in ms, and its own lane's state once it has been taken. */
@@ -183,6 +185,11 @@ export class Trace extends Tables {
   private unpause(step: number, lane: Lane, cursor: Cursor, key: string): void {
     const alike = cursor.pauses.get(key);
     if (alike && alike.next < alike.slots.length) lane.paused.close(alike.slots[alike.next++], step);
+  }
+
+  /** The step of the first uncaught error. */
+  get firstFailure(): number | undefined {
+    return this.output.find((step) => this.kind(step) === 'fail');
   }
 
   /** The last step of a lane, up to `step`. */

@@ -14,6 +14,8 @@ interface Topic {
   item?: number;
   callee?: number;
   amount?: number;
+  /** Tells the item from another that has the same name. */
+  detail?: string;
 }
 
 export const shorten = (text: string, most: number) => (text.length > most ? `${text.slice(0, most)}…` : text);
@@ -54,8 +56,11 @@ export class Voice {
   }
 
   itemName(trace: Trace, id: number, step?: Step): string {
-    const { callee, type } = trace.item(id);
-    return callee === NONE ? this.word('type', type, trace, { item: id }) : this.calleeName(trace, callee, 'waiting', step);
+    const { callee, type, site } = trace.item(id);
+    if (callee !== NONE) return this.calleeName(trace, callee, 'waiting', step);
+    const name = this.word('type', type, trace, { item: id });
+    const place = step ? undefined : trace.place(site);
+    return place ? `${name} from ${quoted(trace.files[place.file].name, LONGEST_TEXT)}:${place.line}` : name;
   }
 
   /** A step's sentence names no line but the one that the step marks. */
@@ -80,7 +85,7 @@ export class Voice {
     return pattern.replace(/\{(\w+)\}/g, (_, name: string) => String(this.value(name, trace, topic)));
   }
 
-  private value(name: string, trace: Trace, { step, item = NONE, callee = NONE, amount = 0 }: Topic): string | number {
+  private value(name: string, trace: Trace, { step, item = NONE, callee = NONE, amount = 0, detail }: Topic): string | number {
     const place = step && trace.place(step.site);
     switch (name) {
       case 'amount':
@@ -90,7 +95,7 @@ export class Voice {
       case 'file':
         return quoted(trace.files[place?.file ?? trace.callee(callee).file].name, LONGEST_TEXT);
       case 'item':
-        return this.itemName(trace, item, step);
+        return this.itemName(trace, item, step) + (detail ? ` (${quoted(detail, LONGEST_TEXT)})` : '');
       case 'type':
         return trace.item(item).type;
       case 'source':

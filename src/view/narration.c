@@ -84,6 +84,10 @@ static void add_item(narrator *self, topic about) {
     }
     const char *known = phrase(self, "words", "type", string(self, item->type));
     fill(self, known ? known : phrase(self, "words", "type", NULL), (topic){NULL, about.item});
+    if (about.step || item->site == GYRE_NONE) return;
+    const gyre_trace_site *site = &self->trace->sites.items[item->site];
+    gyre_text_format(&self->line, " from %s:%d",
+                     string(self, self->trace->files.items[site->file].name), site->line);
 }
 
 static void add_value(narrator *self, const char *name, topic about) {

@@ -26,9 +26,10 @@ function Chip({ trace, step, id, waiting }: Omit<Moment, 'open'> & { id: number;
   const voice = useVoice();
   const item = trace.item(id);
   const { kind, subject } = trace.step(step);
-  const type = voice.label('type', item.type).replace(/ (set|posted|requested|called|queued)$/, '');
+  const type = voice.label('type', item.type).replace(/ (set|posted|requested|called|queued|made|sent)$/, '');
   const sender = item.parent === NONE ? item.lane : trace.item(item.parent).lane;
-  const line = trace.place(item.site)?.line;
+  // A microtask is mostly queued by the end of another, whose line says nothing about it.
+  const line = item.queue.holdsMicrotasks && item.callee !== NONE ? trace.callee(item.callee).line : trace.place(item.site)?.line;
   const origin = sender === item.lane ? line && `line ${line}` : `from ${trace.lanes[sender].name || 'main'}`;
   const label = item.callee === NONE ? type : trace.calleeLabel(item.callee);
   const left = Math.max(0, item.dueMs - trace.time[step]);
@@ -38,7 +39,7 @@ function Chip({ trace, step, id, waiting }: Omit<Moment, 'open'> & { id: number;
     <li class={classes.filter(Boolean).join(' ')} data-thing={`item ${id}`} title={[...new Set([label, type, origin])].filter(Boolean).join(', ')}>
       <b>{label}</b>
       <small>{[waiting && item.callee !== NONE && type, origin, item.clamped && 'clamped'].filter(Boolean).join(' · ')}</small>
-      {waiting && <span class="countdown">{item.dueMs < 0 ? 'hidden' : formatMs(left)}</span>}
+      {waiting && <span class="countdown">{item.held ? 'held' : item.dueMs < 0 ? 'hidden' : formatMs(left)}</span>}
       {waiting && <i style={{ scale: `${whole > 0 ? Math.min(1, left / whole) : 0} 1` }} />}
     </li>
   );

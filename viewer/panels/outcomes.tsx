@@ -4,20 +4,13 @@ import type { Outcome, Search } from '../formats';
 import { firstDifference, linesOf } from '../grade';
 import type { Session, Shown } from '../session';
 import { shorten } from '../voice';
+import { Account } from './account';
 import { OtherRun } from './why';
 
 const MOST_LISTED = 100;
+const LONGEST_REPORT = 800;
 const [LINES_BEFORE, LINES_AFTER] = [4, 10];
 
-const verdicts: Record<string, string | undefined> = {
-  guaranteed: 'Every order that the standard allows gives this outcome.',
-  stable: 'There is one outcome, within the bounds and sample values that were tried.',
-  racy: 'The standard allows more than one outcome.',
-  failing: 'Every order that was tried ends in the same error.',
-  incomplete: 'One outcome was seen, but the search ran out of time.',
-};
-
-const counted = (count: number, noun: string) => `${count.toLocaleString('en')} ${noun}${count === 1 ? '' : 's'}`;
 const contentOf = (outcome: Outcome) => [...linesOf(outcome), ...(outcome.errors ?? []), ...(outcome.dom?.split(/\n|(?<=>)(?=<[^/])/).filter((line) => line.trim()) ?? [])];
 
 function conditionOf(outcome: Outcome, index: number): string {
@@ -55,28 +48,27 @@ function Comparison({ outcomes }: { outcomes: Outcome[] }) {
 
 export function Outcomes({ session, shown, search }: { session: Session; shown: Shown; search: Search }) {
   const listed = search.outcomes.slice(0, MOST_LISTED);
-  const remarks = [
-    `${counted(search.found, 'outcome')} in ${counted(search.schedules, 'schedule')}.`,
-    !search.complete && 'The search was not complete.',
-    search.bounds.mattered && `Bounds ruled some orders out, such as those with a task ${search.bounds.late_ms ?? 0} ms late.`,
-    search.sampled.length > 0 && `Sampled: ${search.sampled.join(', ')}.`,
-    search.found > listed.length && `The first ${listed.length} are listed.`,
-  ];
+  const meaning = search.headline.slice(`${search.verdict}: `.length).trim();
   return (
     <div class="stage">
       <div class="narration">
-        <p><span class={`badge ${search.verdict}`}>{search.verdict}</span> {verdicts[search.verdict]}</p>
+        <p><span class={`badge ${search.verdict}`}>{search.verdict}</span> {meaning}</p>
       </div>
-      <p class="more">{remarks.filter(Boolean).join(' ')}</p>
+      <Account text={search.untried + (search.found > listed.length ? `The first ${listed.length} outcomes are listed.` : '')} />
       {search.outcomes.length > 1 && <Comparison key={search} outcomes={search.outcomes} />}
       <ol class="outcomes">
-        {listed.map((outcome, index) => (
-          <li class="panel">
-            <span><b>{index + 1}: {conditionOf(outcome, index)}</b>{outcome.departure && `. ${outcome.departure}`}</span>
-            <OtherRun session={session} shown={shown} schedule={outcome.schedule}>Show its picture</OtherRun>
-            <samp>{shorten(contentOf(outcome).join(' → '), 300) || '(no output)'}</samp>
-          </li>
-        ))}
+        {listed.map((outcome, index) => {
+          const printed = shorten(contentOf({ ...outcome, errors: [] }).join(' → '), 300);
+          return (
+            <li class="panel">
+              <b>{index + 1}: {conditionOf(outcome, index)}</b>
+              <OtherRun session={session} shown={shown} schedule={outcome.schedule} at={(trace) => trace.raceStep || (trace.firstFailure ?? 0)}>Show its picture</OtherRun>
+              {(printed || !outcome.errors) && <samp>{printed || '(no output)'}</samp>}
+              {outcome.error_report && <samp class="errors">{shorten(outcome.error_report.replace(/^ +at .*\n/gm, '').trim(), LONGEST_REPORT)}</samp>}
+              <Account text={search.accounts.at(index) ?? outcome.departure} />
+            </li>
+          );
+        })}
       </ol>
     </div>
   );

@@ -5,12 +5,13 @@ import type { Searches } from '../formats';
 import { grade, linesOf } from '../grade';
 import type { Session, Shown } from '../session';
 import { Prose, useVoice } from '../voice';
+import { Account } from './account';
 import { OtherRun } from './why';
 
 const MOST_LINES = 40;
 
-export function canBePredicted({ check }: Searches): boolean {
-  const count = check.outcomes.length && linesOf(check.outcomes[0]).length;
+export function canBePredicted({ check }: Partial<Searches>): boolean {
+  const count = check?.outcomes.length ? linesOf(check.outcomes[0]).length : 0;
   return count >= 2 && count <= MOST_LINES;
 }
 
@@ -20,7 +21,7 @@ export function Predict({ session, shown, searches }: { session: Session; shown:
   const lines = linesOf(searches.check.outcomes[0]).toSorted();
   const { answer, graded } = session.kept;
   const picked = [...new Set(answer?.split('.').map(Number))].filter((index) => index in lines);
-  const result = graded && picked.length === lines.length ? grade(picked.map((index) => lines[index]), searches, shown.trace) : undefined;
+  const result = graded && picked.length === lines.length ? grade(picked.map((index) => lines[index]), searches) : undefined;
   const next = useRef<HTMLDivElement>(null);
   useLayoutEffect(() => {
     if (picked.length) next.current?.querySelector('button')?.focus();
@@ -53,6 +54,7 @@ export function Predict({ session, shown, searches }: { session: Session; shown:
           <div class={`panel grade ${result.kind}`}>
             <h2>{result.title}</h2>
             <p><Prose text={result.detail} /></p>
+            <Account text={result.account} />
             {rule && <p><a href={`#glossary/${rule.id}`}>Rule {rule.rule}: {rule.title}</a>. <Prose text={rule[voice.name]} /></p>}
             <OtherRun session={session} shown={shown} schedule={(result.outcome ?? searches.check.outcomes[0]).schedule}>
               {result.outcome ? 'Watch it happen' : 'Watch the usual order'}

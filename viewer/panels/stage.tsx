@@ -6,6 +6,7 @@ import { useTravel } from '../travel';
 import { Prose, useVoice } from '../voice';
 import { openDrawer } from './drawer';
 import { formatMs, LaneView } from './lane';
+import { RacePanel, raceOf } from './race';
 import { OtherRun, Why } from './why';
 
 /** Of further lanes, only the one that takes the step is drawn. */
@@ -16,15 +17,19 @@ export function Stage({ session, shown }: { session: Session; shown: Shown }) {
   const { step, playing } = session;
   const stage = useTravel(step);
   const { lane } = trace.step(step);
+  const race = raceOf(shown);
+  const isAtRace = race?.own.step === step && !playing;
   useLayoutEffect(() => {
-    if (stage.current) revealChange(stage.current);
-  }, [step, trace]);
+    if (isAtRace) stage.current?.parentElement?.scrollTo(0, 0);
+    else if (stage.current) revealChange(stage.current);
+  }, [step, trace, isAtRace]);
   return (
     <div class="stage">
       <div class="narration">
         <p role="status" aria-live={playing ? 'off' : 'polite'}><Prose text={useVoice().narrate(trace, step)} /></p>
         <span class="clock"><b>{formatMs(trace.time[step])}</b>{trace.raw.clock} clock</span>
       </div>
+      {isAtRace && <RacePanel session={session} shown={shown} race={race} />}
       {schedule !== runner.firstSchedule && (
         <p class="detour">
           <span>{trace.raw.clock === 'real' ? 'This run is on the real clock.' : <>This is another order: <code>--schedule {schedule}</code></>}</span>
@@ -34,7 +39,7 @@ export function Stage({ session, shown }: { session: Session; shown: Shown }) {
       <div class={trace.lanes.length > 1 ? 'lanes several' : 'lanes'} ref={stage}>
         {trace.lanes.map((each, index) => each.steps.length > 0 && (index < MOST_LANES || index === lane) && <LaneView key={index} trace={trace} step={step} lane={each} open={(list) => { openDrawer(session, `${list}/${index}`); }} />)}
       </div>
-      <Why session={session} shown={shown} />
+      <Why session={session} shown={shown} race={race} />
     </div>
   );
 }

@@ -7,7 +7,7 @@ import type { Navigation } from '../navigation';
 import type { Session } from '../session';
 import { Console } from './console';
 import { Drawer } from './drawer';
-import { Findings } from './findings';
+import { Findings, Stopped } from './findings';
 import { LessonNotes } from './lessons';
 import { Outcomes } from './outcomes';
 import { Predict } from './predict';
@@ -49,6 +49,7 @@ export function Workspace({ view, session, draft, lesson }: Props) {
   const drawing = view === 'picture';
   return (
     <>
+      {shown && drawing && <Stopped session={session} shown={shown} />}
       <main class="workspace" data-view={view} data-large={kept.large}>
         {shown && drawing && kept.panel && <Drawer session={session} trace={shown.trace} draft={draft} />}
         <div class="side">
