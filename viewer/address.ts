@@ -20,6 +20,9 @@ const isString = (value: unknown) => typeof value === 'string';
 const membersOf = (value: unknown) => Object(value) as Record<string, unknown>;
 const filled = (kept: Record<string, unknown>) => Object.entries(kept).filter(([, value]) => value && isString(value)) as [string, string][];
 
+/** Unlike `decodeURIComponent`, it takes a lone "%" as it is. */
+export const unescaped = (path: string) => new URLSearchParams(`path=${path.replace(/[+&]/g, encodeURIComponent)}`).get('path') ?? '';
+
 export function isProgram(value: unknown): value is Program {
   const { files, options } = membersOf(value);
   const isFile = (file: unknown) => ['name', 'text'].every((key) => isString(membersOf(file)[key]));
@@ -57,7 +60,7 @@ function parseShareLink(hash: string): Address {
 export function parseAddress(hash: string): Address {
   if (/^#v\d+\./.test(hash)) return parseShareLink(hash);
   const [, path = '', query = ''] = /^#([^?]*)\??(.*)/.exec(hash) ?? [];
-  const head = new URLSearchParams(`head=${path.replace(/[+&]/g, encodeURIComponent)}`).get('head') ?? '';
+  const head = unescaped(path);
   const { schedule, step, ...kept }: Kept = Object.fromEntries(new URLSearchParams(query));
   const place = { schedule, step: step && /^\d+$/.test(step) ? Number(step) - 1 : undefined };
   return /^(example|lesson|draft)\//.test(head) ? { source: head, ...place, kept } : { ...place, kept: { ...kept, view: head || undefined } };

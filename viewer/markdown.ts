@@ -1,7 +1,7 @@
 // A teacher's notes as HTML. Markup in them stays text, and links lead to the lessons that they name.
 import { micromark } from 'micromark';
 import { gfmTable, gfmTableHtml } from 'micromark-extension-gfm-table';
-import { formatAddress } from './address';
+import { formatAddress, unescaped } from './address';
 import type { Lesson } from './formats';
 import { course } from './sources';
 
@@ -10,7 +10,7 @@ export const linkTo = ({ id }: Lesson) => formatAddress({ source: `lesson/${id}`
 /** The path in the course's folder that a link in the file `from` means. */
 function resolve(link: string, from: string): string | undefined {
   const url = URL.parse(link, `course:/${from.split('/').map(encodeURIComponent).join('/')}`);
-  return url?.protocol === 'course:' && !link.startsWith('#') ? new URLSearchParams(`path=${url.pathname.slice(1).replace(/[+&]/g, encodeURIComponent)}`).get('path') ?? '' : undefined;
+  return url?.protocol === 'course:' && !link.startsWith('#') ? unescaped(url.pathname.slice(1)) : undefined;
 }
 
 function render({ id, title, notes }: Lesson): { title: string; html: string } {
@@ -25,11 +25,13 @@ function render({ id, title, notes }: Lesson): { title: string; html: string } {
     else image.replaceWith(Object.assign(document.createElement('a'), { href: address, textContent: image.alt || address }));
   }
   for (const link of page.querySelectorAll('a')) {
-    const path = resolve(link.getAttribute('href') ?? '', notes?.name ?? '');
+    // One that could run a script has been emptied.
+    const address = link.getAttribute('href');
+    const path = address ? resolve(address, notes?.name ?? '') : undefined;
     const folder = path?.replace(/\/?$/, '/') ?? '';
     const lesson = path && course?.lessons.find((each) => [each.id, each.notes?.name].some((name) => name === path || name?.startsWith(folder)));
     if (lesson) link.href = linkTo(lesson);
-    else if (!link.getAttribute('href')) link.removeAttribute('href');
+    else if (!address) link.removeAttribute('href');
     link.rel = 'noreferrer';
   }
   for (const block of page.querySelectorAll('pre')) block.tabIndex = 0;

@@ -22,7 +22,7 @@ static span bare(span text) {
 }
 
 static span line_at(const char *start) {
-    return (span){start, start + strcspn(start, "\n")};
+    return (span){start, start + strcspn(start, "\r\n")};
 }
 
 static const char *next_line(const char *at) {
@@ -70,10 +70,10 @@ static bool continues_value(const char *line) {
 bool cli_notes_read(cli_notes *notes, const char *name, const char *text) {
     *notes = (cli_notes){text, {memory}, {memory}};
     gyre_text_add_string(&notes->options, "[");
-    const char *first = text + strspn(text, " \t\n"), *start = next_line(first), *end = start;
+    const char *first = text + strspn(text, " \t\r\n"), *start = next_line(first), *end = start;
     while (*end && !is_fence(end)) end = next_line(end);
     /* A page may also start with a rule, and then no key follows. */
-    bool has_keys = is_fence(first) && *end && start[strcspn(start, ": \n")] == ':';
+    bool has_keys = is_fence(first) && *end && start[strcspn(start, ": \r\n")] == ':';
     /* Other keys are for other tools. */
     for (const char *line = start; has_keys && line < end; line = next_line(line)) {
         const char *title = value_of(line, "title"), *options = value_of(line, "options");
@@ -106,7 +106,7 @@ bool cli_notes_link_to(const char *body, const char *from, const char *name) {
         bool is_bracketed = *at == '<';
         at += is_bracketed;
         gyre_text_truncate(&target, 0);
-        gyre_node_add_unescaped(&target, at, strcspn(at, is_bracketed ? ">?#\n" : ")?# \t\n"));
+        gyre_node_add_unescaped(&target, at, strcspn(at, is_bracketed ? ">?#\n" : ")?# \t\r\n"));
         gyre_text_truncate(&path, 0);
         gyre_path_join(&path, "/");
         gyre_path_join(&path, from);

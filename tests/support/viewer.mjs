@@ -3,12 +3,14 @@ import assert from 'node:assert/strict';
 import axe from 'axe-core';
 import { join } from 'node:path';
 import { after, before, describe } from 'node:test';
+import { setTimeout as sleep } from 'node:timers/promises';
 import { pathToFileURL } from 'node:url';
 import { deflateRawSync } from 'node:zlib';
 import { folder, gyre } from './gyre.mjs';
 import { launch, launchFirefox, serve } from './playground.mjs';
 
 const BROWSERS = process.env.GYRE_BROWSERS?.split(',') ?? ['chromium', 'firefox'];
+const PATIENCE_MS = 6_000;
 
 // Playwright's own event will not do: Firefox sends it for what it merely logs, too.
 function reportUncaught() {
@@ -33,7 +35,7 @@ export function inEachBrowser(title, define) {
         if (!browsers.has(key)) browsers.set(key, key ? launchFirefox(options) : launch());
         const context = await (await browsers.get(key)).newContext(options);
         const errors = [];
-        context.setDefaultTimeout(30_000);
+        context.setDefaultTimeout(PATIENCE_MS);
         context.on('console', (message) => message.text().startsWith('Uncaught:') && errors.push(message.text()));
         await context.addInitScript(reportUncaught);
         t.after(async () => {
@@ -65,7 +67,8 @@ export async function output(page) {
 }
 
 export async function runCode(page, source) {
-  await page.locator('.cm-content').fill(source);
+  await page.locator('.cm-content').press('Control+a');
+  await page.keyboard.insertText(source);
   await page.getByRole('button', { name: 'Run', exact: true }).click();
   await page.locator('.edited').waitFor({ state: 'detached' });
 }
@@ -90,3 +93,25 @@ export async function assertAccessible(page) {
   const serious = violations.filter(({ impact }) => impact === 'serious' || impact === 'critical');
   assert.deepEqual(serious.flatMap(({ id, nodes }) => nodes.map(({ html }) => `${id}: ${html}`)), []);
 }
+
+export const position = (page) => page.locator('.position').textContent();
+export const code = async (page) => (await texts(page, '.cm-line')).join('\n');
+
+// Waits until `read` gives what is expected, which may be a pattern.
+export async function eventually(read, expected) {
+  const check = (value) => (expected instanceof RegExp ? assert.match(value, expected) : assert.deepEqual(value, expected));
+  for (const deadline = Date.now() + PATIENCE_MS; ; await sleep(20)) {
+    try {
+      return check(await read());
+    } catch (error) {
+      if (Date.now() > deadline) throw error;
+    }
+  }
+}
+
+// Whether its middle is on the screen, with nothing over it.
+export const isInView = (page, selector) =>
+  page.locator(selector).evaluate((element) => {
+    const { x, y, width, height } = element.getBoundingClientRect();
+    return element.contains(document.elementFromPoint(x + width / 2, y + height / 2));
+  });
