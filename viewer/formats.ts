@@ -45,7 +45,7 @@ export interface RawTrace {
   loop_steps: number[];
   notes: number[];
   library?: number[];
-  sheets: number[];
+  sheets?: number[];
   queues: number[];
   files: number[];
   sites: number[];

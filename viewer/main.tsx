@@ -2,7 +2,7 @@
 import { render } from 'preact';
 import { useLayoutEffect, useMemo, useState } from 'preact/hooks';
 import { start } from './embedded';
-import { useFocusKeeper } from './focus';
+import { focusPicture, useFocusKeeper } from './focus';
 import { voiceNames, type VoiceName } from './formats';
 import { Header } from './header';
 import { useKeys } from './keys';
@@ -36,6 +36,7 @@ function draftOf(session: Session, { work, edit }: Navigation, view: string): Dr
     const shown = session.shown?.runner.program;
     const at = Math.ceil(session.shown?.trace.time[session.step] ?? 0);
     if (!shown) return;
+    focusPicture();
     const added = [`--at=${at}`, `--click=${selector}`];
     edit({ ...current(), options: [...current().options, ...added] });
     session.restore(lasting(session.now.kept));

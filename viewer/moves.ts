@@ -33,7 +33,7 @@ export class Moves {
     if (!this.skipsAny) return false;
     const { sites, steps } = this.trace.raw;
     const kind = this.trace.kind(step);
-    if (kind === 'statement') return this.skipped[sites[steps[step * STEP_FIELDS + 3] * 5]];
+    if (kind === 'statement' || kind === 'catch') return this.skipped[sites[steps[step * STEP_FIELDS + 3] * 5]];
     return functionSteps.includes(kind) && this.skipped[this.trace.callee(this.trace.step(step).subject).file];
   }
 

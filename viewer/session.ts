@@ -28,7 +28,7 @@ export type Session = ReturnType<typeof useSession>;
 
 const messageOf = (error: unknown) => (error instanceof Error ? error.message : String(error));
 const within = (trace: Trace | undefined, step: number) => Math.max(0, Math.min(step, (trace?.length ?? 1) - 1));
-export const isEditing = () => Boolean(document.activeElement?.closest('.editor'));
+const isEditing = () => Boolean(document.activeElement?.closest('.editor'));
 
 export function useSession() {
   const [now, update] = useLive<State>({ step: 0, playing: false, problem: '', busy: false, kept: {} });

@@ -204,7 +204,8 @@ export class Trace extends Tables {
     const depth = frame === NONE ? 0 : this.depth[frame];
     for (let site = this.here[step]; frame !== NONE && frames.length < most; frame = this.below[frame]) {
       const callee = this.step(frame).subject;
-      frames.push({ id: frame, callee, line: this.place(site)?.line ?? this.callee(callee).line });
+      const { file, line } = this.place(site) ?? this.callee(callee);
+      frames.push({ id: frame, callee, file, line });
       site = this.callSite[frame];
     }
     return { frames, depth };

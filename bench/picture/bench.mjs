@@ -12,9 +12,26 @@ const median = (times) => times.toSorted((a, b) => a - b)[times.length >> 1];
 const fiftyLines = (round) =>
   Array.from({ length: 10 }, (_, i) => `async function job${i}() {\n  await new Promise((done) => setTimeout(done, ${i}));\n  console.log(${round}, ${i});\n}\njob${i}();`).join('\n');
 
+// Each has 200 lines, and takes its share of the steps in tasks of its own.
+function fiveHundredFiles() {
+  const names = Array.from({ length: 500 }, (_, i) => `src/part${i % 20}/module${i}.js`);
+  const helpers = Array.from({ length: 48 }, (_, i) => `function helper${i}(value) {\n  const next = value + ${i};\n  return next % 1000;\n}`);
+  const text = (i) => `${helpers.join('\n')}
+function job${i}() {
+  let value = 0;
+  for (const helper of [${helpers.map((_, n) => `helper${n}`)}]) value = helper(value);
+  console.log('job ${i} gives', value);
+}
+for (let round = 0; round < 9; round++)
+  setTimeout(job${i}, round * 500 + ${i});
+export {};`;
+  return { 'main.js': names.map((name) => `import './${name}';`).join('\n'), ...Object.fromEntries(names.map((name, i) => [name, text(i)])) };
+}
+
 const millionSteps = {
-  statements: 'let sum = 0;\nfor (let i = 0; i < 1e6; i++) sum += i;',
-  'tasks and awaits': 'async function job() {\n  await null;\n  console.log(1);\n}\nfor (let i = 0; i < 62500; i++) setTimeout(job, i);',
+  statements: { 'main.js': 'let sum = 0;\nfor (let i = 0; i < 1e6; i++) sum += i;' },
+  'tasks and awaits': { 'main.js': 'async function job() {\n  await null;\n  console.log(1);\n}\nfor (let i = 0; i < 62500; i++) setTimeout(job, i);' },
+  '500 files': fiveHundredFiles(),
 };
 
 async function runToPicture(page, round) {
@@ -47,6 +64,23 @@ async function seekAround() {
   return times;
 }
 
+// The slowest key of a query, in the drawer that is open.
+async function typeQuery(query) {
+  const field = document.querySelector('.drawer input');
+  let slowest = 0;
+  for (const letter of query) {
+    await new Promise(requestAnimationFrame);
+    const start = performance.now();
+    field.value += letter;
+    field.dispatchEvent(new Event('input'));
+    await null;
+    document.body.getBoundingClientRect();
+    slowest = Math.max(slowest, performance.now() - start);
+  }
+  if (!document.querySelector('.picker').textContent.includes('417')) throw new Error('The query found nothing.');
+  return slowest;
+}
+
 export default async function* () {
   const [browser, server] = await Promise.all([launch(), serve()]);
   try {
@@ -60,8 +94,8 @@ export default async function* () {
     }
     yield { work: 'Run to first picture, 50 lines', ours: median(runs), limit: 100 };
 
-    for (const [name, source] of Object.entries(millionSteps)) {
-      const root = folder({ 'main.js': source });
+    for (const [name, files] of Object.entries(millionSteps)) {
+      const root = folder(files);
       execFileSync(gyre, ['view', join(root, 'main.js'), '--budget', '0', '-o', join(root, 'out.html')]);
       await page.goto(pathToFileURL(join(root, 'out.html')).href);
       await page.locator('.position').waitFor();
@@ -71,6 +105,12 @@ export default async function* () {
       const seeks = (await page.evaluate(seekAround)).sort((a, b) => a - b);
       yield { work: `seek in them, 95th percentile`, ours: seeks[95], limit: 16 };
     }
+    const keys = [];
+    for (const [drawer, query] of [['Files', 'module417'], ['Tasks', 'job417'], ['Search', 'job 417']]) {
+      await page.getByRole('button', { name: drawer, exact: true }).click();
+      keys.push(await page.evaluate(typeQuery, query));
+    }
+    yield { work: 'search their files, tasks, code and output, slowest key', ours: Math.max(...keys), limit: 100 };
   } finally {
     await Promise.all([browser.close(), server.stop()]);
   }

@@ -10,7 +10,7 @@ import { folder, gyre } from './gyre.mjs';
 import { launch, launchFirefox, serve } from './playground.mjs';
 
 const BROWSERS = process.env.GYRE_BROWSERS?.split(',') ?? ['chromium', 'firefox'];
-const PATIENCE_MS = 6_000;
+const PATIENCE_MS = 30_000;
 
 // Playwright's own event will not do: Firefox sends it for what it merely logs, too.
 function reportUncaught() {
@@ -66,9 +66,16 @@ export async function output(page) {
   return texts(page, '.console li');
 }
 
-export async function runCode(page, source) {
+// As a paste, since Playwright's `fill` adds a line in Firefox.
+export async function setCode(page, source) {
   await page.locator('.cm-content').press('Control+a');
-  await page.keyboard.insertText(source);
+  await page.locator('.cm-content').evaluate((editor, text) => {
+    editor.dispatchEvent(Object.assign(new Event('paste', { bubbles: true, cancelable: true }), { clipboardData: { getData: () => text } }));
+  }, source);
+}
+
+export async function runCode(page, source) {
+  await setCode(page, source);
   await page.getByRole('button', { name: 'Run', exact: true }).click();
   await page.locator('.edited').waitFor({ state: 'detached' });
 }

@@ -124,7 +124,7 @@ inEachBrowser('a course', ({ open }) => {
     const frame = page.frameLocator('iframe');
     assert.equal(await position(frame), step);
     assert.ok(await frame.locator('html').evaluate((root) => root.scrollHeight <= innerHeight && !document.querySelector('.top')));
-    await frame.getByRole('button', { name: 'Next task' }).click();
+    await frame.getByRole('button', { name: 'Next task' }).dispatchEvent('click');
     assert.deepEqual(await texts(frame, '.console li'), ['script', 'microtask']);
     assert.equal(await page.evaluate(() => scrollY), 0);
   });

@@ -1,7 +1,7 @@
 // A phone, a keyboard, and what axe finds on each screen.
 import assert from 'node:assert/strict';
 import { test } from 'node:test';
-import { assertAccessible, click, code, eventually, inEachBrowser, isInView, linkTo, narration, position, press, texts } from '../support/viewer.mjs';
+import { assertAccessible, click, code, eventually, inEachBrowser, isInView, linkTo, narration, position, press, setCode, texts } from '../support/viewer.mjs';
 
 const phone = { viewport: { width: 390, height: 844 } };
 const RACE = { 'main.js': "let got = false;\nonmessage = () => { got = true; console.log('message'); };\nsetTimeout(() => { if (got) throw new RangeError('the message came before the timer'); console.log('timer'); });\npostMessage(null);" };
@@ -60,7 +60,7 @@ inEachBrowser('a phone and a keyboard', ({ open }) => {
     const page = await open(t, linkTo({ 'index.html': '' }));
     const source = (word) => `<button>go</button><script>\nconsole.log('${word}');\nif (!document) {\nconsole.log('never');\n}\n</script>`;
     for (const [word, place] of [['options', page.getByLabel('Options')], ['link', page.getByRole('link', { name: 'Picture' })], ['editor', page.locator('.cm-content')]]) {
-      await page.locator('.cm-content').fill(source(word));
+      await setCode(page, source(word));
       await place.press('Control+Enter');
       await page.locator('.edited').waitFor({ state: 'detached' });
       await press(page, 'Escape');

@@ -2,19 +2,29 @@
 import assert from 'node:assert/strict';
 import { readFileSync, writeFileSync } from 'node:fs';
 import { test } from 'node:test';
-import { assertAccessible, click, code, drawn, eventually, exportOf, inEachBrowser, linkTo, output, position, press, runCode, texts } from '../support/viewer.mjs';
+import { gyre } from '../support/gyre.mjs';
+import { assertAccessible, click, code, eventually, exportOf, inEachBrowser, linkTo, output, position, press, runCode, setCode, texts } from '../support/viewer.mjs';
 
 // The first release's Share button made this, at the last step.
 const RELEASED_LINK = '#v1.bY8xDoJAEEWvspkGSBA0xgaBU9ipBa6jri67hBmMieEUtl7AykN4E0_iIkYbu8n_P3_eP8NGaSRI5mcwRYmQgDJrPEU7LjWEwHhip6Wrhtma_HFL48-ZkqxVxYJqmRXRnvI07pUc2vBb1jm_GmukVvIgMuEHIsuFtIasxkjbre-Z4nE_onheL14wXRhCnqkSbcP-n7AuGL0gFJPhMJhCuwzBVqxcwi2BweD9JutJwZkkd7hudEdEI8dDjBUk43H7Ag';
+// And its `gyre view --json` this.
+const RELEASED_EXPORT = readFileSync(new URL('released/export-1.json', import.meta.url), 'utf8');
 const WORKERS = { 'main.js': "const w = new Worker('worker.js');\nw.postMessage('ping');\nfor (let i = 0; i < 900; i++) setTimeout(() => {}, i);", 'worker.js': "onmessage = () => postMessage('pong');\n" };
 
+test('an export still has every field that the first release wrote, of the same type', () => {
+  const shapeOf = (value, path) => [`${path}: ${typeof value}`, ...Object.entries(Object(typeof value === 'object' && value)).flatMap(([key, each]) => shapeOf(each, Array.isArray(value) ? `${path}[]` : `${path}.${key}`))];
+  const released = JSON.parse(RELEASED_EXPORT);
+  const { strings, files } = released.picture.run;
+  const today = new Set(shapeOf(JSON.parse(gyre(['view', '-', '--json'], { input: strings[files[1]] }).stdout), ''));
+  assert.deepEqual(shapeOf(released, '').filter((field) => !today.has(field)), []);
+});
+
 inEachBrowser('work in the playground', ({ open, server }) => {
-  const type = (page, text) => page.locator('.cm-content').fill(text);
   const shows = (page, expected) => eventually(() => code(page), expected);
 
   test('a typed program survives an example, the glossary, a link, Back and a closed tab', async (t) => {
     const page = await open(t, '');
-    await type(page, 'mine()');
+    await setCode(page, 'mine()');
     const detours = [
       () => click(page, 'Examples').then(() => click(page, 'async and await', 'link')),
       () => page.evaluate((hash) => (location.hash = hash), linkTo({ 'main.js': 'knead' })),
@@ -32,13 +42,13 @@ inEachBrowser('work in the playground', ({ open, server }) => {
     await page.goBack();
     await page.goBack();
     await shows(page, 'mine()');
-    await type(page, 'mine(2)');
+    await setCode(page, 'mine(2)');
 
     const later = await page.context().newPage();
     await later.goto(server.url);
     await shows(later, 'mine(2)');
     // What is typed over it in another tab takes nothing from the first.
-    await type(later, 'other()');
+    await setCode(later, 'other()');
     await page.reload();
     await shows(page, 'mine(2)');
     await page.close();
@@ -52,7 +62,7 @@ inEachBrowser('work in the playground', ({ open, server }) => {
   test('Share holds what is in the editor, and a reload brings back the whole screen', async (t) => {
     const page = await open(t, '#example/web-apis');
     const source = "setTimeout(() => console.log('a'), 1); setTimeout(() => console.log('b'))";
-    await type(page, source);
+    await setCode(page, source);
     await page.getByLabel('Options').pressSequentially('--until 5s');
     await click(page, 'Share');
     await page.getByRole('button', { name: /^Link/ }).waitFor();
@@ -80,9 +90,9 @@ inEachBrowser('work in the playground', ({ open, server }) => {
 
   test('if storage is full it says so, and the address still holds the edits', async (t) => {
     const page = await open(t, '');
-    await type(page, 'stored()');
+    await setCode(page, 'stored()');
     await page.evaluate(() => (Storage.prototype.setItem = () => { throw new DOMException('full', 'QuotaExceededError'); }));
-    await type(page, 'unstored()');
+    await setCode(page, 'unstored()');
     assert.match(await page.getByRole('alert').textContent(), /storage is full/);
     await page.evaluate(() => (location.hash = 'example/promises'));
     await shows(page, /Promise/);
@@ -121,7 +131,7 @@ inEachBrowser('work in the playground', ({ open, server }) => {
     };
     await click(page, 'Add a file');
     await name('wroker.js');
-    await type(page, "console.log('working')");
+    await setCode(page, "console.log('working')");
     await page.getByRole('button', { name: 'wroker.js', exact: true }).press('F2');
     await name('main.js');
     assert.match(await page.getByRole('alert').textContent(), /already a file main.js/);
@@ -171,14 +181,12 @@ inEachBrowser('work in the playground', ({ open, server }) => {
 
     // An export carries its own viewer. Its data must suit today's too.
     const url = new URL(exportOf({ 'main.js': '' }));
-    const data = readFileSync(new URL('released/export-1.json', import.meta.url), 'utf8').replaceAll('<', '\\u003c');
-    writeFileSync(url, readFileSync(url, 'utf8').replace(/(?<=id="start">).*?(?=<\/script>)/s, () => data));
+    writeFileSync(url, readFileSync(url, 'utf8').replace(/(?<=id="start">).*?(?=<\/script>)/s, () => RELEASED_EXPORT.replaceAll('<', '\\u003c')));
     const old = await open(t, url);
     assert.deepEqual(await output(old), ['saved', 'timer', 'message']);
-    await click(old, 'Outcomes', 'link');
-    await old.getByRole('button', { name: 'Show its picture' }).nth(1).click();
+    await press(old, 'c');
+    await click(old, 'Run the other one instead');
     await old.getByText('This is another order').waitFor();
-    await drawn(old);
     assert.deepEqual(await output(old), ['saved', 'message', 'timer']);
   });
 });

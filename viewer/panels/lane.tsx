@@ -74,8 +74,8 @@ function Stack({ trace, step, open, lane, own }: Moment & { lane: Lane; own: num
     <Box name="stack" entry="call-stack">
       <ol class="frames">
         {via && <li class="call built-in" data-thing={`via ${step}`}><b>{via}</b></li>}
-        {frames.map(({ id, callee, line }) => (
-          <li class="call" key={id} data-thing={`frame ${id}`}><b>{trace.calleeLabel(callee)}</b><small>line {line}</small></li>
+        {frames.map(({ id, callee, file, line }) => (
+          <li class="call" key={id} data-thing={`frame ${id}`} title={`${trace.calleeLabel(callee)}, ${file === NONE ? 'line ' : `${trace.files[file].name}:`}${line}`}><b>{trace.calleeLabel(callee)}</b><small>line {line}</small></li>
         ))}
         <More count={depth - frames.length} open={() => { open('stack'); }} />
         {!depth && !via && <li class="empty">{voice.label('stack-empty')}</li>}

@@ -1,5 +1,4 @@
 // What `check` found, and any two outcomes side by side from just before they part.
-import { useState } from 'preact/hooks';
 import type { Outcome, Search } from '../formats';
 import { firstDifference, linesOf } from '../grade';
 import type { Session, Shown } from '../session';
@@ -18,8 +17,9 @@ function conditionOf(outcome: Outcome, index: number): string {
   return outcome.late_ms ? `if something is ${outcome.late_ms.toLocaleString('en')} ms late` : 'with nothing late';
 }
 
-function Comparison({ outcomes }: { outcomes: Outcome[] }) {
-  const [picks, setPicks] = useState([0, 1]);
+function Comparison({ session, outcomes }: { session: Session; outcomes: Outcome[] }) {
+  const wanted = session.kept.compare?.split('.').map(Number) ?? [];
+  const picks = [0, 1].map((side) => (wanted[side] in outcomes ? wanted[side] : side));
   const sides = picks.map((pick) => contentOf(outcomes[pick]));
   const parting = firstDifference(sides[0], sides[1]);
   const same = parting === Math.max(sides[0].length, sides[1].length);
@@ -33,7 +33,7 @@ function Comparison({ outcomes }: { outcomes: Outcome[] }) {
       {sides.map((lines, side) => (
         <div>
           <select aria-label={side ? 'Right outcome' : 'Left outcome'} value={picks[side]}
-            onChange={(event) => { setPicks(picks.with(side, Number(event.currentTarget.value))); }}>
+            onChange={(event) => { session.keep({ compare: picks.with(side, Number(event.currentTarget.value)).join('.') }); }}>
             {outcomes.map((outcome, index) => <option value={index}>{index + 1}: {conditionOf(outcome, index)}</option>)}
           </select>
           <ol start={first + 1}>
@@ -55,7 +55,7 @@ export function Outcomes({ session, shown, search }: { session: Session; shown: 
         <p><span class={`badge ${search.verdict}`}>{search.verdict}</span> {meaning}</p>
       </div>
       <Account text={search.untried + (search.found > listed.length ? `The first ${listed.length} outcomes are listed.` : '')} />
-      {search.outcomes.length > 1 && <Comparison key={search} outcomes={search.outcomes} />}
+      {search.outcomes.length > 1 && <Comparison session={session} outcomes={search.outcomes} />}
       <ol class="outcomes">
         {listed.map((outcome, index) => {
           const printed = shorten(contentOf({ ...outcome, errors: [] }).join(' → '), 300);

@@ -22,7 +22,7 @@ export function Preview({ trace, step, click }: { trace: Trace; step: number; cl
   latestClick.current = click;
   useLayoutEffect(() => {
     if (!page) return;
-    const root = buildPage(page, html, trace.raw.sheets.map((sheet) => trace.string(sheet)));
+    const root = buildPage(page, html, trace.raw.sheets?.map((sheet) => trace.string(sheet)) ?? []);
     page.documentElement.replaceWith(root);
     setMissing(leftOut(root).join(', '));
   }, [page, html, trace]);

@@ -69,8 +69,7 @@ function Tabs({ session, files, file, ask }: { session: Session; files: SourceFi
 function followedPlace(session: Session, trace: Trace, place: Place): Pick<Place, 'file' | 'line'> | undefined {
   const moves = session.movesIn(trace);
   if (!moves.skipped[place.file] || moves.isSkipped(session.step)) return place;
-  const frames = trace.stack(session.step, 200).frames.map(({ callee, line }) => ({ file: trace.callee(callee).file, line }));
-  return frames.find(({ file }) => file in moves.skipped && !moves.skipped[file]);
+  return trace.stack(session.step, 200).frames.find(({ file }) => file in moves.skipped && !moves.skipped[file]);
 }
 
 /** Between tasks no code runs, and the file that last did stays. Before any has, it is the first that will. */

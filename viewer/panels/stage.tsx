@@ -20,8 +20,7 @@ export function Stage({ session, shown }: { session: Session; shown: Shown }) {
   const race = raceOf(shown);
   const isAtRace = race?.own.step === step && !playing;
   useLayoutEffect(() => {
-    if (isAtRace) stage.current?.parentElement?.scrollTo(0, 0);
-    else if (stage.current) revealChange(stage.current);
+    if (stage.current) revealChange(stage.current);
   }, [step, trace, isAtRace]);
   return (
     <div class="stage">

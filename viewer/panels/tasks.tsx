@@ -18,7 +18,9 @@ interface Row {
 const spell = (trace: Trace, place?: Row['place']) => place && place.file !== NONE && `${trace.files[place.file].name}:${place.line}`;
 
 function describe(trace: Trace, voice: Voice, item: Item): Row {
-  const place = trace.place(item.site) ?? (item.callee === NONE ? undefined : trace.callee(item.callee));
+  // As on its chip: a microtask is placed at its function, and a task at what scheduled it.
+  const callee = item.callee === NONE ? undefined : trace.callee(item.callee);
+  const place = (item.queue.holdsMicrotasks ? callee : undefined) ?? trace.place(item.site) ?? callee;
   const name = item.callee === NONE ? voice.label('type', item.type) : trace.calleeLabel(item.callee);
   return { name, place, colour: colourOf(item), details: [voice.label('queue', item.queue.name), trace.lanes[item.lane].name, spell(trace, place)] };
 }
@@ -92,13 +94,10 @@ export function LaneList({ session, trace, picked }: DrawerProps) {
   const frames = list === 'stack' ? trace.stack(trace.lastStepOf(lane, step), Infinity).frames : [];
   const spans = list === 'waiting' || list === 'paused' ? lane[list] : list.startsWith('queue-') ? lane.queues[queue] : undefined;
   const ids = spans?.at(step, Infinity).ids ?? [];
-  const call = (callee: number, line?: number): Row => {
-    const place = { ...trace.callee(callee), ...(line && { line }) };
-    return { name: trace.calleeLabel(callee), colour: 'stack', place, details: [spell(trace, place)] };
-  };
+  const call = (callee: number, place: Row['place']): Row => ({ name: trace.calleeLabel(callee), colour: 'stack', place, details: [spell(trace, place)] });
   const rowAt = (index: number) => {
-    if (list === 'stack') return call(frames[index].callee, frames[index].line);
-    return list === 'paused' ? call(trace.step(ids[index]).subject, trace.placeOf(ids[index])?.line) : describe(trace, voice, trace.item(ids[index]));
+    if (list === 'stack') return call(frames[index].callee, frames[index]);
+    return list === 'paused' ? call(trace.step(ids[index]).subject, trace.placeOf(ids[index])) : describe(trace, voice, trace.item(ids[index]));
   };
   const aside = (index: number) => {
     const due = list === 'waiting' ? trace.item(ids[index]).dueMs : -1;
