@@ -42,19 +42,20 @@ static void add_freedom_of_tasks(gyre_text *out, const gyre_story_task *taken,
         gyre_text_format(out, "Both end in %s tasks, but they may be queued in either order.", one);
 }
 
+static const char *freedom_of_timing(const gyre_story_turn *turn) {
+    if (turn->taken.source == GYRE_SOURCE_POOL && turn->usual.source == GYRE_SOURCE_POOL)
+        return "Node hands requests to a pool of threads, which may finish them in any order.";
+    if (turn->taken.source == GYRE_SOURCE_POOL || turn->usual.source == GYRE_SOURCE_POOL ||
+        turn->made_late.source == GYRE_SOURCE_POOL)
+        return "A request may take any time, and Node runs whatever else is ready meanwhile.";
+    return "Node runs what it finds ready in each phase, and that depends on how fast it gets "
+           "there.";
+}
+
 void gyre_why_add_freedom(gyre_text *out, const gyre_story_turn *turn) {
-    bool of_requests =
-        turn->taken.source == GYRE_SOURCE_POOL && turn->usual.source == GYRE_SOURCE_POOL;
     switch (turn->kind) {
     case GYRE_CHOICE_TASK: add_freedom_of_tasks(out, &turn->taken, &turn->usual); break;
-    case GYRE_CHOICE_TIMING:
-        gyre_text_add_string(
-            out,
-            of_requests
-                ? "Node hands requests to a pool of threads, which may finish them in any order."
-                : "Node runs what it finds ready in each phase, and that depends on how fast it "
-                  "gets there.");
-        break;
+    case GYRE_CHOICE_TIMING: gyre_text_add_string(out, freedom_of_timing(turn)); break;
     case GYRE_CHOICE_LATENESS:
         gyre_text_add_string(
             out,

@@ -198,6 +198,9 @@ typedef enum {
 void gyre_engine_hold(gyre_engine_coroutine *coroutine);
 gyre_coroutine_state gyre_engine_look(gyre_engine_coroutine *coroutine);
 void gyre_engine_let_go(JSRuntime *engine, gyre_engine_coroutine *coroutine);
+/* For an object that a frame is making as the first thing in a `finally` block: whether the block
+ * was entered by an exception. */
+bool gyre_engine_finally_rethrows(const gyre_engine_frame *frame, JSValueConst literal);
 /* Overwrites the unused literal `{key: number}` in a frame's code with cheap instructions. */
 void gyre_engine_erase_literal(const gyre_engine_frame *frame, JSAtom key, int32_t number);
 

@@ -5,11 +5,11 @@
 
 _Thread_local gyre_js_tracer *gyre_js_tracing;
 
-bool gyre_js_take_probe(JSContext *ctx, JSAtom name, JSValueConst value) {
+bool gyre_js_take_probe(JSContext *ctx, JSValueConst literal, JSAtom name, JSValueConst value) {
     if (JS_VALUE_GET_TAG(value) != JS_TAG_INT || !gyre_realm_of(ctx) ||
         name != gyre_js_of(ctx)->probe_key || JS_VALUE_GET_INT(value) < GYRE_PROBE_BASE)
         return false;
-    gyre_js_tracing->hit(gyre_js_tracing, ctx, JS_VALUE_GET_INT(value) - GYRE_PROBE_BASE);
+    gyre_js_tracing->hit(gyre_js_tracing, ctx, JS_VALUE_GET_INT(value) - GYRE_PROBE_BASE, literal);
     return true;
 }
 

@@ -15,7 +15,7 @@ struct gyre_js_tracer {
                                           size_t length);
     /* A text runs without probes. `file` is NULL for eval and Function. */
     void (*leave_out)(gyre_js_tracer *self, const char *file);
-    void (*hit)(gyre_js_tracer *self, JSContext *ctx, uint32_t probe);
+    void (*hit)(gyre_js_tracer *self, JSContext *ctx, uint32_t probe, JSValueConst literal);
     /* An exception is about to be thrown; native code is about to take the one that is pending. */
     void (*see_throw)(gyre_js_tracer *self, JSContext *ctx);
     void (*see_catch)(gyre_js_tracer *self, JSContext *ctx);
@@ -25,7 +25,7 @@ struct gyre_js_tracer {
 extern _Thread_local gyre_js_tracer *gyre_js_tracing;
 
 /* Called for each property that a literal defines. True if that was a probe. */
-bool gyre_js_take_probe(JSContext *ctx, JSAtom name, JSValueConst value);
+bool gyre_js_take_probe(JSContext *ctx, JSValueConst literal, JSAtom name, JSValueConst value);
 /* Takes a probe that has just been hit out of its function, for good. */
 void gyre_js_silence_probe(JSContext *ctx, uint32_t probe);
 /* The realm through which script was last entered, if that was on `loop`; else NULL. */

@@ -284,7 +284,7 @@ static bool has_room(recorder *self) {
     return !self->folded && !self->cut;
 }
 
-static void hit(gyre_js_tracer *tracer, JSContext *ctx, uint32_t probe) {
+static void hit(gyre_js_tracer *tracer, JSContext *ctx, uint32_t probe, JSValueConst literal) {
     recorder *self = GYRE_CONTAINER(tracer, recorder, tracer);
     if (probe >= self->trace->sites.count || !self->trace->sites.items[probe].probe_kinds) return;
     gyre_trace_site *site = &self->trace->sites.items[probe];
@@ -293,7 +293,10 @@ static void hit(gyre_js_tracer *tracer, JSContext *ctx, uint32_t probe) {
     gyre_trace_kind kind =
         site->probe_kinds & GYRE_PROBE_CATCH ? GYRE_TRACE_CATCH : GYRE_TRACE_STATEMENT;
     bool catches = site->probe_kinds & (GYRE_PROBE_CATCH | GYRE_PROBE_FINALLY);
-    if (catches) on->exception.safe_depth = 0;
+    if (catches && on->exception.is_flying &&
+        (kind == GYRE_TRACE_CATCH ||
+         gyre_engine_finally_rethrows(gyre_engine_next_frame(ctx, NULL), literal)))
+        on->exception.safe_depth = 0;
     if (has_room(self)) {
         follow_stack(self, ctx, site->probe_kinds & GYRE_PROBE_ENTRY);
         seen_frame *top = GYRE_LAST(&on->stack);

@@ -118,7 +118,10 @@ static reason between_rivals(const reader *self, int32_t first, int32_t second) 
         return is_older && early->timeout_ms >= 0 && early->timeout_ms <= late->timeout_ms
                    ? TIMERS
                    : UNKNOWN;
-    if (early->queue == late->queue) return is_older ? ONE_SOURCE : UNKNOWN;
+    /* Requests join their queue as they complete, which may be in any order. */
+    bool is_io = is_in(self, first, gyre_source_name(GYRE_SOURCE_NETWORKING)) ||
+                 is_in(self, first, gyre_source_name(GYRE_SOURCE_POOL));
+    if (early->queue == late->queue) return is_older && !is_io ? ONE_SOURCE : UNKNOWN;
     if (is_in(self, second, gyre_source_name(GYRE_SOURCE_IDLE))) return IDLE;
     const gyre_trace *trace = self->trace;
     bool has_phases = strcmp(gyre_trace_string(trace, trace->queues.items[0].name), "tick") == 0;

@@ -97,7 +97,7 @@ inEachBrowser('the truth of the picture', ({ open }) => {
     assert.match(await page.locator('.findings').textContent(), /Starvation: 200 microtasks/);
     assert.match(await page.locator('.stopped').textContent(), /line 4 of main.js.*more than 200 microtasks/);
     const endless = await open(t, script('let n = 0;\nwhile (true) n++', '--max-steps', '3000000', '--trace-steps', '1000'));
-    assert.match(await endless.locator('.stopped').textContent(), /never gets past line 2 of main.js.*is this loop endless/);
+    assert.match(await endless.locator('.stopped').textContent(), /stop this run, on line 2 of main.js.*is this loop endless/);
     assert.equal(await endless.getByText('Heavy task').count(), 0);
     await click(endless, 'Show where');
     assert.match(await narration(endless), /line 2.*Stopped/);

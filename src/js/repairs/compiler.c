@@ -1,6 +1,7 @@
 /* The one door through which text is compiled: scripts, modules, eval and Function. */
 #include "js/repairs/iteration.h"
 #include "js/repairs/sources.h"
+#include "js/repairs/stack.h"
 #include "js/script_cache.h"
 #include "js/tracer.h"
 #include "syntax/probes.h"
@@ -188,7 +189,7 @@ static JSValue compile_javascript(JSContext *ctx, JSValueConst self, const char 
     return result;
 }
 
-static JSValue throw_type_problem(JSContext *ctx, const char *file, gyre_type_problem problem) {
+static JSValue throw_unplaced(JSContext *ctx, const char *file, gyre_type_problem problem) {
     enum { MOST_PATH = 200 }; /* The engine cuts a message at 255 bytes. */
     if (!problem.feature)
         return JS_ThrowSyntaxError(ctx, "%s:%u is not TypeScript that gyre can read",
@@ -199,6 +200,15 @@ static JSValue throw_type_problem(JSContext *ctx, const char *file, gyre_type_pr
     gyre_js_refuse(ctx, what.bytes, "it only erases types, as Node does; compile the file first");
     gyre_text_free(&what);
     return JS_EXCEPTION;
+}
+
+static JSValue throw_type_problem(JSContext *ctx, const char *file, gyre_type_problem problem) {
+    throw_unplaced(ctx, file, problem);
+    JSValue error = JS_GetException(ctx);
+    gyre_engine_place place = {JS_NewAtom(ctx, file), (int)problem.line, 1};
+    gyre_capture_stack(ctx, error, &place);
+    JS_FreeAtom(ctx, place.file);
+    return JS_Throw(ctx, error);
 }
 
 /* Whether a line has `using NAME` and then `=`, `:` or `of`. */

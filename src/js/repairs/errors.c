@@ -150,7 +150,7 @@ static bool intercept(JSContext *ctx, JSValueConst error, JSAtom name, JSValueCo
 
 int JS_DefinePropertyValue(JSContext *ctx, JSValueConst object, JSAtom name, JSValue value,
                            int flags) {
-    if (gyre_js_tracing && gyre_js_take_probe(ctx, name, value)) return true;
+    if (gyre_js_tracing && gyre_js_take_probe(ctx, object, name, value)) return true;
     int status = true;
     if (flags != GYRE_UNLISTED || !JS_IsError(ctx, object) || !gyre_realm_of(ctx) ||
         !intercept(ctx, object, name, value))

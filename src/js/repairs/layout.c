@@ -392,7 +392,8 @@ JSValue gyre_engine_fail_async_function(JSContext *ctx, JSValueConst rejecter, J
 
 enum { IS_COROUTINE = 0x30, CLASS_AWAIT_FULFILLED = 55, CLASS_AWAIT_REJECTED = 56 };
 enum { OP_PUSH_I32 = 0x01, OP_OBJECT = 0x0b, OP_DROP = 0x0e, OP_DEFINE_FIELD = 0x49 };
-enum { OP_AWAIT = 0x89 };
+enum { OP_THROW = 0x30, OP_GOSUB = 0x6c, OP_AWAIT = 0x89 };
+enum { VARIABLE_COUNT = 1, STACK_SIZE = 3 }; /* Among a function's counts. */
 /* The engine writes `throws` just before each resumption and reads it at no other time. */
 enum { LOOKED_AT = 2 };
 
@@ -432,6 +433,23 @@ gyre_coroutine_state gyre_engine_look(gyre_engine_coroutine *coroutine) {
 void gyre_engine_let_go(JSRuntime *engine, gyre_engine_coroutine *coroutine) {
     /* Under this tag the engine frees whatever kind of thing the header names. */
     JS_FreeValueRT(engine, JS_MKPTR(JS_TAG_FUNCTION_BYTECODE, coroutine));
+}
+
+/* The block is a subroutine. Where it returns to lies under the literal; in a script, under the
+ * script's value too. */
+bool gyre_engine_finally_rethrows(const gyre_engine_frame *frame, JSValueConst literal) {
+    const bytecode *function = bytecode_of(frame->function);
+    const JSValue *stack = (const JSValue *)frame->variables[1] + function->counts[VARIABLE_COUNT];
+    int top = 0;
+    while (top < function->counts[STACK_SIZE] &&
+           !(JS_IsObject(stack[top]) && object_of(stack[top]) == object_of(literal)))
+        top++;
+    for (int at = top - 1; at >= GYRE_MAX(top - 2, 0); at--) {
+        int offset = JS_VALUE_GET_TAG(stack[at]) == JS_TAG_INT ? JS_VALUE_GET_INT(stack[at]) : 0;
+        if (offset >= 5 && offset < function->code_length && function->code[offset - 5] == OP_GOSUB)
+            return function->code[offset] == OP_THROW;
+    }
+    return false;
 }
 
 void gyre_engine_erase_literal(const gyre_engine_frame *frame, JSAtom key, int32_t number) {
