@@ -34,20 +34,27 @@ static gyre_story_task *keep_origin(narrator *self, const void *key, gyre_story_
     return kept;
 }
 
-/* The line that is running. With none, as when a built-in function is a promise's callback, it is
- * the one that led to the running microtask, or else to `task`, which may be NULL. */
-static gyre_story_task origin_now(const narrator *self, const gyre_task *task) {
+static gyre_story_task line_now(const narrator *self) {
     gyre_story_task origin = {.site = gyre_world_current_site(self->world)};
-    if (!origin.site.file[0]) {
-        const gyre_story_task *cause =
-            self->microtask ? self->microtask : gyre_map_get(&self->origins, (uintptr_t)task);
-        return cause ? *cause : origin;
-    }
+    if (!origin.site.file[0]) return origin;
     gyre_text calls = {memory};
     gyre_js_add_current_calls(gyre_world_running_realm(self->world), &calls);
     (void)snprintf(origin.calls, sizeof origin.calls, "%s", gyre_text_string(&calls));
     gyre_text_free(&calls);
     return origin;
+}
+
+/* What led to the running microtask, or else to `task`, which may be NULL. */
+static gyre_story_task inherited(const narrator *self, const gyre_task *task) {
+    const gyre_story_task *cause =
+        self->microtask ? self->microtask : gyre_map_get(&self->origins, (uintptr_t)task);
+    return cause ? *cause : (gyre_story_task){0};
+}
+
+/* No line may be running, as when a built-in function is a promise's callback. */
+static gyre_story_task origin_now(const narrator *self, const gyre_task *task) {
+    gyre_story_task origin = line_now(self);
+    return origin.site.file[0] ? origin : inherited(self, task);
 }
 
 static void note_task(narrator *self, const gyre_task *task, const gyre_task *running) {
@@ -68,8 +75,12 @@ static void note_task(narrator *self, const gyre_task *task, const gyre_task *ru
 static void note_microtask(narrator *self, gyre_work work, const gyre_task *running) {
     forget_origin(self, work.data);
     if (self->microtasks_seen++ >= MOST_SITES) return;
-    bool has_line = gyre_world_current_site(self->world).file[0];
-    keep_origin(self, work.data, origin_now(self, running))->is_indirect = !has_line;
+    gyre_story_task origin = line_now(self);
+    if (!origin.site.file[0]) {
+        origin = inherited(self, running);
+        origin.is_indirect = true;
+    }
+    keep_origin(self, work.data, origin);
 }
 
 static void observe(gyre_observer *observer, const gyre_loop_event *event) {

@@ -52,7 +52,9 @@ void gyre_race_tell(gyre_text *json, const gyre_program *program, const gyre_tra
     gyre_schedule schedule;
     gyre_schedule_parse(gyre_trace_string(other, other->schedule), &schedule);
     gyre_story story;
-    gyre_story_tell(&story, program, &schedule, 0);
+    gyre_program brief = *program;
+    if (other->was_stopped) brief.limits.turn_seconds = 1; /* It has been waited for once. */
+    gyre_story_tell(&story, &brief, &schedule, 0);
     gyre_race race = {{{usual}, {other}}};
     gyre_race_find_steps(&race);
 

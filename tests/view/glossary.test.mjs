@@ -56,3 +56,8 @@ test('site keeps a page that is not its own', () => {
   assert.equal(gyre(['site', root]).status, 2);
   assert.equal(readFileSync(join(root, 'index.html'), 'utf8'), 'mine');
 });
+
+test('each voice says that a frame of the same site can hold up its parent', () => {
+  for (const [voice, words] of [['kitchen', /same street.*holds up yours/], ['developer', /same site.*can block its parent/], ['spec', /same-site windows.*share it/]])
+    assert.match(gyre(['explain', 'iframe', '--voice', voice]).stdout.replace(/\s+/g, ' '), words);
+});

@@ -1,6 +1,7 @@
 // What the picture says is so.
 import assert from 'node:assert/strict';
 import { spawnSync } from 'node:child_process';
+import { readFileSync, writeFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { test } from 'node:test';
 import { fileURLToPath, pathToFileURL } from 'node:url';
@@ -49,7 +50,7 @@ inEachBrowser('the truth of the picture', ({ open }) => {
   });
 
   test('nothing is guaranteed or impossible on the strength of one random value', async (t) => {
-    const page = await open(t, script(`for (const word of ['a', 'b']) setTimeout(() => log(word), word === 'a' ? Math.random() * 100 : 1000 * Math.random() + 90)`));
+    const page = await open(t, script(`setTimeout(() => log('a'), Math.random() * 100); setTimeout(() => log('b'), Math.random() * 100)`));
     await press(page, 'Shift+ArrowRight', 2);
     assert.match(await page.locator('.why').textContent(), /Not guaranteed.*saw random numbers; only sample values were tried/);
     const grade = await predict(page, 'b', 'a');
@@ -158,6 +159,22 @@ inEachBrowser('the truth of the picture', ({ open }) => {
     await page.locator('.race .sequel').nth(1).waitFor();
     assert.match(await narration(page), /takes onmessage from the posted message queue/);
     assert.deepEqual(await texts(page, '.race :is(.culprit, .sequel li)'), ['First the 0 ms timer, from main.js:1', 'timer', 'message', 'First the window message, from main.js:3', 'message', 'timer']);
+  });
+
+  test('a race is drawn from two runs alone, with no search and no choices', async (t) => {
+    const address = script('let ready;\nsetTimeout(() => { ready = {} }, 2);\nsetTimeout(() => ready.x, 1);');
+    const strip = (_, before, json) => {
+      const start = JSON.parse(json);
+      const { command, run, other_runs: others } = start.picture;
+      for (const trace of [run, ...Object.values(others)]) Object.assign(trace, { choices: [], choices_end: 0 });
+      return before + JSON.stringify({ ...start, picture: { command, run, other_runs: others } });
+    };
+    writeFileSync(new URL(address), readFileSync(new URL(address), 'utf8').replace(/(id="start">)(.*?)(?=<\/script>)/s, strip));
+    const page = await open(t, address);
+    await page.locator('.race').getByText('passes').waitFor();
+    assert.deepEqual(await texts(page, '.race h3, .why .badge'), ['The usual order fails', 'The other order passes', 'Not recorded']);
+    await click(page, 'Outcomes', 'link');
+    await page.getByText('no search for other orders').waitFor();
   });
 
   test('a click in the preview reaches the element that was clicked', async (t) => {
