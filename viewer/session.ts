@@ -50,8 +50,8 @@ export function useSession() {
     if (latest.checked === runner) update({ searches });
   }
 
-  /** `at` picks the step to show. An answer that a later request has overtaken is dropped. */
-  async function open(runner: Runner, schedule = runner.firstSchedule, at: (trace: Trace) => number = (trace) => trace.raceStep, play = false) {
+  /** `at` picks the step to show; a run that is not played opens at its race. An answer that a later request has overtaken is dropped. */
+  async function open(runner: Runner, schedule = runner.firstSchedule, at?: (trace: Trace) => number, play = false) {
     const ticket = ++latest.ticket;
     followRun();
     update({ busy: true });
@@ -59,7 +59,7 @@ export function useSession() {
     if (ticket !== latest.ticket) return;
     update({ busy: false, problem: typeof trace === 'string' ? trace : '' });
     if (typeof trace === 'string') return;
-    update({ shown: { runner, schedule, trace }, step: within(trace, at(trace)), playing: play });
+    update({ shown: { runner, schedule, trace }, step: within(trace, at?.(trace) ?? (play ? 0 : trace.raceStep)), playing: play });
     if (runner !== latest.checked) void check(runner);
   }
 

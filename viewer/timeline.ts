@@ -122,8 +122,9 @@ function drawRuler(drawing: Drawing, bottom: number): void {
   const { pen, axis, width, colour } = drawing;
   const { trace } = axis;
   pen.fillStyle = colour('muted');
-  for (let x = 0, last = ''; x < width - 60; x += 10) {
-    const label = formatMs(trace.time[axis.stepAt(x / width)]);
+  for (let x = 0, latest = 0, last = ''; x < width - 60; x += 10) {
+    // A lane that has been waiting takes its next step at an earlier time than the others have reached.
+    const label = formatMs((latest = Math.max(latest, trace.time[axis.stepAt(x / width)])));
     if (label === last) continue;
     pen.fillRect(x, bottom - RULER + 2, 1, RULER - 2);
     pen.fillText((last = label), x + 4, bottom - 2);

@@ -1,5 +1,6 @@
 // The page as it was last painted. No script runs in it, and it can load nothing.
 import { useLayoutEffect, useRef, useState } from 'preact/hooks';
+import { focusPicture } from '../focus';
 import { buildPage, leftOut } from '../painted';
 import { countUpTo } from '../spans';
 import type { Trace } from '../trace';
@@ -29,6 +30,7 @@ export function Preview({ trace, step, click }: { trace: Trace; step: number; cl
   const adopt = ({ currentTarget: { contentDocument } }: { currentTarget: HTMLIFrameElement }) => {
     contentDocument?.addEventListener('click', (event) => {
       event.preventDefault();
+      focusPicture();
       latestClick.current?.(selectorOf(event.target as Element));
     });
     // What a reader typed or chose here would pass for something that the program did.
