@@ -64,11 +64,16 @@ function App() {
   useKeys({ session, drawing: view === 'picture', setVoice, showHelp, run: view === 'glossary' ? undefined : draft?.run });
   useFocusKeeper();
   useLayoutEffect(() => { app.classList.toggle('compact', Boolean(kept.compact)); }, [kept.compact]);
+  // A step changes nothing in it.
+  const header = useMemo(
+    () => <Header view={view} session={session} navigation={navigation} setVoice={setVoice} showHelp={showHelp} />,
+    [kept, session.shown, session.searches, navigation.subject],
+  );
   if (!navigation.visits) return null;
 
   return (
     <VoiceContext.Provider value={voice}>
-      {kept.compact ? <CompactHeader view={view} navigation={navigation} /> : <Header view={view} session={session} navigation={navigation} setVoice={setVoice} showHelp={showHelp} />}
+      {kept.compact ? <CompactHeader view={view} navigation={navigation} /> : header}
       {session.problem && <p class="problem" role="alert">{session.problem}</p>}
       {navigation.unsaved && <p class="problem" role="alert">This browser’s storage is full or turned off, so your edits last only as long as this tab. Press Share for a link that holds them.</p>}
       {view === 'glossary' && <Glossary key={navigation.visits} wanted={entry} session={session} />}

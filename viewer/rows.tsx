@@ -5,7 +5,7 @@ import { useLive } from './live';
 
 /** A list up to this long is there whole, for the browser's own search and for copying. */
 const SHORT = 120;
-const MARGIN = 12;
+const MARGIN = 8;
 /** Firefox makes nothing higher than 17 million px. */
 const HIGHEST = 8e6;
 

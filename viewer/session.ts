@@ -40,7 +40,7 @@ export function useSession() {
 
   /** The code follows the run again, unless someone is typing in it. */
   function followRun() {
-    if (!isEditing()) keep({ file: undefined, line: undefined });
+    if ((now.kept.file ?? now.kept.line) && !isEditing()) keep({ file: undefined, line: undefined });
   }
 
   async function check(runner: Runner) {

@@ -5,7 +5,7 @@ import type { Mark } from '../editor';
 import type { SourceFile } from '../formats';
 import { type Token, tokenize } from '../highlight';
 import { Rows } from '../rows';
-import { Long } from './long';
+import { foldIfLong } from './long';
 
 const LONGEST_COLOURED = 2000;
 /** A longer file is coloured once it has been in view for a moment, so that passing through it costs nothing. */
@@ -26,7 +26,7 @@ function useTokens(file: SourceFile): Token[][] | undefined {
 
 /** Of a very long line, as in minified code, the part around the statement is shown. */
 function Text({ text, tokens = [], range }: { text: string; tokens?: Token[]; range?: [number, number] }) {
-  if (text.length > LONGEST_COLOURED && !range) return <span class="text"><Long text={text} /></span>;
+  if (text.length > LONGEST_COLOURED && !range) return <span class="text">{foldIfLong(text)}</span>;
   const start = text.length > LONGEST_COLOURED && range ? Math.max(0, range[0] - 40) : 0;
   const end = Math.min(text.length, start + LONGEST_COLOURED);
   const near = tokens.filter(({ from, to }) => to > start && from < end);

@@ -4,7 +4,7 @@ import type { Session } from '../session';
 import { countUpTo } from '../spans';
 import type { Trace } from '../trace';
 import { useVoice } from '../voice';
-import { Long } from './long';
+import { foldIfLong } from './long';
 
 /** Gives one panel most of its column. */
 export function Enlarge({ session, panel }: { session: Session; panel: 'code' | 'console' }) {
@@ -18,7 +18,7 @@ export function Console({ session, trace }: { session: Session; trace: Trace }) 
   const row = (line: number) => {
     const index = trace.output[line];
     const { kind, subject } = trace.step(index);
-    return <li key={index} class={index === session.step ? `${kind} latest` : kind}><Long text={trace.string(subject)} /></li>;
+    return <li key={index} class={index === session.step ? `${kind} latest` : kind}>{foldIfLong(trace.string(subject))}</li>;
   };
   return (
     <section class="panel console">

@@ -15,7 +15,8 @@ interface Moment {
   open: (list: string) => void;
 }
 
-export const formatMs = (ms: number) => `${ms.toLocaleString('en', { maximumFractionDigits: ms < 100 ? 1 : 0 })} ms`;
+const [tenths, wholes] = [1, 0].map((maximumFractionDigits) => new Intl.NumberFormat('en', { maximumFractionDigits }));
+export const formatMs = (ms: number) => `${(ms < 100 ? tenths : wholes).format(ms)} ms`;
 export const colourOf = ({ queue }: Item) => (queue.holdsMicrotasks ? 'microtask' : queue.name === 'rendering' ? 'frame' : 'task');
 
 function More({ count, open }: { count: number; open: () => void }) {

@@ -2,14 +2,11 @@ import { useState } from 'preact/hooks';
 
 const LONGEST = 2000;
 
-/** Text that may be very long. It opens to show the rest. */
-export function Long({ text }: { text: string }) {
+function Folded({ text }: { text: string }) {
   const [whole, setWhole] = useState<string>();
-  if (text.length <= LONGEST || whole === text) return <>{text}</>;
-  return (
-    <>
-      {text.slice(0, LONGEST)}{' '}
-      <button class="link" onClick={() => { setWhole(text); }}>{(text.length - LONGEST).toLocaleString('en')} more characters</button>
-    </>
-  );
+  if (whole === text) return <>{text}</>;
+  return <>{text.slice(0, LONGEST)} <button class="link" onClick={() => { setWhole(text); }}>{(text.length - LONGEST).toLocaleString('en')} more characters</button></>;
 }
+
+/** Very long text is cut, and opens to show the rest. */
+export const foldIfLong = (text: string) => (text.length > LONGEST ? <Folded text={text} /> : text);

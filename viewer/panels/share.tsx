@@ -1,5 +1,5 @@
 // Ways to hand on the screen: a link from the playground, and a frame from a page that stands alone.
-import { useLayoutEffect, useState } from 'preact/hooks';
+import { useEffect, useState } from 'preact/hooks';
 import { formatAddress } from '../address';
 import { LONGEST_ADDRESS, type Navigation } from '../navigation';
 import type { Session } from '../session';
@@ -11,12 +11,17 @@ interface Props {
   navigation: Navigation;
 }
 
+const STATUS_MS = 4000;
+
 export const linkWith = (hash: string) => new URL(hash, location.href).href;
 const copy = async (text: string) => navigator.clipboard.writeText(text);
 
 export function Share({ session, navigation }: Props) {
   const [status, setStatus] = useState('');
-  useLayoutEffect(() => { setStatus(''); }, [session.shown, session.step, session.kept, navigation.subject]);
+  useEffect(() => {
+    const timer = setTimeout(() => { setStatus(''); }, STATUS_MS);
+    return () => { clearTimeout(timer); };
+  }, [status]);
   const share = async () => {
     const hash = formatAddress(navigation.address());
     if (hash.length > LONGEST_ADDRESS) {

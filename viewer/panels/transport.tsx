@@ -1,5 +1,5 @@
 // Play, step and scrub.
-import { useLayoutEffect } from 'preact/hooks';
+import { useLayoutEffect, useMemo } from 'preact/hooks';
 import { IconButton } from '../icons';
 import { saveImage } from '../image';
 import type { Session } from '../session';
@@ -20,22 +20,25 @@ export function Transport({ session, trace }: { session: Session; trace: Trace }
     return () => { clearTimeout(timer); };
   }, [playing, step, speed, trace]);
 
+  const controls = useMemo(() => (
+    <div class="controls">
+      <IconButton icon="previous" label="Previous task" act={() => { seek((from) => trace.taskBefore(from)); }} />
+      <IconButton icon="back" label="Step back" act={() => { move('back'); }} />
+      <IconButton icon={playing ? 'pause' : 'play'} label={playing ? 'Pause' : 'Play'} kind="primary" act={session.togglePlay} />
+      <IconButton icon="forward" label="Step forward" act={() => { move('forward'); }} />
+      <IconButton icon="next" label="Next task" act={() => { seek((from) => trace.taskAfter(from)); }} />
+      <IconButton icon="over" label="Step over" act={() => { move('over'); }} />
+      <IconButton icon="out" label="Step out" act={() => { move('out'); }} />
+      <select aria-label="Speed" value={speed} onChange={(event) => { session.keep({ speed: event.currentTarget.value }); }}>
+        {speeds.map((value) => <option value={value}>{value}×</option>)}
+      </select>
+    </div>
+  ), [trace, playing, speed]);
   const position = `Step ${(step + 1).toLocaleString('en')} of ${trace.length.toLocaleString('en')}`;
   return (
     <footer>
       <div class="transport">
-        <div class="controls">
-          <IconButton icon="previous" label="Previous task" act={() => { seek(trace.taskBefore(step)); }} />
-          <IconButton icon="back" label="Step back" act={() => { move('back'); }} />
-          <IconButton icon={playing ? 'pause' : 'play'} label={playing ? 'Pause' : 'Play'} kind="primary" act={session.togglePlay} />
-          <IconButton icon="forward" label="Step forward" act={() => { move('forward'); }} />
-          <IconButton icon="next" label="Next task" act={() => { seek(trace.taskAfter(step)); }} />
-          <IconButton icon="over" label="Step over" act={() => { move('over'); }} />
-          <IconButton icon="out" label="Step out" act={() => { move('out'); }} />
-          <select aria-label="Speed" value={speed} onChange={(event) => { session.keep({ speed: event.currentTarget.value }); }}>
-            {speeds.map((value) => <option value={value}>{value}×</option>)}
-          </select>
-        </div>
+        {controls}
         <input type="range" aria-label="Step" aria-valuetext={position} min={0} max={trace.length - 1} value={step}
           onInput={(event) => { seek(event.currentTarget.valueAsNumber); }} />
         <span class="position">{position}</span>

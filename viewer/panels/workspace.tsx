@@ -50,7 +50,7 @@ export function Workspace({ view, session, draft, lesson }: Props) {
   return (
     <>
       {shown && drawing && <Stopped session={session} shown={shown} />}
-      <main class="workspace" data-view={view} data-large={kept.large}>
+      <main class="workspace" data-view={view} data-large={kept.large} data-drawer={drawing ? kept.panel : undefined}>
         {shown && drawing && kept.panel && <Drawer session={session} trace={shown.trace} draft={draft} />}
         <div class="side">
           {lesson && !kept.compact && <LessonNotes key={lesson.id} lesson={lesson} view={view} />}
