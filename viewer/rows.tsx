@@ -112,7 +112,8 @@ interface PickerProps {
 export function Picker({ label, count, row, pick, current, subject, isTree, takeKey }: PickerProps) {
   const id = useId();
   const [moved, setMoved] = useState<{ to: number; current?: number; subject: unknown }>();
-  const active = clamp(moved && moved.current === current && moved.subject === subject ? moved.to : (current ?? 0), count - 1);
+  const hasMoved = moved && moved.current === current && moved.subject === subject;
+  const active = clamp(hasMoved ? moved.to : (current ?? 0), count - 1);
   const move = (to: number) => { setMoved({ to: clamp(to, count - 1), current, subject }); };
   const press = (event: KeyboardEvent) => {
     const moves: Record<string, number | undefined> = { ArrowDown: active + 1, ArrowUp: active - 1, PageDown: active + 10, PageUp: active - 10, Home: 0, End: count, Enter: active };
@@ -130,5 +131,5 @@ export function Picker({ label, count, row, pick, current, subject, isTree, take
     );
   };
   const attributes: Attributes = { class: 'picker', role: isTree ? 'tree' : 'listbox', 'aria-label': label, 'aria-activedescendant': `${id}-${active}`, onKeyDown: press };
-  return count > 0 ? <Rows count={count} row={draw} target={active} subject={subject} attributes={attributes} /> : null;
+  return count > 0 ? <Rows count={count} row={draw} target={active} subject={subject} centres={!hasMoved} attributes={attributes} /> : null;
 }

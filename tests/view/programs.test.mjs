@@ -152,6 +152,8 @@ inEachBrowser('real programs', ({ open }) => {
       return { files: [...files], calls: lines.filter((line) => line.includes("'mine'")).length };
     }
     assert.deepEqual(await walk(), { files: ['app.js'], calls: 2 });
+    await page.keyboard.type('l4\n');
+    assert.match((await texts(page, '.frames li')).join('|'), /^mineline 4\|1 skipped\|/);
     await press(page, 'f');
     await page.getByRole('treeitem', { name: 'vendor.js' }).click();
     await click(page, 'Step into vendor.js');

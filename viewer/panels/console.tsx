@@ -1,4 +1,5 @@
 import { IconButton } from '../icons';
+import { reveal } from '../reveal';
 import { Rows } from '../rows';
 import type { Session } from '../session';
 import { countUpTo } from '../spans';
@@ -9,7 +10,11 @@ import { foldIfLong } from './long';
 /** Gives one panel most of its column. */
 export function Enlarge({ session, panel }: { session: Session; panel: 'code' | 'console' }) {
   const isLarge = session.kept.large === panel;
-  return <IconButton icon="enlarge" kind="quiet" label={`Enlarge the ${panel}`} pressed={isLarge} act={() => { session.keep({ large: isLarge ? undefined : panel }); }} />;
+  const toggle = () => {
+    session.keep({ large: isLarge ? undefined : panel });
+    if (panel === 'console') queueMicrotask(() => { reveal(document.querySelector('.results'), document.querySelector('.console')); });
+  };
+  return <IconButton icon="enlarge" kind="quiet" label={`Enlarge the ${panel}`} pressed={isLarge} act={toggle} />;
 }
 
 export function Console({ session, trace }: { session: Session; trace: Trace }) {

@@ -3,9 +3,9 @@ import type { ComponentChildren } from 'preact';
 import { countUpTo, type Spans } from '../spans';
 import { type Item, NONE } from '../tables';
 import { itemSteps, type Lane, type Trace } from '../trace';
-import { useVoice } from '../voice';
+import { useVoice, type Voice } from '../voice';
 
-const MOST_FRAMES = 4;
+const [MOST_FRAMES, MOST_FRAMES_SKIPPED] = [4, 100];
 const MOST_ITEMS = 4;
 
 interface Moment {
@@ -19,6 +19,8 @@ const [tenths, wholes] = [1, 0].map((maximumFractionDigits) => new Intl.NumberFo
 export const formatMs = (ms: number) => `${(ms < 100 ? tenths : wholes).format(ms)} ms`;
 export const colourOf = ({ queue }: Item) => (queue.holdsMicrotasks ? 'microtask' : queue.name === 'rendering' ? 'frame' : 'task');
 
+export const typeOf = (voice: Voice, item: Item) => voice.label('type', item.type).replace(/ (set|posted|requested|called|queued|made|sent)$/, '');
+
 function More({ count, open }: { count: number; open: () => void }) {
   return count > 0 ? <li class="more"><button class="link" onClick={open}>+{count.toLocaleString('en')} more</button></li> : null;
 }
@@ -27,7 +29,7 @@ function Chip({ trace, step, id, waiting }: Omit<Moment, 'open'> & { id: number;
   const voice = useVoice();
   const item = trace.item(id);
   const { kind, subject } = trace.step(step);
-  const type = voice.label('type', item.type).replace(/ (set|posted|requested|called|queued|made|sent)$/, '');
+  const type = typeOf(voice, item);
   const sender = item.parent === NONE ? item.lane : trace.item(item.parent).lane;
   // A microtask is mostly queued by the end of another, whose line says nothing about it.
   const line = item.queue.holdsMicrotasks && item.callee !== NONE ? trace.callee(item.callee).line : trace.place(item.site)?.line;
@@ -65,9 +67,25 @@ function Box({ name, entry, children }: { name: string; entry: string; children:
   );
 }
 
-function Stack({ trace, step, open, lane, own }: Moment & { lane: Lane; own: number }) {
+/** The innermost calls. Those in skipped files, under the one that runs, share a row. */
+function rowsOf(trace: Trace, step: number, skipped: boolean[]) {
+  const { frames, depth } = trace.stack(step, skipped.includes(true) ? MOST_FRAMES_SKIPPED : MOST_FRAMES);
+  const rows: ((typeof frames)[number] & { folded: number })[] = [];
+  let left = depth;
+  for (const frame of frames) {
+    const above = rows.at(-1);
+    const folds = above !== undefined && skipped[frame.file];
+    if (folds && above.folded) above.folded++;
+    else if (rows.length < MOST_FRAMES) rows.push({ ...frame, folded: Number(folds) });
+    else break;
+    left--;
+  }
+  return { rows, left };
+}
+
+function Stack({ trace, step, open, lane, own, skipped }: Moment & { lane: Lane; own: number; skipped: boolean[] }) {
   const voice = useVoice();
-  const { frames, depth } = trace.stack(own, MOST_FRAMES);
+  const { rows, left } = rowsOf(trace, own, skipped);
   const via = own === step ? trace.step(step).via : '';
   const running = trace.running[own] ?? NONE;
   const paused = lane.paused.at(step, MOST_ITEMS - 1);
@@ -75,11 +93,13 @@ function Stack({ trace, step, open, lane, own }: Moment & { lane: Lane; own: num
     <Box name="stack" entry="call-stack">
       <ol class="frames">
         {via && <li class="call built-in" data-thing={`via ${step}`}><b>{via}</b></li>}
-        {frames.map(({ id, callee, file, line }) => (
+        {rows.map(({ id, callee, file, line, folded }) => folded ? (
+          <li class="more" key={id}><button class="link" onClick={() => { open('stack'); }}>{folded} skipped</button></li>
+        ) : (
           <li class="call" key={id} data-thing={`frame ${id}`} title={`${trace.calleeLabel(callee)}, ${file === NONE ? 'line ' : `${trace.files[file].name}:`}${line}`}><b>{trace.calleeLabel(callee)}</b><small>line {line}</small></li>
         ))}
-        <More count={depth - frames.length} open={() => { open('stack'); }} />
-        {!depth && !via && <li class="empty">{voice.label('stack-empty')}</li>}
+        <More count={left} open={() => { open('stack'); }} />
+        {!rows.length && !via && <li class="empty">{voice.label('stack-empty')}</li>}
       </ol>
       <ul class="running">
         <li class="caption">{voice.label('running')}</li>
@@ -114,7 +134,7 @@ function Queues({ lane, microtasks, ...moment }: Moment & { lane: Lane; microtas
   );
 }
 
-export function LaneView({ trace, step, open, lane }: Moment & { lane: Lane }) {
+export function LaneView({ trace, step, open, lane, skipped }: Moment & { lane: Lane; skipped: boolean[] }) {
   const voice = useVoice();
   const own = trace.lastStepOf(lane, step);
   const name = lane.name || voice.label('lane');
@@ -132,7 +152,7 @@ export function LaneView({ trace, step, open, lane }: Moment & { lane: Lane }) {
           ))}
         </ol>
       </div>
-      <Stack trace={trace} step={step} open={open} lane={lane} own={own} />
+      <Stack trace={trace} step={step} open={open} lane={lane} own={own} skipped={skipped} />
       <Box name={trace.hasPhases ? 'outside' : 'waiting'} entry="web-apis">
         <Chips trace={trace} step={step} open={open} spans={lane.waiting} list="waiting" />
       </Box>

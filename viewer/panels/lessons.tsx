@@ -24,11 +24,13 @@ function Neighbours({ lesson }: { lesson: Lesson }) {
 /** Beside the picture the notes start closed, if they have been shown with the question. */
 export function LessonNotes({ lesson, view }: { lesson: Lesson; view: string }) {
   const { title, html } = notesOf(lesson);
+  const options = / (--.*)/.exec(lesson.picture?.command ?? '')?.[1];
   const isOpen = view === 'predict' || !lesson.picture || !canBePredicted(lesson.picture);
   return (
     <section class="panel lesson" aria-label="Lesson" tabIndex={0}>
       <Neighbours lesson={lesson} />
       {html.trim() ? <details open={isOpen}><summary><h2>{title}</h2></summary><Notes lesson={lesson} /></details> : <h2>{title}</h2>}
+      {options && <p class="more">It runs with <code>{options}</code></p>}
     </section>
   );
 }

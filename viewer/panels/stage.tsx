@@ -36,7 +36,7 @@ export function Stage({ session, shown }: { session: Session; shown: Shown }) {
         </p>
       )}
       <div class={trace.lanes.length > 1 ? 'lanes several' : 'lanes'} ref={stage}>
-        {trace.lanes.map((each, index) => each.steps.length > 0 && (index < MOST_LANES || index === lane) && <LaneView key={index} trace={trace} step={step} lane={each} open={(list) => { openDrawer(session, `${list}/${index}`); }} />)}
+        {trace.lanes.map((each, index) => each.steps.length > 0 && (index < MOST_LANES || index === lane) && <LaneView key={index} trace={trace} step={step} lane={each} skipped={session.movesIn(trace).skipped} open={(list) => { openDrawer(session, `${list}/${index}`); }} />)}
       </div>
       <Why session={session} shown={shown} race={race} />
     </div>

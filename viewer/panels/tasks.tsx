@@ -6,7 +6,7 @@ import { type Item, NONE } from '../tables';
 import type { Trace } from '../trace';
 import { useVoice, type Voice } from '../voice';
 import { type DrawerProps, Query, Sheet } from './drawer';
-import { colourOf, formatMs } from './lane';
+import { colourOf, formatMs, typeOf } from './lane';
 
 interface Row {
   name: string;
@@ -21,7 +21,7 @@ function describe(trace: Trace, voice: Voice, item: Item): Row {
   // As on its chip: a microtask is placed at its function, and a task at what scheduled it.
   const callee = item.callee === NONE ? undefined : trace.callee(item.callee);
   const place = (item.queue.holdsMicrotasks ? callee : undefined) ?? trace.place(item.site) ?? callee;
-  const name = item.callee === NONE ? voice.label('type', item.type) : trace.calleeLabel(item.callee);
+  const name = item.callee === NONE ? typeOf(voice, item) : trace.calleeLabel(item.callee);
   return { name, place, colour: colourOf(item), details: [voice.label('queue', item.queue.name), trace.lanes[item.lane].name, spell(trace, place)] };
 }
 

@@ -51,7 +51,7 @@ export function Workspace({ view, session, draft, lesson }: Props) {
     <>
       {shown && drawing && <Stopped session={session} shown={shown} />}
       <main class="workspace" data-view={view} data-large={kept.large} data-drawer={drawing ? kept.panel : undefined}>
-        {shown && drawing && kept.panel && <Drawer session={session} trace={shown.trace} draft={draft} />}
+        {shown && drawing && kept.panel && <Guarded session={session}><Drawer session={session} trace={shown.trace} draft={draft} /></Guarded>}
         <div class="side">
           {lesson && !kept.compact && <LessonNotes key={lesson.id} lesson={lesson} view={view} />}
           <ProgramPanel session={session} draft={draft} following={drawing} />
