@@ -49,24 +49,37 @@ function copyOfPage({ documentElement }: Document): HTMLElement {
   return copy;
 }
 
+/** Where the stage scrolls beside the code, the copy is higher and shows all of it. */
+function copyOfWorkspace(workspace: HTMLElement): { app: HTMLElement; height: number } {
+  const copy = copyOf(workspace);
+  const { scrollHeight = 0, clientHeight = 0 } = workspace.querySelector('.stage') ?? {};
+  const height = workspace.offsetHeight + scrollHeight - clientHeight;
+  if (scrollHeight > clientHeight) {
+    for (const part of copy.querySelectorAll<HTMLElement>('.stage > *')) part.style.translate = '';
+    for (const side of copy.querySelectorAll<HTMLElement>('.side')) side.style.height = `${clientHeight}px`;
+  }
+  const app = Object.assign(document.createElement('div'), { id: 'app', className: `${workspace.parentElement?.className ?? ''} saved` });
+  app.style.cssText = `min-height: 0; height: ${height}px`;
+  app.append(copy);
+  return { app, height };
+}
+
 async function drawWorkspace(workspace: HTMLElement): Promise<HTMLCanvasElement> {
   const box = workspace.getBoundingClientRect();
   // The drawer is left out.
   const left = workspace.querySelector('.drawer + .side')?.getBoundingClientRect().left ?? 0;
   const hidden = Math.max(0, left - box.left - MARGIN);
-  const app = Object.assign(document.createElement('div'), { id: 'app', className: `${workspace.parentElement?.className ?? ''} saved` });
-  app.style.cssText = `min-height: 0; height: ${box.height}px`;
-  app.append(copyOf(workspace));
+  const { app, height } = copyOfWorkspace(workspace);
 
-  const canvas = Object.assign(document.createElement('canvas'), { width: (box.width - hidden) * SCALE, height: (box.height + MARGIN) * SCALE });
+  const canvas = Object.assign(document.createElement('canvas'), { width: (box.width - hidden) * SCALE, height: (height + MARGIN) * SCALE });
   const pen = canvas.getContext('2d');
   if (!pen) throw new Error('This browser cannot draw an image.');
   pen.scale(SCALE, SCALE);
   pen.translate(-hidden, 0);
   pen.fillStyle = getComputedStyle(document.body).backgroundColor;
-  pen.fillRect(0, 0, box.width, box.height + MARGIN);
+  pen.fillRect(0, 0, box.width, height + MARGIN);
   // The image is as high as the window if it can be, so that the same rules of layout apply.
-  pen.drawImage(await draw([styleOfImage(), app], box.width, Math.max(box.height, innerHeight)), 0, MARGIN);
+  pen.drawImage(await draw([styleOfImage(), app], box.width, Math.max(height, innerHeight)), 0, MARGIN);
   for (const frame of workspace.querySelectorAll('iframe')) {
     const { x, y } = frame.getBoundingClientRect();
     if (frame.contentDocument && frame.clientWidth)
