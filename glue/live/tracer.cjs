@@ -1,0 +1,148 @@
+// In a replay, tells gyre of each callback and of the user's line that led to it.
+'use strict';
+const { createHook, executionAsyncId } = require('node:async_hooks');
+const { existsSync } = require('node:fs');
+const { fileURLToPath } = require('node:url');
+const { format } = require('node:util');
+const { config, native, send } = require('./native.cjs');
+
+/**
+ * @typedef {object} Resource
+ * @property {string} type
+ * @property {{ stack?: string }} origin
+ * @property {Resource | undefined} cause
+ * @property {string} test That was running when it was made.
+ * @property {{ file: string, line: number, isOwn: boolean }} [site]
+ * @property {boolean} [isSent]
+ */
+
+const MICROTASKS = new Set(['PROMISE', 'TickObject', 'Microtask']);
+const MOST_EVENTS = 100_000;
+const replay = /** @type {NonNullable<typeof config.replay>} */ (config.replay);
+
+/** @type {Map<number, Resource>} */
+const resources = new Map();
+let test = '';
+let isTracing = false;
+let isUnseen = false;
+let events = 0;
+let depth = 0;
+let mockId = 0;
+
+function captureOrigin() {
+  const origin = {};
+  const { stackTraceLimit } = Error;
+  Error.stackTraceLimit = 100;
+  Error.captureStackTrace(origin);
+  Error.stackTraceLimit = stackTraceLimit;
+  return origin;
+}
+
+/** The runner has mapped the stack to the sources. @param {{ stack?: string }} origin */
+function findUserFrame(origin) {
+  for (const [, place, line] of String(origin.stack).matchAll(/^\s+at (?:async )?(?:.*? \()?((?:file:\/\/)?\/.*?):(\d+):\d+\)?$/gm)) {
+    const file = place.startsWith('file:') ? fileURLToPath(place) : place;
+    if (!file.includes('/node_modules/') && existsSync(file)) return { file, line: Number(line), isOwn: true };
+  }
+}
+
+/** Work that a library schedules by itself takes the line of what led to it. @param {Resource} resource */
+function siteOf(resource) {
+  /** @type {Resource[]} */
+  const unnamed = [];
+  /** @type {Resource | undefined} */
+  let at = resource;
+  for (; at && !(at.site ??= findUserFrame(at.origin)); at = at.cause) unnamed.push(at);
+  for (const each of unnamed) each.site = { file: '', line: 0, ...at?.site, isOwn: false };
+  return /** @type {NonNullable<Resource['site']>} */ (resource.site);
+}
+
+/** @param {(string | number)[]} texts */
+function emit(...texts) {
+  if (isTracing && events++ < MOST_EVENTS) send(...texts);
+}
+
+/** @param {number} id @param {Resource} resource */
+function introduce(id, resource) {
+  if (resource.isSent || !isTracing) return;
+  resource.isSent = true;
+  const { file, line, isOwn } = siteOf(resource);
+  emit('made', id, resource.type, file, line, Number(isOwn), resource.test);
+}
+
+/** @param {number} id @param {string} type */
+function make(id, type) {
+  const resource = { type, origin: captureOrigin(), cause: resources.get(executionAsyncId()), test };
+  resources.set(id, resource);
+  if (!MICROTASKS.has(type)) introduce(id, resource);
+}
+
+const isShown = (/** @type {Resource} */ { type }) => replay.picture || !MICROTASKS.has(type);
+
+const hook = createHook({
+  init(id, type) {
+    if (!isUnseen && (isTracing || type !== 'PROMISE') && events < MOST_EVENTS) make(id, type);
+  },
+  before(id) {
+    const resource = resources.get(id);
+    if (depth++ || !resource || !isShown(resource)) return;
+    introduce(id, resource);
+    emit('run', id, MICROTASKS.has(resource.type) ? 0 : native.takeLate());
+  },
+  after() {
+    depth = Math.max(depth - 1, 0);
+  },
+});
+
+function enable() {
+  process.setSourceMapsEnabled(true);
+  hook.enable();
+}
+
+function waitForDebugger() {
+  const inspector = require('node:inspector');
+  if (!inspector.url()) inspector.open(undefined, undefined, true);
+  native.expectDebugger();
+  // eslint-disable-next-line no-debugger -- This is what --inspect-brk asks for.
+  debugger; // The test is about to start. Set breakpoints, and go on.
+}
+
+/** @param {string} file @param {string} name @param {string} id */
+function startTest(file, name, id) {
+  test = name;
+  if (isTracing || file !== replay.file || id !== replay.test) return;
+  if (replay.inspect) waitForDebugger();
+  isTracing = true;
+}
+
+/** Returns what to call when the mock answers. */
+function noteMock() {
+  const id = --mockId;
+  make(id, 'MOCK');
+  return (/** @type {boolean} */ isLate) => emit('run', id, isLate ? 'mock' : 0);
+}
+
+/** @template T @param {() => T} work */
+function unseen(work) {
+  isUnseen = true;
+  try {
+    return work();
+  } finally {
+    isUnseen = false;
+  }
+}
+
+/** @param {typeof globalThis} realm */
+function watchConsole(realm) {
+  if (!replay.picture) return;
+  for (const level of /** @type {const} */ (['log', 'info', 'debug', 'warn', 'error']))
+    realm.console[level] = new Proxy(realm.console[level], {
+      apply(print, self, given) {
+        const site = findUserFrame(captureOrigin());
+        emit('print', format(...given), Number(level === 'warn' || level === 'error'), site?.file ?? '', site?.line ?? 0);
+        return Reflect.apply(print, self, given);
+      },
+    });
+}
+
+module.exports = { enable, startTest, noteMock, unseen, watchConsole };

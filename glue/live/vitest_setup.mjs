@@ -1,0 +1,2 @@
+// Vitest runs this before each file, in the tests' own realm. See vitest.cjs.
+/** @type {any} */ (process)[Symbol.for('gyre.vitest')]?.(globalThis);

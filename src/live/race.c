@@ -1,0 +1,212 @@
+#include "live/race.h"
+
+#include "base/map.h"
+
+#include <ctype.h>
+#include <limits.h>
+#include <stdlib.h>
+#include <unistd.h>
+
+static gyre_allocator *const memory = &gyre_malloc_or_exit;
+
+enum { MOST_BYSTANDERS = 3 };
+
+static const gyre_live_work kinds[] = {
+    {"Timeout", "timer set", "timer", "timers", "timer set"},
+    {"Immediate", "immediate queued", "immediate", "check", "immediate queued"},
+    {"MOCK", "answer of the mock called", "mock", "poll", "mocked answer"},
+    {"FSEVENT", "change of a file watched", "pool", "poll", "file change"},
+    {"FS", "file request made", "pool", "poll", "file request made"},
+    {"FILEHANDLE", "file request made", "pool", "poll", "file request made"},
+    {"DIRHANDLE", "file request made", "pool", "poll", "file request made"},
+    {"GETADDRINFO", "look-up of a name", "pool", "poll", "look-up"},
+    {"ZLIB", "compression job started", "pool", "poll", "compression"},
+    {"TCPSERVER", "connection to the server started", "networking", "poll", "connection accepted"},
+    {"PIPESERVER", "connection to the server started", "networking", "poll", "connection accepted"},
+    {"TCPCONNECT", "connection made", "networking", "poll", "connection made"},
+    {"PIPECONNECT", "connection made", "networking", "poll", "connection made"},
+    {"HTTPINCOMING", "request to the server started", "networking", "poll", "request received"},
+    {"HTTPCLIENT", "response to the request made", "networking", "poll", "response received"},
+    {"TCP", "event of the socket opened", "networking", "poll", "socket event"},
+    {"TLS", "event of the socket opened", "networking", "poll", "socket event"},
+    {"UDP", "datagram for the socket opened", "networking", "poll", "datagram"},
+    {"PIPE", "read from the pipe opened", "networking", "poll", "pipe read"},
+    {"WRITE", "end of the write made", "networking", "pending", "write finished"},
+    {"SHUTDOWN", "end of the stream closed", "networking", "pending", "stream ended"},
+    {"PROCESS", "exit of the child started", "child", "poll", "child ended"},
+    {"WORKER", "exit of the worker started", "port message", "poll", "worker ended"},
+    {"MESSAGEPORT", "message to the port opened", "port message", "poll", "port message posted"},
+    {"PROMISE", "promise made", "microtask", "microtasks", "promise reaction"},
+    {"Microtask", "microtask queued", "microtask", "microtasks", "microtask queued"},
+    {"TickObject", "tick queued", "tick", "ticks", "tick queued"},
+};
+
+const gyre_live_work *gyre_live_work_of(const gyre_live_event *made) {
+    static const gyre_live_work job = {"", "thread-pool job started", "pool", "poll", "job finished"},
+                                other = {"", "callback of the work started", "networking", "poll", "callback"};
+    const char *type = made->fields[GYRE_MADE_TYPE];
+    for (const gyre_live_work *each = kinds; each < kinds + GYRE_COUNT(kinds); each++)
+        if (strncmp(type, each->prefix, strlen(each->prefix)) == 0) return each;
+    return strstr(type, "REQUEST") ? &job : &other;
+}
+
+const char *gyre_live_short_path(const char *path) {
+    static char here[PATH_MAX];
+    if (!here[0] && !getcwd(here, sizeof here)) return path;
+    size_t length = strlen(here);
+    return strncmp(path, here, length) == 0 && path[length] == '/' ? path + length + 1 : path;
+}
+
+/* A callback that a line of the user's led to. */
+typedef struct {
+    const gyre_live_event *made;
+    uint64_t name; /* The same in both runs. */
+    bool is_late;
+} task;
+typedef GYRE_VECTOR(task) tasks;
+
+static uint64_t hash_field(uint64_t hash, const gyre_live_event *event, size_t field) {
+    return gyre_hash(hash, event->fields[field], strlen(event->fields[field]));
+}
+
+static uint64_t place_of(const gyre_live_event *made) {
+    return hash_field(hash_field(0, made, GYRE_MADE_FILE), made, GYRE_MADE_LINE);
+}
+
+static uint64_t count_in(gyre_map *counts, uint64_t key) {
+    uintptr_t count = (uintptr_t)gyre_map_get(counts, key) + 1;
+    gyre_map_set(memory, counts, key, (void *)count);
+    return gyre_mix(key, count);
+}
+
+static tasks list_tasks(const gyre_live_events *events) {
+    tasks found = {0};
+    gyre_map counts = {0}, made = {0}, names = {0};
+    GYRE_EACH (gyre_live_event, event, events) {
+        uint64_t id = hash_field(0, event, GYRE_MADE_ID);
+        if (gyre_live_event_is(event, "made") && *event->fields[GYRE_MADE_FILE] &&
+            strcmp(gyre_live_work_of(event)->phase, "microtasks") != 0 && strcmp(gyre_live_work_of(event)->phase, "ticks") != 0) {
+            gyre_map_set(memory, &made, id, event);
+            gyre_map_set(memory, &names, id, (void *)(count_in(&counts, hash_field(place_of(event), event, GYRE_MADE_TYPE)) | 1));
+        } else if (gyre_live_event_is(event, "run") && gyre_map_get(&made, id)) {
+            GYRE_PUSH(memory, &found, (task){gyre_map_get(&made, id), count_in(&counts, (uintptr_t)gyre_map_get(&names, id)),
+                                             *event->fields[GYRE_RUN_LATE] != '0'});
+        }
+    }
+    gyre_map_free(memory, &counts);
+    gyre_map_free(memory, &made);
+    gyre_map_free(memory, &names);
+    return found;
+}
+
+static void add_place(gyre_text *out, const gyre_live_event *made) {
+    gyre_text_format(out, "%s:%s", gyre_live_short_path(made->fields[GYRE_MADE_FILE]), made->fields[GYRE_MADE_LINE]);
+}
+
+static bool is_own(const gyre_live_event *made) {
+    return *made->fields[GYRE_MADE_IS_OWN] == '1';
+}
+
+static void add_name(gyre_text *out, const gyre_live_event *made, const char *test) {
+    const char *owner = made->fields[GYRE_MADE_TEST];
+    gyre_text_format(out, "the %s %s ", gyre_live_work_of(made)->noun, is_own(made) ? "at" : "by a library after");
+    add_place(out, made);
+    if (*owner && strcmp(owner, test) != 0) gyre_text_format(out, " (in \"%s\")", owner);
+}
+
+static void add_condition(gyre_text *out, const gyre_live_schedule *schedule) {
+    static const char *const phrases[GYRE_OP_KINDS] = {
+        "an event of a socket or a child is %s late", "a job of the thread pool is reported %s late",
+        "a job of the thread pool starts %s late", "a worker's message is %s late", "a mocked answer is %s late",
+        "a read gets only a part of what was sent%.0s", "the loop is held up for %s between callbacks",
+        "a callback takes %s longer", "a timer seems %s early by the date, which ticks at another moment than its clock"};
+    for (size_t i = 0; i < schedule->count; i++) {
+        char duration[32];
+        snprintf(duration, sizeof duration, "%lld ms", (long long)((schedule->delays[i].amount + GYRE_MS - 1) / GYRE_MS));
+        if (i) gyre_text_add_string(out, ", and ");
+        gyre_text_format(out, phrases[schedule->delays[i].op.kind], duration);
+    }
+}
+
+static void start_sentence(gyre_text *out, size_t at) {
+    if (out->length > at) out->bytes[at] = (char)toupper((unsigned char)out->bytes[at]);
+    gyre_text_add_string(out, ".\n");
+}
+
+/* The lines that ran while it waited, those outside the test's own file first. */
+static void add_bystanders(gyre_text *out, const gyre_live_race *race, const task *from, const task *to, const gyre_live_replay *replay) {
+    uint64_t named[MOST_BYSTANDERS + 2] = {place_of(race->overtaken), place_of(race->overtaker)};
+    size_t count = 2;
+    for (int is_in_test = 0; is_in_test < 2; is_in_test++)
+        for (const task *each = from; each < to && count < GYRE_COUNT(named); each++) {
+            bool is_new = is_own(each->made) && is_in_test == !strcmp(each->made->fields[GYRE_MADE_FILE], replay->launch.replayed_file);
+            for (size_t i = 0; i < count; i++) is_new &= named[i] != place_of(each->made);
+            if (!is_new) continue;
+            gyre_text_add_string(out, count == 2 ? "So does " : ", and ");
+            add_name(out, each->made, replay->test);
+            named[count++] = place_of(each->made);
+        }
+    if (count > 2) gyre_text_add_string(out, ".\n");
+}
+
+static void tell_order(gyre_live_race *race, const gyre_live_replay *replay) {
+    tasks usual = list_tasks(&replay->contrast_events), other = list_tasks(&replay->events);
+    size_t parting = 0, late = 0;
+    while (parting < usual.count && parting < other.count && usual.items[parting].name == other.items[parting].name) parting++;
+    while (late < other.count && !other.items[late].is_late) late++;
+    const gyre_live_schedule *schedule = replay->launch.schedule;
+    bool was_held = late < other.count && schedule->count && !gyre_live_is_pause(schedule->delays[0].op.kind);
+    if (was_held && late <= parting) {
+        race->overtaken = other.items[late].made;
+    } else if (parting < usual.count || late < other.count) {
+        race->overtaken = was_held || parting == usual.count ? other.items[late].made : usual.items[parting].made;
+        race->overtaker = parting < other.count && (was_held || parting < usual.count) ? other.items[parting].made : NULL;
+    }
+    if (race->overtaker) {
+        add_name(&race->story, race->overtaker, replay->test);
+        gyre_text_add_string(&race->story, " runs before ");
+        if (place_of(race->overtaker) == place_of(race->overtaken) && gyre_live_work_of(race->overtaker) == gyre_live_work_of(race->overtaken))
+            gyre_text_add_string(&race->story, "another from the same line");
+        else
+            add_name(&race->story, race->overtaken, replay->test);
+        start_sentence(&race->story, 0);
+        size_t end = was_held ? late : parting;
+        while (!was_held && end < other.count && other.items[end].name != usual.items[parting].name) end++;
+        add_bystanders(&race->story, race, other.items + parting, other.items + end, replay);
+    } else if (race->overtaken) {
+        bool is_early = schedule->count && schedule->delays[0].op.kind == GYRE_OP_EARLY;
+        add_name(&race->story, race->overtaken, replay->test);
+        gyre_text_add_string(&race->story, is_early ? " runs before the date has caught up with it"
+                                           : late < other.count ? " runs later than the test expects" : " has not run when the test looks");
+        start_sentence(&race->story, 0);
+    }
+    GYRE_VECTOR_FREE(memory, &usual);
+    GYRE_VECTOR_FREE(memory, &other);
+}
+
+gyre_live_race gyre_live_tell_race(const gyre_live_replay *replay) {
+    gyre_live_race race = {.story = {memory}, {memory}, {memory}};
+    const gyre_live_schedule *schedule = replay->launch.schedule;
+    const char *first_test = replay->events.count ? replay->events.items->fields[GYRE_LIVE_NAME] : replay->test;
+    tell_order(&race, replay);
+    if (race.overtaken) add_place(&race.cause, race.overtaken);
+    if (schedule->count)
+        add_condition(&race.condition, schedule);
+    else
+        gyre_text_add_string(&race.condition, "work that is slow as a rule is not the last to end");
+    gyre_text_format(&race.story, "This happens if %s.\n", race.condition.bytes);
+    bool has_closed = false, has_mock = false;
+    GYRE_EACH (const gyre_live_event, event, &replay->events) has_closed |= gyre_live_event_is(event, "close");
+    if (has_closed && strcmp(first_test, replay->test) != 0)
+        gyre_text_format(&race.story, "The delay is in an earlier test, \"%s\", whose work then runs on into this one.\n", first_test);
+    for (size_t i = 0; i < schedule->count; i++) has_mock |= schedule->delays[i].op.kind == GYRE_OP_MOCK;
+    if (has_mock) gyre_text_add_string(&race.story, "The race is in the code. The test alone would not show it, as its mocks answer at once.\n");
+    gyre_text_truncate(&race.story, race.story.length - 1);
+    return race;
+}
+
+void gyre_live_race_free(gyre_live_race *race) {
+    gyre_text_free(&race->story);
+    gyre_text_free(&race->cause);
+    gyre_text_free(&race->condition);
+}

@@ -1,0 +1,64 @@
+#include "preload/choices.h"
+
+#include "preload/branch.h"
+#include "preload/clock.h"
+#include "preload/libuv.h"
+
+enum { LONGEST_LOG = 1 << 16 };
+
+test_state test;
+
+static gyre_met met[LONGEST_LOG];
+static size_t met_count;
+static int64_t log_began;
+
+void choices_start_log(void) {
+    met_count = 0;
+    log_began = real_now();
+}
+
+const gyre_met *choices_log(size_t *count) {
+    *count = met_count;
+    return met;
+}
+
+int64_t choices_time_to_timer(void) {
+    if (!loop->timer_heap.min) return NEVER;
+    const uv_timer_t *first = GYRE_CONTAINER(loop->timer_heap.min, uv_timer_t, node);
+    if (first->timeout > NEVER / MS) return NEVER;
+    return GYRE_MAX((int64_t)first->timeout * MS - world->now - world->lead, 0);
+}
+
+static void note(gyre_op op, int32_t rivals) {
+    if (!world->is_branch || met_count == LONGEST_LOG) return;
+    int64_t timer_in = GYRE_MIN(choices_time_to_timer(), (int64_t)GYRE_NO_TIMER * US);
+    met[met_count++] = (gyre_met){op, (world->now - test.began) / US, (real_now() - log_began) / US,
+                                  (int32_t)((timer_in + US - 1) / US), rivals};
+}
+
+void choices_mark_turn(void) {
+    note((gyre_op){GYRE_OP_TURN}, 0);
+}
+
+static bool is_same(gyre_op a, gyre_op b) {
+    return a.kind == b.kind && a.number == b.number;
+}
+
+void choices_last_chance(void) {
+    if (is_conductor && test.is_open && test.wants_stop && world->is_virtual) branch_stop();
+}
+
+int64_t choose(gyre_op_kind kind, int32_t rivals, bool is_worth_stop) {
+    if (!test.is_open || !world->is_virtual) return 0;
+    gyre_op op = {kind, ++test.counts[kind]};
+    if ((test.wants_stop && is_worth_stop) || is_same(op, test.plan.stop)) branch_stop();
+    note(op, rivals);
+    for (const gyre_delay *each = test.plan.delays; each < test.plan.delays + test.plan.count; each++) {
+        if (!is_same(each->op, op)) continue;
+        test.applied++;
+        if (kind == GYRE_OP_SPLIT) return each->amount;
+        if (kind != GYRE_OP_EARLY) test.added += each->amount * US;
+        return each->amount * US;
+    }
+    return 0;
+}
