@@ -3,7 +3,7 @@ channels:
   - conda-forge
   - nodefaults
 dependencies:
-  # The build number is pinned too: src/js/engine.h depends on this build's private symbols.
+  # The build number is pinned too: src/js/engine/engine.h depends on this build's private symbols.
   - quickjs=2025.09.13=*_1
   - libuv=1.52.1
   - libcurl=8.*

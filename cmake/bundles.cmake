@@ -1,5 +1,5 @@
 # Compiles glue/NAME.js, and the npm packages that it imports, to bytecode inside a part.
-# src/js/bundle.h loads the result.
+# src/js/bindings/bundle.h loads the result.
 find_program(QJSC qjsc REQUIRED)
 file(GLOB_RECURSE glue_sources CONFIGURE_DEPENDS glue/*.js)
 

@@ -47,7 +47,7 @@ endfunction()
 
 file(MAKE_DIRECTORY ${package})
 gyre_library(gyre HEADERS loop.h node_loop.h driver.h explore.h
-  ARCHIVES gyre_embed gyre_check gyre_loop gyre_base LINKS libuv)
+  ARCHIVES gyre_embed gyre_explore gyre_loop gyre_base LINKS libuv)
 gyre_library(gyre-script HEADERS script.h
   ARCHIVES gyre_embed gyre_host gyre_dom gyre_node gyre_web gyre_js gyre_syntax gyre_base
     tree_sitter tree_sitter_typescript ${tree_sitter_runtime_LIBRARY} ${engine}

@@ -1,4 +1,4 @@
-# gyre links a copy of QuickJS's archive in which a few symbols are changed. src/js/engine.h says
+# gyre links a copy of QuickJS's archive in which a few symbols are changed. src/js/engine/engine.h says
 # what each is for.
 find_path(QUICKJS_INCLUDE quickjs.h PATH_SUFFIXES quickjs REQUIRED)
 find_library(QUICKJS_ARCHIVE libquickjs.a PATH_SUFFIXES quickjs REQUIRED)
@@ -44,7 +44,7 @@ set(exposed
   perform_promise_then
   promise_reaction_job
 )
-# Built-ins that gyre calls whatever script has done to them (src/js/slots.h).
+# Built-ins that gyre calls whatever script has done to them (src/js/engine/slots.h).
 list(APPEND exposed
   get_date_string
   js_array_buffer_constructor

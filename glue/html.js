@@ -1,4 +1,4 @@
-// HTML's parsing algorithm, behind src/dom/parser.c. The nodes are C's; `tree` builds with them.
+// HTML's parsing algorithm, behind src/dom/html/html_parser.c. The nodes are C's; `tree` builds with them.
 import { Parser } from 'parse5';
 
 /** @typedef {object} Node */

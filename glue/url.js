@@ -1,4 +1,4 @@
-// The URL Standard's algorithms, behind src/web/url.c.
+// The URL Standard's algorithms, behind src/web/url/url.c.
 import wrappers from 'whatwg-url/webidl2js-wrapper.js';
 
 // With no `eval` here, the library does not stop to compile anything.

@@ -1,4 +1,4 @@
-// Each `fs` operation, once and synchronously, over the calls in src/node/files.c.
+// Each `fs` operation, once and synchronously, over the calls in src/node/fs.c.
 import native from 'gyre:native';
 import { Buffer } from 'buffer';
 import { codedError, requireType } from './shared.js';

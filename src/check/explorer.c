@@ -5,8 +5,8 @@
 
 #include "check/crew.h"
 #include "check/runner.h"
-#include "check/sampler.h"
 #include "check/shrink.h"
+#include "explore/sampler.h"
 
 #define SECONDS_ALONE 0.02
 #define FIRST_SLICE 0.02

@@ -1,7 +1,7 @@
 #include "check/least_lateness.h"
 
 #include "check/runner.h"
-#include "check/sampler.h"
+#include "explore/sampler.h"
 
 #define SECONDS_TO_NARROW 2.0
 enum { MOST_OUTCOMES = 16 };

@@ -3,9 +3,9 @@
 #define GYRE_CHECK_OUTCOMES_H
 
 #include "base/map.h"
-#include "base/pile.h"
-#include "check/path.h"
+#include "base/memory/pile.h"
 #include "check/transcript.h"
+#include "explore/path.h"
 #include "host/world.h"
 
 typedef struct {

@@ -1,6 +1,6 @@
 #include "check/runner.h"
 
-#include "base/snapshots.h"
+#include "base/memory/snapshots.h"
 
 /* With each such amount held in snapshots, they are taken half as often. Replay fills the gaps. */
 #define THINNING_BYTES ((size_t)32 << 20)

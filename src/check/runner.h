@@ -2,8 +2,8 @@
 #ifndef GYRE_CHECK_RUNNER_H
 #define GYRE_CHECK_RUNNER_H
 
-#include "check/path.h"
 #include "check/transcript.h"
+#include "explore/path.h"
 #include "host/world.h"
 
 typedef struct gyre_runner gyre_runner;

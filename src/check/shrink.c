@@ -3,7 +3,7 @@
  * swap away may rename the later ones. They are then tried by their place in the run. */
 #include "check/shrink.h"
 
-#include "check/sampler.h"
+#include "explore/sampler.h"
 
 typedef struct {
     uint64_t turn, number; /* Among the choices since that turn began. */

@@ -3,7 +3,7 @@
 #ifndef GYRE_CHECK_STORY_H
 #define GYRE_CHECK_STORY_H
 
-#include "check/schedule.h"
+#include "explore/schedule.h"
 #include "host/world.h"
 
 typedef struct {

@@ -1,7 +1,7 @@
 /* gyre check */
-#include "check/json.h"
-#include "check/report.h"
 #include "cli/options.h"
+#include "report/json_report.h"
+#include "report/report.h"
 
 #include <unistd.h>
 

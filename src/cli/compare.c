@@ -1,5 +1,5 @@
 /* gyre compare */
-#include "check/compare.h"
+#include "check/comparison.h"
 #include "cli/options.h"
 
 int cli_compare(const cli_options *options, const gyre_program *program) {

@@ -2,7 +2,7 @@
 #include "cli/notes.h"
 #include "cli/picture.h"
 #include "view/picture.h"
-#include "web/values.h"
+#include "web/values/values.h"
 
 #include <dirent.h>
 #include <errno.h>

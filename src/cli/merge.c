@@ -1,8 +1,8 @@
 /* gyre merge: the reports of `check --shard` become the report of the whole search. */
-#include "check/json.h"
 #include "cli/options.h"
+#include "report/json_report.h"
 #include "view/data.h"
-#include "web/charset.h"
+#include "web/loading/charset.h"
 
 #include <errno.h>
 #include <stdlib.h>

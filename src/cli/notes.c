@@ -1,8 +1,8 @@
 #include "cli/notes.h"
 
 #include "cli/options.h"
+#include "node/file_tree.h"
 #include "node/resolve.h"
-#include "node/tree.h"
 
 #include <ctype.h>
 

@@ -3,8 +3,8 @@
 #define GYRE_CLI_OPTIONS_H
 
 #include "base/vector.h"
-#include "check/report.h"
 #include "host/world.h"
+#include "report/report.h"
 
 enum { EXIT_USAGE = 2, EXIT_INCOMPLETE = 3 };
 enum { CLI_MOST_SHARDS = 10000 };

@@ -1,7 +1,7 @@
 /* From the command line to the program that a world runs. */
 #include "cli/options.h"
 #include "host/disk.h"
-#include "host/network.h"
+#include "host/network/network.h"
 #include "host/source_maps.h"
 #include "test/harness.h"
 

@@ -1,8 +1,8 @@
 /* gyre run */
-#include "check/json.h"
 #include "cli/order.h"
 #include "cli/picture.h"
-#include "host/network.h"
+#include "host/network/network.h"
+#include "report/json_report.h"
 #include "view/narration.h"
 
 #include <stdlib.h>

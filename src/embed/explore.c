@@ -1,6 +1,6 @@
 /* The search of check/path.h for C programs. Their state cannot be copied, so each schedule is run
  * from the start; and what their turns touch is unknown, so no order is left out. */
-#include "check/path.h"
+#include "explore/path.h"
 
 #include <gyre/explore.h>
 

@@ -1,7 +1,7 @@
 /* A world with no program of its own, whose turns a C program takes. */
 #include "embed/host.h"
 #include "host/disk.h"
-#include "host/network.h"
+#include "host/network/network.h"
 #include "js/agent.h"
 
 #include <stdio.h>

@@ -3,7 +3,7 @@
 #define GYRE_HOST_DISK_H
 
 #include "host/files.h"
-#include "node/disk.h"
+#include "node/file_system.h"
 
 gyre_disk *gyre_disk_new(gyre_files *files);
 void gyre_disk_free(gyre_disk *disk); /* Accepts NULL. */

@@ -2,7 +2,7 @@
 
 #include "base/map.h"
 #include "base/vector.h"
-#include "web/charset.h"
+#include "web/loading/charset.h"
 
 #include <errno.h>
 #include <fcntl.h>

@@ -1,11 +1,11 @@
 /* A module's name is its file's name, then any query or fragment. */
 #include "host/origin.h"
 
-#include "js/provided.h"
+#include "js/modules/provided.h"
 #include "node/resolve.h"
 #include "syntax/types.h"
-#include "web/idl.h"
-#include "web/missing.h"
+#include "web/idl/idl.h"
+#include "web/idl/missing.h"
 
 static bool starts_with(const char *text, const char *prefix) {
     return strncmp(text, prefix, strlen(prefix)) == 0;

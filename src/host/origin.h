@@ -3,8 +3,8 @@
 #define GYRE_HOST_ORIGIN_H
 
 #include "host/disk.h"
-#include "js/modules.h"
-#include "web/resource.h"
+#include "js/modules/modules.h"
+#include "web/loading/resource.h"
 
 typedef struct {
     gyre_module_loader loader;

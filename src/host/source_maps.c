@@ -2,9 +2,9 @@
 
 #include "base/map.h"
 #include "base/vector.h"
+#include "node/file_tree.h"
 #include "node/resolve.h"
-#include "node/tree.h"
-#include "web/values.h"
+#include "web/values/values.h"
 
 #include <stdio.h>
 #include <string.h>

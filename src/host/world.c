@@ -3,7 +3,7 @@
 #include "host/origin.h"
 #include "host/watchdog.h"
 #include "js/tracer.h"
-#include "web/resource.h"
+#include "web/loading/resource.h"
 
 #include <stdio.h>
 #include <stdlib.h>

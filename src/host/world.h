@@ -2,12 +2,12 @@
 #ifndef GYRE_HOST_WORLD_H
 #define GYRE_HOST_WORLD_H
 
-#include "dom/dom.h"
+#include "dom/page/dom.h"
 #include "host/files.h"
-#include "host/harness.h"
+#include "host/one_test.h"
 #include "js/js.h"
 #include "js/limits.h"
-#include "node/node.h"
+#include "node/node_host.h"
 
 typedef struct gyre_world gyre_world;
 

@@ -1,6 +1,6 @@
 /* Agents, their realms, and the state that APIs keep in a realm. */
 #include "js/agent.h"
-#include "js/engine.h"
+#include "js/engine/engine.h"
 
 /* The engine collects when its heap has grown by half. Small programs need not pay for that. */
 #define COLLECTION_HEADROOM ((size_t)8 << 20)

@@ -5,7 +5,7 @@
 #include "base/list.h"
 #include "base/map.h"
 #include "base/vector.h"
-#include "js/binding.h"
+#include "js/bindings/binding.h"
 #include "js/guard.h"
 
 struct gyre_js {

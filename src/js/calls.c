@@ -1,5 +1,5 @@
 /* The calls on the stack, with those arguments that can be read without running script. */
-#include "js/engine.h"
+#include "js/engine/engine.h"
 #include "js/js.h"
 
 enum { MOST_CALLS = 8, MOST_ARGUMENTS = 4, LONGEST_STRING = 40 };

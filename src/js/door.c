@@ -1,6 +1,6 @@
 /* The one way into script, which knows when the stack is empty. */
 #include "js/agent.h"
-#include "js/engine.h"
+#include "js/engine/engine.h"
 
 JSContext *gyre_js_realm_of_callback(JSContext *ctx, JSValueConst callback) {
     JSContext *realm = gyre_engine_function_realm(callback);

@@ -1,6 +1,6 @@
-#include "base/heap_blocks.h"
+#include "base/memory/heap_blocks.h"
 #include "js/agent.h"
-#include "js/engine.h"
+#include "js/engine/engine.h"
 
 #include <pthread.h>
 #include <sys/resource.h>

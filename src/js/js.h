@@ -8,7 +8,7 @@
 #ifndef GYRE_JS_JS_H
 #define GYRE_JS_JS_H
 
-#include "base/heap.h"
+#include "base/memory/heap.h"
 #include "base/text.h"
 
 #include <gyre/loop.h>

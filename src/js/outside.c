@@ -1,6 +1,6 @@
 /* What passes between script and the world outside: output, time and chance. */
 #include "js/agent.h"
-#include "js/engine.h"
+#include "js/engine/engine.h"
 
 #include <gyre/node_loop.h>
 

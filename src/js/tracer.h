@@ -2,7 +2,7 @@
 #ifndef GYRE_JS_TRACER_H
 #define GYRE_JS_TRACER_H
 
-#include "js/engine.h"
+#include "js/engine/engine.h"
 #include "js/js.h"
 
 struct gyre_probe_pass;

@@ -1,6 +1,6 @@
 /* Node's built-in modules: those that glue/node provides, and the names of the rest. */
-#include "js/bundle.h"
-#include "node/internal.h"
+#include "js/bindings/bundle.h"
+#include "node/parts.h"
 
 /* Each has a file in glue/node, and a line in cmake/bundles.cmake. */
 /* clang-format off */

@@ -1,9 +1,9 @@
 /* `require`, and the running of a main file of either format. */
-#include "js/modules.h"
-#include "js/provided.h"
-#include "node/internal.h"
+#include "js/modules/modules.h"
+#include "js/modules/provided.h"
+#include "node/file_tree.h"
+#include "node/parts.h"
 #include "node/resolve.h"
-#include "node/tree.h"
 
 typedef struct {
     JSValue cache, main;

@@ -1,8 +1,8 @@
 /* `import` on the Node host. A built-in or a CommonJS file becomes a module made of its exports. */
-#include "js/modules.h"
-#include "node/internal.h"
+#include "js/modules/modules.h"
+#include "node/file_tree.h"
+#include "node/parts.h"
 #include "node/resolve.h"
-#include "node/tree.h"
 
 enum { DEEPEST_REEXPORT = 16 };
 /* The microtasks that Node's loader takes, beyond those of the standard's import(). */

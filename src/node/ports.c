@@ -1,9 +1,9 @@
 /* Node's message ports. Unlike a browser's, each is a handle of the loop: it has its own place in
  * the poll phase, keeps the loop alive while it listens, and is closed in the close phase. */
 #include "base/list.h"
-#include "node/internal.h"
-#include "web/event_classes.h"
-#include "web/messages.h"
+#include "node/parts.h"
+#include "web/events/event_classes.h"
+#include "web/messaging/messages.h"
 
 typedef struct port port;
 

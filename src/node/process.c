@@ -1,15 +1,15 @@
 /* The life of a process: its start, ticks, uncaught exceptions and exit. The `process` object and
  * its events are in glue/node/process.js. */
-#include "js/modules.h"
-#include "node/internal.h"
-#include "web/abort.h"
-#include "web/event_classes.h"
-#include "web/event_target.h"
-#include "web/missing.h"
-#include "web/network.h"
-#include "web/performance.h"
-#include "web/resource.h"
-#include "web/values.h"
+#include "js/modules/modules.h"
+#include "node/parts.h"
+#include "web/events/abort.h"
+#include "web/events/event_classes.h"
+#include "web/events/event_target.h"
+#include "web/fetch/install.h"
+#include "web/idl/missing.h"
+#include "web/loading/resource.h"
+#include "web/scheduling/performance.h"
+#include "web/values/values.h"
 
 typedef struct {
     gyre_node_config config;

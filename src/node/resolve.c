@@ -1,10 +1,10 @@
 /* The names in capitals are those of the algorithm in Node's documentation of ES modules. */
 #include "node/resolve.h"
 
-#include "js/provided.h"
-#include "js/slots.h"
-#include "node/internal.h"
-#include "node/tree.h"
+#include "js/engine/slots.h"
+#include "js/modules/provided.h"
+#include "node/file_tree.h"
+#include "node/parts.h"
 #include "syntax/types.h"
 
 #include <ctype.h>

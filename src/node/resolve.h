@@ -2,7 +2,7 @@
 #ifndef GYRE_NODE_RESOLVE_H
 #define GYRE_NODE_RESOLVE_H
 
-#include "node/node.h"
+#include "node/node_host.h"
 
 typedef enum { GYRE_RESOLVE_REQUIRE, GYRE_RESOLVE_IMPORT, GYRE_RESOLVE_BROWSER } gyre_resolve_mode;
 

@@ -1,8 +1,8 @@
 /* Worker threads: a further Node agent on a sibling loop. The two talk through ports alone, in
  * glue/node/worker_threads.js. */
 #include "base/vector.h"
-#include "node/internal.h"
-#include "web/idl.h"
+#include "node/parts.h"
+#include "web/idl/idl.h"
 
 typedef struct {
     gyre_sink sink; /* A worker's output goes by way of its parent, as in Node. */

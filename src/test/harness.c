@@ -1,9 +1,9 @@
 #include "test/harness.h"
 
-#include "js/binding.h"
-#include "js/bundle.h"
-#include "js/modules.h"
-#include "js/provided.h"
+#include "js/bindings/binding.h"
+#include "js/bindings/bundle.h"
+#include "js/modules/modules.h"
+#include "js/modules/provided.h"
 
 #include <stdio.h>
 #include <string.h>

@@ -1,7 +1,7 @@
 #include "test/worker.h"
 
-#include "check/report.h"
 #include "node/resolve.h"
+#include "report/report.h"
 #include "test/harness.h"
 
 #include <string.h>

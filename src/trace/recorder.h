@@ -2,7 +2,7 @@
 #ifndef GYRE_TRACE_RECORDER_H
 #define GYRE_TRACE_RECORDER_H
 
-#include "check/path.h"
+#include "explore/path.h"
 #include "js/tracer.h"
 #include "syntax/probes.h"
 #include "trace/trace.h"

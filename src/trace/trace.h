@@ -4,7 +4,7 @@
 #define GYRE_TRACE_TRACE_H
 
 #include "base/map.h"
-#include "check/schedule.h"
+#include "explore/schedule.h"
 #include "host/world.h"
 
 enum { GYRE_NONE = -1 };

@@ -1,5 +1,5 @@
 /* Names the culprits of a race as `check` does, by running the unusual order again. */
-#include "check/why.h"
+#include "report/why.h"
 #include "view/race.h"
 
 static gyre_allocator *const memory = &gyre_malloc_or_exit;

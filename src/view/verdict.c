@@ -1,7 +1,7 @@
 #include "view/verdict.h"
 
-#include "check/json.h"
-#include "check/report.h"
+#include "report/json_report.h"
+#include "report/report.h"
 
 #include <stdlib.h>
 

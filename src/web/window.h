@@ -2,7 +2,7 @@
 #ifndef GYRE_WEB_WINDOW_H
 #define GYRE_WEB_WINDOW_H
 
-#include "web/event_target.h"
+#include "web/events/event_target.h"
 
 /* What a window asks of its page. */
 typedef struct {

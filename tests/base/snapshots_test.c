@@ -1,5 +1,5 @@
 /* Random pushes, writes and restores, against whole copies. */
-#include "base/snapshots.h"
+#include "base/memory/snapshots.h"
 
 #include <cmocka.h>
 #include <stdlib.h>

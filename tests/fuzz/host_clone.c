@@ -1,7 +1,7 @@
 /* Structured clone. host_clone.js builds a value from the bytes, and throws if its copy differs. */
 #include "fuzz.h"
 #include "host/disk.h"
-#include "host/network.h"
+#include "host/network/network.h"
 #include "host/world.h"
 
 #include <stdio.h>

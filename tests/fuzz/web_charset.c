@@ -1,6 +1,6 @@
 /* Whatever a file holds or declares, its text is UTF-8 with no lone carriage return. */
 #include "fuzz.h"
-#include "web/charset.h"
+#include "web/loading/charset.h"
 
 static void try_text(const char *text, size_t length) {
     gyre_text decoded = {&gyre_malloc_or_exit}, problem = decoded;

@@ -1,7 +1,7 @@
 /* Dispatch along a path, which only a target's C hooks can make. */
 #include "js/guard.h"
-#include "web/event_classes.h"
-#include "web/event_target.h"
+#include "web/events/event_classes.h"
+#include "web/events/event_target.h"
 
 #include <stdarg.h>
 #include <string.h>

@@ -9,9 +9,9 @@
 #ifndef GYRE_JS_INSPECT_INSPECTOR_H
 #define GYRE_JS_INSPECT_INSPECTOR_H
 
-#include "js/binding.h"
-#include "js/inspect.h"
-#include "js/slots.h"
+#include "js/bindings/binding.h"
+#include "js/engine/slots.h"
+#include "js/inspect/inspect.h"
 
 #include <string.h>
 

@@ -1,7 +1,7 @@
 /* ECMAScript, #sec-%asyncfromsynciteratorprototype%-object: how `for await`, `yield*` and
  * Array.fromAsync drive a plain iterator. The engine follows the standard here, and V8 does not. */
+#include "js/engine/slots.h"
 #include "js/repairs/iteration.h"
-#include "js/slots.h"
 
 /* Takes the pending exception, and closes `iterator` unless that is undefined. */
 static JSValue reject_and_close(JSContext *ctx, JSValueConst iterator) {

@@ -1,8 +1,8 @@
 /* The one door through which text is compiled: scripts, modules, eval and Function. */
+#include "js/errors/sources.h"
+#include "js/errors/stack.h"
 #include "js/repairs/iteration.h"
-#include "js/repairs/sources.h"
-#include "js/repairs/stack.h"
-#include "js/script_cache.h"
+#include "js/repairs/script_cache.h"
 #include "js/tracer.h"
 #include "syntax/probes.h"
 #include "syntax/types.h"

@@ -1,5 +1,5 @@
 /* The engine's locale-sensitive methods ignore the locale. glue/locale.js gives those of en-US. */
-#include "js/bundle.h"
+#include "js/bindings/bundle.h"
 #include "js/repairs/repairs.h"
 
 GYRE_BUNDLE(locale, NULL);

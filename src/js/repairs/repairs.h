@@ -3,7 +3,7 @@
 #define GYRE_JS_REPAIRS_REPAIRS_H
 
 #include "js/agent.h"
-#include "js/engine.h"
+#include "js/engine/engine.h"
 
 /* The attributes of built-in methods and of an error's own properties. */
 enum { GYRE_UNLISTED = JS_PROP_WRITABLE | JS_PROP_CONFIGURABLE };

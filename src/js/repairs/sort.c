@@ -1,7 +1,7 @@
 /* A comparison such as `a > b ? 1 : -1` contradicts itself on ties, so the result shows the method.
  * This makes V8's comparisons in V8's order: Timsort in Node, and Powersort in Chromium. They
  * differ only in where they cut a list into runs and in which runs they merge first. */
-#include "js/repairs/merge.h"
+#include "js/repairs/galloping.h"
 #include "js/repairs/repairs.h"
 
 enum { SHORTEST_MERGE = 64, LARGEST_ITEM = 64, MOST_RUNS = 96 };

@@ -1,6 +1,6 @@
 /* V8 ends the text of a date with the name of its time zone. */
+#include "js/engine/slots.h"
 #include "js/repairs/repairs.h"
-#include "js/slots.h"
 
 #include <math.h>
 #include <time.h>

@@ -1,8 +1,8 @@
 /* File API: Blob, File and their URLs. */
-#include "web/clone.h"
+#include "web/clone/clone.h"
 #include "web/fetch/fetch.h"
-#include "web/missing.h"
-#include "web/network.h"
+#include "web/fetch/install.h"
+#include "web/idl/missing.h"
 
 #include <gyre/node_loop.h>
 

@@ -1,7 +1,7 @@
 /* Fetch, #body-mixin. A body's task exists only once script reads it: until then nothing can tell
  * whether it has arrived, so a search has no orders to try. */
 #include "web/fetch/fetch.h"
-#include "web/url.h"
+#include "web/url/url.h"
 
 #include <gyre/node_loop.h>
 

@@ -2,10 +2,10 @@
 #ifndef GYRE_WEB_FETCH_FETCH_H
 #define GYRE_WEB_FETCH_FETCH_H
 
-#include "js/inspect.h"
-#include "web/abort.h"
-#include "web/dom_exception.h"
-#include "web/resource_parts.h"
+#include "js/inspect/inspect.h"
+#include "web/events/abort.h"
+#include "web/idl/dom_exception.h"
+#include "web/loading/resource_parts.h"
 
 extern const gyre_js_interface gyre_blob_interface, gyre_file_interface, gyre_form_data_interface,
     gyre_headers_interface, gyre_request_interface, gyre_response_interface;

@@ -1,5 +1,5 @@
+#include "web/fetch/install.h"
 #include "web/fetch/fetch.h"
-#include "web/network.h"
 
 void gyre_web_install_fetch(JSContext *ctx) {
     static const JSCFunctionListEntry globals[] = {GYRE_JS_METHOD("fetch", 1, gyre_fetch)};

@@ -1,6 +1,6 @@
 /* Fetch, #request-class and #fetch-method */
 #include "web/fetch/fetch.h"
-#include "web/missing.h"
+#include "web/idl/missing.h"
 
 #include <ctype.h>
 

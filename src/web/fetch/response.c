@@ -1,6 +1,6 @@
 /* Fetch, #response-class */
 #include "web/fetch/fetch.h"
-#include "web/missing.h"
+#include "web/idl/missing.h"
 
 /* A gyre_response_type, or one of these. */
 enum { DEFAULT = GYRE_RESPONSE_OPAQUE_REDIRECT + 1, ERROR };

@@ -1,5 +1,5 @@
 /* XMLHttpRequest, #the-send()-method. The headers come in one task, and the body in the next. */
-#include "web/event_classes.h"
+#include "web/events/event_classes.h"
 #include "web/fetch/xhr.h"
 
 static JSValue to_boolean(JSContext *ctx, JSValueConst value) {

@@ -1,0 +1,71 @@
+/* The heap's usual cases, inline for the engine, which allocates several blocks for each `await`.
+ */
+#ifndef GYRE_BASE_MEMORY_HEAP_BLOCKS_H
+#define GYRE_BASE_MEMORY_HEAP_BLOCKS_H
+
+#include "base/list.h"
+#include "base/memory/placement.h"
+
+/* Small blocks have a class for each size; larger ones, four classes for each doubling. */
+enum { SMALL_UNITS = 32, CLASS_COUNT = SMALL_UNITS + 1 + 4 * 27 };
+
+/* Blocks up to this size never grow, and may be gathered. */
+enum { GATHERED_UNITS = 192 };
+
+struct gyre_heap {
+    gyre_heap_kind kind;
+    size_t used;
+    size_t size, extent;            /* Of an arena. */
+    void *free_blocks[CLASS_COUNT]; /* Always empty in a plain heap. */
+    gyre_list plain_blocks;
+    const gyre_layout *layout; /* Or NULL. */
+    size_t next_gathered, gathered_extent, settled_extent;
+};
+
+/* An arena holds the heap, the gathered blocks from this offset, and then the rest in a row. */
+#define FIRST_BLOCK \
+    ((sizeof(gyre_heap) / GYRE_HEAP_UNIT + 2) * GYRE_HEAP_UNIT - sizeof(gyre_block_header))
+
+static inline gyre_block_header *header_of(void *block) {
+    return (gyre_block_header *)block - 1;
+}
+
+static inline size_t exact_units(size_t size) {
+    return (size + sizeof(gyre_block_header) + GYRE_HEAP_UNIT - 1) / GYRE_HEAP_UNIT;
+}
+
+static inline void *hand_out(gyre_heap *heap, void *block, size_t units, uint32_t stamp) {
+    *header_of(block) = (gyre_block_header){stamp, (uint32_t)units};
+    heap->used += units * GYRE_HEAP_UNIT;
+    return block;
+}
+
+static inline void *take_free_block(gyre_heap *heap, size_t class) {
+    void *block = heap->free_blocks[class];
+    if (block) heap->free_blocks[class] = *(void **)block;
+    return block;
+}
+
+static inline void keep_free_block(gyre_heap *heap, size_t class, void *block) {
+    heap->used -= (size_t)header_of(block)->units * GYRE_HEAP_UNIT;
+    *(void **)block = heap->free_blocks[class];
+    heap->free_blocks[class] = block;
+}
+
+/* These two do just what gyre_heap_allocate and gyre_heap_release do. */
+static inline void *gyre_heap_allocate_inline(gyre_heap *heap, size_t size, uint32_t stamp) {
+    size_t units = exact_units(size);
+    void *block =
+        size < (size_t)(SMALL_UNITS - 1) * GYRE_HEAP_UNIT ? take_free_block(heap, units) : NULL;
+    return block ? hand_out(heap, block, units, stamp) : gyre_heap_allocate(heap, size, stamp);
+}
+
+static inline void gyre_heap_release_inline(gyre_heap *heap, void *block) {
+    size_t units = header_of(block)->units;
+    if (units <= SMALL_UNITS && heap->kind == GYRE_HEAP_ARENA)
+        keep_free_block(heap, units, block);
+    else
+        gyre_heap_release(heap, block);
+}
+
+#endif

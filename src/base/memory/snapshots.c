@@ -1,0 +1,246 @@
+/* Each snapshot is a run of one undo log: the pages that may have changed between it and the next
+ * snapshot, as they were when it was taken. The newest run is exactly the hot pages. */
+#include "base/memory/snapshots.h"
+
+#include "base/vector.h"
+
+#include <assert.h>
+#include <signal.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/mman.h>
+#include <unistd.h>
+
+/* Cooling a page and heating it again cost about as much as this many copies of it. */
+enum { COOLING_ROUNDS = 64, MOST_STRIKES = 10, CACHE_LINE = 64 };
+
+typedef struct {
+    size_t page;
+    char *copy;
+} saved_page;
+
+typedef struct {
+    bool hot;
+    uint8_t strikes;     /* Each cooling that did not pay lengthens the wait for the next. */
+    uint64_t changed_at; /* The round in which it last became hot or cold. */
+    uint32_t mark;
+    uint32_t first_write; /* Which may have been undone since, as with a count of references. */
+} page_state;
+
+struct gyre_snapshots {
+    char *arena;
+    size_t page_size;
+    GYRE_VECTOR(page_state) pages; /* Those that have been protected, from the first on. */
+    GYRE_VECTOR(saved_page) log;
+    GYRE_VECTOR(size_t) run_starts;
+    GYRE_VECTOR(char *) spare_copies;
+    uint64_t rounds, copies; /* A round is a push or a restore. */
+    uint32_t mark;
+    struct sigaction previous_handler;
+};
+
+static gyre_snapshots *tracked;
+static gyre_allocator *const memory = &gyre_malloc_or_exit;
+
+static char *address_of(const gyre_snapshots *self, size_t page) {
+    return self->arena + page * self->page_size;
+}
+
+static bool protect(gyre_snapshots *self, size_t page, size_t count, bool writable) {
+    return mprotect(address_of(self, page), count * self->page_size,
+                    writable ? PROT_READ | PROT_WRITE : PROT_READ) == 0;
+}
+
+static void save(gyre_snapshots *self, size_t page) {
+    char *copy = self->spare_copies.count ? self->spare_copies.items[--self->spare_copies.count]
+                                          : aligned_alloc(CACHE_LINE, self->page_size);
+    if (!copy) gyre_exit_for_memory();
+    memcpy(copy, address_of(self, page), self->page_size);
+    GYRE_PUSH(memory, &self->log, (saved_page){page, copy});
+}
+
+static uint32_t mark_run(gyre_snapshots *self, size_t start, size_t end) {
+    self->mark++;
+    for (size_t i = start; i < end; i++)
+        self->pages.items[self->log.items[i].page].mark = self->mark;
+    return self->mark;
+}
+
+/* The kernel allows only so many alternations of protection. Past that, give up on tracking. */
+static void heat_everything(gyre_snapshots *self) {
+    protect(self, 0, self->pages.count, true);
+    uint32_t saved = mark_run(self, *GYRE_LAST(&self->run_starts), self->log.count);
+    for (size_t page = 0; page < self->pages.count; page++) {
+        self->pages.items[page].hot = true;
+        if (self->pages.items[page].mark != saved) save(self, page);
+    }
+}
+
+static void heat(gyre_snapshots *self, size_t page) {
+    page_state *state = &self->pages.items[page];
+    bool cooling_paid = !state->changed_at || self->rounds - state->changed_at >= COOLING_ROUNDS;
+    state->strikes = cooling_paid ? state->strikes / 2 : GYRE_MIN(state->strikes + 2, MOST_STRIKES);
+    state->changed_at = self->rounds;
+    if (protect(self, page, 1, true))
+        state->hot = true;
+    else
+        heat_everything(self);
+}
+
+/* The fault is synchronous and comes from a write to the arena, so never from inside malloc. */
+static void on_fault(int signal, siginfo_t *info, void *context) {
+    gyre_snapshots *self = tracked;
+    size_t page = ((uintptr_t)info->si_addr - (uintptr_t)self->arena) / self->page_size;
+    if (page >= self->pages.count || self->pages.items[page].hot) {
+        sigaction(SIGSEGV, &self->previous_handler, NULL); /* A real crash: let it happen. */
+        return;
+    }
+    self->pages.items[page].first_write =
+        (uint32_t)((char *)info->si_addr - address_of(self, page));
+    save(self, page);
+    heat(self, page);
+}
+
+gyre_snapshots *gyre_snapshots_new(gyre_heap *arena) {
+    assert(!tracked);
+    gyre_snapshots *self = tracked = gyre_allocate(memory, sizeof *self);
+    gyre_arena_settle(arena);
+    self->arena = (char *)arena;
+    self->page_size = (size_t)sysconf(_SC_PAGESIZE);
+    struct sigaction handler = {.sa_sigaction = on_fault, .sa_flags = SA_SIGINFO};
+    sigaction(SIGSEGV, &handler, &self->previous_handler);
+    return self;
+}
+
+void gyre_snapshots_free(gyre_snapshots *self) {
+    if (!self) return;
+    gyre_snapshots_keep(self, 0);
+    sigaction(SIGSEGV, &self->previous_handler, NULL);
+    tracked = NULL;
+    GYRE_EACH (char *, copy, &self->spare_copies) gyre_release(memory, *copy);
+    GYRE_VECTOR_FREE(memory, &self->spare_copies);
+    GYRE_VECTOR_FREE(memory, &self->pages);
+    GYRE_VECTOR_FREE(memory, &self->log);
+    GYRE_VECTOR_FREE(memory, &self->run_starts);
+    gyre_release(memory, self);
+}
+
+static bool is_unchanged(const gyre_snapshots *self, saved_page saved) {
+    return memcmp(saved.copy, address_of(self, saved.page), self->page_size) == 0;
+}
+
+/* Protects again the pages that are as the newest snapshot saw them, and takes them off its run. */
+static void begin_round(gyre_snapshots *self) {
+    size_t start = *GYRE_LAST(&self->run_starts), kept = start;
+    self->copies += self->log.count - start;
+    if (++self->rounds % COOLING_ROUNDS) return;
+    for (size_t i = start; i < self->log.count; i++) {
+        saved_page saved = self->log.items[i];
+        page_state *state = &self->pages.items[saved.page];
+        if (self->rounds - state->changed_at >= (uint64_t)COOLING_ROUNDS << state->strikes &&
+            is_unchanged(self, saved) && protect(self, saved.page, 1, false)) {
+            state->hot = false;
+            state->changed_at = self->rounds;
+            GYRE_PUSH(memory, &self->spare_copies, saved.copy);
+        } else {
+            self->log.items[kept++] = saved;
+        }
+    }
+    self->log.count = kept;
+}
+
+/* Pages past the extent hold nothing that a snapshot needs, so they are left writable until it
+ * reaches them. */
+static void track_new_pages(gyre_snapshots *self) {
+    size_t first = self->pages.count;
+    size_t total = (gyre_arena_extent((gyre_heap *)self->arena) - 1) / self->page_size + 1;
+    if (total <= first) return;
+    bool hot = !protect(self, first, total - first, false);
+    for (size_t page = first; page < total; page++) {
+        GYRE_PUSH(memory, &self->pages, (page_state){.hot = hot});
+        if (hot) save(self, page);
+    }
+}
+
+void gyre_snapshots_push(gyre_snapshots *self) {
+    size_t start = 0;
+    if (self->run_starts.count) {
+        begin_round(self);
+        start = *GYRE_LAST(&self->run_starts);
+    }
+    size_t end = self->log.count;
+    GYRE_PUSH(memory, &self->run_starts, end);
+    for (size_t i = start; i < end; i++) save(self, self->log.items[i].page);
+    track_new_pages(self);
+}
+
+/* A page that has cooled since may stay so if it is as that snapshot saw it. */
+static void heat_newest_run(gyre_snapshots *self) {
+    size_t start = *GYRE_LAST(&self->run_starts), kept = start;
+    bool any_is_cold = false;
+    for (size_t i = start; i < self->log.count; i++) {
+        saved_page saved = self->log.items[i];
+        bool is_cold = !self->pages.items[saved.page].hot;
+        any_is_cold |= is_cold;
+        if (is_cold && is_unchanged(self, saved))
+            GYRE_PUSH(memory, &self->spare_copies, saved.copy);
+        else
+            self->log.items[kept++] = saved;
+    }
+    self->log.count = kept;
+    for (size_t i = start; any_is_cold && i < kept; i++)
+        if (!self->pages.items[self->log.items[i].page].hot) heat(self, self->log.items[i].page);
+}
+
+void gyre_snapshots_keep(gyre_snapshots *self, size_t count) {
+    if (count >= self->run_starts.count) return;
+    /* The forgotten runs join the last kept one. Of each page, the oldest copy is the true one. */
+    size_t kept = self->run_starts.items[count];
+    uint32_t present = count ? mark_run(self, self->run_starts.items[count - 1], kept) : 0;
+    for (size_t i = kept; i < self->log.count; i++) {
+        saved_page saved = self->log.items[i];
+        page_state *state = &self->pages.items[saved.page];
+        if (count && state->mark != present)
+            self->log.items[kept++] = saved;
+        else
+            GYRE_PUSH(memory, &self->spare_copies, saved.copy);
+        state->mark = present;
+    }
+    self->log.count = kept;
+    self->run_starts.count = count;
+    if (!count) {
+        protect(self, 0, self->pages.count, true);
+        self->pages.count = 0;
+        return;
+    }
+    heat_newest_run(self);
+}
+
+void gyre_snapshots_restore(gyre_snapshots *self) {
+    begin_round(self);
+    for (size_t i = *GYRE_LAST(&self->run_starts); i < self->log.count; i++) {
+        saved_page saved = self->log.items[i];
+        memcpy(address_of(self, saved.page), saved.copy, self->page_size);
+    }
+}
+
+size_t gyre_snapshots_bytes(const gyre_snapshots *self) {
+    return self->log.count * self->page_size;
+}
+
+uint64_t gyre_snapshots_bytes_copied(const gyre_snapshots *self) {
+    return self->copies * self->page_size;
+}
+
+void gyre_snapshots_list_writes(const gyre_snapshots *self, gyre_offsets *written) {
+    enum { STEP = sizeof(gyre_block_header) };
+    GYRE_EACH (const saved_page, saved, &self->log) {
+        const page_state *state = &self->pages.items[saved->page];
+        if (!state->hot) continue;
+        size_t start = saved->page * self->page_size;
+        GYRE_PUSH(memory, written, start + state->first_write);
+        for (size_t at = 0; at < self->page_size; at += STEP)
+            if (memcmp(saved->copy + at, self->arena + start + at, STEP) != 0)
+                GYRE_PUSH(memory, written, start + at);
+    }
+}

@@ -1,0 +1,324 @@
+/* HTML, #the-input-element and #the-textarea-element */
+#include "dom/html/elements.h"
+#include "dom/page/page.h"
+#include "js/inspect/inspect.h"
+#include "web/idl/missing.h"
+
+#include <math.h>
+#include <stdlib.h>
+
+#define THIS_CONTROL(name) \
+    GYRE_THIS_ELEMENT(element); \
+    if (!gyre_is_any(element, "input textarea")) \
+        return JS_ThrowTypeError(ctx, "Illegal invocation"); \
+    gyre_control *name = (gyre_control *)element
+
+void gyre_control_visit(void *object, gyre_js_visitor *visitor) {
+    gyre_js_visit(visitor, ((gyre_control *)object)->was_chosen);
+}
+
+void gyre_control_finalize(void *object) {
+    gyre_control *control = object;
+    if (control->value.allocator) gyre_text_free(&control->value);
+}
+
+const char *gyre_control_type(const gyre_node *control) {
+    static const char *const types[] = {
+        "submit", "reset", "button", "text",  "checkbox", "radio", "hidden",         "search",
+        "tel",    "url",   "email",  "range", "password", "date",  "datetime-local", "month",
+        "week",   "time",  "number", "color", "file",     "image"};
+    enum { OF_BUTTONS = 3 };
+    if (gyre_is(control, "select"))
+        return gyre_attribute_value(control, "multiple") ? "select-multiple" : "select-one";
+    bool is_button = gyre_is(control, "button");
+    if (!is_button && !gyre_is(control, "input"))
+        return gyre_is(control, "textarea") ? "textarea" : "";
+    const char *given = gyre_attribute_value(control, "type");
+    for (size_t i = 0; given && i < (is_button ? OF_BUTTONS : GYRE_COUNT(types)); i++)
+        if (gyre_same_ignoring_case(given, types[i])) return types[i];
+    return is_button ? "submit" : "text";
+}
+
+JSValue gyre_control_type_get(JSContext *ctx, JSValueConst self, int magic) {
+    GYRE_THIS_ELEMENT(element);
+    return JS_NewString(ctx, gyre_control_type(element));
+}
+
+bool gyre_takes_text(const gyre_node *element) {
+    return gyre_is_any(element, "input textarea") &&
+           !gyre_is_one_of(gyre_control_type(element),
+                           "hidden submit image reset button checkbox radio");
+}
+
+/* Values. OMITTED: sanitizing those of ranges, colours and dates. */
+
+void gyre_add_value(gyre_text *out, gyre_node *element) {
+    const gyre_control *control = (gyre_control *)element;
+    const char *written = gyre_attribute_value(element, "value"),
+               *type = gyre_control_type(element);
+    if (gyre_is(element, "select")) {
+        gyre_node *option = gyre_chosen_option(element);
+        if (option) gyre_add_option_value(out, option);
+    } else if (gyre_takes_text(element) && control->has_value) {
+        char *end = NULL;
+        const char *value = gyre_text_string(&control->value);
+        if (!gyre_same(type, "number") || (isfinite(strtod(value, &end)) && !*end))
+            gyre_text_add(out, value, control->value.length);
+    } else if (gyre_same(type, "range") && !written) {
+        const char *min = gyre_attribute_value(element, "min"),
+                   *max = gyre_attribute_value(element, "max");
+        gyre_text_format(out, "%g",
+                         ((min ? strtod(min, NULL) : 0) + (max ? strtod(max, NULL) : 100)) / 2);
+    } else if (gyre_is(element, "textarea")) {
+        gyre_add_child_text(out, element);
+    } else {
+        gyre_text_add_string(out, written                                  ? written
+                                  : gyre_is_one_of(type, "checkbox radio") ? "on"
+                                  : gyre_same(type, "color")               ? "#000000"
+                                                                           : "");
+    }
+}
+
+static void move_selection(gyre_node *element, uint32_t start, uint32_t end) {
+    uint32_t *selection = ((gyre_control *)element)->selection;
+    if ((selection[0] != start || selection[1] != end) && gyre_is_heard(element, "selectionchange"))
+        gyre_web_note_missing(element->target.object.ctx, "The selectionchange event",
+                              "listen for input or select");
+    selection[0] = start;
+    selection[1] = end;
+}
+
+void gyre_set_value(gyre_node *element, const char *bytes, size_t length) {
+    gyre_control *control = (gyre_control *)element;
+    gyre_text value = {element->data.allocator};
+    bool one_line = gyre_is(element, "input");
+    for (size_t i = 0; i < length; i++)
+        if (bytes[i] != '\r' && !(one_line && bytes[i] == '\n'))
+            gyre_text_add(&value, bytes + i, 1);
+    if (!gyre_same(value.bytes, control->value.bytes)) {
+        uint32_t end = (uint32_t)gyre_js_text_units(gyre_text_string(&value), value.length);
+        move_selection(element, end, end);
+    }
+    gyre_control_finalize(control);
+    control->value = value;
+    control->has_value = true;
+    gyre_page_changed(gyre_page_showing(element));
+}
+
+static JSValue get_value(JSContext *ctx, JSValueConst self, int as_number) {
+    THIS_CONTROL(control);
+    GYRE_TEXT(value);
+    gyre_add_value(&value, &control->node);
+    if (gyre_is_one_of(gyre_control_type(element),
+                       "range color date datetime-local month week time"))
+        gyre_js_sample(ctx, "the value of a range, colour or date as it was written");
+    if (!as_number) return gyre_text_value(ctx, &value);
+    bool numeric = value.length && gyre_is_one_of(gyre_control_type(element), "number range");
+    return JS_NewFloat64(ctx, numeric ? strtod(value.bytes, NULL) : NAN);
+}
+
+static JSValue set_value(JSContext *ctx, JSValueConst self, JSValueConst value, int magic) {
+    THIS_CONTROL(control);
+    GYRE_STRING_OR_EMPTY(text, value);
+    if (gyre_takes_text(element))
+        gyre_set_value(&control->node, text.bytes, text.length);
+    else
+        gyre_set_attribute(element, "value", text.bytes);
+    return JS_UNDEFINED;
+}
+
+/* Checkedness */
+
+bool gyre_is_checked(gyre_node *element) {
+    return gyre_is(element, "option") ? gyre_option_is_selected(element)
+                                      : ((gyre_control *)element)->checked;
+}
+
+static bool is_type(const gyre_node *element, const char *type) {
+    return gyre_same(gyre_control_type(element), type);
+}
+
+/* Another checked button of its group, or NULL. */
+static gyre_control *checked_rival(gyre_node *radio) {
+    const char *name = gyre_attribute_value(radio, "name");
+    if (!name || !*name || !is_type(radio, "radio")) return NULL;
+    gyre_node *root = gyre_root_of(radio);
+    GYRE_EACH_DESCENDANT (each, root)
+        if (each != radio && each->kind == &gyre_input_kind && ((gyre_control *)each)->checked &&
+            is_type(each, "radio") && gyre_same(gyre_attribute_value(each, "name"), name) &&
+            gyre_form_of(each) == gyre_form_of(radio))
+            return (gyre_control *)each;
+    return NULL;
+}
+
+static void enforce_group(gyre_node *element) {
+    for (gyre_control *rival; gyre_is_checked(element) && (rival = checked_rival(element));)
+        rival->checked = false;
+}
+
+static void check(gyre_control *control, bool checked) {
+    control->checked = checked;
+    enforce_group(&control->node);
+    gyre_page_changed(gyre_page_showing(&control->node));
+}
+
+void gyre_reset_control(gyre_node *element) {
+    gyre_control *control = (gyre_control *)element;
+    control->has_value = control->has_checked = control->deselected = false;
+    control->checked =
+        gyre_attribute_value(element, gyre_is(element, "option") ? "selected" : "checked");
+    gyre_page_changed(gyre_page_showing(element));
+}
+
+static void attribute_changed(gyre_node *element, const char *name, const char *value) {
+    gyre_control *control = (gyre_control *)element;
+    if (gyre_same(name, "checked") && !control->has_checked) check(control, value);
+}
+
+void gyre_set_checked(gyre_node *input, bool checked) {
+    ((gyre_control *)input)->has_checked = true;
+    check((gyre_control *)input, checked);
+}
+
+static JSValue get_flag(JSContext *ctx, JSValueConst self, int indeterminate) {
+    THIS_CONTROL(control);
+    return JS_NewBool(ctx, indeterminate ? control->indeterminate : control->checked);
+}
+
+static JSValue set_flag(JSContext *ctx, JSValueConst self, JSValueConst value, int indeterminate) {
+    THIS_CONTROL(control);
+    if (indeterminate)
+        control->indeterminate = JS_ToBool(ctx, value);
+    else
+        gyre_set_checked(&control->node, JS_ToBool(ctx, value));
+    return JS_UNDEFINED;
+}
+
+/* Activation */
+
+static void before_click(gyre_target *target) {
+    gyre_control *control = (gyre_control *)target;
+    bool is_box = is_type(&control->node, "checkbox");
+    if (!is_box && !is_type(&control->node, "radio")) return;
+    control->was_checked = control->checked;
+    control->was_indeterminate = control->indeterminate;
+    control->indeterminate = false;
+    control->has_checked = true;
+    gyre_js_assign(target->object.ctx, &control->was_chosen,
+                   gyre_web_wrap(checked_rival(&control->node)));
+    check(control, !is_box || !control->checked);
+}
+
+static void click_canceled(gyre_target *target) {
+    gyre_control *control = (gyre_control *)target;
+    if (!gyre_is_one_of(gyre_control_type(&control->node), "checkbox radio")) return;
+    gyre_control *rival = gyre_js_as(target->object.ctx, control->was_chosen, NULL);
+    control->indeterminate = control->was_indeterminate;
+    check(control, control->was_checked);
+    if (rival) check(rival, true);
+}
+
+static void activate(gyre_target *target, gyre_event *event) {
+    gyre_control *control = (gyre_control *)target;
+    gyre_node *element = &control->node;
+    if (is_type(element, "checkbox") || (is_type(element, "radio") && !control->was_checked)) {
+        if (!element->connected) return;
+        gyre_fire(target, "input", GYRE_EVENT_BUBBLES | GYRE_EVENT_COMPOSED);
+        gyre_fire(target, "change", GYRE_EVENT_BUBBLES);
+    } else {
+        gyre_activate_button(target, event);
+    }
+}
+
+/* Selection */
+
+static bool has_selection(const gyre_node *element) {
+    return gyre_is_one_of(gyre_control_type(element), "text textarea search url tel password");
+}
+
+static JSValue get_selection(JSContext *ctx, JSValueConst self, int end) {
+    THIS_CONTROL(control);
+    return has_selection(element) ? JS_NewUint32(ctx, control->selection[end]) : JS_NULL;
+}
+
+static JSValue set_selection(JSContext *ctx, JSValueConst self, JSValueConst value, int end) {
+    THIS_CONTROL(control);
+    uint32_t offset;
+    if (JS_ToUint32(ctx, &offset, value)) return JS_EXCEPTION;
+    GYRE_TEXT(text);
+    gyre_add_value(&text, element);
+    offset = GYRE_MIN(offset, gyre_js_text_units(gyre_text_string(&text), text.length));
+    const uint32_t *was = control->selection;
+    move_selection(element, end ? GYRE_MIN(was[0], offset) : offset,
+                   end ? offset : GYRE_MAX(was[1], offset));
+    return JS_UNDEFINED;
+}
+
+static void fire_select(gyre_page *page, gyre_node *element) {
+    gyre_fire(&element->target, "select", GYRE_EVENT_BUBBLES);
+}
+
+/* #set-the-selection-range */
+static JSValue select_range(JSContext *ctx, JSValueConst self, int argc, JSValueConst *argv,
+                            int all) {
+    GYRE_JOB(select_job, "select event", fire_select);
+    THIS_CONTROL(control);
+    const uint32_t start = control->selection[0], end = control->selection[1];
+    if (JS_IsException(set_selection(ctx, self, all ? JS_NewInt32(ctx, 0) : argv[0], false)) ||
+        JS_IsException(set_selection(ctx, self, all ? JS_NewInt32(ctx, -1) : argv[1], true)))
+        return JS_EXCEPTION;
+    if (element->document->page && (start != control->selection[0] || end != control->selection[1]))
+        gyre_post_job(element->document->page, GYRE_SOURCE_USER_INTERACTION, &select_job, element);
+    return JS_UNDEFINED;
+}
+
+static void cloned(gyre_node *element, const gyre_node *source) {
+    gyre_control *copy = (gyre_control *)element;
+    const gyre_control *original = (const gyre_control *)source;
+    if (original->has_value)
+        gyre_set_value(element, gyre_text_string(&original->value), original->value.length);
+    copy->checked = original->checked;
+    copy->has_checked = original->has_checked;
+    copy->indeterminate = original->indeterminate;
+}
+
+#define TEXT_MEMBERS \
+    GYRE_CONTROL_MEMBERS, GYRE_REFLECT(autocomplete), GYRE_REFLECT(maxLength), \
+        GYRE_REFLECT(minLength), GYRE_REFLECT(placeholder), GYRE_REFLECT(readOnly), \
+        GYRE_REFLECT(required), GYRE_JS_ATTRIBUTE("value", get_value, set_value, false), \
+        GYRE_JS_ATTRIBUTE("selectionStart", get_selection, set_selection, false), \
+        GYRE_JS_ATTRIBUTE("selectionEnd", get_selection, set_selection, true), \
+        GYRE_JS_METHOD_MAGIC("select", 0, select_range, true), \
+        GYRE_JS_METHOD_MAGIC("setSelectionRange", 2, select_range, false)
+
+static const JSCFunctionListEntry input_members[] = {
+    TEXT_MEMBERS,
+    GYRE_REFLECT(accept),
+    GYRE_REFLECT(alt),
+    GYRE_REFLECT(defaultChecked),
+    GYRE_REFLECT(defaultValue),
+    GYRE_REFLECT(max),
+    GYRE_REFLECT(min),
+    GYRE_REFLECT(multiple),
+    GYRE_REFLECT(pattern),
+    GYRE_REFLECT(step),
+    GYRE_JS_ATTRIBUTE("type", gyre_control_type_get, gyre_reflected_set, GYRE_REFLECTS_type),
+    GYRE_JS_ATTRIBUTE("valueAsNumber", get_value, set_value, true),
+    GYRE_JS_ATTRIBUTE("checked", get_flag, set_flag, false),
+    GYRE_JS_ATTRIBUTE("indeterminate", get_flag, set_flag, true),
+};
+
+static const JSCFunctionListEntry textarea_members[] = {
+    TEXT_MEMBERS,
+    GYRE_JS_READONLY("type", gyre_control_type_get, 0),
+    GYRE_JS_ATTRIBUTE("defaultValue", gyre_text_content_get, gyre_text_content_set, false),
+};
+
+static GYRE_HTML_INTERFACE(input_interface, "Input", GYRE_CONTROL, GYRE_JS_MEMBERS(input_members));
+static GYRE_HTML_INTERFACE(textarea_interface, "TextArea", GYRE_CONTROL,
+                           GYRE_JS_MEMBERS(textarea_members));
+
+const gyre_element_kind gyre_input_kind = {
+    &input_interface, attribute_changed, enforce_group, .cloned = cloned,
+    .activation = &(const gyre_activation){before_click, activate, click_canceled}};
+const gyre_element_kind gyre_textarea_kind = {&textarea_interface, .cloned = cloned};

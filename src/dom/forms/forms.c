@@ -1,0 +1,268 @@
+/* HTML, #the-form-element, #the-button-element and #the-label-element */
+#include "dom/html/elements.h"
+#include "dom/page/page.h"
+#include "web/idl/missing.h"
+
+#define LISTED "input button select textarea fieldset output"
+
+bool gyre_is_disabled(const gyre_node *element) {
+    if (!gyre_is_any(element, GYRE_MAY_BE_DISABLED)) return false;
+    if (gyre_attribute_value(element, "disabled")) return true;
+    const char *group = gyre_is_any(element, "option optgroup") ? "optgroup" : "fieldset";
+    for (; element->parent; element = element->parent)
+        if (gyre_is(element->parent, group) && gyre_attribute_value(element->parent, "disabled") &&
+            !gyre_is(element, "legend"))
+            return true;
+    return false;
+}
+
+gyre_node *gyre_form_of(gyre_node *control) {
+    if (!gyre_is_any(control, LISTED)) return NULL;
+    const char *id = control->connected ? gyre_attribute_value(control, "form") : NULL;
+    gyre_node *form =
+        id ? gyre_element_by_id(&control->document->node, id) : gyre_closest(control, "form");
+    return gyre_is(form, "form") ? form : NULL;
+}
+
+JSValue gyre_form_get(JSContext *ctx, JSValueConst self, int magic) {
+    GYRE_THIS_ELEMENT(control);
+    return gyre_web_wrap(gyre_form_of(control));
+}
+
+#define EACH_CONTROL(control, form) \
+    for (gyre_node *control = gyre_root_of(form); control; \
+         control = gyre_following(control, NULL)) \
+        if (gyre_form_of(control) == (form))
+
+/* #constructing-the-form-data-set, but for files and the formdata event. */
+JSValue gyre_form_entries(JSContext *ctx, JSValueConst value, JSValueConst submitter) {
+    gyre_node *form = gyre_js_as(ctx, value, gyre_form_kind.interface);
+    if (!form) return JS_ThrowTypeError(ctx, "FormData: the argument is not a form element");
+    JSValue list = JS_NewArray(ctx);
+    uint32_t count = 0;
+    GYRE_EACH_DESCENDANT (node, gyre_root_of(form)) {
+        gyre_node *control = gyre_is(node, "option") ? gyre_closest(node, "select") : node;
+        if (!control || gyre_is_any(node, "select fieldset output") ||
+            gyre_form_of(control) != form)
+            continue;
+        const char *name = gyre_attribute_value(control, "name"), *type = gyre_control_type(node);
+        if (!name || !*name || gyre_is_disabled(control) ||
+            ((control != node || gyre_is_one_of(type, "checkbox radio")) &&
+             !gyre_is_checked(node)) ||
+            (gyre_is_one_of(type, "submit reset button image file") &&
+             node != gyre_js_as(ctx, submitter, NULL)))
+            continue;
+        GYRE_TEXT(text);
+        (control != node ? gyre_add_option_value : gyre_add_value)(&text, node);
+        JS_DefinePropertyValueUint32(ctx, list, count++, JS_NewString(ctx, name), JS_PROP_C_W_E);
+        JS_DefinePropertyValueUint32(ctx, list, count++, gyre_text_value(ctx, &text),
+                                     JS_PROP_C_W_E);
+    }
+    return list;
+}
+
+static bool lacks_value(gyre_node *control) {
+    JSContext *ctx = gyre_realm_of_node(control);
+    if (!gyre_attribute_value(control, "required") || gyre_is_disabled(control)) return false;
+    if (gyre_same(gyre_control_type(control), "checkbox")) return !gyre_is_checked(control);
+    GYRE_TEXT(value);
+    gyre_add_value(&value, control);
+    return !value.length && (gyre_takes_text(control) || gyre_is(control, "select"));
+}
+
+/* #interactively-validate-the-constraints, of which only `required` is known. */
+static bool validates(gyre_node *form) {
+    GYRE_NODES(invalid);
+    EACH_CONTROL (control, form) {
+        if (lacks_value(control)) gyre_nodes_add(&invalid, control);
+        if (gyre_is_one_of(gyre_control_type(control), "email url number radio") ||
+            gyre_attribute_value(control, "pattern") || gyre_attribute_value(control, "minlength"))
+            gyre_web_note_missing(gyre_realm_of_node(form), "Form validation beyond `required`",
+                                  "such values count as valid");
+    }
+    GYRE_EACH (gyre_node *, each, &invalid)
+        gyre_fire(&(*each)->target, "invalid", GYRE_EVENT_CANCELABLE);
+    return !invalid.count;
+}
+
+/* #concept-form-submit */
+static void submit(gyre_node *form, gyre_node *submitter) {
+    JSContext *ctx = gyre_realm_of_node(form);
+    GYRE_OWNED gyre_node *held = gyre_web_hold(form);
+    if (!gyre_page_showing(form) || form->clicking) return;
+    form->clicking = true;
+    if (gyre_attribute_value(form, "novalidate") ||
+        (submitter && gyre_attribute_value(submitter, "formnovalidate")) || validates(form)) {
+        gyre_event *event = gyre_event_new(ctx, &gyre_submit_event, "submit",
+                                           GYRE_EVENT_BUBBLES | GYRE_EVENT_CANCELABLE);
+        event->fields[GYRE_SUBMITTER] = gyre_web_wrap(submitter);
+        if (gyre_target_fire(&form->target, event))
+            gyre_web_note_missing(ctx, "Sending a form", "call preventDefault on its submit event");
+    }
+    form->clicking = false;
+}
+
+static void reset(gyre_node *form) {
+    GYRE_OWNED gyre_node *held = gyre_web_hold(form);
+    if (!gyre_fire(&form->target, "reset", GYRE_EVENT_BUBBLES | GYRE_EVENT_CANCELABLE)) return;
+    EACH_CONTROL (control, form) {
+        if (!gyre_is_any(control, "input textarea select")) continue;
+        GYRE_EACH_INCLUSIVE (each, control)
+            if (each == control || gyre_is(each, "option")) gyre_reset_control(each);
+    }
+}
+
+void gyre_activate_button(gyre_target *target, gyre_event *event) {
+    gyre_node *button = (gyre_node *)target, *form = gyre_form_of(button);
+    if (!form || gyre_is_disabled(button)) return;
+    if (gyre_is_one_of(gyre_control_type(button), "submit image")) submit(form, button);
+    if (gyre_same(gyre_control_type(button), "reset")) reset(form);
+}
+
+/* #implicit-submission */
+void gyre_submit_implicitly(gyre_node *field) {
+    gyre_node *form = gyre_form_of(field);
+    size_t fields = 0;
+    if (!form) return;
+    EACH_CONTROL (control, form) {
+        fields += gyre_is(control, "input") && gyre_takes_text(control);
+        if (!gyre_is_one_of(gyre_control_type(control), "submit image")) continue;
+        gyre_click(control, true);
+        return;
+    }
+    if (fields == 1) submit(form, NULL);
+}
+
+static JSValue act(JSContext *ctx, JSValueConst self, int argc, JSValueConst *argv, int resets) {
+    GYRE_THIS(gyre_node, form, *gyre_form_kind.interface);
+    if (resets)
+        reset(form);
+    else
+        submit(form, gyre_js_as(ctx, gyre_js_argument(argc, argv, 0), &gyre_element_interface));
+    return JS_UNDEFINED;
+}
+
+static bool is_control_named(const gyre_node *element, const gyre_node *root, const char *name) {
+    return gyre_is_any(element, LISTED) && gyre_is_named(element, name, LISTED);
+}
+
+/* HTML, #radionodelist */
+
+static gyre_node *next_radio(const gyre_js_object *list, uint32_t *index) {
+    for (;;) {
+        JSContext *ctx = list->ctx;
+        GYRE_VALUE(item, list->interface->properties->item((void *)list, (*index)++));
+        gyre_node *control = gyre_js_as(ctx, item.value, NULL);
+        if (!control ||
+            (gyre_is(control, "input") && gyre_same(gyre_control_type(control), "radio")))
+            return control;
+    }
+}
+
+static const char *value_of_radio(const gyre_node *radio) {
+    const char *value = gyre_attribute_value(radio, "value");
+    return value ? value : "on";
+}
+
+static JSValue get_choice(JSContext *ctx, JSValueConst self, int magic) {
+    GYRE_THIS(gyre_js_object, list, gyre_radio_list_interface);
+    uint32_t index = 0;
+    for (gyre_node *radio; (radio = next_radio(list, &index));)
+        if (gyre_is_checked(radio)) return JS_NewString(ctx, value_of_radio(radio));
+    return JS_NewString(ctx, "");
+}
+
+static JSValue set_choice(JSContext *ctx, JSValueConst self, JSValueConst value, int magic) {
+    GYRE_THIS(gyre_js_object, list, gyre_radio_list_interface);
+    GYRE_STRING(wanted, value);
+    uint32_t index = 0;
+    gyre_node *radio;
+    while ((radio = next_radio(list, &index)) && !gyre_same(value_of_radio(radio), wanted.bytes))
+        continue;
+    if (radio) gyre_set_checked(radio, true);
+    return JS_UNDEFINED;
+}
+
+static const JSCFunctionListEntry radio_list_members[] = {
+    GYRE_JS_ATTRIBUTE("value", get_choice, set_choice, 0)};
+
+const gyre_js_interface gyre_radio_list_interface = {"RadioNodeList", &gyre_node_list_interface,
+                                                     GYRE_JS_MEMBERS(radio_list_members),
+                                                     .properties = &gyre_list_properties};
+
+JSValue gyre_find_control(void *form, const char *name, size_t length) {
+    return gyre_one_or_many(form, &gyre_radio_list_interface, is_control_named, name);
+}
+
+static JSValue get_elements(JSContext *ctx, JSValueConst self, int magic) {
+    GYRE_THIS(gyre_node, form, *gyre_form_kind.interface);
+    return gyre_kept_collection(form, gyre_filter_by_names, LISTED);
+}
+
+static JSValue control_at(void *object, uint32_t index) {
+    GYRE_EACH_DESCENDANT (each, (gyre_node *)object)
+        if (gyre_is_any(each, LISTED) && !index--) return gyre_web_wrap(each);
+    return JS_UNDEFINED;
+}
+
+static uint32_t count_controls(void *object) {
+    uint32_t count = 0;
+    GYRE_EACH_DESCENDANT (each, (gyre_node *)object) count += gyre_is_any(each, LISTED);
+    return count;
+}
+
+static const JSCFunctionListEntry form_members[] = {
+    GYRE_REFLECT(action),
+    GYRE_REFLECT(method),
+    GYRE_REFLECT(name),
+    GYRE_REFLECT(noValidate),
+    GYRE_REFLECT(target),
+    GYRE_JS_READONLY("length", gyre_length_get, 0),
+    GYRE_JS_READONLY("elements", get_elements, 0),
+    GYRE_JS_METHOD_MAGIC("requestSubmit", 0, act, false),
+    GYRE_JS_METHOD_MAGIC("reset", 0, act, true),
+    GYRE_REFUSED_METHOD(submit),
+    GYRE_REFUSED_METHOD(checkValidity),
+    GYRE_REFUSED_METHOD(reportValidity),
+};
+static GYRE_HTML_INTERFACE(form_interface, "Form", GYRE_JS_MEMBERS(form_members),
+                           .properties = &(const gyre_js_properties){count_controls, control_at,
+                                                                     gyre_find_control});
+const gyre_element_kind gyre_form_kind = {&form_interface};
+
+static const JSCFunctionListEntry button_members[] = {
+    GYRE_CONTROL_MEMBERS,
+    GYRE_REFLECT(value),
+    GYRE_JS_ATTRIBUTE("type", gyre_control_type_get, gyre_reflected_set, GYRE_REFLECTS_type),
+};
+static GYRE_HTML_INTERFACE(button_interface, "Button", GYRE_JS_MEMBERS(button_members));
+const gyre_element_kind gyre_button_kind = {
+    &button_interface, .activation = &(const gyre_activation){NULL, gyre_activate_button}};
+
+static gyre_node *labeled_control(gyre_node *label) {
+    static const char labelable[] = "input button select textarea output meter progress";
+    const char *id = gyre_attribute_value(label, "for");
+    gyre_node *control = id ? gyre_element_by_id(gyre_root_of(label), id) : label;
+    while (!id && control && !gyre_is_any(control, labelable))
+        control = gyre_following(control, label);
+    return gyre_is_any(control, labelable) ? control : NULL;
+}
+
+static JSValue get_control(JSContext *ctx, JSValueConst self, int magic) {
+    GYRE_THIS_ELEMENT(label);
+    return gyre_web_wrap(labeled_control(label));
+}
+
+static void activate_label(gyre_target *label, gyre_event *event) {
+    GYRE_OWNED gyre_node *control = gyre_web_hold(labeled_control((gyre_node *)label));
+    if (!control || gyre_contains(control, gyre_js_as(label->object.ctx, event->target, NULL)))
+        return;
+    if (gyre_is_focusable(control)) gyre_move_focus(control->document, control);
+    gyre_click(control, event->flags & GYRE_EVENT_TRUSTED);
+}
+
+static const JSCFunctionListEntry label_members[] = {GYRE_REFLECT(htmlFor),
+                                                     GYRE_JS_READONLY("control", get_control, 0)};
+static GYRE_HTML_INTERFACE(label_interface, "Label", GYRE_JS_MEMBERS(label_members));
+const gyre_element_kind gyre_label_kind = {
+    &label_interface, .activation = &(const gyre_activation){NULL, activate_label}};

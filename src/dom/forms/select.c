@@ -1,0 +1,238 @@
+/* HTML, #the-select-element and #the-option-element. Which option a drop-down shows is worked out
+ * when it is asked for, from those that have been chosen. */
+#include "dom/html/elements.h"
+#include "dom/page/page.h"
+
+#define EACH_OPTION(option, select) \
+    GYRE_EACH_DESCENDANT (option, select) \
+        if (option->kind == &gyre_option_kind)
+
+static bool is_multiple(const gyre_node *select) {
+    return gyre_attribute_value(select, "multiple");
+}
+
+/* #selectedness-setting-algorithm */
+gyre_node *gyre_chosen_option(gyre_node *select) {
+    gyre_node *chosen = NULL, *fallback = NULL;
+    EACH_OPTION (option, select) {
+        if (((gyre_control *)option)->checked && !(chosen && is_multiple(select))) chosen = option;
+        if (!fallback && !gyre_is_disabled(option)) fallback = option;
+    }
+    return chosen || is_multiple(select) || ((gyre_control *)select)->deselected ? chosen
+                                                                                 : fallback;
+}
+
+bool gyre_option_is_selected(gyre_node *option) {
+    gyre_node *select = gyre_closest(option, "select");
+    return select && !is_multiple(select) ? gyre_chosen_option(select) == option
+                                          : ((gyre_control *)option)->checked;
+}
+
+static void add_option_text(gyre_text *out, const gyre_node *option) {
+    gyre_text text = {out->allocator};
+    gyre_add_text_content(&text, option);
+    gyre_add_collapsed(out, gyre_text_string(&text));
+    gyre_text_free(&text);
+}
+
+void gyre_add_option_value(gyre_text *out, gyre_node *option) {
+    const char *value = gyre_attribute_value(option, "value");
+    if (value)
+        gyre_text_add_string(out, value);
+    else
+        add_option_text(out, option);
+}
+
+static void choose_only(gyre_node *select, gyre_node *chosen) {
+    EACH_OPTION (option, select) ((gyre_control *)option)->checked = option == chosen;
+    if (chosen) ((gyre_control *)chosen)->has_checked = true;
+    ((gyre_control *)select)->deselected = !chosen;
+    gyre_page_changed(gyre_page_showing(select));
+}
+
+bool gyre_choose_option(gyre_node *select, const char *value, bool or_text) {
+    JSContext *ctx = gyre_realm_of_node(select);
+    EACH_OPTION (option, select) {
+        GYRE_TEXT(own);
+        GYRE_TEXT(text);
+        gyre_add_option_value(&own, option);
+        if (or_text) add_option_text(&text, option);
+        if (!gyre_same(gyre_text_string(&own), value) && !gyre_same(text.bytes, value)) continue;
+        choose_only(select, option);
+        return true;
+    }
+    if (!or_text) choose_only(select, NULL);
+    return false;
+}
+
+static int index_of(gyre_node *select, const gyre_node *wanted) {
+    int index = 0;
+    EACH_OPTION (option, select) {
+        if (option == wanted) return index;
+        index++;
+    }
+    return wanted ? -1 : index;
+}
+
+static bool is_selected(const gyre_node *element, const gyre_node *root, const char *unused) {
+    return element->kind == &gyre_option_kind && gyre_option_is_selected((gyre_node *)element);
+}
+
+enum { VALUE, INDEX, LENGTH, OPTIONS, SELECTED, TEXT };
+
+static JSValue get_of_select(JSContext *ctx, JSValueConst self, int which) {
+    GYRE_THIS(gyre_node, select, *gyre_select_kind.interface);
+    GYRE_TEXT(value);
+    switch (which) {
+    case VALUE: gyre_add_value(&value, select); return gyre_text_value(ctx, &value);
+    case INDEX: {
+        const gyre_node *chosen = gyre_chosen_option(select);
+        return JS_NewInt32(ctx, chosen ? index_of(select, chosen) : -1);
+    }
+    case LENGTH: return JS_NewInt32(ctx, index_of(select, NULL));
+    case OPTIONS: return gyre_kept_collection(select, gyre_filter_by_names, "option");
+    default:
+        gyre_forest_of(ctx)->attribute_version++; /* No attribute tells of a change of choice. */
+        return gyre_collection(select, is_selected, NULL);
+    }
+}
+
+static JSValue set_of_select(JSContext *ctx, JSValueConst self, JSValueConst value, int which) {
+    GYRE_THIS(gyre_node, select, *gyre_select_kind.interface);
+    if (which == VALUE) {
+        GYRE_STRING(text, value);
+        gyre_choose_option(select, text.bytes, false);
+        return JS_UNDEFINED;
+    }
+    int32_t index;
+    if (JS_ToInt32(ctx, &index, value)) return JS_EXCEPTION;
+    gyre_node *chosen = NULL;
+    int32_t at = 0;
+    EACH_OPTION (option, select)
+        if (at++ == index) chosen = option;
+    choose_only(select, chosen);
+    return JS_UNDEFINED;
+}
+
+static JSValue add(JSContext *ctx, JSValueConst self, int argc, JSValueConst *argv) {
+    GYRE_THIS_ELEMENT(select);
+    gyre_node *option = gyre_node_argument(ctx, argv[0]);
+    JSValueConst where = gyre_js_argument(argc, argv, 1);
+    gyre_node *before = gyre_js_as(ctx, where, &gyre_element_interface);
+    int32_t index = -1, at = 0;
+    if (JS_IsNumber(where)) JS_ToInt32(ctx, &index, where);
+    EACH_OPTION (each, select)
+        if (at++ == index) before = each;
+    return option && gyre_pre_insert(ctx, option,
+                                     before && before->parent ? before->parent : select, before)
+               ? JS_UNDEFINED
+               : JS_EXCEPTION;
+}
+
+static JSValue option_at(void *select, uint32_t index) {
+    EACH_OPTION (option, (gyre_node *)select)
+        if (!index--) return gyre_web_wrap(option);
+    return JS_UNDEFINED;
+}
+
+static uint32_t count_options(void *select) {
+    uint32_t count = 0;
+    EACH_OPTION (option, (gyre_node *)select) count++;
+    return count;
+}
+
+/* With an index, this removes an option and not the select. */
+static JSValue remove_one(JSContext *ctx, JSValueConst self, int argc, JSValueConst *argv) {
+    GYRE_THIS_ELEMENT(select);
+    uint32_t index = 0;
+    if (argc && JS_ToUint32(ctx, &index, argv[0])) return JS_EXCEPTION;
+    GYRE_VALUE(chosen, argc ? option_at(select, index) : gyre_web_wrap(select));
+    gyre_node *node = gyre_js_as(ctx, chosen.value, &gyre_node_interface);
+    if (node && node->parent) gyre_remove(node);
+    return JS_UNDEFINED;
+}
+
+static void options_changed(gyre_node *select) {
+    ((gyre_control *)select)->deselected = false;
+}
+
+static const JSCFunctionListEntry select_members[] = {
+    GYRE_CONTROL_MEMBERS,
+    GYRE_REFLECT(multiple),
+    GYRE_REFLECT(required),
+    GYRE_JS_READONLY("type", gyre_control_type_get, 0),
+    GYRE_JS_ATTRIBUTE("value", get_of_select, set_of_select, VALUE),
+    GYRE_JS_ATTRIBUTE("selectedIndex", get_of_select, set_of_select, INDEX),
+    GYRE_JS_READONLY("length", get_of_select, LENGTH),
+    GYRE_JS_READONLY("options", get_of_select, OPTIONS),
+    GYRE_JS_READONLY("selectedOptions", get_of_select, SELECTED),
+    GYRE_JS_METHOD("add", 1, add),
+    GYRE_JS_METHOD("item", 1, gyre_item),
+    GYRE_JS_METHOD("remove", 0, remove_one),
+};
+static GYRE_HTML_INTERFACE(select_interface, "Select", GYRE_CONTROL,
+                           GYRE_JS_MEMBERS(select_members),
+                           .properties = &(const gyre_js_properties){count_options, option_at});
+const gyre_element_kind gyre_select_kind = {&select_interface, .children_changed = options_changed};
+
+/* Options */
+
+static void choose(gyre_node *option, bool selected) {
+    gyre_node *select = gyre_closest(option, "select");
+    ((gyre_control *)option)->checked = selected;
+    if (select && selected && !is_multiple(select)) choose_only(select, option);
+    gyre_page_changed(gyre_page_showing(option));
+}
+
+static void attribute_changed(gyre_node *option, const char *name, const char *value) {
+    if (!gyre_same(name, "selected") || ((gyre_control *)option)->has_checked) return;
+    choose(option, value);
+    ((gyre_control *)option)->has_checked = false;
+}
+
+static JSValue get_of_option(JSContext *ctx, JSValueConst self, int which) {
+    GYRE_THIS(gyre_node, option, *gyre_option_kind.interface);
+    gyre_node *select = gyre_closest(option, "select");
+    if (which == SELECTED) return JS_NewBool(ctx, gyre_option_is_selected(option));
+    if (which == INDEX) return JS_NewInt32(ctx, select ? index_of(select, option) : 0);
+    GYRE_TEXT(text);
+    if (which == TEXT)
+        add_option_text(&text, option);
+    else
+        gyre_add_option_value(&text, option);
+    return gyre_text_value(ctx, &text);
+}
+
+static JSValue set_of_option(JSContext *ctx, JSValueConst self, JSValueConst value, int which) {
+    GYRE_THIS(gyre_control, option, *gyre_option_kind.interface);
+    if (which == VALUE) return gyre_reflected_set(ctx, self, value, GYRE_REFLECTS_value);
+    if (which == TEXT) return gyre_text_content_set(ctx, self, value, false);
+    option->has_checked = true;
+    choose(&option->node, JS_ToBool(ctx, value));
+    return JS_UNDEFINED;
+}
+
+JSValue gyre_construct_option(JSContext *ctx, JSValueConst target, int argc, JSValueConst *argv) {
+    GYRE_OWNED gyre_node *option = gyre_new_html_element(gyre_window_document(ctx), "option");
+    for (int i = 0; i < GYRE_MIN(argc, 2); i++)
+        if (!JS_IsUndefined(argv[i]) &&
+            JS_IsException(
+                set_of_option(ctx, option->target.object.self, argv[i], i ? VALUE : TEXT)))
+            return JS_EXCEPTION;
+    if (JS_ToBool(ctx, gyre_js_argument(argc, argv, 2))) gyre_set_attribute(option, "selected", "");
+    choose(option, JS_ToBool(ctx, gyre_js_argument(argc, argv, 3)));
+    return gyre_web_wrap(option);
+}
+
+static const JSCFunctionListEntry option_members[] = {
+    GYRE_REFLECT(disabled),
+    GYRE_REFLECT(label),
+    GYRE_REFLECT(defaultSelected),
+    GYRE_JS_ATTRIBUTE("selected", get_of_option, set_of_option, SELECTED),
+    GYRE_JS_ATTRIBUTE("value", get_of_option, set_of_option, VALUE),
+    GYRE_JS_ATTRIBUTE("text", get_of_option, set_of_option, TEXT),
+    GYRE_JS_READONLY("index", get_of_option, INDEX),
+};
+static GYRE_HTML_INTERFACE(option_interface, "Option", GYRE_CONTROL,
+                           GYRE_JS_MEMBERS(option_members));
+const gyre_element_kind gyre_option_kind = {&option_interface, attribute_changed};

@@ -1,0 +1,390 @@
+/* DOM, #interface-document, and HTML, #the-document-object */
+#include "dom/html/elements.h"
+#include "dom/page/page.h"
+#include "web/idl/missing.h"
+#include "web/loading/resource.h"
+
+#define THIS_DOCUMENT(name) GYRE_THIS(gyre_document, name, gyre_document_interface)
+
+static gyre_document *set_up(gyre_document *document, const char *content_type) {
+    gyre_node_init(document, document, GYRE_DOCUMENT)->connected = true;
+    document->content_type = content_type;
+    document->is_html = gyre_same(content_type, "text/html");
+    document->url = document->base_url = document->node.data;
+    gyre_text_add_string(&document->url, "about:blank");
+    return document;
+}
+
+gyre_document *gyre_new_document(JSContext *ctx, const gyre_js_interface *interface,
+                                 const char *content_type) {
+    return set_up(gyre_js_create(ctx, interface), content_type);
+}
+
+void gyre_add_skeleton(gyre_document *document) {
+    gyre_node *html = gyre_new_html_element(document, "html");
+    gyre_append_new(html, gyre_new_html_element(document, "head"));
+    gyre_append_new(html, gyre_new_html_element(document, "body"));
+    gyre_append_new(&document->node, html);
+}
+
+gyre_document *gyre_inert_document(gyre_document *document) {
+    JSContext *ctx = gyre_realm_of_node(&document->node);
+    if (document->is_inert) return document;
+    if (!JS_IsObject(document->inert)) {
+        gyre_document *inert =
+            gyre_new_document(ctx, document->node.target.object.interface, document->content_type);
+        inert->is_inert = true;
+        document->inert = inert->node.target.object.self;
+    }
+    return gyre_js_as(ctx, document->inert, NULL);
+}
+
+gyre_node *gyre_document_element(const gyre_document *document) {
+    return gyre_element_from(document->node.first, true);
+}
+
+static gyre_node *child_of_html(const gyre_document *document, const char *names) {
+    const gyre_node *html = gyre_document_element(document);
+    if (!gyre_is(html, "html")) return NULL;
+    GYRE_EACH_CHILD (child, html)
+        if (gyre_is_any(child, names)) return child;
+    return NULL;
+}
+
+gyre_node *gyre_body_of(const gyre_document *document) {
+    return child_of_html(document, "body frameset");
+}
+
+gyre_node *gyre_scrolling_element(const gyre_document *document) {
+    return document->mode == GYRE_QUIRKS ? gyre_body_of(document) : gyre_document_element(document);
+}
+
+/* HTML, #document-base-url */
+const char *gyre_base_url_of(gyre_document *document) {
+    if (document->base_url.length) return document->base_url.bytes;
+    const gyre_page *parent = document->page ? document->page->parent : NULL;
+    const char *fallback = parent && !strncmp(document->url.bytes, "about:", 6)
+                               ? gyre_web_base_url(parent->ctx)
+                               : document->url.bytes;
+    const char *href = NULL;
+    for (gyre_node *node = &document->node; document->has_base && node && !href;
+         node = gyre_following(node, NULL))
+        if (gyre_is(node, "base")) href = gyre_attribute_value(node, "href");
+    if (!href || !gyre_web_parse_url(gyre_realm_of_node(&document->node), &document->base_url, href,
+                                     fallback))
+        gyre_text_assign(&document->base_url, fallback, strlen(fallback));
+    return document->base_url.bytes;
+}
+
+void gyre_base_url_changed(gyre_document *document) {
+    gyre_text_free(&document->base_url);
+    if (document->page) gyre_web_set_base_url(document->page->ctx, gyre_base_url_of(document));
+}
+
+bool gyre_resolve_in(gyre_document *document, gyre_text *url, const char *input) {
+    return gyre_web_parse_url(gyre_realm_of_node(&document->node), url, input,
+                              gyre_base_url_of(document));
+}
+
+/* Attributes */
+
+enum {
+    URL,
+    COMPAT_MODE,
+    CHARSET,
+    CONTENT_TYPE,
+    DOCTYPE,
+    ROOT,
+    HEAD,
+    BODY,
+    READY_STATE,
+    CURRENT_SCRIPT,
+    DEFAULT_VIEW,
+    ACTIVE_ELEMENT,
+    SCROLLING_ELEMENT,
+    HIDDEN,
+    VISIBILITY,
+    REFERRER,
+    IMPLEMENTATION,
+    ALL,
+    LOCATION,
+};
+
+static JSValue get(JSContext *ctx, JSValueConst self, int which) {
+    THIS_DOCUMENT(document);
+    gyre_page *page = document->page;
+    gyre_node *node = document->node.first;
+    bool hidden = !page || page->host->hidden;
+    switch (which) {
+    case URL: return gyre_text_value(ctx, &document->url);
+    case COMPAT_MODE:
+        return JS_NewString(ctx, document->mode == GYRE_QUIRKS ? "BackCompat" : "CSS1Compat");
+    case CHARSET: return JS_NewString(ctx, page && page->encoding ? page->encoding : "UTF-8");
+    case CONTENT_TYPE: return JS_NewString(ctx, document->content_type);
+    case DOCTYPE:
+        while (node && node->type != GYRE_DOCTYPE) node = node->next;
+        return gyre_web_wrap(node);
+    case ROOT: return gyre_web_wrap(gyre_document_element(document));
+    case HEAD: return gyre_web_wrap(child_of_html(document, "head"));
+    case BODY: return gyre_web_wrap(gyre_body_of(document));
+    case READY_STATE: return JS_NewString(ctx, gyre_ready_state(document));
+    case CURRENT_SCRIPT: return gyre_web_wrap(page ? page->current_script : NULL);
+    case DEFAULT_VIEW: return gyre_web_wrap(page ? gyre_global_target(page->ctx) : NULL);
+    case ACTIVE_ELEMENT:
+        return gyre_web_wrap(document->focused ? document->focused : gyre_body_of(document));
+    case SCROLLING_ELEMENT: return gyre_web_wrap(gyre_scrolling_element(document));
+    case HIDDEN: return JS_NewBool(ctx, hidden);
+    case VISIBILITY: return JS_NewString(ctx, hidden ? "hidden" : "visible");
+    case REFERRER:
+        return JS_NewString(ctx, page && page->parent ? gyre_page_url(page->parent) : "");
+    case IMPLEMENTATION:
+        return gyre_view_of(&document->node, GYRE_SLOT_DATASET, &gyre_implementation_interface,
+                            NULL);
+    case ALL: return gyre_all_elements(document);
+    default: return page ? gyre_location_get(page->ctx, JS_UNDEFINED, 0) : JS_NULL;
+    }
+}
+
+static JSValue set_location(JSContext *ctx, JSValueConst self, JSValueConst value, int magic) {
+    GYRE_VALUE(location, get(ctx, self, LOCATION));
+    return JS_IsObject(location.value) ? gyre_location_set(ctx, location.value, value, 0)
+                                       : location.value;
+}
+
+static JSValue set_body(JSContext *ctx, JSValueConst self, JSValueConst value, int magic) {
+    THIS_DOCUMENT(document);
+    gyre_node *body = gyre_js_as(ctx, value, &gyre_element_interface);
+    gyre_node *old = gyre_body_of(document), *root = gyre_document_element(document);
+    if (!root || !gyre_is_any(body, "body frameset"))
+        return gyre_web_throw(ctx, "HierarchyRequestError", "That cannot be the body.");
+    bool done = old == body ||
+                (old ? gyre_replace(ctx, old, body, root) : gyre_pre_insert(ctx, body, root, NULL));
+    return done ? JS_UNDEFINED : JS_EXCEPTION;
+}
+
+static gyre_node *title_of(const gyre_document *document) {
+    GYRE_EACH_DESCENDANT (node, &document->node)
+        if (gyre_is(node, "title")) return node;
+    return NULL;
+}
+
+static JSValue get_title(JSContext *ctx, JSValueConst self, int magic) {
+    THIS_DOCUMENT(document);
+    GYRE_TEXT(text);
+    GYRE_TEXT(title);
+    if (title_of(document)) gyre_add_child_text(&text, title_of(document));
+    gyre_add_collapsed(&title, gyre_text_string(&text));
+    return gyre_text_value(ctx, &title);
+}
+
+static JSValue set_title(JSContext *ctx, JSValueConst self, JSValueConst value, int magic) {
+    THIS_DOCUMENT(document);
+    GYRE_STRING(text, value);
+    gyre_node *head = child_of_html(document, "head");
+    if (head && !title_of(document))
+        gyre_append_new(head, gyre_new_html_element(document, "title"));
+    if (title_of(document)) gyre_set_text_content(title_of(document), text.bytes, text.length);
+    return JS_UNDEFINED;
+}
+
+static bool is_link(const gyre_node *element, const gyre_node *root, const char *names) {
+    return gyre_is_any(element, names) && gyre_attribute_value(element, "href");
+}
+
+static JSValue get_collection(JSContext *ctx, JSValueConst self, int which) {
+    static const char *const names[] = {"a area", "form", "img", "script"};
+    THIS_DOCUMENT(document);
+    return gyre_collection(&document->node, which ? gyre_filter_by_names : is_link, names[which]);
+}
+
+static JSValue refuse_attribute(JSContext *ctx, JSValueConst self, int which) {
+    static const char *const rows[][2] = {{"document.styleSheets", GYRE_NO_CSS},
+                                          {"document.fonts", GYRE_NO_CSS}};
+    gyre_web_note_missing(ctx, rows[which][0], rows[which][1]);
+    return JS_UNDEFINED;
+}
+
+/* Methods */
+
+static JSValue create_element(JSContext *ctx, JSValueConst self, int argc, JSValueConst *argv,
+                              int type) {
+    THIS_DOCUMENT(document);
+    GYRE_REQUIRE("Document", 1);
+    GYRE_STRING(given, argv[0]);
+    if (!gyre_is_valid_name(given.bytes, given.length, type == GYRE_ELEMENT))
+        return gyre_web_throw(ctx, "InvalidCharacterError", "'%s' is not a valid name.",
+                              given.bytes);
+    GYRE_TEXT(local);
+    for (size_t i = 0; document->is_html && !local.length && i < given.length; i++)
+        if (given.bytes[i] >= 'A' && given.bytes[i] <= 'Z')
+            gyre_add_lower(&local, given.bytes, given.length);
+    gyre_qname name = gyre_plain_name(ctx, local.length ? local.bytes : given.bytes);
+    if (type == GYRE_ATTR) return gyre_new_attr(document, name)->target.object.self;
+    if (document->is_html || strstr(document->content_type, "html")) name.ns = gyre_html_ns;
+    return gyre_new_element(document, name)->target.object.self;
+}
+
+static JSValue create_in_namespace(JSContext *ctx, JSValueConst self, int argc, JSValueConst *argv,
+                                   int type) {
+    THIS_DOCUMENT(document);
+    GYRE_REQUIRE("Document", 2);
+    gyre_qname name;
+    if (!gyre_to_qname(ctx, argv[0], argv[1], type == GYRE_ELEMENT, &name)) return JS_EXCEPTION;
+    return (type == GYRE_ATTR ? gyre_new_attr : gyre_new_element)(document, name)
+        ->target.object.self;
+}
+
+static JSValue create_node(JSContext *ctx, JSValueConst self, int argc, JSValueConst *argv,
+                           int type) {
+    THIS_DOCUMENT(document);
+    if (type == GYRE_FRAGMENT) return gyre_new_fragment(document)->target.object.self;
+    bool has_target = type == GYRE_INSTRUCTION;
+    GYRE_REQUIRE("Document", 1 + has_target);
+    GYRE_STRING(data, argv[has_target]);
+    if (!has_target)
+        return gyre_new_data_node(document, type, data.bytes, data.length)->target.object.self;
+    GYRE_STRING(target, argv[0]);
+    if (!gyre_is_valid_name(target.bytes, target.length, true) || strstr(data.bytes, "?>"))
+        return gyre_web_throw(ctx, "InvalidCharacterError", "The target or data is not valid.");
+    gyre_node *node = gyre_new_data_node(document, type, data.bytes, data.length);
+    node->name = gyre_plain_name(ctx, target.bytes);
+    return node->target.object.self;
+}
+
+static JSValue bring_node(JSContext *ctx, JSValueConst self, int argc, JSValueConst *argv,
+                          int adopts) {
+    THIS_DOCUMENT(document);
+    gyre_node *node = gyre_node_argument(ctx, argv[0]);
+    if (!node) return JS_EXCEPTION;
+    if (node->type == GYRE_DOCUMENT)
+        return gyre_web_throw(ctx, "NotSupportedError", "A document cannot join another.");
+    if (!adopts)
+        return gyre_clone_node(node, document, argc > 1 && JS_ToBool(ctx, argv[1]))
+            ->target.object.self;
+    if (node->type != GYRE_FRAGMENT || !node->host) gyre_adopt(node, document);
+    return gyre_web_wrap(node);
+}
+
+static JSValue create_cdata(JSContext *ctx, JSValueConst self, int argc, JSValueConst *argv) {
+    THIS_DOCUMENT(document);
+    if (!document->is_html) return gyre_js_refuse(ctx, "createCDATASection()", GYRE_NO_XML);
+    return gyre_web_throw(ctx, "NotSupportedError", "An HTML document has no CDATA sections.");
+}
+
+static JSValue has_focus(JSContext *ctx, JSValueConst self, int argc, JSValueConst *argv) {
+    THIS_DOCUMENT(document);
+    const gyre_page *page = document->page;
+    return JS_NewBool(ctx, page && !page->host->hidden && (!page->parent || document->focused));
+}
+
+static JSValue construct(JSContext *ctx, JSValueConst new_target, int argc, JSValueConst *argv) {
+    gyre_document *document = gyre_js_construct(ctx, new_target, &gyre_document_interface);
+    return document ? set_up(document, "application/xml")->node.target.object.self : JS_EXCEPTION;
+}
+
+/* Named properties would slow every use of the document. */
+static void note_miss(gyre_js_object *object, const char *name) {
+    gyre_document *document = (gyre_document *)object;
+    if (!gyre_may_have_name(document, name)) return;
+    GYRE_EACH_DESCENDANT (node, &document->node) {
+        if (!gyre_is_any(node, GYRE_KNOWN_BY_NAME) ||
+            !gyre_same(gyre_attribute_value(node, "name"), name))
+            continue;
+        gyre_web_note_missing(object->ctx, "An element's name as a property of the document",
+                              "use document.forms, or querySelector");
+        return;
+    }
+}
+
+static void visit(void *object, gyre_js_visitor *visitor) {
+    const gyre_document *document = object;
+    gyre_js_visit(visitor, document->inert);
+    gyre_js_visit(visitor, document->parser);
+}
+
+static void finalize(void *object) {
+    gyre_document *document = object;
+    gyre_allocator *allocator = document->url.allocator;
+    for (size_t i = 0; i < document->ids.capacity; i++)
+        gyre_release(allocator, document->ids.slots[i].value);
+    gyre_map_free(allocator, &document->ids);
+    gyre_text_free(&document->url);
+    gyre_text_free(&document->base_url);
+}
+
+static const JSCFunctionListEntry members[] = {
+    GYRE_JS_READONLY("URL", get, URL),
+    GYRE_JS_READONLY("documentURI", get, URL),
+    GYRE_JS_READONLY("compatMode", get, COMPAT_MODE),
+    GYRE_JS_READONLY("characterSet", get, CHARSET),
+    GYRE_JS_READONLY("charset", get, CHARSET),
+    GYRE_JS_READONLY("inputEncoding", get, CHARSET),
+    GYRE_JS_READONLY("contentType", get, CONTENT_TYPE),
+    GYRE_JS_READONLY("doctype", get, DOCTYPE),
+    GYRE_JS_READONLY("documentElement", get, ROOT),
+    GYRE_JS_READONLY("head", get, HEAD),
+    GYRE_JS_ATTRIBUTE("body", get, set_body, BODY),
+    GYRE_JS_READONLY("readyState", get, READY_STATE),
+    GYRE_JS_READONLY("currentScript", get, CURRENT_SCRIPT),
+    GYRE_JS_READONLY("defaultView", get, DEFAULT_VIEW),
+    GYRE_JS_READONLY("activeElement", get, ACTIVE_ELEMENT),
+    GYRE_JS_READONLY("scrollingElement", get, SCROLLING_ELEMENT),
+    GYRE_JS_READONLY("hidden", get, HIDDEN),
+    GYRE_JS_READONLY("visibilityState", get, VISIBILITY),
+    GYRE_JS_READONLY("referrer", get, REFERRER),
+    GYRE_JS_READONLY("implementation", get, IMPLEMENTATION),
+    GYRE_JS_ATTRIBUTE("location", get, set_location, LOCATION),
+    GYRE_JS_ATTRIBUTE("title", get_title, set_title, 0),
+    GYRE_JS_ATTRIBUTE("cookie", gyre_cookie_get, gyre_cookie_set, 0),
+    GYRE_JS_READONLY("all", get, ALL),
+    GYRE_JS_READONLY("links", get_collection, 0),
+    GYRE_JS_READONLY("forms", get_collection, 1),
+    GYRE_JS_READONLY("images", get_collection, 2),
+    GYRE_JS_READONLY("scripts", get_collection, 3),
+    GYRE_JS_READONLY("styleSheets", refuse_attribute, 0),
+    GYRE_JS_READONLY("fonts", refuse_attribute, 1),
+    GYRE_JS_METHOD_MAGIC("createElement", 1, create_element, GYRE_ELEMENT),
+    GYRE_JS_METHOD_MAGIC("createAttribute", 1, create_element, GYRE_ATTR),
+    GYRE_JS_METHOD_MAGIC("createElementNS", 2, create_in_namespace, GYRE_ELEMENT),
+    GYRE_JS_METHOD_MAGIC("createAttributeNS", 2, create_in_namespace, GYRE_ATTR),
+    GYRE_JS_METHOD_MAGIC("createDocumentFragment", 0, create_node, GYRE_FRAGMENT),
+    GYRE_JS_METHOD_MAGIC("createTextNode", 1, create_node, GYRE_TEXT_NODE),
+    GYRE_JS_METHOD_MAGIC("createComment", 1, create_node, GYRE_COMMENT),
+    GYRE_JS_METHOD_MAGIC("createProcessingInstruction", 2, create_node, GYRE_INSTRUCTION),
+    GYRE_JS_METHOD("createEvent", 1, gyre_create_event),
+    GYRE_JS_METHOD("createRange", 0, gyre_create_range),
+    GYRE_JS_METHOD_MAGIC("createNodeIterator", 1, gyre_create_traverser, false),
+    GYRE_JS_METHOD_MAGIC("createTreeWalker", 1, gyre_create_traverser, true),
+    GYRE_JS_METHOD_MAGIC("importNode", 1, bring_node, false),
+    GYRE_JS_METHOD_MAGIC("adoptNode", 1, bring_node, true),
+    GYRE_JS_METHOD("getElementById", 1, gyre_get_element_by_id),
+    GYRE_JS_METHOD_MAGIC("getElementsByName", 1, gyre_get_elements, GYRE_BY_NAME),
+    GYRE_JS_METHOD("hasFocus", 0, has_focus),
+    GYRE_JS_METHOD("open", 0, gyre_document_open),
+    GYRE_JS_METHOD("close", 0, gyre_document_close),
+    GYRE_JS_METHOD_MAGIC("write", 0, gyre_document_write, false),
+    GYRE_JS_METHOD_MAGIC("writeln", 0, gyre_document_write, true),
+    GYRE_SEARCH_MEMBERS,
+    GYRE_PARENT_NODE_MEMBERS,
+    GYRE_JS_METHOD("createCDATASection", 1, create_cdata),
+    GYRE_REFUSED_METHOD(elementFromPoint),
+    GYRE_REFUSED_METHOD(evaluate),
+    GYRE_REFUSED_METHOD(execCommand),
+    GYRE_REFUSED_METHOD(getAnimations),
+};
+
+const gyre_js_interface gyre_document_interface = {
+    .name = "Document",
+    .parent = &gyre_node_interface,
+    .size = sizeof(gyre_document),
+    .construct = construct,
+    GYRE_JS_MEMBERS(members),
+    .visit = visit,
+    .finalize = finalize,
+    .on_miss = note_miss,
+    .extend = gyre_define_document_handlers,
+    GYRE_SHOWS("URL"),
+};
+
+const gyre_js_interface gyre_html_document_interface = {"HTMLDocument", &gyre_document_interface};
+const gyre_js_interface gyre_xml_document_interface = {"XMLDocument", &gyre_document_interface};

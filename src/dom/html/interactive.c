@@ -1,0 +1,161 @@
+/* Elements other than controls that do something when clicked: a, details and dialog. */
+#include "dom/html/elements.h"
+#include "dom/page/page.h"
+#include "web/idl/missing.h"
+#include "web/url/url.h"
+
+/* HTML, #the-a-element */
+
+static const char *const parts[] = {GYRE_URL_PARTS};
+
+static bool add_href(gyre_text *url, gyre_node *link) {
+    const char *href = gyre_attribute_value(link, "href");
+    return href && gyre_resolve_in(link->document, url, href);
+}
+
+static JSValue get_part(JSContext *ctx, JSValueConst self, int part) {
+    GYRE_THIS_ELEMENT(link);
+    GYRE_TEXT(url);
+    if (!add_href(&url, link))
+        return JS_NewString(ctx, gyre_same(parts[part], "protocol") ? ":" : "");
+    GYRE_VALUE(href, gyre_text_value(ctx, &url));
+    return gyre_web_url_part(ctx, href.value, parts[part]);
+}
+
+static JSValue set_part(JSContext *ctx, JSValueConst self, JSValueConst value, int part) {
+    GYRE_THIS_ELEMENT(link);
+    GYRE_TEXT(url);
+    GYRE_TEXT(changed);
+    if (!add_href(&url, link)) return JS_UNDEFINED;
+    if (!gyre_change_url(ctx, &changed, url.bytes, parts[part], value)) return JS_EXCEPTION;
+    gyre_set_attribute(link, "href", changed.bytes);
+    return JS_UNDEFINED;
+}
+
+static JSValue to_string(JSContext *ctx, JSValueConst self, int argc, JSValueConst *argv) {
+    return gyre_reflected_get(ctx, self, GYRE_REFLECTS_href);
+}
+
+static void follow(gyre_target *target, gyre_event *event) {
+    gyre_node *link = (gyre_node *)target;
+    gyre_page *page = link->document->page;
+    JSContext *ctx = target->object.ctx;
+    const char *window = gyre_attribute_value(link, "target");
+    GYRE_TEXT(url);
+    if (!page || !add_href(&url, link)) return;
+    gyre_page_reveal_stage(page);
+    if (gyre_attribute_value(link, "download") ||
+        (window && *window && !gyre_same(window, "_self"))) {
+        gyre_web_note_missing(ctx, "A link to a download or another window", "it is not followed");
+    } else if (JS_IsException(gyre_navigate(ctx, page, url.bytes, false))) {
+        JS_FreeValue(ctx, JS_GetException(ctx));
+        gyre_web_note_missing(ctx, "Following a link to another document", GYRE_NO_NAVIGATION);
+    }
+}
+
+static const JSCFunctionListEntry anchor_members[] = {
+    GYRE_REFLECT(href),
+    GYRE_REFLECT(target),
+    GYRE_REFLECT(download),
+    GYRE_REFLECT(rel),
+    GYRE_REFLECT(name),
+    GYRE_JS_ATTRIBUTE("relList", gyre_tokens_get, gyre_tokens_set, GYRE_SLOT_REL_LIST),
+    GYRE_JS_ATTRIBUTE("text", gyre_text_content_get, gyre_text_content_set, false),
+    GYRE_URL_MEMBERS(get_part, set_part),
+    GYRE_JS_METHOD("toString", 0, to_string),
+};
+static GYRE_HTML_INTERFACE(anchor_interface, "Anchor", GYRE_JS_MEMBERS(anchor_members));
+const gyre_element_kind gyre_anchor_kind = {&anchor_interface,
+                                            .activation = &(const gyre_activation){NULL, follow}};
+
+/* HTML, #the-details-element */
+
+typedef struct {
+    gyre_node node;
+    gyre_task *toggle;
+    bool open, was_open;
+} details;
+
+static void fire_toggle(gyre_page *page, gyre_node *element) {
+    details *self = (details *)element;
+    gyre_event *event = gyre_event_new(page->ctx, &gyre_toggle_event, "toggle", 0);
+    event->fields[GYRE_TOGGLE_OLD] = JS_NewString(page->ctx, self->was_open ? "open" : "closed");
+    event->fields[GYRE_TOGGLE_NEW] = JS_NewString(page->ctx, self->open ? "open" : "closed");
+    gyre_target_fire(&element->target, event);
+}
+
+static void open_changed(gyre_node *element, const char *name, const char *value) {
+    GYRE_JOB(toggle_job, "toggle event", fire_toggle, offsetof(details, toggle));
+    details *self = (details *)element;
+    gyre_page *page = element->document->page;
+    if (!gyre_same(name, "open") || self->open == (value != NULL)) return;
+    self->open = value;
+    if (!page) return;
+    if (self->toggle)
+        gyre_task_cancel(self->toggle);
+    else
+        self->was_open = !self->open;
+    gyre_loop_post(gyre_js_loop(page->ctx), GYRE_SOURCE_DOM_MANIPULATION,
+                   gyre_job(page, &toggle_job, element), &self->toggle);
+}
+
+static void toggle_parent(gyre_target *summary, gyre_event *event) {
+    gyre_node *parent = ((gyre_node *)summary)->parent;
+    if (gyre_is(parent, "details"))
+        gyre_set_attribute(parent, "open", gyre_attribute_value(parent, "open") ? NULL : "");
+}
+
+static const JSCFunctionListEntry details_members[] = {GYRE_REFLECT(open), GYRE_REFLECT(name)};
+static GYRE_HTML_INTERFACE(details_interface, "Details", .size = sizeof(details),
+                           GYRE_JS_MEMBERS(details_members));
+const gyre_element_kind gyre_details_kind = {&details_interface, open_changed};
+const gyre_element_kind gyre_summary_kind = {
+    &gyre_html_element_interface, .activation = &(const gyre_activation){NULL, toggle_parent}};
+
+/* HTML, #the-dialog-element. OMITTED: a modal one does not make the rest of the page inert, and
+ * closing gives no focus back. */
+
+static JSValue get_result(JSContext *ctx, JSValueConst self, int magic) {
+    GYRE_THIS_ELEMENT(dialog);
+    JSValueConst result = *gyre_slot_of(dialog, GYRE_SLOT_OWN);
+    return JS_IsString(result) ? JS_DupValue(ctx, result) : JS_NewString(ctx, "");
+}
+
+static JSValue set_result(JSContext *ctx, JSValueConst self, JSValueConst value, int magic) {
+    GYRE_THIS(gyre_node, dialog, *gyre_dialog_kind.interface);
+    JSValue text = JS_ToString(ctx, value);
+    if (JS_IsException(text)) return text;
+    gyre_js_assign(ctx, gyre_slot_of(dialog, GYRE_SLOT_OWN), text);
+    return JS_UNDEFINED;
+}
+
+static void fire_close(gyre_page *page, gyre_node *dialog) {
+    gyre_fire(&dialog->target, "close", 0);
+}
+
+static JSValue show(JSContext *ctx, JSValueConst self, int argc, JSValueConst *argv, int opens) {
+    GYRE_THIS_ELEMENT(dialog);
+    if (opens == (gyre_attribute_value(dialog, "open") != NULL)) return JS_UNDEFINED;
+    gyre_set_attribute(dialog, "open", opens ? "" : NULL);
+    if (opens) {
+        gyre_js_sample(ctx, "what a dialog does to the focus and to the rest of the page");
+        gyre_node *first = dialog;
+        while (first && !gyre_is_focusable(first)) first = gyre_following(first, dialog);
+        if (first) gyre_move_focus(dialog->document, first);
+        return JS_UNDEFINED;
+    }
+    GYRE_JOB(close_job, "close event", fire_close);
+    gyre_post_job(gyre_page_of(ctx), GYRE_SOURCE_USER_INTERACTION, &close_job, dialog);
+    return argc && !JS_IsUndefined(argv[0]) ? set_result(ctx, self, argv[0], 0) : JS_UNDEFINED;
+}
+
+static const JSCFunctionListEntry dialog_members[] = {
+    GYRE_REFLECT(open),
+    GYRE_JS_ATTRIBUTE("returnValue", get_result, set_result, 0),
+    GYRE_JS_METHOD_MAGIC("show", 0, show, true),
+    GYRE_JS_METHOD_MAGIC("showModal", 0, show, true),
+    GYRE_JS_METHOD_MAGIC("close", 0, show, false),
+};
+static GYRE_HTML_INTERFACE(dialog_interface, "Dialog", .size = sizeof(details),
+                           GYRE_JS_MEMBERS(dialog_members));
+const gyre_element_kind gyre_dialog_kind = {&dialog_interface, open_changed};

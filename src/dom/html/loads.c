@@ -1,0 +1,343 @@
+/* Elements that load something other than script: img, link and style. Images are not decoded past
+ * their size, and style sheets are not applied. */
+#include "dom/html/elements.h"
+#include "dom/page/page.h"
+#include "web/idl/missing.h"
+#include "web/loading/resource.h"
+
+#include <stdlib.h>
+
+typedef struct {
+    gyre_node node;
+    gyre_task *task;
+    gyre_page *delayed;
+    bool wanted; /* An update is waiting for its microtask. */
+    bool ok, complete, blocks_scripts;
+    uint32_t sheet, coming_sheet; /* A link's, numbered from 1. */
+    double size[2];
+    JSValue decodings; /* An array of resolving functions, in pairs. */
+} loader;
+
+void gyre_note_failed_load(JSContext *ctx, const char *url, const char *error, int status) {
+    if (error)
+        gyre_js_note_once(ctx, "%s", error);
+    else
+        gyre_js_note_once(ctx, "%.200s did not load: its status is %d", url, status);
+}
+
+static void release_scripts(gyre_page *page, gyre_node *unused) {
+    if (page->blocking_script) gyre_resume_parsing(page);
+    if (page->deferred_scripts.count) gyre_run_deferred(page);
+}
+
+static void stop_blocking(loader *self) {
+    GYRE_JOB(release_job, "script held by a style sheet", release_scripts);
+    gyre_page *page = self->delayed;
+    if (!self->blocks_scripts) return;
+    self->blocks_scripts = false;
+    if (!--page->blocking_sheets && (page->blocking_script || page->deferred_scripts.count))
+        gyre_continue_loading(page, &release_job);
+}
+
+static void abandon(loader *self) {
+    stop_blocking(self);
+    gyre_page *delayed = self->delayed;
+    if (self->task) gyre_task_cancel(self->task);
+    self->task = NULL;
+    self->delayed = NULL;
+    if (delayed) gyre_end_delay(delayed);
+}
+
+static void settle_decodings(loader *self) {
+    JSContext *ctx = gyre_realm_of_node(&self->node);
+    GYRE_VALUE(waiting, self->decodings);
+    self->decodings = JS_UNDEFINED;
+    for (uint32_t i = !self->ok; JS_IsObject(waiting.value); i += 2) {
+        GYRE_VALUE(settle, JS_GetPropertyUint32(ctx, waiting.value, i));
+        if (!JS_IsObject(settle.value)) break;
+        GYRE_VALUE(result, self->ok
+                               ? JS_UNDEFINED
+                               : gyre_web_dom_exception(ctx, "EncodingError",
+                                                        "The source image cannot be decoded."));
+        JS_FreeValue(ctx, JS_Call(ctx, settle.value, JS_UNDEFINED, 1, &result.value));
+    }
+}
+
+static void finish(gyre_page *page, gyre_node *element) {
+    GYRE_JOB(event_job, "load event of a style sheet", finish, offsetof(loader, task));
+    loader *self = (loader *)element;
+    if (self->blocks_scripts &&
+        gyre_target_has_listener(&element->target, self->ok ? "load" : "error") &&
+        gyre_loop_departs(gyre_js_loop(page->ctx), GYRE_DEPARTURE_SCRIPTS_BEFORE_SHEET_EVENT)) {
+        stop_blocking(self);
+        gyre_loop_post(gyre_js_loop(page->ctx), GYRE_SOURCE_DOM_MANIPULATION,
+                       gyre_job(page, &event_job, element), &self->task);
+        return;
+    }
+    gyre_page *delayed = self->delayed;
+    stop_blocking(self);
+    self->delayed = NULL;
+    self->complete = true;
+    if (self->sheet != self->coming_sheet) page->top->version = ++page->host->changes;
+    self->sheet = self->coming_sheet;
+    gyre_restyle(element);
+    if (element->connected) gyre_dirty_layout(page);
+    gyre_fire(&element->target, self->ok ? "load" : "error", 0);
+    if (self->complete) settle_decodings(self);
+    if (delayed) gyre_end_delay(delayed);
+}
+
+static void start(loader *self, gyre_page *page, gyre_time latency) {
+    GYRE_JOB(image_job, "image requested", finish, offsetof(loader, task));
+    GYRE_JOB(link_job, "linked resource requested", finish, offsetof(loader, task));
+    gyre_delay_load(page);
+    abandon(self);
+    self->delayed = page;
+    gyre_loop_start_io(
+        gyre_js_loop(page->ctx), GYRE_SOURCE_NETWORKING, latency,
+        gyre_job(page, gyre_is(&self->node, "img") ? &image_job : &link_job, &self->node),
+        &self->task);
+}
+
+static gyre_resource fetch(loader *self, gyre_page *page, const char *input) {
+    JSContext *ctx = page->ctx;
+    GYRE_TEXT(url);
+    self->ok = false;
+    if (!*input || !gyre_resolve_in(self->node.document, &url, input)) return (gyre_resource){0};
+    gyre_resource resource = gyre_web_load(ctx, &(gyre_request){url.bytes});
+    self->ok = gyre_resource_is_ok(&resource);
+    if (!self->ok) gyre_note_failed_load(ctx, url.bytes, resource.error, resource.status);
+    return resource;
+}
+
+/* Images */
+
+static double number_at(const gyre_resource *image, size_t at, int size, bool big_endian) {
+    uint32_t number = 0;
+    for (int i = 0; i < size && at + size <= image->length; i++)
+        number = number << 8 | (uint8_t)image->bytes[at + (big_endian ? i : size - 1 - i)];
+    return number;
+}
+
+static double svg_length(const char *tag, const char *attribute, double otherwise) {
+    const char *at = strstr(tag, attribute);
+    double length =
+        at && at < tag + strcspn(tag, ">") ? strtod(at + strlen(attribute) + 1, NULL) : 0;
+    return length > 0 && length < 1e9 ? length : otherwise;
+}
+
+/* False if it is no image. */
+static bool read_size(JSContext *ctx, const gyre_resource *image, double size[2]) {
+    const char *bytes = image->bytes, *svg = strstr(bytes, "<svg");
+    const char *type = gyre_headers_get(image->headers, "content-type");
+    bool png = !strncmp(bytes, "\x89PNG", 4), jpeg = !strncmp(bytes, "\xff\xd8", 2);
+    size_t at = 2;
+    while (jpeg && at + 9 < image->length && ((uint8_t)bytes[at + 1] | 3) != 0xc3)
+        at += 2 + (size_t)number_at(image, at + 2, 2, true);
+    for (int axis = 0; axis < 2; axis++) {
+        if (png || jpeg)
+            size[axis] = number_at(image, png ? 16 + 4 * (size_t)axis : at + 7 - 2 * axis,
+                                   png ? 4 : 2, true);
+        else if (!strncmp(bytes, "GIF8", 4))
+            size[axis] = number_at(image, 6 + 2 * axis, 2, false);
+        else if (svg && type && strstr(type, "svg"))
+            size[axis] = svg_length(svg, axis ? " height=" : " width=", axis ? 150 : 300);
+        else
+            size[axis] = 0;
+    }
+    if (size[0] > 0 || !type ||
+        !gyre_is_one_of(type, "image/webp image/avif image/bmp image/x-icon"))
+        return size[0] > 0;
+    gyre_web_note_missing(ctx, "The size of an image other than PNG, JPEG, GIF or SVG", "it is 0");
+    return true;
+}
+
+/* HTML, #update-the-image-data, from where it awaits a stable state. */
+static void update_image(gyre_page *page, gyre_node *element) {
+    loader *self = (loader *)element;
+    const char *src = gyre_attribute_value(element, "src");
+    self->wanted = false;
+    if (gyre_attribute_value(element, "srcset"))
+        gyre_web_note_missing(page->ctx, "Choosing from a srcset", "the src attribute is used");
+    if (src) {
+        gyre_resource image = fetch(self, page, src);
+        self->ok = self->ok && read_size(page->ctx, &image, self->size);
+        start(self, page, image.latency);
+    } else {
+        self->ok = false;
+        abandon(self);
+    }
+    gyre_end_delay(page);
+}
+
+static void want_image(gyre_node *element) {
+    GYRE_JOB(update_job, "image update", update_image);
+    loader *self = (loader *)element;
+    gyre_page *page = element->document->page;
+    self->complete = false;
+    if (!page || self->wanted) return;
+    self->wanted = true;
+    gyre_delay_load(page);
+    gyre_loop_queue_microtask(gyre_js_loop(page->ctx), gyre_job(page, &update_job, element));
+}
+
+static void image_attribute_changed(gyre_node *element, const char *name, const char *value) {
+    if (gyre_same(name, "src")) want_image(element);
+}
+
+/* One from a template has not been loaded. */
+static void image_connected(gyre_node *element) {
+    const loader *self = (loader *)element;
+    if (!self->complete && !self->task && gyre_attribute_value(element, "src")) want_image(element);
+}
+
+void gyre_image_size(const gyre_node *image, double *width, double *height) {
+    const loader *self = (const loader *)image;
+    *width = self->complete && self->ok ? self->size[0] : 0;
+    *height = self->complete && self->ok ? self->size[1] : 0;
+}
+
+enum { NATURAL_WIDTH, NATURAL_HEIGHT, WIDTH, HEIGHT, COMPLETE };
+
+static JSValue get_of_image(JSContext *ctx, JSValueConst self, int which) {
+    GYRE_THIS(loader, image, *gyre_image_kind.interface);
+    const char *src = gyre_attribute_value(&image->node, "src");
+    if (which == COMPLETE) return JS_NewBool(ctx, image->complete || !src || !*src);
+    if (which >= WIDTH && gyre_attribute_value(&image->node, which == WIDTH ? "width" : "height"))
+        return gyre_reflected_get(ctx, self,
+                                  which == WIDTH ? GYRE_REFLECTS_width : GYRE_REFLECTS_height);
+    double size[2];
+    gyre_image_size(&image->node, size, size + 1);
+    return JS_NewInt64(ctx, (int64_t)size[which % 2]);
+}
+
+static JSValue set_size(JSContext *ctx, JSValueConst self, JSValueConst value, int which) {
+    return gyre_reflected_set(ctx, self, value,
+                              which == WIDTH ? GYRE_REFLECTS_width : GYRE_REFLECTS_height);
+}
+
+static void settle_now(gyre_page *page, gyre_node *element) {
+    settle_decodings((loader *)element);
+}
+
+static JSValue decode(JSContext *ctx, JSValueConst self, int argc, JSValueConst *argv) {
+    GYRE_JOB(decoded_job, "image decoded", settle_now);
+    GYRE_THIS(loader, image, *gyre_image_kind.interface);
+    JSValue resolvers[2], promise = JS_NewPromiseCapability(ctx, resolvers);
+    if (!JS_IsObject(image->decodings)) image->decodings = JS_NewArray(ctx);
+    GYRE_VALUE(length, JS_GetPropertyStr(ctx, image->decodings, "length"));
+    for (int i = 0; i < 2; i++)
+        JS_DefinePropertyValueUint32(ctx, image->decodings, JS_VALUE_GET_INT(length.value) + i,
+                                     resolvers[i], JS_PROP_C_W_E);
+    if (!image->wanted && !image->task)
+        gyre_post_job(gyre_page_of(ctx), GYRE_SOURCE_DOM_MANIPULATION, &decoded_job, &image->node);
+    return promise;
+}
+
+JSValue gyre_construct_image(JSContext *ctx, JSValueConst target, int argc, JSValueConst *argv) {
+    GYRE_OWNED gyre_node *image = gyre_new_html_element(gyre_window_document(ctx), "img");
+    for (int i = 0; i < GYRE_MIN(argc, 2); i++)
+        if (!JS_IsUndefined(argv[i]) &&
+            JS_IsException(set_size(ctx, image->target.object.self, argv[i], WIDTH + i)))
+            return JS_EXCEPTION;
+    return gyre_web_wrap(image);
+}
+
+static void visit(void *object, gyre_js_visitor *visitor) {
+    gyre_js_visit(visitor, ((loader *)object)->decodings);
+}
+
+static const JSCFunctionListEntry image_members[] = {
+    GYRE_REFLECT(src),
+    GYRE_REFLECT(srcset),
+    GYRE_REFLECT(alt),
+    GYRE_REFLECT(name),
+    GYRE_REFLECT(loading),
+    GYRE_REFLECT(crossOrigin),
+    GYRE_JS_READONLY("currentSrc", gyre_reflected_get, GYRE_REFLECTS_src),
+    GYRE_JS_READONLY("naturalWidth", get_of_image, NATURAL_WIDTH),
+    GYRE_JS_READONLY("naturalHeight", get_of_image, NATURAL_HEIGHT),
+    GYRE_JS_ATTRIBUTE("width", get_of_image, set_size, WIDTH),
+    GYRE_JS_ATTRIBUTE("height", get_of_image, set_size, HEIGHT),
+    GYRE_JS_READONLY("complete", get_of_image, COMPLETE),
+    GYRE_JS_METHOD("decode", 0, decode),
+};
+static GYRE_HTML_INTERFACE(image_interface, "Image", .size = sizeof(loader), .visit = visit,
+                           GYRE_JS_MEMBERS(image_members));
+const gyre_element_kind gyre_image_kind = {&image_interface, image_attribute_changed,
+                                           image_connected};
+
+/* Links and styles. OMITTED: the loads of @import rules. */
+
+static uint32_t note_sheet(gyre_page *page, const char *css) {
+    gyre_note_css(page, css);
+    gyre_page_observer *observer = page->host->observer;
+    if (observer)
+        observer->observe(observer,
+                          &(gyre_page_event){GYRE_PAGE_SHEET_FETCHED, page->ctx, .sheet = css});
+    return ++page->top->sheets_fetched;
+}
+
+int gyre_sheet_number(const gyre_node *link) {
+    const char *rel = gyre_attribute_value(link, "rel");
+    bool applies = gyre_is_one_of("stylesheet", rel) && !gyre_is_one_of("alternate", rel) &&
+                   gyre_attribute_value(link, "href") && !gyre_attribute_value(link, "disabled");
+    return applies ? (int)((const loader *)link)->sheet - 1 : -1;
+}
+
+static void load_link(gyre_node *element) {
+    loader *self = (loader *)element;
+    gyre_page *page = gyre_page_showing(element);
+    const char *href = gyre_attribute_value(element, "href"),
+               *rel = gyre_attribute_value(element, "rel");
+    bool is_sheet = gyre_is_one_of("stylesheet", rel);
+    if (!page || !href || !*href || !rel || !(is_sheet || strstr(rel, "preload"))) return;
+    gyre_resource resource = fetch(self, page, href);
+    self->coming_sheet = is_sheet && self->ok ? note_sheet(page, resource.bytes) : 0;
+    start(self, page, resource.latency);
+    const char *media = gyre_attribute_value(element, "media");
+    self->blocks_scripts = is_sheet && element->from_parser && !gyre_same(media, "print") &&
+                           !gyre_is_one_of("alternate", rel);
+    page->blocking_sheets += self->blocks_scripts;
+    element->from_parser = false;
+}
+
+static void link_attribute_changed(gyre_node *element, const char *name, const char *value) {
+    if (gyre_is_one_of(name, "href rel")) load_link(element);
+}
+
+static void link_disconnected(gyre_node *element) {
+    abandon((loader *)element);
+}
+
+static void style_changed(gyre_node *element) {
+    gyre_page *page = gyre_page_showing(element);
+    if (!page) return;
+    if (element->last) gyre_note_css(page, gyre_text_string(&element->last->data));
+    ((loader *)element)->ok = true;
+    if (gyre_target_has_listener(&element->target, "load")) start((loader *)element, page, 0);
+}
+
+static JSValue get_sheet(JSContext *ctx, JSValueConst self, int magic) {
+    gyre_web_note_missing(ctx, "An element's style sheet", GYRE_NO_CSS);
+    return JS_NULL;
+}
+
+#define SHEET_MEMBERS \
+    GYRE_REFLECT(type), GYRE_REFLECT(media), GYRE_JS_READONLY("sheet", get_sheet, 0)
+static const JSCFunctionListEntry link_members[] = {
+    SHEET_MEMBERS,
+    GYRE_REFLECT(href),
+    GYRE_REFLECT(rel),
+    GYRE_REFLECT(crossOrigin),
+    GYRE_REFLECT(as),
+    GYRE_JS_ATTRIBUTE("relList", gyre_tokens_get, gyre_tokens_set, GYRE_SLOT_REL_LIST),
+};
+static const JSCFunctionListEntry style_members[] = {SHEET_MEMBERS};
+static GYRE_HTML_INTERFACE(link_interface, "Link", .size = sizeof(loader),
+                           GYRE_JS_MEMBERS(link_members));
+static GYRE_HTML_INTERFACE(style_interface, "Style", .size = sizeof(loader),
+                           GYRE_JS_MEMBERS(style_members));
+const gyre_element_kind gyre_link_kind = {&link_interface, link_attribute_changed, load_link,
+                                          .disconnected = link_disconnected};
+const gyre_element_kind gyre_style_kind = {&style_interface, NULL, style_changed, style_changed};

@@ -1,0 +1,128 @@
+/* HTML, #focus, and #fire-a-click-event. Each document has its own focus. */
+#include "dom/css/layout.h"
+#include "dom/html/elements.h"
+#include "web/scheduling/rendering.h"
+
+bool gyre_is_focusable(gyre_node *element) {
+    if (!element->kind || !gyre_page_showing(element) || gyre_is_disabled(element) ||
+        gyre_same(gyre_control_type(element), "hidden"))
+        return false;
+    if (!gyre_is_any(element, "input button select textarea iframe summary") &&
+        !(gyre_is(element, "a") && gyre_attribute_value(element, "href")) &&
+        !gyre_attribute_value(element, "tabindex") &&
+        !gyre_attribute_value(element, "contenteditable"))
+        return false;
+    for (; element->kind; element = element->parent)
+        if (gyre_hides_itself(element) || gyre_attribute_value(element, "inert")) return false;
+    return true;
+}
+
+bool gyre_is_heard(gyre_node *node, const char *type) {
+    gyre_target *window = gyre_global_target(gyre_realm_of_node(node));
+    while (node && !gyre_target_has_listener(&node->target, type)) node = node->parent;
+    return node || gyre_target_has_listener(window, type);
+}
+
+static bool would_hear_blur(gyre_node *element) {
+    return gyre_is_heard(element, "blur") || gyre_is_heard(element, "focusout") ||
+           (gyre_takes_text(element) && ((gyre_control *)element)->edited &&
+            gyre_is_heard(element, "change"));
+}
+
+void gyre_blur_before_removal(gyre_node *node, bool only_children) {
+    gyre_document *document = node->document;
+    gyre_node *focused = node->connected ? document->focused : NULL, *above = focused;
+    while (above && above != node) above = above->parent;
+    if (!above || (only_children && focused == node) || !would_hear_blur(focused)) return;
+    if (gyre_loop_departs(gyre_js_loop(gyre_realm_of_node(node)), GYRE_DEPARTURE_BLUR_ON_REMOVAL))
+        gyre_move_focus(document, NULL);
+    else
+        document->focused = NULL;
+}
+
+/* #focus-fixup-rule, which fires nothing. */
+void gyre_lose_focus(gyre_node *element) {
+    element->document->focused = NULL;
+    if (would_hear_blur(element))
+        gyre_js_sample(gyre_realm_of_node(element),
+                       "the silent loss of focus, for which Chromium fires blur");
+}
+
+/* #flush-autofocus-candidates */
+static void flush_autofocus(JSContext *ctx, gyre_time *frame_time) {
+    gyre_page *page = gyre_page_of(ctx);
+    gyre_document *document = gyre_window_document(ctx);
+    GYRE_EACH_DESCENDANT (each, &document->node) {
+        if (!each->kind || !gyre_attribute_value(each, "autofocus") || !gyre_is_focusable(each))
+            continue;
+        page->autofocus = GYRE_AUTOFOCUS_DONE;
+        if (!document->focused) gyre_move_focus(document, each);
+        return;
+    }
+}
+
+static void fix_up_focus(JSContext *ctx, gyre_time *frame_time) {
+    gyre_node *focused = gyre_window_document(ctx)->focused;
+    if (focused && !gyre_is_focusable(focused)) gyre_lose_focus(focused);
+}
+
+void gyre_request_focus_steps(gyre_page *page) {
+    if (page->autofocus == GYRE_AUTOFOCUS_WANTED)
+        gyre_web_request_render_step(page->ctx, GYRE_RENDER_AUTOFOCUS, flush_autofocus);
+    if (page->document && page->document->focused && !gyre_is_focusable(page->document->focused))
+        gyre_web_request_render_step(page->ctx, GYRE_RENDER_FOCUS_FIXUP, fix_up_focus);
+}
+
+void gyre_commit_edit(gyre_node *element) {
+    if (!gyre_takes_text(element) || !((gyre_control *)element)->edited) return;
+    ((gyre_control *)element)->edited = false;
+    gyre_fire(&element->target, "change", GYRE_EVENT_BUBBLES);
+}
+
+static void fire_focus(gyre_node *element, const char *type, unsigned flags, gyre_node *related) {
+    gyre_event *event = gyre_new_ui_event(gyre_realm_of_node(element), &gyre_focus_event, type,
+                                          flags | GYRE_EVENT_COMPOSED);
+    event->fields[GYRE_FOCUS_RELATED] = gyre_web_wrap(related);
+    gyre_target_fire(&element->target, event);
+}
+
+/* #focus-update-steps. A listener that moves the focus itself has the last word. */
+void gyre_move_focus(gyre_document *document, gyre_node *element) {
+    GYRE_OWNED gyre_node *old = gyre_web_hold(document->focused);
+    GYRE_OWNED gyre_node *held = gyre_web_hold(element);
+    if (old == element) return;
+    document->focused = NULL;
+    if (old) {
+        gyre_commit_edit(old);
+        fire_focus(old, "blur", 0, element);
+        fire_focus(old, "focusout", GYRE_EVENT_BUBBLES, element);
+    }
+    if (!element || document->focused || gyre_root_of(element) != &document->node) return;
+    document->focused = element;
+    fire_focus(element, "focus", 0, old);
+    if (document->focused == element) fire_focus(element, "focusin", GYRE_EVENT_BUBBLES, old);
+}
+
+JSValue gyre_focus_method(JSContext *ctx, JSValueConst self, int argc, JSValueConst *argv,
+                          int focuses) {
+    GYRE_THIS_ELEMENT(element);
+    if (focuses ? !gyre_is_focusable(element) : element->document->focused != element)
+        return JS_UNDEFINED;
+    if (focuses && gyre_page_showing(element)->sheets_may_hide)
+        gyre_js_sample(ctx, "the focus on an element that a style sheet may hide");
+    gyre_move_focus(element->document, focuses ? element : NULL);
+    return JS_UNDEFINED;
+}
+
+void gyre_click(gyre_node *element, bool trusted) {
+    if (element->clicking || gyre_is_disabled(element)) return;
+    GYRE_OWNED gyre_node *held = gyre_web_hold(element);
+    JSContext *ctx = gyre_realm_of_node(element);
+    gyre_event *event = gyre_new_ui_event(ctx, &gyre_pointer_event, "click", GYRE_USER_EVENT);
+    event->fields[GYRE_UI_WHICH] = JS_NewInt32(ctx, 1);
+    event->fields[GYRE_POINTER_ID] = JS_NewInt32(ctx, -1);
+    if (!trusted) event->flags &= ~GYRE_EVENT_TRUSTED;
+    element->clicking = !gyre_is(element, "form"); /* A form has its own use for the flag. */
+    gyre_target_fire(&element->target, event);
+    element->clicking = false;
+}

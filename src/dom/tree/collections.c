@@ -1,0 +1,323 @@
+/* DOM, #interface-nodelist and #interface-htmlcollection
+ *
+ * A live one remembers its length and the item last asked for, until something changes that could
+ * affect it. So a loop over it is linear, in either direction. */
+#include "dom/html/elements.h"
+#include "js/engine/slots.h"
+
+typedef struct {
+    gyre_js_object object;
+    JSValue kept; /* The root, or the array of a static list. */
+    gyre_node *root;
+    gyre_filter *filter; /* NULL for children. */
+    char *argument;
+    bool elements_only, reads_attributes, was_connected, has_count;
+    uint64_t version;
+    gyre_node *cursor;
+    uint32_t cursor_index, count;
+} collection;
+
+static void refresh(collection *list) {
+    const gyre_node *root = list->root;
+    const gyre_forest *forest = root->document->forest;
+    uint64_t version = root->child_version;
+    if (list->filter)
+        version = forest->element_versions[root->connected] +
+                  (list->reads_attributes ? forest->attribute_version : 0);
+    if (version == list->version && root->connected == list->was_connected) return;
+    list->version = version;
+    list->was_connected = root->connected;
+    list->cursor = NULL;
+    list->has_count = false;
+}
+
+/* From the start if `node` is NULL, or for children, from the end. */
+static gyre_node *step(const collection *list, gyre_node *node, bool forwards) {
+    gyre_node *root = list->root;
+    if (!list->filter) {
+        node = !node ? forwards ? root->first : root->last : forwards ? node->next : node->previous;
+        return list->elements_only ? gyre_element_from(node, forwards) : node;
+    }
+    if (!node) node = root;
+    do node = forwards ? gyre_following(node, root) : gyre_preceding(node, root);
+    while (node && !(node->kind && list->filter(node, root, list->argument)));
+    return node;
+}
+
+static uint32_t count(void *object) {
+    collection *list = object;
+    if (!list->root) return list->count;
+    if (!list->filter)
+        return list->elements_only ? list->root->element_count : list->root->child_count;
+    refresh(list);
+    if (list->has_count) return list->count;
+    list->has_count = true;
+    list->count = 0;
+    for (gyre_node *node = NULL; (node = step(list, node, true));) list->count++;
+    return list->count;
+}
+
+static JSValue item(void *object, uint32_t index) {
+    collection *list = object;
+    if (!list->root)
+        return index < list->count ? JS_GetPropertyUint32(list->object.ctx, list->kept, index)
+                                   : JS_UNDEFINED;
+    refresh(list);
+    if (!list->filter && index >= count(list)) return JS_UNDEFINED;
+    gyre_node *node = list->cursor;
+    uint32_t at = list->cursor_index;
+    if (!node || index < at / 2) node = step(list, NULL, true), at = 0;
+    if (!list->filter && index > at && count(list) - 1 - index < index - at)
+        node = step(list, NULL, false), at = count(list) - 1;
+    for (; node && at < index; at++) node = step(list, node, true);
+    for (; node && at > index; at--) node = step(list, node, false);
+    if (!node) return JS_UNDEFINED;
+    list->cursor = node;
+    list->cursor_index = index;
+    return gyre_web_wrap(node);
+}
+
+static JSValue named(void *object, const char *name, size_t length) {
+    const collection *list = object;
+    if (gyre_is(list->root, "form") &&
+        gyre_js_as(list->object.ctx, list->root->slots[GYRE_SLOT_OWN], NULL) == list)
+        return gyre_find_control(list->root, name, length);
+    for (gyre_node *node = NULL; length && (node = step(object, node, true));)
+        if (gyre_same(gyre_attribute_value(node, "id"), name) ||
+            (gyre_is_html(node) && gyre_same(gyre_attribute_value(node, "name"), name)))
+            return gyre_web_wrap(node);
+    return JS_UNDEFINED;
+}
+
+static const gyre_js_properties *indexed(JSContext *ctx, JSValueConst self, void **out) {
+    gyre_js_object *object = *out = gyre_js_as(ctx, self, NULL);
+    if (object && object->interface->properties && object->interface->properties->item)
+        return object->interface->properties;
+    JS_ThrowTypeError(ctx, "Illegal invocation");
+    return NULL;
+}
+
+JSValue gyre_length_get(JSContext *ctx, JSValueConst self, int magic) {
+    void *object;
+    const gyre_js_properties *properties = indexed(ctx, self, &object);
+    return properties ? JS_NewUint32(ctx, properties->count(object)) : JS_EXCEPTION;
+}
+
+JSValue gyre_item(JSContext *ctx, JSValueConst self, int argc, JSValueConst *argv) {
+    void *object;
+    uint32_t index;
+    const gyre_js_properties *properties = indexed(ctx, self, &object);
+    if (!properties || JS_ToUint32(ctx, &index, argv[0])) return JS_EXCEPTION;
+    JSValue found = properties->item(object, index);
+    return JS_IsUndefined(found) ? JS_NULL : found;
+}
+
+static JSValue named_item(JSContext *ctx, JSValueConst self, int argc, JSValueConst *argv) {
+    GYRE_THIS(collection, list, gyre_collection_interface);
+    GYRE_STRING(name, argv[0]);
+    JSValue found = named(list, name.bytes, name.length);
+    return JS_IsUndefined(found) ? JS_NULL : found;
+}
+
+static void visit(void *object, gyre_js_visitor *visitor) {
+    gyre_js_visit(visitor, ((collection *)object)->kept);
+}
+
+static void finalize(void *object) {
+    collection *list = object;
+    gyre_release(gyre_js_allocator(list->object.ctx), list->argument);
+}
+
+static const JSCFunctionListEntry list_members[] = {GYRE_INDEXED_MEMBERS};
+static const JSCFunctionListEntry collection_members[] = {
+    GYRE_INDEXED_MEMBERS, GYRE_JS_METHOD("namedItem", 1, named_item)};
+
+const gyre_js_properties gyre_list_properties = {count, item};
+
+const gyre_js_interface gyre_node_list_interface = {
+    .name = "NodeList",
+    .size = sizeof(collection),
+    GYRE_JS_MEMBERS(list_members),
+    .visit = visit,
+    .finalize = finalize,
+    .properties = &gyre_list_properties,
+};
+
+const gyre_js_interface gyre_collection_interface = {
+    .name = "HTMLCollection",
+    .size = sizeof(collection),
+    GYRE_JS_MEMBERS(collection_members),
+    .visit = visit,
+    .finalize = finalize,
+    .properties = &(const gyre_js_properties){count, item, named},
+};
+
+JSValue gyre_static_list(JSContext *ctx, const gyre_nodes *nodes) {
+    collection *list = gyre_js_create(ctx, &gyre_node_list_interface);
+    list->kept = JS_NewArray(ctx);
+    for (; nodes && list->count < nodes->count; list->count++)
+        JS_DefinePropertyValueUint32(ctx, list->kept, list->count,
+                                     gyre_web_wrap(nodes->items[list->count]), JS_PROP_C_W_E);
+    return list->object.self;
+}
+
+/* Filters */
+
+bool gyre_filter_by_names(const gyre_node *element, const gyre_node *root, const char *names) {
+    return gyre_is_any(element, names);
+}
+
+bool gyre_is_named(const gyre_node *element, const char *name, const char *kinds) {
+    return *name && (gyre_same(gyre_attribute_value(element, "id"), name) ||
+                     (gyre_same(gyre_attribute_value(element, "name"), name) &&
+                      gyre_is_any(element, kinds)));
+}
+
+/* DOM, #concept-getelementsbytagname */
+static bool by_tag(const gyre_node *element, const gyre_node *root, const char *name) {
+    const char *own = element->name.qualified;
+    if (gyre_same(name, "*")) return true;
+    if (!gyre_ignores_case(element)) return gyre_same(own, name);
+    return !strcasecmp(own, name) && !strpbrk(own, "ABCDEFGHIJKLMNOPQRSTUVWXYZ");
+}
+
+/* The argument is the namespace, a space and the local name. */
+static bool by_tag_ns(const gyre_node *element, const gyre_node *root, const char *both) {
+    const char *local = strrchr(both, ' ') + 1, *ns = element->name.ns ? element->name.ns : "";
+    size_t length = (size_t)(local - both) - 1;
+    return (gyre_same(local, "*") || gyre_same(local, element->name.local)) &&
+           (!strncmp(both, "* ", 2) || (strlen(ns) == length && !memcmp(ns, both, length)));
+}
+
+static bool by_class(const gyre_node *element, const gyre_node *root, const char *classes) {
+    bool any = false;
+    for (gyre_span each; gyre_next_token(&classes, &each); any = true)
+        if (!gyre_has_token(gyre_attribute_value(element, "class"), each.bytes, each.length))
+            return false;
+    return any;
+}
+
+static bool by_name(const gyre_node *element, const gyre_node *root, const char *name) {
+    return gyre_is_html(element) && gyre_same(gyre_attribute_value(element, "name"), name);
+}
+
+static collection *new_live(gyre_node *root, const gyre_js_interface *interface,
+                            gyre_filter *filter, const char *argument) {
+    collection *list = gyre_js_create(gyre_realm_of_node(root), interface);
+    list->root = root;
+    list->kept = gyre_web_wrap(root);
+    list->filter = filter;
+    list->elements_only = interface == &gyre_collection_interface;
+    list->reads_attributes = filter != by_tag && filter != gyre_filter_by_names;
+    if (argument) list->argument = gyre_copy_text(root->data.allocator, argument, strlen(argument));
+    return list;
+}
+
+/* Asking again for the same one, as the head of a loop may, finds its cursor where it was. */
+static JSValue search_for(gyre_node *root, const gyre_js_interface *interface, gyre_filter *filter,
+                          const char *argument) {
+    JSContext *ctx = gyre_realm_of_node(root);
+    JSValue *kept = gyre_slot_of(root, GYRE_SLOT_LAST_SEARCH);
+    const collection *last = gyre_js_as(ctx, *kept, NULL);
+    if (!last || last->filter != filter || !gyre_same(last->argument, argument))
+        gyre_js_assign(ctx, kept, new_live(root, interface, filter, argument)->object.self);
+    return JS_DupValue(ctx, *kept);
+}
+
+JSValue gyre_collection(gyre_node *root, gyre_filter *filter, const char *argument) {
+    return search_for(root,
+                      filter == by_name ? &gyre_node_list_interface : &gyre_collection_interface,
+                      filter, argument);
+}
+
+JSValue gyre_kept_collection(gyre_node *root, gyre_filter *filter, const char *argument) {
+    JSValue *kept = gyre_slot_of(root, GYRE_SLOT_OWN);
+    if (!JS_IsObject(*kept))
+        *kept = new_live(root, &gyre_collection_interface, filter, argument)->object.self;
+    return JS_DupValue(gyre_realm_of_node(root), *kept);
+}
+
+JSValue gyre_one_or_many(gyre_node *root, const gyre_js_interface *many, gyre_filter *filter,
+                         const char *argument) {
+    const collection search = {.root = root, .filter = filter, .argument = (char *)argument};
+    gyre_node *first = step(&search, NULL, true);
+    if (!first) return JS_UNDEFINED;
+    if (!step(&search, first, true)) return gyre_web_wrap(first);
+    return search_for(root, many, filter, argument);
+}
+
+JSValue gyre_children_get(JSContext *ctx, JSValueConst self, int slot) {
+    GYRE_THIS_NODE(node);
+    JSValue *kept = gyre_slot_of(node, slot);
+    const gyre_js_interface *interface =
+        slot == GYRE_SLOT_CHILDREN ? &gyre_collection_interface : &gyre_node_list_interface;
+    if (!JS_IsObject(*kept)) *kept = new_live(node, interface, NULL, NULL)->object.self;
+    return JS_DupValue(ctx, *kept);
+}
+
+JSValue gyre_get_elements(JSContext *ctx, JSValueConst self, int argc, JSValueConst *argv, int by) {
+    static gyre_filter *const filters[] = {by_tag, by_tag_ns, by_class, by_name};
+    GYRE_THIS_NODE(root);
+    GYRE_REQUIRE("getElementsBy", 1 + (by == GYRE_BY_TAG_NS));
+    GYRE_STRING(first, argv[0]);
+    if (by != GYRE_BY_TAG_NS) return gyre_collection(root, filters[by], first.bytes);
+    GYRE_STRING(local, argv[1]);
+    GYRE_TEXT(both);
+    gyre_text_format(&both, "%s %s", gyre_js_is_nullish(argv[0]) ? "" : first.bytes, local.bytes);
+    return gyre_collection(root, by_tag_ns, both.bytes);
+}
+
+/* HTML, #the-htmlallcollection-interface */
+
+static bool is_named_in_all(const gyre_node *element, const gyre_node *root, const char *name) {
+    return gyre_is_named(element, name,
+                         "a button embed form frame frameset iframe img input map meta object "
+                         "select textarea");
+}
+
+static JSValue named_in_all(void *object, const char *name, size_t length) {
+    return gyre_one_or_many(((collection *)object)->root, &gyre_collection_interface,
+                            is_named_in_all, name);
+}
+
+static JSValue find_in_all(JSContext *ctx, JSValueConst self, int argc, JSValueConst *argv,
+                           int takes_index) {
+    GYRE_THIS(collection, list, gyre_all_interface);
+    if (takes_index && JS_IsUndefined(gyre_js_argument(argc, argv, 0))) return JS_NULL;
+    GYRE_STRING(name, argv[0]);
+    JSAtom key = JS_NewAtomLen(ctx, name.bytes, name.length);
+    int64_t index = takes_index ? gyre_js_key_index(ctx, key) : -1;
+    JS_FreeAtom(ctx, key);
+    JSValue found =
+        index < 0 ? named_in_all(list, name.bytes, name.length) : item(list, (uint32_t)index);
+    return JS_IsUndefined(found) ? JS_NULL : found;
+}
+
+static JSValue call_all(JSContext *ctx, JSValueConst self, int argc, JSValueConst *argv) {
+    return find_in_all(ctx, self, argc, argv, true);
+}
+
+static const JSCFunctionListEntry all_members[] = {
+    GYRE_JS_READONLY("length", gyre_length_get, 0),
+    GYRE_JS_METHOD("item", 0, call_all),
+    GYRE_JS_METHOD_MAGIC("namedItem", 1, find_in_all, false),
+};
+
+const gyre_js_interface gyre_all_interface = {
+    .name = "HTMLAllCollection",
+    .size = sizeof(collection),
+    GYRE_JS_MEMBERS(all_members),
+    .visit = visit,
+    .finalize = finalize,
+    .properties = &(const gyre_js_properties){count, item, named_in_all, .call = call_all},
+};
+
+JSValue gyre_all_elements(gyre_document *document) {
+    JSContext *ctx = gyre_realm_of_node(&document->node);
+    JSValue *kept = gyre_slot_of(&document->node, GYRE_SLOT_OWN);
+    if (!JS_IsObject(*kept)) {
+        *kept = new_live(&document->node, &gyre_all_interface, by_tag, "*")->object.self;
+        JS_SetIsHTMLDDA(ctx, *kept);
+    }
+    return JS_DupValue(ctx, *kept);
+}

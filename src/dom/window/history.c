@@ -1,0 +1,224 @@
+/* HTML, #the-history-interface and #navigate-fragid. Each window has a history of its own, and
+ * every entry is of its one document. */
+#include "dom/input/ui_events.h"
+#include "dom/page/page.h"
+#include "dom/tree/mixins.h"
+#include "web/clone/clone.h"
+#include "web/idl/missing.h"
+#include "web/loading/resource.h"
+
+/* A traversal is a round trip to the browser's own process. */
+#define USUAL_TRAVERSAL_TIME (2 * GYRE_MS)
+
+typedef struct {
+    gyre_text url;
+    gyre_clone *state; /* May be NULL. */
+} entry;
+
+typedef struct {
+    GYRE_VECTOR(entry) entries;
+    size_t current;
+    JSValue state;
+    GYRE_VECTOR(int32_t) traversals; /* They happen one at a time, in this order. */
+    bool restores_manually;
+} history;
+
+static void drop_entries(history *self, size_t kept) {
+    for (; self->entries.count > kept; self->entries.count--) {
+        gyre_text_free(&GYRE_LAST(&self->entries)->url);
+        gyre_web_clone_free(GYRE_LAST(&self->entries)->state);
+    }
+}
+
+static void init_history(JSContext *ctx, void *state) {
+    history *self = state;
+    GYRE_PUSH(gyre_js_allocator(ctx), &self->entries, (entry){{gyre_js_allocator(ctx)}});
+    gyre_text_add_string(&self->entries.items[0].url, gyre_page_url(gyre_page_of(ctx)));
+    self->state = JS_NULL;
+}
+
+static void free_history(JSContext *ctx, void *state) {
+    history *self = state;
+    drop_entries(self, 0);
+    GYRE_VECTOR_FREE(gyre_js_allocator(ctx), &self->entries);
+    GYRE_VECTOR_FREE(gyre_js_allocator(ctx), &self->traversals);
+    JS_FreeValue(ctx, self->state);
+}
+
+static history *history_of(const gyre_page *page) {
+    static const gyre_js_state_type type = {sizeof(history), init_history, free_history};
+    return gyre_js_state(page->ctx, &type);
+}
+
+static void activate(gyre_page *page, size_t index) {
+    JSContext *ctx = page->ctx;
+    history *self = history_of(page);
+    const entry *active = &self->entries.items[self->current = index];
+    JSValue state = active->state ? gyre_web_deserialize(ctx, active->state, NULL) : JS_NULL;
+    if (JS_IsException(state)) JS_FreeValue(ctx, JS_GetException(ctx));
+    gyre_js_assign(ctx, &self->state, JS_IsException(state) ? JS_NULL : state);
+    gyre_page_set_url(page, active->url.bytes);
+}
+
+static void add_entry(gyre_page *page, const char *url, gyre_clone *state, bool replace) {
+    history *self = history_of(page);
+    entry made = {{gyre_js_allocator(page->ctx)}, state};
+    gyre_text_add_string(&made.url, url);
+    if (replace) {
+        entry *old = &self->entries.items[self->current];
+        gyre_text_free(&old->url);
+        gyre_web_clone_free(old->state);
+        *old = made;
+    } else {
+        if (page->parent) page->top->frames_have_history = true;
+        drop_entries(self, self->current + 1);
+        GYRE_PUSH(made.url.allocator, &self->entries, made);
+    }
+    activate(page, self->current + !replace);
+}
+
+/* #update-document-for-history-step-application */
+static void announce(gyre_page *page, const char *old_url) {
+    JSContext *ctx = page->ctx;
+    const char *url = gyre_page_url(page);
+    gyre_event *change = NULL;
+    if (!gyre_same(strchr(url, '#'), strchr(old_url, '#'))) {
+        change = gyre_event_new(ctx, &gyre_hash_change_event, "hashchange", 0);
+        change->fields[GYRE_HASH_OLD] = JS_NewString(ctx, old_url);
+        change->fields[GYRE_HASH_NEW] = JS_NewString(ctx, url);
+    }
+    gyre_event *pop = gyre_event_new(ctx, &gyre_pop_state_event, "popstate", 0);
+    pop->fields[GYRE_POP_STATE] = JS_DupValue(ctx, history_of(page)->state);
+    gyre_target_fire(gyre_global_target(ctx), pop);
+    if (change) gyre_queue_event(gyre_global_target(ctx), change);
+}
+
+JSValue gyre_navigate(JSContext *ctx, gyre_page *page, const char *url, bool replace) {
+    GYRE_TEXT(old);
+    gyre_text_add_string(&old, gyre_page_url(page));
+    size_t length = strcspn(url, "#");
+    if (page->closed) return JS_UNDEFINED;
+    if (!strncmp(url, "javascript:", 11)) {
+        gyre_run_javascript_url(page, url);
+    } else if (url[length] && strcspn(old.bytes, "#") == length &&
+               !memcmp(old.bytes, url, length)) {
+        add_entry(page, url, NULL, replace || gyre_same(url, old.bytes));
+        announce(page, old.bytes);
+    } else if (page->container) {
+        gyre_navigate_frame(page, url);
+    } else {
+        return gyre_js_refuse(ctx, "Navigating to another document", GYRE_NO_NAVIGATION);
+    }
+    return JS_UNDEFINED;
+}
+
+static void start_traversal(gyre_page *page);
+
+static void traverse(gyre_page *page, gyre_node *unused) {
+    JSContext *ctx = page->ctx;
+    history *self = history_of(page);
+    int64_t target = (int64_t)self->current + self->traversals.items[0];
+    memmove(self->traversals.items, self->traversals.items + 1,
+            --self->traversals.count * sizeof(int32_t));
+    if (self->traversals.count) start_traversal(page);
+    if (page->top->frames_have_history || page->parent)
+        gyre_web_note_missing(ctx, "A history that frames share",
+                              "each window goes through its own entries, within one document");
+    if (target < 0 || target >= (int64_t)self->entries.count) return;
+    GYRE_TEXT(old);
+    gyre_text_add_string(&old, gyre_page_url(page));
+    activate(page, (size_t)target);
+    announce(page, old.bytes);
+}
+
+static void start_traversal(gyre_page *page) {
+    GYRE_JOB(traverse_job, "history traversal", traverse);
+    gyre_loop_start_io(gyre_js_loop(page->ctx), GYRE_SOURCE_HISTORY, USUAL_TRAVERSAL_TIME,
+                       gyre_job(page, &traverse_job, NULL), NULL);
+}
+
+/* The interface */
+
+#define THIS_PAGE(page) \
+    GYRE_THIS(gyre_js_object, object, gyre_history_interface); \
+    gyre_page *page = gyre_page_of(object->ctx); \
+    if (page->closed) return gyre_web_throw(ctx, "SecurityError", "The document is not active.")
+
+static JSValue go(JSContext *ctx, JSValueConst self, int argc, JSValueConst *argv, int delta) {
+    THIS_PAGE(page);
+    if (!delta && JS_ToInt32(ctx, &delta, gyre_js_argument(argc, argv, 0))) return JS_EXCEPTION;
+    if (!delta) return gyre_js_refuse(ctx, "Reloading", GYRE_NO_NAVIGATION);
+    history *state = history_of(page);
+    GYRE_PUSH(gyre_js_allocator(ctx), &state->traversals, delta);
+    if (state->traversals.count == 1) start_traversal(page);
+    return JS_UNDEFINED;
+}
+
+/* #can-have-its-url-rewritten */
+static bool may_rewrite(JSContext *ctx, const char *own, const char *url) {
+    size_t length = strcspn(own, "#");
+    if (strncmp(own, "http", 4) != 0)
+        return strcspn(url, "#") == length && !memcmp(own, url, length);
+    GYRE_TEXT(origin);
+    gyre_web_add_url_origin(&origin, own);
+    return !strncmp(url, origin.bytes, origin.length) && url[origin.length] == '/';
+}
+
+static JSValue push_state(JSContext *ctx, JSValueConst self, int argc, JSValueConst *argv,
+                          int replace) {
+    THIS_PAGE(page);
+    GYRE_REQUIRE("History", 2);
+    JSValueConst given = gyre_js_argument(argc, argv, 2);
+    GYRE_STRING_OR_EMPTY(input, JS_IsUndefined(given) ? JS_NULL : given);
+    GYRE_TEXT(url);
+    if (!input.length)
+        gyre_text_add_string(&url, gyre_page_url(page));
+    else if (!gyre_web_parse_url(page->ctx, &url, input.bytes, NULL) ||
+             !may_rewrite(ctx, gyre_page_url(page), url.bytes))
+        return gyre_web_throw(ctx, "SecurityError", "The document cannot have the URL '%s'.",
+                              input.bytes);
+    gyre_clone *state = gyre_web_serialize(ctx, argv[0], JS_UNDEFINED);
+    if (!state) return JS_EXCEPTION;
+    add_entry(page, url.bytes, state, replace || page->is_initial);
+    return JS_UNDEFINED;
+}
+
+enum { LENGTH, STATE, RESTORATION };
+
+static JSValue get(JSContext *ctx, JSValueConst self, int which) {
+    THIS_PAGE(page);
+    const history *state = history_of(page);
+    if (which == STATE) return JS_DupValue(ctx, state->state);
+    if (which == LENGTH) return JS_NewInt64(ctx, (int64_t)state->entries.count);
+    return JS_NewString(ctx, state->restores_manually ? "manual" : "auto");
+}
+
+static JSValue set_restoration(JSContext *ctx, JSValueConst self, JSValueConst value, int magic) {
+    THIS_PAGE(page);
+    GYRE_STRING(mode, value);
+    if (gyre_is_one_of(mode.bytes, "auto manual"))
+        history_of(page)->restores_manually = *mode.bytes == 'm';
+    return JS_UNDEFINED;
+}
+
+static const JSCFunctionListEntry members[] = {
+    GYRE_JS_READONLY("length", get, LENGTH),
+    GYRE_JS_READONLY("state", get, STATE),
+    GYRE_JS_ATTRIBUTE("scrollRestoration", get, set_restoration, RESTORATION),
+    GYRE_JS_METHOD_MAGIC("go", 0, go, 0),
+    GYRE_JS_METHOD_MAGIC("back", 0, go, -1),
+    GYRE_JS_METHOD_MAGIC("forward", 0, go, 1),
+    GYRE_JS_METHOD_MAGIC("pushState", 2, push_state, false),
+    GYRE_JS_METHOD_MAGIC("replaceState", 2, push_state, true),
+};
+
+const gyre_js_interface gyre_history_interface = {.name = "History", GYRE_JS_MEMBERS(members)};
+
+static JSValue get_history(JSContext *ctx, JSValueConst self, int magic) {
+    return gyre_singleton(ctx, &gyre_history_interface);
+}
+
+void gyre_install_history(JSContext *ctx) {
+    static const JSCFunctionListEntry globals[] = {GYRE_JS_READONLY("history", get_history, 0)};
+    gyre_js_define_globals(ctx, globals, GYRE_COUNT(globals));
+}

@@ -1,0 +1,185 @@
+/* How windows see each other: HTML, #navigating-nested-browsing-contexts-in-the-dom,
+ * #named-access-on-the-window-object and #cross-origin-objects */
+#include "dom/css/layout.h"
+#include "dom/html/elements.h"
+#include "web/loading/resource.h"
+
+#include <stdlib.h>
+
+/* Stands for a window of another origin, and follows its frame from one document to the next. */
+typedef struct {
+    gyre_target target;
+    gyre_page *original;
+} far_window;
+
+static const gyre_js_interface far_interface;
+
+static gyre_page *latest(gyre_page *page) {
+    while (page->successor) page = page->successor;
+    return page;
+}
+
+bool gyre_is_near(JSContext *viewer, const gyre_page *page) {
+    return gyre_js_of(viewer) == gyre_js_of(page->ctx);
+}
+
+static void free_far_windows(JSContext *ctx, void *state) {
+    gyre_map *windows = state;
+    for (size_t i = 0; i < windows->capacity; i++) gyre_web_release(windows->slots[i].value);
+    gyre_map_free(gyre_js_allocator(ctx), windows);
+}
+
+gyre_target *gyre_window_seen_from(JSContext *viewer, gyre_page *page) {
+    static const gyre_js_state_type type = {sizeof(gyre_map), NULL, free_far_windows};
+    if (gyre_is_near(viewer, page) && !page->is_leaving_origin) {
+        page->window_is_held |= viewer != page->ctx;
+        return gyre_global_target(page->ctx);
+    }
+    gyre_map *windows = gyre_js_agent_state(viewer, &type);
+    far_window *window = gyre_map_get(windows, (uintptr_t)page->original);
+    if (!window) {
+        window = gyre_js_create(viewer, &far_interface);
+        window->original = page->original;
+        gyre_map_set(gyre_js_allocator(viewer), windows, (uintptr_t)page->original, window);
+    }
+    return &window->target;
+}
+
+static gyre_page *page_for(JSContext *ctx, JSValueConst self) {
+    const far_window *far = gyre_js_as(ctx, self, &far_interface);
+    if (far) gyre_loop_touch_shared_state(gyre_js_loop(ctx));
+    if (far) return latest(far->original);
+    const gyre_js_object *window = gyre_js_unwrap(ctx, self, &gyre_window_interface);
+    return window ? gyre_page_of(window->ctx) : NULL;
+}
+
+enum { SELF, TOP, PARENT, LENGTH, CLOSED, OPENER, FRAME_ELEMENT, DOCUMENT };
+
+static JSValue get(JSContext *ctx, JSValueConst self, int which) {
+    gyre_page *page = page_for(ctx, self);
+    if (!page) return JS_EXCEPTION;
+    gyre_page *other = which == TOP ? page->top : page->parent ? page->parent : page;
+    uint32_t count = 0;
+    switch (which) {
+    case SELF: return JS_DupValue(ctx, self);
+    case TOP:
+    case PARENT: return gyre_web_wrap(page->closed ? NULL : gyre_window_seen_from(ctx, other));
+    case LENGTH:
+        for (const gyre_link *link = page->frames.first; link; link = link->next) count++;
+        return JS_NewUint32(ctx, count);
+    case CLOSED: return JS_NewBool(ctx, latest(page)->closed);
+    case FRAME_ELEMENT: return gyre_web_wrap(gyre_is_near(ctx, other) ? page->container : NULL);
+    case DOCUMENT: return gyre_web_wrap(gyre_window_document(page->ctx));
+    default: return JS_NULL;
+    }
+}
+
+static JSValue replace(JSContext *ctx, JSValueConst self, JSValueConst value, int which) {
+    return gyre_web_replace(ctx, which == PARENT ? "parent" : "length", value);
+}
+
+static JSValue find_frame(JSContext *viewer, const gyre_page *page, const char *name) {
+    char *end;
+    long index = *name >= '0' && *name <= '9' ? strtol(name, &end, 10) : -1;
+    if (index >= 0 && *end) index = -1;
+    GYRE_LIST_EACH (gyre_page, frame, &page->frames, sibling)
+        if (index-- == 0 || gyre_same(gyre_attribute_value(frame->container, "name"), name))
+            return gyre_web_wrap(gyre_window_seen_from(viewer, frame));
+    return JS_UNDEFINED;
+}
+
+static bool is_named_for_window(const gyre_node *element, const gyre_node *root, const char *name) {
+    return gyre_is_named(element, name, GYRE_KNOWN_BY_NAME);
+}
+
+static JSValue find_named(JSContext *ctx, const char *name) {
+    const gyre_page *page = gyre_page_of(ctx);
+    JSValue interface = gyre_build_interface(ctx, name);
+    if (!JS_IsUndefined(interface) || !page->document || !*name) return interface;
+    JSValue frame = find_frame(ctx, page, name);
+    if (!JS_IsUndefined(frame)) return frame;
+    gyre_node *root = &page->document->node;
+    if (gyre_may_have_name(page->document, name) || gyre_may_repeat_id(page->document, name))
+        return gyre_one_or_many(root, &gyre_collection_interface, is_named_for_window, name);
+    gyre_node *found = gyre_element_by_id(root, name);
+    return found ? gyre_web_wrap(found) : JS_UNDEFINED;
+}
+
+/* Windows of another origin */
+
+static JSValue post_message(JSContext *ctx, JSValueConst self, int argc, JSValueConst *argv) {
+    const gyre_page *page = page_for(ctx, self);
+    return page ? gyre_web_post_to_window(ctx, page->ctx, argc, argv) : JS_EXCEPTION;
+}
+
+static JSValue far_frame(void *object, const char *name, size_t length) {
+    const far_window *window = object;
+    return find_frame(window->target.object.ctx, latest(window->original), name);
+}
+
+static JSValue blocked(JSContext *ctx, JSValueConst self, int magic) {
+    return gyre_web_throw(ctx, "SecurityError",
+                          "Blocked a frame with origin \"%s\" from accessing a cross-origin frame.",
+                          gyre_web_origin(ctx));
+}
+
+static JSValue blocked_set(JSContext *ctx, JSValueConst self, JSValueConst value, int magic) {
+    return blocked(ctx, self, magic);
+}
+
+#define BLOCKED(name) GYRE_JS_ATTRIBUTE(name, blocked, blocked_set, 0)
+
+static const JSCFunctionListEntry far_members[] = {
+    GYRE_JS_READONLY("window", get, SELF),          GYRE_JS_READONLY("self", get, SELF),
+    GYRE_JS_READONLY("frames", get, SELF),          GYRE_JS_READONLY("top", get, TOP),
+    GYRE_JS_READONLY("parent", get, PARENT),        GYRE_JS_READONLY("length", get, LENGTH),
+    GYRE_JS_READONLY("closed", get, CLOSED),        GYRE_JS_READONLY("opener", get, OPENER),
+    GYRE_JS_METHOD("postMessage", 1, post_message), BLOCKED("location"),
+};
+
+static JSValue far_property(void *object, const char *name, size_t length) {
+    JSValue frame = far_frame(object, name, length);
+    if (!JS_IsUndefined(frame) || gyre_same(name, "then")) return frame;
+    return blocked(((gyre_js_object *)object)->ctx, JS_UNDEFINED, 0);
+}
+
+static const gyre_js_interface far_interface = {
+    .name = "Window",
+    .size = sizeof(far_window),
+    GYRE_JS_MEMBERS(far_members),
+    GYRE_SHOWS("closed"),
+    .properties = &(const gyre_js_properties){.named = far_property},
+};
+
+/* For src/web */
+
+static void listener_added(gyre_target *window, gyre_name type) {
+    JSContext *ctx = window->object.ctx;
+    if (gyre_web_name_is(ctx, type, "resize"))
+        gyre_screen_of(gyre_page_of(ctx)); /* Its size now. */
+    gyre_page_listener_added(window, type);
+    gyre_note_unfired(window, type);
+}
+
+static gyre_target *seen_from(JSContext *viewer, JSContext *window) {
+    return gyre_window_seen_from(viewer, gyre_page_of(window));
+}
+
+static JSContext *current(JSContext *window) {
+    return latest(gyre_page_of(window))->ctx;
+}
+
+const gyre_window_hooks gyre_page_hooks = {
+    listener_added, gyre_compile_handler, find_named, seen_from, current, gyre_form_entries};
+
+void gyre_install_window_family(JSContext *ctx) {
+    static const JSCFunctionListEntry globals[] = {
+        GYRE_JS_READONLY("document", get, DOCUMENT),
+        GYRE_JS_READONLY("top", get, TOP),
+        GYRE_JS_ATTRIBUTE("parent", get, replace, PARENT),
+        GYRE_JS_ATTRIBUTE("length", get, replace, LENGTH),
+        GYRE_JS_READONLY("closed", get, CLOSED),
+        GYRE_JS_READONLY("frameElement", get, FRAME_ELEMENT),
+    };
+    gyre_js_define_globals(ctx, globals, GYRE_COUNT(globals));
+}

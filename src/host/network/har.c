@@ -1,0 +1,167 @@
+/* HTTP Archives, as browsers save them. The engine reads the JSON, in a runtime of its own. */
+#include "host/network/answer.h"
+#include "web/values/values.h"
+
+#include <math.h>
+#include <string.h>
+
+static gyre_allocator *const memory = &gyre_malloc_or_exit;
+
+/* The value at a dotted path, or undefined. */
+static JSValue value_at(JSContext *ctx, JSValueConst object, const char *path) {
+    JSValue value = JS_DupValue(ctx, object);
+    for (size_t length; *path; path += length + (path[length] == '.')) {
+        JSAtom name = JS_NewAtomLen(ctx, path, length = strcspn(path, "."));
+        JSValue next = JS_IsObject(value) ? JS_GetProperty(ctx, value, name) : JS_UNDEFINED;
+        JS_FreeAtom(ctx, name);
+        JS_FreeValue(ctx, value);
+        value = next;
+    }
+    return value;
+}
+
+/* Replaces `text` with the string there. False, leaving it empty, if there is none. */
+static bool text_at(JSContext *ctx, JSValueConst object, const char *path, gyre_text *text) {
+    JSValue value = value_at(ctx, object, path);
+    size_t length;
+    const char *string = JS_IsString(value) ? JS_ToCStringLen(ctx, &length, value) : NULL;
+    gyre_text_truncate(text, 0);
+    gyre_text_add(text, string ? string : "", string ? length : 0);
+    JS_FreeCString(ctx, string);
+    JS_FreeValue(ctx, value);
+    return string;
+}
+
+static double number_at(JSContext *ctx, JSValueConst object, const char *path) {
+    JSValue value = value_at(ctx, object, path);
+    double number = NAN;
+    if (JS_IsNumber(value) || JS_IsString(value)) JS_ToFloat64(ctx, &number, value);
+    JS_FreeValue(ctx, value);
+    return number;
+}
+
+static void add_if_missing(gyre_answer *answer, const char *name, const gyre_text *value) {
+    gyre_headers given = {answer->headers.items, answer->headers.count};
+    if (value->length && !gyre_headers_get(given, name))
+        gyre_answer_add_header(answer, name, value->bytes);
+}
+
+static void read_headers(JSContext *ctx, JSValueConst entry, gyre_answer *answer) {
+    gyre_text name = {memory}, value = {memory};
+    JSValue headers = value_at(ctx, entry, "response.headers");
+    double count = JS_IsArray(ctx, headers) ? number_at(ctx, headers, "length") : 0;
+    for (uint32_t i = 0; i < count; i++) {
+        JSValue header = JS_GetPropertyUint32(ctx, headers, i);
+        if (text_at(ctx, header, "name", &name) && text_at(ctx, header, "value", &value) &&
+            name.bytes[0] != ':') /* Those are HTTP/2's own. */
+            gyre_answer_add_header(answer, name.bytes, value.bytes);
+        JS_FreeValue(ctx, header);
+    }
+    text_at(ctx, entry, "response.content.mimeType", &value);
+    if (strcmp(value.bytes, "x-unknown") != 0) add_if_missing(answer, "content-type", &value);
+    text_at(ctx, entry, "response.redirectURL", &value);
+    add_if_missing(answer, "location", &value);
+    JS_FreeValue(ctx, headers);
+    gyre_text_free(&name);
+    gyre_text_free(&value);
+}
+
+static void read_response(JSContext *ctx, JSValueConst entry, gyre_answer *answer) {
+    double status = number_at(ctx, entry, "response.status"), time = number_at(ctx, entry, "time");
+    gyre_text encoding = {memory};
+    text_at(ctx, entry, "response.statusText", &answer->status_text);
+    text_at(ctx, entry, "response.content.encoding", &encoding);
+    bool has_body = text_at(ctx, entry, "response.content.text", &answer->body);
+    if (status == 304) { /* The page was given what the cache held, and so was the archive. */
+        status = 200;
+        gyre_text_truncate(&answer->status_text, 0);
+        gyre_text_add_string(&answer->status_text, "OK");
+    }
+    if (!(status >= 200 && status <= 999))
+        gyre_text_add_string(&answer->error, "it failed when it was recorded");
+    else if (!has_body && status / 100 < 3 && number_at(ctx, entry, "response.content.size") > 0)
+        gyre_text_add_string(&answer->error, "the HAR file has it, but was saved without its body");
+    else if (strcasecmp(encoding.bytes, "base64") == 0 && !gyre_web_decode_base64(&answer->body))
+        gyre_text_add_string(&answer->error, "its body in the HAR file is not valid base64");
+    else
+        answer->resource.status = (int)status;
+    if (time > 0 && time < 1e9) answer->resource.latency = (gyre_time)(time * GYRE_MS);
+    answer->resource.recorded = true;
+    read_headers(ctx, entry, answer);
+    gyre_answer_finish(answer);
+    gyre_text_free(&encoding);
+}
+
+/* Tools other than browsers may save a URL as it was typed. */
+static void escape_url(gyre_text *url) {
+    gyre_text escaped = {memory};
+    gyre_text_add_string(&escaped, "");
+    for (const unsigned char *at = (const unsigned char *)url->bytes; *at; at++)
+        if (*at > ' ' && *at < 0x7f)
+            gyre_text_add(&escaped, (const char *)at, 1);
+        else
+            gyre_text_format(&escaped, "%%%02X", *at);
+    gyre_text_free(url);
+    *url = escaped;
+}
+
+static bool read_entry(JSContext *ctx, JSValueConst entry, gyre_recordings *recordings) {
+    gyre_text url = {memory}, method = {memory};
+    bool ok = text_at(ctx, entry, "request.url", &url);
+    if (ok) {
+        escape_url(&url);
+        bool has_method = text_at(ctx, entry, "request.method", &method);
+        gyre_recording added = {gyre_answer_new(has_method ? method.bytes : "GET", url.bytes),
+                                {memory}};
+        text_at(ctx, entry, "request.postData.text", &added.request_body);
+        read_response(ctx, entry, added.answer);
+        GYRE_PUSH(memory, recordings, added);
+    }
+    gyre_text_free(&url);
+    gyre_text_free(&method);
+    return ok;
+}
+
+static void read_log(JSContext *ctx, JSValueConst archive, const char *path,
+                     gyre_recordings *recordings, gyre_text *error) {
+    JSValue entries = value_at(ctx, archive, "log.entries");
+    if (!JS_IsArray(ctx, entries))
+        gyre_text_format(error, "%s is not a HAR file: it has no log.entries", path);
+    double count = number_at(ctx, entries, "length");
+    for (uint32_t i = 0; !error->length && i < count; i++) {
+        JSValue entry = JS_GetPropertyUint32(ctx, entries, i);
+        if (!read_entry(ctx, entry, recordings))
+            gyre_text_format(error, "entry %u of %s has no request.url", i + 1, path);
+        JS_FreeValue(ctx, entry);
+    }
+    JS_FreeValue(ctx, entries);
+}
+
+bool gyre_read_har(const char *path, size_t most_mb, gyre_recordings *recordings,
+                   gyre_text *error) {
+    gyre_files *files = gyre_files_open(path, NULL, (gyre_size_limit){most_mb, "--max-har"}, error);
+    if (!files) return false;
+    const gyre_file *file = gyre_files_read_text(files, gyre_files_entry(files));
+    JSRuntime *runtime = JS_NewRuntime();
+    JSContext *ctx = runtime ? JS_NewContext(runtime) : NULL;
+    if (!ctx) gyre_exit_for_memory();
+    JSValue archive = JS_ParseJSON(ctx, file->bytes, file->length, path);
+    if (JS_IsException(archive)) {
+        JSValue thrown = JS_GetException(ctx);
+        gyre_text message = {memory};
+        text_at(ctx, thrown, "message", &message);
+        gyre_text_format(error, "%s is not a HAR file, because it is not JSON: %s", path,
+                         message.bytes);
+        double line = number_at(ctx, thrown, "lineNumber");
+        if (line > 0) gyre_text_format(error, " (line %.0f)", line);
+        gyre_text_free(&message);
+        JS_FreeValue(ctx, thrown);
+    } else {
+        read_log(ctx, archive, path, recordings, error);
+    }
+    JS_FreeValue(ctx, archive);
+    JS_FreeContext(ctx);
+    JS_FreeRuntime(runtime);
+    gyre_files_free(files);
+    return !error->length;
+}

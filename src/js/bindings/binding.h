@@ -1,0 +1,158 @@
+/* Web IDL interfaces as tables, and the conversions that their members share. */
+#ifndef GYRE_JS_BINDINGS_BINDING_H
+#define GYRE_JS_BINDINGS_BINDING_H
+
+#include "js/js.h"
+
+typedef struct gyre_js_interface gyre_js_interface;
+typedef struct gyre_js_visitor gyre_js_visitor;
+
+/* The first member of each platform object's struct; a derived one starts with its parent's. */
+typedef struct {
+    const gyre_js_interface *interface;
+    JSContext *ctx;
+    JSValueConst self; /* Not counted. To keep the object alive, hold a JS_DupValue of this. */
+} gyre_js_object;
+
+/* Web IDL, #es-legacy-platform-objects. Either half may be left out, and so may the last three. */
+typedef struct {
+    uint32_t (*count)(void *object);
+    JSValue (*item)(void *object, uint32_t index); /* Undefined past the end. */
+
+    JSValue (*named)(void *object, const char *name, size_t length); /* Or undefined. May throw. */
+    void (*list_names)(void *object, gyre_text *names);              /* Adds a NUL after each. */
+    /* 1 if done, 0 to make an ordinary property, or -1 with an exception pending. */
+    int (*set_named)(void *object, const char *name, size_t length, JSValueConst value);
+    void (*delete_named)(void *object, const char *name, size_t length);
+
+    JSCFunction *call; /* For one that can be called. It gets the object as `this`. */
+} gyre_js_properties;
+
+struct gyre_js_interface {
+    const char *name;
+    const gyre_js_interface *parent;
+    size_t size;
+    /* Gets `new.target` in the place of `this`. If NULL, `new` throws. */
+    JSCFunction *construct;
+    int construct_length;
+    const JSCFunctionListEntry *members, *statics;
+    size_t member_count, static_count;
+    /* Calls gyre_js_visit on each value that the object owns. It serves both the collector and
+     * freeing, so `finalize` has only C memory left to free. Both run for each ancestor too, most
+     * derived first, and neither may touch another object, which may be gone. */
+    void (*visit)(void *object, gyre_js_visitor *visitor);
+    void (*finalize)(void *object);
+    /* The attributes that the console prints, then NULL. By default, all but event handlers. */
+    const char *const *shown;
+    /* Or a new array of [key, value] arrays, to print as a Map is. May throw. */
+    JSValue (*shown_pairs)(JSContext *ctx, void *object);
+    /* Adds members that other interfaces have too. */
+    void (*extend)(JSContext *ctx, JSValueConst prototype);
+    /* Hears of a name that script sets or reads in vain, on an object of this or a derived one. */
+    void (*on_miss)(gyre_js_object *object, const char *name);
+    const gyre_js_properties *properties; /* Indexed or named ones. Not inherited. */
+};
+
+void gyre_js_visit(gyre_js_visitor *visitor, JSValueConst value);
+
+#define GYRE_JS_MEMBERS(table) .members = (table), .member_count = GYRE_COUNT(table)
+#define GYRE_JS_STATICS(table) .statics = (table), .static_count = GYRE_COUNT(table)
+
+/* Unlike the engine's own macros, these make enumerable members. `argv` has at least `length`
+ * entries; read others with gyre_js_argument. */
+#define GYRE_JS_METHOD(name, length, function) \
+    { \
+        name, JS_PROP_C_W_E, JS_DEF_CFUNC, 0, .u.func = { \
+            length, \
+            JS_CFUNC_generic, \
+            {.generic = function} \
+        } \
+    }
+#define GYRE_JS_METHOD_MAGIC(name, length, function, magic) \
+    { \
+        name, JS_PROP_C_W_E, JS_DEF_CFUNC, magic, .u.func = { \
+            length, \
+            JS_CFUNC_generic_magic, \
+            {.generic_magic = function} \
+        } \
+    }
+/* Getters and setters always take a last `int magic`. */
+#define GYRE_JS_ATTRIBUTE(name, getter, setter, magic) \
+    { \
+        name, JS_PROP_CONFIGURABLE | JS_PROP_ENUMERABLE, JS_DEF_CGETSET_MAGIC, magic, \
+            .u.getset = { \
+                {.getter_magic = getter}, \
+                {.setter_magic = setter} \
+            } \
+    }
+#define GYRE_JS_READONLY(name, getter, magic) GYRE_JS_ATTRIBUTE(name, getter, NULL, magic)
+/* Appears on both the prototype and the constructor. */
+#define GYRE_JS_CONSTANT(name, value) JS_PROP_INT32_DEF(name, value, JS_PROP_ENUMERABLE)
+
+/* Puts the interface's constructor on the global object. */
+void gyre_js_expose(JSContext *ctx, const gyre_js_interface *interface);
+void gyre_js_define_globals(JSContext *ctx, const JSCFunctionListEntry *members, size_t count);
+JSValueConst gyre_js_prototype(JSContext *ctx, const gyre_js_interface *interface);
+
+/* A new, zeroed object whose `self` the caller owns. A zeroed JSValue is the number 0. */
+void *gyre_js_create(JSContext *ctx, const gyre_js_interface *interface);
+/* The same in a constructor, where it honours subclasses. NULL with an exception pending. */
+void *gyre_js_construct(JSContext *ctx, JSValueConst new_target,
+                        const gyre_js_interface *interface);
+/* Makes the global object an instance of `interface`. The realm owns it. */
+void *gyre_js_adopt_global(JSContext *ctx, const gyre_js_interface *interface);
+
+/* For the `set_property` of an exotic prototype: lets the assignment go on as if it had none. */
+int gyre_js_set_above(JSContext *ctx, JSValueConst prototype, JSAtom atom, JSValueConst value,
+                      JSValueConst receiver, int flags);
+
+/* NULL if `value` does not implement the interface. A NULL interface matches any. */
+void *gyre_js_as(JSContext *ctx, JSValueConst value, const gyre_js_interface *interface);
+/* For `this`: undefined and null stand for the global object, and a mismatch throws. */
+void *gyre_js_unwrap(JSContext *ctx, JSValueConst self, const gyre_js_interface *interface);
+
+static inline JSValueConst gyre_js_argument(int argc, JSValueConst *argv, int index) {
+    return index < argc ? argv[index] : JS_UNDEFINED;
+}
+
+static inline bool gyre_js_is_nullish(JSValueConst value) {
+    return JS_IsUndefined(value) || JS_IsNull(value);
+}
+
+/* Frees what was in `slot` after storing `value` there. */
+static inline void gyre_js_assign(JSContext *ctx, JSValue *slot, JSValue value) {
+    JSValue old = *slot;
+    *slot = value;
+    JS_FreeValue(ctx, old);
+}
+
+typedef enum {
+    GYRE_SYMBOL_ITERATOR,
+    GYRE_SYMBOL_TO_PRIMITIVE,
+    GYRE_SYMBOL_TO_STRING_TAG,
+    GYRE_SYMBOL_UNSCOPABLES,
+    GYRE_SYMBOL_COUNT
+} gyre_js_symbol_name;
+JSAtom gyre_js_well_known_symbol(JSContext *ctx, gyre_js_symbol_name symbol); /* Borrowed. */
+
+/* These return false with a TypeError pending. `who` names the operation. */
+bool gyre_js_require_arguments(JSContext *ctx, const char *who, int argc, int required);
+bool gyre_js_require_function(JSContext *ctx, const char *who, JSValueConst value);
+/* [EnforceRange] unsigned long long. */
+bool gyre_js_to_enforced_integer(JSContext *ctx, const char *who, JSValueConst value, int64_t *out);
+
+/* JS_ToCStringLen for text that may be used as a C string. A NUL in it leaves a note and counts as
+ * sampled. `length` may be NULL. */
+const char *gyre_js_to_c_string(JSContext *ctx, size_t *length, JSValueConst value);
+
+/* A dictionary's member: undefined if the dictionary is undefined or null, and an exception if it
+ * is any other primitive. */
+JSValue gyre_js_member(JSContext *ctx, JSValueConst dictionary, const char *name);
+/* A boolean member: 0, 1, or -1 with an exception pending. */
+int gyre_js_boolean_member(JSContext *ctx, JSValueConst dictionary, const char *name);
+/* Whether an object has a Symbol.iterator method: 0, 1, or -1 with an exception pending. */
+int gyre_js_is_iterable(JSContext *ctx, JSValueConst object);
+/* Converts an iterable to a fresh array of `*length` items. */
+JSValue gyre_js_to_sequence(JSContext *ctx, JSValueConst iterable, uint32_t *length);
+
+#endif

@@ -1,0 +1,218 @@
+/* Catches each error as the engine finishes making it, to give it V8's stack and wording. The
+ * functions named JS_ here take the place of the engine's own. */
+#include "js/errors/callee.h"
+#include "js/errors/sources.h"
+#include "js/errors/stack.h"
+#include "js/tracer.h"
+
+static const char stack_overflow[] = "Maximum call stack size exceeded";
+static const char stack_depth[] = "the depth of the stack";
+
+/* A "*" stands for the same text on both sides. The first row that fits is used. */
+static const struct {
+    const char *engine, *v8;
+    gyre_frame_activity only_while;
+} wordings[] = {
+    {"'*' is not defined", "* is not defined"},
+    {"cannot read property '*' of undefined", "Cannot read properties of undefined (reading '*')"},
+    {"cannot read property '*' of null", "Cannot read properties of null (reading '*')"},
+    {"cannot read property of *", "Cannot read properties of *"},
+    {"cannot set property '*' of undefined", "Cannot set properties of undefined (setting '*')"},
+    {"cannot set property '*' of null", "Cannot set properties of null (setting '*')"},
+    {"this is not initialized", "Must call super constructor in derived class before accessing "
+                                "'this' or returning from derived constructor"},
+    {"* is not initialized", "Cannot access '*' before initialization"},
+    {"'*' is read-only", "Assignment to constant variable.", GYRE_FRAME_SETTING_VARIABLE},
+    {"'*' is read-only", "Cannot assign to read only property '*' of object"},
+    {"promise self resolution", "Chaining cycle detected for promise #<Promise>"},
+    {"cannot invoke a running generator", "Generator is already running"},
+    {"iterator does not have a throw method", "The iterator does not provide a 'throw' method"},
+    {"throw is not a method", "The iterator does not provide a 'throw' method"},
+    {"invalid array length", "Invalid array length"},
+    {"invalid string length", "Invalid string length"},
+    {"circular reference", "Converting circular structure to JSON"},
+    {"cannot convert to object", "Cannot convert undefined or null to object"},
+    {"Date value is NaN", "Invalid time value"},
+    {"BigInt division by zero", "Division by zero"},
+    {"unexpected token in expression: ''", "Unexpected end of input"},
+    {"break/continue label not found", GYRE_UNDEFINED_LABEL},
+    {"empty array", "Reduce of empty array with no initial value"},
+    {"stack overflow", stack_overflow},
+};
+
+static bool apply_wording(gyre_text *out, const char *message, const char *from, const char *to) {
+    size_t length = strlen(message), before = strcspn(from, "*");
+    const char *ending = from[before] ? from + before + 1 : "";
+    size_t fixed = before + strlen(ending);
+    if ((from[before] ? length < fixed : length != fixed) || strncmp(message, from, before) != 0 ||
+        strcmp(message + length - strlen(ending), ending) != 0)
+        return false;
+    size_t star = strcspn(to, "*");
+    gyre_text_add(out, to, star);
+    if (to[star])
+        gyre_text_format(out, "%.*s%s", (int)(length - fixed), message + before, to + star + 1);
+    return true;
+}
+
+static bool name_callee(JSContext *ctx, gyre_text *out, const gyre_engine_frame *frame,
+                        const char *message) {
+    if (strcmp(message, "not a function") != 0 && strcmp(message, "not a constructor") != 0)
+        return false;
+    gyre_engine_place place;
+    size_t offset;
+    if (!gyre_engine_frame_place(frame, &place)) return false;
+    const gyre_source_file *source = gyre_sources_locate(ctx, place, &offset);
+    if (!source || !gyre_add_callee(out, source->original.text, offset)) return false;
+    gyre_text_format(out, " is %s", message);
+    return true;
+}
+
+static void reword(JSContext *ctx, JSValueConst error) {
+    const gyre_engine_frame *frame = gyre_engine_next_frame(ctx, NULL);
+    gyre_frame_activity activity = gyre_engine_frame_activity(frame);
+    if (activity == GYRE_FRAME_MAKING_ERROR) return; /* The words are the program's. */
+    const char *message = get_prop_string(ctx, error, GYRE_ATOM_MESSAGE);
+    if (!message) return;
+    gyre_text text = {gyre_js_allocator(ctx)};
+    bool found = activity == GYRE_FRAME_CALLING && name_callee(ctx, &text, frame, message);
+    for (size_t i = 0; !found && i < GYRE_COUNT(wordings); i++) {
+        if (wordings[i].only_while && wordings[i].only_while != activity) continue;
+        found = apply_wording(&text, message, wordings[i].engine, wordings[i].v8);
+        if (found && wordings[i].v8 == stack_overflow) { /* In one of the engine's parsers. */
+            gyre_js_sample(ctx, stack_depth);
+            JS_SetPrototype(ctx, error, gyre_engine_error_prototype(ctx, GYRE_RANGE_ERROR));
+        }
+    }
+    if (found)
+        gyre_repair_define(ctx, error, GYRE_ATOM_MESSAGE,
+                           JS_NewStringLen(ctx, text.bytes, text.length));
+    gyre_text_free(&text);
+    JS_FreeCString(ctx, message);
+}
+
+static JSValue take_property(JSContext *ctx, JSValueConst error, JSAtom name) {
+    JSValue value = gyre_own_value(ctx, error, name);
+    JS_DeleteProperty(ctx, error, name, 0);
+    return value;
+}
+
+static void finish_error(JSContext *ctx, JSValueConst error) {
+    reword(ctx, error);
+    JSValue line = gyre_own_value(ctx, error, GYRE_ATOM_LINE_NUMBER);
+    JSValue file = gyre_own_value(ctx, error, GYRE_ATOM_FILE_NAME);
+    if (JS_VALUE_GET_TAG(line) == JS_TAG_INT && JS_IsString(file)) {
+        /* The engine puts the place of a syntax error in properties that V8 does not have. */
+        JSValue column = take_property(ctx, error, GYRE_ATOM_COLUMN_NUMBER);
+        JS_DeleteProperty(ctx, error, GYRE_ATOM_LINE_NUMBER, 0);
+        JS_DeleteProperty(ctx, error, GYRE_ATOM_FILE_NAME, 0);
+        gyre_engine_place place = {JS_ValueToAtom(ctx, file), JS_VALUE_GET_INT(line),
+                                   JS_VALUE_GET_INT(column)};
+        gyre_capture_stack(ctx, error, &place);
+        JS_FreeAtom(ctx, place.file);
+        JS_FreeValue(ctx, column);
+    } else {
+        gyre_capture_stack(ctx, error, NULL);
+    }
+    JS_FreeValue(ctx, line);
+    JS_FreeValue(ctx, file);
+}
+
+/* The engine's backtraces end in a newline, unless they are empty. */
+static bool is_engine_backtrace(JSContext *ctx, JSValueConst value) {
+    if (!JS_IsString(value)) return false;
+    size_t length;
+    const char *text = JS_ToCStringLen(ctx, &length, value);
+    bool fits = length == 0 || text[length - 1] == '\n';
+    JS_FreeCString(ctx, text);
+    return fits;
+}
+
+/* Returns true if the property has been defined. */
+static bool intercept(JSContext *ctx, JSValueConst error, JSAtom name, JSValueConst value) {
+    if (name == GYRE_ATOM_MESSAGE) {
+        gyre_engine_cut_backtrace(ctx);
+    } else if (name == GYRE_ATOM_STACK && is_engine_backtrace(ctx, value)) {
+        gyre_guard_see_backtrace(ctx);
+        finish_error(ctx, error);
+        gyre_finish_throw(ctx, error);
+        return true;
+    } else if (name == GYRE_ATOM_ERRORS &&
+               gyre_engine_frame_activity(gyre_engine_next_frame(ctx, NULL)) !=
+                   GYRE_FRAME_MAKING_ERROR &&
+               JS_GetOwnProperty(ctx, NULL, error, GYRE_ATOM_MESSAGE) == 0) {
+        /* Promise.any gives its AggregateError nothing else. */
+        gyre_capture_stack(ctx, error, NULL);
+        gyre_repair_define(ctx, error, GYRE_ATOM_MESSAGE,
+                           JS_NewString(ctx, "All promises were rejected"));
+    }
+    return false;
+}
+
+int JS_DefinePropertyValue(JSContext *ctx, JSValueConst object, JSAtom name, JSValue value,
+                           int flags) {
+    if (gyre_js_tracing && gyre_js_take_probe(ctx, object, name, value)) return true;
+    int status = true;
+    if (flags != GYRE_UNLISTED || !JS_IsError(ctx, object) || !gyre_realm_of(ctx) ||
+        !intercept(ctx, object, name, value))
+        status = JS_DefineProperty(ctx, object, name, value, JS_UNDEFINED, JS_UNDEFINED,
+                                   flags | JS_PROP_HAS_VALUE | JS_PROP_HAS_CONFIGURABLE |
+                                       JS_PROP_HAS_WRITABLE | JS_PROP_HAS_ENUMERABLE);
+    JS_FreeValue(ctx, value);
+    return status;
+}
+
+/* The engine leaves some backtraces until the error reaches bytecode, which one that goes straight
+ * into a promise never does. */
+JSValue JS_GetException(JSContext *ctx) {
+    if (gyre_js_tracing && gyre_realm_of(ctx)) gyre_js_tracing->see_catch(gyre_js_tracing, ctx);
+    JSValue exception = gyre_engine_take_exception(ctx);
+    if (JS_IsError(ctx, exception) && gyre_realm_of(ctx) &&
+        JS_GetOwnProperty(ctx, NULL, exception, GYRE_ATOM_STACK) == 0)
+        finish_error(ctx, exception);
+    return exception;
+}
+
+/* V8 has no InternalError. Each that the engine can raise is about some size. */
+JSValue JS_ThrowInternalError(JSContext *ctx, const char *format, ...) {
+    if (strstr(format, "out of memory")) gyre_js_stop_for_memory(ctx);
+    /* The compiler's check of its own output, which this construct is known to fail. */
+    if (strstr(format, "stack underflow") || strstr(format, "no catch op") ||
+        strstr(format, "inconsistent stack"))
+        return gyre_js_refuse(ctx, GYRE_YIELD_IN_HEAD, "store its result in a variable first");
+    if (strcmp(format, "string too long") == 0) format = "Invalid string length";
+    if (strcmp(format, "stack overflow") == 0) {
+        if (gyre_realm_of(ctx)) gyre_js_sample(ctx, stack_depth);
+        format = stack_overflow;
+    }
+    va_list arguments;
+    va_start(arguments, format);
+    JSValue result = JS_ThrowError(ctx, GYRE_RANGE_ERROR, format, arguments);
+    va_end(arguments);
+    return result;
+}
+
+JSValue gyre_js_new_error(JSContext *ctx, bool is_type_error, const char *message) {
+    JSValue error = JS_NewError(ctx);
+    if (is_type_error)
+        JS_SetPrototype(ctx, error, gyre_engine_error_prototype(ctx, GYRE_TYPE_ERROR));
+    gyre_repair_define(ctx, error, GYRE_ATOM_MESSAGE, JS_NewString(ctx, message));
+    gyre_capture_stack(ctx, error, NULL);
+    return error;
+}
+
+JSValue gyre_js_throw_type_error(JSContext *ctx, const char *format, ...) {
+    gyre_text message = {gyre_js_allocator(ctx)};
+    va_list arguments;
+    va_start(arguments, format);
+    gyre_text_vformat(&message, format, arguments);
+    va_end(arguments);
+    JSValue error = gyre_js_new_error(ctx, true, gyre_text_string(&message));
+    gyre_text_free(&message);
+    return JS_Throw(ctx, error);
+}
+
+void gyre_repair_errors(JSContext *ctx) {
+    JSAtom name = JS_NewAtom(ctx, "InternalError");
+    JS_DeleteProperty(ctx, gyre_js_global(ctx), name, 0);
+    JS_FreeAtom(ctx, name);
+}

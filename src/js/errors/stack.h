@@ -1,0 +1,24 @@
+/* The `stack` of errors, as V8 writes it. */
+#ifndef GYRE_JS_ERRORS_STACK_H
+#define GYRE_JS_ERRORS_STACK_H
+
+#include "js/repairs/repairs.h"
+#include "syntax/lines.h"
+
+/* Gives a new error its stack. `syntax` is the place of a syntax error, or NULL. Runs no script. */
+void gyre_capture_stack(JSContext *ctx, JSValueConst error, const gyre_engine_place *syntax);
+
+/* An own data property of an ordinary object, or undefined. Runs no script. */
+JSValue gyre_own_value(JSContext *ctx, JSValueConst object, JSAtom name);
+
+/* thrown.c: an error that stands in for `value` if that was the last other value thrown, or else
+ * `value` itself. */
+JSValueConst gyre_stack_bearer(JSContext *ctx, JSValueConst value);
+/* Call when `error` has been given its stack. */
+void gyre_finish_throw(JSContext *ctx, JSValueConst error);
+
+/* entered_loop.c: the loop whose head an interrupted frame has just jumped back to, if any. */
+bool gyre_find_entered_loop(JSContext *ctx, const gyre_engine_frame *frame,
+                            gyre_position *position);
+
+#endif

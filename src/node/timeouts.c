@@ -1,0 +1,213 @@
+/* Node's Timeout and Immediate objects, and the globals that make them. */
+#include "base/map.h"
+#include "node/parts.h"
+#include "web/idl/idl.h"
+#include "web/values/values.h"
+
+#define LONGEST_MS 2147483647
+
+typedef enum { TIMEOUT, INTERVAL, IMMEDIATE } timer_kind;
+
+typedef struct {
+    gyre_js_object object;
+    JSValue callback;
+    JSValue *arguments;
+    gyre_task *task; /* NULL unless it will run again. */
+    int32_t ms, id;
+    uint32_t continuation;
+    int argument_count;
+    uint8_t kind;
+    bool has_ref, is_cleared;
+} timer;
+
+/* A timeout gets an ID only when script asks for one. */
+typedef struct {
+    gyre_map by_id;
+    int32_t last_id;
+} id_table;
+
+static void free_ids(JSContext *ctx, void *state) {
+    gyre_map_free(gyre_js_allocator(ctx), &((id_table *)state)->by_id);
+}
+
+static const gyre_js_state_type ids_type = {sizeof(id_table), NULL, free_ids};
+static const gyre_js_interface timeout_interface, immediate_interface;
+
+static void visit(void *object, gyre_js_visitor *visitor) {
+    const timer *self = object;
+    gyre_js_visit(visitor, self->callback);
+    for (int i = 0; i < self->argument_count; i++) gyre_js_visit(visitor, self->arguments[i]);
+}
+
+static void finalize(void *object) {
+    timer *self = object;
+    js_free(self->object.ctx, self->arguments);
+    if (self->id)
+        gyre_map_remove(&((id_table *)gyre_js_state(self->object.ctx, &ids_type))->by_id, self->id);
+}
+
+static void run_timer(void *data) {
+    timer *self = data;
+    if (self->kind != INTERVAL) self->task = NULL;
+    gyre_node_call(self->object.ctx, self->continuation, self->callback, self->object.self,
+                   self->argument_count, self->arguments);
+}
+
+static void drop_timer(void *data) {
+    gyre_web_release(data);
+}
+
+static void start(timer *self) {
+    static const gyre_work_type types[] = {
+        [TIMEOUT] = {"timer set", run_timer, drop_timer},
+        [INTERVAL] = {"interval set", run_timer, drop_timer},
+        [IMMEDIATE] = {"immediate set", run_timer, drop_timer},
+    };
+    gyre_loop *loop = gyre_js_loop(self->object.ctx);
+    gyre_work work = {&types[self->kind], gyre_web_hold(self)};
+    gyre_timer settings = {0, GYRE_SOURCE_TIMER, self->ms,
+                           self->kind == INTERVAL ? GYRE_TIMER_REPEATS : 0};
+    if (self->kind == IMMEDIATE)
+        gyre_loop_post(loop, GYRE_SOURCE_IMMEDIATE, work, &self->task);
+    else
+        gyre_loop_start_timer(loop, settings, work, &self->task);
+    if (!self->has_ref) gyre_task_set_ref(self->task, false);
+}
+
+static void stop(timer *self) {
+    gyre_task *task = self->task;
+    self->task = NULL;
+    if (task) gyre_task_cancel(task);
+}
+
+/* The old task goes last, since Node keeps its list, and the list's place among the others. */
+static void refresh(timer *self) {
+    gyre_task *old = self->task;
+    if (self->is_cleared || (old && gyre_timer_is_picked(old))) return;
+    start(self);
+    if (old) gyre_task_cancel(old);
+}
+
+static bool read_duration(JSContext *ctx, JSValueConst value, int32_t *ms) {
+    double duration = 1;
+    if (!JS_IsUndefined(value) && JS_ToFloat64(ctx, &duration, value)) return false;
+    *ms = duration >= 1 && duration <= LONGEST_MS ? (int32_t)duration : 1;
+    JSValue odd = JS_NewFloat64(ctx, duration);
+    if (!(duration >= 0 && duration <= LONGEST_MS)) gyre_node_hook(ctx, "oddDuration", 1, &odd);
+    return true;
+}
+
+static JSValue set_timer(JSContext *ctx, JSValueConst self, int argc, JSValueConst *argv,
+                         int kind) {
+    int32_t ms = 0;
+    if (!gyre_node_require_callback(ctx, argv[0]) ||
+        (kind != IMMEDIATE && !read_duration(ctx, gyre_js_argument(argc, argv, 1), &ms)))
+        return JS_EXCEPTION;
+    timer *made =
+        gyre_js_create(ctx, kind == IMMEDIATE ? &immediate_interface : &timeout_interface);
+    int first = kind == IMMEDIATE ? 1 : 2;
+    if (argc > first) made->arguments = js_malloc(ctx, (argc - first) * sizeof(JSValue));
+    for (int i = first; i < argc; i++)
+        made->arguments[made->argument_count++] = JS_DupValue(ctx, argv[i]);
+    made->callback = JS_DupValue(ctx, argv[0]);
+    made->ms = ms;
+    made->continuation = gyre_js_continuation(ctx);
+    made->kind = (uint8_t)kind;
+    made->has_ref = true;
+    start(made);
+    return made->object.self;
+}
+
+static JSValue clear_timer(JSContext *ctx, JSValueConst self, int argc, JSValueConst *argv,
+                           int kind) {
+    timer *found =
+        gyre_js_as(ctx, argv[0], kind == IMMEDIATE ? &immediate_interface : &timeout_interface);
+    int32_t id;
+    if (kind != IMMEDIATE && (JS_IsNumber(argv[0]) || JS_IsString(argv[0])) &&
+        !JS_ToInt32(ctx, &id, argv[0]))
+        found = gyre_map_get(&((id_table *)gyre_js_state(ctx, &ids_type))->by_id, id);
+    if (!found) return JS_UNDEFINED;
+    found->is_cleared = true;
+    stop(found);
+    return JS_UNDEFINED;
+}
+
+enum { REF, UNREF, HAS_REF, REFRESH, CLOSE, TO_PRIMITIVE };
+
+static JSValue id_of(JSContext *ctx, timer *self) {
+    id_table *ids = gyre_js_state(ctx, &ids_type);
+    if (!self->id)
+        gyre_map_set(gyre_js_allocator(ctx), &ids->by_id, self->id = ++ids->last_id, self);
+    return JS_NewInt32(ctx, self->id);
+}
+
+static JSValue call_method(JSContext *ctx, JSValueConst value, int argc, JSValueConst *argv,
+                           int method) {
+    timer *self = method <= HAS_REF ? gyre_js_as(ctx, value, &immediate_interface) : NULL;
+    if (!self && !(self = gyre_js_unwrap(ctx, value, &timeout_interface))) return JS_EXCEPTION;
+    switch (method) {
+    case HAS_REF: return JS_NewBool(ctx, self->has_ref && (self->kind != IMMEDIATE || self->task));
+    case TO_PRIMITIVE: return id_of(ctx, self);
+    case CLOSE: clear_timer(ctx, JS_UNDEFINED, 1, &value, TIMEOUT); break;
+    case REFRESH: refresh(self); break;
+    default:
+        self->has_ref = method == REF;
+        if (self->task) gyre_task_set_ref(self->task, self->has_ref);
+    }
+    return JS_DupValue(ctx, value);
+}
+
+static JSValue dispose(JSContext *ctx, JSValueConst self, int argc, JSValueConst *argv) {
+    return clear_timer(ctx, JS_UNDEFINED, 1, &self,
+                       gyre_js_as(ctx, self, &immediate_interface) ? IMMEDIATE : TIMEOUT);
+}
+
+static void add_dispose(JSContext *ctx, JSValueConst prototype) {
+    JSAtom name = JS_ValueToAtom(ctx, gyre_web_dispose_symbol(ctx));
+    JS_DefinePropertyValue(ctx, prototype, name, JS_NewCFunction(ctx, dispose, "", 0),
+                           JS_PROP_C_W_E);
+    JS_FreeAtom(ctx, name);
+}
+
+/* An Immediate has the first three. */
+static const JSCFunctionListEntry methods[] = {
+    GYRE_JS_METHOD_MAGIC("ref", 0, call_method, REF),
+    GYRE_JS_METHOD_MAGIC("unref", 0, call_method, UNREF),
+    GYRE_JS_METHOD_MAGIC("hasRef", 0, call_method, HAS_REF),
+    GYRE_JS_METHOD_MAGIC("refresh", 0, call_method, REFRESH),
+    GYRE_JS_METHOD_MAGIC("close", 0, call_method, CLOSE),
+    GYRE_JS_METHOD_MAGIC("[Symbol.toPrimitive]", 0, call_method, TO_PRIMITIVE),
+};
+
+static const gyre_js_interface timeout_interface = {.name = "Timeout",
+                                                    .size = sizeof(timer),
+                                                    GYRE_JS_MEMBERS(methods),
+                                                    .visit = visit,
+                                                    .finalize = finalize,
+                                                    .extend = add_dispose};
+static const gyre_js_interface immediate_interface = {.name = "Immediate",
+                                                      .size = sizeof(timer),
+                                                      .members = methods,
+                                                      .member_count = HAS_REF + 1,
+                                                      .visit = visit,
+                                                      .finalize = finalize,
+                                                      .extend = add_dispose};
+
+static JSValue queue_microtask(JSContext *ctx, JSValueConst self, int argc, JSValueConst *argv) {
+    if (!gyre_node_require_callback(ctx, argv[0])) return JS_EXCEPTION;
+    gyre_js_queue_microtask(ctx, argv[0]);
+    return JS_UNDEFINED;
+}
+
+void gyre_node_install_timers(JSContext *ctx) {
+    static const JSCFunctionListEntry globals[] = {
+        GYRE_JS_METHOD_MAGIC("setTimeout", 2, set_timer, TIMEOUT),
+        GYRE_JS_METHOD_MAGIC("setInterval", 2, set_timer, INTERVAL),
+        GYRE_JS_METHOD_MAGIC("setImmediate", 1, set_timer, IMMEDIATE),
+        GYRE_JS_METHOD_MAGIC("clearTimeout", 1, clear_timer, TIMEOUT),
+        GYRE_JS_METHOD_MAGIC("clearInterval", 1, clear_timer, TIMEOUT),
+        GYRE_JS_METHOD_MAGIC("clearImmediate", 1, clear_timer, IMMEDIATE),
+        GYRE_JS_METHOD("queueMicrotask", 1, queue_microtask),
+    };
+    gyre_js_define_globals(ctx, globals, GYRE_COUNT(globals));
+}

@@ -1,0 +1,271 @@
+#include "web/events/abort.h"
+
+#include <gyre/node_loop.h>
+
+#include "web/idl/dom_exception.h"
+
+#include <assert.h>
+
+static gyre_signal *as_signal(JSContext *ctx, JSValueConst value) {
+    return gyre_js_as(ctx, value, &gyre_signal_interface);
+}
+
+JSValue gyre_signal_member(JSContext *ctx, JSValueConst dictionary) {
+    JSValue value = gyre_js_member(ctx, dictionary, "signal");
+    if (JS_IsException(value) || JS_IsUndefined(value) || as_signal(ctx, value)) return value;
+    JS_FreeValue(ctx, value);
+    return JS_ThrowTypeError(ctx, "'signal' is not an AbortSignal");
+}
+
+void gyre_signal_watch(gyre_signal *signal, gyre_abort_watch *watch,
+                       void (*run)(gyre_abort_watch *self)) {
+    assert(!signal->aborted);
+    watch->signal = gyre_web_hold(signal);
+    watch->run = run;
+    gyre_list_append(&signal->algorithms, &watch->link);
+}
+
+void gyre_signal_unwatch(gyre_abort_watch *watch) {
+    gyre_signal *signal = watch->signal;
+    if (watch->run) gyre_list_remove(&signal->algorithms, &watch->link);
+    *watch = (gyre_abort_watch){0};
+    gyre_web_release(signal);
+}
+
+/* Aborting */
+
+static void set_reason(gyre_signal *signal, JSValueConst reason) {
+    JSContext *ctx = signal->target.object.ctx;
+    signal->aborted = true;
+    signal->reason =
+        JS_IsUndefined(reason)
+            ? gyre_web_dom_exception(ctx, "AbortError", "signal is aborted without reason")
+            : JS_DupValue(ctx, reason);
+}
+
+/* DOM, #run-the-abort-steps */
+static void run_abort_steps(gyre_signal *signal) {
+    JSContext *ctx = signal->target.object.ctx;
+    gyre_js_free_values(ctx, &signal->sources);
+    signal->ran_algorithms = true;
+    while (signal->algorithms.first) {
+        gyre_abort_watch *watch = GYRE_CONTAINER(signal->algorithms.first, gyre_abort_watch, link);
+        void (*run)(gyre_abort_watch *) = watch->run;
+        watch->run = NULL;
+        gyre_list_remove(&signal->algorithms, &watch->link);
+        run(watch);
+    }
+    gyre_target_fire(&signal->target, gyre_event_new(ctx, &gyre_event_base, "abort", 0));
+}
+
+void gyre_signal_abort(gyre_signal *signal, JSValueConst reason) {
+    if (signal->aborted) return;
+    JSContext *ctx = signal->target.object.ctx;
+    set_reason(signal, reason);
+    /* All dependents are marked before any listener runs. */
+    gyre_js_values dependents = signal->dependents;
+    signal->dependents = (gyre_js_values){0};
+    GYRE_EACH (JSValue, value, &dependents) {
+        gyre_signal *dependent = as_signal(ctx, *value);
+        if (dependent->aborted)
+            gyre_js_assign(ctx, value, JS_UNDEFINED);
+        else
+            set_reason(dependent, signal->reason);
+    }
+    run_abort_steps(signal);
+    GYRE_EACH (JSValue, value, &dependents)
+        if (!JS_IsUndefined(*value)) run_abort_steps(as_signal(ctx, *value));
+    gyre_js_free_values(ctx, &dependents);
+}
+
+/* Dependent signals */
+
+static void follow(JSContext *ctx, gyre_signal *dependent, gyre_signal *source) {
+    /* A signal gets all its sources at once, so a repeat can only be the newest dependent. */
+    if (source->dependents.count && as_signal(ctx, *GYRE_LAST(&source->dependents)) == dependent)
+        return;
+    GYRE_PUSH(gyre_js_allocator(ctx), &dependent->sources, gyre_web_wrap(source));
+    GYRE_PUSH(gyre_js_allocator(ctx), &source->dependents, gyre_web_wrap(dependent));
+}
+
+static gyre_signal *signal_at(JSContext *ctx, JSValueConst signals, uint32_t index) {
+    JSValue item = JS_GetPropertyUint32(ctx, signals, index);
+    gyre_signal *signal = as_signal(ctx, item);
+    JS_FreeValue(ctx, item); /* The array still holds it. */
+    return signal;
+}
+
+gyre_signal *gyre_signal_new_dependent(JSContext *ctx, const gyre_js_interface *interface,
+                                       JSValueConst signals, uint32_t count) {
+    gyre_signal *result = gyre_js_create(ctx, interface);
+    result->dependent = true;
+    for (uint32_t i = 0; i < count; i++) {
+        const gyre_signal *signal = signal_at(ctx, signals, i);
+        if (!signal->aborted) continue;
+        set_reason(result, signal->reason);
+        return result;
+    }
+    for (uint32_t i = 0; i < count; i++) {
+        gyre_signal *signal = signal_at(ctx, signals, i);
+        if (!signal->dependent) follow(ctx, result, signal);
+        GYRE_EACH (JSValue, source, &signal->sources) follow(ctx, result, as_signal(ctx, *source));
+    }
+    return result;
+}
+
+static JSValue any(JSContext *ctx, JSValueConst self, int argc, JSValueConst *argv) {
+    uint32_t count;
+    JSValue signals = gyre_web_to_sequence_of(ctx, argv[0], &gyre_signal_interface, &count);
+    if (JS_IsException(signals)) return signals;
+    gyre_signal *result = gyre_signal_new_dependent(ctx, &gyre_signal_interface, signals, count);
+    JS_FreeValue(ctx, signals);
+    return result->target.object.self;
+}
+
+/* Timeouts */
+
+static void new_timer_group(JSContext *ctx, void *group) {
+    *(gyre_timer_group *)group = gyre_loop_new_timer_group(gyre_js_loop(ctx));
+}
+
+static const gyre_js_state_type timer_group_type = {sizeof(gyre_timer_group), new_timer_group};
+
+static void run_timeout(void *data) {
+    gyre_signal *signal = data;
+    JSContext *ctx = signal->target.object.ctx;
+    JSValue reason = gyre_web_dom_exception(ctx, "TimeoutError", "signal timed out");
+    gyre_js_set_continuation(ctx, signal->continuation);
+    gyre_signal_abort(signal, reason);
+    gyre_js_set_continuation(ctx, 0);
+    JS_FreeValue(ctx, reason);
+}
+
+static void drop_timeout(void *signal) {
+    gyre_web_release(signal);
+}
+
+static const gyre_work_type timeout_work = {"AbortSignal.timeout", run_timeout, drop_timeout};
+
+static JSValue timeout(JSContext *ctx, JSValueConst self, int argc, JSValueConst *argv) {
+    gyre_timer timer = {.source = GYRE_SOURCE_TIMER};
+    if (!gyre_js_to_enforced_integer(ctx, "AbortSignal.timeout", argv[0], &timer.timeout_ms))
+        return JS_EXCEPTION;
+    timer.group = *(gyre_timer_group *)gyre_js_state(ctx, &timer_group_type);
+    gyre_signal *signal = gyre_js_create(ctx, &gyre_signal_interface);
+    gyre_work work = {&timeout_work, gyre_web_hold(signal)};
+    gyre_task *task;
+    bool on_node = gyre_loop_has_phases(gyre_js_loop(ctx));
+    if (on_node) signal->continuation = gyre_js_continuation(ctx);
+    if (on_node) timer.timeout_ms = GYRE_MAX(timer.timeout_ms, 1);
+    gyre_loop_start_timer(gyre_js_loop(ctx), timer, work, &task);
+    if (on_node) gyre_task_set_ref(task, false);
+    return signal->target.object.self;
+}
+
+/* AbortSignal */
+
+static JSValue already_aborted(JSContext *ctx, JSValueConst self, int argc, JSValueConst *argv) {
+    gyre_signal *signal = gyre_js_create(ctx, &gyre_signal_interface);
+    set_reason(signal, gyre_js_argument(argc, argv, 0));
+    return signal->target.object.self;
+}
+
+static JSValue get_aborted(JSContext *ctx, JSValueConst self, int magic) {
+    const gyre_signal *signal = gyre_js_unwrap(ctx, self, &gyre_signal_interface);
+    return signal ? JS_NewBool(ctx, signal->aborted) : JS_EXCEPTION;
+}
+
+static JSValue get_reason(JSContext *ctx, JSValueConst self, int magic) {
+    const gyre_signal *signal = gyre_js_unwrap(ctx, self, &gyre_signal_interface);
+    if (!signal) return JS_EXCEPTION;
+    return signal->aborted ? JS_DupValue(ctx, signal->reason) : JS_UNDEFINED;
+}
+
+static JSValue throw_if_aborted(JSContext *ctx, JSValueConst self, int argc, JSValueConst *argv) {
+    JSValue reason = get_reason(ctx, self, 0);
+    return JS_IsUndefined(reason) || JS_IsException(reason) ? reason : JS_Throw(ctx, reason);
+}
+
+static void visit_signal(void *object, gyre_js_visitor *visitor) {
+    const gyre_signal *signal = object;
+    gyre_js_visit(visitor, signal->reason);
+    GYRE_EACH (JSValue, source, &signal->sources) gyre_js_visit(visitor, *source);
+    GYRE_EACH (JSValue, dependent, &signal->dependents) gyre_js_visit(visitor, *dependent);
+}
+
+static void finalize_signal(void *object) {
+    gyre_signal *signal = object;
+    gyre_allocator *allocator = gyre_js_allocator(signal->target.object.ctx);
+    GYRE_VECTOR_FREE(allocator, &signal->sources);
+    GYRE_VECTOR_FREE(allocator, &signal->dependents);
+}
+
+GYRE_EVENT_HANDLERS(handler, gyre_signal_interface, "abort")
+
+static const JSCFunctionListEntry signal_members[] = {
+    GYRE_JS_READONLY("aborted", get_aborted, 0),
+    GYRE_JS_READONLY("reason", get_reason, 0),
+    GYRE_JS_METHOD("throwIfAborted", 0, throw_if_aborted),
+    GYRE_JS_ATTRIBUTE("onabort", handler_get, handler_set, 0),
+};
+
+static const JSCFunctionListEntry signal_statics[] = {
+    GYRE_JS_METHOD("abort", 0, already_aborted),
+    GYRE_JS_METHOD("timeout", 1, timeout),
+    GYRE_JS_METHOD("any", 1, any),
+};
+
+const gyre_js_interface gyre_signal_interface = {
+    .name = "AbortSignal",
+    .parent = &gyre_target_interface,
+    .size = sizeof(gyre_signal),
+    GYRE_JS_MEMBERS(signal_members),
+    GYRE_JS_STATICS(signal_statics),
+    .visit = visit_signal,
+    .finalize = finalize_signal,
+    .shown = (const char *const[]){"aborted", NULL},
+};
+
+/* AbortController */
+
+static JSValue construct(JSContext *ctx, JSValueConst new_target, int argc, JSValueConst *argv) {
+    gyre_controller *controller = gyre_js_construct(ctx, new_target, &gyre_controller_interface);
+    if (!controller) return JS_EXCEPTION;
+    const gyre_js_object *signal = gyre_js_create(ctx, &gyre_signal_interface);
+    controller->signal = signal->self;
+    return controller->object.self;
+}
+
+static JSValue get_signal(JSContext *ctx, JSValueConst self, int magic) {
+    const gyre_controller *controller = gyre_js_unwrap(ctx, self, &gyre_controller_interface);
+    return controller ? JS_DupValue(ctx, controller->signal) : JS_EXCEPTION;
+}
+
+static JSValue abort_signal(JSContext *ctx, JSValueConst self, int argc, JSValueConst *argv) {
+    const gyre_controller *controller = gyre_js_unwrap(ctx, self, &gyre_controller_interface);
+    if (!controller) return JS_EXCEPTION;
+    gyre_signal_abort(as_signal(ctx, controller->signal), gyre_js_argument(argc, argv, 0));
+    return JS_UNDEFINED;
+}
+
+static void visit_controller(void *object, gyre_js_visitor *visitor) {
+    gyre_js_visit(visitor, ((const gyre_controller *)object)->signal);
+}
+
+static const JSCFunctionListEntry controller_members[] = {
+    GYRE_JS_READONLY("signal", get_signal, 0),
+    GYRE_JS_METHOD("abort", 0, abort_signal),
+};
+
+const gyre_js_interface gyre_controller_interface = {
+    .name = "AbortController",
+    .size = sizeof(gyre_controller),
+    .construct = construct,
+    GYRE_JS_MEMBERS(controller_members),
+    .visit = visit_controller,
+};
+
+void gyre_web_install_abort(JSContext *ctx) {
+    gyre_js_expose(ctx, &gyre_controller_interface);
+    gyre_js_expose(ctx, &gyre_signal_interface);
+}

@@ -1,0 +1,12 @@
+/* Fetch, XMLHttpRequest and the File API, which windows and workers both have. */
+#ifndef GYRE_WEB_FETCH_INSTALL_H
+#define GYRE_WEB_FETCH_INSTALL_H
+
+#include "js/js.h"
+
+void gyre_web_install_network(JSContext *ctx);
+void gyre_web_install_fetch(JSContext *ctx); /* All but XMLHttpRequest. */
+/* Static methods of URL. */
+JSCFunction gyre_web_create_object_url, gyre_web_revoke_object_url;
+
+#endif

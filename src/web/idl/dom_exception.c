@@ -1,0 +1,228 @@
+#include "web/idl/dom_exception.h"
+
+#include "js/engine/slots.h"
+#include "js/inspect/inspect.h"
+#include "web/clone/clone.h"
+
+#include <math.h>
+#include <string.h>
+
+/* #dfn-error-names-table. Three codes have a constant and no name any more. */
+#define LEGACY_CODES(X) \
+    X(1, "INDEX_SIZE_ERR", "IndexSizeError") \
+    X(2, "DOMSTRING_SIZE_ERR", NULL) \
+    X(3, "HIERARCHY_REQUEST_ERR", "HierarchyRequestError") \
+    X(4, "WRONG_DOCUMENT_ERR", "WrongDocumentError") \
+    X(5, "INVALID_CHARACTER_ERR", "InvalidCharacterError") \
+    X(6, "NO_DATA_ALLOWED_ERR", NULL) \
+    X(7, "NO_MODIFICATION_ALLOWED_ERR", "NoModificationAllowedError") \
+    X(8, "NOT_FOUND_ERR", "NotFoundError") \
+    X(9, "NOT_SUPPORTED_ERR", "NotSupportedError") \
+    X(10, "INUSE_ATTRIBUTE_ERR", "InUseAttributeError") \
+    X(11, "INVALID_STATE_ERR", "InvalidStateError") \
+    X(12, "SYNTAX_ERR", "SyntaxError") \
+    X(13, "INVALID_MODIFICATION_ERR", "InvalidModificationError") \
+    X(14, "NAMESPACE_ERR", "NamespaceError") \
+    X(15, "INVALID_ACCESS_ERR", "InvalidAccessError") \
+    X(16, "VALIDATION_ERR", NULL) \
+    X(17, "TYPE_MISMATCH_ERR", "TypeMismatchError") \
+    X(18, "SECURITY_ERR", "SecurityError") \
+    X(19, "NETWORK_ERR", "NetworkError") \
+    X(20, "ABORT_ERR", "AbortError") \
+    X(21, "URL_MISMATCH_ERR", "URLMismatchError") \
+    X(22, "QUOTA_EXCEEDED_ERR", "QuotaExceededError") \
+    X(23, "TIMEOUT_ERR", "TimeoutError") \
+    X(24, "INVALID_NODE_TYPE_ERR", "InvalidNodeTypeError") \
+    X(25, "DATA_CLONE_ERR", "DataCloneError")
+#define AS_NAME(code, constant, name) [code] = name,
+#define AS_CONSTANT(code, constant, name) GYRE_JS_CONSTANT(constant, code),
+
+enum { NAME, MESSAGE, QUOTA, REQUESTED, FIELD_COUNT };
+
+typedef struct {
+    gyre_js_object object;
+    JSValue fields[FIELD_COUNT]; /* All primitives. */
+} exception;
+
+static const gyre_js_interface quota_interface;
+
+static void visit_exception(void *object, gyre_js_visitor *visitor) {
+    exception *self = object;
+    for (int i = 0; i < FIELD_COUNT; i++) gyre_js_visit(visitor, self->fields[i]);
+}
+
+static JSValue get_field(JSContext *ctx, JSValueConst this, int field) {
+    exception *self = gyre_js_unwrap(
+        ctx, this, field < QUOTA ? &gyre_web_dom_exception_interface : &quota_interface);
+    return self ? JS_DupValue(ctx, self->fields[field]) : JS_EXCEPTION;
+}
+
+static JSValue get_code(JSContext *ctx, JSValueConst this, int magic) {
+    static const char *const names[] = {LEGACY_CODES(AS_NAME)};
+    exception *self = gyre_js_unwrap(ctx, this, &gyre_web_dom_exception_interface);
+    if (!self) return JS_EXCEPTION;
+    const char *name = JS_ToCString(ctx, self->fields[NAME]);
+    int code = GYRE_COUNT(names) - 1;
+    while (code > 0 && !(names[code] && strcmp(names[code], name) == 0)) code--;
+    JS_FreeCString(ctx, name);
+    return JS_NewInt32(ctx, code);
+}
+
+static void define_stack(JSContext *ctx, exception *self, JSValue stack) {
+    JS_DefinePropertyValueStr(ctx, self->object.self, "stack", stack,
+                              JS_PROP_WRITABLE | JS_PROP_CONFIGURABLE);
+}
+
+/* Takes over the fields. */
+static JSValue initialize(JSContext *ctx, exception *self, const JSValue fields[FIELD_COUNT]) {
+    memcpy(self->fields, fields, sizeof self->fields);
+    gyre_text stack = {gyre_js_allocator(ctx)};
+    gyre_js_add_string(ctx, &stack, fields[NAME]);
+    if (JS_ToBool(ctx, fields[MESSAGE])) gyre_text_add_string(&stack, ": ");
+    gyre_js_add_string(ctx, &stack, fields[MESSAGE]);
+    gyre_text_add_string(&stack, "\n");
+    gyre_js_add_current_stack(ctx, &stack);
+    size_t length = stack.length - (stack.bytes[stack.length - 1] == '\n');
+    define_stack(ctx, self, JS_NewStringLen(ctx, stack.bytes, length));
+    gyre_text_free(&stack);
+    return self->object.self;
+}
+
+static bool read_string(JSContext *ctx, JSValueConst value, const char *fallback, JSValue *out) {
+    *out = JS_IsUndefined(value) ? JS_NewString(ctx, fallback) : JS_ToString(ctx, value);
+    return !JS_IsException(*out);
+}
+
+static JSValue finish_constructing(JSContext *ctx, JSValueConst new_target,
+                                   const gyre_js_interface *interface, JSValue *fields, bool ok) {
+    exception *self = ok ? gyre_js_construct(ctx, new_target, interface) : NULL;
+    if (self) return initialize(ctx, self, fields);
+    for (int i = 0; i < FIELD_COUNT; i++) JS_FreeValue(ctx, fields[i]);
+    return JS_EXCEPTION;
+}
+
+static JSValue construct_exception(JSContext *ctx, JSValueConst new_target, int argc,
+                                   JSValueConst *argv) {
+    JSValue fields[] = {JS_NULL, JS_NULL, JS_NULL, JS_NULL};
+    bool ok = read_string(ctx, gyre_js_argument(argc, argv, 0), "", &fields[MESSAGE]) &&
+              read_string(ctx, gyre_js_argument(argc, argv, 1), "Error", &fields[NAME]);
+    return finish_constructing(ctx, new_target, &gyre_web_dom_exception_interface, fields, ok);
+}
+
+/* Leaves NAN if the member is absent. */
+static bool read_amount(JSContext *ctx, JSValueConst options, const char *name, double *out) {
+    JSValue member = gyre_js_member(ctx, options, name);
+    bool ok = !JS_IsException(member) && JS_ToFloat64(ctx, out, member) == 0;
+    bool is_bad = ok && !JS_IsUndefined(member) && !isfinite(*out);
+    JS_FreeValue(ctx, member);
+    if (is_bad) JS_ThrowTypeError(ctx, "QuotaExceededError: %s must be a finite number", name);
+    return ok && !is_bad;
+}
+
+static JSValue construct_quota(JSContext *ctx, JSValueConst new_target, int argc,
+                               JSValueConst *argv) {
+    JSValue fields[] = {JS_NewString(ctx, quota_interface.name), JS_NULL, JS_NULL, JS_NULL};
+    JSValueConst options = gyre_js_argument(argc, argv, 1);
+    double quota = NAN, requested = NAN;
+    bool ok = read_string(ctx, gyre_js_argument(argc, argv, 0), "", &fields[MESSAGE]) &&
+              read_amount(ctx, options, "quota", &quota) &&
+              read_amount(ctx, options, "requested", &requested);
+    if (ok && (quota < 0 || requested < 0 || requested < quota)) {
+        JS_ThrowRangeError(ctx, "QuotaExceededError: expected 0 <= quota <= requested");
+        ok = false;
+    }
+    if (!isnan(quota)) fields[QUOTA] = JS_NewFloat64(ctx, quota);
+    if (!isnan(requested)) fields[REQUESTED] = JS_NewFloat64(ctx, requested);
+    return finish_constructing(ctx, new_target, &quota_interface, fields, ok);
+}
+
+static const JSCFunctionListEntry exception_members[] = {
+    GYRE_JS_READONLY("name", get_field, NAME), GYRE_JS_READONLY("message", get_field, MESSAGE),
+    GYRE_JS_READONLY("code", get_code, 0), LEGACY_CODES(AS_CONSTANT)};
+
+const gyre_js_interface gyre_web_dom_exception_interface = {
+    .name = "DOMException",
+    .size = sizeof(exception),
+    .construct = construct_exception,
+    GYRE_JS_MEMBERS(exception_members),
+    .visit = visit_exception,
+};
+
+static const JSCFunctionListEntry quota_members[] = {
+    GYRE_JS_READONLY("quota", get_field, QUOTA),
+    GYRE_JS_READONLY("requested", get_field, REQUESTED),
+};
+
+static const gyre_js_interface quota_interface = {
+    .name = "QuotaExceededError",
+    .parent = &gyre_web_dom_exception_interface,
+    .size = sizeof(exception),
+    .construct = construct_quota,
+    GYRE_JS_MEMBERS(quota_members),
+};
+
+JSValue gyre_web_dom_exception(JSContext *ctx, const char *name, const char *message) {
+    bool is_quota = strcmp(name, quota_interface.name) == 0;
+    JSValue fields[] = {JS_NewString(ctx, name), JS_NewString(ctx, message), JS_NULL, JS_NULL};
+    exception *self =
+        gyre_js_create(ctx, is_quota ? &quota_interface : &gyre_web_dom_exception_interface);
+    return initialize(ctx, self, fields);
+}
+
+JSValue gyre_web_throw(JSContext *ctx, const char *name, const char *format, ...) {
+    gyre_text message = {gyre_js_allocator(ctx)};
+    va_list arguments;
+    va_start(arguments, format);
+    gyre_text_vformat(&message, format, arguments);
+    va_end(arguments);
+    JSValue error = gyre_web_dom_exception(ctx, name, gyre_text_string(&message));
+    gyre_text_free(&message);
+    return JS_Throw(ctx, error);
+}
+
+typedef struct {
+    const gyre_js_interface *interface;
+    gyre_clone *fields[FIELD_COUNT], *stack;
+} serialized_exception;
+
+static void *serialize_exception(JSContext *ctx, void *object) {
+    exception *self = object;
+    JSValue stack = JS_GetPropertyStr(ctx, self->object.self, "stack");
+    if (JS_IsException(stack)) return NULL;
+    serialized_exception *data = gyre_allocate(gyre_js_allocator(ctx), sizeof *data);
+    data->interface = self->object.interface;
+    for (int i = 0; i < FIELD_COUNT; i++)
+        data->fields[i] = gyre_web_serialize(ctx, self->fields[i], JS_UNDEFINED);
+    data->stack = gyre_web_serialize(ctx, JS_IsString(stack) ? stack : JS_UNDEFINED, JS_UNDEFINED);
+    JS_FreeValue(ctx, stack);
+    return data;
+}
+
+static JSValue deserialize_exception(JSContext *ctx, const void *serialized) {
+    const serialized_exception *data = serialized;
+    exception *self = gyre_js_create(ctx, data->interface);
+    for (int i = 0; i < FIELD_COUNT; i++)
+        self->fields[i] = gyre_web_deserialize(ctx, data->fields[i], NULL);
+    define_stack(ctx, self, gyre_web_deserialize(ctx, data->stack, NULL));
+    return self->object.self;
+}
+
+static void drop_exception(gyre_allocator *allocator, void *serialized) {
+    serialized_exception *data = serialized;
+    for (int i = 0; i < FIELD_COUNT; i++) gyre_web_clone_free(data->fields[i]);
+    gyre_web_clone_free(data->stack);
+    gyre_release(allocator, data);
+}
+
+void gyre_web_install_dom_exception(JSContext *ctx) {
+    static const gyre_clone_type clone_type = {&gyre_web_dom_exception_interface,
+                                               serialize_exception, deserialize_exception,
+                                               .drop = drop_exception};
+    gyre_js_expose(ctx, &gyre_web_dom_exception_interface);
+    JSValue error_prototype = JS_GetClassProto(ctx, GYRE_CLASS_ERROR);
+    JS_SetPrototype(ctx, gyre_js_prototype(ctx, &gyre_web_dom_exception_interface),
+                    error_prototype);
+    JS_FreeValue(ctx, error_prototype);
+    gyre_js_expose(ctx, &quota_interface);
+    gyre_web_register_clone_type(ctx, &clone_type);
+}

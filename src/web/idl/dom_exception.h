@@ -1,0 +1,16 @@
+/* Web IDL, #idl-DOMException */
+#ifndef GYRE_WEB_IDL_DOM_EXCEPTION_H
+#define GYRE_WEB_IDL_DOM_EXCEPTION_H
+
+#include "js/bindings/binding.h"
+
+extern const gyre_js_interface gyre_web_dom_exception_interface;
+
+void gyre_web_install_dom_exception(JSContext *ctx);
+
+/* `name` is such as "AbortError". The name "QuotaExceededError" gives that subclass. */
+JSValue gyre_web_dom_exception(JSContext *ctx, const char *name, const char *message);
+/* Throws a new one, and returns JS_EXCEPTION. */
+JSValue gyre_web_throw(JSContext *ctx, const char *name, const char *format, ...) GYRE_PRINTF(3, 4);
+
+#endif

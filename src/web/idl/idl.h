@@ -1,0 +1,58 @@
+/* Web IDL's odds and ends that several APIs here share. */
+#ifndef GYRE_WEB_IDL_IDL_H
+#define GYRE_WEB_IDL_IDL_H
+
+#include "js/bindings/binding.h"
+
+/* An interned string: equal ones have equal atoms. Owning `string` keeps the atom alive. */
+typedef struct {
+    JSAtom atom;
+    JSValue string;
+} gyre_name;
+
+gyre_name gyre_web_name(JSContext *ctx, const char *text);
+/* Converts a DOMString. False with an exception pending. */
+bool gyre_web_to_name(JSContext *ctx, JSValueConst value, gyre_name *out);
+bool gyre_web_name_is(JSContext *ctx, gyre_name name, const char *text);
+
+/* Converts a `double`, which must be finite. False with an exception pending. */
+bool gyre_web_to_finite(JSContext *ctx, const char *who, JSValueConst value, double *out);
+/* The index of a string among space-separated `names`, or -1, with an exception pending only if
+ * it could not be made a string. */
+int gyre_web_find_enum(JSContext *ctx, JSValueConst value, const char *names);
+JSValue gyre_web_enum_name(JSContext *ctx, const char *names, int index);
+/* Members of a dictionary, which leave `out` alone if absent. False with an exception pending. */
+bool gyre_web_enum_member(JSContext *ctx, JSValueConst dictionary, const char *member,
+                          const char *names, int *out);
+bool gyre_web_string_member(JSContext *ctx, JSValueConst dictionary, const char *member,
+                            gyre_text *out);
+/* Converts a sequence whose items must implement `interface`, to a fresh array. */
+JSValue gyre_web_to_sequence_of(JSContext *ctx, JSValueConst iterable,
+                                const gyre_js_interface *interface, uint32_t *length);
+/* Freezes a dense array that script has not seen, and returns it. */
+JSValue gyre_web_freeze(JSContext *ctx, JSValue array);
+
+/* A USVString: lone surrogates become U+FFFD. */
+JSValue gyre_web_to_usv_string(JSContext *ctx, JSValueConst value);
+
+/* What assigning to a [Replaceable] attribute of the global does. */
+JSValue gyre_web_replace(JSContext *ctx, const char *name, JSValueConst value);
+
+/* A new reference to a platform object, or null for NULL. */
+static inline JSValue gyre_web_wrap(const void *platform_object) {
+    const gyre_js_object *object = platform_object;
+    return object ? JS_DupValue(object->ctx, object->self) : JS_NULL;
+}
+
+/* These count references to a platform object from C. Both accept NULL. */
+static inline void *gyre_web_hold(void *platform_object) {
+    gyre_web_wrap(platform_object);
+    return platform_object;
+}
+
+static inline void gyre_web_release(const void *platform_object) {
+    const gyre_js_object *object = platform_object;
+    if (object) JS_FreeValue(object->ctx, object->self);
+}
+
+#endif

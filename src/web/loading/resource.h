@@ -1,0 +1,112 @@
+/* The one way to load a URL: for scripts, images, frames, modules, fetch, XHR and workers.
+ *
+ * A load is worked out at once. The caller decides when the page learns of it, as a rule with
+ * gyre_loop_start_io(loop, GYRE_SOURCE_NETWORKING, resource.latency, ...). */
+#ifndef GYRE_WEB_LOADING_RESOURCE_H
+#define GYRE_WEB_LOADING_RESOURCE_H
+
+#include "js/js.h"
+
+/* The made-up origin whose "/" is the root folder. */
+#define GYRE_ORIGIN "http://gyre.test"
+/* About what Chromium takes to fetch from a local server. */
+#define GYRE_USUAL_LATENCY (5 * GYRE_MS)
+
+typedef struct {
+    const char *name, *value; /* The name is in lower case. */
+} gyre_header;
+
+typedef struct {
+    const gyre_header *items;
+    size_t count;
+} gyre_headers;
+
+typedef enum { GYRE_MODE_NO_CORS, GYRE_MODE_CORS, GYRE_MODE_SAME_ORIGIN } gyre_request_mode;
+typedef enum { GYRE_REDIRECT_FOLLOW, GYRE_REDIRECT_ERROR, GYRE_REDIRECT_MANUAL } gyre_redirect_mode;
+
+typedef struct {
+    const char *url;    /* From gyre_web_parse_url. The rest may be left zeroed. */
+    const char *method; /* NULL for GET. */
+    gyre_headers headers;
+    const char *body;
+    size_t body_length;
+    gyre_request_mode mode;
+    gyre_redirect_mode redirect;
+    bool with_credentials;
+} gyre_request;
+
+typedef enum {
+    GYRE_RESPONSE_BASIC,
+    GYRE_RESPONSE_CORS,
+    GYRE_RESPONSE_OPAQUE,
+    GYRE_RESPONSE_OPAQUE_REDIRECT,
+} gyre_response_type;
+
+/* Everything that it points to stays valid until the world ends, and is never freed by the caller.
+ * Nothing is hidden from an opaque one: that is up to whoever shows it to script. */
+typedef struct {
+    const char *error; /* A network error's message, or NULL. Only `latency` goes with one. */
+    const char *url;   /* After redirects, and without a fragment. */
+    int status;
+    const char *status_text;
+    gyre_headers headers;
+    const char *bytes; /* Followed by a NUL. */
+    size_t length;
+    gyre_time latency;
+    gyre_response_type type;
+    bool redirected;
+    /* The host's word on where it came from. */
+    bool sampled;  /* A real server. */
+    bool recorded; /* A recording, made on another origin, so CORS does not apply to it. */
+    bool varies;   /* A repeat of the request may get another answer. */
+} gyre_resource;
+
+/* Fetch, #concept-fetch, on behalf of the realm's origin. */
+gyre_resource gyre_web_load(JSContext *ctx, const gyre_request *request);
+
+static inline bool gyre_resource_is_ok(const gyre_resource *resource) {
+    return !resource->error && resource->status >= 200 && resource->status <= 299;
+}
+const char *gyre_headers_get(gyre_headers headers, const char *name); /* The first, or NULL. */
+bool gyre_resource_is_javascript(const gyre_resource *resource);      /* By its content type. */
+/* Adds bytes decoded as UTF-8: no byte order mark, and U+FFFD for each that is malformed. */
+void gyre_web_add_decoded(gyre_text *text, const char *bytes, size_t length);
+/* gyre_add_file_text for a script or a document, with a note if it is damaged. */
+void gyre_web_add_source(JSContext *ctx, gyre_text *text, const gyre_resource *resource,
+                         const char *encoding);
+
+/* URLs, as strings */
+
+/* Adds `input` resolved against `base`, or against the realm's base URL if that is NULL. False,
+ * with no exception pending, if it is not a URL. Plain ones do not load the URL library. */
+bool gyre_web_parse_url(JSContext *ctx, gyre_text *out, const char *input, const char *base);
+/* The same for text from script, which may hold NULs. */
+bool gyre_web_parse_given_url(JSContext *ctx, gyre_text *out, const gyre_text *input);
+/* These take a URL that has been parsed. An opaque origin is "null". */
+void gyre_web_add_url_origin(gyre_text *origin, const char *url);
+void gyre_web_add_percent_decoded(gyre_text *text, const char *bytes, size_t length);
+/* Scripts and modules are named, in stacks too, by their path under the root, or else by URL. */
+void gyre_web_add_script_name(gyre_text *name, const char *url);
+void gyre_web_add_script_url(gyre_text *url, const char *name);
+bool gyre_web_script_name_is_url(const char *name);
+/* A copy of `string` that lasts as long as the world. Equal strings share one. */
+const char *gyre_web_keep_string(JSContext *ctx, const char *string);
+
+/* Each realm's own. Set the base URL again whenever it changes. The setters copy. */
+void gyre_web_set_origin(JSContext *ctx, const char *origin);
+void gyre_web_set_base_url(JSContext *ctx, const char *url);
+const char *gyre_web_origin(JSContext *ctx);
+const char *gyre_web_base_url(JSContext *ctx);
+
+/* File API, #url. The store is shared by every agent. The first fills the empty `url`. */
+void gyre_web_add_blob_url(JSContext *ctx, gyre_text *url, const char *type, const char *bytes,
+                           size_t length);
+void gyre_web_revoke_blob_url(JSContext *ctx, const char *url);
+
+/* What the host provides, in gyre_js_config. It lives outside the heap. */
+struct gyre_network {
+    /* One exchange with an http(s) server. `repeat` counts the same requests made before it. */
+    const gyre_resource *(*send)(gyre_network *self, const gyre_request *request, uint32_t repeat);
+};
+
+#endif

@@ -1,0 +1,21 @@
+/* HTML, #comms: MessageEvent, and the channels that deliver one. */
+#ifndef GYRE_WEB_MESSAGING_MESSAGES_H
+#define GYRE_WEB_MESSAGING_MESSAGES_H
+
+#include "web/clone/clone.h"
+#include "web/events/event_target.h"
+
+extern const gyre_event_class gyre_message_event;
+extern const gyre_js_interface gyre_port_interface;
+
+/* Installs MessageEvent, MessageChannel and MessagePort. */
+void gyre_web_install_ports(JSContext *ctx);
+/* `origin` is copied. */
+void gyre_web_install_broadcast(JSContext *ctx, const char *origin);
+
+/* Fires `message` at the target, or `messageerror` if the clone cannot be rebuilt in its realm.
+ * `origin` may be NULL, for the empty string, and so may `source`. */
+void gyre_web_deliver_message(gyre_target *target, gyre_clone *clone, const char *origin,
+                              gyre_target *source);
+
+#endif
