@@ -1,8 +1,8 @@
 /* A teacher's folder of programs and Markdown, as the data of a site's lessons. */
 #include "cli/notes.h"
-#include "cli/picture.h"
+#include "cli/view.h"
 #include "view/picture.h"
-#include "web/values/values.h"
+#include "web/encoding/encoding.h"
 
 #include <dirent.h>
 #include <errno.h>

@@ -1,5 +1,5 @@
 /* Programs that come as data: a request to the playground, or an example of the glossary. */
-#include "cli/picture.h"
+#include "cli/view.h"
 #include "view/picture.h"
 
 static gyre_allocator *const memory = &gyre_malloc_or_exit;

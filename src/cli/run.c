@@ -1,6 +1,6 @@
 /* gyre run */
 #include "cli/order.h"
-#include "cli/picture.h"
+#include "cli/view.h"
 #include "host/network/network.h"
 #include "report/json_report.h"
 #include "view/narration.h"

@@ -1,5 +1,5 @@
 /* gyre serve, and the process that it starts for each run. */
-#include "cli/picture.h"
+#include "cli/view.h"
 #include "view/server.h"
 
 #include <signal.h>

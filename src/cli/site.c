@@ -1,5 +1,5 @@
 /* gyre site */
-#include "cli/picture.h"
+#include "cli/view.h"
 #include "view/assets.h"
 #include "view/picture.h"
 

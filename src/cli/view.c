@@ -1,6 +1,6 @@
 /* gyre view */
+#include "cli/view.h"
 #include "cli/order.h"
-#include "cli/picture.h"
 #include "host/output.h"
 #include "view/picture.h"
 

@@ -4,7 +4,7 @@
 #include "base/vector.h"
 #include "node/file_tree.h"
 #include "node/resolve.h"
-#include "web/values/values.h"
+#include "web/encoding/encoding.h"
 
 #include <stdio.h>
 #include <string.h>

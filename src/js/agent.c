@@ -170,3 +170,8 @@ gyre_allocator *gyre_js_allocator(JSContext *ctx) {
 JSValueConst gyre_js_global(JSContext *ctx) {
     return gyre_realm_of(ctx)->global;
 }
+
+void gyre_js_free_values(JSContext *ctx, gyre_js_values *values) {
+    GYRE_EACH (JSValue, value, values) JS_FreeValue(ctx, *value);
+    GYRE_VECTOR_FREE(gyre_js_allocator(ctx), values);
+}

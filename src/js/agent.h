@@ -5,7 +5,6 @@
 #include "base/list.h"
 #include "base/map.h"
 #include "base/vector.h"
-#include "js/bindings/binding.h"
 #include "js/guard.h"
 
 struct gyre_js {
@@ -43,7 +42,7 @@ typedef struct {
     gyre_js *js;
     JSContext *ctx;
     JSValue global;
-    gyre_js_object *global_object;
+    struct gyre_js_object *global_object;
     gyre_js_error_handler *error_handler;
     int64_t time_origin_ms;
     bool closed;

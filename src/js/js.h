@@ -10,6 +10,7 @@
 
 #include "base/memory/heap.h"
 #include "base/text.h"
+#include "js/engine/slots.h"
 
 #include <gyre/loop.h>
 #include <quickjs.h>
@@ -209,5 +210,7 @@ int64_t gyre_js_epoch_ms(JSContext *ctx); /* The date at the realm's time 0. */
 void gyre_js_start_time(JSContext *ctx);  /* Makes the realm's times count from now. */
 /* Call on sending another agent something that it may act on before this turn is over. */
 void gyre_js_wake_other_agent(JSContext *ctx);
+
+void gyre_js_free_values(JSContext *ctx, gyre_js_values *values);
 
 #endif

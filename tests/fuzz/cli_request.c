@@ -1,5 +1,5 @@
 /* What the playground's server passes on to a job. Each answer is JSON. */
-#include "cli/picture.h"
+#include "cli/view.h"
 #include "fuzz.h"
 
 /* Text that is no request becomes the program of one. It may end in a line of options. */

@@ -1,6 +1,6 @@
 /* CSSOM View, #extension-to-the-element-interface, and Geometry Interfaces, #DOMRect */
 #include "dom/css/layout.h"
-#include "dom/html/elements.h"
+#include "dom/css/style.h"
 
 #include <math.h>
 

@@ -1,6 +1,6 @@
 #include "dom/css/layout.h"
 
-#include "dom/html/elements.h"
+#include "dom/css/style.h"
 #include "web/idl/missing.h"
 #include "web/scheduling/rendering.h"
 

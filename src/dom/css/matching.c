@@ -1,6 +1,6 @@
 /* Selectors Level 4, #match-against-element, and DOM, #scope-match-a-selectors-string */
 #include "dom/css/selectors.h"
-#include "dom/html/elements.h"
+#include "dom/forms/controls.h"
 
 typedef struct {
     const gyre_node *scope, *anchor;

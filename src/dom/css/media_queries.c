@@ -1,6 +1,6 @@
 /* CSSOM View, #the-mediaquerylist-interface, for a desktop screen with default preferences. */
 #include "dom/css/layout.h"
-#include "dom/input/ui_events.h"
+#include "dom/tree/ui_events.h"
 #include "web/idl/missing.h"
 
 #include <stdlib.h>

@@ -1,7 +1,7 @@
 /* CSSOM, #the-cssstyledeclaration-interface, kept in the style attribute. Values stay as written:
  * shorthands are not expanded, and only a length that lacks its unit is rejected. */
+#include "dom/css/style.h"
 #include "dom/css/layout.h"
-#include "dom/html/elements.h"
 #include "web/idl/missing.h"
 
 #include <ctype.h>

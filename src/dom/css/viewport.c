@@ -1,6 +1,6 @@
 /* CSSOM View, #resizing-viewports and #scrolling-events. Scrolling is never smooth. */
 #include "dom/css/layout.h"
-#include "dom/html/elements.h"
+#include "dom/css/style.h"
 #include "web/idl/missing.h"
 #include "web/scheduling/rendering.h"
 

@@ -1,6 +1,5 @@
 /* HTML, #the-input-element and #the-textarea-element */
-#include "dom/html/elements.h"
-#include "dom/page/page.h"
+#include "dom/forms/controls.h"
 #include "js/inspect/inspect.h"
 #include "web/idl/missing.h"
 

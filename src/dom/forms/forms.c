@@ -1,6 +1,5 @@
 /* HTML, #the-form-element, #the-button-element and #the-label-element */
-#include "dom/html/elements.h"
-#include "dom/page/page.h"
+#include "dom/forms/controls.h"
 #include "web/idl/missing.h"
 
 #define LISTED "input button select textarea fieldset output"

@@ -1,7 +1,6 @@
 /* HTML, #the-select-element and #the-option-element. Which option a drop-down shows is worked out
  * when it is asked for, from those that have been chosen. */
-#include "dom/html/elements.h"
-#include "dom/page/page.h"
+#include "dom/forms/controls.h"
 
 #define EACH_OPTION(option, select) \
     GYRE_EACH_DESCENDANT (option, select) \

@@ -1,6 +1,6 @@
 /* HTML, #focus, and #fire-a-click-event. Each document has its own focus. */
+#include "dom/input/focus.h"
 #include "dom/css/layout.h"
-#include "dom/html/elements.h"
 #include "web/scheduling/rendering.h"
 
 bool gyre_is_focusable(gyre_node *element) {

@@ -1,7 +1,7 @@
 /* The user. Each press and release comes after the one before it, and has no order against
  * anything else. An action waits until its element is there. */
 #include "dom/css/layout.h"
-#include "dom/html/elements.h"
+#include "dom/input/focus.h"
 #include "js/inspect/inspect.h"
 #include "web/idl/missing.h"
 

@@ -3,7 +3,7 @@
  * Each step is a task, and those of a page that never looks at them are quiet. */
 #include "dom/page/page.h"
 
-#include "dom/html/elements.h"
+#include "dom/tree/element_parts.h"
 #include "web/loading/charset.h"
 #include "web/loading/resource.h"
 
@@ -77,6 +77,14 @@ gyre_page *gyre_next_page(const gyre_page *page, const gyre_page *root) {
     const gyre_link *next = page->frames.first;
     for (; !next && page != root; page = page->parent) next = page->sibling.next;
     return GYRE_LIST_ITEM(next, gyre_page, sibling);
+}
+
+JSContext *gyre_page_realm(const gyre_page *page) {
+    return page->ctx;
+}
+
+void gyre_page_want_autofocus(gyre_page *page) {
+    if (!page->autofocus) page->autofocus = GYRE_AUTOFOCUS_WANTED;
 }
 
 void gyre_page_changed(gyre_page *page) {

@@ -3,7 +3,7 @@
 #define GYRE_DOM_PAGE_PAGE_H
 
 #include "dom/page/dom.h"
-#include "dom/tree/node.h"
+#include "dom/tree/hooks.h"
 #include "web/window.h"
 
 typedef enum {
@@ -63,9 +63,6 @@ const char *gyre_page_url(const gyre_page *page);
 void gyre_page_set_url(gyre_page *page, const char *url);
 /* Tree order over the frames within `root`. */
 gyre_page *gyre_next_page(const gyre_page *page, const gyre_page *root);
-/* Call after each change to what a page shows. Accepts NULL. */
-void gyre_page_changed(gyre_page *page);
-void gyre_page_listener_added(gyre_target *target, gyre_name type);
 /* Script has done something that depends on how far loading has got. */
 void gyre_page_reveal_stage(gyre_page *page);
 const char *gyre_ready_state(const gyre_document *document);
@@ -120,7 +117,6 @@ bool gyre_run_page_module(gyre_page *page, const gyre_text *code, const char *na
 
 /* loads.c */
 void gyre_note_failed_load(JSContext *ctx, const char *url, const char *error, int status);
-void gyre_note_css(gyre_page *page, const char *css); /* Accepts a NULL page. */
 int gyre_sheet_number(const gyre_node *link); /* Of the style sheet that it applies, or -1. */
 void gyre_image_size(const gyre_node *image, double *width, double *height);
 
@@ -164,14 +160,21 @@ extern const gyre_js_interface gyre_history_interface, gyre_location_interface,
 /* The realm's one instance of an interface. */
 JSValue gyre_singleton(JSContext *ctx, const gyre_js_interface *interface);
 
-/* input.c */
+/* serialize.c */
+typedef enum { GYRE_INNER, GYRE_OUTER, GYRE_WITH_STATE, GYRE_AS_PAINTED } gyre_markup;
+/* GYRE_WITH_STATE is for outcomes. It adds the values of controls and the documents of frames. It
+ * leaves out script elements and the line breaks between tags, which nobody sees.
+ * GYRE_AS_PAINTED is for pictures. It has every element that a selector could count, with the state
+ * that shows, and nothing within those whose content never does. */
+void gyre_serialize(gyre_text *out, gyre_node *node, gyre_markup what);
+
+/* focus.c and input.c */
+void gyre_request_focus_steps(gyre_page *page); /* Of the next frame, after a change. */
 void gyre_start_actions(gyre_page *page);
 bool gyre_has_actions_left(const gyre_page *page);
 void gyre_look_for_action_target(gyre_page *page); /* While `action_waits`, after a change. */
 
 /* layout.c */
-void gyre_restyle(gyre_node *element);
-void gyre_forget_box(gyre_node *element);
 void gyre_dirty_layout(gyre_page *page);
 
 #endif

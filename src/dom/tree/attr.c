@@ -1,5 +1,5 @@
 /* DOM, #interface-attr and #interface-namednodemap */
-#include "dom/html/elements.h"
+#include "dom/tree/element_parts.h"
 
 gyre_node *gyre_new_attr(gyre_document *document, gyre_qname name) {
     gyre_node *attr = gyre_js_create(gyre_realm_of_node(&document->node), &gyre_attr_interface);

@@ -1,6 +1,5 @@
 /* Names, an element's list of attributes, and the index of IDs. */
-#include "dom/html/elements.h"
-#include "dom/page/page.h"
+#include "dom/tree/element_parts.h"
 
 #include <ctype.h>
 
@@ -155,8 +154,7 @@ static void after_change(gyre_node *element, gyre_qname name, const char *value)
     gyre_restyle(element);
     if (value && gyre_same(name.local, "style")) gyre_note_css(element->document->page, value);
     gyre_page *page = element->document->page;
-    if (value && page && !page->autofocus && gyre_same(name.local, "autofocus"))
-        page->autofocus = GYRE_AUTOFOCUS_WANTED;
+    if (value && page && gyre_same(name.local, "autofocus")) gyre_page_want_autofocus(page);
     gyre_page_changed(gyre_page_showing(element));
     if (name.ns && !(name.ns == gyre_xlink_ns && element->name.ns == gyre_svg_ns)) return;
     if (!strncmp(name.local, "on", 2)) gyre_handler_attribute_changed(element, name.local, value);

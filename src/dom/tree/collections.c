@@ -2,7 +2,7 @@
  *
  * A live one remembers its length and the item last asked for, until something changes that could
  * affect it. So a loop over it is linear, in either direction. */
-#include "dom/html/elements.h"
+#include "dom/tree/element_parts.h"
 #include "js/engine/slots.h"
 
 typedef struct {

@@ -1,5 +1,5 @@
 /* DOM, #interface-parentnode and #interface-childnode, and the nodes that have little else. */
-#include "dom/html/elements.h"
+#include "dom/tree/element_parts.h"
 #include "dom/tree/mixins.h"
 
 JSValue gyre_relative_get(JSContext *ctx, JSValueConst self, int which) {

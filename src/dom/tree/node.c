@@ -1,6 +1,5 @@
 /* DOM, #interface-node */
-#include "dom/html/elements.h"
-#include "dom/page/page.h"
+#include "dom/tree/element_parts.h"
 #include "dom/tree/mixins.h"
 #include "web/idl/missing.h"
 
@@ -9,9 +8,9 @@
 static gyre_target *event_parent(gyre_target *target, const gyre_event *event) {
     gyre_node *node = (gyre_node *)target;
     if (node->type != GYRE_DOCUMENT) return (gyre_target *)node->parent;
-    gyre_page *page = node->document->page;
-    return page && !gyre_web_name_is(page->ctx, event->type, "load") ? gyre_global_target(page->ctx)
-                                                                     : NULL;
+    JSContext *window = node->document->page ? gyre_page_realm(node->document->page) : NULL;
+    return window && !gyre_web_name_is(window, event->type, "load") ? gyre_global_target(window)
+                                                                    : NULL;
 }
 
 static const gyre_activation *activation_of(gyre_target *target, const gyre_event *event) {

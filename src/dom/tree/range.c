@@ -1,5 +1,5 @@
 /* DOM, #interface-range */
-#include "dom/html/elements.h"
+#include "dom/tree/element_parts.h"
 #include "js/engine/slots.h"
 #include "web/idl/missing.h"
 

@@ -1,5 +1,5 @@
 /* HTML, #reflecting-content-attributes-in-idl-attributes */
-#include "dom/html/elements.h"
+#include "dom/tree/element_parts.h"
 
 #include <stdio.h>
 #include <stdlib.h>

@@ -1,5 +1,5 @@
 /* DOM, #interface-domtokenlist, and HTML, #domstringmap. Both keep their state in attributes. */
-#include "dom/html/elements.h"
+#include "dom/tree/element_parts.h"
 
 #include <ctype.h>
 

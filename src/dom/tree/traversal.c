@@ -1,5 +1,5 @@
 /* DOM, #traversal */
-#include "dom/html/elements.h"
+#include "dom/tree/element_parts.h"
 
 enum { FAILED = -1, ACCEPT = 1, REJECT, SKIP };
 enum { ROOT, CURRENT, FILTER, KEPT, SHOWN = KEPT, IS_BEFORE };

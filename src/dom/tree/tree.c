@@ -1,6 +1,5 @@
 /* DOM, #mutation-algorithms */
-#include "dom/html/elements.h"
-#include "dom/page/page.h"
+#include "dom/tree/element_parts.h"
 
 static void free_forest(JSContext *ctx, void *state) {
     gyre_map_free_with_values(gyre_js_allocator(ctx), &((gyre_forest *)state)->element_types);

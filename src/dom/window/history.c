@@ -1,8 +1,8 @@
 /* HTML, #the-history-interface and #navigate-fragid. Each window has a history of its own, and
  * every entry is of its one document. */
-#include "dom/input/ui_events.h"
 #include "dom/page/page.h"
 #include "dom/tree/mixins.h"
+#include "dom/tree/ui_events.h"
 #include "web/clone/clone.h"
 #include "web/idl/missing.h"
 #include "web/loading/resource.h"

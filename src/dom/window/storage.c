@@ -1,6 +1,6 @@
 /* HTML, #webstorage, and the cookies that script sets. Every run starts with none of either. */
-#include "dom/input/ui_events.h"
 #include "dom/page/page.h"
+#include "dom/tree/ui_events.h"
 #include "web/idl/missing.h"
 #include "web/loading/resource.h"
 

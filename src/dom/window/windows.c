@@ -3,6 +3,7 @@
 #include "dom/css/layout.h"
 #include "dom/html/elements.h"
 #include "web/loading/resource.h"
+#include "web/messaging/messages.h"
 
 #include <stdlib.h>
 

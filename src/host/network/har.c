@@ -1,6 +1,6 @@
 /* HTTP Archives, as browsers save them. The engine reads the JSON, in a runtime of its own. */
 #include "host/network/answer.h"
-#include "web/values/values.h"
+#include "web/encoding/encoding.h"
 
 #include <math.h>
 #include <string.h>

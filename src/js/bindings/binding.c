@@ -1,4 +1,5 @@
 /* Turns interface tables into constructors and prototypes, and C structs into objects. */
+#include "js/bindings/binding.h"
 #include "js/agent.h"
 
 #include <pthread.h>

@@ -8,7 +8,7 @@ typedef struct gyre_js_interface gyre_js_interface;
 typedef struct gyre_js_visitor gyre_js_visitor;
 
 /* The first member of each platform object's struct; a derived one starts with its parent's. */
-typedef struct {
+typedef struct gyre_js_object {
     const gyre_js_interface *interface;
     JSContext *ctx;
     JSValueConst self; /* Not counted. To keep the object alive, hold a JS_DupValue of this. */

@@ -1,5 +1,6 @@
 /* Web IDL, #es-legacy-platform-objects: indexed and named properties. */
 #include "js/agent.h"
+#include "js/bindings/binding.h"
 #include "js/engine/slots.h"
 
 #include <string.h>

@@ -116,11 +116,6 @@ void gyre_js_regexp_flags(JSContext *ctx, JSValueConst regexp, char flags[static
     *flags = '\0';
 }
 
-void gyre_js_free_values(JSContext *ctx, gyre_js_values *values) {
-    GYRE_EACH (JSValue, value, values) JS_FreeValue(ctx, *value);
-    GYRE_VECTOR_FREE(gyre_js_allocator(ctx), values);
-}
-
 static engine_iterator iterator_over(JSValueConst collection) {
     gyre_class kind = gyre_js_class(collection);
     if (kind != GYRE_CLASS_MAP && kind != GYRE_CLASS_SET) return *insides(collection)->iterator;
@@ -132,10 +127,9 @@ bool gyre_js_yields_pairs(JSValueConst collection) {
 }
 
 size_t gyre_js_list_collection(JSContext *ctx, JSValueConst collection, size_t limit,
-                               gyre_js_values *out) {
+                               gyre_allocator *allocator, gyre_js_values *out) {
     engine_iterator from = iterator_over(collection);
     if (!JS_IsObject(from.collection)) return 0;
-    gyre_allocator *allocator = gyre_js_allocator(ctx);
     engine_map *map = insides(from.collection)->map;
     bool is_set = gyre_js_class(from.collection) == GYRE_CLASS_SET;
     size_t count = 0;

@@ -4,7 +4,8 @@
 #define GYRE_JS_ENGINE_SLOTS_H
 
 #include "base/vector.h"
-#include "js/js.h"
+
+#include <quickjs.h>
 
 /* The engine's class IDs. */
 typedef enum {
@@ -61,13 +62,12 @@ JSValueConst gyre_js_regexp_pattern(JSValueConst regexp);
 void gyre_js_regexp_flags(JSContext *ctx, JSValueConst regexp, char flags[static 9]);
 
 typedef GYRE_VECTOR(JSValue) gyre_js_values; /* On gyre_js_allocator. Owns its values. */
-void gyre_js_free_values(JSContext *ctx, gyre_js_values *values);
 
 /* Whether a Map, a Set or an iterator over one yields a key and a value at each step. */
 bool gyre_js_yields_pairs(JSValueConst collection);
 /* Adds what its first `limit` steps would yield, and returns how many steps there are. */
 size_t gyre_js_list_collection(JSContext *ctx, JSValueConst collection, size_t limit,
-                               gyre_js_values *out);
+                               gyre_allocator *allocator, gyre_js_values *out);
 
 typedef struct {
     uint8_t *bytes;

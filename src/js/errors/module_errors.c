@@ -1,6 +1,6 @@
 /* The engine runs even a module without `await` as an async function, and reads its exception out
  * of the promise. That promise must not count as an unhandled rejection as well. */
-#include "js/repairs/repairs.h"
+#include "js/bindings/patching.h"
 
 /* This takes the place of the engine's definition. */
 __attribute__((noinline)) JSValue JS_PromiseResult(JSContext *ctx, JSValue promise) {

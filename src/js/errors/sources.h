@@ -2,7 +2,7 @@
 #ifndef GYRE_JS_ERRORS_SOURCES_H
 #define GYRE_JS_ERRORS_SOURCES_H
 
-#include "js/repairs/repairs.h"
+#include "js/bindings/patching.h"
 #include "syntax/lines.h"
 #include "syntax/rewrite.h"
 

@@ -2,7 +2,7 @@
 #ifndef GYRE_JS_ERRORS_STACK_H
 #define GYRE_JS_ERRORS_STACK_H
 
-#include "js/repairs/repairs.h"
+#include "js/bindings/patching.h"
 #include "syntax/lines.h"
 
 /* Gives a new error its stack. `syntax` is the place of a syntax error, or NULL. Runs no script. */
@@ -20,5 +20,12 @@ void gyre_finish_throw(JSContext *ctx, JSValueConst error);
 /* entered_loop.c: the loop whose head an interrupted frame has just jumped back to, if any. */
 bool gyre_find_entered_loop(JSContext *ctx, const gyre_engine_frame *frame,
                             gyre_position *position);
+
+/* What the engine parses but then fails to compile. */
+#define GYRE_YIELD_IN_HEAD "`yield` in the head of a for-of loop"
+#define GYRE_UNDEFINED_LABEL "Undefined label"
+
+void gyre_repair_errors(JSContext *ctx);
+void gyre_repair_stacks(JSContext *ctx);
 
 #endif

@@ -1,5 +1,6 @@
 /* Uncaught errors, written for a person. */
 #include "js/agent.h"
+#include "js/bindings/binding.h"
 #include "js/inspect/inspect.h"
 
 #include <string.h>

@@ -89,7 +89,8 @@ static void write_pair_as_list(inspector *in, const JSValue *pair) {
 static void write_collection(inspector *in, const inspect_subject *subject) {
     gyre_js_values items = {0};
     size_t step = gyre_js_yields_pairs(subject->value) ? 2 : 1;
-    size_t total = gyre_js_list_collection(in->ctx, subject->value, item_limit(in), &items);
+    size_t total = gyre_js_list_collection(in->ctx, subject->value, item_limit(in),
+                                           gyre_js_allocator(in->ctx), &items);
     in->indent += 2;
     for (size_t i = 0; i < items.count; i += step) {
         begin_entry(in);

@@ -282,7 +282,7 @@ static bool write_opening(inspector *in, const inspect_subject *subject) {
     }
     case GYRE_CLASS_MAP:
     case GYRE_CLASS_SET:
-        size = (int64_t)gyre_js_list_collection(in->ctx, value, 0, NULL);
+        size = (int64_t)gyre_js_list_collection(in->ctx, value, 0, NULL, NULL);
         has_contents = size > 0;
         break;
     case GYRE_CLASS_BUFFER:

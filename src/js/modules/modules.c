@@ -1,6 +1,7 @@
 #include "js/modules/modules.h"
 
 #include "js/agent.h"
+#include "js/bindings/binding.h"
 #include "js/modules/provided.h"
 
 /* About what Chromium takes to fetch a module from a local server. */

@@ -137,6 +137,7 @@ static JSValue structured_clone(JSContext *ctx, JSValueConst self, int argc, JSV
 }
 
 void gyre_web_install_clone(JSContext *ctx) {
+    gyre_web_register_clone_type(ctx, &gyre_exception_clone_type);
     static const JSCFunctionListEntry globals[] = {
         GYRE_JS_METHOD("structuredClone", 1, structured_clone),
     };

@@ -56,4 +56,6 @@ uint32_t gyre_clone_list_length(JSContext *ctx, JSValueConst transfer_list);
 const gyre_clone_type *gyre_clone_type_of(JSContext *ctx, JSValueConst value);
 bool gyre_clone_type_is_registered(JSContext *ctx, const gyre_clone_type *type);
 
+extern const gyre_clone_type gyre_exception_clone_type;
+
 #endif

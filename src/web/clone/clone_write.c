@@ -126,7 +126,7 @@ static bool write_properties(writer *self, JSValueConst object) {
 
 static bool write_collection(writer *self, JSValueConst collection) {
     gyre_js_values items = {0}; /* A copy: getters met on the way may change the original. */
-    gyre_js_list_collection(self->ctx, collection, SIZE_MAX, &items);
+    gyre_js_list_collection(self->ctx, collection, SIZE_MAX, gyre_js_allocator(self->ctx), &items);
     WRITE(self, uint32_t, items.count);
     bool ok = true;
     for (size_t i = 0; ok && i < items.count; i++) ok = write_value(self, items.items[i]);

@@ -2,7 +2,6 @@
 #include "web/console/console.h"
 
 #include "js/inspect/inspect.h"
-#include "web/values/values.h"
 
 #include <math.h>
 #include <string.h>

@@ -8,4 +8,6 @@
  * False with an exception pending. */
 bool gyre_web_add_table(JSContext *ctx, gyre_text *out, JSValueConst data, JSValueConst columns);
 
+void gyre_web_install_console(JSContext *ctx);
+
 #endif

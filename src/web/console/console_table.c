@@ -132,7 +132,7 @@ static bool read_collection(table *self, JSValueConst data) {
     if (pairs) fill_title(self, &self->keys, "Key");
     fill_title(self, &self->values, "Values");
     gyre_js_values items = {0};
-    gyre_js_list_collection(self->ctx, data, SIZE_MAX, &items);
+    gyre_js_list_collection(self->ctx, data, SIZE_MAX, gyre_js_allocator(self->ctx), &items);
     for (size_t i = 0; ok && i < items.count; i += 1 + pairs) {
         JSValue index = JS_NewInt64(self->ctx, (int64_t)self->rows++);
         ok = fill_value(self, &self->index, index) &&

@@ -1,6 +1,6 @@
 /* HTML, #atob. A "binary string" reaches C as UTF-8 with no character past U+00FF. */
+#include "web/encoding/encoding.h"
 #include "web/idl/dom_exception.h"
-#include "web/values/values.h"
 
 #include <string.h>
 

@@ -1,8 +1,8 @@
 /* Encoding, #api. Text is decoded to UTF-8, which is how the engine takes strings. */
+#include "web/encoding/encoding.h"
 #include "js/bindings/binding.h"
 #include "js/engine/slots.h"
 #include "js/inspect/inspect.h"
-#include "web/values/values.h"
 
 #include <string.h>
 #include <strings.h>

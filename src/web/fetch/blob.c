@@ -3,6 +3,7 @@
 #include "web/fetch/fetch.h"
 #include "web/fetch/install.h"
 #include "web/idl/missing.h"
+#include "web/url/url.h"
 
 #include <gyre/node_loop.h>
 

@@ -1,6 +1,6 @@
 /* XMLHttpRequest, #interface-formdata */
 #include "web/fetch/fetch.h"
-#include "web/window.h"
+#include "web/idl/window_config.h"
 
 #include <inttypes.h>
 

@@ -6,7 +6,5 @@
 
 void gyre_web_install_network(JSContext *ctx);
 void gyre_web_install_fetch(JSContext *ctx); /* All but XMLHttpRequest. */
-/* Static methods of URL. */
-JSCFunction gyre_web_create_object_url, gyre_web_revoke_object_url;
 
 #endif

@@ -1,7 +1,7 @@
 /* XMLHttpRequest, #interface-xmlhttprequest */
 #include "web/fetch/xhr.h"
 
-#include "web/window.h"
+#include "web/idl/window_config.h"
 
 enum { PLAIN, TEXT, BUFFER, JSON, BLOB, DOCUMENT };
 #define RESPONSE_TYPES " text arraybuffer json blob document"

@@ -2,7 +2,6 @@
 
 #include "js/engine/slots.h"
 #include "js/inspect/inspect.h"
-#include "web/clone/clone.h"
 
 #include <math.h>
 #include <string.h>
@@ -37,7 +36,7 @@
 #define AS_NAME(code, constant, name) [code] = name,
 #define AS_CONSTANT(code, constant, name) GYRE_JS_CONSTANT(constant, code),
 
-enum { NAME, MESSAGE, QUOTA, REQUESTED, FIELD_COUNT };
+enum { NAME, MESSAGE, QUOTA, REQUESTED, FIELD_COUNT = GYRE_EXCEPTION_FIELDS };
 
 typedef struct {
     gyre_js_object object;
@@ -180,49 +179,23 @@ JSValue gyre_web_throw(JSContext *ctx, const char *name, const char *format, ...
     return JS_Throw(ctx, error);
 }
 
-typedef struct {
-    const gyre_js_interface *interface;
-    gyre_clone *fields[FIELD_COUNT], *stack;
-} serialized_exception;
-
-static void *serialize_exception(JSContext *ctx, void *object) {
-    exception *self = object;
-    JSValue stack = JS_GetPropertyStr(ctx, self->object.self, "stack");
-    if (JS_IsException(stack)) return NULL;
-    serialized_exception *data = gyre_allocate(gyre_js_allocator(ctx), sizeof *data);
-    data->interface = self->object.interface;
-    for (int i = 0; i < FIELD_COUNT; i++)
-        data->fields[i] = gyre_web_serialize(ctx, self->fields[i], JS_UNDEFINED);
-    data->stack = gyre_web_serialize(ctx, JS_IsString(stack) ? stack : JS_UNDEFINED, JS_UNDEFINED);
-    JS_FreeValue(ctx, stack);
-    return data;
+const JSValue *gyre_web_exception_fields(const gyre_js_object *object) {
+    return ((const exception *)object)->fields;
 }
 
-static JSValue deserialize_exception(JSContext *ctx, const void *serialized) {
-    const serialized_exception *data = serialized;
-    exception *self = gyre_js_create(ctx, data->interface);
-    for (int i = 0; i < FIELD_COUNT; i++)
-        self->fields[i] = gyre_web_deserialize(ctx, data->fields[i], NULL);
-    define_stack(ctx, self, gyre_web_deserialize(ctx, data->stack, NULL));
+JSValue gyre_web_restore_exception(JSContext *ctx, const gyre_js_interface *interface,
+                                   const JSValue *fields, JSValue stack) {
+    exception *self = gyre_js_create(ctx, interface);
+    for (int i = 0; i < FIELD_COUNT; i++) self->fields[i] = fields[i];
+    define_stack(ctx, self, stack);
     return self->object.self;
 }
 
-static void drop_exception(gyre_allocator *allocator, void *serialized) {
-    serialized_exception *data = serialized;
-    for (int i = 0; i < FIELD_COUNT; i++) gyre_web_clone_free(data->fields[i]);
-    gyre_web_clone_free(data->stack);
-    gyre_release(allocator, data);
-}
-
 void gyre_web_install_dom_exception(JSContext *ctx) {
-    static const gyre_clone_type clone_type = {&gyre_web_dom_exception_interface,
-                                               serialize_exception, deserialize_exception,
-                                               .drop = drop_exception};
     gyre_js_expose(ctx, &gyre_web_dom_exception_interface);
     JSValue error_prototype = JS_GetClassProto(ctx, GYRE_CLASS_ERROR);
     JS_SetPrototype(ctx, gyre_js_prototype(ctx, &gyre_web_dom_exception_interface),
                     error_prototype);
     JS_FreeValue(ctx, error_prototype);
     gyre_js_expose(ctx, &quota_interface);
-    gyre_web_register_clone_type(ctx, &clone_type);
 }

@@ -13,4 +13,10 @@ JSValue gyre_web_dom_exception(JSContext *ctx, const char *name, const char *mes
 /* Throws a new one, and returns JS_EXCEPTION. */
 JSValue gyre_web_throw(JSContext *ctx, const char *name, const char *format, ...) GYRE_PRINTF(3, 4);
 
+/* For structured clone. The fields are primitives, and the second function takes them over. */
+enum { GYRE_EXCEPTION_FIELDS = 4 };
+const JSValue *gyre_web_exception_fields(const gyre_js_object *object);
+JSValue gyre_web_restore_exception(JSContext *ctx, const gyre_js_interface *interface,
+                                   const JSValue *fields, JSValue stack);
+
 #endif

@@ -1,7 +1,7 @@
 #include "web/idl/missing.h"
 
 #include "base/map.h"
-#include "web/window.h"
+#include "web/idl/window_config.h"
 
 #include <string.h>
 

@@ -1,8 +1,8 @@
 /* data: and blob: URLs. Their bytes stay in the heap until the world ends, because a load that has
  * begun outlives the revoking of its URL. */
 #include "base/map.h"
+#include "web/encoding/encoding.h"
 #include "web/loading/resource_parts.h"
-#include "web/values/values.h"
 
 #include <inttypes.h>
 #include <stdio.h>

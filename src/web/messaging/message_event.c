@@ -1,7 +1,7 @@
 /* HTML, #the-messageevent-interface */
 #include "web/events/event_classes.h"
+#include "web/idl/window_config.h"
 #include "web/messaging/messages.h"
-#include "web/window.h"
 
 enum { DATA, ORIGIN, LAST_EVENT_ID, SOURCE, PORTS, FIELD_COUNT };
 

@@ -18,4 +18,8 @@ void gyre_web_install_broadcast(JSContext *ctx, const char *origin);
 void gyre_web_deliver_message(gyre_target *target, gyre_clone *clone, const char *origin,
                               gyre_target *source);
 
+void gyre_web_install_window_messages(JSContext *ctx);
+/* The steps of postMessage, called in `ctx` on the window of the realm `receiver`. */
+JSValue gyre_web_post_to_window(JSContext *ctx, JSContext *receiver, int argc, JSValueConst *argv);
+
 #endif

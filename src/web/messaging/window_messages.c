@@ -1,9 +1,9 @@
 /* HTML, #posting-messages */
 #include "web/idl/dom_exception.h"
 #include "web/idl/missing.h"
+#include "web/idl/window_config.h"
 #include "web/messaging/messages.h"
 #include "web/url/url.h"
-#include "web/window.h"
 
 #include <string.h>
 

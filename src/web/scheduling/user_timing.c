@@ -1,8 +1,8 @@
 /* User Timing: marks and measures. */
 #include "web/clone/clone.h"
 #include "web/idl/dom_exception.h"
+#include "web/idl/window_config.h"
 #include "web/scheduling/performance.h"
-#include "web/window.h"
 
 #include <math.h>
 

@@ -2,8 +2,7 @@
 
 #include "js/bindings/bundle.h"
 #include "js/inspect/inspect.h"
-#include "web/fetch/install.h"
-#include "web/values/values.h"
+#include "web/encoding/encoding.h"
 
 #include <gyre/node_loop.h>
 

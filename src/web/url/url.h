@@ -13,6 +13,9 @@ bool gyre_web_resolve_url(JSContext *ctx, gyre_text *out, const char *input, con
 /* An attribute of `new URL(input)`, such as "origin". Throws if `input` is not a URL. */
 JSValue gyre_web_url_part(JSContext *ctx, JSValueConst input, const char *name);
 
+/* Static methods of URL, which the File API adds (web/fetch/blob.c). */
+JSCFunction gyre_web_create_object_url, gyre_web_revoke_object_url;
+
 /* For the url*.c files alone. */
 
 /* The library's constructor of that name, or JS_EXCEPTION. */

@@ -1,6 +1,6 @@
 /* URLs as C strings. Only what is not plain goes to the library, which takes milliseconds to load.
  */
-#include "web/loading/resource.h"
+#include "web/url/url_text.h"
 #include "web/url/url.h"
 
 #include <ctype.h>

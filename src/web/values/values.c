@@ -1,6 +1,8 @@
 #include "web/values/values.h"
 
 #include "web/clone/clone.h"
+#include "web/console/console.h"
+#include "web/encoding/encoding.h"
 #include "web/idl/dom_exception.h"
 #include "web/url/url.h"
 

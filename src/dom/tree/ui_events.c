@@ -1,7 +1,8 @@
 /* UI Events, and HTML's own subclasses of Event. */
-#include "dom/input/ui_events.h"
+#include "dom/tree/ui_events.h"
 
-#include "dom/page/page.h"
+#include "dom/tree/hooks.h"
+#include "web/idl/window_config.h"
 #include "web/messaging/messages.h"
 
 static JSValue boolean(JSContext *ctx, JSValueConst value) {

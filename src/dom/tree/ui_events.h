@@ -1,6 +1,6 @@
 /* The classes of event that only a window has, with the indexes of their fields. */
-#ifndef GYRE_DOM_INPUT_UI_EVENTS_H
-#define GYRE_DOM_INPUT_UI_EVENTS_H
+#ifndef GYRE_DOM_TREE_UI_EVENTS_H
+#define GYRE_DOM_TREE_UI_EVENTS_H
 
 #include "web/events/event_classes.h"
 #include "web/events/event_target.h"

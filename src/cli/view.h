@@ -1,6 +1,6 @@
 /* What the commands that draw share. */
-#ifndef GYRE_CLI_PICTURE_H
-#define GYRE_CLI_PICTURE_H
+#ifndef GYRE_CLI_VIEW_H
+#define GYRE_CLI_VIEW_H
 
 #include "cli/options.h"
 #include "view/data.h"

@@ -1,0 +1,19 @@
+/* Inline and computed style. */
+#ifndef GYRE_DOM_CSS_STYLE_H
+#define GYRE_DOM_CSS_STYLE_H
+
+#include "dom/tree/element_parts.h"
+
+extern const gyre_js_interface gyre_style_interface;
+JSValue gyre_style_get(JSContext *ctx, JSValueConst self, int magic);
+JSValue gyre_style_set(JSContext *ctx, JSValueConst self, JSValueConst value, int magic);
+JSCFunction gyre_get_computed_style;
+typedef struct {
+    gyre_span name, value;
+    bool important;
+} gyre_declaration;
+/* Takes the next declaration from the text of a style attribute. */
+bool gyre_next_declaration(const char **at, gyre_declaration *out);
+gyre_declaration gyre_find_declaration(const gyre_node *element, const char *name); /* Or empty. */
+
+#endif

@@ -1,0 +1,10 @@
+/* Focus, beyond what the folders below ask of it. */
+#ifndef GYRE_DOM_INPUT_FOCUS_H
+#define GYRE_DOM_INPUT_FOCUS_H
+
+#include "dom/forms/controls.h"
+
+void gyre_commit_edit(gyre_node *element); /* Fires `change` if the user has edited it. */
+JSCFunctionMagic gyre_focus_method;
+
+#endif
