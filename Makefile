@@ -56,12 +56,14 @@ sanitize:
 
 lint: all
 	clang-format --dry-run --Werror $(C_FILES)
+	npx prettier --log-level warn --check glue
 	npx tsc -p viewer
 	npx eslint .
 	printf '%s\n' $(filter %.c,$(C_FILES)) | xargs -P "$$(nproc)" -n 4 clang-tidy --quiet -p "$(BUILD)"
 
 format:
 	clang-format -i $(C_FILES)
+	npx prettier --log-level warn --write glue
 
 bench: all .deps/bench/installed
 	cmake --build "$(BUILD)" --target benchmarks

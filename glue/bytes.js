@@ -18,14 +18,16 @@ function choose(options, name, ...allowed) {
   return value;
 }
 
-const digitsOf = (options) => `ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789${choose(options, 'alphabet', 'base64', 'base64url') === 'base64' ? '+/' : '-_'}`;
+const digitsOf = (options) =>
+  `ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789${choose(options, 'alphabet', 'base64', 'base64url') === 'base64' ? '+/' : '-_'}`;
 
 /** Regroups numbers of `from` bits into ones of `to` bits. @param {number[]} values */
 function regroup(values, from, to) {
   const whole = [];
   let [rest, count] = [0, 0];
   for (const value of values) {
-    for (rest = (rest << from) | value, count += from; count >= to; rest &= (1 << count) - 1) whole.push(rest >> (count -= to));
+    for (rest = (rest << from) | value, count += from; count >= to; rest &= (1 << count) - 1)
+      whole.push(rest >> (count -= to));
   }
   return { whole, rest, count };
 }
@@ -38,7 +40,10 @@ export function toBase64(self, options) {
 
 export function fromBase64(self, text, options) {
   requireString(text);
-  const [digits, handling] = [digitsOf(options), choose(options, 'lastChunkHandling', 'loose', 'strict', 'stop-before-partial')];
+  const [digits, handling] = [
+    digitsOf(options),
+    choose(options, 'lastChunkHandling', 'loose', 'strict', 'stop-before-partial'),
+  ];
   const [, body, padding] = /^([^]*?)(={0,2})$/.exec(text.replace(/[\t\n\f\r ]/g, ''));
   const values = Array.from(body, (digit) => digits.indexOf(digit));
   const [spare, isWhole] = [body.length % 4, (body.length + padding.length) % 4 === 0];
@@ -49,10 +54,14 @@ export function fromBase64(self, text, options) {
   return new Uint8Array(whole);
 }
 
-export const toHex = (self) => requireBytes(self).map((byte) => byte.toString(16).padStart(2, '0')).join('');
+export const toHex = (self) =>
+  requireBytes(self)
+    .map((byte) => byte.toString(16).padStart(2, '0'))
+    .join('');
 
 export function fromHex(self, text) {
   requireString(text);
-  if (text.length % 2 || /[^\da-f]/i.test(text)) throw new SyntaxError('Input string must contain hex characters in even length');
+  if (text.length % 2 || /[^\da-f]/i.test(text))
+    throw new SyntaxError('Input string must contain hex characters in even length');
   return Uint8Array.from(text.match(/../g) ?? [], (pair) => parseInt(pair, 16));
 }

@@ -11,16 +11,23 @@ export function number(value) {
   const [mantissa, exponent] = Math.abs(value).toExponential().split('e');
   const [digits, kept] = [mantissa.replace('.', ''), Number(exponent) + 4];
   const thousandths = BigInt(digits.padEnd(kept, '0').slice(0, Math.max(kept, 0))) + BigInt(digits[kept] >= '5');
-  const text = `${thousandths}`.padStart(4, '0').replace(/\d{3}$/, '.$&').replace(/\.?0{0,3}$/, '');
+  const text = `${thousandths}`
+    .padStart(4, '0')
+    .replace(/\d{3}$/, '.$&')
+    .replace(/\.?0{0,3}$/, '');
   return `${value < 0 || Object.is(value, -0) ? '-' : ''}${grouped(text)}`;
 }
 
 /** @param {(date: Date) => string} format */
-const ifValid = (format) => (value) => (Number.isNaN(Date.prototype.getTime.call(value)) ? 'Invalid Date' : format(value));
+const ifValid = (format) => (value) =>
+  Number.isNaN(Date.prototype.getTime.call(value)) ? 'Invalid Date' : format(value);
 const twoDigits = (value) => `${value}`.padStart(2, '0');
 
 export const date = ifValid((value) => `${value.getMonth() + 1}/${value.getDate()}/${value.getFullYear()}`);
-export const time = ifValid((value) => `${value.getHours() % 12 || 12}:${twoDigits(value.getMinutes())}:${twoDigits(value.getSeconds())} ${value.getHours() < 12 ? 'AM' : 'PM'}`);
+export const time = ifValid(
+  (value) =>
+    `${value.getHours() % 12 || 12}:${twoDigits(value.getMinutes())}:${twoDigits(value.getSeconds())} ${value.getHours() < 12 ? 'AM' : 'PM'}`,
+);
 export const dateAndTime = ifValid((value) => `${date(value)}, ${time(value)}`);
 
 const SIGNS = '\t\n\v\f\r _-,;:!?.\'"()[]{}@*/\\&#%`^+<=>|~$';
@@ -30,7 +37,11 @@ function sortKeys(value) {
   const text = `${value}`.normalize('NFD');
   const bare = text.replace(/[\u0300-\u036f]/g, '');
   const rank = (sign) => (SIGNS.includes(sign) ? String.fromCharCode(SIGNS.indexOf(sign)) : sign);
-  return [bare.toLowerCase().replace(/[^a-z\d]/g, rank), text.toLowerCase(), bare.replace(/./gsu, (each) => (each === each.toLowerCase() ? '0' : '1'))];
+  return [
+    bare.toLowerCase().replace(/[^a-z\d]/g, rank),
+    text.toLowerCase(),
+    bare.replace(/./gsu, (each) => (each === each.toLowerCase() ? '0' : '1')),
+  ];
 }
 
 /** @param {unknown} left @param {unknown} right */

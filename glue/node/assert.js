@@ -20,19 +20,36 @@ function throwsAsExpected(action, ...rest) {
   const [expected, message] = rest;
   const isErrorClass = expected === Error || Object.prototype.isPrototypeOf.call(Error, expected);
   if (!isErrorClass) return throws(action, ...rest);
-  throws(action, Object.defineProperty((actual) => {
-    if (actual instanceof expected) return true;
-    const wrong = `The error is expected to be an instance of "${expected.name}". Received "${actual?.name ?? actual}"\n\nError message:\n\n${actual?.message}`;
-    throw new AssertionError({ actual, expected, operator: 'throws', message: message ?? wrong });
-  }, 'name', { value: expected.name }), message);
+  throws(
+    action,
+    Object.defineProperty(
+      (actual) => {
+        if (actual instanceof expected) return true;
+        const wrong = `The error is expected to be an instance of "${expected.name}". Received "${actual?.name ?? actual}"\n\nError message:\n\n${actual?.message}`;
+        throw new AssertionError({ actual, expected, operator: 'throws', message: message ?? wrong });
+      },
+      'name',
+      { value: expected.name },
+    ),
+    message,
+  );
 }
 
 /** @param {Promise<unknown> | (() => Promise<unknown>)} source */
 async function reasonOf(source) {
   const isPromise = (value) => typeof value?.then === 'function' && typeof value.catch === 'function';
-  requireType(typeof source === 'function' || isPromise(source), 'promiseFn', 'of type function or an instance of Promise');
+  requireType(
+    typeof source === 'function' || isPromise(source),
+    'promiseFn',
+    'of type function or an instance of Promise',
+  );
   const promise = typeof source === 'function' ? source() : source;
-  if (!isPromise(promise)) throw codedError(TypeError, 'ERR_INVALID_RETURN_VALUE', 'Expected instance of Promise to be returned from the "promiseFn" function');
+  if (!isPromise(promise))
+    throw codedError(
+      TypeError,
+      'ERR_INVALID_RETURN_VALUE',
+      'Expected instance of Promise to be returned from the "promiseFn" function',
+    );
   try {
     await promise;
   } catch (reason) {
@@ -42,15 +59,23 @@ async function reasonOf(source) {
 }
 
 /** @param {Function} judge @returns {Function} The same check, of a rejection. */
-const ofRejection = (judge) => async (source, ...rest) => {
-  const reason = await reasonOf(source);
-  try {
-    judge(() => { if (reason !== FULFILLED) throw reason; }, ...rest);
-  } catch (error) {
-    if (error !== reason) error.message = error.message.replace(/(?<=^(Missing expected|Got unwanted) )exception/, 'rejection');
-    throw error;
-  }
-};
+const ofRejection =
+  (judge) =>
+  async (source, ...rest) => {
+    const reason = await reasonOf(source);
+    try {
+      judge(
+        () => {
+          if (reason !== FULFILLED) throw reason;
+        },
+        ...rest,
+      );
+    } catch (error) {
+      if (error !== reason)
+        error.message = error.message.replace(/(?<=^(Missing expected|Got unwanted) )exception/, 'rejection');
+      throw error;
+    }
+  };
 
 const common = {
   throws: throwsAsExpected,

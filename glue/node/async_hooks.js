@@ -18,30 +18,63 @@ function runIn(frame, callback, self, values) {
 
 class AsyncResource {
   #frame = native.continuation();
-  static bind(callback, type, self) { return new AsyncResource().bind(callback, self); }
-  runInAsyncScope(callback, self, ...values) { return runIn(this.#frame, callback, self, values); }
+  static bind(callback, type, self) {
+    return new AsyncResource().bind(callback, self);
+  }
+  runInAsyncScope(callback, self, ...values) {
+    return runIn(this.#frame, callback, self, values);
+  }
   bind(callback, self) {
     const frame = this.#frame;
-    return Object.defineProperty(function (...values) { return runIn(frame, callback, self ?? this, values); }, 'length', { value: callback.length });
+    return Object.defineProperty(
+      function (...values) {
+        return runIn(frame, callback, self ?? this, values);
+      },
+      'length',
+      { value: callback.length },
+    );
   }
-  emitDestroy() { return this; } // No hook can be listening.
+  emitDestroy() {
+    return this;
+  } // No hook can be listening.
 }
 refuse(AsyncResource.prototype, 'AsyncResource', 'asyncId triggerAsyncId', 'use AsyncLocalStorage');
 
 class AsyncLocalStorage {
   #defaultValue;
-  constructor({ defaultValue, name = '' } = {}) { [this.#defaultValue, this.name] = [defaultValue, name]; }
-  static bind(callback) { return AsyncResource.bind(callback); }
-  static snapshot() { return AsyncResource.bind((callback, ...values) => callback(...values)); }
-  #frameWith(store) { return frames.push(new Map(frames[native.continuation()]).set(this, store)) - 1; }
+  constructor({ defaultValue, name = '' } = {}) {
+    [this.#defaultValue, this.name] = [defaultValue, name];
+  }
+  static bind(callback) {
+    return AsyncResource.bind(callback);
+  }
+  static snapshot() {
+    return AsyncResource.bind((callback, ...values) => callback(...values));
+  }
+  #frameWith(store) {
+    return frames.push(new Map(frames[native.continuation()]).set(this, store)) - 1;
+  }
   getStore() {
     const frame = frames[native.continuation()];
     return frame.has(this) ? frame.get(this) : this.#defaultValue;
   }
-  run(store, callback, ...values) { return runIn(this.#frameWith(store), callback, null, values); }
-  exit(callback, ...values) { return this.run(undefined, callback, ...values); }
-  enterWith(store) { native.continuation(this.#frameWith(store)); }
-  disable() { frames[native.continuation()].delete(this); }
+  run(store, callback, ...values) {
+    return runIn(this.#frameWith(store), callback, null, values);
+  }
+  exit(callback, ...values) {
+    return this.run(undefined, callback, ...values);
+  }
+  enterWith(store) {
+    native.continuation(this.#frameWith(store));
+  }
+  disable() {
+    frames[native.continuation()].delete(this);
+  }
 }
 
-module.exports = refuse({ AsyncLocalStorage, AsyncResource }, 'async_hooks', 'createHook executionAsyncId executionAsyncResource triggerAsyncId', 'use AsyncLocalStorage');
+module.exports = refuse(
+  { AsyncLocalStorage, AsyncResource },
+  'async_hooks',
+  'createHook executionAsyncId executionAsyncResource triggerAsyncId',
+  'use AsyncLocalStorage',
+);

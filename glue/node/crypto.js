@@ -8,13 +8,15 @@ const LACKING = `Certificate Cipheriv Decipheriv DiffieHellman ECDH Hash Hmac Ke
   createECDH createHash createHmac createPrivateKey createPublicKey createSecretKey createSign createVerify generateKey generateKeyPair generateKeyPairSync generateKeySync
   getCiphers getCurves getHashes hash hkdf hkdfSync pbkdf2 pbkdf2Sync privateDecrypt privateEncrypt publicDecrypt publicEncrypt randomFill scrypt scryptSync sign verify`;
 
-const bytesOf = (data) => (ArrayBuffer.isView(data) ? new Uint8Array(data.buffer, data.byteOffset, data.byteLength) : new Uint8Array(data));
+const bytesOf = (data) =>
+  ArrayBuffer.isView(data) ? new Uint8Array(data.buffer, data.byteOffset, data.byteLength) : new Uint8Array(data);
 
 /** @param {ArrayBufferView | ArrayBuffer} data */
 function randomFillSync(data, offset = 0, size = undefined) {
   const unit = data.BYTES_PER_ELEMENT ?? 1;
   const bytes = bytesOf(data).subarray(offset * unit, size === undefined ? undefined : (offset + size) * unit);
-  for (let at = 0; at < bytes.length; at += MOST_AT_ONCE) webcrypto.getRandomValues(bytes.subarray(at, at + MOST_AT_ONCE));
+  for (let at = 0; at < bytes.length; at += MOST_AT_ONCE)
+    webcrypto.getRandomValues(bytes.subarray(at, at + MOST_AT_ONCE));
   return data;
 }
 
@@ -30,18 +32,29 @@ function randomInt(...given) {
   if (typeof given.at(-1) === 'function') native.refuse('crypto.randomInt with a callback', 'call it without one');
   const [min, max] = given.length > 1 ? given : [0, given[0]];
   requireType(Number.isSafeInteger(min) && Number.isSafeInteger(max), 'max', 'a safe integer');
-  if (max <= min) throw codedError(RangeError, 'ERR_OUT_OF_RANGE', 'The value of "max" must be greater than that of "min"');
+  if (max <= min)
+    throw codedError(RangeError, 'ERR_OUT_OF_RANGE', 'The value of "max" must be greater than that of "min"');
   return min + (randomBytes(6).readUIntBE(0, 6) % (max - min));
 }
 
 function timingSafeEqual(first, second) {
-  if (first.byteLength !== second.byteLength) throw codedError(RangeError, 'ERR_CRYPTO_TIMING_SAFE_EQUAL_LENGTH', 'Input buffers must have the same byte length');
+  if (first.byteLength !== second.byteLength)
+    throw codedError(RangeError, 'ERR_CRYPTO_TIMING_SAFE_EQUAL_LENGTH', 'Input buffers must have the same byte length');
   return Buffer.compare(bytesOf(first), bytesOf(second)) === 0;
 }
 
 module.exports = {
-  webcrypto, randomBytes, randomFillSync, randomInt, timingSafeEqual,
+  webcrypto,
+  randomBytes,
+  randomFillSync,
+  randomInt,
+  timingSafeEqual,
   randomUUID: () => webcrypto.randomUUID(),
   getRandomValues: (array) => webcrypto.getRandomValues(array),
 };
-refuse(module.exports, 'crypto', LACKING.replace(/\s+/g, ' '), 'only random values are provided; use a package from npm');
+refuse(
+  module.exports,
+  'crypto',
+  LACKING.replace(/\s+/g, ' '),
+  'only random values are provided; use a package from npm',
+);

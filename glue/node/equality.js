@@ -5,11 +5,14 @@ const { propertyIsEnumerable, toString } = Object.prototype;
 
 const isObject = (value) => typeof value === 'object' && value !== null;
 const isAny = (value, kinds) => kinds.some((kind) => value instanceof kind);
-const bytesOf = (value) => (ArrayBuffer.isView(value) ? new Uint8Array(value.buffer, value.byteOffset, value.byteLength) : new Uint8Array(value));
+const bytesOf = (value) =>
+  ArrayBuffer.isView(value) ? new Uint8Array(value.buffer, value.byteOffset, value.byteLength) : new Uint8Array(value);
 
 /** @param {object} value @param {Comparison} how */
 function keysOf(value, { strict, partial }) {
-  const symbols = strict ? Object.getOwnPropertySymbols(value).filter((key) => propertyIsEnumerable.call(value, key)) : [];
+  const symbols = strict
+    ? Object.getOwnPropertySymbols(value).filter((key) => propertyIsEnumerable.call(value, key))
+    : [];
   const itemsAreApart = ArrayBuffer.isView(value) || (partial && Array.isArray(value));
   return [...Object.keys(value).filter((key) => !itemsAreApart || !/^\d+$/.test(key)), ...symbols];
 }
@@ -18,7 +21,8 @@ function keysOf(value, { strict, partial }) {
 function itemsMatch(actual, expected, how) {
   if (!how.partial && actual.length !== expected.length) return false;
   let found = 0;
-  for (let at = 0; at < actual.length && found < expected.length; at++) found += Number(equal(actual[at], expected[found], how));
+  for (let at = 0; at < actual.length && found < expected.length; at++)
+    found += Number(equal(actual[at], expected[found], how));
   return found === expected.length;
 }
 
@@ -39,25 +43,32 @@ function insidesMatch(actual, expected, how) {
   if (Array.isArray(actual)) return how.partial ? itemsMatch(actual, expected, how) : actual.length === expected.length;
   if (isAny(actual, [Map, Set])) return membersMatch(actual, expected, how);
   if (isAny(actual, [WeakMap, WeakSet, Promise])) return false;
-  if (isAny(actual, [Date, Number, String, Boolean, BigInt, Symbol])) return Object.is(actual.valueOf(), expected.valueOf());
+  if (isAny(actual, [Date, Number, String, Boolean, BigInt, Symbol]))
+    return Object.is(actual.valueOf(), expected.valueOf());
   if (isAny(actual, [RegExp, URL])) return `${actual}` === `${expected}` && actual.lastIndex === expected.lastIndex;
-  if (isAny(actual, [ArrayBuffer, SharedArrayBuffer, DataView])) return itemsMatch(bytesOf(actual), bytesOf(expected), how);
+  if (isAny(actual, [ArrayBuffer, SharedArrayBuffer, DataView]))
+    return itemsMatch(bytesOf(actual), bytesOf(expected), how);
   if (ArrayBuffer.isView(actual)) return itemsMatch(actual, expected, how);
   if (!(actual instanceof Error)) return true;
-  return ['name', 'message', 'cause', 'errors'].every((key) => (how.partial && !expected[key]) || equal(actual[key], expected[key], how));
+  return ['name', 'message', 'cause', 'errors'].every(
+    (key) => (how.partial && !expected[key]) || equal(actual[key], expected[key], how),
+  );
 }
 
 /** @param {unknown} actual @param {unknown} expected @param {Comparison} how */
 function equal(actual, expected, how) {
   if (Object.is(actual, expected)) return true;
-  if (!isObject(actual) || !isObject(expected)) return !how.strict && !isObject(actual) && !isObject(expected) && actual == expected;
+  if (!isObject(actual) || !isObject(expected))
+    return !how.strict && !isObject(actual) && !isObject(expected) && actual == expected;
   if (toString.call(actual) !== toString.call(expected)) return false;
   if (how.strict && !how.partial && Object.getPrototypeOf(actual) !== Object.getPrototypeOf(expected)) return false;
   if (how.open.some(([left, right]) => left === actual && right === expected)) return true;
   const keys = keysOf(expected, how);
   if (!how.partial && keys.length !== keysOf(actual, how).length) return false;
   how.open.push([actual, expected]);
-  const same = insidesMatch(actual, expected, how) && keys.every((key) => propertyIsEnumerable.call(actual, key) && equal(actual[key], expected[key], how));
+  const same =
+    insidesMatch(actual, expected, how) &&
+    keys.every((key) => propertyIsEnumerable.call(actual, key) && equal(actual[key], expected[key], how));
   how.open.pop();
   return same;
 }

@@ -13,18 +13,27 @@ function Emitter(options) {
   if (options?.captureRejections ?? Emitter.captureRejections) Object.defineProperty(this, capturing, { value: true });
 }
 Object.defineProperty(Emitter, 'name', { value: 'EventEmitter' });
-Object.defineProperty(Emitter, 'defaultMaxListeners', Object.getOwnPropertyDescriptor(EventEmitter, 'defaultMaxListeners'));
+Object.defineProperty(
+  Emitter,
+  'defaultMaxListeners',
+  Object.getOwnPropertyDescriptor(EventEmitter, 'defaultMaxListeners'),
+);
 Emitter.prototype = Object.assign(EventEmitter.prototype, {
   constructor: Emitter,
   emit(type, ...values) {
     if (type === 'error' && this._events?.[errorMonitor]) emit.call(this, errorMonitor, ...values);
     if (type === 'error' && !this._events?.error && !(values[0] instanceof Error)) {
-      throw Object.assign(codedError(Error, 'ERR_UNHANDLED_ERROR', `Unhandled error. (${require('gyre:native').inspect({}, values[0])})`), { context: values[0] });
+      throw Object.assign(
+        codedError(Error, 'ERR_UNHANDLED_ERROR', `Unhandled error. (${require('gyre:native').inspect({}, values[0])})`),
+        { context: values[0] },
+      );
     }
     if (!this[capturing] || type === 'error') return emit.call(this, type, ...values);
     const listeners = this.rawListeners(type);
-    const pass = (error) => (this[captureRejectionSymbol] ? this[captureRejectionSymbol](error, type, ...values) : this.emit('error', error));
-    for (const listener of listeners) listener.apply(this, values)?.then?.(undefined, (error) => process.nextTick(pass, error));
+    const pass = (error) =>
+      this[captureRejectionSymbol] ? this[captureRejectionSymbol](error, type, ...values) : this.emit('error', error);
+    for (const listener of listeners)
+      listener.apply(this, values)?.then?.(undefined, (error) => process.nextTick(pass, error));
     return listeners.length > 0;
   },
 });
@@ -45,7 +54,10 @@ for (const name of ['on', 'prependListener']) {
     const listeners = this._events[type];
     if (!most || !Array.isArray(listeners) || listeners.length <= most || listeners.warned) return this;
     listeners.warned = true;
-    process.emitWarning(`Possible EventEmitter memory leak detected. ${listeners.length} ${String(type)} listeners added to [${this.constructor.name}]. MaxListeners is ${most}. Use emitter.setMaxListeners() to increase limit`, 'MaxListenersExceededWarning');
+    process.emitWarning(
+      `Possible EventEmitter memory leak detected. ${listeners.length} ${String(type)} listeners added to [${this.constructor.name}]. MaxListeners is ${most}. Use emitter.setMaxListeners() to increase limit`,
+      'MaxListenersExceededWarning',
+    );
     return this;
   };
 }
@@ -70,7 +82,13 @@ function watch(source, type, signal, listener, fail) {
 async function once(source, type, { signal } = {}) {
   if (signal?.aborted) throw abortError(signal);
   return new Promise((resolve, reject) => {
-    const stop = watch(source, type, signal, (...values) => (stop(), resolve(values)), (error) => (stop(), reject(error)));
+    const stop = watch(
+      source,
+      type,
+      signal,
+      (...values) => (stop(), resolve(values)),
+      (error) => (stop(), reject(error)),
+    );
   });
 }
 
@@ -109,10 +127,16 @@ function on(source, type, { signal, close = [] } = {}) {
 }
 
 module.exports = Object.assign(Emitter, {
-  EventEmitter: Emitter, init, once, on, errorMonitor, captureRejectionSymbol,
+  EventEmitter: Emitter,
+  init,
+  once,
+  on,
+  errorMonitor,
+  captureRejectionSymbol,
   captureRejections: false,
   listenerCount: (source, type) => source.listenerCount(type),
-  getEventListeners: (source, type) => (source.listeners ? source.listeners(type) : require('gyre:native').listeners(source, type)),
+  getEventListeners: (source, type) =>
+    source.listeners ? source.listeners(type) : require('gyre:native').listeners(source, type),
   getMaxListeners: (source) => source.getMaxListeners?.() ?? Emitter.defaultMaxListeners,
   setMaxListeners(count, ...sources) {
     if (!sources.length) Emitter.defaultMaxListeners = count;

@@ -4,7 +4,9 @@ import native from 'gyre:native';
 import { operations, pathOf } from './fs_operations.js';
 import { abortError } from './shared.js';
 
-const CHANGING = new Set('appendFile copyFile ftruncate mkdir rename rm rmdir truncate unlink write writeFile'.split(' '));
+const CHANGING = new Set(
+  'appendFile copyFile ftruncate mkdir rename rm rmdir truncate unlink write writeFile'.split(' '),
+);
 
 /** @typedef {{ paths: string[], changes: boolean }} Access */
 /** @typedef {Access & { turn: number, due: number, settle: () => void }} Request */
@@ -21,8 +23,14 @@ const foldersAbove = (path) => [...path.matchAll(/(?<=.)\//g)].map(({ index }) =
 /** @param {string} name @param {unknown[]} given @returns {Access} */
 function accessOf(name, given) {
   const files = given.slice(0, name === 'rename' || name === 'copyFile' ? 2 : 1);
-  const place = (file) => (descriptorOf(file) === undefined ? native.builtin('path').resolve(pathOf(file)) : (openedPaths.get(descriptorOf(file)) ?? ''));
-  return { paths: files.map(place), changes: CHANGING.has(name) || (name === 'open' && !/^(r|0)/.test(given[1] ?? 'r')) };
+  const place = (file) =>
+    descriptorOf(file) === undefined
+      ? native.builtin('path').resolve(pathOf(file))
+      : (openedPaths.get(descriptorOf(file)) ?? '');
+  return {
+    paths: files.map(place),
+    changes: CHANGING.has(name) || (name === 'open' && !/^(r|0)/.test(given[1] ?? 'r')),
+  };
 }
 
 /** @param {Request} request @param {'add' | 'delete'} how */

@@ -40,7 +40,9 @@ export class ReadStream extends Readable {
     this.#left = (options.end ?? Infinity) - (options.start ?? 0) + 1;
   }
 
-  _construct(done) { this.open(done); }
+  _construct(done) {
+    this.open(done);
+  }
 
   _read(wanted) {
     const size = Math.min(wanted, this.#left);
@@ -66,8 +68,12 @@ export class WriteStream extends Writable {
     this.#position = options.start;
   }
 
-  _construct(done) { this.open(done); }
-  _writev(entries, done) { this._write(Buffer.concat(entries.map(({ chunk }) => chunk)), 'buffer', done); }
+  _construct(done) {
+    this.open(done);
+  }
+  _writev(entries, done) {
+    this._write(Buffer.concat(entries.map(({ chunk }) => chunk)), 'buffer', done);
+  }
 
   _write(chunk, encoding, done) {
     fs.write(this.fd, chunk, 0, chunk.length, this.#position, (error, count = 0) => {

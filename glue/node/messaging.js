@@ -18,17 +18,30 @@ function listen(port, type, listener, once) {
 
 function forget(port, matches) {
   const all = emitterListeners.get(port) ?? [];
-  emitterListeners.set(port, all.filter((entry) => !matches(entry)));
+  emitterListeners.set(
+    port,
+    all.filter((entry) => !matches(entry)),
+  );
   for (const { type, wrapper } of all.filter(matches)) port.removeEventListener(type, wrapper);
   return port;
 }
 
 const portMethods = {
-  on(type, listener) { return listen(this, type, listener, false); },
-  once(type, listener) { return listen(this, type, listener, true); },
-  off(type, listener) { return forget(this, (entry) => entry.type === type && entry.listener === listener); },
-  removeAllListeners(type) { return forget(this, (entry) => type === undefined || entry.type === type); },
-  listenerCount(type) { return emitterListeners.get(this)?.filter((entry) => entry.type === type).length ?? 0; },
+  on(type, listener) {
+    return listen(this, type, listener, false);
+  },
+  once(type, listener) {
+    return listen(this, type, listener, true);
+  },
+  off(type, listener) {
+    return forget(this, (entry) => entry.type === type && entry.listener === listener);
+  },
+  removeAllListeners(type) {
+    return forget(this, (entry) => type === undefined || entry.type === type);
+  },
+  listenerCount(type) {
+    return emitterListeners.get(this)?.filter((entry) => entry.type === type).length ?? 0;
+  },
   removeEventListener(...given) {
     removeEventListener.apply(this, given);
     native.listenerRemoved(this);
@@ -53,7 +66,9 @@ class BroadcastChannel extends EventTarget {
     this.#port.onmessage = ({ data }) => this.dispatchEvent(new MessageEvent('message', { data }));
   }
 
-  get onmessage() { return this.#handler; }
+  get onmessage() {
+    return this.#handler;
+  }
   set onmessage(handler) {
     this.#handler = typeof handler === 'function' ? handler : null;
     this.addEventListener('message', this.#callHandler);
@@ -69,8 +84,12 @@ class BroadcastChannel extends EventTarget {
     this.#port = undefined;
   }
 
-  ref() { return (this.#port?.ref(), this); }
-  unref() { return (this.#port?.unref(), this); }
+  ref() {
+    return (this.#port?.ref(), this);
+  }
+  unref() {
+    return (this.#port?.unref(), this);
+  }
 }
 
 export function installMessaging() {

@@ -18,7 +18,12 @@ function makeStream(fd) {
     if (typeof done === 'function') native.nextTick(done, null);
     return true;
   };
-  return refuse(Object.assign(new EventEmitter(), { fd, writable: true, write }), fd === 2 ? 'process.stderr' : 'process.stdout', 'cork destroy end uncork', 'it can only write');
+  return refuse(
+    Object.assign(new EventEmitter(), { fd, writable: true, write }),
+    fd === 2 ? 'process.stderr' : 'process.stdout',
+    'cork destroy end uncork',
+    'it can only write',
+  );
 }
 
 function hrtime([seconds, nanoseconds] = [0, 0]) {
@@ -27,14 +32,25 @@ function hrtime([seconds, nanoseconds] = [0, 0]) {
 }
 hrtime.bigint = () => BigInt(Math.round(native.now() * 1e6));
 
-const variables = Object.defineProperty({}, Symbol.for('nodejs.util.inspect.custom'), { value: () => ({ ...variables }), configurable: true });
+const variables = Object.defineProperty({}, Symbol.for('nodejs.util.inspect.custom'), {
+  value: () => ({ ...variables }),
+  configurable: true,
+});
 /** Its values are always strings. */
 export const env = new Proxy(variables, { set: (target, key, value) => Reflect.set(target, key, `${value}`) });
 
 export const process = Object.assign(new EventEmitter(), {
   [Symbol.toStringTag]: 'process',
-  title: 'node', version: 'v26.10.0', versions: { node: '26.10.0' }, release: { name: 'node' },
-  platform: 'linux', arch: 'x64', pid: 1000, execPath: '/usr/bin/node', execArgv: [], env,
+  title: 'node',
+  version: 'v26.10.0',
+  versions: { node: '26.10.0' },
+  release: { name: 'node' },
+  platform: 'linux',
+  arch: 'x64',
+  pid: 1000,
+  execPath: '/usr/bin/node',
+  execArgv: [],
+  env,
   argv: ['/usr/bin/node', native.root + native.entry],
   exitCode: undefined,
   _exiting: false,
@@ -50,16 +66,33 @@ export const process = Object.assign(new EventEmitter(), {
   },
   emitWarning(warning, type, code) {
     if (typeof type === 'object') ({ type, code } = type);
-    if (typeof warning === 'string') warning = Object.assign(new Error(warning), { name: type ?? 'Warning' }, code && { code });
+    if (typeof warning === 'string')
+      warning = Object.assign(new Error(warning), { name: type ?? 'Warning' }, code && { code });
     native.nextTick(() => process.emit('warning', warning));
   },
 });
 defineLazily(process, { stdout: () => makeStream(1), stderr: () => makeStream(2) });
 defineLazily(process, { stdin: () => native.refuse('process.stdin', 'read a file under the root') }, false);
-refuse(process, 'process', 'abort binding chdir cpuUsage getActiveResourcesInfo kill memoryUsage resourceUsage umask availableMemory getgid getuid loadEnvFile', 'the program has no machine of its own');
-refuse(process, 'process', 'addUncaughtExceptionCaptureCallback setUncaughtExceptionCaptureCallback', 'listen for uncaughtException');
-lack(process, 'process.', 'allowedNodeEnvironmentFlags argv0 config constrainedMemory features finalization getegid geteuid hasUncaughtExceptionCaptureCallback ppid ref report setSourceMapsEnabled unref');
-process.on('warning', ({ code, name, message }) => native.write(true, `(node:${process.pid}) ${code ? `[${code}] ` : ''}${name}: ${message}\n`));
+refuse(
+  process,
+  'process',
+  'abort binding chdir cpuUsage getActiveResourcesInfo kill memoryUsage resourceUsage umask availableMemory getgid getuid loadEnvFile',
+  'the program has no machine of its own',
+);
+refuse(
+  process,
+  'process',
+  'addUncaughtExceptionCaptureCallback setUncaughtExceptionCaptureCallback',
+  'listen for uncaughtException',
+);
+lack(
+  process,
+  'process.',
+  'allowedNodeEnvironmentFlags argv0 config constrainedMemory features finalization getegid geteuid hasUncaughtExceptionCaptureCallback ppid ref report setSourceMapsEnabled unref',
+);
+process.on('warning', ({ code, name, message }) =>
+  native.write(true, `(node:${process.pid}) ${code ? `[${code}] ` : ''}${name}: ${message}\n`),
+);
 
 function emitExit() {
   if (process._exiting) return;
@@ -90,7 +123,9 @@ export const printed = (isError, text) => parent.print(isError, `${text}\n`);
 /** Microtasks get one last drain, and ticks get none. @param {boolean} isWaiting */
 export function ranOut(isWaiting) {
   const isUnsettled = isWaiting && process.exitCode === undefined;
-  native.endTicks(() => end(isUnsettled ? `Exited with code ${UNSETTLED_AWAIT}: a top-level await never settled` : undefined));
+  native.endTicks(() =>
+    end(isUnsettled ? `Exited with code ${UNSETTLED_AWAIT}: a top-level await never settled` : undefined),
+  );
   emitExit();
   if (isUnsettled) process.exitCode ??= UNSETTLED_AWAIT;
 }
@@ -122,14 +157,27 @@ export function unhandledRejection(reason, promise) {
   if (process.emit('unhandledRejection', reason, promise)) return;
   const isErrorLike = typeof reason === 'object' && reason !== null && 'stack' in reason;
   const wraps = !isErrorLike && process.listenerCount('uncaughtException');
-  uncaught(wraps ? codedError(Error, 'ERR_UNHANDLED_REJECTION', `A promise was rejected with ${native.inspect({}, reason)} and not handled`) : reason, true);
+  uncaught(
+    wraps
+      ? codedError(
+          Error,
+          'ERR_UNHANDLED_REJECTION',
+          `A promise was rejected with ${native.inspect({}, reason)} and not handled`,
+        )
+      : reason,
+    true,
+  );
 }
 
 export function rejectionHandled(promise) {
-  if (!process.emit('rejectionHandled', promise)) process.emitWarning('Promise rejection was handled asynchronously', 'PromiseRejectionHandledWarning');
+  if (!process.emit('rejectionHandled', promise))
+    process.emitWarning('Promise rejection was handled asynchronously', 'PromiseRejectionHandledWarning');
 }
 
-export const throwInTick = (error) => native.nextTick(() => { throw error; });
+export const throwInTick = (error) =>
+  native.nextTick(() => {
+    throw error;
+  });
 
 /** An async listener of an EventTarget that fails counts as one that threw. @param {object} result */
 export const listenerReturned = (result) => void result.then?.(undefined, throwInTick);
@@ -143,7 +191,13 @@ export function resolvePath(specifier, base, error) {
 const warned = new Set();
 /** @param {number} ms */
 export function oddDuration(ms) {
-  const [kind, fault] = ms < 0 ? ['Negative', 'is a negative number'] : ms > 0 ? ['Overflow', 'does not fit into a 32-bit signed integer'] : ['NaN', 'is not a number'];
-  if (ms > 0 || !warned.has(kind)) process.emitWarning(`${ms} ${fault}.\nTimeout duration was set to 1.`, `Timeout${kind}Warning`);
+  const [kind, fault] =
+    ms < 0
+      ? ['Negative', 'is a negative number']
+      : ms > 0
+        ? ['Overflow', 'does not fit into a 32-bit signed integer']
+        : ['NaN', 'is not a number'];
+  if (ms > 0 || !warned.has(kind))
+    process.emitWarning(`${ms} ${fault}.\nTimeout duration was set to 1.`, `Timeout${kind}Warning`);
   warned.add(kind);
 }

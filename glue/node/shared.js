@@ -18,13 +18,19 @@ export function abortError(signal) {
 /** @param {object} target @param {Record<string, () => unknown>} loaders Each runs at first use. */
 export function defineLazily(target, loaders, enumerable = true) {
   for (const [name, load] of Object.entries(loaders)) {
-    const set = (value) => Object.defineProperty(target, name, { value, writable: true, configurable: true, enumerable })[name];
+    const set = (value) =>
+      Object.defineProperty(target, name, { value, writable: true, configurable: true, enumerable })[name];
     Object.defineProperty(target, name, { get: () => set(load()), set, configurable: true, enumerable });
   }
 }
 
 /** Gives `target` members that are undefined, and leave a note when they are read. @param {string} names Separated by spaces. */
-export const lack = (target, owner, names) => defineLazily(target, Object.fromEntries(names.split(/\s+/).map((name) => [name, () => native.noteMissing(owner + name)])), false);
+export const lack = (target, owner, names) =>
+  defineLazily(
+    target,
+    Object.fromEntries(names.split(/\s+/).map((name) => [name, () => native.noteMissing(owner + name)])),
+    false,
+  );
 
 /** Gives `target` functions that refuse by name. @param {string} names Separated by spaces. */
 export function refuse(target, owner, names, instead) {

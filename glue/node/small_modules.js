@@ -4,8 +4,13 @@ import { lack, refuse } from './shared.js';
 export const { console } = globalThis;
 
 export const os = {
-  EOL: '\n', devNull: '/dev/null',
-  tmpdir: () => '/tmp', platform: () => 'linux', type: () => 'Linux', arch: () => 'x64', endianness: () => 'LE',
+  EOL: '\n',
+  devNull: '/dev/null',
+  tmpdir: () => '/tmp',
+  platform: () => 'linux',
+  type: () => 'Linux',
+  arch: () => 'x64',
+  endianness: () => 'LE',
   homedir: () => native.sample('/tmp'),
   hostname: () => native.sample('gyre'),
   release: () => native.sample('6.0.0'),
@@ -14,18 +19,38 @@ export const os = {
   availableParallelism: () => native.sample(4),
   cpus: () => Array.from({ length: os.availableParallelism() }, () => ({ model: 'gyre', speed: 0 })),
 };
-refuse(os, 'os', 'getPriority loadavg machine networkInterfaces setPriority uptime userInfo version', 'the program has no machine of its own');
+refuse(
+  os,
+  'os',
+  'getPriority loadavg machine networkInterfaces setPriority uptime userInfo version',
+  'the program has no machine of its own',
+);
 lack(os, 'os.', 'constants');
 
 export const perfHooks = { performance, PerformanceEntry, PerformanceMark, PerformanceMeasure };
-refuse(perfHooks, 'perf_hooks', 'PerformanceObserver createHistogram eventLoopUtilization monitorEventLoopDelay timerify', 'read performance.getEntries()');
+refuse(
+  perfHooks,
+  'perf_hooks',
+  'PerformanceObserver createHistogram eventLoopUtilization monitorEventLoopDelay timerify',
+  'read performance.getEntries()',
+);
 
 const modules = {
-  createRequire: (file) => native.createRequire(`${file}`.startsWith('file:') ? native.builtin('url').fileURLToPath(file) : `${file}`),
+  createRequire: (file) =>
+    native.createRequire(`${file}`.startsWith('file:') ? native.builtin('url').fileURLToPath(file) : `${file}`),
   isBuiltin: (name) => native.builtin(name, true) === true,
 };
-lack(modules, 'module.', 'Module _cache _extensions _load _resolveFilename builtinModules constants enableCompileCache findSourceMap');
-refuse(modules, 'module', 'findPackageJSON stripTypeScriptTypes register registerHooks syncBuiltinESMExports', 'gyre has no loader hooks');
+lack(
+  modules,
+  'module.',
+  'Module _cache _extensions _load _resolveFilename builtinModules constants enableCompileCache findSourceMap',
+);
+refuse(
+  modules,
+  'module',
+  'findPackageJSON stripTypeScriptTypes register registerHooks syncBuiltinESMExports',
+  'gyre has no loader hooks',
+);
 export { modules as module };
 
 /** Loading what gyre lacks is harmless, and so is naming its members. Using one throws. */

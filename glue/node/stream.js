@@ -14,7 +14,13 @@ const { from } = Stream.Readable;
 
 /** A plain iterable is read without microtasks, except for its promises. @param {Iterable<unknown>} source */
 Stream.Readable.from = (source, options) => {
-  if (typeof source === 'string' || source instanceof Uint8Array || source?.[Symbol.asyncIterator] || !source?.[Symbol.iterator]) return from(source, options);
+  if (
+    typeof source === 'string' ||
+    source instanceof Uint8Array ||
+    source?.[Symbol.asyncIterator] ||
+    !source?.[Symbol.iterator]
+  )
+    return from(source, options);
   const iterator = source[Symbol.iterator]();
   const stream = from({ [Symbol.iterator]: () => iterator }, options);
   let reading = false;
@@ -24,7 +30,7 @@ Stream.Readable.from = (source, options) => {
   };
   async function pump() {
     try {
-      for (reading = true; ; ) {
+      for (reading = true; ;) {
         const { value, done } = iterator.next();
         if (done) return void stream.push(null);
         if (!give(typeof value?.then === 'function' ? await value : value)) return;
@@ -47,7 +53,9 @@ async function buffer(stream) {
 const text = async (stream) => new TextDecoder().decode(await buffer(stream));
 const bytes = async (stream) => new Uint8Array(await buffer(stream));
 const consumers = {
-  buffer, text, bytes,
+  buffer,
+  text,
+  bytes,
   json: async (stream) => JSON.parse(await text(stream)),
   arrayBuffer: async (stream) => (await bytes(stream)).buffer,
   blob: async (stream) => new Blob([await buffer(stream)]),

@@ -12,7 +12,11 @@ function promised(start, clear, { signal, ref = true } = {}) {
   const cancel = () => (clear(timer), reject(abortError(signal)));
   signal.addEventListener('abort', cancel);
   // As in Node, the listener is taken off through further promises, which cost microtasks.
-  return new Promise((ok, fail) => new Promise((...both) => promise.then(...both)).finally(() => signal.removeEventListener('abort', cancel)).then(ok, fail));
+  return new Promise((ok, fail) =>
+    new Promise((...both) => promise.then(...both))
+      .finally(() => signal.removeEventListener('abort', cancel))
+      .then(ok, fail),
+  );
 }
 
 const promises = {
@@ -37,7 +41,10 @@ const promises = {
       signal?.removeEventListener('abort', cancel);
     }
   },
-  scheduler: { wait: (ms, options) => promises.setTimeout(ms, undefined, options), yield: () => promises.setImmediate() },
+  scheduler: {
+    wait: (ms, options) => promises.setTimeout(ms, undefined, options),
+    yield: () => promises.setImmediate(),
+  },
 };
 
 module.exports = { setTimeout, clearTimeout, setInterval, clearInterval, setImmediate, clearImmediate, promises };

@@ -10,13 +10,21 @@ function fileURLToPath(url) {
 /** @param {string} path */
 function pathToFileURL(path) {
   const resolved = require('gyre:node_path').resolve(path);
-  return new URL(`file://${resolved.replace(/[%?#\\\n\r\t]/g, encodeURIComponent)}${path.endsWith('/') && resolved !== '/' ? '/' : ''}`);
+  return new URL(
+    `file://${resolved.replace(/[%?#\\\n\r\t]/g, encodeURIComponent)}${path.endsWith('/') && resolved !== '/' ? '/' : ''}`,
+  );
 }
 
-const legacy = (name) => (...given) => require('url')[name](...given);
+const legacy =
+  (name) =>
+  (...given) =>
+    require('url')[name](...given);
 
 module.exports = {
-  URL, URLSearchParams, fileURLToPath, pathToFileURL,
+  URL,
+  URLSearchParams,
+  fileURLToPath,
+  pathToFileURL,
   parse: legacy('parse'),
   resolve: legacy('resolve'),
   format: (url) => (url instanceof URL ? url.href : legacy('format')(url)),

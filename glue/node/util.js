@@ -7,7 +7,13 @@ const { refuse } = require('./shared.js');
 /** @param {unknown} value @param {object | boolean} [options] Or the older showHidden. */
 function inspect(value, options, depth, colors) {
   const given = typeof options === 'object' ? options : { showHidden: options, depth, colors };
-  return native.inspect({ ...inspect.defaultOptions, ...Object.fromEntries(Object.entries(given ?? {}).filter(([, set]) => set !== undefined)) }, value);
+  return native.inspect(
+    {
+      ...inspect.defaultOptions,
+      ...Object.fromEntries(Object.entries(given ?? {}).filter(([, set]) => set !== undefined)),
+    },
+    value,
+  );
 }
 Object.assign(inspect, { custom: Symbol.for('nodejs.util.inspect.custom'), defaultOptions: {} });
 
@@ -20,7 +26,10 @@ function promisify(original) {
 const debuglog = () => Object.assign(() => {}, { enabled: false }); // NODE_DEBUG is never set.
 
 module.exports = {
-  inspect, isDeepStrictEqual, TextEncoder, TextDecoder,
+  inspect,
+  isDeepStrictEqual,
+  TextEncoder,
+  TextDecoder,
   promisify: Object.assign(promisify, { custom }),
   format: (...values) => native.format(inspect.defaultOptions, ...values),
   formatWithOptions: native.format,
@@ -38,12 +47,29 @@ module.exports = {
       return new.target ? Reflect.construct(original, given, new.target) : original.apply(this, given);
     };
   },
-  debuglog, debug: debuglog,
+  debuglog,
+  debug: debuglog,
   // eslint-disable-next-line no-control-regex
   stripVTControlCharacters: (text) => text.replace(/\x1b\][^]*?(?:\x07|\x1b\\)|(?:\x1b\[|\x9b)[0-?]*[ -/]*[@-~]/g, ''),
   toUSVString: (text) => `${text}`.toWellFormed(),
-  aborted: (signal) => new Promise((resolve) => (signal.aborted ? resolve() : signal.addEventListener('abort', resolve, { once: true }))),
-  types: { ...port.types, isProxy: native.isProxy, isNativeError: native.isError, isPromise: (value) => value instanceof Promise },
+  aborted: (signal) =>
+    new Promise((resolve) => (signal.aborted ? resolve() : signal.addEventListener('abort', resolve, { once: true }))),
+  types: {
+    ...port.types,
+    isProxy: native.isProxy,
+    isNativeError: native.isError,
+    isPromise: (value) => value instanceof Promise,
+  },
 };
-refuse(module.exports.types, 'util.types', 'isCryptoKey isExternal isFloat16Array isKeyObject isModuleNamespaceObject', 'use instanceof');
-refuse(module.exports, 'util', 'MIMEParams MIMEType debounce diff getCallSites getSystemErrorMap getSystemErrorMessage getSystemErrorName markPromiseAsHandled throttle parseArgs parseEnv styleText transferableAbortController transferableAbortSignal', 'use a package from npm');
+refuse(
+  module.exports.types,
+  'util.types',
+  'isCryptoKey isExternal isFloat16Array isKeyObject isModuleNamespaceObject',
+  'use instanceof',
+);
+refuse(
+  module.exports,
+  'util',
+  'MIMEParams MIMEType debounce diff getCallSites getSystemErrorMap getSystemErrorMessage getSystemErrorName markPromiseAsHandled throttle parseArgs parseEnv styleText transferableAbortController transferableAbortSignal',
+  'use a package from npm',
+);

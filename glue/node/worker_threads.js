@@ -10,7 +10,12 @@ const environment = new Map();
 /** @param {string | URL} file */
 function pathOf(file) {
   if (file instanceof URL) return native.builtin('url').fileURLToPath(file);
-  if (!/^\.{0,2}\//.test(file)) throw codedError(TypeError, 'ERR_WORKER_PATH', `The worker script or module filename must be an absolute path or a relative path starting with './' or '../'. Received "${file}"`);
+  if (!/^\.{0,2}\//.test(file))
+    throw codedError(
+      TypeError,
+      'ERR_WORKER_PATH',
+      `The worker script or module filename must be an absolute path or a relative path starting with './' or '../'. Received "${file}"`,
+    );
   return native.builtin('path').resolve(file);
 }
 
@@ -22,7 +27,8 @@ class Worker extends EventEmitter {
 
   constructor(file, options = {}) {
     super();
-    for (const name of ['stdin', 'stdout', 'stderr']) if (options[name]) native.refuse(`A worker's ${name} option`, 'pass messages instead');
+    for (const name of ['stdin', 'stdout', 'stderr'])
+      if (options[name]) native.refuse(`A worker's ${name} option`, 'pass messages instead');
     const [output, news, messages] = [new MessageChannel(), new MessageChannel(), new MessageChannel()];
     native.makeInternal(output.port1);
     native.makeInternal(news.port1);
@@ -31,10 +37,14 @@ class Worker extends EventEmitter {
     const setup = {
       path: options.eval ? `${native.folder}/[worker eval]` : pathOf(file),
       source: options.eval ? file : undefined,
-      workerData: options.workerData, threadId: this.threadId, environment,
+      workerData: options.workerData,
+      threadId: this.threadId,
+      environment,
       env: { ...(typeof options.env === 'object' ? options.env : process.env) },
       argv: (options.argv ?? []).map(String),
-      output: output.port2, news: news.port2, port: messages.port2,
+      output: output.port2,
+      news: news.port2,
+      port: messages.port2,
     };
     this.#handle = native.spawn(setup, [output.port2, news.port2, messages.port2, ...(options.transferList ?? [])]);
     this.#news = news.port1.on('message', ([kind, value]) => this.#hear(kind, value));
@@ -48,7 +58,7 @@ class Worker extends EventEmitter {
     if (kind === 'online') return this.emit(kind);
     if (kind === 'error') return this.emit(kind, Object.assign(value.error, value.properties));
     if (kind === 'thrown') return this.emit('error', value);
-    for (let next; (next = native.receiveMessageOnPort(this.#output)); ) native.write(...next.message);
+    for (let next; (next = native.receiveMessageOnPort(this.#output));) native.write(...next.message);
     this.#output.close();
     this.#port.close();
     this.#news.close();
@@ -57,11 +67,19 @@ class Worker extends EventEmitter {
     this.removeAllListeners();
   }
 
-  postMessage(...given) { this.#port.postMessage(...given); }
-  ref() { this.#news.ref(); }
-  unref() { this.#news.unref(); }
+  postMessage(...given) {
+    this.#port.postMessage(...given);
+  }
+  ref() {
+    this.#news.ref();
+  }
+  unref() {
+    this.#news.unref();
+  }
 
-  async [Symbol.asyncDispose]() { await this.terminate(); }
+  async [Symbol.asyncDispose]() {
+    await this.terminate();
+  }
 
   terminate() {
     if (this.threadId === -1) return Promise.resolve();
@@ -72,12 +90,22 @@ class Worker extends EventEmitter {
 }
 
 const threads = (module.exports = {
-  Worker, MessageChannel, MessagePort, BroadcastChannel,
-  isMainThread: true, parentPort: null, workerData: null, threadId: 0,
+  Worker,
+  MessageChannel,
+  MessagePort,
+  BroadcastChannel,
+  isMainThread: true,
+  parentPort: null,
+  workerData: null,
+  threadId: 0,
   receiveMessageOnPort: native.receiveMessageOnPort,
   getEnvironmentData: (key) => environment.get(key),
-  setEnvironmentData: (key, value) => void (value === undefined ? environment.delete(key) : environment.set(key, value)),
-  [Symbol.for('gyre.start')]({ path, source, output, news, port, workerData, threadId, env, argv, environment: inherited }, connect) {
+  setEnvironmentData: (key, value) =>
+    void (value === undefined ? environment.delete(key) : environment.set(key, value)),
+  [Symbol.for('gyre.start')](
+    { path, source, output, news, port, workerData, threadId, env, argv, environment: inherited },
+    connect,
+  ) {
     const post = (kind, value) => {
       if (kind === 'error' && !native.isError(value)) kind = 'thrown';
       news.postMessage([kind, kind === 'error' ? { error: value, properties: plainProperties(value) } : value]);
@@ -97,8 +125,14 @@ const threads = (module.exports = {
 });
 
 /** @param {Error} error */
-const plainProperties = (error) => Object.fromEntries(Object.entries(error).filter(([, value]) => Object(value) !== value));
+const plainProperties = (error) =>
+  Object.fromEntries(Object.entries(error).filter(([, value]) => Object(value) !== value));
 
 lack(threads, 'worker_threads.', 'SHARE_ENV locks resourceLimits threadName');
 lack(Worker.prototype, 'Worker.', 'performance resourceLimits stderr stdin stdout');
-refuse(threads, 'worker_threads', 'isMarkedAsUntransferable markAsUncloneable markAsUntransferable moveMessagePortToContext postMessageToThread', 'pass messages through ports');
+refuse(
+  threads,
+  'worker_threads',
+  'isMarkedAsUntransferable markAsUncloneable markAsUntransferable moveMessagePortToContext postMessageToThread',
+  'pass messages through ports',
+);

@@ -21,7 +21,10 @@ function addLazily(target, names) {
 }
 
 /** Assertions about types, which in Vitest too do nothing when they run. */
-const expectTypeOf = new Proxy(() => {}, { get: (_, key) => (key === 'then' ? undefined : expectTypeOf), apply: () => expectTypeOf });
+const expectTypeOf = new Proxy(() => {}, {
+  get: (_, key) => (key === 'then' ? undefined : expectTypeOf),
+  apply: () => expectTypeOf,
+});
 
 export function install() {
   if (['jest', 'vitest'].includes(native.framework)) {
@@ -30,13 +33,31 @@ export function install() {
   }
   const [jest, vi] = [makeUtilities('jest'), makeUtilities('vi')];
   addLazily(Object.assign(globalThis, apiOf(native.framework), { jest, vi }), ['expect']);
-  const vitest = () => ({ ...apiOf('vitest'), vi, vitest: vi, onTestFinished, onTestFailed, expectTypeOf, assertType() {} });
+  const vitest = () => ({
+    ...apiOf('vitest'),
+    vi,
+    vitest: vi,
+    onTestFinished,
+    onTestFailed,
+    expectTypeOf,
+    assertType() {},
+  });
   native.provide({
     __proto__: null,
     ...refuse({}, 'The framework ', 'ava tape', 'it runs the tests of node:test, Mocha, Jest and Vitest'),
-    get mocha() { return apiOf('mocha'); },
-    get '@jest/globals'() { return addLazily({ ...apiOf('jest'), jest }, ['expect']); },
-    get vitest() { return addLazily(refuse(vitest(), "Vitest's ", 'bench inject', 'docs/testing.md lists what there is'), ['expect', 'assert', 'chai']); },
+    get mocha() {
+      return apiOf('mocha');
+    },
+    get '@jest/globals'() {
+      return addLazily({ ...apiOf('jest'), jest }, ['expect']);
+    },
+    get vitest() {
+      return addLazily(refuse(vitest(), "Vitest's ", 'bench inject', 'docs/testing.md lists what there is'), [
+        'expect',
+        'assert',
+        'chai',
+      ]);
+    },
     ...(native.onNode && { 'node:test': nodeTest }),
   });
 }

@@ -18,12 +18,17 @@ export function countAsJest(assertion, run, Assertion, isDeferred = false) {
   return new Proxy(assertion, {
     get(_, key) {
       const member = assertion[key];
-      if (member instanceof Assertion) return countAsJest(member, run, Assertion, isDeferred || key === 'resolves' || key === 'rejects');
+      if (member instanceof Assertion)
+        return countAsJest(member, run, Assertion, isDeferred || key === 'resolves' || key === 'rejects');
       if (typeof member !== 'function') return member;
       return (...values) => {
         if (!isDeferred) count();
         const result = member.apply(assertion, values);
-        if (isDeferred) return result.then(count, (error) => { count(); throw error; });
+        if (isDeferred)
+          return result.then(count, (error) => {
+            count();
+            throw error;
+          });
         return result instanceof Promise ? result : undefined;
       };
     },
@@ -33,6 +38,9 @@ export function countAsJest(assertion, run, Assertion, isDeferred = false) {
 /** The count starts anew only after a test, so that of a `beforeAll` goes to the first test. @param {Run} run */
 export async function jestTotal(run) {
   for (let i = 0; i < TICKS_BEFORE_COUNTING; i++) await undefined;
-  const firstIn = (suite) => byName.values().find((test) => test.runs && !test.children && lineage(test).includes(suite));
-  return hookRuns.values().reduce((total, { test, assertions }) => total + (firstIn(test) === run.test ? assertions : 0), run.assertions);
+  const firstIn = (suite) =>
+    byName.values().find((test) => test.runs && !test.children && lineage(test).includes(suite));
+  return hookRuns
+    .values()
+    .reduce((total, { test, assertions }) => total + (firstIn(test) === run.test ? assertions : 0), run.assertions);
 }

@@ -4,7 +4,16 @@ import * as spy from '@vitest/spy';
 const made = new Set();
 
 /** @param {Function} [body] */
-const constructible = (body) => (!body || body.prototype || spy.isMockFunction(body) ? body : Object.defineProperty(function (...values) { return body.apply(this, values); }, 'length', { value: body.length }));
+const constructible = (body) =>
+  !body || body.prototype || spy.isMockFunction(body)
+    ? body
+    : Object.defineProperty(
+        function (...values) {
+          return body.apply(this, values);
+        },
+        'length',
+        { value: body.length },
+      );
 
 /** @param {import('@vitest/spy').Mock} mock */
 function adapt(mock) {

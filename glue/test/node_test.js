@@ -11,17 +11,33 @@ function parse(given, more) {
   const options = { ...given.find((item) => typeof item === 'object'), ...more, only: false };
   const name = given.find((item) => typeof item === 'string') ?? (body?.name || '<anonymous>');
   options.fails = options.expectFailure;
-  if (Object(options.fails) === options.fails) return [name, options, () => native.refuse('A matcher in expectFailure', 'use assert.throws or assert.rejects')];
-  if (options.signal) return [name, options, () => native.refuse('The signal option of a test', 'use t.signal, or a timeout')];
+  if (Object(options.fails) === options.fails)
+    return [name, options, () => native.refuse('A matcher in expectFailure', 'use assert.throws or assert.rejects')];
+  if (options.signal)
+    return [name, options, () => native.refuse('The signal option of a test', 'use t.signal, or a timeout')];
   return [name, options, body ?? (() => {})];
 }
 
-const call = (body, context) => (body.length === 2 ? untilDone((done) => body.call(context, context, done), (result) => result instanceof Promise) : body.call(context, context));
-const stepOf = (body, options) => ({ call: (run) => call(body, contextOf(run)), timeout: options?.timeout, fallback: 0 });
+const call = (body, context) =>
+  body.length === 2
+    ? untilDone(
+        (done) => body.call(context, context, done),
+        (result) => result instanceof Promise,
+      )
+    : body.call(context, context);
+const stepOf = (body, options) => ({
+  call: (run) => call(body, contextOf(run)),
+  timeout: options?.timeout,
+  fallback: 0,
+});
 
 /** What the contexts of suites and of tests share. @param {import('./suites.js').Member} member */
 const describeMember = (member, signal = new AbortController().signal) => ({
-  name: member.name, fullName: fullName(member), filePath: process.argv[1], attempt: 0, signal,
+  name: member.name,
+  fullName: fullName(member),
+  filePath: process.argv[1],
+  attempt: 0,
+  signal,
   diagnostic: (message) => console.log(message),
   log: (message) => console.log(message),
 });
@@ -35,8 +51,10 @@ function makePlan(run) {
     async check() {
       const started = native.now();
       if (wait && counted < planned) await new Promise((resolve) => (onMet = resolve));
-      if (typeof wait === 'number' && native.now() - started > wait) throw new Error(`The plan was not met within ${wait} ms`);
-      if (planned !== undefined && planned !== counted) throw new Error(`The plan was for ${planned} assertions, but there were ${counted}`);
+      if (typeof wait === 'number' && native.now() - started > wait)
+        throw new Error(`The plan was not met within ${wait} ms`);
+      if (planned !== undefined && planned !== counted)
+        throw new Error(`The plan was for ${planned} assertions, but there were ${counted}`);
     },
   };
 }
@@ -64,11 +82,18 @@ function contextOf(run) {
     await plan.check();
   });
   // Node's runner listens too, so a test's own handler does not save it.
-  if (!process.listeners('uncaughtExceptionMonitor').includes(failIfHandled)) process.on('uncaughtExceptionMonitor', failIfHandled);
+  if (!process.listeners('uncaughtExceptionMonitor').includes(failIfHandled))
+    process.on('uncaughtExceptionMonitor', failIfHandled);
   run.cleanups.push(() => (controller.abort(), mock.reset()));
   return (run.context = {
-    ...describeMember(test, controller.signal), mock, test: subtest, plan: plan.set, waitFor: (condition, options) => waitFor(condition, options),
-    get passed() { return Boolean(run.passed); },
+    ...describeMember(test, controller.signal),
+    mock,
+    test: subtest,
+    plan: plan.set,
+    waitFor: (condition, options) => waitFor(condition, options),
+    get passed() {
+      return Boolean(run.passed);
+    },
     get assert() {
       const checks = Object.entries(process.getBuiltinModule('assert')).filter(([name]) => /^[a-z]/.test(name));
       const counting = checks.map(([name, check]) => [name, (...values) => (plan.count(), check(...values))]);
@@ -107,19 +132,39 @@ function endOf(member) {
 const callersContext = () => (callersRun()?.test.step ? contextOf(callersRun()) : undefined);
 
 function withShorthands(add) {
-  const make = (more) => (...given) => add(...parse(given, more));
-  return Object.assign(make(), { skip: make({ skip: true }), todo: make({ todo: true }), only: make(), expectFailure: make({ expectFailure: true }) });
+  const make =
+    (more) =>
+    (...given) =>
+      add(...parse(given, more));
+  return Object.assign(make(), {
+    skip: make({ skip: true }),
+    todo: make({ todo: true }),
+    only: make(),
+    expectFailure: make({ expectFailure: true }),
+  });
 }
 
-const test = withShorthands((name, options, body) => callersContext()?.test(name, options, body) ?? endOf(addTest(name, options, stepOf(body))));
+const test = withShorthands(
+  (name, options, body) => callersContext()?.test(name, options, body) ?? endOf(addTest(name, options, stepOf(body))),
+);
 const describe = withShorthands((name, options, body) => {
   const enter = (suite) => body(describeMember(suite));
   return callersContext()?.test(name, options, body) ?? endOf(addSuite(name, options, enter, isAsync(body)));
 });
-const hook = (kind) => (body, options) => void (callersContext() ? callersContext()[kind](body, options) : current.suite.hooks[kind].push(stepOf(body, options)));
+const hook = (kind) => (body, options) =>
+  void (callersContext()
+    ? callersContext()[kind](body, options)
+    : current.suite.hooks[kind].push(stepOf(body, options)));
 
 export const nodeTest = Object.assign(refuse(test, "node:test's ", 'run', 'gyre test is the runner'), {
-  test, it: test, describe, suite: describe, mock: makeMocks(),
-  before: hook('before'), after: hook('after'), beforeEach: hook('beforeEach'), afterEach: hook('afterEach'),
+  test,
+  it: test,
+  describe,
+  suite: describe,
+  mock: makeMocks(),
+  before: hook('before'),
+  after: hook('after'),
+  beforeEach: hook('beforeEach'),
+  afterEach: hook('afterEach'),
   snapshot: refuse({}, 'snapshot.', 'setDefaultSnapshotSerializers setResolveSnapshotPath', NO_SNAPSHOTS),
 });

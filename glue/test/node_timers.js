@@ -3,7 +3,8 @@ import native from 'gyre:native';
 
 const APIS = ['setTimeout', 'setInterval', 'setImmediate', 'Date', 'scheduler.wait', 'AbortSignal.timeout'];
 const fault = (code, message, more) => Object.assign(new Error(message, more), { code });
-const aborted = (signal) => Object.assign(fault('ABORT_ERR', 'The operation was aborted', { cause: signal.reason }), { name: 'AbortError' });
+const aborted = (signal) =>
+  Object.assign(fault('ABORT_ERR', 'The operation was aborted', { cause: signal.reason }), { name: 'AbortError' });
 
 export function makeMockTimers() {
   /** @type {Set<{ due: number, period?: number, fire(): void }>} Oldest first. */
@@ -16,8 +17,15 @@ export function makeMockTimers() {
   function start(repeats, callback, delay = 1, ...values) {
     const ms = delay <= 2 ** 31 - 1 ? Number(delay) : 1;
     const timer = {
-      due: now + ms, period: repeats ? ms : undefined, fire: () => callback(...values),
-      hasRef: () => true, ref: () => timer, unref: () => timer, refresh: () => timer, close: () => (clear(timer), timer), [Symbol.dispose]: () => clear(timer),
+      due: now + ms,
+      period: repeats ? ms : undefined,
+      fire: () => callback(...values),
+      hasRef: () => true,
+      ref: () => timer,
+      unref: () => timer,
+      refresh: () => timer,
+      close: () => (clear(timer), timer),
+      [Symbol.dispose]: () => clear(timer),
     };
     waiting.add(timer);
     return timer;
@@ -49,19 +57,38 @@ export function makeMockTimers() {
 
   const installers = {
     setTimeout: () => replaceTimer('Timeout', (...given) => start(false, ...given), wait),
-    setInterval: () => replaceTimer('Interval', (...given) => start(true, ...given), () => native.refuse('A mock of the setInterval of timers/promises', 'leave setInterval out of apis')),
-    setImmediate: () => replaceTimer('Immediate', (callback, ...values) => start(false, callback, -1, ...values), (...given) => wait(-1, ...given)),
-    'scheduler.wait': () => replace(process.getBuiltinModule('timers').promises.scheduler, 'wait', (ms, options) => wait(ms, undefined, options)),
-    'AbortSignal.timeout': () => replace(AbortSignal, 'timeout', (ms) => {
-      const controller = new AbortController();
-      start(false, () => controller.abort(), ms);
-      return controller.signal;
-    }),
-    Date: () => replace(globalThis, 'Date', new Proxy(Date, {
-      apply: (Real) => String(new Real(now)),
-      construct: (Real, given, made) => Reflect.construct(Real, given.length ? given : [now], made),
-      get: (Real, key) => (key === 'now' ? () => now : Real[key]),
-    })),
+    setInterval: () =>
+      replaceTimer(
+        'Interval',
+        (...given) => start(true, ...given),
+        () => native.refuse('A mock of the setInterval of timers/promises', 'leave setInterval out of apis'),
+      ),
+    setImmediate: () =>
+      replaceTimer(
+        'Immediate',
+        (callback, ...values) => start(false, callback, -1, ...values),
+        (...given) => wait(-1, ...given),
+      ),
+    'scheduler.wait': () =>
+      replace(process.getBuiltinModule('timers').promises.scheduler, 'wait', (ms, options) =>
+        wait(ms, undefined, options),
+      ),
+    'AbortSignal.timeout': () =>
+      replace(AbortSignal, 'timeout', (ms) => {
+        const controller = new AbortController();
+        start(false, () => controller.abort(), ms);
+        return controller.signal;
+      }),
+    Date: () =>
+      replace(
+        globalThis,
+        'Date',
+        new Proxy(Date, {
+          apply: (Real) => String(new Real(now)),
+          construct: (Real, given, made) => Reflect.construct(Real, given.length ? given : [now], made),
+          get: (Real, key) => (key === 'now' ? () => now : Real[key]),
+        }),
+      ),
   };
 
   function requireEnabled() {

@@ -16,12 +16,23 @@ let isFinished = false;
 
 const holdsWanted = (member) => lineage(byName.get(wanted.name)).includes(member);
 /** Where the wanted test, or its suite, is among some neighbours, or -1. @param {Member[]} members */
-const placeIn = (members) => Math.max(-1, ...lineage(byName.get(wanted.name)).slice(1).map((member) => members.indexOf(member)));
+const placeIn = (members) =>
+  Math.max(
+    -1,
+    ...lineage(byName.get(wanted.name))
+      .slice(1)
+      .map((member) => members.indexOf(member)),
+  );
 const nextTurn = () => new Promise(native.nextTurn);
 /** Once the wanted test is over, only an `after` hook around both can depend on another. @param {Member} member */
-const isNeeded = (member) => wanted.withFile && (!wanted.isDone || wanted.name === native.wholeFile || lineage(member.parent).some((suite) => suite.hooks.after.length && holdsWanted(suite)));
+const isNeeded = (member) =>
+  wanted.withFile &&
+  (!wanted.isDone ||
+    wanted.name === native.wholeFile ||
+    lineage(member.parent).some((suite) => suite.hooks.after.length && holdsWanted(suite)));
 /** Another test's failure is reported under its own name. */
-const onFailureOf = (member) => (holdsWanted(member) || member === root ? native.fail : () => native.failedAmongOthers(member.index ?? -1));
+const onFailureOf = (member) =>
+  holdsWanted(member) || member === root ? native.fail : () => native.failedAmongOthers(member.index ?? -1);
 
 /** @param {import('./suites.js').Suite} suite */
 async function open(suite, isTimed) {
@@ -33,7 +44,10 @@ async function open(suite, isTimed) {
 }
 
 /** @param {import('./runs.js').Run} run */
-const close = (run) => performHooks(run, [run.test], 'after').then(() => cleanUp(run)).catch(onFailureOf(run.test));
+const close = (run) =>
+  performHooks(run, [run.test], 'after')
+    .then(() => cleanUp(run))
+    .catch(onFailureOf(run.test));
 
 /** @param {Member} member @param {boolean} isBeside Whether others are running, so that its time is not its own. */
 async function runMember(member, isBeside) {
@@ -66,7 +80,8 @@ function batchesOf(members) {
 function batchOfWanted(members) {
   const place = placeIn(members);
   if (place < 0) return [];
-  let start = place, end = place + 1;
+  let start = place,
+    end = place + 1;
   while (widthOf(members[place]) > 1 && start > 0 && widthOf(members[start - 1]) > 1) start--;
   while (widthOf(members[place]) > 1 && end < members.length && widthOf(members[end]) > 1) end++;
   return members.slice(start, end);

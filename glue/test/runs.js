@@ -29,7 +29,16 @@ export const callersRun = () => storage?.getStore();
 export const currentRun = () => (callersRun()?.isOver === false ? callersRun() : latest);
 
 /** @returns {Run} */
-export const newRun = (test, isTimed) => ({ test, suite: test.parent, isTimed, checks: [], lateChecks: [], cleanups: [], assertions: 0, isOver: false });
+export const newRun = (test, isTimed) => ({
+  test,
+  suite: test.parent,
+  isTimed,
+  checks: [],
+  lateChecks: [],
+  cleanups: [],
+  assertions: 0,
+  isOver: false,
+});
 
 /** @param {string} what @param {import('./suites.js').Step} step @param {Run} run @param {Suite} suite */
 async function perform(what, step, run, suite) {
@@ -47,14 +56,16 @@ async function perform(what, step, run, suite) {
     if (error !== SKIPPED) throw error;
     run.skipped = true;
   }
-  if (!run.isTimed && run.timeout && native.now() - started > run.timeout) throw new Error(`${run.test.name} timed out after ${run.timeout} ms`);
+  if (!run.isTimed && run.timeout && native.now() - started > run.timeout)
+    throw new Error(`${run.test.name} timed out after ${run.timeout} ms`);
 }
 
 /** @param {Run} run @param {Suite[]} suites Outermost first. @param {string} kind */
 export async function performHooks(run, suites, kind) {
   const isSetUp = kind.startsWith('before');
   for (const suite of isSetUp ? suites : suites.toReversed()) {
-    for (const step of suite.hooks[kind]) if (!isSetUp || !run.skipped) await perform(`a hook (${kind})`, step, run, suite);
+    for (const step of suite.hooks[kind])
+      if (!isSetUp || !run.skipped) await perform(`a hook (${kind})`, step, run, suite);
   }
 }
 
@@ -102,9 +113,17 @@ export function untilDone(body, forbids) {
   const { promise, resolve, reject } = Promise.withResolvers();
   let calls = 0;
   let objection;
-  const done = (error) => (calls++ ? native.fail(error || new Error('done() was called more than once')) : error || objection ? reject(error || objection) : resolve());
+  const done = (error) =>
+    calls++
+      ? native.fail(error || new Error('done() was called more than once'))
+      : error || objection
+        ? reject(error || objection)
+        : resolve();
   const result = body(Object.assign(done, { fail: (error) => done(error ?? new Error('done.fail() was called')) }));
-  if (forbids(result, calls > 0)) objection = new Error(`It takes a done callback and also returns ${typeof result?.then === 'function' ? 'a promise' : 'a value'}; do only one of the two`);
+  if (forbids(result, calls > 0))
+    objection = new Error(
+      `It takes a done callback and also returns ${typeof result?.then === 'function' ? 'a promise' : 'a value'}; do only one of the two`,
+    );
   result?.then?.(undefined, (error) => (calls ? native.fail(error) : reject(error)));
   return objection && calls ? promise.then(() => Promise.reject(objection)) : promise;
 }
@@ -112,7 +131,7 @@ export function untilDone(body, forbids) {
 /** Like a test's own timeout, this one leaves out delay that gyre adds.
  * @param {() => unknown} condition @param {(ms: number) => void} [beforeEachTry] */
 export async function waitFor(condition, { interval = 50, timeout = 1000 } = {}, beforeEachTry) {
-  for (const deadline = native.now() + timeout; ; ) {
+  for (const deadline = native.now() + timeout; ;) {
     beforeEachTry?.(interval);
     try {
       return await condition();
@@ -142,5 +161,7 @@ export function limiter(width) {
 export function widthOf(member) {
   const MOST_IN_JEST_AND_VITEST = 5;
   const concurrency = inherited(member.parent, 'concurrency');
-  return concurrency === true ? Infinity : concurrency || (inherited(member, 'concurrent') ? MOST_IN_JEST_AND_VITEST : 1);
+  return concurrency === true
+    ? Infinity
+    : concurrency || (inherited(member, 'concurrent') ? MOST_IN_JEST_AND_VITEST : 1);
 }

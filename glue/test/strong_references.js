@@ -4,8 +4,12 @@ const { WeakRef, FinalizationRegistry } = globalThis;
 
 Object.assign(globalThis, {
   WeakRef: class {
-    constructor(target) { this.target = target; }
-    deref() { return this.target; }
+    constructor(target) {
+      this.target = target;
+    }
+    deref() {
+      return this.target;
+    }
   },
   FinalizationRegistry: class {
     register() {}

@@ -11,7 +11,12 @@ const [RUNS, SKIP, TODO] = [0, 1, 2];
 
 /** @returns {Suite} */
 export const newSuite = (name, parent, options) => ({
-  name, parent, options, children: [], hooks: { before: [], beforeEach: [], afterEach: [], after: [] }, context: Object.create(parent?.context ?? null),
+  name,
+  parent,
+  options,
+  children: [],
+  hooks: { before: [], beforeEach: [], afterEach: [], after: [] },
+  context: Object.create(parent?.context ?? null),
 });
 export const root = newSuite('', undefined, {});
 /** @type {{ suite: Suite, isCollected?: boolean }} */
@@ -24,7 +29,11 @@ export const byName = new Map();
 const deferred = [];
 
 export const lineage = (member) => (member ? [...lineage(member.parent), member] : []);
-export const fullName = (member) => lineage(member).slice(1).map(({ name }) => name).join(' > ');
+export const fullName = (member) =>
+  lineage(member)
+    .slice(1)
+    .map(({ name }) => name)
+    .join(' > ');
 /** @param {Member} member @param {keyof Options} option */
 export const inherited = (member, option) => member && (member.options[option] ?? inherited(member.parent, option));
 
@@ -58,7 +67,9 @@ export async function announce() {
   const has = (test, option) => lineage(test).some(({ options }) => options[option]);
   const hasOnly = unannounced.some((test) => has(test, 'only'));
   for (const test of unannounced.splice(0)) {
-    const plain = fullName(test).toWellFormed().replace(/\p{Cc}/gu, (control) => `\\x${control.charCodeAt(0).toString(16).padStart(2, '0')}`);
+    const plain = fullName(test)
+      .toWellFormed()
+      .replace(/\p{Cc}/gu, (control) => `\\x${control.charCodeAt(0).toString(16).padStart(2, '0')}`);
     let name = plain;
     for (let copy = 2; byName.has(name); copy++) name = `${plain} (${copy})`;
     const mode = has(test, 'todo') ? TODO : has(test, 'skip') || (hasOnly && !has(test, 'only')) ? SKIP : RUNS;

@@ -9,31 +9,49 @@ const { now: realNow } = Date;
 function addFakeTimers(self, owner) {
   let clock;
   /** Jest only warns, and Vitest throws. @param {Function} action */
-  const whenFake = (action) => (...values) => {
-    if (clock) return action(...values);
-    const message = `The timers are not fake: call ${owner}.useFakeTimers() first`;
-    if (owner === 'vi') throw new Error(message);
-    console.warn(message);
-  };
+  const whenFake =
+    (action) =>
+    (...values) => {
+      if (clock) return action(...values);
+      const message = `The timers are not fake: call ${owner}.useFakeTimers() first`;
+      if (owner === 'vi') throw new Error(message);
+      console.warn(message);
+    };
   const toOptions = (given) => (typeof given === 'number' ? { timeout: given } : given);
   const advance = (ms) => clock?.tick(ms);
   Object.assign(self, {
-    useFakeTimers({ doNotFake = [], toNotFake = doNotFake, advanceTimers, timerLimit = owner === 'vi' ? 1e4 : 1e5, legacyFakeTimers, ...config } = {}) {
+    useFakeTimers({
+      doNotFake = [],
+      toNotFake = doNotFake,
+      advanceTimers,
+      timerLimit = owner === 'vi' ? 1e4 : 1e5,
+      legacyFakeTimers,
+      ...config
+    } = {}) {
       if (legacyFakeTimers) native.refuse('legacyFakeTimers', 'use the default fake timers');
       const { install, timers } = require('gyre:test_fake_timers');
       const kept = [...toNotFake, ...(owner === 'vi' ? ['nextTick', 'queueMicrotask'] : [])];
       const now = config.now ?? Date.now();
       self.useRealTimers();
       clock = install({
-        toFake: Object.keys(timers).filter((name) => !kept.includes(name)), loopLimit: timerLimit, shouldClearNativeTimers: true, ignoreMissingTimers: true,
-        shouldAdvanceTime: Boolean(advanceTimers), advanceTimeDelta: typeof advanceTimers === 'number' ? advanceTimers : undefined, ...config, now,
+        toFake: Object.keys(timers).filter((name) => !kept.includes(name)),
+        loopLimit: timerLimit,
+        shouldClearNativeTimers: true,
+        ignoreMissingTimers: true,
+        shouldAdvanceTime: Boolean(advanceTimers),
+        advanceTimeDelta: typeof advanceTimers === 'number' ? advanceTimers : undefined,
+        ...config,
+        now,
       });
       return self;
     },
     useRealTimers: () => ((clock = void clock?.uninstall()), self),
     isFakeTimers: () => Boolean(clock),
     getTimerCount: whenFake(() => clock.countTimers()),
-    setSystemTime: (time) => void (clock ? clock.setSystemTime(new Date(time)) : self.useFakeTimers({ now: new Date(time), toFake: ['Date'] })),
+    setSystemTime: (time) =>
+      void (clock
+        ? clock.setSystemTime(new Date(time))
+        : self.useFakeTimers({ now: new Date(time), toFake: ['Date'] })),
     now: () => clock?.now ?? realNow(),
     getMockedSystemTime: () => (clock ? new Date(clock.now) : null),
     getRealSystemTime: realNow,
@@ -50,13 +68,25 @@ function addFakeTimers(self, owner) {
     waitFor: (condition, options) => waitFor(condition, toOptions(options), advance),
     waitUntil: (condition, options) => {
       // Only a false result is tried again.
-      const attempt = async () => (await (async () => condition())().then((value) => value && { value }, (error) => ({ error, threw: true }))) || Promise.reject(new Error('Timed out in waitUntil'));
-      return waitFor(attempt, toOptions(options), advance).then(({ value, error, threw }) => (threw ? Promise.reject(error) : value));
+      const attempt = async () =>
+        (await (async () => condition())().then(
+          (value) => value && { value },
+          (error) => ({ error, threw: true }),
+        )) || Promise.reject(new Error('Timed out in waitUntil'));
+      return waitFor(attempt, toOptions(options), advance).then(({ value, error, threw }) =>
+        threw ? Promise.reject(error) : value,
+      );
     },
   });
-  for (const [name, method] of Object.entries({ advanceTimersByTime: 'tick', advanceTimersToNextFrame: 'runToFrame', runAllTimers: 'runAll', runOnlyPendingTimers: 'runToLast' })) {
+  for (const [name, method] of Object.entries({
+    advanceTimersByTime: 'tick',
+    advanceTimersToNextFrame: 'runToFrame',
+    runAllTimers: 'runAll',
+    runOnlyPendingTimers: 'runToLast',
+  })) {
     self[name] = whenFake((...values) => (clock[method](...values), self));
-    if (method !== 'runToFrame') self[`${name}Async`] = whenFake(async (...values) => void (await clock[`${method}Async`](...values)));
+    if (method !== 'runToFrame')
+      self[`${name}Async`] = whenFake(async (...values) => void (await clock[`${method}Async`](...values)));
   }
 }
 
@@ -81,10 +111,17 @@ export function makeUtilities(owner) {
   const mocks = () => require('gyre:test_expect').mocks[owner];
   const self = {
     setTimeout: (timeout) => void (root.options.timeout = timeout),
-    setConfig: ({ testTimeout, ...rest }) => void (Object.keys(rest).length ? native.refuse(`The setting ${Object.keys(rest)[0]}`, 'only testTimeout can be set') : self.setTimeout(testTimeout)),
+    setConfig: ({ testTimeout, ...rest }) =>
+      void (Object.keys(rest).length
+        ? native.refuse(`The setting ${Object.keys(rest)[0]}`, 'only testTimeout can be set')
+        : self.setTimeout(testTimeout)),
     stubGlobal: (name, value) => (globals.set(globalThis, name, value), self),
     unstubAllGlobals: () => (globals.restore(), self),
-    stubEnv: (name, value) => (variables.set(process.env, name, String(value)), value === undefined && delete process.env[name], self),
+    stubEnv: (name, value) => (
+      variables.set(process.env, name, String(value)),
+      value === undefined && delete process.env[name],
+      self
+    ),
     unstubAllEnvs: () => (variables.restore(), self),
     replaceProperty: properties.set,
     restoreAllMocks: () => (properties.restore(), mocks().restoreAllMocks(), self),
@@ -92,8 +129,17 @@ export function makeUtilities(owner) {
     retryTimes: () => self, // A retry would only hide the failure that is looked for.
   };
   addFakeTimers(self, owner);
-  for (const name of ['fn', 'spyOn', 'isMockFunction', 'clearAllMocks', 'resetAllMocks']) self[name] = (...values) => mocks()[name](...values);
-  refuse(self, `${owner}.`, 'mock doMock unmock doUnmock setMock unstable_mockModule hoisted resetModules isolateModules requireActual requireMock importActual importMock createMockFromModule', NO_MODULE_MOCKS);
+  for (const name of ['fn', 'spyOn', 'isMockFunction', 'clearAllMocks', 'resetAllMocks'])
+    self[name] = (...values) => mocks()[name](...values);
+  refuse(
+    self,
+    `${owner}.`,
+    'mock doMock unmock doUnmock setMock unstable_mockModule hoisted resetModules isolateModules requireActual requireMock importActual importMock createMockFromModule',
+    NO_MODULE_MOCKS,
+  );
   const isMissing = (key) => typeof key === 'string' && key !== 'then' && !(key in self);
-  return new Proxy(self, { get: (_, key) => (isMissing(key) ? () => native.refuse(`${owner}.${key}`, 'docs/testing.md lists what there is') : self[key]) });
+  return new Proxy(self, {
+    get: (_, key) =>
+      isMissing(key) ? () => native.refuse(`${owner}.${key}`, 'docs/testing.md lists what there is') : self[key],
+  });
 }
