@@ -62,7 +62,7 @@ export function parseAddress(hash: string): Address {
   const [, path = '', query = ''] = /^#([^?]*)\??(.*)/.exec(hash) ?? [];
   const head = unescaped(path);
   const { schedule, step, ...kept }: Kept = Object.fromEntries(new URLSearchParams(query));
-  const place = { schedule, step: step && /^\d+$/.test(step) ? Number(step) - 1 : undefined };
+  const place = { schedule: schedule === '' ? undefined : schedule, step: step && /^\d+$/.test(step) ? Number(step) - 1 : undefined };
   return /^(example|lesson|draft)\//.test(head) ? { source: head, ...place, kept } : { ...place, kept: { ...kept, view: head || undefined } };
 }
 

@@ -70,6 +70,12 @@ export function useNavigation(session: Session) {
     history[how](entry, '', location.href.replace(/#.*|$/, () => hash));
   }
 
+  /** If a run cannot be had, that of another program must not pass for it. */
+  function dropOtherRun() {
+    const { shown, busy, problem } = session.now;
+    if (problem && !busy && shown && runnerOf(work.subject, shown.runner) !== shown.runner) session.close();
+  }
+
   function show(wanted: Address, draft?: StoredDraft) {
     if (wanted.program && start.mode !== 'playground') throw new Error('This link holds a program, so it opens only in a playground: run gyre serve.');
     const named = wanted.source ? subjectOf(wanted.source) : wanted.program && { program: wanted.program };
@@ -83,7 +89,7 @@ export function useNavigation(session: Session) {
     update({ subject, draft, unsaved: false });
     session.fail('');
     if (shown && !busy && runner === shown.runner && (schedule ?? runner.firstSchedule) === shown.schedule && step !== undefined) session.seek(step);
-    else if (runner) void session.open(runner, schedule, step === undefined ? undefined : () => step);
+    else if (runner) void session.open(runner, schedule, step === undefined ? undefined : () => step).then(dropOtherRun);
     session.restore({ ...preferences, ...kept, view: kept.view ?? firstView(subject) });
   }
 
@@ -119,8 +125,7 @@ export function useNavigation(session: Session) {
     addEventListener('popstate', follow);
     // A click may lead away, before or after it has changed the screen.
     const flush = () => { if (!session.now.busy) write(); };
-    addEventListener('click', flush, true);
-    addEventListener('click', ({ target }) => { if (target instanceof Element && target.closest('a')) flush(); });
+    for (const capture of [true, false]) addEventListener('click', flush, capture);
     addEventListener('beforeunload', (event) => { if (work.unsaved) event.preventDefault(); });
   }, []);
 

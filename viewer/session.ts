@@ -63,6 +63,11 @@ export function useSession() {
     if (runner !== latest.checked) void check(runner);
   }
 
+  function close() {
+    latest.checked = undefined;
+    update({ shown: undefined, searches: undefined, step: 0, playing: false });
+  }
+
   function movesIn(trace: Trace): Moves {
     const { skip = '' } = now.kept;
     if (latest.moves?.trace !== trace || latest.moves.rules !== skip) latest.moves = new Moves(trace, skip);
@@ -104,5 +109,5 @@ export function useSession() {
   const fail = (error: unknown) => {
     update({ problem: messageOf(error) });
   };
-  return { ...now, now: now as Readonly<State>, open, seek, move, movesIn, advance, togglePlay, keep, restore, fail };
+  return { ...now, now: now as Readonly<State>, open, close, seek, move, movesIn, advance, togglePlay, keep, restore, fail };
 }

@@ -88,6 +88,15 @@ inEachBrowser('work in the playground', ({ open, server }) => {
     assert.equal(await reader.getByRole('searchbox').inputValue(), 'timer');
   });
 
+  test('an address that is wrong gets a reason, and no other program’s picture', async (t) => {
+    const page = await open(t, '#example/web-apis?step=9999&panel=queue-77/9&line=-4&file=none&skip=%&schedule=');
+    assert.match(await position(page), /^Step (\d+) of \1$/);
+    await page.evaluate(() => (location.hash = 'example/promises?schedule=s1-bad'));
+    assert.match(await page.getByRole('alert').textContent(), /not a schedule ID/);
+    await page.locator('.lanes').waitFor({ state: 'detached' });
+    assert.match(await code(page), /Promise/);
+  });
+
   test('if storage is full it says so, and the address still holds the edits', async (t) => {
     const page = await open(t, '');
     await setCode(page, 'stored()');

@@ -101,7 +101,8 @@ export function ProgramPanel({ session, draft, following }: { session: Session; 
   if (!file) return null;
 
   const mark = trace && place?.file === traced ? { line: place.line, range: trace.range(place) } : undefined;
-  const found = Number(kept.line) || (!mark && followed?.file === traced ? followed.line : undefined);
+  const caller = !mark && followed?.file === traced ? followed.line : undefined;
+  const found = /^[1-9]\d*$/.test(kept.line ?? '') ? Number(kept.line) : caller;
   const elsewhere = trace && place && trace.files[place.file].name !== file.name && { file: trace.files[place.file].name, line: String(place.line) };
   const edited = draft && shown?.runner.program && !isSameProgram(draft.program, shown.runner.program);
   const isSkipped = trace && session.movesIn(trace).skipped[traced];
