@@ -26,7 +26,7 @@ interface Work {
 export type Navigation = ReturnType<typeof useNavigation>;
 
 /** Firefox takes no address over 1 MB. */
-export const LONGEST_ADDRESS = 1_000_000;
+const LONGEST_ADDRESS = 1_000_000;
 /** Safari allows 100 changes of address in 10 s. */
 const [BURST, BURST_MS, PAUSE_MS] = [40, 10_000, 250];
 
@@ -119,6 +119,13 @@ export function useNavigation(session: Session) {
     else if (draft?.id !== earlier?.id) write();
   }
 
+  /** An example's name may mean other code in another gyre, so a link holds the code itself. */
+  function share(): string | undefined {
+    update({ subject: { program: work.subject.program } });
+    write();
+    return location.hash.startsWith('#v1.') ? location.href : undefined;
+  }
+
   useLayoutEffect(() => {
     if (start.mode === 'playground') adoptDraftOfTab();
     follow();
@@ -139,5 +146,5 @@ export function useNavigation(session: Session) {
     // Each address enters the browser's list of visits, so the steps of a run that plays are left out.
   }, [session.playing || session.step, session.shown, session.busy, session.kept, work.subject, work.visits]);
 
-  return { ...work, work: work as Readonly<Work>, address, edit };
+  return { ...work, work: work as Readonly<Work>, address, edit, share };
 }

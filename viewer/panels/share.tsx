@@ -1,7 +1,7 @@
 // Ways to hand on the screen: a link from the playground, and a frame from a page that stands alone.
 import { useEffect, useState } from 'preact/hooks';
 import { formatAddress } from '../address';
-import { LONGEST_ADDRESS, type Navigation } from '../navigation';
+import type { Navigation } from '../navigation';
 import type { Session } from '../session';
 import { useVoice } from '../voice';
 import { Dialog } from './dialog';
@@ -23,15 +23,11 @@ export function Share({ session, navigation }: Props) {
     return () => { clearTimeout(timer); };
   }, [status]);
   const share = async () => {
-    const hash = formatAddress(navigation.address());
-    if (hash.length > LONGEST_ADDRESS) {
-      session.fail('This program is too large for a link. Save its files, and write a page with gyre view FILE -o OUT.html.');
-      return;
-    }
-    history.replaceState(history.state, '', hash);
-    setStatus(await copy(linkWith(hash)).then(() => 'Link copied', () => 'Link is in the address bar'));
+    const link = navigation.share();
+    if (link) setStatus(await copy(link).then(() => 'Link copied', () => 'Link is in the address bar'));
+    else session.fail('This program is too large for a link. Save its files, and write a page with gyre view FILE -o OUT.html.');
   };
-  return <button onClick={() => void share()} aria-live="polite">{status || 'Share'}</button>;
+  return <button disabled={!navigation.subject.program} onClick={() => void share()} aria-live="polite">{status || 'Share'}</button>;
 }
 
 export function Embed({ navigation }: Props) {
