@@ -26,7 +26,7 @@ interface Work {
 export type Navigation = ReturnType<typeof useNavigation>;
 
 /** Firefox takes no address over 1 MB. */
-export const LONGEST_ADDRESS = 1_000_000;
+const LONGEST_ADDRESS = 1_000_000;
 /** Safari allows 100 changes of address in 10 s. */
 const [BURST, BURST_MS, PAUSE_MS] = [40, 10_000, 250];
 
@@ -70,6 +70,12 @@ export function useNavigation(session: Session) {
     history[how](entry, '', location.href.replace(/#.*|$/, () => hash));
   }
 
+  /** If a run cannot be had, that of another program must not pass for it. */
+  function dropOtherRun() {
+    const { shown, busy, problem } = session.now;
+    if (problem && !busy && shown && runnerOf(work.subject, shown.runner) !== shown.runner) session.close();
+  }
+
   function show(wanted: Address, draft?: StoredDraft) {
     if (wanted.program && start.mode !== 'playground') throw new Error('This link holds a program, so it opens only in a playground: run gyre serve.');
     const named = wanted.source ? subjectOf(wanted.source) : wanted.program && { program: wanted.program };
@@ -83,7 +89,7 @@ export function useNavigation(session: Session) {
     update({ subject, draft, unsaved: false });
     session.fail('');
     if (shown && !busy && runner === shown.runner && (schedule ?? runner.firstSchedule) === shown.schedule && step !== undefined) session.seek(step);
-    else if (runner) void session.open(runner, schedule, step === undefined ? undefined : () => step);
+    else if (runner) void session.open(runner, schedule, step === undefined ? undefined : () => step).then(dropOtherRun);
     session.restore({ ...preferences, ...kept, view: kept.view ?? firstView(subject) });
   }
 
@@ -113,14 +119,20 @@ export function useNavigation(session: Session) {
     else if (draft?.id !== earlier?.id) write();
   }
 
+  /** An example's name may mean other code in another gyre, so a link holds the code itself. */
+  function share(): string | undefined {
+    update({ subject: { program: work.subject.program } });
+    write();
+    return location.hash.startsWith('#v1.') ? location.href : undefined;
+  }
+
   useLayoutEffect(() => {
     if (start.mode === 'playground') adoptDraftOfTab();
     follow();
     addEventListener('popstate', follow);
     // A click may lead away, before or after it has changed the screen.
     const flush = () => { if (!session.now.busy) write(); };
-    addEventListener('click', flush, true);
-    addEventListener('click', ({ target }) => { if (target instanceof Element && target.closest('a')) flush(); });
+    for (const capture of [true, false]) addEventListener('click', flush, capture);
     addEventListener('beforeunload', (event) => { if (work.unsaved) event.preventDefault(); });
   }, []);
 
@@ -134,5 +146,5 @@ export function useNavigation(session: Session) {
     // Each address enters the browser's list of visits, so the steps of a run that plays are left out.
   }, [session.playing || session.step, session.shown, session.busy, session.kept, work.subject, work.visits]);
 
-  return { ...work, work: work as Readonly<Work>, address, edit };
+  return { ...work, work: work as Readonly<Work>, address, edit, share };
 }
