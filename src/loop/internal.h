@@ -223,7 +223,7 @@ static inline void observe_task(gyre_loop_event_kind kind, const gyre_task *task
     observe(task->queue->loop, kind, task, task->work);
 }
 
-/* pool.c */
+/* task_memory.c */
 void *gyre_pool_take_fresh(timeline *line);
 void gyre_pool_shrink(timeline *line); /* Once nothing is taken. */
 void gyre_pool_free(timeline *line);
@@ -263,7 +263,7 @@ void gyre_node_clock_was_seen(gyre_loop *loop, int64_t error_ms);
 gyre_queue *gyre_node_port_new(gyre_loop *loop);
 void gyre_node_port_forget(gyre_queue *queue);
 
-/* timers.c */
+/* browser/html_timers.c */
 void gyre_timers_unqueue_first(gyre_task *timer);
 /* Ends a timer's turn. Returns true if it has started again. */
 bool gyre_timers_finish(gyre_task *timer);
@@ -273,7 +273,7 @@ static inline gyre_task *next_timer(const gyre_loop *loop) {
     return loop->timer_heap.count ? first_task(loop->timer_heap.items[0].list) : NULL;
 }
 
-/* frames.c */
+/* browser/frames.c */
 void gyre_frame_begin(gyre_loop *loop, const gyre_task *frame);
 void gyre_idle_begin(gyre_loop *loop);
 void gyre_idle_update(gyre_loop *loop);

@@ -29,9 +29,32 @@ GYRE_INLINE void begin_turn(timeline *line, gyre_task *task) {
     gyre_task_unqueue(line, task);
 }
 
-static bool is_free(const gyre_task *task) {
-    return (task->queue->kind == QUEUE_TIMERS && task->queue->timers.timeout_ms) ||
-           task->flags & TASK_QUIET;
+static void begin_task(gyre_loop *loop, gyre_task *task) {
+    if (loop->phases) gyre_phases_begin_task(task);
+    if (task->queue->kind == QUEUE_FRAME) gyre_frame_begin(loop, task);
+    if (task->queue->kind == QUEUE_IDLE) gyre_idle_begin(loop);
+    observe(loop, GYRE_EVENT_TASK_STARTED, task, task->work);
+    loop->in_task = true;
+}
+
+static void finish_task(gyre_loop *loop, gyre_task *task) {
+    loop->in_task = false;
+    if (loop->phases) loop->running_has_repeated = gyre_phases_finish_task(task);
+}
+
+static void end_watched_turn(const timeline *line, gyre_loop *loop, const gyre_task *task) {
+    loop->unwinding = false;
+    observe(loop, GYRE_EVENT_TASK_ENDED, task, task->work);
+    /* The callbacks that are left wait for another idle period. */
+    if (task->queue->kind == QUEUE_IDLE && line->now >= loop->idle_period_end)
+        loop->idle_before = 0;
+}
+
+/* Whether a virtual clock charges nothing for its turn. */
+GYRE_INLINE bool is_free(const timeline *line, const gyre_task *task) {
+    return !line->config.clock &&
+           ((task->queue->kind == QUEUE_TIMERS && task->queue->timers.timeout_ms) ||
+            task->flags & TASK_QUIET);
 }
 
 static void charge_turn(timeline *line, gyre_loop *loop, bool was_free) {
@@ -55,32 +78,25 @@ GYRE_INLINE bool needs_checkpoint(const gyre_loop *loop) {
     return loop->microtasks.count | loop->ticks.count | loop->after_checkpoint.count;
 }
 
-/* HTML, #event-loop-processing-model, steps 2.3 to 2.8. What is constantly false for a task that
- * `is_unrivalled` falls away when this is inlined. */
-GYRE_INLINE void take_turn(timeline *line, gyre_loop *loop, gyre_task *task, bool is_unrivalled) {
-    bool was_free = !line->config.clock && is_free(task);
-    if (!is_unrivalled) begin_watched_turn(line, loop, task);
+/* HTML, #event-loop-processing-model, steps 2.3 to 2.8. */
+static void take_turn(timeline *line, gyre_loop *loop, gyre_task *task) {
+    bool was_free = is_free(line, task);
+    begin_watched_turn(line, loop, task);
+    begin_turn(line, task); /* Steps 2.3 to 2.5: it leaves its queue, and is the running task. */
+    begin_task(loop, task);
+    task->work.type->run(task->work.data);                  /* Step 2.6 */
+    finish_task(loop, task);                                /* Step 2.7 */
+    if (needs_checkpoint(loop)) gyre_loop_checkpoint(loop); /* Step 2.8 */
+    end_watched_turn(line, loop, task);
+    end_turn(line, loop, task, was_free);
+}
+
+/* The same steps for a plain task of a plain timeline, which has nobody to tell. */
+GYRE_INLINE void take_plain_turn(timeline *line, gyre_loop *loop, gyre_task *task) {
+    bool was_free = is_free(line, task);
     begin_turn(line, task);
-    if (!is_unrivalled) {
-        if (loop->phases) gyre_phases_begin_task(task);
-        if (task->queue->kind == QUEUE_FRAME) gyre_frame_begin(loop, task);
-        if (task->queue->kind == QUEUE_IDLE) gyre_idle_begin(loop);
-        observe(loop, GYRE_EVENT_TASK_STARTED, task, task->work);
-        loop->in_task = true;
-    }
     task->work.type->run(task->work.data);
-    if (!is_unrivalled) {
-        loop->in_task = false;
-        if (loop->phases) loop->running_has_repeated = gyre_phases_finish_task(task);
-    }
     if (needs_checkpoint(loop)) gyre_loop_checkpoint(loop);
-    if (!is_unrivalled) {
-        loop->unwinding = false;
-        observe(loop, GYRE_EVENT_TASK_ENDED, task, task->work);
-        /* The callbacks that are left wait for another idle period. */
-        if (task->queue->kind == QUEUE_IDLE && line->now >= loop->idle_period_end)
-            loop->idle_before = 0;
-    }
     end_turn(line, loop, task, was_free);
 }
 
@@ -101,7 +117,7 @@ GYRE_INLINE bool take_unrivalled_turn(timeline *line, gyre_loop *loop) {
     if (!task) return false;
     line->status.turn.name = task->order;
     loop->passing_over_since = -1;
-    take_turn(line, loop, task, true);
+    take_plain_turn(line, loop, task);
     return true;
 }
 
@@ -122,7 +138,7 @@ static gyre_step choose_and_take_turn(timeline *line) {
     if (start > line->now) gyre_time_wait(line, start);
     if (loop->phases && !(task = gyre_phases_next(loop))) return GYRE_STEP_NO_MEMORY;
     gyre_track_patience(loop);
-    take_turn(line, loop, task, false);
+    take_turn(line, loop, task);
     return GYRE_STEP_RAN;
 }
 
