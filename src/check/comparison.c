@@ -132,7 +132,7 @@ void gyre_compare(gyre_comparison *self, const gyre_search_config *config) {
         gyre_host_result *host = &self->hosts[i];
         host->name = names[i];
         host->program = *config->program;
-        host->program.on_node = i != GYRE_BROWSER;
+        host->program.host = i == GYRE_BROWSER ? &gyre_browser_host : &gyre_node_host;
         host->program.node.format =
             i == GYRE_NODE_MODULE ? GYRE_FORMAT_MODULE : GYRE_FORMAT_COMMONJS;
         gyre_search_config own = *config;

@@ -214,7 +214,7 @@ static bool exhaust(explorer *self) {
     return true;
 }
 
-void gyre_explore(gyre_search *search, double started) {
+void gyre_run_explorer(gyre_search *search, double started) {
     const gyre_search_config *config = &search->config;
     gyre_coverage *coverage = &search->coverage;
     gyre_runner_config running = {config->program, &search->transcript, config->bounds,

@@ -5,6 +5,6 @@
 #include "check/search.h"
 
 /* Fills the outcomes and the coverage. The budget counts from `started`, on gyre_wall_seconds. */
-void gyre_explore(gyre_search *search, double started);
+void gyre_run_explorer(gyre_search *search, double started);
 
 #endif

@@ -55,7 +55,7 @@ void gyre_search_run(gyre_search *search, const gyre_search_config *config) {
         search->config.stops_at_failure |= config->only_failures_matter;
         gyre_transcript_init(&search->transcript);
         search->transcript.keeps_only_errors = config->only_failures_matter;
-        gyre_explore(search, started);
+        gyre_run_explorer(search, started);
         if (!search->coverage.quiet_was_revealed && !search->coverage.must_thin_clock) break;
         assumed.skipped_quiet &= !search->coverage.quiet_was_revealed;
         assumed.thinned_clock |= search->coverage.must_thin_clock;

@@ -159,6 +159,7 @@ static bool add_file(merger *self, const char *name) {
 
 int cli_merge(const cli_options *options, const gyre_program *program) {
     merger self = {.identity = {memory}, .command_name = {memory}, .command_arguments = {memory}};
+    self.program.host = &gyre_browser_host;
     self.search.config.program = &self.program;
     gyre_transcript_init(&self.search.transcript);
     bool whole =

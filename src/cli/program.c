@@ -19,16 +19,16 @@ enum { ENDLESS_GENERATION = 100 };
 static bool choose_host(const cli_options *options, gyre_program *program) {
     const char *extension = strrchr(options->file, '.');
     if (!extension) extension = "";
-    program->on_node =
-        options->host ? strcmp(options->host, "node") == 0
-                      : strcasecmp(extension, ".cjs") == 0 || strcasecmp(extension, ".cts") == 0;
-    if (options->host && !program->on_node && strcmp(options->host, "browser") != 0)
-        return cli_refuse("--host takes browser or node, not '%s'", options->host);
-    if (program->on_node && (options->hidden || strncasecmp(extension, ".htm", 4) == 0))
+    bool is_commonjs = strcasecmp(extension, ".cjs") == 0 || strcasecmp(extension, ".cts") == 0;
+    program->host = gyre_host_named(options->host ? options->host
+                                    : is_commonjs ? "node"
+                                                  : "browser");
+    if (!program->host) return cli_refuse("--host takes browser or node, not '%s'", options->host);
+    if (!program->host->has_page && (options->hidden || strncasecmp(extension, ".htm", 4) == 0))
         return cli_refuse("Node has no page to load or hide; use --host browser");
     if (strncasecmp(extension, ".htm", 4) == 0 && (options->test || options->setup))
         return cli_refuse("--test and --setup take a script, not a page");
-    if (program->on_node && options->actions.count)
+    if (!program->host->has_page && options->actions.count)
         return cli_refuse("Node has no page to click, type in, scroll or resize");
     program->actions = options->actions.items;
     program->action_count = options->actions.count;

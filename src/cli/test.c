@@ -13,14 +13,15 @@ static bool open_file(const void *context, const char *path, gyre_program *progr
 }
 
 static void add_command(const void *context, gyre_text *text, const char *verb, const char *path,
-                        const char *test, bool on_node) {
+                        const char *test, const gyre_host_profile *host) {
     const cli_options *options = context;
     cli_add_shell_word(text, options->program_name);
     gyre_text_format(text, " %s %s", verb, path[0] == '-' ? "./" : "");
     cli_add_shell_word(text, path);
     gyre_text_add_string(text, " --test ");
     cli_add_shell_word(text, test);
-    if (on_node && !options->host) gyre_text_add_string(text, " --host node");
+    if (host != &gyre_browser_host && !options->host)
+        gyre_text_format(text, " --host %s", host->name);
     gyre_text_add_string(text, gyre_text_string(&options->input_options));
 }
 

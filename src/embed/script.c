@@ -199,7 +199,9 @@ static gyre_limits limits_for(const gyre_script_config *config) {
 static void make_world(void *context) {
     gyre_script *self = context;
     gyre_program *program = &self->program;
-    *program = (gyre_program){.limits = limits_for(&self->config), .epoch_ms = VIRTUAL_EPOCH_MS};
+    *program = (gyre_program){.host = &gyre_browser_host,
+                              .limits = limits_for(&self->config),
+                              .epoch_ms = VIRTUAL_EPOCH_MS};
     if (!self->config.virtual_clock) {
         struct timespec now;
         clock_gettime(CLOCK_REALTIME, &now);

@@ -7,10 +7,12 @@
 
 typedef enum { GYRE_LOADING, GYRE_TESTING, GYRE_TEST_OVER } gyre_test_stage;
 
+struct gyre_host_profile;
+
 /* src/test provides this. It lives outside the heap. */
 typedef struct gyre_harness gyre_harness;
 struct gyre_harness {
-    void (*install)(gyre_harness *self, JSContext *ctx, bool on_node);
+    void (*install)(gyre_harness *self, JSContext *ctx, const struct gyre_host_profile *host);
     /* Called between turns, perhaps twice between the same two. */
     gyre_test_stage (*advance)(gyre_harness *self, JSContext *ctx);
     /* For a run that has ended without a failure. Returns the one that this amounts to, or NULL. */

@@ -3,7 +3,6 @@
 #include "host/origin.h"
 #include "host/watchdog.h"
 #include "js/tracer.h"
-#include "web/loading/resource.h"
 
 #include <stdio.h>
 #include <stdlib.h>
@@ -82,30 +81,6 @@ gyre_world *gyre_world_try_new(const gyre_program *program, const gyre_world_hoo
     return NULL;
 }
 
-static void run_setup(gyre_world *world, const char *name) {
-    const gyre_file *file = gyre_files_read_text(world->program->files, name);
-    gyre_js_run_script_or_module(world->realm, file->bytes, file->length, name);
-}
-
-static void run_entry(void *data) {
-    gyre_world *world = data;
-    const char *name = gyre_files_entry(world->program->files), *extension = strrchr(name, '.');
-    const gyre_file *file = gyre_files_read_text(world->program->files, name);
-    if (gyre_is_page(name, file->bytes)) {
-        gyre_dom_parse(world->realm, file->bytes, file->length);
-        return;
-    }
-    gyre_dom_end_body(world->realm);
-    if (world->program->node.setup) run_setup(world, world->program->node.setup);
-    gyre_text escaped = {gyre_js_allocator(world->realm)};
-    gyre_js_add_name_of_file(&escaped, name);
-    if (extension && (!strcasecmp(extension, ".mjs") || !strcasecmp(extension, ".mts")))
-        gyre_js_run_module(world->realm, file->bytes, file->length, escaped.bytes);
-    else
-        gyre_js_run_script_or_module(world->realm, file->bytes, file->length, escaped.bytes);
-    gyre_text_free(&escaped);
-}
-
 static void build(gyre_world *world) {
     const gyre_program *program = world->program;
     gyre_allocator *allocator = gyre_guard_allocator(world->guard);
@@ -113,22 +88,11 @@ static void build(gyre_world *world) {
                                       world->hooks.observer, program->hidden, program->horizon,
                                       program->horizon_generation, .names_tasks = true},
                   &world->loop);
-    world->js = gyre_js_new(&(gyre_js_config){world->loop, world->hooks.sink, world->guard,
-                                              program->epoch_ms, program->random_seed,
-                                              program->network, program->mapper});
+    world->js = gyre_js_new(&(gyre_js_config){
+        world->loop, world->hooks.sink, world->guard, program->epoch_ms, program->random_seed,
+        program->network, program->mapper, program->host->manners});
     world->realm = gyre_js_new_realm(world->js);
-    if (program->on_node) {
-        gyre_node_start(world->realm, &program->node);
-        return;
-    }
-    gyre_text url = {allocator};
-    gyre_text_add_string(&url, GYRE_ORIGIN "/");
-    gyre_js_add_escaped_path(&url, gyre_files_entry(program->files));
-    gyre_dom_open(world->realm, &world->page_host, url.bytes);
-    gyre_text_free(&url);
-
-    static const gyre_work_type entry_type = {"script", run_entry};
-    gyre_loop_post(world->loop, GYRE_SOURCE_SCRIPT, (gyre_work){&entry_type, world}, NULL);
+    program->host->start(world->realm, program, &world->page_host);
 }
 
 static void note_horizon(gyre_world *world) {
@@ -146,12 +110,12 @@ static void note_horizon(gyre_world *world) {
 }
 
 uint64_t gyre_world_page_version(const gyre_world *world) {
-    return world->program->on_node ? 0 : gyre_dom_version(world->realm);
+    return world->program->host->has_page ? gyre_dom_version(world->realm) : 0;
 }
 
 void gyre_world_show_page(gyre_world *world) {
     gyre_sink *sink = world->hooks.sink;
-    if (!sink->page || world->program->on_node) return;
+    if (!sink->page || !world->program->host->has_page) return;
     uint64_t version = gyre_world_page_version(world);
     if (version != world->page_version) {
         gyre_text_truncate(&world->page, 0);
@@ -175,7 +139,7 @@ static gyre_ending take_test_turns(gyre_world *world) {
     rig->failed = false;
     if (!world->loop) {
         build(world);
-        harness->install(harness, world->realm, world->program->on_node);
+        harness->install(harness, world->realm, world->program->host);
     }
     gyre_test_stage stage;
     do {
@@ -209,12 +173,7 @@ static gyre_ending take_turns(gyre_world *world) {
         note_horizon(world);
         return GYRE_CUT_AT_HORIZON;
     }
-    if (world->program->on_node)
-        gyre_node_finish(world->realm);
-    else if (gyre_js_module_is_waiting(world->realm))
-        gyre_js_note(world->realm, "The module never finished: a top-level await is still waiting, "
-                                   "and nothing is left that could settle it.");
-    if (!world->program->on_node) gyre_dom_finish(world->realm);
+    world->program->host->finish(world->realm);
     gyre_world_show_page(world);
     return GYRE_FINISHED;
 }

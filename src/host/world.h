@@ -2,32 +2,7 @@
 #ifndef GYRE_HOST_WORLD_H
 #define GYRE_HOST_WORLD_H
 
-#include "dom/page/dom.h"
-#include "host/files.h"
-#include "host/one_test.h"
-#include "js/js.h"
-#include "js/limits.h"
-#include "node/node_host.h"
-
-typedef struct gyre_world gyre_world;
-
-/* What to run, and everything that it can see. The same for every schedule. */
-typedef struct {
-    gyre_files *files;
-    gyre_network *network;
-    gyre_limits limits;
-    gyre_node_config node;      /* The browser uses its disk too, for packages. */
-    const gyre_action *actions; /* What the user does to a page. */
-    size_t action_count;
-    bool on_node, hidden, real_clock;
-    int64_t epoch_ms;
-    uint64_t random_seed;
-    gyre_time horizon; /* See gyre_loop_config. */
-    uint32_t horizon_generation;
-    gyre_site_mapper *mapper; /* May be NULL. */
-    gyre_harness *harness;    /* Set if the program is one test of its file. */
-    gyre_world *loaded;       /* From gyre_world_load, or NULL. New worlds start from it. */
-} gyre_program;
+#include "host/profile.h"
 
 /* All of these live outside the heap. Only the sink is required. */
 typedef struct {

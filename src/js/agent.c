@@ -33,6 +33,10 @@ gyre_js *gyre_js_new_sibling(JSContext *ctx, const char *loop_name) {
     return first->last = first->last->next = js;
 }
 
+const gyre_js_manners *gyre_js_manners_of(JSContext *ctx) {
+    return &gyre_js_of(ctx)->config.manners;
+}
+
 JSContext *gyre_js_new_realm(gyre_js *js) {
     gyre_realm *realm = gyre_allocate(js->allocator, sizeof *realm);
     JSContext *running = gyre_js_running_realm;

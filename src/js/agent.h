@@ -27,7 +27,6 @@ struct gyre_js {
     bool printed_after_waking, halted;
     gyre_js *printer; /* In the first agent: who has printed, if only one has. */
     bool several_printed;
-    bool is_only_v8;            /* The host has no other engine. */
     JSAtom probe_key;           /* Once a text has been traced. */
     bool collection_observable; /* Script can tell when the collector runs. */
 };

@@ -38,6 +38,16 @@ struct gyre_sink {
     void (*page)(gyre_sink *self, const char *html, size_t length);
 };
 
+/* Where the hosts differ in what they share. All false is a browser. See host/profile.c. */
+typedef struct {
+    bool is_only_v8;           /* So what V8 does against the standard needs no remark. */
+    bool sorts_by_timsort;     /* Or else by Powersort. */
+    bool has_no_origin;        /* So no load is cross-origin. */
+    bool reads_in_microtasks;  /* A blob or a body that is in memory needs no task. */
+    bool has_error_codes;      /* An invalid URL's error has `code` and `input`. */
+    bool aborts_by_node_timer; /* AbortSignal.timeout is an unref'd setTimeout. */
+} gyre_js_manners;
+
 typedef struct {
     gyre_loop *loop;
     gyre_sink *sink;
@@ -46,6 +56,7 @@ typedef struct {
     uint64_t random_seed;
     gyre_network *network;
     gyre_site_mapper *mapper; /* May be NULL. */
+    gyre_js_manners manners;
 } gyre_js_config;
 
 gyre_js *gyre_js_new(const gyre_js_config *config);
@@ -55,6 +66,7 @@ gyre_js *gyre_js_new_sibling(JSContext *ctx, const char *loop_name);
 /* Call when a heap is discarded with agents still in it. */
 void gyre_js_forget_agents(void);
 JSContext *gyre_js_new_realm(gyre_js *js);
+const gyre_js_manners *gyre_js_manners_of(JSContext *ctx);
 /* Aborts the agent's script, if any is on the stack, and silences it for good. */
 void gyre_js_halt(JSContext *ctx);
 bool gyre_js_is_halted(JSContext *ctx);
@@ -196,8 +208,6 @@ void gyre_js_write(JSContext *ctx, gyre_stream stream, const char *text, size_t 
 void gyre_js_note(JSContext *ctx, const char *text);
 /* The same, unless this realm has left that note already. */
 void gyre_js_note_once(JSContext *ctx, const char *format, ...) GYRE_PRINTF(2, 3);
-/* For a host that always runs on V8, where what V8 does needs no remark. */
-void gyre_js_hold_to_v8(JSContext *ctx);
 /* Call whenever script is shown a value that might have been another: "random numbers". */
 void gyre_js_sample(JSContext *ctx, const char *what);
 #define GYRE_SAMPLED_CLOCK "the clock"

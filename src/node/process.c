@@ -263,7 +263,6 @@ void gyre_node_install(JSContext *ctx, const gyre_node_config *config) {
     gyre_loop_use_phases(gyre_js_loop(ctx), (gyre_work){&before_exit_type, ctx},
                          (gyre_work){&exit_type, ctx});
     gyre_js_set_error_handler(ctx, handle_error);
-    gyre_js_hold_to_v8(ctx);
     gyre_watch_listeners(ctx, watch_listener);
     gyre_web_install_values(ctx);
     gyre_web_install_events(ctx);

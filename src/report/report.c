@@ -361,7 +361,8 @@ void gyre_report_add_untried(gyre_text *out, const gyre_search *search) {
         gyre_text_add_string(out, "- Many tasks read the clock. Every order was tried with it on "
                                   "time; late readings, in every\n  schedule with up to 2 "
                                   "unusual choices and in a sample of the rest.\n");
-    bool may_have_dom = !search->config.program->on_node && !search->config.only_failures_matter;
+    bool may_have_dom =
+        search->config.program->host->has_page && !search->config.only_failures_matter;
     if (search->coverage.cut_short)
         gyre_text_format(out, "- Work that showed no sign of ending was cut short%s.\n",
                          may_have_dom ? "; a DOM that was still changing was not compared" : "");

@@ -15,7 +15,7 @@ typedef enum { EVALUATING, COLLECTING, RUNNING, FINISHED } progress;
 
 typedef struct {
     gyre_test_harness *owner;
-    bool on_node;
+    const gyre_host_profile *host;
     bool awaits_a_test; /* So the file cannot finish loading. */
     bool is_backdrop;   /* Another test than the wanted one is running. */
     progress progress;
@@ -238,15 +238,16 @@ static JSValue make_native(JSContext *ctx) {
     const char *entry = gyre_files_entry(state_of(ctx)->owner->files);
     JSValue native = JS_NewObject(ctx);
     JS_SetPropertyFunctionList(ctx, native, functions, GYRE_COUNT(functions));
-    JS_SetPropertyStr(ctx, native, "onNode", JS_NewBool(ctx, state_of(ctx)->on_node));
+    JS_SetPropertyStr(ctx, native, "onNode",
+                      JS_NewBool(ctx, state_of(ctx)->host == &gyre_node_host));
     JS_SetPropertyStr(ctx, native, "framework",
                       JS_NewString(ctx, state_of(ctx)->owner->project.framework));
     JS_SetPropertyStr(ctx, native, "usesExpect", file_mentions(ctx, entry, "expect("));
     return native;
 }
 
-static void install(gyre_harness *harness, JSContext *ctx, bool on_node) {
-    *state_of(ctx) = (run_state){(gyre_test_harness *)harness, on_node};
+static void install(gyre_harness *harness, JSContext *ctx, const gyre_host_profile *host) {
+    *state_of(ctx) = (run_state){(gyre_test_harness *)harness, host};
     call_glue(ctx, "install", "");
 }
 

@@ -85,7 +85,7 @@ typedef struct {
     void (*close)(gyre_program *program);
     /* Adds a command line that runs one test, without its schedule. `verb` is "run" or "view". */
     void (*add_command)(const void *context, gyre_text *text, const char *verb, const char *path,
-                        const char *test, bool on_node);
+                        const char *test, const gyre_host_profile *host);
 } gyre_suite_config;
 
 /* Explores every test, in other processes, and reports on standard output. */

@@ -88,7 +88,7 @@ static void add_notes(gyre_test_result *result, const gyre_transcript *transcrip
 
 static void name_lacking_dom(const worker *self, gyre_test_result *result) {
     const char *message = gyre_text_string(&result->fields[GYRE_FIELD_MESSAGE]);
-    if (!self->program.on_node || !self->harness->project.has_dom ||
+    if (self->program.host->has_page || !self->harness->project.has_dom ||
         !(strstr(message, "document is not defined") || strstr(message, "window is not defined")))
         return;
     add_note(result, "A DOM on Node's loop" NOT_PROVIDED
@@ -101,7 +101,7 @@ static void add_commands(const worker *self, gyre_test_result *result) {
         gyre_text *command = &result->fields[field];
         self->config->add_command(self->config->context, command,
                                   field == GYRE_FIELD_REPLAY ? "run" : "view", self->path,
-                                  self->harness->wanted, self->program.on_node);
+                                  self->harness->wanted, self->program.host);
         gyre_text_format(command, " --schedule %s", result->fields[GYRE_FIELD_SCHEDULE].bytes);
     }
 }
@@ -277,8 +277,8 @@ static bool load(worker *self, gyre_test_result *failure) {
                !strstr(transcript.reports.bytes, failure->fields[GYRE_FIELD_MESSAGE].bytes)) {
         gyre_text *report = &failure->fields[GYRE_FIELD_REPORT];
         gyre_text_format(report, "\nThat was %s:\n%.*s",
-                         self->program.on_node ? "in the browser. On Node"
-                                               : "on Node. In the browser",
+                         !self->program.host->has_page ? "in the browser. On Node"
+                                                       : "on Node. In the browser",
                          (int)transcript.reports.length - 1, transcript.reports.bytes);
     }
     gyre_transcript_free(&transcript);
@@ -296,17 +296,17 @@ static void name_jsx(gyre_test_result *failure) {
 /* What the file imports may need the other host where its own text does not show it. */
 static bool load_on_either_host(worker *self, gyre_test_result *failure) {
     gyre_program *program = &self->program;
-    bool may_choose = !self->config->host_is_given && !program->on_node && !program->hidden;
+    bool may_choose = !self->config->host_is_given && program->host->has_page && !program->hidden;
     const char *text =
         gyre_files_read_text(program->files, gyre_files_entry(program->files))->bytes;
     bool needs_dom = self->harness->project.has_dom && uses_browser_globals(text);
     bool needs_node =
         may_choose && (imports_node_module(text) || (!needs_dom && uses_node_globals(text)));
-    if (may_choose)
-        program->on_node = needs_node || is_usually_on_node(&self->harness->project, text);
+    if (may_choose && (needs_node || is_usually_on_node(&self->harness->project, text)))
+        program->host = &gyre_node_host;
     if (load(self, failure)) return true;
     if (may_choose && !needs_node) {
-        program->on_node = !program->on_node;
+        program->host = program->host->has_page ? &gyre_node_host : &gyre_browser_host;
         if (load(self, failure)) return true;
     }
     name_jsx(failure);

@@ -9,7 +9,7 @@
 enum { MOST_PAGE_BYTES = 16 << 20 };
 
 static bool has_changed(const recorder *self) {
-    return !self->has_phases && !self->cut && !self->program->hidden &&
+    return self->program->host->has_page && !self->cut && !self->program->hidden &&
            gyre_dom_version(gyre_world_realm(self->world)) != self->page.painted_version;
 }
 

@@ -29,7 +29,7 @@ static void set_input(void *data) {
 }
 
 static void try_text(const char *text, size_t length) {
-    static gyre_program program;
+    static gyre_program program = {.host = &gyre_browser_host};
     if (!program.files) {
         gyre_text path = {&gyre_malloc_or_exit}, error = path;
         gyre_text_format(&path, "%.*sjs", (int)strlen(__FILE__) - 1, __FILE__);

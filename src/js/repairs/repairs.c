@@ -5,12 +5,8 @@
 /* Nothing else names it, and the linker would settle for the engine's own. */
 __attribute__((used)) static __typeof__(rqsort) *const linked_sort = rqsort;
 
-void gyre_js_hold_to_v8(JSContext *ctx) {
-    gyre_js_of(ctx)->is_only_v8 = true;
-}
-
 void gyre_depart_with_v8(JSContext *ctx, const char *how) {
-    if (gyre_js_of(ctx)->is_only_v8) return;
+    if (gyre_js_manners_of(ctx)->is_only_v8) return;
     gyre_js_sample(ctx, "V8's way with an iterator that fails, which is not the standard's");
     gyre_js_note_once(ctx, "gyre follows Chromium here, which leaves the standard: %s", how);
 }

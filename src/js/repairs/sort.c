@@ -6,7 +6,7 @@
 
 enum { SHORTEST_MERGE = 64, LARGEST_ITEM = 64, MOST_RUNS = 96 };
 /* A shorter list is not searched for a run. */
-enum { SHORTEST_SEARCH_IN_NODE = 8, SHORTEST_SEARCH_IN_CHROMIUM = 16 };
+enum { SHORTEST_SEARCH_IN_TIMSORT = 8, SHORTEST_SEARCH_IN_POWERSORT = 16 };
 
 static void move_back(const gyre_sorter *self, char *item, char *place) {
     char held[LARGEST_ITEM];
@@ -105,20 +105,20 @@ static void settle_as_powersort(runs *self, size_t next_length) {
     self->powers[self->count - 1] = power;
 }
 
-static void sort_by_runs(runs *self, bool as_node) {
+static void sort_by_runs(runs *self, bool by_timsort) {
     size_t pieces = 1, carried = 0;
     while (self->total / pieces >= SHORTEST_MERGE) pieces *= 2;
     for (size_t start = 0, length; start < self->total; start += length) {
         char *first = self->items + start * self->sorter->size;
         length = take_run(self->sorter, first, self->total - start);
-        carried = (as_node ? pieces - 1 : carried % pieces) + self->total;
+        carried = (by_timsort ? pieces - 1 : carried % pieces) + self->total;
         size_t least = GYRE_MIN(carried / pieces, self->total - start);
         insert_rest(self->sorter, first, length, least);
         length = GYRE_MAX(length, least);
-        if (!as_node && self->count) settle_as_powersort(self, length);
+        if (!by_timsort && self->count) settle_as_powersort(self, length);
         self->starts[self->count] = start;
         self->lengths[self->count++] = length;
-        if (as_node) settle_as_timsort(self);
+        if (by_timsort) settle_as_timsort(self);
     }
     while (self->count > 1) merge_shorter(self);
 }
@@ -143,10 +143,11 @@ static void sort_by_halves(const gyre_sorter *self, char *items, size_t count) {
 void rqsort(void *items, size_t count, size_t size, gyre_engine_comparison *compare,
             void *context) {
     JSContext *ctx = gyre_js_running_realm;
-    bool as_node = ctx && gyre_js_of(ctx)->is_only_v8, is_typed = compare == js_TA_cmp_generic;
+    bool by_timsort = ctx && gyre_js_manners_of(ctx)->sorts_by_timsort;
+    bool is_typed = compare == js_TA_cmp_generic;
     if (compare == js_array_cmp_generic) compare = gyre_engine_compare_items;
     gyre_sorter self = {size, compare, context, .patience = GYRE_FIRST_PATIENCE};
-    size_t shortest = as_node ? SHORTEST_SEARCH_IN_NODE : SHORTEST_SEARCH_IN_CHROMIUM;
+    size_t shortest = by_timsort ? SHORTEST_SEARCH_IN_TIMSORT : SHORTEST_SEARCH_IN_POWERSORT;
     if (!ctx || (count < shortest && !is_typed)) {
         insert_rest(&self, items, 1, count);
         return;
@@ -155,6 +156,6 @@ void rqsort(void *items, size_t count, size_t size, gyre_engine_comparison *comp
     if (is_typed)
         sort_by_halves(&self, items, count);
     else
-        sort_by_runs(&(runs){&self, items, count}, as_node);
+        sort_by_runs(&(runs){&self, items, count}, by_timsort);
     js_free(ctx, self.spare);
 }

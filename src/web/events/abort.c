@@ -154,11 +154,11 @@ static JSValue timeout(JSContext *ctx, JSValueConst self, int argc, JSValueConst
     gyre_signal *signal = gyre_js_create(ctx, &gyre_signal_interface);
     gyre_work work = {&timeout_work, gyre_web_hold(signal)};
     gyre_task *task;
-    bool on_node = gyre_loop_has_phases(gyre_js_loop(ctx));
-    if (on_node) signal->continuation = gyre_js_continuation(ctx);
-    if (on_node) timer.timeout_ms = GYRE_MAX(timer.timeout_ms, 1);
+    bool as_node_timer = gyre_js_manners_of(ctx)->aborts_by_node_timer;
+    if (as_node_timer) signal->continuation = gyre_js_continuation(ctx);
+    if (as_node_timer) timer.timeout_ms = GYRE_MAX(timer.timeout_ms, 1);
     gyre_loop_start_timer(gyre_js_loop(ctx), timer, work, &task);
-    if (on_node) gyre_task_set_ref(task, false);
+    if (as_node_timer) gyre_task_set_ref(task, false);
     return signal->target.object.self;
 }
 

@@ -212,7 +212,7 @@ static JSValue read_later(JSContext *ctx, JSValueConst this, int argc, JSValueCo
     const gyre_blob *self = gyre_js_unwrap(ctx, this, &gyre_blob_interface);
     if (!self) return gyre_promise_rejected(ctx);
     gyre_later when = {&work, GYRE_SOURCE_STORAGE, GYRE_MS};
-    if (gyre_loop_has_phases(gyre_js_loop(ctx))) {
+    if (gyre_js_manners_of(ctx)->reads_in_microtasks) {
         /* Node takes only microtasks: these for one part, and more for each further part. */
         when.microtasks = as == GYRE_AS_BUFFER ? 1 : 2;
         gyre_js_sample(ctx, "the microtasks that reading a Blob takes");

@@ -90,6 +90,6 @@ JSValue gyre_body_read(JSContext *ctx, JSValueConst this, int argc, JSValueConst
     if (!self->blob) return gyre_promise_settled(ctx, result);
     gyre_later when = {&work, GYRE_SOURCE_NETWORKING, self->is_remote ? GYRE_MS : 0, signal};
     /* Node reads what is already in memory without a turn of the loop. */
-    if (!self->is_remote && gyre_loop_has_phases(gyre_js_loop(ctx))) when.microtasks = 2;
+    if (!self->is_remote && gyre_js_manners_of(ctx)->reads_in_microtasks) when.microtasks = 2;
     return gyre_promise_later(ctx, when, result);
 }

@@ -151,8 +151,7 @@ static gyre_resource load_once(load *self) {
     gyre_text_truncate(&self->url, strcspn(self->url.bytes, "#"));
     const char *url = self->request.url = self->url.bytes;
     if (strncmp(url, "data:", 5) == 0) return gyre_web_load_data_url(self->ctx, url);
-    /* Node has no origin to keep to. */
-    bool same_origin = gyre_loop_has_phases(gyre_js_loop(self->ctx)) ||
+    bool same_origin = gyre_js_manners_of(self->ctx)->has_no_origin ||
                        has_origin(self->ctx, url, gyre_web_origin(self->ctx));
     if (strncmp(url, "blob:", 5) == 0) {
         if (!same_origin) return (gyre_resource){"the blob: URL belongs to another origin"};

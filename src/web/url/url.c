@@ -69,7 +69,7 @@ bool gyre_web_resolve_url(JSContext *ctx, gyre_text *out, const char *input, con
 }
 
 static JSValue throw_invalid(JSContext *ctx, const char *input) {
-    if (!gyre_loop_has_phases(gyre_js_loop(ctx)))
+    if (!gyre_js_manners_of(ctx)->has_error_codes)
         return JS_ThrowTypeError(ctx, "Invalid URL: %s", input);
     JS_ThrowTypeError(ctx, "Invalid URL");
     JSValue error = JS_GetException(ctx);
