@@ -23,7 +23,7 @@ tools:
 	elif ! echo '#include <stdio.h>' | $(CC) -E - >/dev/null 2>&1; then \
 	  missing "the C library's headers: install libc6-dev or glibc-devel"; \
 	fi; \
-	has objcopy && has nm || missing "objcopy and nm: install binutils"; \
+	has objcopy && has readelf || missing "objcopy and readelf: install binutils"; \
 	[ .deps/installed -nt environment.yml ] || has "$(CONDA)" || \
 	  missing "micromamba, mamba or conda, to get its libraries: install one, or set CONDA"; \
 	exit $$status

@@ -1,5 +1,6 @@
 # gyre links a copy of QuickJS's archive in which a few symbols are changed. src/js/engine/engine.h says
 # what each is for.
+find_program(NODE node REQUIRED)
 find_path(QUICKJS_INCLUDE quickjs.h PATH_SUFFIXES quickjs REQUIRED)
 find_library(QUICKJS_ARCHIVE libquickjs.a PATH_SUFFIXES quickjs REQUIRED)
 
@@ -8,8 +9,6 @@ set(replaced
   JS_DefinePropertyValue
   JS_EnqueueJob
   JS_GetException
-  JS_NewPromiseCapability
-  JS_PromiseResult
   JS_Throw
   JS_ThrowInternalError
   rqsort
@@ -35,7 +34,6 @@ set(exposed
   js_finrec_job
   js_finrec_register
   js_function_toString
-  js_new_promise_capability
   js_promise_resolve
   js_promise_resolve_function_finalizer
   js_promise_resolve_function_mark
@@ -49,7 +47,6 @@ list(APPEND exposed
   get_date_string
   js_array_buffer_constructor
   js_dataview_constructor
-  js_function_toString
   js_map_constructor
   js_map_set
   js_object_constructor
@@ -60,20 +57,34 @@ list(APPEND exposed
   js_regexp_get_source
   js_symbol_for
 )
-# Private functions whose calls gyre recognises by the return address.
-set(measured JS_CallInternal js_async_function_call js_execute_sync_module)
-list(APPEND exposed ${measured})
+# CALLER:CALLEE:NAME. That one call goes to gyre's function NAME.
+set(diverted
+  JS_CallInternal:JS_Throw:gyre_js_throw_from_script
+  js_async_function_call:JS_NewPromiseCapability:gyre_js_new_async_promise
+  js_execute_sync_module:JS_PromiseResult:gyre_js_result_of_module
+)
+list(TRANSFORM diverted REPLACE ".+:(.+)" "--add-symbol=\\1=0,global" OUTPUT_VARIABLE added)
+list(TRANSFORM diverted REPLACE ".+:(.+):(.+)" "-Wl,--defsym=\\2=\\1" OUTPUT_VARIABLE undiverted)
 list(TRANSFORM replaced PREPEND --weaken-symbol=)
 list(TRANSFORM exposed PREPEND --globalize-symbol=)
 
 set(engine ${PROJECT_BINARY_DIR}/libquickjs-hosted.a)
-execute_process(COMMAND_ERROR_IS_FATAL ANY
-  COMMAND ${CMAKE_OBJCOPY} --strip-debug ${replaced} ${exposed}
-    --redefine-sym gettimeofday=gyre_js_gettimeofday ${QUICKJS_ARCHIVE} ${engine})
+set(facts ${PROJECT_BINARY_DIR}/engine)
+function(gyre_run)
+  execute_process(COMMAND ${ARGN} WORKING_DIRECTORY ${PROJECT_SOURCE_DIR} COMMAND_ERROR_IS_FATAL ANY)
+endfunction()
+set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS
+  ${QUICKJS_ARCHIVE} cmake/engine_facts.mjs cmake/divert_calls.mjs)
+gyre_run(${NODE} cmake/engine_facts.mjs ${CMAKE_READELF} ${QUICKJS_ARCHIVE} ${facts}.h.new)
+configure_file(${facts}.h.new ${facts}/engine_facts.h COPYONLY)
+gyre_run(${CMAKE_OBJCOPY} --strip-debug ${added} ${QUICKJS_ARCHIVE} ${engine})
+gyre_run(${NODE} cmake/divert_calls.mjs ${engine} ${diverted})
+gyre_run(${CMAKE_OBJCOPY} ${replaced} ${exposed} --redefine-sym gettimeofday=gyre_js_gettimeofday
+  ${engine})
 
 try_run(probe_status probe_built SOURCES ${CMAKE_CURRENT_LIST_DIR}/job_probe.c NO_CACHE
   CMAKE_FLAGS -DINCLUDE_DIRECTORIES=${QUICKJS_INCLUDE} LINK_LIBRARIES ${engine} m pthread
-  COMPILE_OUTPUT_VARIABLE probe_log)
+  LINK_OPTIONS ${undiverted} COMPILE_OUTPUT_VARIABLE probe_log)
 if(NOT probe_built)
   message(FATAL_ERROR "Cannot link against ${QUICKJS_ARCHIVE}:\n${probe_log}")
 elseif(NOT probe_status EQUAL 0)
@@ -82,12 +93,5 @@ elseif(NOT probe_status EQUAL 0)
 endif()
 
 add_library(quickjs INTERFACE)
-target_include_directories(quickjs SYSTEM INTERFACE ${QUICKJS_INCLUDE})
+target_include_directories(quickjs SYSTEM INTERFACE ${QUICKJS_INCLUDE} ${facts})
 target_link_libraries(quickjs INTERFACE ${engine} m pthread)
-
-execute_process(COMMAND ${CMAKE_NM} --portability ${engine} OUTPUT_VARIABLE symbols
-  COMMAND_ERROR_IS_FATAL ANY)
-foreach(function ${measured})
-  string(REGEX MATCH "\n${function} T [0-9a-f]+ ([0-9a-f]+)" found "${symbols}")
-  target_compile_definitions(quickjs INTERFACE GYRE_SIZE_OF_${function}=0x${CMAKE_MATCH_1})
-endforeach()

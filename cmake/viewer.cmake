@@ -1,5 +1,4 @@
 # Bundles viewer/ and content/, which src/view/assets.c then takes into the binary.
-find_program(NODE node REQUIRED)
 file(GLOB_RECURSE viewer_sources CONFIGURE_DEPENDS viewer/* content/*)
 set(assets viewer.js viewer.css editor.js content.json)
 list(TRANSFORM assets PREPEND ${PROJECT_BINARY_DIR}/viewer/)

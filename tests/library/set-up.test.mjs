@@ -17,8 +17,8 @@ function missingWith(...tools) {
 }
 
 test('set-up names all that is missing, and nothing else', () => {
-  assert.deepEqual(missingWith(), ['a C compiler', 'objcopy and nm', 'micromamba']);
-  assert.deepEqual(missingWith('cc', 'objcopy', 'nm'), ['micromamba']);
+  assert.deepEqual(missingWith(), ['a C compiler', 'objcopy and readelf', 'micromamba']);
+  assert.deepEqual(missingWith('cc', 'objcopy', 'readelf'), ['micromamba']);
 });
 
 test("the conda recipe has gyre's version, and the build's versions of its libraries", () => {

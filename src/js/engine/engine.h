@@ -3,6 +3,7 @@
 #ifndef GYRE_JS_ENGINE_ENGINE_H
 #define GYRE_JS_ENGINE_ENGINE_H
 
+#include <engine_facts.h>
 #include <quickjs.h>
 #include <stdarg.h>
 #include <stdbool.h>
@@ -19,30 +20,33 @@ int perform_promise_then(JSContext *ctx, JSValueConst promise, JSValueConst *han
 /* The engine's calls to gettimeofday, which feed Date, come here (outside.c). */
 int gyre_js_gettimeofday(struct timeval *time, void *zone);
 
-/* The rest serves src/js/repairs, which also defines JS_DefinePropertyValue, JS_GetException and
- * JS_ThrowInternalError (errors.c), JS_Throw (thrown.c), JS_PromiseResult (module_errors.c) and
- * JS_NewPromiseCapability (await.c) in the engine's place. */
+/* One call each in the engine is diverted to these. */
+JSValue gyre_js_throw_from_script(JSContext *ctx, JSValue value);      /* errors/thrown.c */
+JSValue gyre_js_result_of_module(JSContext *ctx, JSValue promise);     /* modules/modules.c */
+JSValue gyre_js_new_async_promise(JSContext *ctx, JSValue *resolvers); /* repairs/await.c */
+
+/* gyre also defines JS_DefinePropertyValue, JS_GetException and JS_ThrowInternalError
+ * (errors/construction.c) and JS_Throw (errors/thrown.c) in the engine's place. */
 
 enum {
-    GYRE_ATOM_RETURN = 6,
-    GYRE_ATOM_THROW = 23,
-    GYRE_ATOM_LENGTH = 50,
-    GYRE_ATOM_FILE_NAME = 51,
-    GYRE_ATOM_LINE_NUMBER = 52,
-    GYRE_ATOM_COLUMN_NUMBER = 53,
-    GYRE_ATOM_MESSAGE = 54,
-    GYRE_ATOM_ERRORS = 56,
-    GYRE_ATOM_STACK = 57,
-    GYRE_ATOM_NAME = 58,
-    GYRE_ATOM_CONSTRUCTOR = 64,
-    GYRE_ATOM_VALUE = 68,
-    GYRE_ATOM_DONE = 109,
-    GYRE_ATOM_NEXT = 110,
-    GYRE_ATOM_ITERATOR = 226,
-    GYRE_ATOM_ASYNC_ITERATOR = 237,
+    GYRE_ATOM_RETURN = ENGINE_JS_ATOM_return,
+    GYRE_ATOM_THROW = ENGINE_JS_ATOM_throw,
+    GYRE_ATOM_LENGTH = ENGINE_JS_ATOM_length,
+    GYRE_ATOM_FILE_NAME = ENGINE_JS_ATOM_fileName,
+    GYRE_ATOM_LINE_NUMBER = ENGINE_JS_ATOM_lineNumber,
+    GYRE_ATOM_COLUMN_NUMBER = ENGINE_JS_ATOM_columnNumber,
+    GYRE_ATOM_MESSAGE = ENGINE_JS_ATOM_message,
+    GYRE_ATOM_ERRORS = ENGINE_JS_ATOM_errors,
+    GYRE_ATOM_STACK = ENGINE_JS_ATOM_stack,
+    GYRE_ATOM_NAME = ENGINE_JS_ATOM_name,
+    GYRE_ATOM_CONSTRUCTOR = ENGINE_JS_ATOM_constructor,
+    GYRE_ATOM_VALUE = ENGINE_JS_ATOM_value,
+    GYRE_ATOM_DONE = ENGINE_JS_ATOM_done,
+    GYRE_ATOM_NEXT = ENGINE_JS_ATOM_next,
+    GYRE_ATOM_ITERATOR = ENGINE_JS_ATOM_Symbol_iterator,
+    GYRE_ATOM_ASYNC_ITERATOR = ENGINE_JS_ATOM_Symbol_asyncIterator,
 };
-enum { GYRE_CLASS_ASYNC_FROM_SYNC = 57, GYRE_CLASS_ASYNC_GENERATOR = 59 };
-enum { GYRE_RANGE_ERROR = 1, GYRE_TYPE_ERROR = 4 };
+enum { GYRE_RANGE_ERROR = ENGINE_JS_RANGE_ERROR, GYRE_TYPE_ERROR = ENGINE_JS_TYPE_ERROR };
 
 /* Private functions */
 
@@ -62,11 +66,10 @@ JSValue JS_ThrowError(JSContext *ctx, int kind, const char *format, va_list argu
 const char *get_prop_string(JSContext *ctx, JSValueConst object, JSAtom name);
 typedef int gyre_engine_comparison(const void *a, const void *b, void *context);
 gyre_engine_comparison js_array_cmp_generic, js_TA_cmp_generic;
-JSValue js_new_promise_capability(JSContext *ctx, JSValue resolvers[2], JSValueConst constructor);
 JSClassFinalizer js_promise_resolve_function_finalizer;
 JSClassGCMark js_promise_resolve_function_mark;
 
-/* Private structures, read by repairs/layout.c */
+/* Private structures, read by structures.c */
 
 /* JS_Eval, eval and the Function constructors then all compile through `compiler`. */
 void gyre_engine_set_compiler(JSContext *ctx, gyre_engine_compiler *compiler);
@@ -77,19 +80,12 @@ JSValueConst gyre_engine_error_prototype(JSContext *ctx, int kind);
 JSValueConst gyre_engine_pending_exception(JSContext *ctx);
 JSValue gyre_engine_take_exception(JSContext *ctx);
 void gyre_engine_set_exception(JSContext *ctx, JSValue exception);
-JSValue gyre_engine_promise_result(JSContext *ctx, JSValueConst promise);
 /* Measures the stack from the same place as `other`, once its size is next set. */
 void gyre_engine_share_stack(JSContext *ctx, const JSRuntime *other);
 /* Makes the engine call the interrupt handler after this many loop iterations and calls. */
 void gyre_engine_poll_after(JSContext *ctx, int steps);
 /* js_array_cmp_generic, but it asks script about identical items too. */
 gyre_engine_comparison gyre_engine_compare_items;
-
-/* Whether the running function was called by this one of the engine's. The build finds the sizes.
- */
-extern const char JS_CallInternal[], js_execute_sync_module[], js_async_function_call[];
-#define GYRE_ENGINE_CALLER_IS(function) \
-    ((uintptr_t)__builtin_return_address(0) - (uintptr_t)(function) <= GYRE_SIZE_OF_##function)
 
 /* A place in compiled text. The atom is borrowed. */
 typedef struct {

@@ -1,83 +1,16 @@
 #include "js/engine/slots.h"
 
+#include "js/engine/mirrors.h"
+
 #include <stdlib.h>
 #include <string.h>
 
 JSValue js_regexp_get_flag(JSContext *ctx, JSValueConst regexp, int mask);
 JSCFunction js_object_constructor;
 
-typedef struct engine_link {
-    struct engine_link *previous, *next;
-} engine_link;
-
-typedef struct {
-    engine_link link;
-    void *view, *buffer;
-    uint32_t offset, length;
-    int tracks_length;
-} engine_view;
-
-typedef struct {
-    int length, max_length;
-    uint8_t detached, shared;
-    uint8_t *bytes;
-} engine_buffer;
-
-typedef struct {
-    int references;
-    int8_t deleted;
-    engine_link link;
-    void *next_in_bucket;
-    JSValue key, value;
-} engine_entry;
-
-typedef struct {
-    int is_weak;
-    engine_link entries;
-    uint32_t count;
-} engine_map;
-
-typedef struct {
-    JSValue collection; /* Undefined once finished. */
-    enum { YIELDS_KEYS, YIELDS_VALUES, YIELDS_PAIRS } kind;
-    engine_entry *last;
-} engine_iterator;
-
-typedef struct {
-    JSValue target, handler;
-    uint8_t is_function, is_revoked;
-} engine_proxy;
-
-typedef struct {
-    int references;
-    uint8_t marks, flags;
-    uint16_t class_id;
-    engine_link link;
-    uint32_t weak_references;
-    void *shape, *properties;
-    union {
-        JSValue primitive;
-        void *pattern;
-        engine_view *view;
-        engine_buffer *buffer;
-        engine_map *map;
-        engine_iterator *iterator;
-        engine_proxy *proxy;
-        struct {
-            void *capacity, *items;
-            uint32_t count;
-        } dense;
-    };
-} engine_object;
-enum { IS_DENSE = 1 << 3 };
-
-static engine_object *insides(JSValueConst object) {
-    return JS_VALUE_GET_PTR(object);
-}
-
 gyre_class gyre_js_class(JSValueConst value) {
     if (!JS_IsObject(value)) return GYRE_CLASS_NONE;
-    unsigned id = insides(value)->class_id;
+    unsigned id = insides(value)->header.class_id;
     return id > GYRE_CLASS_TYPED_ARRAY && id < GYRE_CLASS_DATA_VIEW ? GYRE_CLASS_TYPED_ARRAY : id;
 }
 
@@ -133,7 +66,7 @@ size_t gyre_js_list_collection(JSContext *ctx, JSValueConst collection, size_t l
     engine_map *map = insides(from.collection)->map;
     bool is_set = gyre_js_class(from.collection) == GYRE_CLASS_SET;
     size_t count = 0;
-    engine_link *link = from.last ? from.last->link.next : map->entries.next;
+    gyre_engine_link *link = from.last ? from.last->link.next : map->entries.next;
     for (; link != &map->entries; link = link->next) {
         const engine_entry *entry = GYRE_CONTAINER(link, engine_entry, link);
         if (entry->deleted) continue;
@@ -170,7 +103,7 @@ gyre_js_view gyre_js_view_of(JSValueConst view, JSValueConst *buffer) {
     const engine_view *own = insides(view)->view;
     *buffer = JS_MKPTR(JS_TAG_OBJECT, own->buffer);
     gyre_js_buffer whole = gyre_js_buffer_of(*buffer);
-    gyre_js_view result = {.class_id = insides(view)->class_id,
+    gyre_js_view result = {.class_id = insides(view)->header.class_id,
                            .tracks_length = own->tracks_length};
     result.item_size = item_sizes[result.class_id - GYRE_CLASS_TYPED_ARRAY];
     size_t end = (size_t)own->offset + (own->tracks_length ? 0 : own->length);
@@ -205,7 +138,8 @@ bool gyre_js_bytes_of(JSValueConst value, uint8_t **bytes, size_t *length) {
 int gyre_js_keys_beside_items(JSContext *ctx, JSPropertyEnum **keys, uint32_t *count,
                               JSValueConst object, int flags) {
     engine_object *own = insides(object);
-    if (!(own->flags & IS_DENSE)) return JS_GetOwnPropertyNames(ctx, keys, count, object, flags);
+    if (!(own->header.flags & IS_DENSE))
+        return JS_GetOwnPropertyNames(ctx, keys, count, object, flags);
     /* Safe, since listing keys neither runs script nor starts the collector. */
     uint32_t items = own->dense.count;
     own->dense.count = 0;

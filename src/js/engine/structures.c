@@ -1,134 +1,27 @@
-/* The only code that reads the engine's private structures and bytecode. The structures name just
- * the fields that gyre uses. tests/engine exercises each, so another build fails there. */
-#include "base/base.h"
-#include "js/engine/engine.h"
-#include "js/engine/slots.h"
+/* Reads the engine's runtime, frames and bytecode. */
+#include "js/engine/mirrors.h"
 
 #include <assert.h>
 #include <string.h>
 
-typedef struct {
-    int references;
-    uint16_t flags, class_id; /* Only an object has a class. */
-    gyre_engine_link link;
-} collectable;
+#define OP(name) ENGINE_OP_##name
 
-struct gyre_engine_frame {
-    gyre_engine_frame *caller;
-    JSValue function;
-    void *variables[3];
-    const uint8_t *pc; /* Just past the instruction in progress. */
-    int argument_count, mode;
-    JSValue *stack_top; /* Of a paused coroutine. */
-};
-enum { MODE_BACKTRACE_BARRIER = 8 };
-
-struct gyre_engine_coroutine {
-    collectable header;
-    JSValue self;
-    int argument_count, throws, finished;
-    JSValue resolvers[2];
-    gyre_engine_frame frame;
-};
-
-typedef struct {
-    JSMallocFunctions functions;
-    JSMallocState memory;
-    const char *info;
-    int atom_counts[4];
-    void *atom_hash;
-    JSRefCountHeader **atoms;
-    int free_atom, class_count;
-    void *classes;
-    gyre_engine_link lists[4];
-    size_t collector[2];
-    gyre_engine_link weak_references;
-    uintptr_t stack_size, stack_top, stack_limit;
-    JSValue exception;
-    uint8_t exception_flags[2];
-    gyre_engine_frame *frame;
-} runtime;
-
-typedef struct {
-    collectable header;
-    runtime *runtime;
-    gyre_engine_link link;
-    int binary_objects[2];
-    void *shapes[5], *prototypes;
-    JSValue earlier_intrinsics[4], promise_constructor, error_prototypes[8], later_intrinsics[7];
-    uint64_t random_state;
-    int interrupt_counter;
-    gyre_engine_link modules;
-    void *regexp_compiler;
-    gyre_engine_compiler *compiler;
-} context;
-
-typedef struct {
-    collectable header;
-    uint8_t mode, kind_flags, debug_flags;
-    const uint8_t *code;
-    int code_length;
-    JSAtom name;
-    void *variables[2];
-    uint16_t counts[5];
-    void *realm, *constants;
-    int more_counts[2];
-    /* The rest is there only with HAS_DEBUG. */
-    JSAtom file;
-    int text_length, places_length;
-    const uint8_t *places;
-    const char *text;
-} bytecode;
-enum { IS_DERIVED_CONSTRUCTOR = 4, HAS_DEBUG = 4 };
-
-typedef struct {
-    collectable header;
-    uint32_t weak_references;
-    void *shape, *properties;
-    union {
-        const bytecode *bytecode;
-        gyre_engine_coroutine *awaiter;
-        struct {
-            JSContext *realm;
-            JSCFunctionType body;
-        } native;
-        struct {
-            void *promise;
-            gyre_engine_coroutine *owner; /* gyre's, in room that the engine leaves unused. */
-        } rejecter;
-    };
-} object;
-
-enum {
-    OP_CALL_CONSTRUCTOR = 0x21, /* Then the four other calls that have a 16-bit count. */
-    OP_TAIL_CALL_METHOD = 0x25,
-    OP_APPLY = 0x27,
-    OP_THROW_ERROR = 0x31,
-    OP_PUT_VAR = 0x39,
-    OP_CALL0 = 0xec,
-    OP_CALL3 = 0xef,
-};
-
-static context *context_of(JSContext *ctx) {
-    return (context *)ctx;
+static engine_context *context_of(JSContext *ctx) {
+    return (engine_context *)ctx;
 }
 
-static object *object_of(JSValueConst value) {
-    return JS_VALUE_GET_PTR(value);
-}
-
-static const bytecode *bytecode_of(JSValueConst function) {
+static const engine_bytecode *bytecode_of(JSValueConst function) {
     switch (JS_GetClassID(function)) {
     case GYRE_CLASS_FUNCTION:
     case GYRE_CLASS_GENERATOR_FUNCTION:
     case GYRE_CLASS_ASYNC_FUNCTION:
-    case GYRE_CLASS_ASYNC_GENERATOR_FUNCTION: return object_of(function)->bytecode;
+    case GYRE_CLASS_ASYNC_GENERATOR_FUNCTION: return insides(function)->bytecode;
     default: return NULL;
     }
 }
 
 JSContext *gyre_engine_function_realm(JSValueConst function) {
-    const bytecode *code = bytecode_of(function);
+    const engine_bytecode *code = bytecode_of(function);
     return code ? code->realm : NULL;
 }
 
@@ -139,7 +32,7 @@ void gyre_engine_set_compiler(JSContext *ctx, gyre_engine_compiler *compiler) {
 
 void gyre_engine_redirect(JSValueConst function, JSCFunctionType body) {
     assert(JS_GetClassID(function) == GYRE_CLASS_NATIVE_FUNCTION);
-    object_of(function)->native.body = body;
+    insides(function)->native.body = body;
 }
 
 JSValueConst gyre_engine_promise_constructor(JSContext *ctx) {
@@ -163,21 +56,11 @@ JSValue gyre_engine_take_exception(JSContext *ctx) {
 void gyre_engine_set_exception(JSContext *ctx, JSValue exception) {
     JS_FreeValue(ctx, gyre_engine_take_exception(ctx));
     context_of(ctx)->runtime->exception = exception;
-    context_of(ctx)->runtime->exception_flags[0] = false; /* It can be caught. */
-}
-
-JSValue gyre_engine_promise_result(JSContext *ctx, JSValueConst promise) {
-    const struct {
-        int state;
-        gyre_engine_link reactions[2];
-        int is_handled;
-        JSValue result;
-    } *data = JS_GetOpaque(promise, GYRE_CLASS_PROMISE);
-    return data ? JS_DupValue(ctx, data->result) : JS_UNDEFINED;
+    context_of(ctx)->runtime->is_uncatchable = false;
 }
 
 void gyre_engine_share_stack(JSContext *ctx, const JSRuntime *other) {
-    context_of(ctx)->runtime->stack_top = ((const runtime *)other)->stack_top;
+    context_of(ctx)->runtime->stack_top = ((const engine_runtime *)other)->stack_top;
 }
 
 void gyre_engine_poll_after(JSContext *ctx, int steps) {
@@ -189,11 +72,7 @@ int gyre_engine_atom_uses(JSContext *ctx, JSAtom atom) {
 }
 
 int gyre_engine_compare_items(const void *a, const void *b, void *sorting) {
-    struct {
-        JSContext *ctx;
-        int has_failed, has_function;
-        JSValue function;
-    } *sort = sorting;
+    engine_sorting *sort = sorting;
     if (sort->has_failed || !sort->has_function) return js_array_cmp_generic(a, b, sorting);
     JSValueConst pair[] = {*(const JSValue *)a, *(const JSValue *)b};
     JSValue answer = JS_Call(sort->ctx, sort->function, JS_UNDEFINED, 2, pair);
@@ -221,7 +100,8 @@ static int read_signed(const uint8_t **cursor) {
 }
 
 /* The table holds the function's own place, then steps of code offset, line and column. */
-static bool find_place(const bytecode *function, ptrdiff_t offset, gyre_engine_place *place) {
+static bool find_place(const engine_bytecode *function, ptrdiff_t offset,
+                       gyre_engine_place *place) {
     if (!function || !(function->debug_flags & HAS_DEBUG) || !function->places) return false;
     const uint8_t *cursor = function->places, *end = cursor + function->places_length;
     place->file = function->file;
@@ -241,14 +121,14 @@ static bool find_place(const bytecode *function, ptrdiff_t offset, gyre_engine_p
 
 const char *gyre_engine_function_text(JSValueConst function, size_t *length,
                                       gyre_engine_place *place) {
-    const bytecode *compiled = bytecode_of(function);
+    const engine_bytecode *compiled = bytecode_of(function);
     if (!find_place(compiled, -1, place)) return NULL;
     *length = compiled->text_length;
     return compiled->text;
 }
 
 bool gyre_engine_is_derived_constructor(JSValueConst function) {
-    const bytecode *compiled = bytecode_of(function);
+    const engine_bytecode *compiled = bytecode_of(function);
     return compiled && compiled->kind_flags & IS_DERIVED_CONSTRUCTOR;
 }
 
@@ -264,12 +144,12 @@ JSValueConst gyre_engine_frame_function(const gyre_engine_frame *frame) {
 
 const JSValue *gyre_engine_frame_arguments(const gyre_engine_frame *frame, int *count) {
     *count = frame->argument_count;
-    return frame->variables[0];
+    return frame->arguments;
 }
 
 /* How much code lies before the frame's pc. The engine sets that only when it may be needed. */
 static ptrdiff_t progress(const gyre_engine_frame *frame) {
-    const bytecode *function = bytecode_of(frame->function);
+    const engine_bytecode *function = bytecode_of(frame->function);
     if (!function) return 0;
     uintptr_t offset = (uintptr_t)frame->pc - (uintptr_t)function->code;
     return offset <= (uintptr_t)function->code_length ? (ptrdiff_t)offset : 0;
@@ -280,7 +160,7 @@ bool gyre_engine_frame_place(const gyre_engine_frame *frame, gyre_engine_place *
 }
 
 bool gyre_engine_frame_next_place(const gyre_engine_frame *frame, gyre_engine_place *place) {
-    const bytecode *function = bytecode_of(frame->function);
+    const engine_bytecode *function = bytecode_of(frame->function);
     gyre_engine_place reached;
     if (!gyre_engine_frame_place(frame, &reached)) return false;
     /* Places hold for stretches of code, so look for the first offset at which it changes. */
@@ -300,14 +180,14 @@ void gyre_engine_cut_backtrace(JSContext *ctx) {
 gyre_frame_activity gyre_engine_frame_activity(const gyre_engine_frame *frame) {
     if (!frame) return GYRE_FRAME_OTHER;
     if (JS_GetClassID(frame->function) == GYRE_CLASS_NATIVE_FUNCTION &&
-        object_of(frame->function)->native.body.generic_magic == js_error_constructor)
+        insides(frame->function)->native.body.generic_magic == js_error_constructor)
         return GYRE_FRAME_MAKING_ERROR;
     ptrdiff_t behind = progress(frame);
     int one = behind >= 1 ? frame->pc[-1] : 0, three = behind >= 3 ? frame->pc[-3] : 0;
-    if ((behind >= 6 && frame->pc[-6] == OP_THROW_ERROR) || three == OP_PUT_VAR)
+    if ((behind >= 6 && frame->pc[-6] == OP(throw_error)) || three == OP(put_var))
         return GYRE_FRAME_SETTING_VARIABLE;
-    if ((one >= OP_CALL0 && one <= OP_CALL3) || three == OP_APPLY ||
-        (three >= OP_CALL_CONSTRUCTOR && three <= OP_TAIL_CALL_METHOD))
+    if ((one >= OP(call0) && one <= OP(call3)) || three == OP(apply) ||
+        (three >= OP(call_constructor) && three <= OP(tail_call_method)))
         return GYRE_FRAME_CALLING;
     return GYRE_FRAME_OTHER;
 }
@@ -316,18 +196,16 @@ gyre_frame_activity gyre_engine_frame_activity(const gyre_engine_frame *frame) {
 
 /* The instructions that end in two of the compiler's own awaits. Each has a jump whose distance
  * is fixed by the construct, so no expression compiles to the same bytes. */
+/* clang-format off */
 static const uint8_t delegate_return[] = {
-    0xe8, 0xe3, /* if_false8, back to the yield */
-    0x3d, GYRE_ATOM_VALUE,
-    0,    0,
-    0, /* get_field */
-    0x0f, 0x0f,
-    0x0f, 0x89, /* nip, nip, nip, await */
+    OP(if_false8), 0xe3, /* Back to the yield. */
+    OP(get_field), GYRE_ATOM_VALUE, 0, 0, 0, OP(nip), OP(nip), OP(nip), OP(await),
 };
 static const uint8_t sync_close[] = {
-    0x11, 0xae, 0xe9, 0x08,       /* dup, is_undefined_or_null, if_true8 */
-    0x24, 0,    0,    0x80, 0x89, /* call_method, iterator_check_object, await */
+    OP(dup), OP(is_undefined_or_null), OP(if_true8), 8,
+    OP(call_method), 0, 0, OP(iterator_check_object), OP(await),
 };
+/* clang-format on */
 
 static bool has_just_run(const gyre_engine_frame *frame, const uint8_t *code, ptrdiff_t length) {
     return progress(frame) >= length && memcmp(frame->pc - length, code, length) == 0;
@@ -370,16 +248,15 @@ gyre_pause gyre_engine_resume(JSContext *ctx, gyre_engine_coroutine *body, gyre_
 }
 
 void gyre_engine_divert_rejection(JSValue resolvers[2], JSClassID class_id) {
-    object *rejecter = object_of(resolvers[1]);
+    engine_object *rejecter = insides(resolvers[1]);
     rejecter->header.class_id = (uint16_t)class_id;
     rejecter->rejecter.owner = GYRE_CONTAINER(resolvers, gyre_engine_coroutine, resolvers);
 }
 
 JSValue gyre_engine_fail_async_function(JSContext *ctx, JSValueConst rejecter, JSValueConst error) {
-    enum { CLASS_REJECTER = 53 };
-    gyre_engine_coroutine *body = object_of(rejecter)->rejecter.owner;
+    gyre_engine_coroutine *body = insides(rejecter)->rejecter.owner;
     if (body->finished) {
-        object_of(rejecter)->header.class_id = CLASS_REJECTER;
+        insides(rejecter)->header.class_id = ENGINE_JS_CLASS_PROMISE_REJECT_FUNCTION;
         return JS_Call(ctx, rejecter, JS_UNDEFINED, 1, &error);
     }
     body->throws = true;
@@ -390,17 +267,14 @@ JSValue gyre_engine_fail_async_function(JSContext *ctx, JSValueConst rejecter, J
 
 /* Tracing */
 
-enum { IS_COROUTINE = 0x30, CLASS_AWAIT_FULFILLED = 55, CLASS_AWAIT_REJECTED = 56 };
-enum { OP_PUSH_I32 = 0x01, OP_OBJECT = 0x0b, OP_DROP = 0x0e, OP_DEFINE_FIELD = 0x49 };
-enum { OP_THROW = 0x30, OP_GOSUB = 0x6c, OP_AWAIT = 0x89 };
-enum { VARIABLE_COUNT = 1, STACK_SIZE = 3 }; /* Among a function's counts. */
 /* The engine writes `throws` just before each resumption and reads it at no other time. */
 enum { LOOKED_AT = 2 };
 
 gyre_engine_coroutine *gyre_engine_frame_coroutine(const gyre_engine_frame *frame) {
-    const bytecode *function = bytecode_of(frame->function);
+    const engine_bytecode *function = bytecode_of(frame->function);
     /* A module is linked by a plain call. Only a coroutine's arguments follow its frame. */
-    if (!function || !(function->kind_flags & IS_COROUTINE) || frame->variables[0] != frame + 1)
+    if (!function || !(function->kind_flags & IS_COROUTINE) ||
+        frame->arguments != (const void *)(frame + 1))
         return NULL;
     return GYRE_CONTAINER(frame, gyre_engine_coroutine, frame);
 }
@@ -411,8 +285,9 @@ const gyre_engine_frame *gyre_engine_coroutine_frame(const gyre_engine_coroutine
 
 gyre_engine_coroutine *gyre_engine_awaiter(JSValueConst handler) {
     JSClassID id = JS_GetClassID(handler);
-    if (id != CLASS_AWAIT_FULFILLED && id != CLASS_AWAIT_REJECTED) return NULL;
-    return object_of(handler)->awaiter;
+    if (id != ENGINE_JS_CLASS_ASYNC_FUNCTION_RESOLVE && id != ENGINE_JS_CLASS_ASYNC_FUNCTION_REJECT)
+        return NULL;
+    return insides(handler)->awaiter;
 }
 
 void gyre_engine_hold(gyre_engine_coroutine *coroutine) {
@@ -423,8 +298,8 @@ void gyre_engine_hold(gyre_engine_coroutine *coroutine) {
 gyre_coroutine_state gyre_engine_look(gyre_engine_coroutine *coroutine) {
     if (coroutine->finished) return GYRE_COROUTINE_FINISHED;
     if (coroutine->frame.stack_top)
-        return coroutine->frame.pc[-1] == OP_AWAIT ? GYRE_COROUTINE_AWAITING
-                                                   : GYRE_COROUTINE_YIELDED;
+        return coroutine->frame.pc[-1] == OP(await) ? GYRE_COROUTINE_AWAITING
+                                                    : GYRE_COROUTINE_YIELDED;
     bool resumed = coroutine->throws != LOOKED_AT;
     coroutine->throws = LOOKED_AT;
     return resumed ? GYRE_COROUTINE_RESUMED : GYRE_COROUTINE_RUNNING;
@@ -438,27 +313,29 @@ void gyre_engine_let_go(JSRuntime *engine, gyre_engine_coroutine *coroutine) {
 /* The block is a subroutine. Where it returns to lies under the literal; in a script, under the
  * script's value too. */
 bool gyre_engine_finally_rethrows(const gyre_engine_frame *frame, JSValueConst literal) {
-    const bytecode *function = bytecode_of(frame->function);
-    const JSValue *stack = (const JSValue *)frame->variables[1] + function->counts[VARIABLE_COUNT];
+    const engine_bytecode *function = bytecode_of(frame->function);
+    const JSValue *stack = frame->variables + function->variable_count;
     int top = 0;
-    while (top < function->counts[STACK_SIZE] &&
-           !(JS_IsObject(stack[top]) && object_of(stack[top]) == object_of(literal)))
+    while (top < function->stack_size &&
+           !(JS_IsObject(stack[top]) && insides(stack[top]) == insides(literal)))
         top++;
     for (int at = top - 1; at >= GYRE_MAX(top - 2, 0); at--) {
         int offset = JS_VALUE_GET_TAG(stack[at]) == JS_TAG_INT ? JS_VALUE_GET_INT(stack[at]) : 0;
-        if (offset >= 5 && offset < function->code_length && function->code[offset - 5] == OP_GOSUB)
-            return function->code[offset] == OP_THROW;
+        if (offset >= 5 && offset < function->code_length &&
+            function->code[offset - 5] == OP(gosub))
+            return function->code[offset] == OP(throw);
     }
     return false;
 }
 
 void gyre_engine_erase_literal(const gyre_engine_frame *frame, JSAtom key, int32_t number) {
-    const bytecode *function = frame ? bytecode_of(frame->function) : NULL;
+    const engine_bytecode *function = frame ? bytecode_of(frame->function) : NULL;
     if (!function) return;
-    uint8_t literal[12] = {OP_OBJECT, OP_PUSH_I32, [6] = OP_DEFINE_FIELD, [11] = OP_DROP};
+    uint8_t literal[12] = {OP(object), OP(push_i32), [6] = OP(define_field), [11] = OP(drop)};
     memcpy(literal + 2, &number, sizeof number);
     memcpy(literal + 7, &key, sizeof key);
-    static const uint8_t nothing[12] = {OP_PUSH_I32, [5] = OP_DROP, OP_PUSH_I32, [11] = OP_DROP};
+    static const uint8_t nothing[12] = {OP(push_i32), [5] = OP(drop),
+                                        OP(push_i32), [11] = OP(drop)};
     uint8_t *found = memmem(function->code, function->code_length, literal, sizeof literal);
     if (!found) return;
     memcpy(found, nothing, sizeof nothing);

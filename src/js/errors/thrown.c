@@ -23,16 +23,20 @@ static void free_state(JSContext *ctx, void *data) {
 
 static const gyre_js_state_type state_type = {sizeof(thrown_state), NULL, free_state};
 
-/* This takes the place of the engine's definition. The interpreter calls it only for `throw`. */
-__attribute__((noinline)) JSValue JS_Throw(JSContext *ctx, JSValue value) {
+/* This takes the place of the engine's definition. */
+JSValue JS_Throw(JSContext *ctx, JSValue value) {
     if (gyre_js_tracing && gyre_realm_of(ctx)) gyre_js_tracing->see_throw(gyre_js_tracing, ctx);
-    if (GYRE_ENGINE_CALLER_IS(JS_CallInternal) && !JS_IsError(ctx, value) && gyre_realm_of(ctx)) {
+    gyre_engine_set_exception(ctx, value);
+    return JS_EXCEPTION;
+}
+
+JSValue gyre_js_throw_from_script(JSContext *ctx, JSValue value) {
+    if (!JS_IsError(ctx, value) && gyre_realm_of(ctx)) {
         thrown_state *state = gyre_js_state(ctx, &state_type);
         state->in_flight = (thrown){value, JS_NewError(ctx)};
         value = JS_DupValue(ctx, state->in_flight.bearer);
     }
-    gyre_engine_set_exception(ctx, value);
-    return JS_EXCEPTION;
+    return JS_Throw(ctx, value);
 }
 
 /* The end of a `finally` block throws too. */

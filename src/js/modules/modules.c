@@ -2,6 +2,7 @@
 
 #include "js/agent.h"
 #include "js/bindings/binding.h"
+#include "js/engine/engine.h"
 #include "js/modules/provided.h"
 
 /* About what Chromium takes to fetch a module from a local server. */
@@ -348,4 +349,11 @@ void gyre_js_add_file_of_name(gyre_text *path, const char *name) {
         gyre_text_add(path, sign ? sign : name, 1);
         name += sign ? 3 : 1;
     }
+}
+
+/* The engine runs even a module without `await` as an async function, and reads its exception out
+ * of the promise. That promise must not count as an unhandled rejection as well. */
+JSValue gyre_js_result_of_module(JSContext *ctx, JSValue promise) {
+    gyre_js_react(ctx, promise, JS_UNDEFINED, JS_UNDEFINED);
+    return JS_PromiseResult(ctx, promise);
 }

@@ -10,11 +10,9 @@ static JSValue reject(JSContext *ctx, JSValueConst function, JSValueConst self, 
     return gyre_engine_fail_async_function(ctx, function, argv[0]);
 }
 
-/* This takes the place of the engine's definition. */
-__attribute__((noinline)) JSValue JS_NewPromiseCapability(JSContext *ctx, JSValue *resolvers) {
-    JSValue promise = js_new_promise_capability(ctx, resolvers, JS_UNDEFINED);
-    if (GYRE_ENGINE_CALLER_IS(js_async_function_call) && !JS_IsException(promise) &&
-        gyre_realm_of(ctx))
+JSValue gyre_js_new_async_promise(JSContext *ctx, JSValue *resolvers) {
+    JSValue promise = JS_NewPromiseCapability(ctx, resolvers);
+    if (!JS_IsException(promise) && gyre_realm_of(ctx))
         gyre_engine_divert_rejection(resolvers, rejecter_class);
     return promise;
 }
