@@ -1,8 +1,8 @@
 /* gyre merge: the reports of `check --shard` become the report of the whole search. */
-#include "check/json.h"
 #include "cli/options.h"
+#include "report/json_report.h"
 #include "view/data.h"
-#include "web/charset.h"
+#include "web/loading/charset.h"
 
 #include <errno.h>
 #include <stdlib.h>
@@ -159,6 +159,7 @@ static bool add_file(merger *self, const char *name) {
 
 int cli_merge(const cli_options *options, const gyre_program *program) {
     merger self = {.identity = {memory}, .command_name = {memory}, .command_arguments = {memory}};
+    self.program.host = &gyre_browser_host;
     self.search.config.program = &self.program;
     gyre_transcript_init(&self.search.transcript);
     bool whole =

@@ -1,6 +1,6 @@
 /* Agents, their realms, and the state that APIs keep in a realm. */
 #include "js/agent.h"
-#include "js/engine.h"
+#include "js/engine/engine.h"
 
 /* The engine collects when its heap has grown by half. Small programs need not pay for that. */
 #define COLLECTION_HEADROOM ((size_t)8 << 20)
@@ -31,6 +31,10 @@ gyre_js *gyre_js_new_sibling(JSContext *ctx, const char *loop_name) {
     gyre_js *js = gyre_js_new(&config);
     js->first = first;
     return first->last = first->last->next = js;
+}
+
+const gyre_js_manners *gyre_js_manners_of(JSContext *ctx) {
+    return &gyre_js_of(ctx)->config.manners;
 }
 
 JSContext *gyre_js_new_realm(gyre_js *js) {
@@ -169,4 +173,9 @@ gyre_allocator *gyre_js_allocator(JSContext *ctx) {
 
 JSValueConst gyre_js_global(JSContext *ctx) {
     return gyre_realm_of(ctx)->global;
+}
+
+void gyre_js_free_values(JSContext *ctx, gyre_js_values *values) {
+    GYRE_EACH (JSValue, value, values) JS_FreeValue(ctx, *value);
+    GYRE_VECTOR_FREE(gyre_js_allocator(ctx), values);
 }

@@ -5,7 +5,6 @@
 #include "base/list.h"
 #include "base/map.h"
 #include "base/vector.h"
-#include "js/binding.h"
 #include "js/guard.h"
 
 struct gyre_js {
@@ -28,7 +27,6 @@ struct gyre_js {
     bool printed_after_waking, halted;
     gyre_js *printer; /* In the first agent: who has printed, if only one has. */
     bool several_printed;
-    bool is_only_v8;            /* The host has no other engine. */
     JSAtom probe_key;           /* Once a text has been traced. */
     bool collection_observable; /* Script can tell when the collector runs. */
 };
@@ -43,7 +41,7 @@ typedef struct {
     gyre_js *js;
     JSContext *ctx;
     JSValue global;
-    gyre_js_object *global_object;
+    struct gyre_js_object *global_object;
     gyre_js_error_handler *error_handler;
     int64_t time_origin_ms;
     bool closed;

@@ -1,0 +1,33 @@
+/* HTML's elements and its parser. */
+#ifndef GYRE_DOM_HTML_ELEMENTS_H
+#define GYRE_DOM_HTML_ELEMENTS_H
+
+#include "dom/css/style.h"
+#include "dom/input/focus.h"
+
+/* serialize.c */
+gyre_element_syntax gyre_syntax_of(const char *html_name);
+
+/* handlers.c */
+/* These put the `on...` attributes on an object. */
+void gyre_define_handlers(JSContext *ctx, JSValueConst object);
+void gyre_define_window_handlers(JSContext *ctx, JSValueConst object);
+void gyre_define_document_handlers(JSContext *ctx, JSValueConst object);
+
+/* html_elements.c */
+/* Lists the interfaces of elements, some more than once. NULL past the end. */
+const gyre_js_interface *gyre_element_interface_at(size_t index);
+JSCFunction gyre_construct_image;
+
+/* Kinds that have a file of their own. */
+extern const gyre_element_kind gyre_script_kind, gyre_svg_script_kind, gyre_iframe_kind,
+    gyre_image_kind, gyre_link_kind, gyre_style_kind, gyre_anchor_kind, gyre_details_kind,
+    gyre_summary_kind, gyre_dialog_kind;
+extern const gyre_js_interface gyre_svg_element_interface;
+
+/* parser.c. NULL with an exception pending. */
+gyre_document *gyre_parse_inert(JSContext *ctx, JSValueConst html);
+JSCFunctionMagic gyre_document_write; /* The magic adds a newline. */
+JSCFunction gyre_document_open, gyre_document_close;
+
+#endif
