@@ -15,13 +15,15 @@ set(CMAKE_POSITION_INDEPENDENT_CODE ON) # The binary and the shared libraries li
 set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
 set(NODE_MODULES ${PROJECT_SOURCE_DIR}/node_modules)
 
-add_library(gyre_settings INTERFACE)
-target_include_directories(gyre_settings INTERFACE include src)
-target_compile_definitions(gyre_settings INTERFACE _GNU_SOURCE GYRE_VERSION="${PROJECT_VERSION}")
-target_compile_options(gyre_settings INTERFACE -Wall -Wextra -Wshadow -Wstrict-prototypes
+add_library(gyre_language INTERFACE)
+target_include_directories(gyre_language INTERFACE include src)
+target_compile_definitions(gyre_language INTERFACE _GNU_SOURCE GYRE_VERSION="${PROJECT_VERSION}")
+target_compile_options(gyre_language INTERFACE -Wall -Wextra -Wshadow -Wstrict-prototypes
   -Wmissing-prototypes -Wno-unused-parameter -Wno-missing-field-initializers
   -fno-semantic-interposition
   $<$<BOOL:${GYRE_WERROR}>:-Werror>)
+add_library(gyre_settings INTERFACE)
+target_link_libraries(gyre_settings INTERFACE gyre_language)
 if(GYRE_SANITIZE)
   set(sanitizers -fsanitize=address,undefined -fno-sanitize-recover=all)
   target_compile_options(gyre_settings INTERFACE ${sanitizers} -O1 -g -fno-omit-frame-pointer)
@@ -56,12 +58,15 @@ gyre_part(test gyre_report)
 gyre_part(trace gyre_check)
 gyre_part(view gyre_trace gyre_report ${CMAKE_DL_LIBS})
 gyre_part(embed gyre_check pthread)
+gyre_part(wire)
+gyre_part(live gyre_view gyre_test gyre_wire)
+include(cmake/live.cmake)
 include(cmake/bundles.cmake)
 include(cmake/viewer.cmake)
 
 file(GLOB cli_sources CONFIGURE_DEPENDS src/cli/*.c)
 add_executable(gyre ${cli_sources})
-target_link_libraries(gyre PRIVATE gyre_view gyre_test)
+target_link_libraries(gyre PRIVATE gyre_live)
 
 include(cmake/install.cmake)
 if(GYRE_TESTS)

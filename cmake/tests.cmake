@@ -40,7 +40,7 @@ foreach(source ${fuzz_targets})
   if(part STREQUAL "cli") # It is no library, and libFuzzer has a main of its own.
     target_sources(fuzz_${name} PRIVATE "$<$<BOOL:${GYRE_FUZZ}>:${cli_sources}>")
     target_compile_options(fuzz_${name} PRIVATE -Dmain=cli_main -Wno-missing-prototypes)
-    target_link_libraries(fuzz_${name} PRIVATE gyre_view gyre_test)
+    target_link_libraries(fuzz_${name} PRIVATE gyre_live)
   else()
     target_link_libraries(fuzz_${name} PRIVATE gyre_${part})
   endif()

@@ -8,7 +8,7 @@
  * @property {string} [filter]
  * @property {number} seed
  * @property {boolean} [program] A script is run, and no tests.
- * @property {{ file: string, test: string, inspect: boolean, picture: boolean }} [replay]
+ * @property {{ file: string, test: string, name?: string, inspect: boolean, picture: boolean }} [replay]
  */
 
 /**
@@ -34,7 +34,7 @@ const native = addon.exports;
 /** @type {Config} */
 const config = JSON.parse(process.env.GYRE_LIVE_CONFIG ?? '{}');
 
-/** src/live/events.c reads these. @param {(string | number)[]} texts */
+/** src/live/process/account.c reads these. @param {(string | number)[]} texts */
 function send(...texts) {
   native.send(texts.map((text) => String(text).replaceAll('\0', '\\0')).join('\0'));
 }

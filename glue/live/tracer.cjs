@@ -11,6 +11,7 @@ const { config, native, send } = require('./native.cjs');
  * @property {string} type
  * @property {{ stack?: string }} origin
  * @property {Resource | undefined} cause
+ * @property {number} timeout
  * @property {string} test That was running when it was made.
  * @property {{ file: string, line: number, isOwn: boolean }} [site]
  * @property {boolean} [isSent]
@@ -67,21 +68,21 @@ function introduce(id, resource) {
   if (resource.isSent || !isTracing) return;
   resource.isSent = true;
   const { file, line, isOwn } = siteOf(resource);
-  emit('made', id, resource.type, file, line, Number(isOwn), resource.test);
+  emit('made', id, resource.type, file, line, Number(isOwn), resource.test, resource.timeout);
 }
 
 /** @param {number} id @param {string} type */
-function make(id, type) {
-  const resource = { type, origin: captureOrigin(), cause: resources.get(executionAsyncId()), test };
+function make(id, type, timeout = 0) {
+  const resource = { type, origin: captureOrigin(), cause: resources.get(executionAsyncId()), test, timeout };
   resources.set(id, resource);
-  if (!MICROTASKS.has(type)) introduce(id, resource);
+  if (type !== 'PROMISE' && isShown(resource)) introduce(id, resource);
 }
 
 const isShown = (/** @type {Resource} */ { type }) => replay.picture || !MICROTASKS.has(type);
 
 const hook = createHook({
-  init(id, type) {
-    if (!isUnseen && (isTracing || type !== 'PROMISE') && events < MOST_EVENTS) make(id, type);
+  init(id, type, trigger, /** @type {any} */ resource) {
+    if (!isUnseen && (isTracing || type !== 'PROMISE') && events < MOST_EVENTS) make(id, type, type === 'Timeout' ? resource._idleTimeout : 0);
   },
   before(id) {
     const resource = resources.get(id);
@@ -110,7 +111,7 @@ function waitForDebugger() {
 /** @param {string} file @param {string} name @param {string} id */
 function startTest(file, name, id) {
   test = name;
-  if (isTracing || file !== replay.file || id !== replay.test) return;
+  if (isTracing || file !== replay.file || (id !== replay.test && name !== replay.name)) return;
   if (replay.inspect) waitForDebugger();
   isTracing = true;
 }

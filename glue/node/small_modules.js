@@ -56,7 +56,7 @@ export { modules as module };
 /** Loading what gyre lacks is harmless, and so is naming its members. Using one throws. */
 export function refusedModule(name) {
   const stand = (path, isMember) => {
-    const use = () => native.refuse(path, 'replace it with a stand-in that uses timers or files');
+    const use = () => native.refuse(path, 'use --host live, which runs the real Node');
     return new Proxy(function () {}, {
       apply: use,
       construct: use,

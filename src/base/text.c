@@ -114,6 +114,15 @@ void gyre_text_add_number(gyre_text *text, uint64_t number) {
     gyre_text_add(text, at, (size_t)(end - at));
 }
 
+void gyre_text_add_shell_word(gyre_text *text, const char *word) {
+    static const char plain[] =
+        "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_-./:+,=@";
+    bool quoted = !word[0] || word[strspn(word, plain)];
+    if (quoted) gyre_text_add_string(text, "'");
+    for (; *word; word++) gyre_text_format(text, *word == '\'' ? "'\\%c'" : "%c", *word);
+    if (quoted) gyre_text_add_string(text, "'");
+}
+
 void gyre_text_truncate(gyre_text *text, size_t length) {
     text->length = length;
     if (text->bytes) text->bytes[length] = '\0';

@@ -42,6 +42,7 @@ void gyre_text_format(gyre_text *text, const char *format, ...) GYRE_PRINTF(2, 3
 void gyre_text_vformat(gyre_text *text, const char *format, va_list arguments);
 /* Adds a quoted JSON string. Bytes that are not UTF-8 become U+FFFD. */
 void gyre_text_add_json(gyre_text *text, const char *bytes, size_t length);
+void gyre_text_add_shell_word(gyre_text *text, const char *word); /* Quoted if need be. */
 /* Adds text for a person or for XML. Each byte of `special` becomes its replacement. Other control
  * characters but the tab, which could steer a terminal, are spelt out, and so is what is not UTF-8.
  */

@@ -1,8 +1,9 @@
-/* Delta debugging. What is left of a schedule is first tried by name. But a task is named after its
+/* What is left of a schedule is first tried by name. But a task is named after its
  * causes, and which of a `Promise.all` comes last is the cause of all that follows, so taking a
  * swap away may rename the later ones. They are then tried by their place in the run. */
 #include "check/shrink.h"
 
+#include "explore/delta.h"
 #include "explore/sampler.h"
 
 typedef struct {
@@ -99,7 +100,8 @@ static bool improves_by_place(shrinker *self, size_t from, size_t count) {
 }
 
 /* Tries the best without `count` of its swaps, or if that is 0, with one that holds less long. */
-static bool try_less(shrinker *self, size_t from, size_t count, uint32_t fewer_holds) {
+static bool try_less(void *context, size_t from, size_t count, uint32_t fewer_holds) {
+    shrinker *self = context;
     if (gyre_wall_seconds() > self->config->deadline) return false;
     const gyre_schedule *best = &self->best.schedule;
     size_t left = best->count - count, made;
@@ -114,20 +116,19 @@ static bool try_less(shrinker *self, size_t from, size_t count, uint32_t fewer_h
     return better || (count && made < left && improves_by_place(self, from, count));
 }
 
+static size_t count_swaps(void *context) {
+    return ((shrinker *)context)->best.schedule.count;
+}
+
+static uint32_t count_holds(void *context, size_t index) {
+    return ((shrinker *)context)->best.schedule.swaps[index].holds;
+}
+
 void gyre_shrink(const gyre_shrink_config *config, const gyre_outcome *goal) {
     shrinker self = {config, goal};
     gyre_wisher wisher;
     gyre_wisher_init(&wisher, goal->schedule.swaps, goal->schedule.count);
     if (!improves(&self, (guide){{choose}, &wisher}, &(size_t){0})) return;
-    const gyre_schedule *best = &self.best.schedule;
-    for (size_t before = SIZE_MAX; self.best.picks.count < before;) {
-        before = self.best.picks.count;
-        for (size_t count = (best->count + 1) / 2; count; count /= 2)
-            for (size_t from = 0; from + count <= best->count;)
-                if (!try_less(&self, from, count, 0)) from += count;
-        for (size_t i = 0; i < best->count; i++)
-            for (uint32_t fewer = best->swaps[i].holds; fewer; fewer /= 2)
-                if (try_less(&self, i, 0, fewer)) break;
-    }
+    gyre_shrink_list(&(gyre_shrinkable){&self, count_swaps, count_holds, try_less});
     free_attempt(&self.best);
 }

@@ -76,9 +76,9 @@ int cli_check(const cli_options *options, const gyre_program *program) {
     cli_end_progress(&config);
 
     gyre_text name = {&gyre_malloc_or_exit}, arguments = name;
-    cli_add_shell_word(&name, options->program_name);
+    gyre_text_add_shell_word(&name, options->program_name);
     if (options->file[0] == '-' && options->file[1]) gyre_text_add_string(&arguments, "./");
-    cli_add_shell_word(&arguments, options->file);
+    gyre_text_add_shell_word(&arguments, options->file);
     gyre_text_add_string(&arguments, gyre_text_string(&options->input_options));
     gyre_command command = {name.bytes, arguments.bytes};
     int status = (config.shards ? print_shard : cli_print_search)(options, &search, command);

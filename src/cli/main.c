@@ -16,9 +16,11 @@ const cli_command cli_commands[] = {
      "Exits 0 if guaranteed or stable, 1 if racy or failing, 3 if incomplete.\n\n"
      "  gyre check app.js\n"
      "  gyre check app.js --strict --json\n"},
-    {"test", COMMAND_TEST, cli_test, "run each test of a suite under every order",
-     "Give any number of files or folders; with none, it searches this folder. A file that uses\n"
-     "`require` or Node's modules runs on Node's loop. Exits 1 if a test fails in some order.\n\n"
+    {"test", COMMAND_TEST, cli_test, "find the flaky tests of a project",
+     "It runs the project's own test script (Vitest, Jest, Mocha, node:test or AVA) on your Node, and\n"
+     "tries each test with things late. Paths, and options after --, go to the runner; a command\n"
+     "after -- takes the script's place. With --host node or browser, gyre's own runner tries every\n"
+     "order instead. Exits 1 if a test fails in some order.\n\n"
      "  gyre test\n"
      "  gyre test test/queue.test.ts --filter 'drains' --budget 30s\n"
      "  gyre test --shard 2/4 --reporter junit > report.xml\n",
@@ -62,6 +64,8 @@ static int run_command(const cli_command *chosen, int argc, char **argv) {
         status = 0;
     } else if (parsed && chosen->id & COMMANDS_WITHOUT_PROGRAM) {
         status = chosen->main(&options, NULL);
+    } else if (parsed && options.is_live) {
+        status = cli_live(&options, chosen->id);
     } else if (parsed && cli_open_program(&options, &program)) {
         status = chosen->main(&options, &program);
         cli_close_program(&program);

@@ -15,73 +15,83 @@ enum { BOTH = ONE_RUN | CHECKS };
 enum { ALL = BOTH | COMMAND_TEST, SEARCH = COMMAND_CHECK | COMMAND_TEST };
 enum { LIMITED = ALL | COMMAND_SERVE };
 
+enum {
+    INPUT = 1,     /* It changes what the program sees. */
+    LIVE = 2,      /* The live host takes it too... */
+    LIVE_ONLY = 6, /* ...or alone. */
+};
+
 typedef struct {
     const char *name, *value;
     value_kind kind;
     size_t offset;
     unsigned commands;
-    bool is_input; /* It changes what the program sees. */
+    unsigned traits;
     const char *help;
 } option;
 
 #define AT(member) offsetof(cli_options, member)
 /* clang-format off */
 static const option table[] = {
-    {"schedule", "ID", TEXT, AT(schedule), ONE_RUN, false, "replay an order that check found"},
-    {"seed", "N", NUMBER, AT(seed), ONE_RUN, false, "take an allowed order at random"},
-    {"clock", "virtual|real", TEXT, AT(clock), ONE_RUN, false, "virtual time is instant and repeats exactly"},
-    {"explain", NULL, FLAG, AT(explain), COMMAND_RUN, false, "narrate each step"},
-    {"voice", "NAME", TEXT, AT(voice), COMMAND_RUN | COMMAND_EXPLAIN, false, "kitchen, developer or spec (developer)"},
-    {"trace", "FILE", TEXT, AT(trace), COMMAND_RUN, false, "write Chrome trace events, for Perfetto"},
-    {"trace-steps", "N", LIMIT, AT(trace_steps), ONE_RUN | COMMAND_SERVE, false, "fold a trace after this many steps"},
-    {"output", "FILE", TEXT, AT(output), COMMAND_VIEW, false, "or -o: write one page that works offline"},
-    {"examples", "FOLDER", TEXT, AT(examples), COMMAND_SITE, false, "make lessons of its programs and their Markdown"},
-    {"port", "N", NUMBER, AT(port), COMMAND_SERVE, false, "on 127.0.0.1; 0 takes a free one (4973)"},
-    {"one-request", NULL, FLAG, AT(one_request), COMMAND_SERVE, false, "answer the request on standard input, and exit"},
-    {"budget", "SECONDS", SECONDS, AT(budget), COMMAND_VIEW, false, "search for other outcomes this long (2s)"},
-    {"filter", "REGEX", TEXT, AT(filter), COMMAND_TEST, false, "or -t: only tests whose full name matches"},
-    {"reporter", "NAME", TEXT, AT(reporter), COMMAND_TEST, false, "readable, tap, junit or json (readable)"},
-    {"budget", "SECONDS", SECONDS, AT(budget), COMMAND_TEST, false, "search each test this long (1s)"},
-    {"test", "NAME", TEXT, AT(test), BOTH, true, "FILE holds tests: take the one with this full name"},
-    {"setup", "FILE", TEXT, AT(setup), ALL, true, "run this script first, to define globals or add plug-ins"},
-    {"late", "MS", MILLISECONDS, AT(bounds.late), ALL, false, "the loop's own work is less late than this (1s)"},
-    {"latency", "MS", MILLISECONDS, AT(bounds.latency), ALL, false, "I/O is less late than this (5s)"},
-    {"strict", NULL, FLAG, AT(strict), ALL, false, "lift both bounds: all that the standard allows"},
-    {"budget", "SECONDS", SECONDS, AT(budget), CHECKS, false, "stop searching after this long (10s)"},
-    {"first-failure", NULL, FLAG, AT(first_failure), COMMAND_CHECK, false, "stop at the first order that gives an error"},
-    {"jobs", "N", NUMBER, AT(jobs), SEARCH | CHECKS, false, "or -j: search in this many processes (one a core)"},
-    {"shard", "K/N", SHARD, AT(shard), SEARCH, false, "do one part of the work, for N machines"},
-    {"no-snapshots", NULL, FLAG, AT(no_snapshots), CHECKS, false, "run each schedule from the start (slow)"},
-    {"no-pruning", NULL, FLAG, AT(no_pruning), SEARCH | CHECKS, false, "try even orders that cannot differ (slow)"},
-    {"json", NULL, FLAG, AT(json), ALL | COMMAND_MERGE, false, "print the result as JSON"},
-    {"host", "browser|node", TEXT, AT(host), ALL & ~COMMAND_COMPARE, true, "whose loop to run (browser, unless the file is .cjs)"},
-    {"hidden", NULL, FLAG, AT(hidden), ALL & ~COMMAND_COMPARE, true, "a hidden page: timers once a second, no frames"},
-    {"click", "SELECTOR", ACTION, AT(actions), BOTH, true, "after load, click that element; actions run in order"},
-    {"type", "SELECTOR=TEXT", ACTION, AT(actions), BOTH, true, "type into it; \\n is Enter and \\b Backspace"},
-    {"scroll", "[SELECTOR=]Y", ACTION, AT(actions), BOTH, true, "scroll it, or the window, to Y or X,Y"},
-    {"resize", "WxH", ACTION, AT(actions), BOTH, true, "resize the window (800x600)"},
-    {"at", "MS", MILLISECONDS, AT(next_action_at), BOTH, true, "the next action comes no sooner than this time"},
-    {"root", "DIR", TEXT, AT(root), ALL, true, "the folder served as / (the nearest with a package.json)"},
-    {"origin", "NAME=DIR", LIST, AT(origins), ALL, true, "serve a folder as another origin (repeatable)"},
-    {"har", "FILE", LIST, AT(hars), ALL, true, "answer requests from a HAR file (repeatable)"},
-    {"allow-net", "HOST", LIST, AT(allowed_hosts), ALL, true, "let requests reach this real host (repeatable)"},
-    {"date", "DATE", TEXT, AT(date), ALL, true, "where Date starts (2025-01-01T00:00:00Z)"},
-    {"time-zone", "ZONE", TEXT, AT(time_zone), ALL, true, "such as Europe/Paris (UTC)"},
-    {"random-seed", "N", NUMBER, AT(random_seed), ALL, true, "seeds Math.random and crypto (0)"},
-    {"until", "MS", MILLISECONDS, AT(until), ALL, true, "end the run at this time (endless work: 10m)"},
-    {"max-steps", "N", LIMIT, AT(limits.steps), LIMITED, true, "loop iterations and calls in a task"},
-    {"max-task-seconds", "N", LIMIT, AT(limits.turn_seconds), LIMITED, true, "processor time for a task"},
-    {"max-microtasks", "N", LIMIT, AT(limits.microtasks), LIMITED, true, "microtasks in a row"},
-    {"max-tasks", "N", LIMIT, AT(limits.tasks), LIMITED, true, "tasks in a run"},
-    {"max-pending", "N", LIMIT, AT(limits.pending), LIMITED, true, "timers and tasks waiting at once"},
-    {"max-heap", "MB", LIMIT, AT(limits.heap_mb), LIMITED, true, "memory"},
-    {"max-stack", "MB", LIMIT, AT(limits.stack_mb), LIMITED, true, "recursion and nesting"},
-    {"max-output", "MB", LIMIT, AT(limits.output_mb), LIMITED, true, "console output"},
-    {"max-source", "MB", LIMIT, AT(limits.source_mb), ALL, true, "the size of a file"},
-    {"max-har", "MB", LIMIT, AT(limits.har_mb), ALL, true, "the size of a HAR file"},
-    {"max-fetch-seconds", "N", LIMIT, AT(limits.fetch_seconds), ALL, true, "the wait for a real server"},
-    {"max-request", "MB", LIMIT, AT(request_mb), COMMAND_SERVE, false, "the size of a program that is sent"},
-    {"help", NULL, FLAG, AT(help), ~0U, false, "print this"},
+    {"schedule", "ID", TEXT, AT(schedule), ONE_RUN, LIVE, "replay an order that check found"},
+    {"seed", "N", NUMBER, AT(seed), ONE_RUN, 0, "take an allowed order at random"},
+    {"clock", "virtual|real", TEXT, AT(clock), ONE_RUN, 0, "virtual time is instant and repeats exactly"},
+    {"explain", NULL, FLAG, AT(explain), COMMAND_RUN, 0, "narrate each step"},
+    {"voice", "NAME", TEXT, AT(voice), COMMAND_RUN | COMMAND_EXPLAIN, 0, "kitchen, developer or spec (developer)"},
+    {"trace", "FILE", TEXT, AT(trace), COMMAND_RUN, 0, "write Chrome trace events, for Perfetto"},
+    {"trace-steps", "N", LIMIT, AT(trace_steps), ONE_RUN | COMMAND_SERVE, 0, "fold a trace after this many steps"},
+    {"output", "FILE", TEXT, AT(output), COMMAND_VIEW, LIVE, "or -o: write one page that works offline"},
+    {"examples", "FOLDER", TEXT, AT(examples), COMMAND_SITE, 0, "make lessons of its programs and their Markdown"},
+    {"port", "N", NUMBER, AT(port), COMMAND_SERVE, 0, "on 127.0.0.1; 0 takes a free one (4973)"},
+    {"one-request", NULL, FLAG, AT(one_request), COMMAND_SERVE, 0, "answer the request on standard input, and exit"},
+    {"budget", "SECONDS", SECONDS, AT(budget), COMMAND_VIEW, LIVE, "search for other outcomes this long (2s)"},
+    {"filter", "REGEX", TEXT, AT(filter), COMMAND_TEST, LIVE, "or -t: only tests whose full name matches"},
+    {"filter", "REGEX", TEXT, AT(filter), ONE_RUN | COMMAND_CHECK, LIVE_ONLY, "live: the runner's filter, as it was for `test`"},
+    {"reporter", "NAME", TEXT, AT(reporter), COMMAND_TEST, LIVE, "readable, tap, junit or json (readable)"},
+    {"budget", "SECONDS", SECONDS, AT(budget), COMMAND_TEST, LIVE, "search each test this long (live: a share of 4m; 1s)"},
+    {"baseline", "FILE", TEXT, AT(baseline), COMMAND_TEST, LIVE, "pass the flaky tests listed there; write it if missing"},
+    {"inspect-brk", NULL, FLAG, AT(inspect), COMMAND_RUN, LIVE_ONLY, "live: wait for a debugger as the test starts"},
+    {"timeout", "MS", MILLISECONDS, AT(timeout), ALL, INPUT, "a test's time limit on a built-in host (its framework's)"},
+    {"test", "NAME", TEXT, AT(test), BOTH, INPUT | LIVE, "FILE holds tests: take the one with this full name"},
+    {"setup", "FILE", TEXT, AT(setup), ALL, INPUT, "run this script first, to define globals or add plug-ins"},
+    {"late", "MS", MILLISECONDS, AT(bounds.late), ALL, LIVE, "the loop's own work is less late than this (1s; live 20ms)"},
+    {"latency", "MS", MILLISECONDS, AT(bounds.latency), ALL, LIVE, "I/O is less late than this (5s; live 100ms)"},
+    {"strict", NULL, FLAG, AT(strict), ALL, 0, "lift both bounds: all that the standard allows"},
+    {"budget", "SECONDS", SECONDS, AT(budget), CHECKS, LIVE, "stop searching after this long (10s)"},
+    {"first-failure", NULL, FLAG, AT(first_failure), COMMAND_CHECK, 0, "stop at the first order that gives an error"},
+    {"jobs", "N", NUMBER, AT(jobs), SEARCH | CHECKS, LIVE, "or -j: search in this many processes (one a core)"},
+    {"shard", "K/N", SHARD, AT(shard), SEARCH, LIVE, "do one part of the work, for N machines"},
+    {"no-snapshots", NULL, FLAG, AT(no_snapshots), CHECKS, 0, "run each schedule from the start (slow)"},
+    {"no-pruning", NULL, FLAG, AT(no_pruning), SEARCH | CHECKS, 0, "try even orders that cannot differ (slow)"},
+    {"json", NULL, FLAG, AT(json), ALL | COMMAND_MERGE, LIVE, "print the result as JSON"},
+    {"host", "browser|node|live", TEXT, AT(host), ALL & ~COMMAND_COMPARE, INPUT | LIVE, "whose loop to run (browser; node for .cjs; live for test)"},
+    {"hidden", NULL, FLAG, AT(hidden), ALL & ~COMMAND_COMPARE, INPUT, "a hidden page: timers once a second, no frames"},
+    {"click", "SELECTOR", ACTION, AT(actions), BOTH, INPUT, "after load, click that element; actions run in order"},
+    {"type", "SELECTOR=TEXT", ACTION, AT(actions), BOTH, INPUT, "type into it; \\n is Enter and \\b Backspace"},
+    {"scroll", "[SELECTOR=]Y", ACTION, AT(actions), BOTH, INPUT, "scroll it, or the window, to Y or X,Y"},
+    {"resize", "WxH", ACTION, AT(actions), BOTH, INPUT, "resize the window (800x600)"},
+    {"at", "MS", MILLISECONDS, AT(next_action_at), BOTH, INPUT, "the next action comes no sooner than this time"},
+    {"root", "DIR", TEXT, AT(root), ALL, INPUT, "the folder served as / (the nearest with a package.json)"},
+    {"origin", "NAME=DIR", LIST, AT(origins), ALL, INPUT, "serve a folder as another origin (repeatable)"},
+    {"har", "FILE", LIST, AT(hars), ALL, INPUT, "answer requests from a HAR file (repeatable)"},
+    {"allow-net", "HOST", LIST, AT(allowed_hosts), ALL, INPUT | LIVE, "let requests reach this real host (repeatable)"},
+    {"date", "DATE", TEXT, AT(date), ALL, INPUT, "where Date starts (2025-01-01T00:00:00Z)"},
+    {"time-zone", "ZONE", TEXT, AT(time_zone), ALL, INPUT, "such as Europe/Paris (UTC)"},
+    {"random-seed", "N", NUMBER, AT(random_seed), ALL, INPUT | LIVE, "seeds Math.random and crypto (0; live: any)"},
+    {"until", "MS", MILLISECONDS, AT(until), ALL, INPUT, "end the run at this time (endless work: 10m)"},
+    {"max-steps", "N", LIMIT, AT(limits.steps), LIMITED, INPUT, "loop iterations and calls in a task"},
+    {"max-task-seconds", "N", LIMIT, AT(limits.turn_seconds), LIMITED, INPUT, "processor time for a task"},
+    {"max-microtasks", "N", LIMIT, AT(limits.microtasks), LIMITED, INPUT, "microtasks in a row"},
+    {"max-tasks", "N", LIMIT, AT(limits.tasks), LIMITED, INPUT, "tasks in a run"},
+    {"max-pending", "N", LIMIT, AT(limits.pending), LIMITED, INPUT, "timers and tasks waiting at once"},
+    {"max-heap", "MB", LIMIT, AT(limits.heap_mb), LIMITED, INPUT, "memory"},
+    {"max-stack", "MB", LIMIT, AT(limits.stack_mb), LIMITED, INPUT, "recursion and nesting"},
+    {"max-output", "MB", LIMIT, AT(limits.output_mb), LIMITED, INPUT, "console output"},
+    {"max-source", "MB", LIMIT, AT(limits.source_mb), ALL, INPUT, "the size of a file"},
+    {"max-har", "MB", LIMIT, AT(limits.har_mb), ALL, INPUT, "the size of a HAR file"},
+    {"max-fetch-seconds", "N", LIMIT, AT(limits.fetch_seconds), ALL, INPUT, "the wait for a real server"},
+    {"max-request", "MB", LIMIT, AT(request_mb), COMMAND_SERVE, 0, "the size of a program that is sent"},
+    {"help", NULL, FLAG, AT(help), ~0U, LIVE, "print this"},
 };
 /* clang-format on */
 
@@ -123,15 +133,6 @@ bool cli_refuse(const char *format, ...) {
     fputs("\n", stderr);
     va_end(arguments);
     return false;
-}
-
-void cli_add_shell_word(gyre_text *text, const char *word) {
-    static const char plain[] =
-        "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_-./:+,=@";
-    bool quoted = !word[0] || word[strspn(word, plain)];
-    if (quoted) gyre_text_add_string(text, "'");
-    for (; *word; word++) gyre_text_format(text, *word == '\'' ? "'\\%c'" : "%c", *word);
-    if (quoted) gyre_text_add_string(text, "'");
 }
 
 bool cli_next_option(command_set command, size_t *at, cli_option_help *out) {
@@ -237,9 +238,15 @@ static bool parse_option(cli_options *options, command_set command, char ***at) 
     else if (known->kind != FLAG && !(value = *++*at))
         return cli_refuse("--%s needs a value: %s", known->name, known->value);
     options->has_seed |= known->offset == AT(seed);
-    if (known->is_input) {
+    options->has_random_seed |= known->offset == AT(random_seed);
+    options->has_budget |= known->offset == AT(budget);
+    options->has_late |= known->offset == AT(bounds.late);
+    options->has_latency |= known->offset == AT(bounds.latency);
+    if (!(known->traits & LIVE)) options->built_in_option = known->name;
+    if ((known->traits & LIVE_ONLY) == LIVE_ONLY) options->live_option = known->name;
+    if (known->traits & INPUT) {
         gyre_text_format(&options->input_options, " --%s%s", known->name, value ? " " : "");
-        if (value) cli_add_shell_word(&options->input_options, value);
+        if (value) gyre_text_add_shell_word(&options->input_options, value);
     }
     return store(options, known, value ? value : "");
 }
@@ -252,12 +259,16 @@ bool cli_parse(cli_options *options, command_set command, int argc, char **argv)
     bool knows_cores = sched_getaffinity(0, sizeof cores, &cores) == 0;
     options->jobs = knows_cores ? (uint64_t)CPU_COUNT(&cores) : 1;
     options->input_options = options->words = (gyre_text){&gyre_malloc_or_exit};
+    options->is_live = command == COMMAND_TEST;
     bool only_files = false;
     for (char **at = argv + 2; at < argv + argc; at++) {
-        if (!only_files && strcmp(*at, "--") == 0)
+        if (only_files && options->is_live && (options->file || command == COMMAND_TEST))
+            GYRE_PUSH(&gyre_malloc_or_exit, &options->passed, *at);
+        else if (!only_files && strcmp(*at, "--") == 0)
             only_files = true;
         else if (!only_files && (*at)[0] == '-' && (*at)[1]) {
             if (!parse_option(options, command, &at)) return false;
+            if (options->host) options->is_live = strcmp(options->host, "live") == 0;
         } else if (command == COMMAND_EXPLAIN)
             gyre_text_format(&options->words, "%s%s", options->words.length ? " " : "", *at);
         else if (command == COMMAND_MERGE)
@@ -271,6 +282,9 @@ bool cli_parse(cli_options *options, command_set command, int argc, char **argv)
         else
             options->file = *at;
     }
+    if (options->is_live && options->built_in_option)
+        return cli_refuse("--%s is for the built-in hosts; add --host node or --host browser", options->built_in_option);
+    if (!options->is_live && options->live_option) return cli_refuse("--%s needs --host live", options->live_option);
     if (options->next_action_at)
         return cli_refuse("--at must come before a --click, --type, --scroll or --resize");
     if (options->jobs - 1 >= MOST_JOBS) return cli_refuse("--jobs takes 1 to %d", MOST_JOBS);
@@ -297,6 +311,7 @@ void cli_free_options(cli_options *options) {
     GYRE_VECTOR_FREE(&gyre_malloc_or_exit, &options->shard_files);
     cli_free_actions(options);
     GYRE_VECTOR_FREE(&gyre_malloc_or_exit, &options->paths);
+    GYRE_VECTOR_FREE(&gyre_malloc_or_exit, &options->passed);
     gyre_text_free(&options->input_options);
     gyre_text_free(&options->words);
 }

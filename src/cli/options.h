@@ -43,7 +43,12 @@ typedef struct {
     bool explain, one_request;
     uint64_t trace_steps, port, request_mb;
     cli_list shard_files;
-    const char *test, *setup, *filter, *reporter;
+    const char *test, *setup, *filter, *reporter, *baseline;
+    gyre_time timeout;
+    bool is_live, inspect;
+    bool has_random_seed, has_budget, has_late, has_latency; /* The live host has other defaults. */
+    const char *built_in_option, *live_option; /* One that was given, and is for that host alone. */
+    cli_list passed;         /* What came after `--`, for the live host's runner or program. */
     cli_list paths;          /* The arguments of `test`. */
     gyre_text words;         /* The arguments of `explain`. */
     gyre_files *files;       /* If set, the program takes these and reads nothing from disk. */
@@ -60,7 +65,6 @@ bool cli_add_action(cli_options *options, const char *option, const char *value)
 void cli_free_actions(cli_options *options);
 
 bool cli_refuse(const char *format, ...) GYRE_PRINTF(1, 2); /* Returns false. */
-void cli_add_shell_word(gyre_text *text, const char *word);
 
 int cli_run(const cli_options *options, const gyre_program *program);
 /* With a progress line if there is a terminal, which the second takes away. */
@@ -74,6 +78,7 @@ int cli_compare(const cli_options *options, const gyre_program *program);
 int cli_check(const cli_options *options, const gyre_program *program);
 int cli_view(const cli_options *options, const gyre_program *program);
 /* These get no program. */
+int cli_live(const cli_options *options, command_set command); /* `run`, `check` and `view`. */
 int cli_serve(const cli_options *options, const gyre_program *program);
 int cli_merge(const cli_options *options, const gyre_program *program);
 int cli_test(const cli_options *options, const gyre_program *program);

@@ -23,7 +23,7 @@ static bool choose_host(const cli_options *options, gyre_program *program) {
     program->host = gyre_host_named(options->host ? options->host
                                     : is_commonjs ? "node"
                                                   : "browser");
-    if (!program->host) return cli_refuse("--host takes browser or node, not '%s'", options->host);
+    if (!program->host) return cli_refuse("--host takes browser, node or live, not '%s'", options->host);
     if (!program->host->has_page && (options->hidden || strncasecmp(extension, ".htm", 4) == 0))
         return cli_refuse("Node has no page to load or hide; use --host browser");
     if (strncasecmp(extension, ".htm", 4) == 0 && (options->test || options->setup))
@@ -33,7 +33,7 @@ static bool choose_host(const cli_options *options, gyre_program *program) {
     program->actions = options->actions.items;
     program->action_count = options->actions.count;
     if (strcasecmp(extension, ".jsx") == 0 || strcasecmp(extension, ".tsx") == 0)
-        return cli_refuse("JSX is not provided by gyre: compile %s first", options->file);
+        return cli_refuse("JSX is not provided by gyre: compile %s first, or use --host live for a test", options->file);
     return true;
 }
 
@@ -142,7 +142,7 @@ bool cli_open_program(const cli_options *options, gyre_program *program) {
         if (!program->node.folder) program->node.folder = strdup("/");
         program->node.setup = setup;
         program->mapper = gyre_source_maps_new(program->files);
-        if (options->test) gyre_test_harness_attach(program, options->test);
+        if (options->test) gyre_test_harness_attach(program, options->test, options->timeout);
     } else {
         cli_refuse("%s", error.bytes);
         cli_close_program(program);

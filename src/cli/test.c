@@ -1,6 +1,5 @@
 /* gyre test */
-#include "cli/options.h"
-#include "test/suite.h"
+#include "cli/test.h"
 
 #include <errno.h>
 
@@ -13,15 +12,13 @@ static bool open_file(const void *context, const char *path, gyre_program *progr
 }
 
 static void add_command(const void *context, gyre_text *text, const char *verb, const char *path,
-                        const char *test, const gyre_host_profile *host) {
+                        const char *test) {
     const cli_options *options = context;
-    cli_add_shell_word(text, options->program_name);
+    gyre_text_add_shell_word(text, options->program_name);
     gyre_text_format(text, " %s %s", verb, path[0] == '-' ? "./" : "");
-    cli_add_shell_word(text, path);
+    gyre_text_add_shell_word(text, path);
     gyre_text_add_string(text, " --test ");
-    cli_add_shell_word(text, test);
-    if (host != &gyre_browser_host && !options->host)
-        gyre_text_format(text, " --host %s", host->name);
+    gyre_text_add_shell_word(text, test);
     gyre_text_add_string(text, gyre_text_string(&options->input_options));
 }
 
@@ -37,7 +34,7 @@ static bool find_files(const cli_options *options, gyre_suite *suite) {
 }
 
 static int exit_status(const cli_options *options, const gyre_suite *suite) {
-    if (gyre_suite_count(suite, GYRE_FAILED)) return 1;
+    if (gyre_suite_count(suite, GYRE_FAILED) > gyre_suite_count_known(suite)) return 1;
     if (suite->was_interrupted) return EXIT_INTERRUPTED;
     if (gyre_suite_count(suite, GYRE_NOT_RUN)) return EXIT_INCOMPLETE;
     GYRE_EACH (gyre_test_file, file, &suite->files)
@@ -47,15 +44,15 @@ static int exit_status(const cli_options *options, const gyre_suite *suite) {
     return EXIT_USAGE;
 }
 
-static int run_suite(const cli_options *options, const gyre_test_reporter *reporter,
-                     const regex_t *filter) {
-    gyre_suite suite = {0};
+static bool run_built_in(const cli_options *options, const gyre_test_reporter *reporter, const regex_t *filter,
+                         const gyre_baseline *baseline, gyre_suite *suite) {
     gyre_suite_config config = {cli_search_config(options, NULL),
                                 filter,
                                 options->jobs,
                                 options->shards ? options->shard - 1 : 0,
                                 GYRE_MAX(options->shards, 1),
-                                options->host,
+                                options->timeout,
+                                baseline,
                                 reporter,
                                 options,
                                 open_file,
@@ -64,11 +61,30 @@ static int run_suite(const cli_options *options, const gyre_test_reporter *repor
     config.search.progress = NULL;
     config.search.jobs = 1;
     config.search.shard = config.search.shards = 0;
+    if (!find_files(options, suite)) return false;
+    gyre_suite_run(suite, &config);
+    return true;
+}
+
+static bool run_live(const cli_options *options, const gyre_test_reporter *reporter, const gyre_baseline *baseline, gyre_suite *suite) {
+    if (!cli_run_live_suite(options, suite)) return false;
+    GYRE_EACH (gyre_test_file, file, &suite->files)
+        GYRE_EACH (gyre_test_result, result, &file->results)
+            result->is_known = result->is_flaky && gyre_baseline_has(baseline, file->path, result->fields->bytes);
+    gyre_suite_report(suite, reporter);
+    return true;
+}
+
+static int run_suite(const cli_options *options, const gyre_test_reporter *reporter,
+                     const regex_t *filter) {
+    gyre_suite suite = {0};
+    gyre_baseline baseline;
     int status = EXIT_USAGE;
-    if (find_files(options, &suite)) {
-        gyre_suite_run(&suite, &config);
+    if (cli_read_baseline(options->baseline, &baseline) &&
+        (options->is_live ? run_live(options, reporter, &baseline, &suite) : run_built_in(options, reporter, filter, &baseline, &suite)) &&
+        (!baseline.takes_all || cli_write_baseline(options->baseline, &suite)))
         status = exit_status(options, &suite);
-    }
+    gyre_baseline_free(&baseline);
     gyre_suite_free(&suite);
     return status;
 }
@@ -89,8 +105,8 @@ int cli_test(const cli_options *options, const gyre_program *program) {
     const char *name = options->reporter ? options->reporter : options->json ? "json" : "readable";
     const gyre_test_reporter *reporter = gyre_test_reporter_named(name);
     if (!reporter) cli_refuse("--reporter takes readable, tap, junit or json, not '%s'", name);
-    if (!reporter || !options_are_sound(options)) return EXIT_USAGE;
-    if (!options->filter) return run_suite(options, reporter, NULL);
+    if (!reporter || !(options->is_live || options_are_sound(options))) return EXIT_USAGE;
+    if (!options->filter || options->is_live) return run_suite(options, reporter, NULL);
     regex_t filter;
     int problem = regcomp(&filter, options->filter, REG_EXTENDED | REG_NOSUB);
     if (problem) {

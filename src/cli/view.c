@@ -19,7 +19,7 @@ bool cli_add_picture(gyre_text *out, const cli_options *options, const gyre_prog
     gyre_text command = {memory};
     gyre_text_add_string(&command, options->file[0] == '-' && options->file[1] ? "gyre view ./"
                                                                                : "gyre view ");
-    cli_add_shell_word(&command, options->file);
+    gyre_text_add_shell_word(&command, options->file);
     gyre_text_add_string(&command, gyre_text_string(&options->input_options));
     gyre_picture_write(
         out, &(gyre_picture_config){program,
@@ -62,19 +62,22 @@ static bool open_in_browser(const gyre_text *page) {
     return written;
 }
 
-int cli_view(const cli_options *options, const gyre_program *program) {
+bool cli_show_picture(const cli_options *options, const gyre_text *picture) {
     gyre_text json = {memory}, page = {memory};
-    gyre_text_add_string(&json, "{\"version\":1,\"mode\":\"export\",\"picture\":");
-    bool done = cli_spares_program(options, options->output) &&
-                cli_add_picture(&json, options, program, GYRE_PICTURE_WHOLE);
-    gyre_text_add_string(&json, "}\n");
-    if (done && options->json) {
-        done = cli_write_file(options->output ? options->output : "-", &json);
-    } else if (done) {
-        gyre_page_write(&page, &json, false);
-        done = options->output ? cli_write_file(options->output, &page) : open_in_browser(&page);
-    }
+    gyre_text_format(&json, "{\"version\":1,\"mode\":\"export\",\"picture\":%s}\n", picture->bytes);
+    if (!options->json) gyre_page_write(&page, &json, false);
+    bool done = options->json     ? cli_write_file(options->output ? options->output : "-", &json)
+                : options->output ? cli_write_file(options->output, &page)
+                                  : open_in_browser(&page);
     gyre_text_free(&json);
     gyre_text_free(&page);
+    return done;
+}
+
+int cli_view(const cli_options *options, const gyre_program *program) {
+    gyre_text picture = {memory};
+    bool done = cli_spares_program(options, options->output) &&
+                cli_add_picture(&picture, options, program, GYRE_PICTURE_WHOLE) && cli_show_picture(options, &picture);
+    gyre_text_free(&picture);
     return done ? 0 : EXIT_USAGE;
 }

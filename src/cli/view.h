@@ -15,6 +15,8 @@ bool cli_add_picture_of_data(gyre_text *out, const cli_options *ceiling, gyre_da
 /* Those options that such a program may have, from an array of strings. Free them either way. */
 bool cli_read_options_of_data(cli_options *options, gyre_data *data, JSValueConst list,
                               const cli_options *ceiling);
+/* Writes it where the options say, or opens it. */
+bool cli_show_picture(const cli_options *options, const gyre_text *picture);
 /* The lessons of `options->examples`. */
 bool cli_add_course(gyre_text *out, const cli_options *options);
 bool cli_is_page_of_gyre(const char *path);

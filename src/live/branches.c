@@ -2,9 +2,9 @@
  * branch, takes the usual order and stops where the next schedules leave it. */
 #include "live/branches.h"
 
-#include "live/undo.h"
-#include "preload/channel.h"
-#include "preload/processes.h"
+#include "live/process/undo.h"
+#include "wire/channel.h"
+#include "wire/processes.h"
 
 #include <poll.h>
 #include <sched.h>

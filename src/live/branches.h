@@ -2,8 +2,8 @@
 #ifndef GYRE_LIVE_BRANCHES_H
 #define GYRE_LIVE_BRANCHES_H
 
-#include "live/account.h"
-#include "live/folder.h"
+#include "live/process/account.h"
+#include "live/process/folder.h"
 
 typedef struct gyre_live_branches gyre_live_branches;
 struct gyre_live_branches {

@@ -2,7 +2,7 @@
 #ifndef GYRE_LIVE_BUDGET_H
 #define GYRE_LIVE_BUDGET_H
 
-#include "live/packages.h"
+#include "live/process/packages.h"
 
 typedef struct {
     double fixed_seconds; /* For each test, if the user has said. */

@@ -24,8 +24,8 @@ static bool ended_the_same(const gyre_live_finding *finding, const gyre_live_rep
 
 bool gyre_live_confirm(gyre_live_host *host, const gyre_live_package *package, const gyre_live_finding *finding, gyre_live_race *race) {
     gyre_live_replay replay = {
-        {host->config, package, finding->start.fields[GYRE_LIVE_FILE], &finding->schedule, "all", .is_prepared = true},
-        finding->result.fields[GYRE_LIVE_NAME], &finding->contrast, SECONDS_TO_CONFIRM};
+        {host->config, package, finding->start.fields[GYRE_LIVE_FILE], finding->result.fields[GYRE_LIVE_NAME], &finding->schedule, "all", .is_prepared = true},
+        &finding->contrast, SECONDS_TO_CONFIRM};
     gyre_live_run_replay(&replay, &host->folder, &host->error);
     bool is_same = replay.result.bytes && replay.had_contrast &&
                    (host->config->program ? ended_the_same(finding, &replay)
@@ -51,6 +51,6 @@ bool gyre_live_replay_anywhere(gyre_live_host *host, gyre_live_replay *replay) {
         gyre_text_format(&host->error, "node ended with status %d before the program did", replay->status);
     else
         gyre_text_format(&host->error, "the runner gave no result for a test named '%s' in %s; give its name in full, as `gyre test` prints it",
-                         replay->test, gyre_live_short_path(replay->launch.replayed_file));
+                         replay->launch.test, gyre_live_short_path(replay->launch.replayed_file));
     return false;
 }

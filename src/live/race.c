@@ -14,13 +14,13 @@ enum { MOST_BYSTANDERS = 3 };
 static const gyre_live_work kinds[] = {
     {"Timeout", "timer set", "timer", "timers", "timer set"},
     {"Immediate", "immediate queued", "immediate", "check", "immediate queued"},
-    {"MOCK", "answer of the mock called", "mock", "poll", "mocked answer"},
-    {"FSEVENT", "change of a file watched", "pool", "poll", "file change"},
-    {"FS", "file request made", "pool", "poll", "file request made"},
-    {"FILEHANDLE", "file request made", "pool", "poll", "file request made"},
-    {"DIRHANDLE", "file request made", "pool", "poll", "file request made"},
-    {"GETADDRINFO", "look-up of a name", "pool", "poll", "look-up"},
-    {"ZLIB", "compression job started", "pool", "poll", "compression"},
+    {"MOCK", "answer of the mock called", "mocked answers", "poll", "mocked answer"},
+    {"FSEVENT", "change of a file watched", "thread pool", "poll", "file change"},
+    {"FS", "file request made", "thread pool", "poll", "file request made"},
+    {"FILEHANDLE", "file request made", "thread pool", "poll", "file request made"},
+    {"DIRHANDLE", "file request made", "thread pool", "poll", "file request made"},
+    {"GETADDRINFO", "look-up of a name started", "thread pool", "poll", "look-up"},
+    {"ZLIB", "compression job started", "thread pool", "poll", "compression"},
     {"TCPSERVER", "connection to the server started", "networking", "poll", "connection accepted"},
     {"PIPESERVER", "connection to the server started", "networking", "poll", "connection accepted"},
     {"TCPCONNECT", "connection made", "networking", "poll", "connection made"},
@@ -33,7 +33,7 @@ static const gyre_live_work kinds[] = {
     {"PIPE", "read from the pipe opened", "networking", "poll", "pipe read"},
     {"WRITE", "end of the write made", "networking", "pending", "write finished"},
     {"SHUTDOWN", "end of the stream closed", "networking", "pending", "stream ended"},
-    {"PROCESS", "exit of the child started", "child", "poll", "child ended"},
+    {"PROCESS", "exit of the child started", "child processes", "poll", "child ended"},
     {"WORKER", "exit of the worker started", "port message", "poll", "worker ended"},
     {"MESSAGEPORT", "message to the port opened", "port message", "poll", "port message posted"},
     {"PROMISE", "promise made", "microtask", "microtasks", "promise reaction"},
@@ -42,12 +42,16 @@ static const gyre_live_work kinds[] = {
 };
 
 const gyre_live_work *gyre_live_work_of(const gyre_live_event *made) {
-    static const gyre_live_work job = {"", "thread-pool job started", "pool", "poll", "job finished"},
+    static const gyre_live_work job = {"", "thread-pool job started", "thread pool", "poll", "job finished"},
                                 other = {"", "callback of the work started", "networking", "poll", "callback"};
     const char *type = made->fields[GYRE_MADE_TYPE];
     for (const gyre_live_work *each = kinds; each < kinds + GYRE_COUNT(kinds); each++)
         if (strncmp(type, each->prefix, strlen(each->prefix)) == 0) return each;
     return strstr(type, "REQUEST") ? &job : &other;
+}
+
+bool gyre_live_is_microtask(const gyre_live_work *work) {
+    return strcmp(work->phase, "microtasks") == 0 || strcmp(work->phase, "ticks") == 0;
 }
 
 const char *gyre_live_short_path(const char *path) {
@@ -84,8 +88,7 @@ static tasks list_tasks(const gyre_live_events *events) {
     gyre_map counts = {0}, made = {0}, names = {0};
     GYRE_EACH (gyre_live_event, event, events) {
         uint64_t id = hash_field(0, event, GYRE_MADE_ID);
-        if (gyre_live_event_is(event, "made") && *event->fields[GYRE_MADE_FILE] &&
-            strcmp(gyre_live_work_of(event)->phase, "microtasks") != 0 && strcmp(gyre_live_work_of(event)->phase, "ticks") != 0) {
+        if (gyre_live_event_is(event, "made") && *event->fields[GYRE_MADE_FILE] && !gyre_live_is_microtask(gyre_live_work_of(event))) {
             gyre_map_set(memory, &made, id, event);
             gyre_map_set(memory, &names, id, (void *)(count_in(&counts, hash_field(place_of(event), event, GYRE_MADE_TYPE)) | 1));
         } else if (gyre_live_event_is(event, "run") && gyre_map_get(&made, id)) {
@@ -143,7 +146,7 @@ static void add_bystanders(gyre_text *out, const gyre_live_race *race, const tas
             for (size_t i = 0; i < count; i++) is_new &= named[i] != place_of(each->made);
             if (!is_new) continue;
             gyre_text_add_string(out, count == 2 ? "So does " : ", and ");
-            add_name(out, each->made, replay->test);
+            add_name(out, each->made, replay->launch.test);
             named[count++] = place_of(each->made);
         }
     if (count > 2) gyre_text_add_string(out, ".\n");
@@ -163,19 +166,19 @@ static void tell_order(gyre_live_race *race, const gyre_live_replay *replay) {
         race->overtaker = parting < other.count && (was_held || parting < usual.count) ? other.items[parting].made : NULL;
     }
     if (race->overtaker) {
-        add_name(&race->story, race->overtaker, replay->test);
+        add_name(&race->story, race->overtaker, replay->launch.test);
         gyre_text_add_string(&race->story, " runs before ");
         if (place_of(race->overtaker) == place_of(race->overtaken) && gyre_live_work_of(race->overtaker) == gyre_live_work_of(race->overtaken))
             gyre_text_add_string(&race->story, "another from the same line");
         else
-            add_name(&race->story, race->overtaken, replay->test);
+            add_name(&race->story, race->overtaken, replay->launch.test);
         start_sentence(&race->story, 0);
         size_t end = was_held ? late : parting;
         while (!was_held && end < other.count && other.items[end].name != usual.items[parting].name) end++;
         add_bystanders(&race->story, race, other.items + parting, other.items + end, replay);
     } else if (race->overtaken) {
         bool is_early = schedule->count && schedule->delays[0].op.kind == GYRE_OP_EARLY;
-        add_name(&race->story, race->overtaken, replay->test);
+        add_name(&race->story, race->overtaken, replay->launch.test);
         gyre_text_add_string(&race->story, is_early ? " runs before the date has caught up with it"
                                            : late < other.count ? " runs later than the test expects" : " has not run when the test looks");
         start_sentence(&race->story, 0);
@@ -187,7 +190,7 @@ static void tell_order(gyre_live_race *race, const gyre_live_replay *replay) {
 gyre_live_race gyre_live_tell_race(const gyre_live_replay *replay) {
     gyre_live_race race = {.story = {memory}, {memory}, {memory}};
     const gyre_live_schedule *schedule = replay->launch.schedule;
-    const char *first_test = replay->events.count ? replay->events.items->fields[GYRE_LIVE_NAME] : replay->test;
+    const char *first_test = replay->events.count ? replay->events.items->fields[GYRE_LIVE_NAME] : replay->launch.test;
     tell_order(&race, replay);
     if (race.overtaken) add_place(&race.cause, race.overtaken);
     if (schedule->count)
@@ -197,7 +200,7 @@ gyre_live_race gyre_live_tell_race(const gyre_live_replay *replay) {
     gyre_text_format(&race.story, "This happens if %s.\n", race.condition.bytes);
     bool has_closed = false, has_mock = false;
     GYRE_EACH (const gyre_live_event, event, &replay->events) has_closed |= gyre_live_event_is(event, "close");
-    if (has_closed && strcmp(first_test, replay->test) != 0)
+    if (has_closed && strcmp(first_test, replay->launch.test) != 0)
         gyre_text_format(&race.story, "The delay is in an earlier test, \"%s\", whose work then runs on into this one.\n", first_test);
     for (size_t i = 0; i < schedule->count; i++) has_mock |= schedule->delays[i].op.kind == GYRE_OP_MOCK;
     if (has_mock) gyre_text_add_string(&race.story, "The race is in the code. The test alone would not show it, as its mocks answer at once.\n");

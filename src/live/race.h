@@ -5,7 +5,7 @@
 #include "live/replay.h"
 
 /* The fields of the tracer's events. */
-enum { GYRE_MADE_ID = 1, GYRE_MADE_TYPE, GYRE_MADE_FILE, GYRE_MADE_LINE, GYRE_MADE_IS_OWN, GYRE_MADE_TEST };
+enum { GYRE_MADE_ID = 1, GYRE_MADE_TYPE, GYRE_MADE_FILE, GYRE_MADE_LINE, GYRE_MADE_IS_OWN, GYRE_MADE_TEST, GYRE_MADE_TIMEOUT };
 enum { GYRE_RUN_ID = 1, GYRE_RUN_LATE };
 enum { GYRE_PRINT_TEXT = 1, GYRE_PRINT_IS_ERROR, GYRE_PRINT_FILE, GYRE_PRINT_LINE };
 
@@ -16,6 +16,7 @@ typedef struct {
 } gyre_live_work;
 
 const gyre_live_work *gyre_live_work_of(const gyre_live_event *made);
+bool gyre_live_is_microtask(const gyre_live_work *work);
 
 typedef struct {
     /* "made" events, or NULL: what comes first in the contrast, and what does in the replay. */

@@ -18,11 +18,16 @@ static bool is_of_file(const replayer *self, const gyre_live_event *event) {
     return strcmp(event->fields[GYRE_LIVE_FILE], self->replay->launch.replayed_file) == 0;
 }
 
+static bool is_scheduled(const gyre_live_launch *launch, const gyre_live_event *start) {
+    return launch->schedule->test ? strtoul(start->fields[GYRE_LIVE_ID], NULL, 16) == launch->schedule->test
+                                  : strcmp(start->fields[GYRE_LIVE_NAME], launch->test) == 0;
+}
+
 static void hear(gyre_live_server *server, gyre_live_caller *caller, const gyre_live_event *event) {
     replayer *self = (replayer *)server;
     gyre_live_replay *replay = self->replay;
     if (!replay->was_reached && gyre_live_event_is(event, "start") && is_of_file(self, event) &&
-        strtoul(event->fields[GYRE_LIVE_ID], NULL, 16) == replay->launch.schedule->test) {
+        is_scheduled(&replay->launch, event)) {
         replay->was_reached = self->is_in_test = true;
         self->channel = caller->channel;
     }
@@ -31,7 +36,7 @@ static void hear(gyre_live_server *server, gyre_live_caller *caller, const gyre_
         GYRE_PUSH(memory, &replay->events, gyre_live_event_copy(event));
         self->is_in_test &= !gyre_live_event_is(event, "close");
     }
-    if (!gyre_live_event_is(event, "result") || !is_of_file(self, event) || strcmp(event->fields[GYRE_LIVE_NAME], replay->test) != 0)
+    if (!gyre_live_event_is(event, "result") || !is_of_file(self, event) || strcmp(event->fields[GYRE_LIVE_NAME], replay->launch.test) != 0)
         return;
     replay->result = gyre_live_event_copy(event);
     /* One who is listening gets the runner's own report too, if that can ever come. */

@@ -2,11 +2,10 @@
 #ifndef GYRE_LIVE_REPLAY_H
 #define GYRE_LIVE_REPLAY_H
 
-#include "live/server.h"
+#include "live/process/server.h"
 
 typedef struct {
     gyre_live_launch launch;
-    const char *test;                   /* Whose result is wanted. Empty for a program. */
     const gyre_live_schedule *contrast; /* If set, it is run too, in a branch. */
     double seconds;                     /* After which it is given up. 0 is never. */
 

@@ -3,7 +3,7 @@
 #define GYRE_LIVE_RESULTS_H
 
 #include "base/map.h"
-#include "live/account.h"
+#include "live/process/account.h"
 
 #define GYRE_LIVE_NO_CHOICE "It waits for nothing that could be late."
 

@@ -1,6 +1,6 @@
 #include "live/search.h"
 
-#include "check/shrink.h"
+#include "explore/delta.h"
 #include "live/agenda.h"
 
 #include <stdlib.h>

@@ -2,7 +2,7 @@
 #ifndef GYRE_LIVE_SEARCH_H
 #define GYRE_LIVE_SEARCH_H
 
-#include "live/server.h"
+#include "live/process/server.h"
 
 #define GYRE_LIVE_NEEDS_TIME "it does not pass on gyre's clock, where computing takes no time"
 

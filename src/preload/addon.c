@@ -1,7 +1,7 @@
 /* The library as glue/live sees it. It is preloaded, and then loaded again as an addon. */
 #include "preload/branch.h"
 #include "preload/choices.h"
-#include "preload/clock.h"
+#include "preload/system/clock.h"
 #include "preload/held.h"
 #include "preload/pauses.h"
 #include "preload/pool.h"

@@ -1,14 +1,14 @@
 #include "preload/branch.h"
 
-#include "preload/channel.h"
+#include "wire/channel.h"
 #include "preload/choices.h"
-#include "preload/clock.h"
-#include "preload/copying.h"
+#include "preload/system/clock.h"
+#include "preload/system/copying.h"
 #include "preload/held.h"
-#include "preload/others.h"
+#include "preload/system/others.h"
 #include "preload/pauses.h"
-#include "preload/processes.h"
-#include "preload/threads.h"
+#include "wire/processes.h"
+#include "preload/system/threads.h"
 
 #include <stdio.h>
 #include <string.h>

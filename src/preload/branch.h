@@ -3,7 +3,7 @@
 #ifndef GYRE_PRELOAD_BRANCH_H
 #define GYRE_PRELOAD_BRANCH_H
 
-#include "preload/hook.h"
+#include "preload/system/hook.h"
 
 /* False if gyre is not there. */
 bool branch_connect(void);

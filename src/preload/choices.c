@@ -1,7 +1,7 @@
 #include "preload/choices.h"
 
 #include "preload/branch.h"
-#include "preload/clock.h"
+#include "preload/system/clock.h"
 #include "preload/libuv.h"
 
 enum { LONGEST_LOG = 1 << 16 };

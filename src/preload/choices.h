@@ -2,7 +2,8 @@
 #ifndef GYRE_PRELOAD_CHOICES_H
 #define GYRE_PRELOAD_CHOICES_H
 
-#include "preload/world.h"
+#include "preload/system/upcalls.h"
+#include "preload/system/world.h"
 
 /* Tests that overlap count as one. */
 typedef struct {
@@ -21,8 +22,6 @@ extern test_state test;
 
 /* Returns the delay in nanoseconds, or the cut. The process may fork in here. */
 int64_t choose(gyre_op_kind kind, int32_t rivals, bool is_worth_stop);
-/* What comes next could not be forked. */
-void choices_last_chance(void);
 void choices_mark_turn(void);
 /* Until the steered loop's next timer, or NEVER. */
 int64_t choices_time_to_timer(void);

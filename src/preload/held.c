@@ -1,7 +1,7 @@
 #include "preload/held.h"
 
 #include "preload/choices.h"
-#include "preload/descriptors.h"
+#include "preload/system/descriptors.h"
 #include "preload/pool.h"
 
 #include <stdlib.h>

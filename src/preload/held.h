@@ -3,7 +3,7 @@
 #define GYRE_PRELOAD_HELD_H
 
 #include "preload/libuv.h"
-#include "preload/world.h"
+#include "preload/system/world.h"
 
 #include <sys/epoll.h>
 

@@ -9,7 +9,5 @@ void pauses_attach(void);
 void pauses_open_test(void);
 /* The loop has been told what is ready. A silent turn is for V8 or the runner, and is no choice. */
 void pauses_after_poll(bool is_silent);
-/* The conductor reads the timers' clock. */
-void pauses_at_reading(void);
 
 #endif

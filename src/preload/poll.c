@@ -2,10 +2,10 @@
  * jumps. */
 #include "preload/branch.h"
 #include "preload/choices.h"
-#include "preload/clock.h"
-#include "preload/descriptors.h"
+#include "preload/system/clock.h"
+#include "preload/system/descriptors.h"
 #include "preload/held.h"
-#include "preload/others.h"
+#include "preload/system/others.h"
 #include "preload/pauses.h"
 #include "preload/pool.h"
 

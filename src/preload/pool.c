@@ -1,7 +1,7 @@
 #include "preload/pool.h"
 
-#include "preload/clock.h"
-#include "preload/processes.h"
+#include "preload/system/clock.h"
+#include "wire/processes.h"
 
 #include <sched.h>
 #include <stdlib.h>

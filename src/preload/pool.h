@@ -3,7 +3,7 @@
 #ifndef GYRE_PRELOAD_POOL_H
 #define GYRE_PRELOAD_POOL_H
 
-#include "preload/hook.h"
+#include "preload/system/hook.h"
 #include "preload/libuv.h"
 
 typedef struct uv__work pool_job;

@@ -1,10 +1,10 @@
 /* Reads and writes. A read may be cut where the bytes could really have arrived apart: between two
  * writes, or between the packets of a long one. */
 #include "preload/choices.h"
-#include "preload/descriptors.h"
-#include "preload/disk.h"
+#include "preload/system/descriptors.h"
+#include "preload/system/disk.h"
 #include "preload/held.h"
-#include "preload/sockets.h"
+#include "preload/system/sockets.h"
 
 #include <sys/ioctl.h>
 #include <sys/sendfile.h>

@@ -1,7 +1,7 @@
 /* V8 sets timers to tidy its heap when a process seems idle. On a virtual clock it always does, and in
  * a branch a full collection copies every page. These flags are read as the heap is made, and Node
  * takes no V8 flags from the environment. */
-#include "preload/world.h"
+#include "preload/system/world.h"
 
 #include <stdlib.h>
 

@@ -1,7 +1,7 @@
 /* The calls by which one thread wakes another. While none is made, nobody need look whether the
  * others are asleep. */
-#include "preload/clock.h"
-#include "preload/descriptors.h"
+#include "preload/system/clock.h"
+#include "preload/system/descriptors.h"
 #include "preload/pool.h"
 
 #include <linux/futex.h>

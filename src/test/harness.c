@@ -4,6 +4,7 @@
 #include "js/bindings/bundle.h"
 #include "js/modules/modules.h"
 #include "js/modules/provided.h"
+#include "test/framework.h"
 
 #include <stdio.h>
 #include <string.h>
@@ -177,11 +178,10 @@ static JSValue may_declare_more(JSContext *ctx, JSValueConst self, int argc, JSV
     return JS_NewBool(ctx, state_of(ctx)->owner->may_declare_more);
 }
 
-/* timeoutOr(the framework's default). What the project names may be meant for other tests, so it
- * only ever lengthens a limit. */
+/* timeoutOr(the framework's default) */
 static JSValue timeout_or(JSContext *ctx, JSValueConst self, int argc, JSValueConst *argv) {
-    double named = state_of(ctx)->owner->project.timeout_ms;
-    return JS_NewFloat64(ctx, GYRE_MAX(named, JS_VALUE_GET_INT(argv[0])));
+    gyre_time given = state_of(ctx)->owner->timeout;
+    return given ? JS_NewFloat64(ctx, (double)given / GYRE_MS) : JS_DupValue(ctx, argv[0]);
 }
 
 /* finish(wasSkipped) */
@@ -241,7 +241,7 @@ static JSValue make_native(JSContext *ctx) {
     JS_SetPropertyStr(ctx, native, "onNode",
                       JS_NewBool(ctx, state_of(ctx)->host == &gyre_node_host));
     JS_SetPropertyStr(ctx, native, "framework",
-                      JS_NewString(ctx, state_of(ctx)->owner->project.framework));
+                      JS_NewString(ctx, state_of(ctx)->owner->framework));
     JS_SetPropertyStr(ctx, native, "usesExpect", file_mentions(ctx, entry, "expect("));
     return native;
 }
@@ -281,10 +281,11 @@ static const char *conclude(gyre_harness *harness, JSContext *ctx) {
     return state->verdict;
 }
 
-gyre_test_harness *gyre_test_harness_attach(gyre_program *program, const char *wanted) {
+gyre_test_harness *gyre_test_harness_attach(gyre_program *program, const char *wanted, gyre_time timeout) {
     gyre_test_harness *self = gyre_allocate(memory, sizeof *self);
     *self = (gyre_test_harness){{install, advance, conclude}, program->files, wanted};
-    self->project = gyre_test_project_of(program->files);
+    self->framework = gyre_test_framework_of(program->files);
+    self->timeout = timeout;
     program->harness = &self->harness;
     return self;
 }

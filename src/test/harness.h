@@ -4,7 +4,6 @@
 #define GYRE_TEST_HARNESS_H
 
 #include "host/world.h"
-#include "test/project.h"
 
 /* Stands for no test: only the work that loading left behind runs. */
 #define GYRE_WHOLE_FILE "(the file)"
@@ -24,7 +23,8 @@ typedef struct {
     gyre_files *files;
     const char *wanted; /* Read when loading is over, so it may change from run to run. */
     GYRE_VECTOR(gyre_test) tests;
-    gyre_test_project project;
+    const char *framework;
+    gyre_time timeout; /* In the place of the framework's default, unless it is 0. */
     bool may_declare_more; /* Loading has left work behind. */
     bool is_listing;       /* The run is only to see whether that declares tests. */
     bool is_listed;        /* Set it to keep `tests` as it is. */
@@ -33,7 +33,7 @@ typedef struct {
 } gyre_test_harness;
 
 /* Makes `program` run the test of that name. `wanted` is borrowed. */
-gyre_test_harness *gyre_test_harness_attach(gyre_program *program, const char *wanted);
+gyre_test_harness *gyre_test_harness_attach(gyre_program *program, const char *wanted, gyre_time timeout);
 void gyre_test_harness_free(gyre_harness *harness); /* Accepts NULL. */
 
 #endif

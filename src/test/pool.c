@@ -172,8 +172,9 @@ static void report_ready(pool *self, bool is_over) {
         if (!file->is_listed && !is_over) return;
         if (!file->is_listed) add_file_result(file, "(loading the file)");
         for (; self->result_to_report < file->results.count; self->result_to_report++) {
-            const gyre_test_result *result = &file->results.items[self->result_to_report];
+            gyre_test_result *result = &file->results.items[self->result_to_report];
             if (result->status == GYRE_NOT_RUN && !is_over) return;
+            result->is_known = result->is_flaky && gyre_baseline_has(self->config->baseline, file->path, result->fields->bytes);
             if (reporter->result) reporter->result(stdout, file, result, ++self->reported);
         }
         if (count_workers(self, self->file_to_report)) return;

@@ -1,5 +1,5 @@
 /* The four reports. Names, messages and logs come from the tests, so each format escapes them. */
-#include "test/suite.h"
+#include "test/reporters.h"
 
 #include <inttypes.h>
 #include <string.h>
@@ -7,13 +7,13 @@
 static const char *const status_names[] = {"not run", "passed", "failed", "skipped", "todo"};
 static const char *const field_names[GYRE_FIELD_COUNT] = {
     "name",     "kind",   "message", "report", "race", "covered",
-    "schedule", "replay", "picture", "log",    "notes"};
+    "schedule", "replay", "picture", "log",    "notes", "cause"};
 
 static const char *coverage_of(const gyre_test_result *result) {
     return result->is_proved ? "proved" : "sampled";
 }
 
-static void put_escaped(FILE *out, const char *bytes, size_t length, const char *special,
+void gyre_put_escaped(FILE *out, const char *bytes, size_t length, const char *special,
                         const char *const *replacements) {
     gyre_text text = {&gyre_malloc_or_exit};
     gyre_text_add_escaped(&text, bytes, length, special, replacements);
@@ -50,10 +50,10 @@ static void put_summary(FILE *out, const gyre_suite *suite) {
 
 /* Readable */
 
-static void put_paragraph(FILE *out, const char *label, const gyre_text *text) {
+void gyre_put_paragraph(FILE *out, const char *label, const gyre_text *text) {
     if (!text->length) return;
     fprintf(out, "      %s", label);
-    put_escaped(out, text->bytes, text->length, "\n", (const char *[]){"\n      "});
+    gyre_put_escaped(out, text->bytes, text->length, "\n", (const char *[]){"\n      "});
     fputs("\n", out);
 }
 
@@ -61,27 +61,27 @@ static void readable_result(FILE *out, const gyre_test_file *file, const gyre_te
                             size_t number) {
     const gyre_text *fields = result->fields;
     if (result == file->results.items) {
-        put_escaped(out, file->path, strlen(file->path), "", NULL);
+        gyre_put_escaped(out, file->path, strlen(file->path), "", NULL);
         fputs("\n", out);
     }
     fprintf(out, "  %-8s",
             result->status == GYRE_PASSED   ? coverage_of(result)
-            : result->status == GYRE_FAILED ? (result->is_flaky ? "FLAKY" : "FAILED")
+            : result->status == GYRE_FAILED ? (result->is_known ? "known" : result->is_flaky ? "FLAKY" : "FAILED")
                                             : status_names[result->status]);
-    put_escaped(out, fields->bytes, fields->length, "", NULL);
+    gyre_put_escaped(out, fields->bytes, fields->length, "", NULL);
     if (result->status == GYRE_PASSED)
         fprintf(out, " (%" PRIu64 " order%s)", result->schedules, result->schedules > 1 ? "s" : "");
     fputs("\n", out);
     if (result->status == GYRE_PASSED && !result->is_proved)
-        put_paragraph(out, "", &fields[GYRE_FIELD_COVERAGE]);
-    put_paragraph(out, "Note: ", &fields[GYRE_FIELD_NOTES]);
+        gyre_put_paragraph(out, "", &fields[GYRE_FIELD_COVERAGE]);
+    gyre_put_paragraph(out, "Note: ", &fields[GYRE_FIELD_NOTES]);
     if (result->status != GYRE_FAILED) return;
-    put_paragraph(out, "", &fields[GYRE_FIELD_REPORT]);
-    put_paragraph(out, "It passes in the usual order, but not in this one:\n      ",
+    gyre_put_paragraph(out, "", &fields[GYRE_FIELD_REPORT]);
+    gyre_put_paragraph(out, "It passes in the usual order, but not in this one:\n      ",
                   &fields[GYRE_FIELD_RACE]);
-    put_paragraph(out, "It logged:\n      ", &fields[GYRE_FIELD_LOG]);
-    put_paragraph(out, "Replay: ", &fields[GYRE_FIELD_REPLAY]);
-    put_paragraph(out, "Draw:   ", &fields[GYRE_FIELD_PICTURE]);
+    gyre_put_paragraph(out, "It logged:\n      ", &fields[GYRE_FIELD_LOG]);
+    gyre_put_paragraph(out, "Replay: ", &fields[GYRE_FIELD_REPLAY]);
+    gyre_put_paragraph(out, "Draw:   ", &fields[GYRE_FIELD_PICTURE]);
 }
 
 static void readable_end(FILE *out, const gyre_suite *suite) {
@@ -102,10 +102,10 @@ static void tap_result(FILE *out, const gyre_test_file *file, const gyre_test_re
     const gyre_text *fields = result->fields;
     bool is_ok = result->status != GYRE_FAILED && result->status != GYRE_NOT_RUN;
     fprintf(out, "%s %zu - ", is_ok ? "ok" : "not ok", number);
-    put_escaped(out, file->path, strlen(file->path), "\\#", escapes);
+    gyre_put_escaped(out, file->path, strlen(file->path), "\\#", escapes);
     fputs(": ", out);
-    put_escaped(out, fields->bytes, fields->length, "\\#", escapes);
-    fprintf(out, "%s\n  ---\n  status: %s\n", endings[result->status],
+    gyre_put_escaped(out, fields->bytes, fields->length, "\\#", escapes);
+    fprintf(out, "%s\n  ---\n  status: %s\n", result->is_known ? " # TODO known to be flaky" : endings[result->status],
             status_names[result->status]);
     if (result->status == GYRE_PASSED) fprintf(out, "  coverage: %s\n", coverage_of(result));
     fprintf(out, "  schedules: %" PRIu64 "\n", result->schedules);
@@ -129,7 +129,7 @@ static void tap_end(FILE *out, const gyre_suite *suite) {
 
 static void put_xml(FILE *out, const char *before, const gyre_text *text, const char *after) {
     fputs(before, out);
-    put_escaped(out, text->bytes, text->length, "&<>\"\n\r",
+    gyre_put_escaped(out, text->bytes, text->length, "&<>\"\n\r",
                 (const char *[]){"&amp;", "&lt;", "&gt;", "&quot;", "&#10;", "&#13;"});
     fputs(after, out);
 }
@@ -142,6 +142,8 @@ static void junit_case(FILE *out, const gyre_text *path, const gyre_test_result 
     if (result->status == GYRE_PASSED) {
         fprintf(out, "      <properties><property name=\"coverage\" value=\"%s\"/></properties>\n",
                 coverage_of(result));
+    } else if (result->is_known) {
+        fputs("      <skipped message=\"known to be flaky\"/>\n", out);
     } else if (result->status == GYRE_FAILED) {
         put_xml(out, "      <failure type=\"", &fields[GYRE_FIELD_KIND], "\"");
         put_xml(out, " message=\"", &fields[GYRE_FIELD_MESSAGE], "\">");
@@ -161,6 +163,8 @@ static void junit_case(FILE *out, const gyre_text *path, const gyre_test_result 
 static void put_junit_counts(FILE *out, const gyre_suite *suite) {
     size_t counts[GYRE_STATUS_COUNT], total = 0;
     for (int i = 0; i < GYRE_STATUS_COUNT; i++) total += counts[i] = gyre_suite_count(suite, i);
+    counts[GYRE_FAILED] -= gyre_suite_count_known(suite);
+    counts[GYRE_SKIPPED] += gyre_suite_count_known(suite);
     fprintf(out, " tests=\"%zu\" failures=\"%zu\" errors=\"%zu\" skipped=\"%zu\">\n", total,
             counts[GYRE_FAILED], counts[GYRE_NOT_RUN], counts[GYRE_SKIPPED] + counts[GYRE_TODO]);
 }
@@ -193,6 +197,10 @@ static void json_result(FILE *out, const gyre_test_file *file, const gyre_test_r
     if (result->status == GYRE_PASSED) fprintf(out, ", \"coverage\": \"%s\"", coverage_of(result));
     if (result->status == GYRE_FAILED)
         fprintf(out, ", \"flaky\": %s", result->is_flaky ? "true" : "false");
+    if (result->is_known) fputs(", \"known\": true", out);
+    if (result->is_inconclusive) fputs(", \"inconclusive\": true", out);
+    if (result->choices) fprintf(out, ", \"choices\": %" PRIu64, result->choices);
+    if (result->late) fprintf(out, ", \"late_ms\": %.15g", (double)result->late / GYRE_MS);
     for (size_t i = 0; i < GYRE_FIELD_COUNT; i++) {
         if (i && !result->fields[i].length) continue;
         fprintf(out, ", \"%s\": ", field_names[i]);
@@ -208,6 +216,16 @@ static void json_end(FILE *out, const gyre_suite *suite) {
         fprintf(out, "\"%s\": %zu, ", status_names[i], gyre_suite_count(suite, i));
     fprintf(out, "\"proved\": %zu},\n \"interrupted\": %s, \"seconds\": %.3f}\n",
             count_proved(suite), suite->was_interrupted ? "true" : "false", suite->seconds);
+}
+
+void gyre_suite_report(const gyre_suite *suite, const gyre_test_reporter *reporter) {
+    if (suite->is_live && reporter->end == readable_end) return gyre_put_digest(stdout, suite);
+    size_t number = 0;
+    if (reporter->begin) reporter->begin(stdout);
+    GYRE_EACH (gyre_test_file, file, &suite->files)
+        GYRE_EACH (gyre_test_result, result, &file->results)
+            if (reporter->result) reporter->result(stdout, file, result, ++number);
+    reporter->end(stdout, suite);
 }
 
 const gyre_test_reporter *gyre_test_reporter_named(const char *name) {

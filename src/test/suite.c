@@ -75,6 +75,13 @@ size_t gyre_suite_count(const gyre_suite *suite, gyre_test_status status) {
     return count;
 }
 
+size_t gyre_suite_count_known(const gyre_suite *suite) {
+    size_t count = 0;
+    GYRE_EACH (gyre_test_file, file, &suite->files)
+        GYRE_EACH (gyre_test_result, result, &file->results) count += result->is_known;
+    return count;
+}
+
 void gyre_suite_free(gyre_suite *suite) {
     GYRE_EACH (gyre_test_file, file, &suite->files) {
         GYRE_EACH (gyre_test_result, result, &file->results) gyre_test_result_free(result);

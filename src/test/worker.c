@@ -1,6 +1,5 @@
 #include "test/worker.h"
 
-#include "node/resolve.h"
 #include "report/report.h"
 #include "test/harness.h"
 
@@ -8,6 +7,7 @@
 
 #define FILE_FAILURE_NAME "(loading the file)"
 #define NOT_PROVIDED " is not provided by gyre"
+#define NO_JSX "JSX" NOT_PROVIDED "'s built-in hosts: compile it first, or use --host live"
 
 typedef struct {
     const gyre_suite_config *config;
@@ -86,22 +86,12 @@ static void add_notes(gyre_test_result *result, const gyre_transcript *transcrip
     }
 }
 
-static void name_lacking_dom(const worker *self, gyre_test_result *result) {
-    const char *message = gyre_text_string(&result->fields[GYRE_FIELD_MESSAGE]);
-    if (self->program.host->has_page || !self->harness->project.has_dom ||
-        !(strstr(message, "document is not defined") || strstr(message, "window is not defined")))
-        return;
-    add_note(result, "A DOM on Node's loop" NOT_PROVIDED
-                     ": use import and none of Node's modules or globals, or pass --host browser");
-    mark_refused(result);
-}
-
 static void add_commands(const worker *self, gyre_test_result *result) {
     for (gyre_test_field field = GYRE_FIELD_REPLAY; field <= GYRE_FIELD_PICTURE; field++) {
         gyre_text *command = &result->fields[field];
         self->config->add_command(self->config->context, command,
                                   field == GYRE_FIELD_REPLAY ? "run" : "view", self->path,
-                                  self->harness->wanted, self->program.host);
+                                  self->harness->wanted);
         gyre_text_format(command, " --schedule %s", result->fields[GYRE_FIELD_SCHEDULE].bytes);
     }
 }
@@ -132,7 +122,6 @@ static void judge(const worker *self, const gyre_search *search, gyre_test_resul
     /* Reaching a limit again would take seconds. */
     if (strcmp(gyre_text_string(&fields[GYRE_FIELD_KIND]), "limit") != 0)
         add_log(self, &shown->schedule, &fields[GYRE_FIELD_LOG]);
-    name_lacking_dom(self, result);
     add_notes(result, &search->transcript);
     if (!shown->errors.length) {
         result->status = self->harness->ran_to_end ? GYRE_PASSED : GYRE_SKIPPED;
@@ -190,9 +179,6 @@ static void retry_with_file(worker *self, const gyre_test *test, gyre_test_resul
         self->file_is_stopped = true;
         add_note(result, "It ran alone, since another test stops its file. It may need that one.");
     }
-    if (result->status == GYRE_FAILED && self->harness->project.has_setup_files &&
-        !self->program.node.setup)
-        add_note(result, "The project names set-up files; give gyre one with --setup.");
     self->harness->wanted = test->name;
     gyre_text_free(&name);
 }
@@ -223,94 +209,27 @@ static void explore(worker *self, size_t index) {
     send(self, GYRE_RECORD_RESULT, index, &result);
 }
 
-static bool matches(const char *text, const char *pattern) {
-    regex_t compiled;
-    regcomp(&compiled, pattern, REG_EXTENDED | REG_NOSUB);
-    bool found = regexec(&compiled, text, 0, NULL, 0) == 0;
-    regfree(&compiled);
-    return found;
-}
-
-static bool uses_node_globals(const char *text) {
-    return matches(text,
-                   "(^|[^.[:alnum:]_$])(require\\(['\"]|process\\.(env|nextTick|on|once|cwd)|"
-                   "setImmediate\\(|global\\.[[:alpha:]]|Buffer\\.from|__dirname|vi\\.stubEnv)");
-}
-
-static bool uses_browser_globals(const char *text) {
-    return matches(text,
-                   "(^|[^.[:alnum:]_$])((document|window|location|history|navigator|self|scheduler|"
-                   "localStorage|sessionStorage)\\.[[:alpha:]]|request(AnimationFrame|"
-                   "IdleCallback)\\(|new (Worker|XMLHttpRequest|MutationObserver)|"
-                   "fetch\\(['\"`][./])");
-}
-
-/* Mocha, Jest and Vitest run on Node, unless the project gives them a browser. */
-static bool is_usually_on_node(const gyre_test_project *project, const char *text) {
-    return project->is_declared && !project->has_dom && !uses_browser_globals(text);
-}
-
-static bool imports_node_module(const char *text) {
-    regex_t import;
-    regmatch_t found[3];
-    regcomp(&import, "(from|import)[[:space:](]*['\"]([^'\"\n]+)", REG_EXTENDED);
-    bool imports = false;
-    for (; !imports && regexec(&import, text, 3, found, 0) == 0; text += found[0].rm_eo) {
-        char *name = gyre_copy_text(memory, text + found[2].rm_so, found[2].rm_eo - found[2].rm_so);
-        imports = gyre_node_builtin_name(name);
-        gyre_release(memory, name);
-    }
-    regfree(&import);
-    return imports;
+static void name_jsx(gyre_test_result *failure) {
+    gyre_text *fields = failure->fields;
+    if (!strstr(gyre_text_string(&fields[GYRE_FIELD_MESSAGE]), "token in expression: '<'")) return;
+    mark_refused(failure);
+    for (gyre_test_field field = GYRE_FIELD_MESSAGE; field <= GYRE_FIELD_REPORT; field++)
+        gyre_text_add_string(&fields[field], "\n" NO_JSX);
 }
 
 static bool load(worker *self, gyre_test_result *failure) {
     gyre_transcript transcript;
     gyre_transcript_init(&transcript);
     gyre_world *loaded = self->program.loaded = gyre_world_load(&self->program, &transcript.sink);
-    if (!loaded && !failure->status) {
+    if (!loaded) {
         add_failure(failure, gyre_lines_of(&transcript.errors),
                     gyre_text_string(&transcript.reports));
         add_lines(&failure->fields[GYRE_FIELD_LOG], gyre_lines_of(&transcript.console));
         add_notes(failure, &transcript);
-    } else if (!loaded && strcmp(gyre_text_string(&transcript.reports), "") != 0 &&
-               !strstr(transcript.reports.bytes, failure->fields[GYRE_FIELD_MESSAGE].bytes)) {
-        gyre_text *report = &failure->fields[GYRE_FIELD_REPORT];
-        gyre_text_format(report, "\nThat was %s:\n%.*s",
-                         !self->program.host->has_page ? "in the browser. On Node"
-                                                       : "on Node. In the browser",
-                         (int)transcript.reports.length - 1, transcript.reports.bytes);
+        name_jsx(failure);
     }
     gyre_transcript_free(&transcript);
     return loaded;
-}
-
-static void name_jsx(gyre_test_result *failure) {
-    gyre_text *fields = failure->fields;
-    if (!strstr(gyre_text_string(&fields[GYRE_FIELD_MESSAGE]), "token in expression: '<'")) return;
-    mark_refused(failure);
-    for (gyre_test_field field = GYRE_FIELD_MESSAGE; field <= GYRE_FIELD_REPORT; field++)
-        gyre_text_add_string(&fields[field], "\nJSX is not provided by gyre: compile it first");
-}
-
-/* What the file imports may need the other host where its own text does not show it. */
-static bool load_on_either_host(worker *self, gyre_test_result *failure) {
-    gyre_program *program = &self->program;
-    bool may_choose = !self->config->host_is_given && program->host->has_page && !program->hidden;
-    const char *text =
-        gyre_files_read_text(program->files, gyre_files_entry(program->files))->bytes;
-    bool needs_dom = self->harness->project.has_dom && uses_browser_globals(text);
-    bool needs_node =
-        may_choose && (imports_node_module(text) || (!needs_dom && uses_node_globals(text)));
-    if (may_choose && (needs_node || is_usually_on_node(&self->harness->project, text)))
-        program->host = &gyre_node_host;
-    if (load(self, failure)) return true;
-    if (may_choose && !needs_node) {
-        program->host = program->host->has_page ? &gyre_node_host : &gyre_browser_host;
-        if (load(self, failure)) return true;
-    }
-    name_jsx(failure);
-    return false;
 }
 
 /* Work that loading left behind may declare tests, or throw. */
@@ -357,12 +276,12 @@ void gyre_test_work(const gyre_suite *suite, size_t file, const gyre_suite_confi
     bool is_jsx = self.path[strlen(self.path) - 1] == 'x' && strchr(self.path, '.');
     bool is_open = !is_jsx && config->open(config->context, self.path, &self.program);
     if (is_open)
-        self.harness = gyre_test_harness_attach(&self.program, "");
+        self.harness = gyre_test_harness_attach(&self.program, "", config->timeout);
     else if (is_jsx)
-        gyre_test_result_fail(&failure, "refused", "JSX is not provided by gyre: compile it first");
+        gyre_test_result_fail(&failure, "refused", NO_JSX);
     else
         gyre_test_result_fail(&failure, "error", "It cannot be run; standard error says why");
-    if (is_open && load_on_either_host(&self, &failure))
+    if (is_open && load(&self, &failure))
         list_tests(&self, file);
     else
         send(&self, GYRE_RECORD_LISTED, 0, &failure);
