@@ -155,7 +155,10 @@ static void confirm(runner *self, const gyre_live_finding *finding) {
     if (result->status == GYRE_FAILED) return;
     if (gyre_search_interrupted || !gyre_live_confirm(self->host, self->package, finding, &race)) {
         if (finding->is_inverted || fields[GYRE_FIELD_NOTES].length) return;
-        gyre_text_format(&fields[GYRE_FIELD_NOTES], "It failed in one order, but %s: %s",
+        gyre_text *note = &fields[GYRE_FIELD_NOTES];
+        gyre_text_add_string(note, "It failed in the order ");
+        gyre_live_schedule_write(note, &finding->schedule);
+        gyre_text_format(note, ", but %s:\n%s",
                          gyre_search_interrupted ? "gyre was interrupted before it could replay that" : "not when a fresh process replayed that",
                          finding->result.fields[GYRE_LIVE_MESSAGE]);
         return;

@@ -75,11 +75,11 @@ void branch_set_control(bool is_on) {
 }
 
 void branch_open_test(void) {
-    if (world->is_branch) return;
     branch_set_control(true);
-    world->trouble = GYRE_ENDED_WHOLE;
     /* Whatever came before, a test starts at the same point of a millisecond. */
     clock_advance_to((world->now + MS - 1) / MS * MS);
+    if (world->is_branch) return;
+    world->trouble = GYRE_ENDED_WHOLE;
     test = (test_state){.plan.then = test.plan.then == GYRE_THEN_REPLAY ? GYRE_THEN_REPLAY : 0,
                         .is_open = true, .wants_stop = true, .began = world->now,
                         .runner_waits = test.runner_waits};

@@ -20,6 +20,7 @@ enum { FREE_DATE_READINGS = 2000, FREE_FINE_READINGS = 50000 };
 static THREAD_LOCAL uint32_t date_readings, fine_readings;
 static _Atomic int64_t dither; /* So that two fine readings are never the same. */
 static const _Atomic int64_t *runner_pause;
+static int64_t earlier_pauses; /* Those from before this process was patient. */
 
 static int64_t nanoseconds(const struct timespec *time) {
     return time->tv_sec > NEVER / SECOND / 2 ? NEVER / 2 : time->tv_sec * SECOND + time->tv_nsec;
@@ -75,20 +76,23 @@ void clock_waited(int64_t duration) {
         world->now += duration;
 }
 
+static int64_t read_patiently(void) {
+    int64_t pause = *runner_pause;
+    return pause < 0 ? -pause : real_now() - pause;
+}
+
 void clock_set_patient(bool is_patient) {
     char path[2 * SHORT_PATH];
     snprintf(path, sizeof path, "%s/" GYRE_PAUSE_FILE, run_folder);
     int fd = is_patient ? REAL(open)(path, O_RDONLY | O_CLOEXEC) : -1;
     void *mapped = fd < 0 ? MAP_FAILED : REAL(mmap)(NULL, sizeof(int64_t), PROT_READ, MAP_SHARED, fd, 0);
     runner_pause = mapped == MAP_FAILED ? NULL : mapped;
+    if (runner_pause) earlier_pauses = real_now() - read_patiently() + MS;
     if (fd >= 0) REAL(close)(fd);
 }
 
 static int64_t read_for_timers(void) {
-    if (runner_pause) {
-        int64_t pause = *runner_pause;
-        return pause < 0 ? -pause : real_now() - pause;
-    }
+    if (runner_pause) return read_patiently() + earlier_pauses;
     if (is_conductor && world->is_virtual) pauses_at_reading();
     return steady() + world->lead;
 }
