@@ -156,7 +156,7 @@ function end(file, name, status, error, kind) {
   report(file, name, status, error, kind);
   if (!running || --running) return;
   send('close');
-  native.close(native.isBranch() ? hash(activeResources().sort().join()) : 0, Number(hasFailed));
+  native.close(native.isBranch() ? activeResources().length : 0, Number(hasFailed));
 }
 
 /** Gives each test of a file a name of its own. */

@@ -110,11 +110,12 @@ static bool is_own(const gyre_live_event *made) {
     return *made->fields[GYRE_MADE_IS_OWN] == '1';
 }
 
-static void add_name(gyre_text *out, const gyre_live_event *made, const char *test) {
+static void add_name(gyre_text *out, const gyre_live_event *made, const gyre_live_replay *replay) {
     const char *owner = made->fields[GYRE_MADE_TEST];
     gyre_text_format(out, "the %s %s ", gyre_live_work_of(made)->noun, is_own(made) ? "at" : "by a library after");
     add_place(out, made);
-    if (*owner && strcmp(owner, test) != 0) gyre_text_format(out, " (in \"%s\")", owner);
+    if (*owner && strcmp(owner, replay->launch.test) != 0 && strcmp(owner, replay->events.items->fields[GYRE_LIVE_NAME]) != 0)
+        gyre_text_format(out, " (in \"%s\")", owner);
 }
 
 static void add_condition(gyre_text *out, const gyre_live_schedule *schedule) {
@@ -145,8 +146,8 @@ static void add_bystanders(gyre_text *out, const gyre_live_race *race, const tas
             bool is_new = is_own(each->made) && is_in_test == !strcmp(each->made->fields[GYRE_MADE_FILE], replay->launch.replayed_file);
             for (size_t i = 0; i < count; i++) is_new &= named[i] != place_of(each->made);
             if (!is_new) continue;
-            gyre_text_add_string(out, count == 2 ? "So does " : ", and ");
-            add_name(out, each->made, replay->launch.test);
+            gyre_text_add_string(out, count == 2 ? "Also first: " : "; ");
+            add_name(out, each->made, replay);
             named[count++] = place_of(each->made);
         }
     if (count > 2) gyre_text_add_string(out, ".\n");
@@ -165,20 +166,24 @@ static void tell_order(gyre_live_race *race, const gyre_live_replay *replay) {
         race->overtaken = was_held || parting == usual.count ? other.items[late].made : usual.items[parting].made;
         race->overtaker = parting < other.count && (was_held || parting < usual.count) ? other.items[parting].made : NULL;
     }
+    /* Of all that overtook it, one of its own kind is most likely to be what it raced with. */
+    for (size_t i = late; was_held && race->overtaker && i-- > parting;)
+        if (gyre_live_work_of(other.items[i].made) == gyre_live_work_of(race->overtaken) && is_own(other.items[i].made))
+            race->overtaker = other.items[i].made;
     if (race->overtaker) {
-        add_name(&race->story, race->overtaker, replay->launch.test);
+        add_name(&race->story, race->overtaker, replay);
         gyre_text_add_string(&race->story, " runs before ");
         if (place_of(race->overtaker) == place_of(race->overtaken) && gyre_live_work_of(race->overtaker) == gyre_live_work_of(race->overtaken))
             gyre_text_add_string(&race->story, "another from the same line");
         else
-            add_name(&race->story, race->overtaken, replay->launch.test);
+            add_name(&race->story, race->overtaken, replay);
         start_sentence(&race->story, 0);
         size_t end = was_held ? late : parting;
         while (!was_held && end < other.count && other.items[end].name != usual.items[parting].name) end++;
         add_bystanders(&race->story, race, other.items + parting, other.items + end, replay);
     } else if (race->overtaken) {
         bool is_early = schedule->count && schedule->delays[0].op.kind == GYRE_OP_EARLY;
-        add_name(&race->story, race->overtaken, replay->launch.test);
+        add_name(&race->story, race->overtaken, replay);
         gyre_text_add_string(&race->story, is_early ? " runs before the date has caught up with it"
                                            : late < other.count ? " runs later than the test expects" : " has not run when the test looks");
         start_sentence(&race->story, 0);

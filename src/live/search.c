@@ -25,6 +25,7 @@ typedef struct {
     double deadline;
     gyre_live_finding *shrinking;
     bool has_shrunk;
+    bool has_gaps; /* A schedule could not be run to its end. */
 } search;
 
 void gyre_live_findings_free(gyre_live_findings *findings) {
@@ -130,6 +131,7 @@ static void hear_trial(gyre_live_branches *branches, gyre_live_account *run, siz
         snprintf(self->coverage.reason, GYRE_REASON_SIZE, "%s", run->end.ending == GYRE_ENDED_LOST ? run->end.reason : "in one order it went on without end");
         branches->must_stop |= ++self->losses >= MOST_LOSSES;
     }
+    self->has_gaps |= !is_whole(run);
     branches->must_stop |= gyre_wall_seconds() > self->deadline;
     if (self->config->tick) self->config->tick(self->config->context);
     gyre_live_account_free(run);
@@ -152,7 +154,7 @@ static void explore(search *self, double began) {
         gyre_live_run_trials(branches, self->round.items, self->round.count);
         cost = (gyre_wall_seconds() - now) / (double)self->round.count;
     }
-    bool is_cut = branches->must_stop || gyre_search_interrupted;
+    bool is_cut = branches->must_stop || self->has_gaps || gyre_search_interrupted;
     self->coverage.tried_each_alone = !is_cut && gyre_live_agenda_rank(&self->agenda) >= GYRE_LIVE_RANK_OF_PAIRS;
     self->coverage.tried_all = !is_cut && gyre_live_agenda_rank(&self->agenda) == GYRE_LIVE_RANKS;
 }

@@ -104,7 +104,7 @@ static void cover_all(runner *self, const gyre_live_events *events, const gyre_l
         gyre_test_result *result = &gyre_live_results_find(&self->results, start)->result;
         result->schedules = own.reason[0] && !own.was_lost ? 1 : own.schedules;
         result->choices = GYRE_MAX(own.choices, own.reason[0] != 0);
-        result->seconds += seconds;
+        result->seconds = seconds;
         result->is_inconclusive = own.was_lost;
         gyre_text_truncate(&result->fields[GYRE_FIELD_COVERAGE], 0);
         gyre_live_add_coverage(&result->fields[GYRE_FIELD_COVERAGE], &own, self->host->config->bounds);
@@ -142,8 +142,8 @@ static void has_stopped(gyre_live_server *server, gyre_live_caller *caller) {
     budget->allowed += config.seconds;
     budget->findings = self->findings.count;
     self->schedules += coverage.schedules;
-    cover_all(self, &caller->window, &coverage, seconds);
-    cover_all(self, &coverage.usual.events, &coverage, seconds);
+    cover_all(self, &caller->window, &coverage, seconds / tests);
+    cover_all(self, &coverage.usual.events, &coverage, seconds / tests);
     gyre_live_account_free(&coverage.usual);
 }
 

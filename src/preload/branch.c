@@ -18,7 +18,7 @@
 #include <sys/wait.h>
 
 /* An interval that outlives the tests would otherwise spin for as long as the process lasts. */
-enum { TURNS_BETWEEN_TESTS = 20000, MOST_LATER_TESTS = 20 };
+enum { TURNS_BETWEEN_TESTS = 20000, MOST_LATER_TESTS = 8, TESTS_FOR_LEFTOVERS = 2 };
 
 static int channel = -1;
 static bool is_controlled;
@@ -38,6 +38,7 @@ bool branch_connect(void) {
 }
 
 void branch_send_event(const char *texts, size_t length) {
+    if (world->is_branch) branch_check_trouble(); /* A failure that we have caused is no result. */
     gyre_event_time time = {(world->now - test.began) / US, test.added / US};
     gyre_say_parts(channel, GYRE_SAY_EVENT, (struct iovec[]){{&time, sizeof time}, {(void *)texts, length}}, -1);
 }
@@ -57,7 +58,10 @@ static _Noreturn void end_branch(gyre_live_ending ending) {
     const char *output = copying_output(&length);
     gyre_say_to(channel, GYRE_SAY_LOG, log, count * sizeof *log, -1);
     if (length) gyre_say_to(channel, GYRE_SAY_OUTPUT, output, length, -1);
-    say_ended(channel, world->trouble ? world->trouble : ending, world->reason);
+    if (world->trouble) ending = world->trouble;
+    /* A later test that cannot run here takes nothing from what came before it. */
+    bool is_spared = later_tests && (ending == GYRE_ENDED_OUTSIDE || ending == GYRE_ENDED_NEEDS_RUNNER);
+    say_ended(channel, is_spared ? GYRE_ENDED_WHOLE : ending, world->reason);
     _exit(0);
 }
 
@@ -97,7 +101,7 @@ void branch_close_test(int64_t leftovers, bool must_end) {
         closed_at = world->now;
         first_leftovers = leftovers;
     }
-    bool differs = test.plan.count && first_leftovers != test.plan.leftovers &&
+    bool differs = test.plan.count && first_leftovers > test.plan.leftovers && later_tests <= TESTS_FOR_LEFTOVERS &&
                    world->now - closed_at < test.plan.reach * US;
     if (must_end || later_tests > MOST_LATER_TESTS || !(differs || held_has_late_work()))
         end_branch(GYRE_ENDED_WHOLE);

@@ -12,7 +12,7 @@ void branch_send_event(const char *texts, size_t length);
 /* A file's tests and hooks run under control. Ending it ends a branch. */
 void branch_set_control(bool is_on);
 void branch_open_test(void);
-/* `leftovers` is a hash of what is still at work. A branch may end here. */
+/* `leftovers` counts what is still at work. A branch may end here. */
 void branch_close_test(int64_t leftovers, bool must_end);
 void branch_wait_for_runner(bool is_waiting);
 

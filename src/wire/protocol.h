@@ -73,7 +73,7 @@ typedef struct {
     uint32_t journal;   /* For a new branch, as are the rest. */
     bool has_neighbours; /* Other branches run meanwhile, so it must leave the disk alone. */
     uint64_t most_turns;
-    int64_t leftovers; /* Those of the usual order. With others it goes on to the next tests. */
+    int64_t leftovers; /* Those of the usual order. With more, it goes on to the next tests. */
     int64_t reach;     /* For how long it does so. */
 } gyre_plan;
 
