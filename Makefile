@@ -4,6 +4,7 @@ PREFIX ?= /usr/local
 DEPS := $(CURDIR)/.deps
 CONDA ?= $(firstword $(foreach tool,micromamba mamba conda,$(shell command -v $(tool))))
 C_FILES = $(shell find $(wildcard src include tests bench cmake examples) -name '*.[ch]')
+GLUE = glue cmake/*.mjs
 export PATH := $(DEPS)/bin:$(PATH)
 export GYRE_SANITIZED := $(findstring SANITIZE=ON,$(CMAKE_FLAGS))
 export GYRE := $(abspath $(BUILD))/gyre
@@ -56,14 +57,15 @@ sanitize:
 
 lint: all
 	clang-format --dry-run --Werror $(C_FILES)
-	npx prettier --log-level warn --check glue
+	npx prettier --log-level warn --check $(GLUE)
+	npx tsc -p glue
 	npx tsc -p viewer
 	npx eslint .
 	printf '%s\n' $(filter %.c,$(C_FILES)) | xargs -P "$$(nproc)" -n 4 clang-tidy --quiet -p "$(BUILD)"
 
 format:
 	clang-format -i $(C_FILES)
-	npx prettier --log-level warn --write glue
+	npx prettier --log-level warn --write $(GLUE)
 
 bench: all .deps/bench/installed
 	cmake --build "$(BUILD)" --target benchmarks

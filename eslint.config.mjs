@@ -11,6 +11,8 @@ export default [
     files: ['tests/orderings/*/**', 'tests/dom/programs.mjs'],
     rules: { 'no-undef': 'off', 'no-empty': 'off', 'no-unused-vars': 'off', 'require-yield': 'off' },
   },
+  // Prettier leaves comments and strings as they are.
+  { files: ['glue/**'], rules: { 'max-len': ['error', 120] } },
   ...typescript.configs.strictTypeChecked.map((config) => ({ ...config, files: ['viewer/**/*.{ts,tsx}'] })),
   {
     files: ['viewer/**/*.{ts,tsx}'],

@@ -1,6 +1,6 @@
 // Uint8Array's base64 and hex methods. Each takes `this` first.
 
-/** @param {unknown} bytes */
+/** @param {Uint8Array} bytes */
 function requireBytes(bytes) {
   if (bytes?.[Symbol.toStringTag] !== 'Uint8Array') throw new TypeError('The receiver must be a Uint8Array');
   return Array.from(bytes);
@@ -19,7 +19,8 @@ function choose(options, name, ...allowed) {
 }
 
 const digitsOf = (options) =>
-  `ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789${choose(options, 'alphabet', 'base64', 'base64url') === 'base64' ? '+/' : '-_'}`;
+  'ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789' +
+  (choose(options, 'alphabet', 'base64', 'base64url') === 'base64' ? '+/' : '-_');
 
 /** Regroups numbers of `from` bits into ones of `to` bits. @param {number[]} values */
 function regroup(values, from, to) {

@@ -8,6 +8,7 @@ import { Parser } from 'parse5';
  * @param {Tree} tree
  * @param {Node} document
  * @param {number} scripts What becomes of script elements.
+ * @returns {any} As much of a TreeAdapter as the parser calls.
  */
 const adapterFor = (tree, document, scripts) => ({
   ...tree,
@@ -65,7 +66,11 @@ class DocumentParser extends Parser {
   onStartTag(token) {
     super.onStartTag(token);
     if (token.tagName === 'script' && token.ackSelfClosing) {
-      this.stopIfScript(this.treeAdapter.getLastChild(this.openElements.currentTmplContentOrNode));
+      this.stopIfScript(
+        /** @type {Tree} */ (/** @type {object} */ (this.treeAdapter)).getLastChild(
+          this.openElements.currentTmplContentOrNode,
+        ),
+      );
     }
   }
 
@@ -74,7 +79,7 @@ class DocumentParser extends Parser {
     const { preprocessor } = this.tokenizer;
     this.scriptEnd.lastIndex = input.at;
     const end = this.scriptEnd.test(input.text) ? this.scriptEnd.lastIndex : input.text.length;
-    this.tokenizer.paused = false;
+    this.tokenizer['paused'] = false;
     this.tokenizer.write(input.text.slice(input.at, end), false);
     input.at = end;
     if (!this.script) return;
@@ -92,7 +97,7 @@ class DocumentParser extends Parser {
       while (!this.script && input.at < input.text.length) this.feed(input);
       if (this.script) return this.script;
       const ends = this.closed && this.inputs.length === 1;
-      this.tokenizer.paused = false;
+      this.tokenizer['paused'] = false;
       if (ends) this.tokenizer.write('', true);
       else this.tokenizer.flushCharacters();
       return ends;

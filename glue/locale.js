@@ -26,7 +26,8 @@ const twoDigits = (value) => `${value}`.padStart(2, '0');
 export const date = ifValid((value) => `${value.getMonth() + 1}/${value.getDate()}/${value.getFullYear()}`);
 export const time = ifValid(
   (value) =>
-    `${value.getHours() % 12 || 12}:${twoDigits(value.getMinutes())}:${twoDigits(value.getSeconds())} ${value.getHours() < 12 ? 'AM' : 'PM'}`,
+    `${value.getHours() % 12 || 12}:${twoDigits(value.getMinutes())}:${twoDigits(value.getSeconds())} ` +
+    (value.getHours() < 12 ? 'AM' : 'PM'),
 );
 export const dateAndTime = ifValid((value) => `${date(value)}, ${time(value)}`);
 

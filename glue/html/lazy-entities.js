@@ -16,6 +16,8 @@ export class HtmlEntityDecoder {
   /** @param {ConstructorParameters<typeof import('entities/decode').HtmlEntityDecoder>} settings */
   constructor(...settings) {
     this.settings = settings;
+    /** @type {import('entities/decode').HtmlEntityDecoder} */
+    this.decoder = undefined;
   }
 
   /** @param {number} mode */

@@ -15,7 +15,7 @@ const assertion = (operator, holds) => (actual, expected, message) => {
 };
 const isLooselyEqual = (actual, expected) => actual == expected || Object.is(actual, expected);
 
-/** The port lets an error of the wrong class through as it is. @param {Function} action */
+/** The port lets an error of the wrong class through as it is. @param {() => unknown} action */
 function throwsAsExpected(action, ...rest) {
   const [expected, message] = rest;
   const isErrorClass = expected === Error || Object.prototype.isPrototypeOf.call(Error, expected);
@@ -23,9 +23,11 @@ function throwsAsExpected(action, ...rest) {
   throws(
     action,
     Object.defineProperty(
-      (actual) => {
+      (/** @type {any} */ actual) => {
         if (actual instanceof expected) return true;
-        const wrong = `The error is expected to be an instance of "${expected.name}". Received "${actual?.name ?? actual}"\n\nError message:\n\n${actual?.message}`;
+        const wrong =
+          `The error is expected to be an instance of "${expected.name}". ` +
+          `Received "${actual?.name ?? actual}"\n\nError message:\n\n${actual?.message}`;
         throw new AssertionError({ actual, expected, operator: 'throws', message: message ?? wrong });
       },
       'name',

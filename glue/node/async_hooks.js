@@ -42,8 +42,9 @@ refuse(AsyncResource.prototype, 'AsyncResource', 'asyncId triggerAsyncId', 'use 
 
 class AsyncLocalStorage {
   #defaultValue;
-  constructor({ defaultValue, name = '' } = {}) {
-    [this.#defaultValue, this.name] = [defaultValue, name];
+  constructor({ defaultValue = undefined, name = '' } = {}) {
+    this.#defaultValue = defaultValue;
+    this.name = name;
   }
   static bind(callback) {
     return AsyncResource.bind(callback);

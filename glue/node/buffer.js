@@ -8,6 +8,7 @@ const { toString } = Buffer.prototype;
 const [encoder, decoder] = [new TextEncoder(), new TextDecoder('utf-8', { ignoreBOM: true })];
 const isUtf8 = (encoding) => encoding === undefined || encoding === 'utf8' || encoding === 'utf-8';
 
+/** @type {(encoding: string) => encoding is BufferEncoding} */
 Buffer.isEncoding = (encoding) => encoding === 'base64url' || isEncoding(encoding);
 Buffer.from = (value, encoding, length) => {
   requireType(

@@ -4,14 +4,16 @@ const { codedError, refuse, requireType } = require('./shared.js');
 
 const webcrypto = globalThis.crypto;
 const MOST_AT_ONCE = 65536;
-const LACKING = `Certificate Cipheriv Decipheriv DiffieHellman ECDH Hash Hmac KeyObject Sign Verify X509Certificate createCipheriv createDecipheriv createDiffieHellman
-  createECDH createHash createHmac createPrivateKey createPublicKey createSecretKey createSign createVerify generateKey generateKeyPair generateKeyPairSync generateKeySync
-  getCiphers getCurves getHashes hash hkdf hkdfSync pbkdf2 pbkdf2Sync privateDecrypt privateEncrypt publicDecrypt publicEncrypt randomFill scrypt scryptSync sign verify`;
+const LACKING = `Certificate Cipheriv Decipheriv DiffieHellman ECDH Hash Hmac KeyObject Sign Verify X509Certificate
+  createCipheriv createDecipheriv createDiffieHellman createECDH createHash createHmac createPrivateKey createPublicKey
+  createSecretKey createSign createVerify generateKey generateKeyPair generateKeyPairSync generateKeySync getCiphers
+  getCurves getHashes hash hkdf hkdfSync pbkdf2 pbkdf2Sync privateDecrypt privateEncrypt publicDecrypt publicEncrypt
+  randomFill scrypt scryptSync sign verify`;
 
 const bytesOf = (data) =>
   ArrayBuffer.isView(data) ? new Uint8Array(data.buffer, data.byteOffset, data.byteLength) : new Uint8Array(data);
 
-/** @param {ArrayBufferView | ArrayBuffer} data */
+/** @template {(ArrayBufferView | ArrayBuffer) & { BYTES_PER_ELEMENT?: number }} T @param {T} data */
 function randomFillSync(data, offset = 0, size = undefined) {
   const unit = data.BYTES_PER_ELEMENT ?? 1;
   const bytes = bytesOf(data).subarray(offset * unit, size === undefined ? undefined : (offset + size) * unit);

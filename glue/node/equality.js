@@ -48,7 +48,7 @@ function insidesMatch(actual, expected, how) {
   if (isAny(actual, [RegExp, URL])) return `${actual}` === `${expected}` && actual.lastIndex === expected.lastIndex;
   if (isAny(actual, [ArrayBuffer, SharedArrayBuffer, DataView]))
     return itemsMatch(bytesOf(actual), bytesOf(expected), how);
-  if (ArrayBuffer.isView(actual)) return itemsMatch(actual, expected, how);
+  if (ArrayBuffer.isView(actual)) return itemsMatch(/** @type {Uint8Array} */ (actual), expected, how);
   if (!(actual instanceof Error)) return true;
   return ['name', 'message', 'cause', 'errors'].every(
     (key) => (how.partial && !expected[key]) || equal(actual[key], expected[key], how),

@@ -6,11 +6,12 @@ const errorMonitor = Symbol('events.errorMonitor');
 const capturing = Symbol('captureRejections');
 const captureRejectionSymbol = Symbol.for('nodejs.rejection');
 const { emit } = EventEmitter.prototype;
-const { init } = EventEmitter;
+const { init } = /** @type {typeof EventEmitter & { init(): void }} */ (EventEmitter);
 
 function Emitter(options) {
   init.call(this);
-  if (options?.captureRejections ?? Emitter.captureRejections) Object.defineProperty(this, capturing, { value: true });
+  if (options?.captureRejections ?? module.exports.captureRejections)
+    Object.defineProperty(this, capturing, { value: true });
 }
 Object.defineProperty(Emitter, 'name', { value: 'EventEmitter' });
 Object.defineProperty(
@@ -20,6 +21,7 @@ Object.defineProperty(
 );
 Emitter.prototype = Object.assign(EventEmitter.prototype, {
   constructor: Emitter,
+  /** @this {InstanceType<typeof EventEmitter>} */
   emit(type, ...values) {
     if (type === 'error' && this._events?.[errorMonitor]) emit.call(this, errorMonitor, ...values);
     if (type === 'error' && !this._events?.error && !(values[0] instanceof Error)) {
@@ -29,6 +31,7 @@ Emitter.prototype = Object.assign(EventEmitter.prototype, {
       );
     }
     if (!this[capturing] || type === 'error') return emit.call(this, type, ...values);
+    /** @type {Function[]} */
     const listeners = this.rawListeners(type);
     const pass = (error) =>
       this[captureRejectionSymbol] ? this[captureRejectionSymbol](error, type, ...values) : this.emit('error', error);
@@ -55,7 +58,8 @@ for (const name of ['on', 'prependListener']) {
     if (!most || !Array.isArray(listeners) || listeners.length <= most || listeners.warned) return this;
     listeners.warned = true;
     process.emitWarning(
-      `Possible EventEmitter memory leak detected. ${listeners.length} ${String(type)} listeners added to [${this.constructor.name}]. MaxListeners is ${most}. Use emitter.setMaxListeners() to increase limit`,
+      `Possible EventEmitter memory leak detected. ${listeners.length} ${String(type)} listeners added to ` +
+        `[${this.constructor.name}]. MaxListeners is ${most}. Use emitter.setMaxListeners() to increase limit`,
       'MaxListenersExceededWarning',
     );
     return this;
@@ -79,7 +83,7 @@ function watch(source, type, signal, listener, fail) {
   return () => stops.forEach((stop) => stop());
 }
 
-async function once(source, type, { signal } = {}) {
+async function once(source, type, { signal = undefined } = {}) {
   if (signal?.aborted) throw abortError(signal);
   return new Promise((resolve, reject) => {
     const stop = watch(
@@ -92,7 +96,7 @@ async function once(source, type, { signal } = {}) {
   });
 }
 
-function on(source, type, { signal, close = [] } = {}) {
+function on(source, type, { signal = undefined, close = [] } = {}) {
   if (signal?.aborted) throw abortError(signal);
   const events = [];
   const readers = [];

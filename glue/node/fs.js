@@ -35,6 +35,7 @@ class FileHandle {
   constructor(fd) {
     this.fd = fd;
   }
+  /** @param {any} buffer Or options that hold one. */
   async read(buffer = Buffer.alloc(16384), ...rest) {
     if (!ArrayBuffer.isView(buffer)) return this.read(buffer.buffer, buffer);
     return { bytesRead: await withPromise('read')(this.fd, buffer, ...rest), buffer };
@@ -139,7 +140,8 @@ async function writePieces(file, pieces, options) {
 refuse(
   fs,
   'fs',
-  'Dir Utf8Stream fchmod fchmodSync fchown fchownSync futimes futimesSync openAsBlob readv readvSync unwatchFile writev writevSync',
+  'Dir Utf8Stream fchmod fchmodSync fchown fchownSync futimes futimesSync openAsBlob readv readvSync ' +
+    'unwatchFile writev writevSync',
   INSTEAD,
 );
 refuse(fs, 'fs', `${LACKING} watchFile ${LACKING.replaceAll(' ', 'Sync ').replace(/ watch$/, '')}`, INSTEAD);

@@ -214,6 +214,7 @@ export const operations = {
   appendFile: (file, data, options) => operations.writeFile(file, data, { flag: 'a', ...optionsOf(options) }),
   copyFile: (from, to, mode) =>
     operations.writeFile(to, operations.readFile(from), { flag: mode & constants.COPYFILE_EXCL ? 'wx' : 'w' }),
+  /** @param {string | URL} path @param {{ recursive?: boolean, force?: boolean }} options */
   rm(path, { recursive, force } = {}) {
     const found = force ? find(path) : operations.lstat(path);
     if (!found?.isDirectory()) return found && operations.unlink(path);

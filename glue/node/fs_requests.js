@@ -9,18 +9,19 @@ const CHANGING = new Set(
 );
 
 /** @typedef {{ paths: string[], changes: boolean }} Access */
-/** @typedef {Access & { turn: number, due: number, settle: () => void }} Request */
+/** @typedef {Access & { turn: number, due?: number, settle?: () => void }} Request */
 
 /** @type {Map<number, string>} */
 const openedPaths = new Map();
-/** @type {Map<string, Set<Request>>[]} Readers, then writers: by path, and by each folder above it with a slash added. */
+/** @type {Map<string, Set<Request>>[]}
+ * Readers, then writers: by path, and by each folder above it with a slash added. */
 const waiting = [new Map(), new Map()];
 let waitingCount = 0;
 
 const descriptorOf = (file) => (typeof file === 'number' ? file : file?.fd);
 const foldersAbove = (path) => [...path.matchAll(/(?<=.)\//g)].map(({ index }) => path.slice(0, index));
 
-/** @param {string} name @param {unknown[]} given @returns {Access} */
+/** @param {string} name @param {any[]} given @returns {Access} */
 function accessOf(name, given) {
   const files = given.slice(0, name === 'rename' || name === 'copyFile' ? 2 : 1);
   const place = (file) =>
@@ -49,14 +50,14 @@ function rivalsOf({ paths, changes }) {
   return waiting.slice(changes ? 0 : 1).flatMap((table) => keys.map((key) => table.get(key)).filter(Boolean));
 }
 
-/** @param {string} name @param {unknown[]} given */
+/** @param {string} name @param {any[]} given */
 function perform(name, given) {
   const value = operations[name](...given);
   if (name === 'open') openedPaths.set(value, accessOf(name, given).paths[0]);
   return value;
 }
 
-/** A request of this same task may be done by now, if the task is slow. @param {string} name @param {unknown[]} given */
+/** A request of this same task may be done by now, if the task is slow. @param {string} name @param {any[]} given */
 export function performNow(name, given) {
   const rivals = waitingCount ? rivalsOf(accessOf(name, given)) : [];
   if (rivals.length) native.sampleFileRace();
@@ -66,11 +67,13 @@ export function performNow(name, given) {
   return perform(name, given);
 }
 
-/** @param {string} name @param {unknown[]} given @param {(error: Error | null, value?: unknown) => void} done */
+/** @param {string} name @param {any[]} given @param {(error: Error | null, value?: unknown) => void} done */
 export function request(name, given, done) {
+  /** @type {Request} */
   const self = { ...accessOf(name, given), turn: native.turn() };
   const signal = given.at(-1)?.signal;
   if (signal?.aborted) return native.nextTick(done, abortError(signal));
+  /** @type {[Error | null, unknown?]} */
   let result;
   const finish = () => {
     try {
@@ -93,7 +96,7 @@ export function request(name, given, done) {
   enrol(self, 'add');
 }
 
-/** Opening empties the file, and others may use it before the data arrives. */
+/** Opening empties the file, and others may use it before the data arrives. @param {any[]} given */
 function writeInSteps([file, data, options], done) {
   let fd;
   try {

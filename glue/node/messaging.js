@@ -39,9 +39,11 @@ const portMethods = {
   removeAllListeners(type) {
     return forget(this, (entry) => type === undefined || entry.type === type);
   },
+  /** @this {MessagePort} */
   listenerCount(type) {
     return emitterListeners.get(this)?.filter((entry) => entry.type === type).length ?? 0;
   },
+  /** @param {Parameters<EventTarget['removeEventListener']>} given */
   removeEventListener(...given) {
     removeEventListener.apply(this, given);
     native.listenerRemoved(this);

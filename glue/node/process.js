@@ -6,10 +6,12 @@ import { installMessaging } from './messaging.js';
 
 const { setImmediate } = globalThis;
 const UNSETTLED_AWAIT = 13;
-const LACKING_GLOBALS = `AsyncDisposableStack CloseEvent CompressionStream DecompressionStream DisposableStack Intl Navigator PerformanceObserver
-  ByteLengthQueuingStrategy CountQueuingStrategy CryptoKey ReadableStream ReadableStreamDefaultController ReadableStreamDefaultReader SubtleCrypto sessionStorage
-  SuppressedError Temporal TextDecoderStream TextEncoderStream TransformStream URLPattern WebAssembly WebSocket WritableStream navigator`;
-/** @type {{ post(kind: string, value?: unknown): void, print: Function, isOnline?: boolean } | undefined} Only in a worker. */
+const LACKING_GLOBALS = `AsyncDisposableStack CloseEvent CompressionStream DecompressionStream DisposableStack Intl
+  Navigator PerformanceObserver ByteLengthQueuingStrategy CountQueuingStrategy CryptoKey ReadableStream
+  ReadableStreamDefaultController ReadableStreamDefaultReader SubtleCrypto sessionStorage SuppressedError Temporal
+  TextDecoderStream TextEncoderStream TransformStream URLPattern WebAssembly WebSocket WritableStream navigator`;
+/** @type {{ post(kind: string, value?: unknown): void, print: Function, isOnline?: boolean } | undefined}
+ * Only in a worker. */
 let parent;
 
 function makeStream(fd) {
@@ -76,7 +78,8 @@ defineLazily(process, { stdin: () => native.refuse('process.stdin', 'read a file
 refuse(
   process,
   'process',
-  'abort binding chdir cpuUsage getActiveResourcesInfo kill memoryUsage resourceUsage umask availableMemory getgid getuid loadEnvFile',
+  'abort binding chdir cpuUsage getActiveResourcesInfo kill memoryUsage resourceUsage umask availableMemory ' +
+    'getgid getuid loadEnvFile',
   'the program has no machine of its own',
 );
 refuse(
@@ -88,7 +91,8 @@ refuse(
 lack(
   process,
   'process.',
-  'allowedNodeEnvironmentFlags argv0 config constrainedMemory features finalization getegid geteuid hasUncaughtExceptionCaptureCallback ppid ref report setSourceMapsEnabled unref',
+  'allowedNodeEnvironmentFlags argv0 config constrainedMemory features finalization getegid geteuid ' +
+    'hasUncaughtExceptionCaptureCallback ppid ref report setSourceMapsEnabled unref',
 );
 process.on('warning', ({ code, name, message }) =>
   native.write(true, `(node:${process.pid}) ${code ? `[${code}] ` : ''}${name}: ${message}\n`),

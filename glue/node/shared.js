@@ -24,7 +24,8 @@ export function defineLazily(target, loaders, enumerable = true) {
   }
 }
 
-/** Gives `target` members that are undefined, and leave a note when they are read. @param {string} names Separated by spaces. */
+/** Gives `target` members that are undefined, and leave a note when they are read.
+ * @param {string} names Separated by spaces. */
 export const lack = (target, owner, names) =>
   defineLazily(
     target,

@@ -2,8 +2,8 @@ const { abortError } = require('./shared.js');
 
 const { setTimeout, clearTimeout, setInterval, clearInterval, setImmediate, clearImmediate } = globalThis;
 
-/** @param {(resolve: Function) => object} start @param {(timer: object) => void} clear */
-function promised(start, clear, { signal, ref = true } = {}) {
+/** @param {(resolve: (value: unknown) => void) => object} start @param {(timer: object) => void} clear */
+function promised(start, clear, { signal = undefined, ref = true } = {}) {
   if (signal?.aborted) return Promise.reject(abortError(signal));
   const { promise, resolve, reject } = Promise.withResolvers();
   const timer = start(resolve);
@@ -22,7 +22,7 @@ function promised(start, clear, { signal, ref = true } = {}) {
 const promises = {
   setTimeout: (ms, value, options) => promised((resolve) => setTimeout(resolve, ms, value), clearTimeout, options),
   setImmediate: (value, options) => promised((resolve) => setImmediate(resolve, value), clearImmediate, options),
-  async *setInterval(ms, value, { signal, ref = true } = {}) {
+  async *setInterval(ms, value, { signal = undefined, ref = true } = {}) {
     if (signal?.aborted) throw abortError(signal);
     let owed = 0;
     let wake;

@@ -11,7 +11,8 @@ function fileURLToPath(url) {
 function pathToFileURL(path) {
   const resolved = require('gyre:node_path').resolve(path);
   return new URL(
-    `file://${resolved.replace(/[%?#\\\n\r\t]/g, encodeURIComponent)}${path.endsWith('/') && resolved !== '/' ? '/' : ''}`,
+    `file://${resolved.replace(/[%?#\\\n\r\t]/g, encodeURIComponent)}` +
+      (path.endsWith('/') && resolved !== '/' ? '/' : ''),
   );
 }
 

@@ -4,7 +4,8 @@ const port = require('util');
 const { isDeepStrictEqual } = require('./equality.js');
 const { refuse } = require('./shared.js');
 
-/** @param {unknown} value @param {object | boolean} [options] Or the older showHidden. */
+/** @param {unknown} value @param {object | boolean} [options] Or the older showHidden.
+ * @param {number} [depth] @param {boolean} [colors] */
 function inspect(value, options, depth, colors) {
   const given = typeof options === 'object' ? options : { showHidden: options, depth, colors };
   return native.inspect(
@@ -15,7 +16,8 @@ function inspect(value, options, depth, colors) {
     value,
   );
 }
-Object.assign(inspect, { custom: Symbol.for('nodejs.util.inspect.custom'), defaultOptions: {} });
+inspect.custom = Symbol.for('nodejs.util.inspect.custom');
+inspect.defaultOptions = {};
 
 const custom = Symbol.for('nodejs.util.promisify.custom');
 function promisify(original) {
@@ -70,6 +72,8 @@ refuse(
 refuse(
   module.exports,
   'util',
-  'MIMEParams MIMEType debounce diff getCallSites getSystemErrorMap getSystemErrorMessage getSystemErrorName markPromiseAsHandled throttle parseArgs parseEnv styleText transferableAbortController transferableAbortSignal',
+  'MIMEParams MIMEType debounce diff getCallSites getSystemErrorMap getSystemErrorMessage getSystemErrorName ' +
+    'markPromiseAsHandled throttle parseArgs parseEnv styleText transferableAbortController ' +
+    'transferableAbortSignal',
   'use a package from npm',
 );

@@ -14,7 +14,8 @@ function pathOf(file) {
     throw codedError(
       TypeError,
       'ERR_WORKER_PATH',
-      `The worker script or module filename must be an absolute path or a relative path starting with './' or '../'. Received "${file}"`,
+      `The worker script or module filename must be an absolute path or a relative path ` +
+        `starting with './' or '../'. Received "${file}"`,
     );
   return native.builtin('path').resolve(file);
 }
@@ -67,6 +68,7 @@ class Worker extends EventEmitter {
     this.removeAllListeners();
   }
 
+  /** @param {[unknown, Transferable[]]} given */
   postMessage(...given) {
     this.#port.postMessage(...given);
   }

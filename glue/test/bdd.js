@@ -49,7 +49,8 @@ const titled = (member) =>
   };
 const isPromise = (value) => typeof value?.then === 'function';
 
-/** @param {Function} body @param {Run} run @param {unknown[]} values @param {Parameters<typeof untilDone>[1]} forbids */
+/** @param {Function} body @param {Run} run @param {unknown[]} values
+ * @param {Parameters<typeof untilDone>[1]} forbids */
 function callWithDone(body, run, values, forbids) {
   // Jest would drive it. A plain call runs none of its body.
   if (/Generator/.test(body[Symbol.toStringTag]))

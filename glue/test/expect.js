@@ -20,10 +20,9 @@ import { jestMocks } from './jest_mocks.js';
 
 export const mocks = { vi: spy, jest: jestMocks };
 export { chai };
-export const {
-  assert,
-  util: { inspect },
-} = chai;
+/** @type {Chai.AssertStatic} */
+export const assert = chai.assert;
+export const { inspect } = chai.util;
 const [isJest, isVitest] = ['jest', 'vitest'].map((name) => native.framework === name);
 
 restoreWeakReferences();
@@ -45,6 +44,9 @@ if (isJest)
     (a, b) => (a instanceof Error && b instanceof Error ? a.message === b.message : undefined),
   ]);
 
+/** Vitest's plug-ins add members that Chai's types lack. @type {(part: object) => any} */
+const extended = (part) => part;
+
 /** Where the library records the failures of `expect.soft`, and the promises that must be awaited.
  * @param {import('./runs.js').Run} run */
 function recordOf(run) {
@@ -58,7 +60,8 @@ function recordOf(run) {
   return (run.record = { onFinished: [] });
 }
 
-/** Vitest polls only once the result is awaited. @param {import('./runs.js').Run} run @param {() => Promise<void>} start */
+/** Vitest polls only once the result is awaited. @param {import('./runs.js').Run} run
+ * @param {() => Promise<void>} start */
 function onceAwaited(run, start) {
   let polling;
   recordOf(run).onFinished.push(() => assert(polling, 'expect.poll() was not awaited'));
@@ -82,14 +85,14 @@ const recordMatcher = (use, select = (assertion) => assertion) =>
 
 /** @param {() => import('./runs.js').Run | undefined} getRun */
 export function makeExpect(getRun) {
-  /** @param {unknown} value @param {string} [message] */
+  /** @param {unknown} [value] @param {string} [message] */
   function expect(value, message) {
     const [run, assertion] = [getRun(), chai.expect(value, message)];
     if (isJest) return countAsJest(assertion, run, chai.Assertion);
     if (run) run.assertions++;
     // Only a promise, or a function that returns one, needs the record.
     return isVitest && run && (typeof value === 'function' || 'then' in Object(value))
-      ? assertion.withTest(recordOf(run))
+      ? extended(assertion).withTest(recordOf(run))
       : assertion;
   }
   /** A demand replaces an earlier one of its kind. Jest checks after the hooks, and Vitest before.
@@ -109,13 +112,13 @@ export function makeExpect(getRun) {
       currentTestName: getRun() && fullName(getRun().test),
     }),
     setState: (state) => setState(state, globalThis[GLOBAL_EXPECT]),
-    extend: (matchers) => chai.expect.extend(expect, matchers),
+    extend: (matchers) => extended(chai.expect).extend(expect, matchers),
     addEqualityTesters: addCustomEqualityTesters,
     assertions: (wanted) => demand('exactCount', (count) => count === wanted, `${wanted} assertions`),
     hasAssertions: () => demand('anyCount', (count) => count > 0, 'some assertions'),
     unreachable: (message) => assert.fail(message ?? 'expected not to be reached'),
     soft: (value, message) =>
-      (expect(), chai.expect(value, message)).withTest(recordOf(getRun())).withContext({ soft: true }),
+      (expect(), extended(chai.expect(value, message))).withTest(recordOf(getRun())).withContext({ soft: true }),
     poll: (read, options) =>
       recordMatcher(
         (match) => (

@@ -3,7 +3,7 @@ import * as spy from '@vitest/spy';
 
 const made = new Set();
 
-/** @param {Function} [body] */
+/** @param {(...values: any[]) => any} [body] */
 const constructible = (body) =>
   !body || body.prototype || spy.isMockFunction(body)
     ? body
@@ -15,7 +15,7 @@ const constructible = (body) =>
         { value: body.length },
       );
 
-/** @param {import('@vitest/spy').Mock} mock */
+/** @param {import('@vitest/spy').Mock<any>} mock */
 function adapt(mock) {
   if (made.has(mock)) return mock;
   const { mockImplementation, mockImplementationOnce, mockReset, mockRestore } = mock;
@@ -33,6 +33,7 @@ function adapt(mock) {
 export const jestMocks = {
   ...spy,
   fn: (body) => adapt(spy.fn(constructible(body))),
+  /** @param {Parameters<typeof spy.spyOn>} given */
   spyOn: (...given) => adapt(spy.spyOn(...given)),
   resetAllMocks: () => made.forEach((mock) => mock.mockReset()),
 };

@@ -44,7 +44,8 @@ const describeMember = (member, signal = new AbortController().signal) => ({
 
 /** t.plan. @param {import('./runs.js').Run} run */
 function makePlan(run) {
-  let [planned, counted, wait, onMet] = [run.test.options.plan, 0];
+  let [planned, counted] = [run.test.options.plan, 0];
+  let wait, onMet;
   return {
     set: (count, options) => void ([planned, counted, wait] = [count, 0, options?.wait]),
     count: () => void (++counted === planned && onMet?.()),

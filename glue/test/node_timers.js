@@ -31,7 +31,7 @@ export function makeMockTimers() {
     return timer;
   }
 
-  async function wait(ms, value, { signal } = {}) {
+  async function wait(ms, value, { signal = undefined } = {}) {
     if (signal?.aborted) throw aborted(signal);
     const { promise, resolve, reject } = Promise.withResolvers();
     const timer = start(false, resolve, ms);

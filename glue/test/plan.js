@@ -4,7 +4,7 @@ import native from 'gyre:native';
 import { cleanUp, followCallbacks, limiter, newRun, performHooks, performTest, widthOf } from './runs.js';
 import { announce, byName, current, lineage, root } from './suites.js';
 
-/** @typedef {import('./suites.js').Suite | import('./suites.js').Test} Member */
+/** @typedef {import('./suites.js').Member} Member */
 
 /** @type {{ name: string, withFile: boolean, isDone: boolean, skipped: boolean } | undefined} */
 let wanted;

@@ -3,9 +3,9 @@ import native from 'gyre:native';
 import { inherited, lineage } from './suites.js';
 
 /** @typedef {import('./suites.js').Suite} Suite */
-/** @typedef {import('./suites.js').Test} Test */
+/** @typedef {import('./suites.js').Member} Member */
 /** @typedef {object} Run Of a test, or of the `before` and `after` hooks of a suite.
- * @property {Test | Suite} test
+ * @property {Member} test
  * @property {Suite} suite That of the step which is running.
  * @property {boolean} isTimed Whether its steps are the ones that the harness times.
  * @property {Function[]} checks Called once the body has passed.
@@ -13,7 +13,10 @@ import { inherited, lineage } from './suites.js';
  * @property {Function[]} cleanups Called after the hooks.
  * @property {number} assertions
  * @property {number} [timeout] That of the step which is running.
- * @property {(error: unknown) => void} [fail] @property {(error: unknown) => void} [onFailure] The second is the test's own.
+ * @property {(error: unknown) => void} [fail]
+ * @property {(error: unknown) => void} [onFailure] The second is the test's own.
+ * @property {object} [context] node:test's. @property {object} [vitest] Vitest's context.
+ * @property {{ onFinished: Function[], result?: { errors: Error[] } }} [record] See expect.js.
  * @property {boolean} [skipped] @property {boolean} [todo] @property {boolean} [passed] @property {boolean} [isOver] */
 
 export const SKIPPED = Symbol('skipped');
@@ -107,8 +110,9 @@ export async function performTest(run, onFailure) {
 }
 
 /** Calls `body` with a callback. A second call of that is a failure too, as is a throw after the first.
- * @param {(done: Function) => unknown} body
- * @param {(result: unknown, wasDone: boolean) => boolean} forbids Whether the framework fails a body that also returns this. */
+ * @param {(done: Function) => any} body
+ * @param {(result: unknown, wasDone: boolean) => boolean} forbids
+ * Whether the framework fails a body that also returns this. */
 export function untilDone(body, forbids) {
   const { promise, resolve, reject } = Promise.withResolvers();
   let calls = 0;
@@ -122,14 +126,16 @@ export function untilDone(body, forbids) {
   const result = body(Object.assign(done, { fail: (error) => done(error ?? new Error('done.fail() was called')) }));
   if (forbids(result, calls > 0))
     objection = new Error(
-      `It takes a done callback and also returns ${typeof result?.then === 'function' ? 'a promise' : 'a value'}; do only one of the two`,
+      `It takes a done callback and also returns ` +
+        `${typeof result?.then === 'function' ? 'a promise' : 'a value'}; do only one of the two`,
     );
   result?.then?.(undefined, (error) => (calls ? native.fail(error) : reject(error)));
   return objection && calls ? promise.then(() => Promise.reject(objection)) : promise;
 }
 
 /** Like a test's own timeout, this one leaves out delay that gyre adds.
- * @param {() => unknown} condition @param {(ms: number) => void} [beforeEachTry] */
+ * @template T @param {() => T | Promise<T>} condition @param {{ interval?: number, timeout?: number }} options
+ * @param {(ms: number) => void} [beforeEachTry] */
 export async function waitFor(condition, { interval = 50, timeout = 1000 } = {}, beforeEachTry) {
   for (const deadline = native.now() + timeout; ;) {
     beforeEachTry?.(interval);
@@ -142,7 +148,8 @@ export async function waitFor(condition, { interval = 50, timeout = 1000 } = {},
   }
 }
 
-/** @param {number} width @returns {(job: () => Promise<void>) => Promise<void>} Runs jobs in order, that many at once. */
+/** @param {number} width
+ * @returns {(job: () => Promise<void>) => Promise<void>} Runs jobs in order, that many at once. */
 export function limiter(width) {
   const waiting = [];
   let running = 0;

@@ -1,11 +1,16 @@
 // The tree of suites and tests that a file declares.
 import native from 'gyre:native';
 
-/** @typedef {{ timeout?: number, skip?: unknown, todo?: unknown, only?: unknown, fails?: unknown, concurrent?: boolean, concurrency?: number | boolean }} Options */
-/** @typedef {{ call(run: import('./runs.js').Run): unknown, timeout?: number, fallback: number }} Step A test's body, or a hook. */
-/** @typedef {{ name: string, parent?: Suite, options: Options, onEnd?: () => void }} Member */
-/** @typedef {Member & { hooks: Record<string, Step[]>, context: object, children: (Suite | Test)[] }} Suite */
-/** @typedef {Member & { step: Step, runs?: boolean, index?: number }} Test */
+/** @typedef {{ timeout?: number, skip?: unknown, todo?: unknown, only?: unknown, fails?: unknown, plan?: number,
+ *   concurrent?: boolean, concurrency?: number | boolean }} Options */
+/** @typedef {{ call(run: import('./runs.js').Run): unknown, timeout?: number, fallback: number }} Step
+ *   A test's body, or a hook. */
+/** @typedef {object} Member A suite, which has `children`, or a test, which has a `step`.
+ * @property {string} [name] @property {Suite} [parent] @property {Options} options @property {boolean} [runs]
+ * @property {Record<string, Step[]>} [hooks] @property {object} [context] @property {Member[]} [children]
+ * @property {Step} [step] @property {number} [index] @property {(value?: unknown) => void} [onEnd] */
+/** @typedef {Member} Suite */
+/** @typedef {Member} Test */
 
 const [RUNS, SKIP, TODO] = [0, 1, 2];
 
@@ -37,7 +42,7 @@ export const fullName = (member) =>
 /** @param {Member} member @param {keyof Options} option */
 export const inherited = (member, option) => member && (member.options[option] ?? inherited(member.parent, option));
 
-/** @param {string} name @param {Options} options @param {(suite: Suite) => unknown} body */
+/** @param {string} name @param {Options} options @param {(suite: Suite) => any} body */
 export function addSuite(name, options, body, isAsync) {
   const suite = newSuite(name, current.suite, options);
   const enter = () => body((current.suite = suite));

@@ -20,6 +20,7 @@ function addFakeTimers(self, owner) {
   const toOptions = (given) => (typeof given === 'number' ? { timeout: given } : given);
   const advance = (ms) => clock?.tick(ms);
   Object.assign(self, {
+    /** @param {Record<string, any>} options */
     useFakeTimers({
       doNotFake = [],
       toNotFake = doNotFake,
@@ -68,6 +69,7 @@ function addFakeTimers(self, owner) {
     waitFor: (condition, options) => waitFor(condition, toOptions(options), advance),
     waitUntil: (condition, options) => {
       // Only a false result is tried again.
+      /** @returns {Promise<{ value?: unknown, error?: unknown, threw?: boolean }>} */
       const attempt = async () =>
         (await (async () => condition())().then(
           (value) => value && { value },
@@ -134,12 +136,15 @@ export function makeUtilities(owner) {
   refuse(
     self,
     `${owner}.`,
-    'mock doMock unmock doUnmock setMock unstable_mockModule hoisted resetModules isolateModules requireActual requireMock importActual importMock createMockFromModule',
+    'mock doMock unmock doUnmock setMock unstable_mockModule hoisted resetModules isolateModules requireActual ' +
+      'requireMock importActual importMock createMockFromModule',
     NO_MODULE_MOCKS,
   );
   const isMissing = (key) => typeof key === 'string' && key !== 'then' && !(key in self);
   return new Proxy(self, {
     get: (_, key) =>
-      isMissing(key) ? () => native.refuse(`${owner}.${key}`, 'docs/testing.md lists what there is') : self[key],
+      isMissing(key)
+        ? () => native.refuse(`${owner}.${String(key)}`, 'docs/testing.md lists what there is')
+        : self[key],
   });
 }

@@ -1,0 +1,17 @@
+// What C gives the glue: its own functions, and the other bundles.
+declare module 'gyre:*';
+
+// Node's ports are emitters too.
+interface MessagePort {
+  on(type: string, listener: (value: any) => void): this;
+  ref(): void;
+  unref(): void;
+}
+
+// The insides of npm's `events`.
+declare namespace NodeJS {
+  interface EventEmitter {
+    _maxListeners?: number;
+    _events?: Record<string | symbol, Function | (Function[] & { warned?: boolean })>;
+  }
+}
