@@ -26,10 +26,7 @@ void gyre_text_vformat(gyre_text *text, const char *format, va_list arguments) {
 }
 
 void gyre_text_format(gyre_text *text, const char *format, ...) {
-    va_list arguments;
-    va_start(arguments, format);
-    gyre_text_vformat(text, format, arguments);
-    va_end(arguments);
+    GYRE_TEXT_FORMAT_REST(text, format);
 }
 
 size_t gyre_utf8_length(const char *bytes, size_t length) {

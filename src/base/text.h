@@ -40,6 +40,14 @@ void gyre_text_add_number(gyre_text *text, uint64_t number);
 void gyre_text_add_repeated(gyre_text *text, char byte, size_t count);
 void gyre_text_format(gyre_text *text, const char *format, ...) GYRE_PRINTF(2, 3);
 void gyre_text_vformat(gyre_text *text, const char *format, va_list arguments);
+/* In a function that ends in `format, ...`, adds what those say. */
+#define GYRE_TEXT_FORMAT_REST(text, format) \
+    do { \
+        va_list rest; \
+        va_start(rest, format); \
+        gyre_text_vformat(text, format, rest); \
+        va_end(rest); \
+    } while (0)
 /* Adds a quoted JSON string. Bytes that are not UTF-8 become U+FFFD. */
 void gyre_text_add_json(gyre_text *text, const char *bytes, size_t length);
 /* Adds text for a person or for XML. Each byte of `special` becomes its replacement. Other control
@@ -54,6 +62,10 @@ void gyre_text_free(gyre_text *text); /* Leaves it empty and usable. */
 
 static inline const char *gyre_text_string(const gyre_text *text) {
     return text->bytes ? text->bytes : "";
+}
+
+static inline bool gyre_starts_with(const char *text, const char *prefix) {
+    return strncmp(text, prefix, strlen(prefix)) == 0;
 }
 
 /* The length of the well-formed UTF-8 character at the start of `bytes`, or 0. */

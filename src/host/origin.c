@@ -7,10 +7,6 @@
 #include "web/idl/idl.h"
 #include "web/idl/missing.h"
 
-static bool starts_with(const char *text, const char *prefix) {
-    return strncmp(text, prefix, strlen(prefix)) == 0;
-}
-
 static bool refuse(JSContext *ctx, const char *specifier) {
     gyre_text what = {gyre_js_allocator(ctx)};
     gyre_text_format(&what, "The module \"%.100s\"", specifier);
@@ -58,9 +54,9 @@ static bool resolve_package(gyre_origin *self, JSContext *ctx, const char *refer
 /* HTML, #resolve-a-module-specifier */
 static bool resolve(gyre_module_loader *self, JSContext *ctx, const char *referrer,
                     const char *specifier, gyre_text *name) {
-    bool relative =
-        specifier[0] == '/' || starts_with(specifier, "./") || starts_with(specifier, "../");
-    if (starts_with(specifier, "node:")) return refuse(ctx, specifier);
+    bool relative = specifier[0] == '/' || gyre_starts_with(specifier, "./") ||
+                    gyre_starts_with(specifier, "../");
+    if (gyre_starts_with(specifier, "node:")) return refuse(ctx, specifier);
     if (!relative && !strchr(specifier, ':'))
         return resolve_package((gyre_origin *)self, ctx, referrer, specifier, name) ||
                refuse(ctx, specifier);

@@ -68,10 +68,7 @@ static const gyre_js_state_type noted_type = {sizeof(gyre_map), NULL, noted_free
 
 void gyre_js_note_once(JSContext *ctx, const char *format, ...) {
     gyre_text text = {gyre_js_allocator(ctx)};
-    va_list arguments;
-    va_start(arguments, format);
-    gyre_text_vformat(&text, format, arguments);
-    va_end(arguments);
+    GYRE_TEXT_FORMAT_REST(&text, format);
     gyre_map *noted = gyre_js_state(ctx, &noted_type);
     uint64_t key = gyre_hash(0, text.bytes, text.length);
     if (!gyre_map_get(noted, key)) {

@@ -24,10 +24,7 @@ const gyre_node_config *gyre_node_config_of(JSContext *ctx) {
 
 JSValue gyre_node_throw(JSContext *ctx, const char *code, const char *format, ...) {
     gyre_text message = {gyre_js_allocator(ctx)};
-    va_list arguments;
-    va_start(arguments, format);
-    gyre_text_vformat(&message, format, arguments);
-    va_end(arguments);
+    GYRE_TEXT_FORMAT_REST(&message, format);
     JSValue error = gyre_js_new_error(ctx, strstr(code, "INVALID_ARG"), message.bytes);
     gyre_text_free(&message);
     JS_DefinePropertyValueStr(ctx, error, "code", JS_NewString(ctx, code), JS_PROP_C_W_E);

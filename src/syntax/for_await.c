@@ -18,6 +18,7 @@
  *
  * Each value takes two rounds: one to fetch it and one for the body. The switch lets the first skip
  * the binding, so no text has to move, and SOURCE sees the binding uninitialized, as it must. */
+#include "base/text.h"
 #include "syntax/lines.h"
 #include "syntax/pass.h"
 
@@ -38,10 +39,6 @@ static const char after_loop[] =
     "}catch(" ERROR "){try{if(" LOOP ".close())await " LOOP ".held}catch{}throw " ERROR "}"
     "finally{if(" LOOP ".close())" LOOP ".closed(await " LOOP ".held)}";
 
-static bool starts_with(const char *text, const char *prefix) {
-    return strncmp(text, prefix, strlen(prefix)) == 0;
-}
-
 /* Comments are not read through, which could take quadratic time: any comment counts as `await`. */
 static size_t find(const char *text, size_t length, size_t from) {
     const char *end = text + length;
@@ -49,9 +46,10 @@ static size_t find(const char *text, size_t length, size_t from) {
         if (word > text && !(word[-1] & 0x80) && gyre_is_name_byte(word[-1])) continue;
         const char *next = word + 3;
         while (next < end && ((unsigned char)*next <= ' ' || *next & 0x80)) next++;
-        if (starts_with(next, "await") ? next > word + 3
-                                       : starts_with(next, "/*") || starts_with(next, "//") ||
-                                             starts_with(next, "<!--") || starts_with(next, "-->"))
+        if (gyre_starts_with(next, "await")
+                ? next > word + 3
+                : gyre_starts_with(next, "/*") || gyre_starts_with(next, "//") ||
+                      gyre_starts_with(next, "<!--") || gyre_starts_with(next, "-->"))
             return word - text;
     }
     return length;

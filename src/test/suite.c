@@ -95,10 +95,7 @@ void gyre_test_result_free(gyre_test_result *result) {
 
 void gyre_test_result_fail(gyre_test_result *result, const char *kind, const char *format, ...) {
     gyre_text *message = &result->fields[GYRE_FIELD_MESSAGE];
-    va_list arguments;
-    va_start(arguments, format);
-    gyre_text_vformat(message, format, arguments);
-    va_end(arguments);
+    GYRE_TEXT_FORMAT_REST(message, format);
     result->status = GYRE_FAILED;
     gyre_text_add_string(&result->fields[GYRE_FIELD_KIND], kind);
     gyre_text_add(&result->fields[GYRE_FIELD_REPORT], message->bytes, message->length);

@@ -1,8 +1,5 @@
 #include "web/window.h"
 
-#include "web/events/abort.h"
-#include "web/events/error_events.h"
-#include "web/events/event_classes.h"
 #include "web/fetch/install.h"
 #include "web/idl/missing.h"
 #include "web/loading/resource.h"
@@ -10,8 +7,6 @@
 #include "web/scheduling/performance.h"
 #include "web/scheduling/rendering.h"
 #include "web/scheduling/scheduler.h"
-#include "web/scheduling/timers.h"
-#include "web/values/values.h"
 #include "web/workers/dedicated_worker.h"
 
 #include <string.h>
@@ -134,14 +129,7 @@ void gyre_web_install_window(JSContext *ctx, const gyre_window_config *config) {
     gyre_js_define_globals(ctx, globals, GYRE_COUNT(globals));
     gyre_js_expose(ctx, &gyre_window_interface);
 
-    gyre_web_install_values(ctx);
-    gyre_web_install_timers(ctx);
-    gyre_web_install_events(ctx);
-    gyre_web_install_errors(ctx);
-    gyre_web_install_rejections(ctx);
-    gyre_web_install_abort(ctx);
-    gyre_web_install_ports(ctx);
-    gyre_web_install_broadcast(ctx, config->origin);
+    gyre_web_install_window_or_worker(ctx, config->origin);
     gyre_web_install_window_messages(ctx);
     gyre_web_install_animation_frames(ctx, config->hidden);
     gyre_web_install_idle_callbacks(ctx);

@@ -32,12 +32,6 @@ static bool has_changed(const observation *each) {
            size_of(each->element, each->of_border, GYRE_Y) != each->reported[GYRE_Y];
 }
 
-static size_t depth_of(const gyre_node *node) {
-    size_t depth = 1;
-    while ((node = node->parent)) depth++;
-    return depth;
-}
-
 bool gyre_has_resizes(gyre_page *page) {
     GYRE_LIST_EACH (observer, self, &page->screen->resize_observers, watcher.link)
         GYRE_EACH (observation, each, &self->observations)
@@ -78,7 +72,7 @@ static void broadcast(observer *self, size_t *shallowest) {
         each->active = false;
         for (int axis = 0; axis < 2; axis++)
             each->reported[axis] = size_of(each->element, each->of_border, axis);
-        *shallowest = GYRE_MIN(*shallowest, depth_of(each->element));
+        *shallowest = GYRE_MIN(*shallowest, gyre_depth_of(each->element));
         JS_DefinePropertyValueUint32(ctx, entries.value, count++, new_entry(ctx, each->element),
                                      JS_PROP_C_W_E);
     }
@@ -103,7 +97,7 @@ void gyre_deliver_resizes(gyre_page *page) {
         GYRE_LIST_EACH (observer, self, &page->screen->resize_observers, watcher.link) {
             GYRE_PUSH(allocator, &round, gyre_web_hold(self));
             GYRE_EACH (observation, each, &self->observations)
-                each->active = has_changed(each) && depth_of(each->element) > depth;
+                each->active = has_changed(each) && gyre_depth_of(each->element) > depth;
         }
         shallowest = SIZE_MAX;
         GYRE_EACH (observer *, each, &round) broadcast(*each, &shallowest);

@@ -232,6 +232,7 @@ gyre_node *gyre_root_of(gyre_node *node);
 gyre_node *gyre_preceding(const gyre_node *node, const gyre_node *root);
 bool gyre_contains(const gyre_node *ancestor, const gyre_node *node); /* Inclusive. */
 bool gyre_precedes(const gyre_node *a, const gyre_node *b);           /* In one tree. */
+size_t gyre_depth_of(const gyre_node *node);                          /* 1 for a root. */
 uint32_t gyre_index_of(const gyre_node *node);
 gyre_node *gyre_child_at(const gyre_node *parent, uint32_t index);
 gyre_node *gyre_element_from(gyre_node *node, bool forwards);          /* It, or a sibling. */

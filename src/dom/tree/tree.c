@@ -52,14 +52,14 @@ bool gyre_contains(const gyre_node *ancestor, const gyre_node *node) {
     return node == ancestor;
 }
 
-static size_t depth_of(const gyre_node *node) {
-    size_t depth = 0;
+size_t gyre_depth_of(const gyre_node *node) {
+    size_t depth = 1;
     while ((node = node->parent)) depth++;
     return depth;
 }
 
 bool gyre_precedes(const gyre_node *a, const gyre_node *b) {
-    size_t depth_a = depth_of(a), depth_b = depth_of(b);
+    size_t depth_a = gyre_depth_of(a), depth_b = gyre_depth_of(b);
     for (size_t i = depth_a; i > depth_b; i--) a = a->parent;
     for (size_t i = depth_b; i > depth_a; i--) b = b->parent;
     if (a == b) return depth_a < depth_b;

@@ -202,10 +202,7 @@ JSValue gyre_js_new_error(JSContext *ctx, bool is_type_error, const char *messag
 
 JSValue gyre_js_throw_type_error(JSContext *ctx, const char *format, ...) {
     gyre_text message = {gyre_js_allocator(ctx)};
-    va_list arguments;
-    va_start(arguments, format);
-    gyre_text_vformat(&message, format, arguments);
-    va_end(arguments);
+    GYRE_TEXT_FORMAT_REST(&message, format);
     JSValue error = gyre_js_new_error(ctx, true, gyre_text_string(&message));
     gyre_text_free(&message);
     return JS_Throw(ctx, error);

@@ -58,10 +58,7 @@ void gyre_inspect_style(inspector *in, size_t start, inspect_style style) {
 
 void gyre_inspect_styled(inspector *in, inspect_style style, const char *format, ...) {
     size_t start = in->out->length;
-    va_list arguments;
-    va_start(arguments, format);
-    gyre_text_vformat(in->out, format, arguments);
-    va_end(arguments);
+    GYRE_TEXT_FORMAT_REST(in->out, format);
     gyre_inspect_style(in, start, style);
 }
 

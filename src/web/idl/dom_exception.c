@@ -170,10 +170,7 @@ JSValue gyre_web_dom_exception(JSContext *ctx, const char *name, const char *mes
 
 JSValue gyre_web_throw(JSContext *ctx, const char *name, const char *format, ...) {
     gyre_text message = {gyre_js_allocator(ctx)};
-    va_list arguments;
-    va_start(arguments, format);
-    gyre_text_vformat(&message, format, arguments);
-    va_end(arguments);
+    GYRE_TEXT_FORMAT_REST(&message, format);
     JSValue error = gyre_web_dom_exception(ctx, name, gyre_text_string(&message));
     gyre_text_free(&message);
     return JS_Throw(ctx, error);

@@ -11,13 +11,9 @@
 /* No part of a URL changes these. */
 #define PLAIN LOWER DIGITS "ABCDEFGHIJKLMNOPQRSTUVWXYZ-._~/?#=&%+,;:@!$()*"
 
-static bool starts_with(const char *text, const char *prefix) {
-    return strncmp(text, prefix, strlen(prefix)) == 0;
-}
-
 /* The length of "http://" or "https://", or 0. */
 static size_t http_prefix(const char *url) {
-    return starts_with(url, "http://") ? 7 : starts_with(url, "https://") ? 8 : 0;
+    return gyre_starts_with(url, "http://") ? 7 : gyre_starts_with(url, "https://") ? 8 : 0;
 }
 
 /* Where the path starts, if all that comes before it is already as the parser would write it. */
@@ -26,7 +22,8 @@ static const char *after_plain_host(const char *url) {
     const char *host = url + prefix, *end = host + strspn(host, LOWER DIGITS "-."), *label = end;
     while (label > host && label[-1] != '.') label--;
     bool is_name = label < end && islower((unsigned char)*label) && !strstr(host, "xn--");
-    if (!prefix || !(is_name || (end - host == 9 && starts_with(host, "127.0.0.1")))) return NULL;
+    if (!prefix || !(is_name || (end - host == 9 && gyre_starts_with(host, "127.0.0.1"))))
+        return NULL;
     if (*end == ':') {
         size_t digits = strspn(end + 1, DIGITS);
         long port = strtol(end + 1, NULL, 10);
@@ -46,7 +43,7 @@ static void cut_to_folder(gyre_text *url, size_t length) {
 static void add_path(gyre_text *url, size_t root, const char *at) {
     for (;; at++) {
         size_t length = strcspn(at, "/?#");
-        if (length == 2 && starts_with(at, ".."))
+        if (length == 2 && gyre_starts_with(at, ".."))
             cut_to_folder(url, GYRE_MAX(url->length - 1, root));
         else if (length != 1 || *at != '.')
             gyre_text_add(url, at, length + (at[length] == '/'));
@@ -57,13 +54,13 @@ static void add_path(gyre_text *url, size_t root, const char *at) {
 
 static bool parse_plain(gyre_text *out, const char *input, const char *base) {
     if (input[strspn(input, PLAIN)] || strcasestr(input, "%2e")) return false;
-    if ((starts_with(input, "blob:") || starts_with(input, "data:")) && input[5] != '/') {
+    if ((gyre_starts_with(input, "blob:") || gyre_starts_with(input, "data:")) && input[5] != '/') {
         gyre_text_add_string(out, input);
         return true;
     }
     bool absolute = input[strcspn(input, ":/?#")] == ':';
     const char *start = absolute ? input : base, *path = after_plain_host(start);
-    if (!path || starts_with(input, "//") || (!absolute && *path != '/')) return false;
+    if (!path || gyre_starts_with(input, "//") || (!absolute && *path != '/')) return false;
     size_t root = out->length + (size_t)(path - start) + 1;
     if (absolute || *input == '/') {
         gyre_text_add(out, start, (size_t)(path - start));
@@ -103,7 +100,7 @@ bool gyre_web_parse_given_url(JSContext *ctx, gyre_text *out, const gyre_text *i
 }
 
 void gyre_web_add_url_origin(gyre_text *origin, const char *url) {
-    if (starts_with(url, "blob:")) url += 5;
+    if (gyre_starts_with(url, "blob:")) url += 5;
     size_t prefix = http_prefix(url);
     if (!prefix) {
         gyre_text_add_string(origin, "null");
@@ -135,12 +132,12 @@ void gyre_web_add_percent_decoded(gyre_text *text, const char *bytes, size_t len
 }
 
 bool gyre_web_script_name_is_url(const char *name) {
-    return http_prefix(name) || starts_with(name, "data:") || starts_with(name, "blob:");
+    return http_prefix(name) || gyre_starts_with(name, "data:") || gyre_starts_with(name, "blob:");
 }
 
 void gyre_web_add_script_name(gyre_text *name, const char *url) {
     size_t root = strlen(GYRE_ORIGIN "/");
-    if (starts_with(url, GYRE_ORIGIN "/") && !gyre_web_script_name_is_url(url + root)) {
+    if (gyre_starts_with(url, GYRE_ORIGIN "/") && !gyre_web_script_name_is_url(url + root)) {
         size_t length = strcspn(url += root, "?#");
         add_decoded(name, url, length, "/?#");
         url += length;
@@ -153,8 +150,8 @@ void gyre_web_add_script_url(gyre_text *url, const char *name) {
         gyre_text_add_string(url, GYRE_ORIGIN "/");
         for (; !strchr("?#", *name); name++) {
             unsigned char byte = (unsigned char)*name;
-            bool kept =
-                starts_with(name, "%2F") || starts_with(name, "%3F") || starts_with(name, "%23");
+            bool kept = gyre_starts_with(name, "%2F") || gyre_starts_with(name, "%3F") ||
+                        gyre_starts_with(name, "%23");
             bool plain = kept || (byte > ' ' && byte < 0x7f && !strchr("\"%<>\\^`{}", byte));
             gyre_text_format(url, plain ? "%c" : "%%%02X", byte);
         }

@@ -4,6 +4,8 @@
 
 #include "web/workers/agents.h"
 
+/* What the globals of windows and of workers both start with. */
+void gyre_web_install_window_or_worker(JSContext *ctx, const char *origin);
 void gyre_web_install_workers(JSContext *ctx);
 
 /* Between worker.c, the outside of a worker, and worker_scope.c, its inside. */

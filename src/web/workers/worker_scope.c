@@ -133,6 +133,17 @@ static const gyre_js_interface dedicated_interface = {
     .parent = &base_interface,
 };
 
+void gyre_web_install_window_or_worker(JSContext *ctx, const char *origin) {
+    gyre_web_install_values(ctx);
+    gyre_web_install_timers(ctx);
+    gyre_web_install_events(ctx);
+    gyre_web_install_errors(ctx);
+    gyre_web_install_rejections(ctx);
+    gyre_web_install_abort(ctx);
+    gyre_web_install_ports(ctx);
+    gyre_web_install_broadcast(ctx, origin);
+}
+
 void gyre_web_install_worker_scope(const gyre_worker_config *config) {
     JSContext *ctx = config->child->ctx;
     scope *self = gyre_js_adopt_global(ctx, &dedicated_interface);
@@ -147,14 +158,7 @@ void gyre_web_install_worker_scope(const gyre_worker_config *config) {
     gyre_js_expose(ctx, &base_interface);
     gyre_js_expose(ctx, &dedicated_interface);
 
-    gyre_web_install_values(ctx);
-    gyre_web_install_timers(ctx);
-    gyre_web_install_events(ctx);
-    gyre_web_install_errors(ctx);
-    gyre_web_install_rejections(ctx);
-    gyre_web_install_abort(ctx);
-    gyre_web_install_ports(ctx);
-    gyre_web_install_broadcast(ctx, config->origin);
+    gyre_web_install_window_or_worker(ctx, config->origin);
     gyre_web_install_animation_frames(ctx, false);
     gyre_web_install_scheduler(ctx);
     gyre_web_install_performance(ctx);
