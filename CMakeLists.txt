@@ -56,6 +56,7 @@ gyre_part(test gyre_report)
 gyre_part(trace gyre_check)
 gyre_part(view gyre_trace gyre_report ${CMAKE_DL_LIBS})
 gyre_part(embed gyre_check pthread)
+include(cmake/interfaces.cmake)
 include(cmake/bundles.cmake)
 include(cmake/viewer.cmake)
 

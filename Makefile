@@ -4,7 +4,7 @@ PREFIX ?= /usr/local
 DEPS := $(CURDIR)/.deps
 CONDA ?= $(firstword $(foreach tool,micromamba mamba conda,$(shell command -v $(tool))))
 C_FILES = $(shell find $(wildcard src include tests bench cmake examples) -name '*.[ch]')
-GLUE = glue cmake/*.mjs
+GLUE = glue cmake/*.mjs cmake/idl/*.mjs
 export PATH := $(DEPS)/bin:$(PATH)
 export GYRE_SANITIZED := $(findstring SANITIZE=ON,$(CMAKE_FLAGS))
 export GYRE := $(abspath $(BUILD))/gyre

@@ -1,6 +1,7 @@
 /* Node's message ports. Unlike a browser's, each is a handle of the loop: it has its own place in
  * the poll phase, keeps the loop alive while it listens, and is closed in the close phase. */
 #include "base/list.h"
+#include "node/interfaces.h"
 #include "node/parts.h"
 #include "web/events/event_classes.h"
 #include "web/messaging/messages.h"
@@ -35,7 +36,6 @@ struct port {
     bool is_started, is_closing, has_ref, borrows_queue;
 };
 
-static const gyre_js_interface port_interface;
 static const gyre_js_state_type open_ports_type = {sizeof(gyre_list)};
 
 static gyre_list *open_ports(JSContext *ctx) {
@@ -148,7 +148,7 @@ static void listener_added(gyre_target *target, gyre_name type) {
 
 static JSValue new_port(JSContext *ctx, void *end) {
     static const gyre_target_type type = {.listener_added = listener_added};
-    port *self = gyre_web_hold(gyre_js_create(ctx, &port_interface));
+    port *self = gyre_web_hold(gyre_js_create(ctx, &gyre_idl_NodeMessagePort));
     self->target.type = &type;
     self->continuation = gyre_js_continuation(ctx);
     self->end = end;
@@ -194,7 +194,7 @@ static void finish_closing(void *data) {
     if (self->end) discard(self);
     gyre_js_enter(ctx);
     gyre_js_set_continuation(ctx, self->continuation);
-    gyre_target_fire(&self->target, gyre_event_new(ctx, &gyre_event_base, "close", 0));
+    gyre_target_fire(&self->target, gyre_event_new(ctx, &gyre_idl_Event, "close", 0));
     gyre_js_set_continuation(ctx, 0);
     gyre_js_leave(ctx);
 }
@@ -256,9 +256,7 @@ static bool is_detached(const void *object) {
     return !self->end || self->is_closing;
 }
 
-static JSValue post_message(JSContext *ctx, JSValueConst value, int argc, JSValueConst *argv) {
-    port *self = gyre_js_unwrap(ctx, value, &port_interface);
-    if (!self || !gyre_js_require_arguments(ctx, "postMessage", argc, 1)) return JS_EXCEPTION;
+static JSValue post_message(JSContext *ctx, port *self, int argc, JSValueConst *argv) {
     JSValue list = gyre_web_transfer_argument(ctx, gyre_js_argument(argc, argv, 1));
     gyre_clone *clone = JS_IsException(list) ? NULL : gyre_web_serialize(ctx, argv[0], list);
     JS_FreeValue(ctx, list);
@@ -275,39 +273,27 @@ static JSValue post_message(JSContext *ctx, JSValueConst value, int argc, JSValu
     return JS_UNDEFINED;
 }
 
-enum { START, CLOSE, REF, UNREF, HAS_REF, REMOVED };
+enum { START, CLOSE, REF, UNREF, HAS_REF };
 
-static JSValue call_method(JSContext *ctx, JSValueConst value, int argc, JSValueConst *argv,
-                           int method) {
-    port *self = gyre_js_unwrap(ctx, method == REMOVED ? argv[0] : value, &port_interface);
-    if (!self) return JS_EXCEPTION;
+static JSValue call_method(JSContext *ctx, port *self, int argc, JSValueConst *argv, int method) {
     switch (method) {
     case START: set_started(self, true); break;
     case CLOSE: close_port(self); break;
     case HAS_REF: return JS_NewBool(ctx, self->has_ref);
-    case REMOVED: follow_listeners(self); break;
     default: set_ref(self, method == REF);
     }
     return JS_UNDEFINED;
 }
 
-GYRE_EVENT_HANDLERS(handler, port_interface, "message", "messageerror")
-
-static const JSCFunctionListEntry port_members[] = {
-    GYRE_JS_METHOD("postMessage", 1, post_message),
-    GYRE_JS_METHOD_MAGIC("start", 0, call_method, START),
-    GYRE_JS_METHOD_MAGIC("close", 0, call_method, CLOSE),
-    GYRE_JS_METHOD_MAGIC("ref", 0, call_method, REF),
-    GYRE_JS_METHOD_MAGIC("unref", 0, call_method, UNREF),
-    GYRE_JS_METHOD_MAGIC("hasRef", 0, call_method, HAS_REF),
-    GYRE_JS_ATTRIBUTE("onmessage", handler_get, handler_set, 0),
-    GYRE_JS_ATTRIBUTE("onmessageerror", handler_get, handler_set, 1),
-};
-
-static const gyre_js_interface port_interface = {.name = "MessagePort",
-                                                 .parent = &gyre_target_interface,
-                                                 .size = sizeof(port),
-                                                 GYRE_JS_MEMBERS(port_members)};
+GYRE_INTERFACE(NodeMessagePort,
+    .name = "MessagePort", .size = sizeof(port),
+    postMessage = post_message,
+    start = call_method(START),
+    close = call_method(CLOSE),
+    ref = call_method(REF),
+    unref = call_method(UNREF),
+    hasRef = call_method(HAS_REF),
+    onmessage, onmessageerror);
 
 static port_end *new_end(JSContext *ctx) {
     port_end *end = gyre_allocate(gyre_js_allocator(ctx), sizeof *end);
@@ -326,8 +312,8 @@ static JSValue entangle(JSContext *ctx, JSValueConst self, int argc, JSValueCons
 
 /* makeInternal(port, [other]): with another port, the two keep one order. Close that one last. */
 static JSValue make_internal(JSContext *ctx, JSValueConst value, int argc, JSValueConst *argv) {
-    port *self = gyre_js_as(ctx, argv[0], &port_interface),
-         *other = gyre_js_as(ctx, argv[1], &port_interface);
+    port *self = gyre_js_as(ctx, argv[0], &gyre_idl_NodeMessagePort),
+         *other = gyre_js_as(ctx, argv[1], &gyre_idl_NodeMessagePort);
     self->end->is_internal = true;
     if (!other) return JS_UNDEFINED;
     gyre_queue_free(self->queue);
@@ -347,8 +333,14 @@ static JSValue join_group(JSContext *ctx, JSValueConst self, int argc, JSValueCo
     return new_port(ctx, end);
 }
 
+static JSValue listener_removed(JSContext *ctx, JSValueConst this, int argc, JSValueConst *argv) {
+    port *self = gyre_js_unwrap(ctx, argv[0], &gyre_idl_NodeMessagePort);
+    if (self) follow_listeners(self);
+    return self ? JS_UNDEFINED : JS_EXCEPTION;
+}
+
 static JSValue receive_at_once(JSContext *ctx, JSValueConst value, int argc, JSValueConst *argv) {
-    port *self = gyre_js_unwrap(ctx, argv[0], &port_interface);
+    port *self = gyre_js_unwrap(ctx, argv[0], &gyre_idl_NodeMessagePort);
     if (!self) return JS_EXCEPTION;
     if (self->end && !self->end->is_internal) gyre_loop_touch_shared_state(gyre_js_loop(ctx));
     if (!self->end || !first_message(self->end) || !first_message(self->end)->clone)
@@ -369,19 +361,19 @@ void gyre_node_add_port_natives(JSContext *ctx, JSValueConst native) {
         GYRE_JS_METHOD("makeInternal", 2, make_internal),
         GYRE_JS_METHOD("joinGroup", 1, join_group),
         GYRE_JS_METHOD("receiveMessageOnPort", 1, receive_at_once),
-        GYRE_JS_METHOD_MAGIC("listenerRemoved", 1, call_method, REMOVED),
+        GYRE_JS_METHOD("listenerRemoved", 1, listener_removed),
     };
     JS_SetPropertyFunctionList(ctx, native, functions, GYRE_COUNT(functions));
 }
 
 void gyre_node_install_ports(JSContext *ctx) {
-    static const gyre_clone_type clone_type = {&port_interface, .is_detached = is_detached,
-                                               .transfer = transfer, .receive = new_port,
-                                               .drop = free_end};
+    static const gyre_clone_type clone_type = {&gyre_idl_NodeMessagePort,
+                                               .is_detached = is_detached, .transfer = transfer,
+                                               .receive = new_port, .drop = free_end};
     static const gyre_js_state_type cleanup_type = {1, NULL, free_ports};
     open_ports(ctx);
     gyre_js_state(ctx, &cleanup_type);
     gyre_web_register_clone_type(ctx, &clone_type);
-    gyre_js_expose(ctx, &port_interface);
-    gyre_js_expose(ctx, &gyre_message_event.interface);
+    gyre_js_expose(ctx, &gyre_idl_NodeMessagePort);
+    gyre_js_expose(ctx, &gyre_idl_MessageEvent);
 }

@@ -1,5 +1,6 @@
 /* Node's Timeout and Immediate objects, and the globals that make them. */
 #include "base/map.h"
+#include "node/interfaces.h"
 #include "node/parts.h"
 #include "web/idl/idl.h"
 #include "web/values/values.h"
@@ -31,7 +32,6 @@ static void free_ids(JSContext *ctx, void *state) {
 }
 
 static const gyre_js_state_type ids_type = {sizeof(id_table), NULL, free_ids};
-static const gyre_js_interface timeout_interface, immediate_interface;
 
 static void visit(void *object, gyre_js_visitor *visitor) {
     const timer *self = object;
@@ -103,8 +103,7 @@ static JSValue set_timer(JSContext *ctx, JSValueConst self, int argc, JSValueCon
     if (!gyre_node_require_callback(ctx, argv[0]) ||
         (kind != IMMEDIATE && !read_duration(ctx, gyre_js_argument(argc, argv, 1), &ms)))
         return JS_EXCEPTION;
-    timer *made =
-        gyre_js_create(ctx, kind == IMMEDIATE ? &immediate_interface : &timeout_interface);
+    timer *made = gyre_js_create(ctx, kind == IMMEDIATE ? &gyre_idl_Immediate : &gyre_idl_Timeout);
     int first = kind == IMMEDIATE ? 1 : 2;
     if (argc > first) made->arguments = js_malloc(ctx, (argc - first) * sizeof(JSValue));
     for (int i = first; i < argc; i++)
@@ -121,7 +120,7 @@ static JSValue set_timer(JSContext *ctx, JSValueConst self, int argc, JSValueCon
 static JSValue clear_timer(JSContext *ctx, JSValueConst self, int argc, JSValueConst *argv,
                            int kind) {
     timer *found =
-        gyre_js_as(ctx, argv[0], kind == IMMEDIATE ? &immediate_interface : &timeout_interface);
+        gyre_js_as(ctx, argv[0], kind == IMMEDIATE ? &gyre_idl_Immediate : &gyre_idl_Timeout);
     int32_t id;
     if (kind != IMMEDIATE && (JS_IsNumber(argv[0]) || JS_IsString(argv[0])) &&
         !JS_ToInt32(ctx, &id, argv[0]))
@@ -132,7 +131,7 @@ static JSValue clear_timer(JSContext *ctx, JSValueConst self, int argc, JSValueC
     return JS_UNDEFINED;
 }
 
-enum { REF, UNREF, HAS_REF, REFRESH, CLOSE, TO_PRIMITIVE };
+enum { REF, UNREF, HAS_REF, REFRESH, CLOSE };
 
 static JSValue id_of(JSContext *ctx, timer *self) {
     id_table *ids = gyre_js_state(ctx, &ids_type);
@@ -141,13 +140,10 @@ static JSValue id_of(JSContext *ctx, timer *self) {
     return JS_NewInt32(ctx, self->id);
 }
 
-static JSValue call_method(JSContext *ctx, JSValueConst value, int argc, JSValueConst *argv,
-                           int method) {
-    timer *self = method <= HAS_REF ? gyre_js_as(ctx, value, &immediate_interface) : NULL;
-    if (!self && !(self = gyre_js_unwrap(ctx, value, &timeout_interface))) return JS_EXCEPTION;
+static JSValue call_method(JSContext *ctx, timer *self, int argc, JSValueConst *argv, int method) {
+    JSValueConst value = self->object.self;
     switch (method) {
     case HAS_REF: return JS_NewBool(ctx, self->has_ref && (self->kind != IMMEDIATE || self->task));
-    case TO_PRIMITIVE: return id_of(ctx, self);
     case CLOSE: clear_timer(ctx, JS_UNDEFINED, 1, &value, TIMEOUT); break;
     case REFRESH: refresh(self); break;
     default:
@@ -159,7 +155,7 @@ static JSValue call_method(JSContext *ctx, JSValueConst value, int argc, JSValue
 
 static JSValue dispose(JSContext *ctx, JSValueConst self, int argc, JSValueConst *argv) {
     return clear_timer(ctx, JS_UNDEFINED, 1, &self,
-                       gyre_js_as(ctx, self, &immediate_interface) ? IMMEDIATE : TIMEOUT);
+                       gyre_js_as(ctx, self, &gyre_idl_Immediate) ? IMMEDIATE : TIMEOUT);
 }
 
 static void add_dispose(JSContext *ctx, JSValueConst prototype) {
@@ -169,29 +165,31 @@ static void add_dispose(JSContext *ctx, JSValueConst prototype) {
     JS_FreeAtom(ctx, name);
 }
 
-/* An Immediate has the first three. */
-static const JSCFunctionListEntry methods[] = {
-    GYRE_JS_METHOD_MAGIC("ref", 0, call_method, REF),
-    GYRE_JS_METHOD_MAGIC("unref", 0, call_method, UNREF),
-    GYRE_JS_METHOD_MAGIC("hasRef", 0, call_method, HAS_REF),
-    GYRE_JS_METHOD_MAGIC("refresh", 0, call_method, REFRESH),
-    GYRE_JS_METHOD_MAGIC("close", 0, call_method, CLOSE),
-    GYRE_JS_METHOD_MAGIC("[Symbol.toPrimitive]", 0, call_method, TO_PRIMITIVE),
-};
+static JSValue to_primitive(JSContext *ctx, JSValueConst this, int argc, JSValueConst *argv) {
+    timer *self = gyre_js_unwrap(ctx, this, &gyre_idl_Timeout);
+    return self ? id_of(ctx, self) : JS_EXCEPTION;
+}
 
-static const gyre_js_interface timeout_interface = {.name = "Timeout",
-                                                    .size = sizeof(timer),
-                                                    GYRE_JS_MEMBERS(methods),
-                                                    .visit = visit,
-                                                    .finalize = finalize,
-                                                    .extend = add_dispose};
-static const gyre_js_interface immediate_interface = {.name = "Immediate",
-                                                      .size = sizeof(timer),
-                                                      .members = methods,
-                                                      .member_count = HAS_REF + 1,
-                                                      .visit = visit,
-                                                      .finalize = finalize,
-                                                      .extend = add_dispose};
+static void add_symbols(JSContext *ctx, JSValueConst prototype) {
+    static const JSCFunctionListEntry method =
+        GYRE_JS_METHOD("[Symbol.toPrimitive]", 0, to_primitive);
+    JS_SetPropertyFunctionList(ctx, prototype, &method, 1);
+    add_dispose(ctx, prototype);
+}
+
+GYRE_INTERFACE(Timeout,
+    .size = sizeof(timer), .visit = visit, .finalize = finalize, .extend = add_symbols,
+    ref = call_method(REF),
+    unref = call_method(UNREF),
+    hasRef = call_method(HAS_REF),
+    refresh = call_method(REFRESH),
+    close = call_method(CLOSE));
+
+GYRE_INTERFACE(Immediate,
+    .size = sizeof(timer), .visit = visit, .finalize = finalize, .extend = add_dispose,
+    ref = call_method(REF),
+    unref = call_method(UNREF),
+    hasRef = call_method(HAS_REF));
 
 static JSValue queue_microtask(JSContext *ctx, JSValueConst self, int argc, JSValueConst *argv) {
     if (!gyre_node_require_callback(ctx, argv[0])) return JS_EXCEPTION;

@@ -41,7 +41,7 @@ static JSValue get_builtin(JSContext *ctx, JSValueConst self, int argc, JSValueC
 
 /* listeners(eventTarget, type) */
 static JSValue get_listeners(JSContext *ctx, JSValueConst self, int argc, JSValueConst *argv) {
-    const gyre_target *target = gyre_js_as(ctx, argv[0], &gyre_target_interface);
+    const gyre_target *target = gyre_js_as(ctx, argv[0], &gyre_idl_EventTarget);
     if (!target)
         return gyre_node_throw(ctx, "ERR_INVALID_ARG_TYPE",
                                "The \"emitter\" argument must be an EventEmitter or EventTarget");

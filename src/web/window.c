@@ -48,7 +48,7 @@ static const gyre_target_type target_type = {.passive_by_default = passive_by_de
 enum { NAME, EVENT, ALWAYS_FALSE };
 
 static JSValue get_attribute(JSContext *ctx, JSValueConst self, int which) {
-    const window *global = gyre_js_unwrap(ctx, self, &gyre_window_interface);
+    const window *global = gyre_js_unwrap(ctx, self, &gyre_idl_Window);
     if (!global) return JS_EXCEPTION;
     const gyre_event *event = gyre_current_event(global->target.object.ctx);
     switch (which) {
@@ -58,24 +58,19 @@ static JSValue get_attribute(JSContext *ctx, JSValueConst self, int which) {
     }
 }
 
-static JSValue set_name(JSContext *ctx, JSValueConst self, JSValueConst value, int magic) {
-    window *global = gyre_js_unwrap(ctx, self, &gyre_window_interface);
+static JSValue set_name(JSContext *ctx, JSValueConst self, JSValueConst value) {
+    window *global = gyre_js_unwrap(ctx, self, &gyre_idl_Window);
     JSValue name = global ? JS_ToString(ctx, value) : JS_EXCEPTION;
     if (JS_IsException(name)) return name;
     gyre_js_assign(ctx, &global->name, name);
     return JS_UNDEFINED;
 }
 
-static JSValue set_event(JSContext *ctx, JSValueConst self, JSValueConst value, int magic) {
-    return gyre_web_replace(ctx, "event", value);
-}
-
-static const JSCFunctionListEntry globals[] = {
-    GYRE_JS_ATTRIBUTE("name", get_attribute, set_name, NAME),
-    GYRE_JS_ATTRIBUTE("event", get_attribute, set_event, EVENT),
-    GYRE_JS_READONLY("isSecureContext", get_attribute, ALWAYS_FALSE),
-    GYRE_JS_READONLY("crossOriginIsolated", get_attribute, ALWAYS_FALSE),
-};
+GYRE_MEMBERS(window_globals, Window,
+    name = {get_attribute(NAME), set_name},
+    event = get_attribute(EVENT),
+    isSecureContext = get_attribute(ALWAYS_FALSE),
+    crossOriginIsolated = get_attribute(ALWAYS_FALSE));
 
 static void visit(void *object, gyre_js_visitor *visitor) {
     gyre_js_visit(visitor, ((const window *)object)->name);
@@ -88,13 +83,7 @@ static void finalize(void *object) {
     gyre_release(allocator, (char *)global->config.url);
 }
 
-const gyre_js_interface gyre_window_interface = {
-    .name = "Window",
-    .parent = &gyre_target_interface,
-    .size = sizeof(window),
-    .visit = visit,
-    .finalize = finalize,
-};
+GYRE_INTERFACE(Window, .size = sizeof(window), .visit = visit, .finalize = finalize);
 
 /* Attributes that never change are plain values, which the engine reads much faster than it calls
  * a getter. A [Replaceable] one is writable. */
@@ -117,7 +106,7 @@ static void define_constants(JSContext *ctx, const window *global) {
 
 void gyre_web_install_window(JSContext *ctx, const gyre_window_config *config) {
     gyre_allocator *allocator = gyre_js_allocator(ctx);
-    window *global = gyre_js_adopt_global(ctx, &gyre_window_interface);
+    window *global = gyre_js_adopt_global(ctx, &gyre_idl_Window);
     global->target.type = &target_type;
     global->config = *config;
     global->config.origin = gyre_copy_text(allocator, config->origin, strlen(config->origin));
@@ -126,8 +115,8 @@ void gyre_web_install_window(JSContext *ctx, const gyre_window_config *config) {
     gyre_web_set_origin(ctx, config->origin);
     gyre_web_set_base_url(ctx, config->url);
     define_constants(ctx, global);
-    gyre_js_define_globals(ctx, globals, GYRE_COUNT(globals));
-    gyre_js_expose(ctx, &gyre_window_interface);
+    gyre_js_define_globals(ctx, window_globals, GYRE_COUNT(window_globals));
+    gyre_js_expose(ctx, &gyre_idl_Window);
 
     gyre_web_install_window_or_worker(ctx, config->origin);
     gyre_web_install_window_messages(ctx);
@@ -137,5 +126,5 @@ void gyre_web_install_window(JSContext *ctx, const gyre_window_config *config) {
     gyre_web_install_performance(ctx);
     gyre_web_install_network(ctx);
     gyre_web_install_workers(ctx);
-    gyre_web_install_missing(ctx, gyre_js_prototype(ctx, &gyre_window_interface));
+    gyre_web_install_missing(ctx, gyre_js_prototype(ctx, &gyre_idl_Window));
 }

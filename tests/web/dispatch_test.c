@@ -72,7 +72,7 @@ static void try_case(gyre_js *js, const char *script, const char *expected) {
     JSContext *ctx = gyre_js_new_realm(js);
     gyre_web_install_events(ctx);
     for (size_t i = 0; i < GYRE_COUNT(tree); i++) {
-        tree[i] = gyre_js_create(ctx, &gyre_target_interface);
+        tree[i] = gyre_js_create(ctx, &gyre_idl_EventTarget);
         tree[i]->type = &type;
         JS_SetPropertyStr(ctx, gyre_js_global(ctx), names[i], tree[i]->object.self);
     }

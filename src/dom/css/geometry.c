@@ -15,8 +15,7 @@ static gyre_node *offset_parent(const gyre_node *element) {
     return above->kind ? above : NULL;
 }
 
-JSValue gyre_offset_parent_get(JSContext *ctx, JSValueConst self, int magic) {
-    GYRE_THIS_ELEMENT(element);
+JSValue gyre_offset_parent_get(JSContext *ctx, gyre_node *element) {
     gyre_measure(element);
     return gyre_web_wrap(offset_parent(element));
 }
@@ -41,13 +40,11 @@ static double measure(gyre_node *element, int what, int axis) {
     }
 }
 
-JSValue gyre_geometry_get(JSContext *ctx, JSValueConst self, int which) {
-    GYRE_THIS_ELEMENT(element);
+JSValue gyre_geometry_get(JSContext *ctx, gyre_node *element, int which) {
     return JS_NewFloat64(ctx, round(measure(element, which & ~1, which & 1)));
 }
 
-JSValue gyre_geometry_set(JSContext *ctx, JSValueConst self, JSValueConst value, int which) {
-    GYRE_THIS_ELEMENT(element);
+JSValue gyre_geometry_set(JSContext *ctx, gyre_node *element, JSValueConst value, int which) {
     double place[2] = {NAN, NAN};
     if (JS_ToFloat64(ctx, &place[which & 1], value)) return JS_EXCEPTION;
     if (gyre_measure(element)->shown)
@@ -63,9 +60,8 @@ static double scrolled_place(const gyre_node *element, const gyre_node *containe
     return container ? place - container->box->place[axis] - container->box->border[axis] : place;
 }
 
-JSValue gyre_get_client_rect(JSContext *ctx, JSValueConst self, int argc, JSValueConst *argv,
+JSValue gyre_get_client_rect(JSContext *ctx, gyre_node *element, int argc, JSValueConst *argv,
                              int as_list) {
-    GYRE_THIS_ELEMENT(element);
     const gyre_box *box = gyre_measure(element);
     if (!box->shown) return as_list ? JS_NewArray(ctx) : gyre_new_rect(ctx, 0, 0, 0, 0);
     const double *scroll = element->document->page->screen->scroll;
@@ -79,8 +75,7 @@ JSValue gyre_get_client_rect(JSContext *ctx, JSValueConst self, int argc, JSValu
 }
 
 /* It always goes to the top, at once. */
-JSValue gyre_scroll_into_view(JSContext *ctx, JSValueConst self, int argc, JSValueConst *argv) {
-    GYRE_THIS_ELEMENT(element);
+JSValue gyre_scroll_into_view(JSContext *ctx, gyre_node *element, int argc, JSValueConst *argv) {
     gyre_page *page = element->document->page;
     if (!gyre_measure(element)->shown) return JS_UNDEFINED;
     for (gyre_node *above = element->parent; above->kind; above = above->parent)
@@ -100,62 +95,57 @@ typedef struct {
 } rect;
 
 JSValue gyre_new_rect(JSContext *ctx, double x, double y, double width, double height) {
-    rect *made = gyre_js_create(ctx, &gyre_rect_interface);
+    rect *made = gyre_js_create(ctx, &gyre_idl_DOMRect);
     *made = (rect){made->object, {x, y, width, height}};
     return made->object.self;
 }
 
-static JSValue get_side(JSContext *ctx, JSValueConst self, int which) {
-    GYRE_THIS(rect, known, gyre_fixed_rect_interface);
+static JSValue get_side(JSContext *ctx, rect *known, int which) {
     double start = known->values[which % 2], end = start + known->values[WIDTH + which % 2];
     return JS_NewFloat64(ctx, which < LEFT    ? known->values[which]
                               : which < RIGHT ? fmin(start, end)
                                               : fmax(start, end));
 }
 
-static JSValue set_side(JSContext *ctx, JSValueConst self, JSValueConst value, int which) {
-    GYRE_THIS(rect, known, gyre_fixed_rect_interface);
+static JSValue set_side(JSContext *ctx, rect *known, JSValueConst value, int which) {
     return JS_ToFloat64(ctx, &known->values[which], value) ? JS_EXCEPTION : JS_UNDEFINED;
 }
 
 static JSValue construct(JSContext *ctx, JSValueConst target, int argc, JSValueConst *argv) {
-    GYRE_OWNED rect *made = gyre_js_construct(ctx, target, &gyre_rect_interface);
+    GYRE_OWNED rect *made = gyre_js_construct(ctx, target, &gyre_idl_DOMRect);
     for (int i = 0; made && i < GYRE_MIN(argc, LEFT); i++)
         if (!JS_IsUndefined(argv[i]) && JS_ToFloat64(ctx, &made->values[i], argv[i]))
             return JS_EXCEPTION;
     return made ? gyre_web_wrap(made) : JS_EXCEPTION;
 }
 
-static JSValue to_json(JSContext *ctx, JSValueConst self, int argc, JSValueConst *argv) {
-    GYRE_THIS(rect, known, gyre_fixed_rect_interface);
+static JSValue to_json(JSContext *ctx, rect *known, int argc, JSValueConst *argv) {
     JSValue json = JS_NewObject(ctx);
-    for (const JSCFunctionListEntry *each = gyre_fixed_rect_interface.members;
+    for (const JSCFunctionListEntry *each = gyre_idl_DOMRectReadOnly.members;
          each->def_type == JS_DEF_CGETSET_MAGIC; each++)
-        JS_DefinePropertyValueStr(ctx, json, each->name, get_side(ctx, self, each->magic),
+        JS_DefinePropertyValueStr(ctx, json, each->name,
+                                  each->u.getset.get.getter_magic(ctx, known->object.self, 0),
                                   JS_PROP_C_W_E);
     return json;
 }
 
-#define SIDES(setter) \
-    GYRE_JS_ATTRIBUTE("x", get_side, setter, X), GYRE_JS_ATTRIBUTE("y", get_side, setter, Y), \
-        GYRE_JS_ATTRIBUTE("width", get_side, setter, WIDTH), \
-        GYRE_JS_ATTRIBUTE("height", get_side, setter, HEIGHT)
-static const JSCFunctionListEntry rect_members[] = {SIDES(set_side)};
-static const JSCFunctionListEntry fixed_members[] = {
-    SIDES(NULL),
-    GYRE_JS_READONLY("top", get_side, TOP),
-    GYRE_JS_READONLY("right", get_side, RIGHT),
-    GYRE_JS_READONLY("bottom", get_side, BOTTOM),
-    GYRE_JS_READONLY("left", get_side, LEFT),
-    GYRE_JS_METHOD("toJSON", 0, to_json),
-};
+GYRE_INTERFACE(DOMRectReadOnly,
+    .size = sizeof(rect),
+    constructor = construct,
+    x = get_side(X),
+    y = get_side(Y),
+    width = get_side(WIDTH),
+    height = get_side(HEIGHT),
+    top = get_side(TOP),
+    right = get_side(RIGHT),
+    bottom = get_side(BOTTOM),
+    left = get_side(LEFT),
+    toJSON = to_json);
 
-const gyre_js_interface gyre_fixed_rect_interface = {.name = "DOMRectReadOnly",
-                                                     .size = sizeof(rect),
-                                                     .construct = construct,
-                                                     GYRE_JS_MEMBERS(fixed_members)};
-const gyre_js_interface gyre_rect_interface = {.name = "DOMRect",
-                                               .parent = &gyre_fixed_rect_interface,
-                                               .construct = construct,
-                                               GYRE_JS_MEMBERS(rect_members),
-                                               GYRE_SHOWS_NOTHING};
+GYRE_INTERFACE(DOMRect,
+    GYRE_SHOWS_NOTHING,
+    constructor = construct,
+    x = {get_side(X), set_side(X)},
+    y = {get_side(Y), set_side(Y)},
+    width = {get_side(WIDTH), set_side(WIDTH)},
+    height = {get_side(HEIGHT), set_side(HEIGHT)});

@@ -61,16 +61,15 @@ void gyre_resize_viewport(gyre_page *page, double width, double height);
 /* Scrolls an element, or the viewport for NULL. NAN leaves an axis alone. Layout must be fresh. */
 void gyre_scroll(gyre_page *page, gyre_node *element, double x, double y);
 /* The steps of scrollTo, or with `relative` of scrollBy, for an element or the window. */
-JSCFunctionMagic gyre_scroll_method;
+JSValue gyre_scroll_method(JSContext *ctx, gyre_node *element, int argc, JSValueConst *argv,
+                           int relative);
 void gyre_install_viewport(JSContext *ctx);
 
 /* media_queries.c */
-extern const gyre_js_interface gyre_media_list_interface;
-JSCFunction gyre_match_media;
+JSValue gyre_match_media(JSContext *ctx, JSValueConst self, int argc, JSValueConst *argv);
 void gyre_report_media_changes(JSContext *ctx, gyre_time *frame_time);
 
 /* resize_observer.c */
-extern const gyre_js_interface gyre_resize_observer_interface, gyre_resize_entry_interface;
 void gyre_deliver_resizes(gyre_page *page);
 bool gyre_has_resizes(gyre_page *page); /* Layout must be fresh. */
 
@@ -83,13 +82,13 @@ typedef struct {
 void gyre_list_watcher(gyre_list *list, gyre_watcher *watcher, bool listed);
 
 /* geometry.c */
-extern const gyre_js_interface gyre_rect_interface, gyre_fixed_rect_interface;
 JSValue gyre_new_rect(JSContext *ctx, double x, double y, double width, double height);
-JSValue gyre_geometry_get(JSContext *ctx, JSValueConst self, int which);
-JSValue gyre_geometry_set(JSContext *ctx, JSValueConst self, JSValueConst value, int which);
-JSValue gyre_offset_parent_get(JSContext *ctx, JSValueConst self, int magic);
-JSCFunctionMagic gyre_get_client_rect;
-JSCFunction gyre_scroll_into_view;
+JSValue gyre_geometry_get(JSContext *ctx, gyre_node *element, int which);
+JSValue gyre_geometry_set(JSContext *ctx, gyre_node *element, JSValueConst value, int which);
+JSValue gyre_offset_parent_get(JSContext *ctx, gyre_node *element);
+JSValue gyre_get_client_rect(JSContext *ctx, gyre_node *element, int argc, JSValueConst *argv,
+                             int as_list);
+JSValue gyre_scroll_into_view(JSContext *ctx, gyre_node *element, int argc, JSValueConst *argv);
 /* Add an axis to each. */
 enum {
     GYRE_OFFSET_PLACE = 0,
@@ -99,24 +98,5 @@ enum {
     GYRE_SCROLL_PLACE = 8,
     GYRE_SCROLL_SIZE = 10,
 };
-
-#define GYRE_BOX_MEMBERS(prefix, place, size, setter) \
-    GYRE_JS_ATTRIBUTE(prefix "Left", gyre_geometry_get, setter, place + GYRE_X), \
-        GYRE_JS_ATTRIBUTE(prefix "Top", gyre_geometry_get, setter, place + GYRE_Y), \
-        GYRE_JS_READONLY(prefix "Width", gyre_geometry_get, size + GYRE_X), \
-        GYRE_JS_READONLY(prefix "Height", gyre_geometry_get, size + GYRE_Y)
-#define GYRE_OFFSET_MEMBERS \
-    GYRE_BOX_MEMBERS("offset", GYRE_OFFSET_PLACE, GYRE_OFFSET_SIZE, NULL), \
-        GYRE_JS_READONLY("offsetParent", gyre_offset_parent_get, 0)
-#define GYRE_SCROLL_METHODS \
-    GYRE_JS_METHOD_MAGIC("scroll", 0, gyre_scroll_method, false), \
-        GYRE_JS_METHOD_MAGIC("scrollTo", 0, gyre_scroll_method, false), \
-        GYRE_JS_METHOD_MAGIC("scrollBy", 0, gyre_scroll_method, true)
-#define GYRE_ELEMENT_GEOMETRY_MEMBERS \
-    GYRE_BOX_MEMBERS("client", GYRE_CLIENT_PLACE, GYRE_CLIENT_SIZE, NULL), \
-        GYRE_BOX_MEMBERS("scroll", GYRE_SCROLL_PLACE, GYRE_SCROLL_SIZE, gyre_geometry_set), \
-        GYRE_SCROLL_METHODS, GYRE_JS_METHOD("scrollIntoView", 0, gyre_scroll_into_view), \
-        GYRE_JS_METHOD_MAGIC("getBoundingClientRect", 0, gyre_get_client_rect, false), \
-        GYRE_JS_METHOD_MAGIC("getClientRects", 0, gyre_get_client_rect, true)
 
 #endif

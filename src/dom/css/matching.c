@@ -169,9 +169,7 @@ bool gyre_select(JSContext *ctx, gyre_node *root, const char *text, gyre_node **
     return true;
 }
 
-JSValue gyre_query(JSContext *ctx, JSValueConst self, int argc, JSValueConst *argv, int how) {
-    GYRE_THIS_NODE(node);
-    GYRE_REQUIRE("querySelector", 1);
+JSValue gyre_query(JSContext *ctx, gyre_node *node, int argc, JSValueConst *argv, int how) {
     GYRE_STRING(text, argv[0]);
     gyre_node *found;
     if (how == GYRE_QUERY_FIRST)

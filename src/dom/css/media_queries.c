@@ -71,9 +71,9 @@ void gyre_report_media_changes(JSContext *ctx, gyre_time *frame_time) {
     GYRE_LIST_EACH (media_list, list, &gyre_page_of(ctx)->screen->media_queries, watcher.link) {
         if (evaluate(list) == list->matched) continue;
         list->matched = !list->matched;
-        gyre_event *event = gyre_event_new(ctx, &gyre_media_query_event, "change", 0);
-        event->fields[GYRE_MEDIA_MATCHES] = JS_NewBool(ctx, list->matched);
-        event->fields[GYRE_MEDIA_TEXT] = gyre_text_value(ctx, &list->query);
+        gyre_event *event = gyre_event_new(ctx, &gyre_idl_MediaQueryListEvent, "change", 0);
+        event->fields[GYRE_MediaQueryListEvent_matches] = JS_NewBool(ctx, list->matched);
+        event->fields[GYRE_MediaQueryListEvent_media] = gyre_text_value(ctx, &list->query);
         gyre_target_fire(&list->watcher.target, event);
     }
 }
@@ -88,7 +88,7 @@ static void listener_added(gyre_target *target, gyre_name type) {
 JSValue gyre_match_media(JSContext *ctx, JSValueConst self, int argc, JSValueConst *argv) {
     static const gyre_target_type type = {.listener_added = listener_added};
     GYRE_STRING(query, argv[0]);
-    media_list *list = gyre_js_create(ctx, &gyre_media_list_interface);
+    media_list *list = gyre_js_create(ctx, &gyre_idl_MediaQueryList);
     list->watcher.target.type = &type;
     list->query.allocator = gyre_js_allocator(ctx);
     gyre_add_collapsed(&list->query, query.bytes);
@@ -96,38 +96,27 @@ JSValue gyre_match_media(JSContext *ctx, JSValueConst self, int argc, JSValueCon
     return list->watcher.target.object.self;
 }
 
-static JSValue get(JSContext *ctx, JSValueConst self, int wants_text) {
-    GYRE_THIS(media_list, list, gyre_media_list_interface);
+static JSValue get(JSContext *ctx, media_list *list, int wants_text) {
     if (wants_text) return gyre_text_value(ctx, &list->query);
     gyre_page *page = gyre_page_of(list->watcher.target.object.ctx);
     if (page->parent) gyre_lay_out(page, true);
     return JS_NewBool(ctx, evaluate(list));
 }
 
-static JSValue change_listener(JSContext *ctx, JSValueConst self, int argc, JSValueConst *argv,
+static JSValue change_listener(JSContext *ctx, gyre_target *list, int argc, JSValueConst *argv,
                                int adds) {
     GYRE_VALUE(type, JS_NewString(ctx, "change"));
-    return gyre_change_listeners(ctx, self, 2, (JSValueConst[]){type.value, argv[0]}, adds);
+    return gyre_change_listeners(ctx, list, 2, (JSValueConst[]){type.value, argv[0]}, adds);
 }
 
 static void finalize(void *object) {
     gyre_text_free(&((media_list *)object)->query);
 }
 
-GYRE_EVENT_HANDLERS(handler, gyre_media_list_interface, "change")
-
-static const JSCFunctionListEntry members[] = {
-    GYRE_JS_READONLY("media", get, true),
-    GYRE_JS_READONLY("matches", get, false),
-    GYRE_JS_ATTRIBUTE("onchange", handler_get, handler_set, 0),
-    GYRE_JS_METHOD_MAGIC("addListener", 1, change_listener, true),
-    GYRE_JS_METHOD_MAGIC("removeListener", 1, change_listener, false),
-};
-
-const gyre_js_interface gyre_media_list_interface = {
-    .name = "MediaQueryList",
-    .parent = &gyre_target_interface,
-    .size = sizeof(media_list),
-    GYRE_JS_MEMBERS(members),
-    .finalize = finalize,
-};
+GYRE_INTERFACE(MediaQueryList,
+    .size = sizeof(media_list), .finalize = finalize,
+    media = get(true),
+    matches = get(false),
+    onchange,
+    addListener = change_listener(true),
+    removeListener = change_listener(false));

@@ -52,7 +52,7 @@ static JSValue new_sizes(JSContext *ctx, const gyre_node *element, bool of_borde
 static JSValue new_entry(JSContext *ctx, gyre_node *element) {
     static const double none[2];
     const double *padding = gyre_is_shown(element) ? element->box->padding : none;
-    entry *made = gyre_js_create(ctx, &gyre_resize_entry_interface);
+    entry *made = gyre_js_create(ctx, &gyre_idl_ResizeObserverEntry);
     made->fields[TARGET] = gyre_web_wrap(element);
     made->fields[CONTENT_RECT] =
         gyre_new_rect(ctx, padding[GYRE_X], padding[GYRE_Y], size_of(element, false, GYRE_X),
@@ -83,9 +83,9 @@ static void broadcast(observer *self, size_t *shallowest) {
 
 static void report_loop(JSContext *ctx) {
     static const char message[] = "ResizeObserver loop completed with undelivered notifications.";
-    gyre_event *event = gyre_event_new(ctx, &gyre_error_event, "error", GYRE_EVENT_CANCELABLE);
-    event->fields[GYRE_ERROR_MESSAGE] = JS_NewString(ctx, message);
-    event->fields[GYRE_ERROR_VALUE] = JS_NULL;
+    gyre_event *event = gyre_event_new(ctx, &gyre_idl_ErrorEvent, "error", GYRE_EVENT_CANCELABLE);
+    event->fields[GYRE_ErrorEvent_message] = JS_NewString(ctx, message);
+    event->fields[GYRE_ErrorEvent_error] = JS_NULL;
     if (gyre_target_fire(gyre_global_target(ctx), event)) gyre_js_note(ctx, message);
 }
 
@@ -110,10 +110,8 @@ void gyre_deliver_resizes(gyre_page *page) {
 
 enum { OBSERVE, UNOBSERVE, DISCONNECT };
 
-static JSValue change(JSContext *ctx, JSValueConst self, int argc, JSValueConst *argv, int how) {
-    GYRE_THIS(observer, known, gyre_resize_observer_interface);
-    gyre_node *element =
-        how == DISCONNECT ? NULL : gyre_js_as(ctx, argv[0], &gyre_element_interface);
+static JSValue change(JSContext *ctx, observer *known, int argc, JSValueConst *argv, int how) {
+    gyre_node *element = how == DISCONNECT ? NULL : gyre_js_as(ctx, argv[0], &gyre_idl_Element);
     if (how != DISCONNECT && !element)
         return JS_ThrowTypeError(ctx, "The argument is not of type 'Element'.");
     int box = 0;
@@ -144,7 +142,7 @@ static JSValue change(JSContext *ctx, JSValueConst self, int argc, JSValueConst 
 
 static JSValue construct(JSContext *ctx, JSValueConst target, int argc, JSValueConst *argv) {
     if (!gyre_js_require_function(ctx, "ResizeObserver", argv[0])) return JS_EXCEPTION;
-    observer *self = gyre_js_construct(ctx, target, &gyre_resize_observer_interface);
+    observer *self = gyre_js_construct(ctx, target, &gyre_idl_ResizeObserver);
     if (!self) return JS_EXCEPTION;
     self->callback = JS_DupValue(ctx, argv[0]);
     return self->watcher.target.object.self;
@@ -161,24 +159,14 @@ static void finalize(void *object) {
     GYRE_VECTOR_FREE(gyre_js_allocator(self->watcher.target.object.ctx), &self->observations);
 }
 
-static const JSCFunctionListEntry members[] = {
-    GYRE_JS_METHOD_MAGIC("observe", 1, change, OBSERVE),
-    GYRE_JS_METHOD_MAGIC("unobserve", 1, change, UNOBSERVE),
-    GYRE_JS_METHOD_MAGIC("disconnect", 0, change, DISCONNECT),
-};
+GYRE_INTERFACE(ResizeObserver,
+    .size = sizeof(observer), .visit = visit, .finalize = finalize,
+    constructor = construct,
+    observe = change(OBSERVE),
+    unobserve = change(UNOBSERVE),
+    disconnect = change(DISCONNECT));
 
-const gyre_js_interface gyre_resize_observer_interface = {
-    .name = "ResizeObserver",
-    .size = sizeof(observer),
-    .construct = construct,
-    .construct_length = 1,
-    GYRE_JS_MEMBERS(members),
-    .visit = visit,
-    .finalize = finalize,
-};
-
-static JSValue get_field(JSContext *ctx, JSValueConst self, int field) {
-    GYRE_THIS(entry, known, gyre_resize_entry_interface);
+static JSValue get_field(JSContext *ctx, entry *known, int field) {
     return JS_DupValue(ctx, known->fields[field]);
 }
 
@@ -186,15 +174,10 @@ static void visit_entry(void *object, gyre_js_visitor *visitor) {
     for (int i = 0; i < FIELDS; i++) gyre_js_visit(visitor, ((entry *)object)->fields[i]);
 }
 
-static const JSCFunctionListEntry entry_members[] = {
-    GYRE_JS_READONLY("target", get_field, TARGET),
-    GYRE_JS_READONLY("contentRect", get_field, CONTENT_RECT),
-    GYRE_JS_READONLY("contentBoxSize", get_field, CONTENT_SIZE),
-    GYRE_JS_READONLY("borderBoxSize", get_field, BORDER_SIZE),
-    GYRE_JS_READONLY("devicePixelContentBoxSize", get_field, CONTENT_SIZE),
-};
-
-const gyre_js_interface gyre_resize_entry_interface = {.name = "ResizeObserverEntry",
-                                                       .size = sizeof(entry),
-                                                       GYRE_JS_MEMBERS(entry_members),
-                                                       .visit = visit_entry};
+GYRE_INTERFACE(ResizeObserverEntry,
+    .size = sizeof(entry), .visit = visit_entry,
+    target = get_field(TARGET),
+    contentRect = get_field(CONTENT_RECT),
+    contentBoxSize = get_field(CONTENT_SIZE),
+    borderBoxSize = get_field(BORDER_SIZE),
+    devicePixelContentBoxSize = get_field(CONTENT_SIZE));

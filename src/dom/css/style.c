@@ -192,9 +192,8 @@ static JSValue item(void *object, uint32_t index) {
 
 enum { GET, PRIORITY, SET, REMOVE };
 
-static JSValue use_property(JSContext *ctx, JSValueConst self, int argc, JSValueConst *argv,
+static JSValue use_property(JSContext *ctx, gyre_view *style, int argc, JSValueConst *argv,
                             int how) {
-    GYRE_THIS(gyre_view, style, gyre_style_interface);
     GYRE_STRING(name, argv[0]);
     if (how == PRIORITY)
         return JS_NewString(
@@ -209,48 +208,38 @@ static JSValue use_property(JSContext *ctx, JSValueConst self, int argc, JSValue
     return JS_DupValue(ctx, old.value);
 }
 
-static JSValue get_text(JSContext *ctx, JSValueConst self, int magic) {
-    GYRE_THIS(gyre_view, style, gyre_style_interface);
+static JSValue get_text(JSContext *ctx, gyre_view *style) {
     GYRE_TEXT(all);
     if (style->attribute) add_all(&all, gyre_attribute_value(style->element, "style"));
     return gyre_text_value(ctx, &all);
 }
 
-static JSValue set_text(JSContext *ctx, JSValueConst self, JSValueConst value, int magic) {
-    GYRE_THIS(gyre_view, style, gyre_style_interface);
+static JSValue set_text(JSContext *ctx, gyre_view *style, JSValueConst value) {
     return set_value(ctx, style, NULL, value, false);
 }
 
-static const JSCFunctionListEntry members[] = {
-    GYRE_INDEXED_MEMBERS,
-    GYRE_JS_ATTRIBUTE("cssText", get_text, set_text, 0),
-    GYRE_JS_METHOD_MAGIC("getPropertyValue", 1, use_property, GET),
-    GYRE_JS_METHOD_MAGIC("getPropertyPriority", 1, use_property, PRIORITY),
-    GYRE_JS_METHOD_MAGIC("setProperty", 2, use_property, SET),
-    GYRE_JS_METHOD_MAGIC("removeProperty", 1, use_property, REMOVE),
-};
-
-const gyre_js_interface gyre_style_interface = {
-    .name = "CSSStyleDeclaration",
-    .on_miss = gyre_web_note_if_lacking,
-    GYRE_VIEW,
-    GYRE_JS_MEMBERS(members),
-    GYRE_SHOWS("cssText"),
+GYRE_INTERFACE(CSSStyleDeclaration,
+    .on_miss = gyre_web_note_if_lacking, GYRE_VIEW, GYRE_SHOWS("cssText"),
     .properties = &(const gyre_js_properties){count, item, get_named, NULL, set_named},
-};
+    IndexedList,
+    cssText = {get_text, set_text},
+    getPropertyValue = use_property(GET),
+    getPropertyPriority = use_property(PRIORITY),
+    setProperty = use_property(SET),
+    removeProperty = use_property(REMOVE));
 
-JSValue gyre_style_get(JSContext *ctx, JSValueConst self, int magic) {
-    GYRE_THIS_ELEMENT(element);
-    return gyre_view_of(element, GYRE_SLOT_STYLE, &gyre_style_interface, "style");
+JSValue gyre_style_get(JSContext *ctx, gyre_node *element) {
+    return gyre_view_of(element, GYRE_SLOT_STYLE, &gyre_idl_CSSStyleDeclaration, "style");
 }
 
-JSValue gyre_style_set(JSContext *ctx, JSValueConst self, JSValueConst value, int magic) {
-    GYRE_VALUE(style, gyre_style_get(ctx, self, 0));
-    return JS_IsException(style.value) ? JS_EXCEPTION : set_text(ctx, style.value, value, 0);
+JSValue gyre_style_set(JSContext *ctx, gyre_node *element, JSValueConst value) {
+    GYRE_VALUE(style, gyre_style_get(ctx, element));
+    return JS_IsException(style.value) ? JS_EXCEPTION
+                                       : set_text(ctx, gyre_js_as(ctx, style.value, NULL), value);
 }
 
 JSValue gyre_get_computed_style(JSContext *ctx, JSValueConst self, int argc, JSValueConst *argv) {
-    gyre_node *element = gyre_js_as(ctx, argv[0], &gyre_element_interface);
+    gyre_node *element = gyre_js_as(ctx, argv[0], &gyre_idl_Element);
     if (!element) return JS_ThrowTypeError(ctx, "The argument is not of type 'Element'.");
-    return gyre_new_view(element, &gyre_style_interface)->object.self;
+    return gyre_new_view(element, &gyre_idl_CSSStyleDeclaration)->object.self;
 }

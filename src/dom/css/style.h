@@ -4,10 +4,9 @@
 
 #include "dom/tree/element_parts.h"
 
-extern const gyre_js_interface gyre_style_interface;
-JSValue gyre_style_get(JSContext *ctx, JSValueConst self, int magic);
-JSValue gyre_style_set(JSContext *ctx, JSValueConst self, JSValueConst value, int magic);
-JSCFunction gyre_get_computed_style;
+JSValue gyre_style_get(JSContext *ctx, gyre_node *element);
+JSValue gyre_style_set(JSContext *ctx, gyre_node *element, JSValueConst value);
+JSValue gyre_get_computed_style(JSContext *ctx, JSValueConst self, int argc, JSValueConst *argv);
 typedef struct {
     gyre_span name, value;
     bool important;

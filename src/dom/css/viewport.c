@@ -56,7 +56,7 @@ void gyre_scroll(gyre_page *page, gyre_node *element, double x, double y) {
     gyre_web_request_render_step(page->ctx, GYRE_RENDER_SCROLL, run_scroll_steps);
 }
 
-JSValue gyre_scroll_method(JSContext *ctx, JSValueConst self, int argc, JSValueConst *argv,
+JSValue gyre_scroll_method(JSContext *ctx, gyre_node *element, int argc, JSValueConst *argv,
                            int relative) {
     double place[2] = {NAN, NAN};
     for (int axis = 0; axis < 2 && argc; axis++) {
@@ -65,7 +65,6 @@ JSValue gyre_scroll_method(JSContext *ctx, JSValueConst self, int argc, JSValueC
         if (JS_IsException(given.value) || JS_ToFloat64(ctx, &place[axis], given.value))
             return JS_EXCEPTION;
     }
-    gyre_node *element = gyre_js_as(ctx, self, &gyre_element_interface);
     gyre_page *page = element ? gyre_page_showing(element) : gyre_page_of(ctx);
     if (!page) return JS_UNDEFINED;
     gyre_sample_geometry(page);
@@ -83,17 +82,8 @@ enum { WIDTH, HEIGHT, SCROLL_X, SCROLL_Y, OUTER_WIDTH, OUTER_HEIGHT, PIXEL_RATIO
 
 static JSValue get(JSContext *ctx, JSValueConst self, int which);
 
-static const JSCFunctionListEntry screen_members[] = {
-    GYRE_JS_READONLY("width", get, OUTER_WIDTH),
-    GYRE_JS_READONLY("height", get, OUTER_HEIGHT),
-    GYRE_JS_READONLY("availWidth", get, OUTER_WIDTH),
-    GYRE_JS_READONLY("availHeight", get, OUTER_HEIGHT),
-};
-static const gyre_js_interface screen_interface = {
-    .name = "Screen", .on_miss = gyre_web_note_if_lacking, GYRE_JS_MEMBERS(screen_members)};
-
 static JSValue get(JSContext *ctx, JSValueConst self, int which) {
-    if (which == SCREEN) return gyre_singleton(ctx, &screen_interface);
+    if (which == SCREEN) return gyre_singleton(ctx, &gyre_idl_Screen);
     gyre_page *page = gyre_page_of(ctx);
     gyre_js_sample(ctx, "geometry");
     if (which == PIXEL_RATIO) return JS_NewInt32(ctx, 1);
@@ -104,28 +94,39 @@ static JSValue get(JSContext *ctx, JSValueConst self, int which) {
     return JS_NewFloat64(ctx, round((is_scroll ? screen->scroll : screen->size)[which % 2]));
 }
 
-static const char *const names[] = {"innerWidth", "innerHeight", "scrollX",          "scrollY",
-                                    "outerWidth", "outerHeight", "devicePixelRatio", "screen"};
-
-static JSValue replace(JSContext *ctx, JSValueConst self, JSValueConst value, int which) {
-    return gyre_web_replace(ctx, names[which], value);
+static JSValue get_of_screen(JSContext *ctx, const gyre_js_object *screen, int which) {
+    return get(ctx, screen->self, which);
 }
 
+GYRE_INTERFACE(Screen,
+    .on_miss = gyre_web_note_if_lacking,
+    width = get_of_screen(OUTER_WIDTH),
+    height = get_of_screen(OUTER_HEIGHT),
+    availWidth = get_of_screen(OUTER_WIDTH),
+    availHeight = get_of_screen(OUTER_HEIGHT));
+
+static JSValue scroll_window(JSContext *ctx, JSValueConst self, int argc, JSValueConst *argv,
+                             int relative) {
+    return gyre_scroll_method(ctx, NULL, argc, argv, relative);
+}
+
+GYRE_MEMBERS(viewport_globals, Window,
+    innerWidth = get(WIDTH),
+    innerHeight = get(HEIGHT),
+    scrollX = get(SCROLL_X),
+    scrollY = get(SCROLL_Y),
+    pageXOffset = get(SCROLL_X),
+    pageYOffset = get(SCROLL_Y),
+    outerWidth = get(OUTER_WIDTH),
+    outerHeight = get(OUTER_HEIGHT),
+    devicePixelRatio = get(PIXEL_RATIO),
+    screen = get(SCREEN),
+    scroll = scroll_window(false),
+    scrollTo = scroll_window(false),
+    scrollBy = scroll_window(true),
+    matchMedia = gyre_match_media,
+    getComputedStyle = gyre_get_computed_style);
+
 void gyre_install_viewport(JSContext *ctx) {
-    static const JSCFunctionListEntry globals[] = {
-        GYRE_JS_ATTRIBUTE("innerWidth", get, replace, WIDTH),
-        GYRE_JS_ATTRIBUTE("innerHeight", get, replace, HEIGHT),
-        GYRE_JS_ATTRIBUTE("scrollX", get, replace, SCROLL_X),
-        GYRE_JS_ATTRIBUTE("scrollY", get, replace, SCROLL_Y),
-        GYRE_JS_READONLY("pageXOffset", get, SCROLL_X),
-        GYRE_JS_READONLY("pageYOffset", get, SCROLL_Y),
-        GYRE_JS_ATTRIBUTE("outerWidth", get, replace, OUTER_WIDTH),
-        GYRE_JS_ATTRIBUTE("outerHeight", get, replace, OUTER_HEIGHT),
-        GYRE_JS_ATTRIBUTE("devicePixelRatio", get, replace, PIXEL_RATIO),
-        GYRE_JS_ATTRIBUTE("screen", get, replace, SCREEN),
-        GYRE_SCROLL_METHODS,
-        GYRE_JS_METHOD("matchMedia", 1, gyre_match_media),
-        GYRE_JS_METHOD("getComputedStyle", 1, gyre_get_computed_style),
-    };
-    gyre_js_define_globals(ctx, globals, GYRE_COUNT(globals));
+    gyre_js_define_globals(ctx, viewport_globals, GYRE_COUNT(viewport_globals));
 }

@@ -6,12 +6,6 @@
 #include <math.h>
 #include <stdlib.h>
 
-#define THIS_CONTROL(name) \
-    GYRE_THIS_ELEMENT(element); \
-    if (!gyre_is_any(element, "input textarea")) \
-        return JS_ThrowTypeError(ctx, "Illegal invocation"); \
-    gyre_control *name = (gyre_control *)element
-
 void gyre_control_visit(void *object, gyre_js_visitor *visitor) {
     gyre_js_visit(visitor, ((gyre_control *)object)->was_chosen);
 }
@@ -38,8 +32,7 @@ const char *gyre_control_type(const gyre_node *control) {
     return is_button ? "submit" : "text";
 }
 
-JSValue gyre_control_type_get(JSContext *ctx, JSValueConst self, int magic) {
-    GYRE_THIS_ELEMENT(element);
+JSValue gyre_control_type_get(JSContext *ctx, gyre_node *element) {
     return JS_NewString(ctx, gyre_control_type(element));
 }
 
@@ -104,25 +97,24 @@ void gyre_set_value(gyre_node *element, const char *bytes, size_t length) {
     gyre_page_changed(gyre_page_showing(element));
 }
 
-static JSValue get_value(JSContext *ctx, JSValueConst self, int as_number) {
-    THIS_CONTROL(control);
+static JSValue get_value(JSContext *ctx, gyre_control *control, int as_number) {
     GYRE_TEXT(value);
     gyre_add_value(&value, &control->node);
-    if (gyre_is_one_of(gyre_control_type(element),
+    if (gyre_is_one_of(gyre_control_type(&control->node),
                        "range color date datetime-local month week time"))
         gyre_js_sample(ctx, "the value of a range, colour or date as it was written");
     if (!as_number) return gyre_text_value(ctx, &value);
-    bool numeric = value.length && gyre_is_one_of(gyre_control_type(element), "number range");
+    bool numeric =
+        value.length && gyre_is_one_of(gyre_control_type(&control->node), "number range");
     return JS_NewFloat64(ctx, numeric ? strtod(value.bytes, NULL) : NAN);
 }
 
-static JSValue set_value(JSContext *ctx, JSValueConst self, JSValueConst value, int magic) {
-    THIS_CONTROL(control);
+static JSValue set_value(JSContext *ctx, gyre_control *control, JSValueConst value) {
     GYRE_STRING_OR_EMPTY(text, value);
-    if (gyre_takes_text(element))
+    if (gyre_takes_text(&control->node))
         gyre_set_value(&control->node, text.bytes, text.length);
     else
-        gyre_set_attribute(element, "value", text.bytes);
+        gyre_set_attribute(&control->node, "value", text.bytes);
     return JS_UNDEFINED;
 }
 
@@ -179,13 +171,12 @@ void gyre_set_checked(gyre_node *input, bool checked) {
     check((gyre_control *)input, checked);
 }
 
-static JSValue get_flag(JSContext *ctx, JSValueConst self, int indeterminate) {
-    THIS_CONTROL(control);
+static JSValue get_flag(JSContext *ctx, gyre_control *control, int indeterminate) {
     return JS_NewBool(ctx, indeterminate ? control->indeterminate : control->checked);
 }
 
-static JSValue set_flag(JSContext *ctx, JSValueConst self, JSValueConst value, int indeterminate) {
-    THIS_CONTROL(control);
+static JSValue set_flag(JSContext *ctx, gyre_control *control, JSValueConst value,
+                        int indeterminate) {
     if (indeterminate)
         control->indeterminate = JS_ToBool(ctx, value);
     else
@@ -235,20 +226,18 @@ static bool has_selection(const gyre_node *element) {
     return gyre_is_one_of(gyre_control_type(element), "text textarea search url tel password");
 }
 
-static JSValue get_selection(JSContext *ctx, JSValueConst self, int end) {
-    THIS_CONTROL(control);
-    return has_selection(element) ? JS_NewUint32(ctx, control->selection[end]) : JS_NULL;
+static JSValue get_selection(JSContext *ctx, gyre_control *control, int end) {
+    return has_selection(&control->node) ? JS_NewUint32(ctx, control->selection[end]) : JS_NULL;
 }
 
-static JSValue set_selection(JSContext *ctx, JSValueConst self, JSValueConst value, int end) {
-    THIS_CONTROL(control);
+static JSValue set_selection(JSContext *ctx, gyre_control *control, JSValueConst value, int end) {
     uint32_t offset;
     if (JS_ToUint32(ctx, &offset, value)) return JS_EXCEPTION;
     GYRE_TEXT(text);
-    gyre_add_value(&text, element);
+    gyre_add_value(&text, &control->node);
     offset = GYRE_MIN(offset, gyre_js_text_units(gyre_text_string(&text), text.length));
     const uint32_t *was = control->selection;
-    move_selection(element, end ? GYRE_MIN(was[0], offset) : offset,
+    move_selection(&control->node, end ? GYRE_MIN(was[0], offset) : offset,
                    end ? offset : GYRE_MAX(was[1], offset));
     return JS_UNDEFINED;
 }
@@ -258,16 +247,17 @@ static void fire_select(gyre_page *page, gyre_node *element) {
 }
 
 /* #set-the-selection-range */
-static JSValue select_range(JSContext *ctx, JSValueConst self, int argc, JSValueConst *argv,
+static JSValue select_range(JSContext *ctx, gyre_control *control, int argc, JSValueConst *argv,
                             int all) {
     GYRE_JOB(select_job, "select event", fire_select);
-    THIS_CONTROL(control);
     const uint32_t start = control->selection[0], end = control->selection[1];
-    if (JS_IsException(set_selection(ctx, self, all ? JS_NewInt32(ctx, 0) : argv[0], false)) ||
-        JS_IsException(set_selection(ctx, self, all ? JS_NewInt32(ctx, -1) : argv[1], true)))
+    if (JS_IsException(set_selection(ctx, control, all ? JS_NewInt32(ctx, 0) : argv[0], false)) ||
+        JS_IsException(set_selection(ctx, control, all ? JS_NewInt32(ctx, -1) : argv[1], true)))
         return JS_EXCEPTION;
-    if (element->document->page && (start != control->selection[0] || end != control->selection[1]))
-        gyre_post_job(element->document->page, GYRE_SOURCE_USER_INTERACTION, &select_job, element);
+    if (control->node.document->page &&
+        (start != control->selection[0] || end != control->selection[1]))
+        gyre_post_job(control->node.document->page, GYRE_SOURCE_USER_INTERACTION, &select_job,
+                      &control->node);
     return JS_UNDEFINED;
 }
 
@@ -281,43 +271,31 @@ static void cloned(gyre_node *element, const gyre_node *source) {
     copy->indeterminate = original->indeterminate;
 }
 
-#define TEXT_MEMBERS \
-    GYRE_CONTROL_MEMBERS, GYRE_REFLECT(autocomplete), GYRE_REFLECT(maxLength), \
-        GYRE_REFLECT(minLength), GYRE_REFLECT(placeholder), GYRE_REFLECT(readOnly), \
-        GYRE_REFLECT(required), GYRE_JS_ATTRIBUTE("value", get_value, set_value, false), \
-        GYRE_JS_ATTRIBUTE("selectionStart", get_selection, set_selection, false), \
-        GYRE_JS_ATTRIBUTE("selectionEnd", get_selection, set_selection, true), \
-        GYRE_JS_METHOD_MAGIC("select", 0, select_range, true), \
-        GYRE_JS_METHOD_MAGIC("setSelectionRange", 2, select_range, false)
+GYRE_MIXIN(TextControl,
+    FormControl,
+    autocomplete = Reflect,
+    maxLength, minLength, placeholder, readOnly, required,
+    value = {get_value(false), set_value},
+    selectionStart = {get_selection(false), set_selection(false)},
+    selectionEnd = {get_selection(true), set_selection(true)},
+    select = select_range(true),
+    setSelectionRange = select_range(false));
 
-static const JSCFunctionListEntry input_members[] = {
-    TEXT_MEMBERS,
-    GYRE_REFLECT(accept),
-    GYRE_REFLECT(alt),
-    GYRE_REFLECT(defaultChecked),
-    GYRE_REFLECT(defaultValue),
-    GYRE_REFLECT(max),
-    GYRE_REFLECT(min),
-    GYRE_REFLECT(multiple),
-    GYRE_REFLECT(pattern),
-    GYRE_REFLECT(step),
-    GYRE_JS_ATTRIBUTE("type", gyre_control_type_get, gyre_reflected_set, GYRE_REFLECTS_type),
-    GYRE_JS_ATTRIBUTE("valueAsNumber", get_value, set_value, true),
-    GYRE_JS_ATTRIBUTE("checked", get_flag, set_flag, false),
-    GYRE_JS_ATTRIBUTE("indeterminate", get_flag, set_flag, true),
-};
+GYRE_INTERFACE(HTMLInputElement,
+    GYRE_SHOWS_NOTHING, GYRE_CONTROL,
+    TextControl, accept, alt, defaultChecked, defaultValue, max, min, multiple, pattern, step,
+    type = {gyre_control_type_get, Reflect},
+    valueAsNumber = {get_value(true), set_value},
+    checked = {get_flag(false), set_flag(false)},
+    indeterminate = {get_flag(true), set_flag(true)});
 
-static const JSCFunctionListEntry textarea_members[] = {
-    TEXT_MEMBERS,
-    GYRE_JS_READONLY("type", gyre_control_type_get, 0),
-    GYRE_JS_ATTRIBUTE("defaultValue", gyre_text_content_get, gyre_text_content_set, false),
-};
-
-static GYRE_HTML_INTERFACE(input_interface, "Input", GYRE_CONTROL, GYRE_JS_MEMBERS(input_members));
-static GYRE_HTML_INTERFACE(textarea_interface, "TextArea", GYRE_CONTROL,
-                           GYRE_JS_MEMBERS(textarea_members));
+GYRE_INTERFACE(HTMLTextAreaElement,
+    GYRE_SHOWS_NOTHING, GYRE_CONTROL,
+    TextControl,
+    type = gyre_control_type_get,
+    defaultValue = {gyre_text_content_get(false), gyre_text_content_set(false)});
 
 const gyre_element_kind gyre_input_kind = {
-    &input_interface, attribute_changed, enforce_group, .cloned = cloned,
+    &gyre_idl_HTMLInputElement, attribute_changed, enforce_group, .cloned = cloned,
     .activation = &(const gyre_activation){before_click, activate, click_canceled}};
-const gyre_element_kind gyre_textarea_kind = {&textarea_interface, .cloned = cloned};
+const gyre_element_kind gyre_textarea_kind = {&gyre_idl_HTMLTextAreaElement, .cloned = cloned};

@@ -32,22 +32,25 @@ void gyre_reset_control(gyre_node *control);
 #define GYRE_MAY_BE_DISABLED "button input select textarea optgroup option fieldset"
 bool gyre_is_disabled(const gyre_node *element);
 gyre_node *gyre_form_of(gyre_node *control);
-JSValue gyre_form_get(JSContext *ctx, JSValueConst self, int magic);
-JSValue gyre_control_type_get(JSContext *ctx, JSValueConst self, int magic);
+JSValue gyre_form_get(JSContext *ctx, gyre_node *control);
+JSValue gyre_control_type_get(JSContext *ctx, gyre_node *element);
 void gyre_activate_button(gyre_target *button, gyre_event *event);
 void gyre_submit_implicitly(gyre_node *field);
 /* A new array of each name and then its value. */
-JSValue gyre_form_entries(JSContext *ctx, JSValueConst form, JSValueConst submitter);
+JSValue gyre_form_entries(JSContext *ctx, JSValueConst value, JSValueConst submitter);
 JSCFunction gyre_construct_option;
 void gyre_add_option_value(gyre_text *out, gyre_node *option);
 gyre_node *gyre_chosen_option(gyre_node *select);
 bool gyre_option_is_selected(gyre_node *option);
 /* Chooses the option with that value, or failing that with that text if `or_text`. */
 bool gyre_choose_option(gyre_node *select, const char *value, bool or_text);
-#define GYRE_CONTROL_MEMBERS \
-    GYRE_REFLECT(name), GYRE_REFLECT(disabled), GYRE_JS_READONLY("form", gyre_form_get, 0), \
-        GYRE_REFUSED_METHOD(checkValidity), GYRE_REFUSED_METHOD(reportValidity), \
-        GYRE_REFUSED_METHOD(setCustomValidity)
+
+GYRE_MIXIN(FormControl,
+    name, disabled,
+    form = gyre_form_get,
+    checkValidity = refused("there is no form validation"),
+    reportValidity = refused("there is no form validation"),
+    setCustomValidity = refused("there is no form validation"));
 
 /* dom/input defines these. */
 bool gyre_is_focusable(gyre_node *element);

@@ -23,8 +23,7 @@ gyre_node *gyre_form_of(gyre_node *control) {
     return gyre_is(form, "form") ? form : NULL;
 }
 
-JSValue gyre_form_get(JSContext *ctx, JSValueConst self, int magic) {
-    GYRE_THIS_ELEMENT(control);
+JSValue gyre_form_get(JSContext *ctx, gyre_node *control) {
     return gyre_web_wrap(gyre_form_of(control));
 }
 
@@ -92,9 +91,9 @@ static void submit(gyre_node *form, gyre_node *submitter) {
     form->clicking = true;
     if (gyre_attribute_value(form, "novalidate") ||
         (submitter && gyre_attribute_value(submitter, "formnovalidate")) || validates(form)) {
-        gyre_event *event = gyre_event_new(ctx, &gyre_submit_event, "submit",
+        gyre_event *event = gyre_event_new(ctx, &gyre_idl_SubmitEvent, "submit",
                                            GYRE_EVENT_BUBBLES | GYRE_EVENT_CANCELABLE);
-        event->fields[GYRE_SUBMITTER] = gyre_web_wrap(submitter);
+        event->fields[GYRE_SubmitEvent_submitter] = gyre_web_wrap(submitter);
         if (gyre_target_fire(&form->target, event))
             gyre_web_note_missing(ctx, "Sending a form", "call preventDefault on its submit event");
     }
@@ -132,12 +131,11 @@ void gyre_submit_implicitly(gyre_node *field) {
     if (fields == 1) submit(form, NULL);
 }
 
-static JSValue act(JSContext *ctx, JSValueConst self, int argc, JSValueConst *argv, int resets) {
-    GYRE_THIS(gyre_node, form, *gyre_form_kind.interface);
+static JSValue act(JSContext *ctx, gyre_node *form, int argc, JSValueConst *argv, int resets) {
     if (resets)
         reset(form);
     else
-        submit(form, gyre_js_as(ctx, gyre_js_argument(argc, argv, 0), &gyre_element_interface));
+        submit(form, gyre_js_as(ctx, gyre_js_argument(argc, argv, 0), &gyre_idl_Element));
     return JS_UNDEFINED;
 }
 
@@ -163,16 +161,14 @@ static const char *value_of_radio(const gyre_node *radio) {
     return value ? value : "on";
 }
 
-static JSValue get_choice(JSContext *ctx, JSValueConst self, int magic) {
-    GYRE_THIS(gyre_js_object, list, gyre_radio_list_interface);
+static JSValue get_choice(JSContext *ctx, gyre_js_object *list) {
     uint32_t index = 0;
     for (gyre_node *radio; (radio = next_radio(list, &index));)
         if (gyre_is_checked(radio)) return JS_NewString(ctx, value_of_radio(radio));
     return JS_NewString(ctx, "");
 }
 
-static JSValue set_choice(JSContext *ctx, JSValueConst self, JSValueConst value, int magic) {
-    GYRE_THIS(gyre_js_object, list, gyre_radio_list_interface);
+static JSValue set_choice(JSContext *ctx, gyre_js_object *list, JSValueConst value) {
     GYRE_STRING(wanted, value);
     uint32_t index = 0;
     gyre_node *radio;
@@ -182,19 +178,15 @@ static JSValue set_choice(JSContext *ctx, JSValueConst self, JSValueConst value,
     return JS_UNDEFINED;
 }
 
-static const JSCFunctionListEntry radio_list_members[] = {
-    GYRE_JS_ATTRIBUTE("value", get_choice, set_choice, 0)};
-
-const gyre_js_interface gyre_radio_list_interface = {"RadioNodeList", &gyre_node_list_interface,
-                                                     GYRE_JS_MEMBERS(radio_list_members),
-                                                     .properties = &gyre_list_properties};
+GYRE_INTERFACE(RadioNodeList,
+    .properties = &gyre_list_properties,
+    value = {get_choice, set_choice});
 
 JSValue gyre_find_control(void *form, const char *name, size_t length) {
-    return gyre_one_or_many(form, &gyre_radio_list_interface, is_control_named, name);
+    return gyre_one_or_many(form, &gyre_idl_RadioNodeList, is_control_named, name);
 }
 
-static JSValue get_elements(JSContext *ctx, JSValueConst self, int magic) {
-    GYRE_THIS(gyre_node, form, *gyre_form_kind.interface);
+static JSValue get_elements(JSContext *ctx, gyre_node *form) {
     return gyre_kept_collection(form, gyre_filter_by_names, LISTED);
 }
 
@@ -210,33 +202,30 @@ static uint32_t count_controls(void *object) {
     return count;
 }
 
-static const JSCFunctionListEntry form_members[] = {
-    GYRE_REFLECT(action),
-    GYRE_REFLECT(method),
-    GYRE_REFLECT(name),
-    GYRE_REFLECT(noValidate),
-    GYRE_REFLECT(target),
-    GYRE_JS_READONLY("length", gyre_length_get, 0),
-    GYRE_JS_READONLY("elements", get_elements, 0),
-    GYRE_JS_METHOD_MAGIC("requestSubmit", 0, act, false),
-    GYRE_JS_METHOD_MAGIC("reset", 0, act, true),
-    GYRE_REFUSED_METHOD(submit),
-    GYRE_REFUSED_METHOD(checkValidity),
-    GYRE_REFUSED_METHOD(reportValidity),
-};
-static GYRE_HTML_INTERFACE(form_interface, "Form", GYRE_JS_MEMBERS(form_members),
-                           .properties = &(const gyre_js_properties){count_controls, control_at,
-                                                                     gyre_find_control});
-const gyre_element_kind gyre_form_kind = {&form_interface};
+GYRE_INTERFACE(HTMLFormElement,
+    GYRE_SHOWS_NOTHING,
+    .properties = &(const gyre_js_properties){count_controls, control_at, gyre_find_control},
+    action = ReflectURL,
+    method = Reflect,
+    name, noValidate, target,
+    length = gyre_length_get,
+    elements = get_elements,
+    requestSubmit = act(false),
+    reset = act(true),
+    submit = refused(GYRE_NO_NAVIGATION),
+    checkValidity = refused("there is no form validation"),
+    reportValidity = refused("there is no form validation"));
 
-static const JSCFunctionListEntry button_members[] = {
-    GYRE_CONTROL_MEMBERS,
-    GYRE_REFLECT(value),
-    GYRE_JS_ATTRIBUTE("type", gyre_control_type_get, gyre_reflected_set, GYRE_REFLECTS_type),
-};
-static GYRE_HTML_INTERFACE(button_interface, "Button", GYRE_JS_MEMBERS(button_members));
+const gyre_element_kind gyre_form_kind = {&gyre_idl_HTMLFormElement};
+
+GYRE_INTERFACE(HTMLButtonElement,
+    GYRE_SHOWS_NOTHING,
+    FormControl, value,
+    type = {gyre_control_type_get, Reflect});
+
 const gyre_element_kind gyre_button_kind = {
-    &button_interface, .activation = &(const gyre_activation){NULL, gyre_activate_button}};
+    &gyre_idl_HTMLButtonElement,
+    .activation = &(const gyre_activation){NULL, gyre_activate_button}};
 
 static gyre_node *labeled_control(gyre_node *label) {
     static const char labelable[] = "input button select textarea output meter progress";
@@ -247,8 +236,7 @@ static gyre_node *labeled_control(gyre_node *label) {
     return gyre_is_any(control, labelable) ? control : NULL;
 }
 
-static JSValue get_control(JSContext *ctx, JSValueConst self, int magic) {
-    GYRE_THIS_ELEMENT(label);
+static JSValue get_control(JSContext *ctx, gyre_node *label) {
     return gyre_web_wrap(labeled_control(label));
 }
 
@@ -260,8 +248,6 @@ static void activate_label(gyre_target *label, gyre_event *event) {
     gyre_click(control, event->flags & GYRE_EVENT_TRUSTED);
 }
 
-static const JSCFunctionListEntry label_members[] = {GYRE_REFLECT(htmlFor),
-                                                     GYRE_JS_READONLY("control", get_control, 0)};
-static GYRE_HTML_INTERFACE(label_interface, "Label", GYRE_JS_MEMBERS(label_members));
+GYRE_INTERFACE(HTMLLabelElement, GYRE_SHOWS_NOTHING, htmlFor, control = get_control);
 const gyre_element_kind gyre_label_kind = {
-    &label_interface, .activation = &(const gyre_activation){NULL, activate_label}};
+    &gyre_idl_HTMLLabelElement, .activation = &(const gyre_activation){NULL, activate_label}};

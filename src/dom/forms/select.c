@@ -79,8 +79,7 @@ static bool is_selected(const gyre_node *element, const gyre_node *root, const c
 
 enum { VALUE, INDEX, LENGTH, OPTIONS, SELECTED, TEXT };
 
-static JSValue get_of_select(JSContext *ctx, JSValueConst self, int which) {
-    GYRE_THIS(gyre_node, select, *gyre_select_kind.interface);
+static JSValue get_of_select(JSContext *ctx, gyre_node *select, int which) {
     GYRE_TEXT(value);
     switch (which) {
     case VALUE: gyre_add_value(&value, select); return gyre_text_value(ctx, &value);
@@ -96,8 +95,7 @@ static JSValue get_of_select(JSContext *ctx, JSValueConst self, int which) {
     }
 }
 
-static JSValue set_of_select(JSContext *ctx, JSValueConst self, JSValueConst value, int which) {
-    GYRE_THIS(gyre_node, select, *gyre_select_kind.interface);
+static JSValue set_of_select(JSContext *ctx, gyre_node *select, JSValueConst value, int which) {
     if (which == VALUE) {
         GYRE_STRING(text, value);
         gyre_choose_option(select, text.bytes, false);
@@ -113,11 +111,10 @@ static JSValue set_of_select(JSContext *ctx, JSValueConst self, JSValueConst val
     return JS_UNDEFINED;
 }
 
-static JSValue add(JSContext *ctx, JSValueConst self, int argc, JSValueConst *argv) {
-    GYRE_THIS_ELEMENT(select);
+static JSValue add(JSContext *ctx, gyre_node *select, int argc, JSValueConst *argv) {
     gyre_node *option = gyre_node_argument(ctx, argv[0]);
     JSValueConst where = gyre_js_argument(argc, argv, 1);
-    gyre_node *before = gyre_js_as(ctx, where, &gyre_element_interface);
+    gyre_node *before = gyre_js_as(ctx, where, &gyre_idl_Element);
     int32_t index = -1, at = 0;
     if (JS_IsNumber(where)) JS_ToInt32(ctx, &index, where);
     EACH_OPTION (each, select)
@@ -141,12 +138,11 @@ static uint32_t count_options(void *select) {
 }
 
 /* With an index, this removes an option and not the select. */
-static JSValue remove_one(JSContext *ctx, JSValueConst self, int argc, JSValueConst *argv) {
-    GYRE_THIS_ELEMENT(select);
+static JSValue remove_one(JSContext *ctx, gyre_node *select, int argc, JSValueConst *argv) {
     uint32_t index = 0;
     if (argc && JS_ToUint32(ctx, &index, argv[0])) return JS_EXCEPTION;
     GYRE_VALUE(chosen, argc ? option_at(select, index) : gyre_web_wrap(select));
-    gyre_node *node = gyre_js_as(ctx, chosen.value, &gyre_node_interface);
+    gyre_node *node = gyre_js_as(ctx, chosen.value, &gyre_idl_Node);
     if (node && node->parent) gyre_remove(node);
     return JS_UNDEFINED;
 }
@@ -155,24 +151,35 @@ static void options_changed(gyre_node *select) {
     ((gyre_control *)select)->deselected = false;
 }
 
-static const JSCFunctionListEntry select_members[] = {
-    GYRE_CONTROL_MEMBERS,
-    GYRE_REFLECT(multiple),
-    GYRE_REFLECT(required),
-    GYRE_JS_READONLY("type", gyre_control_type_get, 0),
-    GYRE_JS_ATTRIBUTE("value", get_of_select, set_of_select, VALUE),
-    GYRE_JS_ATTRIBUTE("selectedIndex", get_of_select, set_of_select, INDEX),
-    GYRE_JS_READONLY("length", get_of_select, LENGTH),
-    GYRE_JS_READONLY("options", get_of_select, OPTIONS),
-    GYRE_JS_READONLY("selectedOptions", get_of_select, SELECTED),
-    GYRE_JS_METHOD("add", 1, add),
-    GYRE_JS_METHOD("item", 1, gyre_item),
-    GYRE_JS_METHOD("remove", 0, remove_one),
-};
-static GYRE_HTML_INTERFACE(select_interface, "Select", GYRE_CONTROL,
-                           GYRE_JS_MEMBERS(select_members),
-                           .properties = &(const gyre_js_properties){count_options, option_at});
-const gyre_element_kind gyre_select_kind = {&select_interface, .children_changed = options_changed};
+/* HTML, #dom-htmloptionscollection-length */
+static JSValue set_length(JSContext *ctx, gyre_node *select, JSValueConst value) {
+    enum { MOST_OPTIONS = 100000 };
+    uint32_t length;
+    if (JS_ToUint32(ctx, &length, value)) return JS_EXCEPTION;
+    uint32_t count = index_of(select, NULL);
+    for (; count < length && length <= MOST_OPTIONS; count++)
+        gyre_append_new(select, gyre_new_html_element(select->document, "option"));
+    for (JSValue index = JS_NewUint32(ctx, length); count > length; count--)
+        remove_one(ctx, select, 1, &index);
+    return JS_UNDEFINED;
+}
+
+GYRE_INTERFACE(HTMLSelectElement,
+    GYRE_SHOWS_NOTHING, GYRE_CONTROL,
+    .properties = &(const gyre_js_properties){count_options, option_at},
+    FormControl, multiple, required,
+    type = gyre_control_type_get,
+    value = {get_of_select(VALUE), set_of_select(VALUE)},
+    selectedIndex = {get_of_select(INDEX), set_of_select(INDEX)},
+    length = {get_of_select(LENGTH), set_length},
+    options = get_of_select(OPTIONS),
+    selectedOptions = get_of_select(SELECTED),
+    add = add,
+    item = gyre_item,
+    remove = remove_one);
+
+const gyre_element_kind gyre_select_kind = {&gyre_idl_HTMLSelectElement,
+                                            .children_changed = options_changed};
 
 /* Options */
 
@@ -189,8 +196,7 @@ static void attribute_changed(gyre_node *option, const char *name, const char *v
     ((gyre_control *)option)->has_checked = false;
 }
 
-static JSValue get_of_option(JSContext *ctx, JSValueConst self, int which) {
-    GYRE_THIS(gyre_node, option, *gyre_option_kind.interface);
+static JSValue get_of_option(JSContext *ctx, gyre_node *option, int which) {
     gyre_node *select = gyre_closest(option, "select");
     if (which == SELECTED) return JS_NewBool(ctx, gyre_option_is_selected(option));
     if (which == INDEX) return JS_NewInt32(ctx, select ? index_of(select, option) : 0);
@@ -202,10 +208,10 @@ static JSValue get_of_option(JSContext *ctx, JSValueConst self, int which) {
     return gyre_text_value(ctx, &text);
 }
 
-static JSValue set_of_option(JSContext *ctx, JSValueConst self, JSValueConst value, int which) {
-    GYRE_THIS(gyre_control, option, *gyre_option_kind.interface);
-    if (which == VALUE) return gyre_reflected_set(ctx, self, value, GYRE_REFLECTS_value);
-    if (which == TEXT) return gyre_text_content_set(ctx, self, value, false);
+static JSValue set_of_option(JSContext *ctx, gyre_control *option, JSValueConst value, int which) {
+    if (which == VALUE)
+        return gyre_reflected_set(ctx, &option->node, value, &(gyre_reflection){"value"});
+    if (which == TEXT) return gyre_text_content_set(ctx, &option->node, value, false);
     option->has_checked = true;
     choose(&option->node, JS_ToBool(ctx, value));
     return JS_UNDEFINED;
@@ -215,23 +221,21 @@ JSValue gyre_construct_option(JSContext *ctx, JSValueConst target, int argc, JSV
     GYRE_OWNED gyre_node *option = gyre_new_html_element(gyre_window_document(ctx), "option");
     for (int i = 0; i < GYRE_MIN(argc, 2); i++)
         if (!JS_IsUndefined(argv[i]) &&
-            JS_IsException(
-                set_of_option(ctx, option->target.object.self, argv[i], i ? VALUE : TEXT)))
+            JS_IsException(set_of_option(ctx, (gyre_control *)option, argv[i], i ? VALUE : TEXT)))
             return JS_EXCEPTION;
     if (JS_ToBool(ctx, gyre_js_argument(argc, argv, 2))) gyre_set_attribute(option, "selected", "");
     choose(option, JS_ToBool(ctx, gyre_js_argument(argc, argv, 3)));
     return gyre_web_wrap(option);
 }
 
-static const JSCFunctionListEntry option_members[] = {
-    GYRE_REFLECT(disabled),
-    GYRE_REFLECT(label),
-    GYRE_REFLECT(defaultSelected),
-    GYRE_JS_ATTRIBUTE("selected", get_of_option, set_of_option, SELECTED),
-    GYRE_JS_ATTRIBUTE("value", get_of_option, set_of_option, VALUE),
-    GYRE_JS_ATTRIBUTE("text", get_of_option, set_of_option, TEXT),
-    GYRE_JS_READONLY("index", get_of_option, INDEX),
-};
-static GYRE_HTML_INTERFACE(option_interface, "Option", GYRE_CONTROL,
-                           GYRE_JS_MEMBERS(option_members));
-const gyre_element_kind gyre_option_kind = {&option_interface, attribute_changed};
+GYRE_INTERFACE(HTMLOptionElement,
+    GYRE_SHOWS_NOTHING, GYRE_CONTROL,
+    disabled,
+    label = Reflect,
+    defaultSelected,
+    selected = {get_of_option(SELECTED), set_of_option(SELECTED)},
+    value = {get_of_option(VALUE), set_of_option(VALUE)},
+    text = {get_of_option(TEXT), set_of_option(TEXT)},
+    index = get_of_option(INDEX));
+
+const gyre_element_kind gyre_option_kind = {&gyre_idl_HTMLOptionElement, attribute_changed};

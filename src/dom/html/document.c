@@ -4,8 +4,6 @@
 #include "web/idl/missing.h"
 #include "web/loading/resource.h"
 
-#define THIS_DOCUMENT(name) GYRE_THIS(gyre_document, name, gyre_document_interface)
-
 static gyre_document *set_up(gyre_document *document, const char *content_type) {
     gyre_node_init(document, document, GYRE_DOCUMENT)->connected = true;
     document->content_type = content_type;
@@ -110,8 +108,7 @@ enum {
     LOCATION,
 };
 
-static JSValue get(JSContext *ctx, JSValueConst self, int which) {
-    THIS_DOCUMENT(document);
+static JSValue get(JSContext *ctx, gyre_document *document, int which) {
     gyre_page *page = document->page;
     gyre_node *node = document->node.first;
     bool hidden = !page || page->host->hidden;
@@ -138,22 +135,21 @@ static JSValue get(JSContext *ctx, JSValueConst self, int which) {
     case REFERRER:
         return JS_NewString(ctx, page && page->parent ? gyre_page_url(page->parent) : "");
     case IMPLEMENTATION:
-        return gyre_view_of(&document->node, GYRE_SLOT_DATASET, &gyre_implementation_interface,
-                            NULL);
+        return gyre_view_of(&document->node, GYRE_SLOT_DATASET, &gyre_idl_DOMImplementation, NULL);
     case ALL: return gyre_all_elements(document);
-    default: return page ? gyre_location_get(page->ctx, JS_UNDEFINED, 0) : JS_NULL;
+    default: return page ? gyre_location_get(page->ctx, JS_UNDEFINED) : JS_NULL;
     }
 }
 
-static JSValue set_location(JSContext *ctx, JSValueConst self, JSValueConst value, int magic) {
-    GYRE_VALUE(location, get(ctx, self, LOCATION));
-    return JS_IsObject(location.value) ? gyre_location_set(ctx, location.value, value, 0)
-                                       : location.value;
+static JSValue set_location(JSContext *ctx, gyre_document *document, JSValueConst value) {
+    GYRE_VALUE(location, get(ctx, document, LOCATION));
+    return JS_IsObject(location.value)
+               ? gyre_location_set(ctx, gyre_js_as(ctx, location.value, NULL), value, 0)
+               : location.value;
 }
 
-static JSValue set_body(JSContext *ctx, JSValueConst self, JSValueConst value, int magic) {
-    THIS_DOCUMENT(document);
-    gyre_node *body = gyre_js_as(ctx, value, &gyre_element_interface);
+static JSValue set_body(JSContext *ctx, gyre_document *document, JSValueConst value) {
+    gyre_node *body = gyre_js_as(ctx, value, &gyre_idl_Element);
     gyre_node *old = gyre_body_of(document), *root = gyre_document_element(document);
     if (!root || !gyre_is_any(body, "body frameset"))
         return gyre_web_throw(ctx, "HierarchyRequestError", "That cannot be the body.");
@@ -168,8 +164,7 @@ static gyre_node *title_of(const gyre_document *document) {
     return NULL;
 }
 
-static JSValue get_title(JSContext *ctx, JSValueConst self, int magic) {
-    THIS_DOCUMENT(document);
+static JSValue get_title(JSContext *ctx, gyre_document *document) {
     GYRE_TEXT(text);
     GYRE_TEXT(title);
     if (title_of(document)) gyre_add_child_text(&text, title_of(document));
@@ -177,8 +172,7 @@ static JSValue get_title(JSContext *ctx, JSValueConst self, int magic) {
     return gyre_text_value(ctx, &title);
 }
 
-static JSValue set_title(JSContext *ctx, JSValueConst self, JSValueConst value, int magic) {
-    THIS_DOCUMENT(document);
+static JSValue set_title(JSContext *ctx, gyre_document *document, JSValueConst value) {
     GYRE_STRING(text, value);
     gyre_node *head = child_of_html(document, "head");
     if (head && !title_of(document))
@@ -191,13 +185,12 @@ static bool is_link(const gyre_node *element, const gyre_node *root, const char 
     return gyre_is_any(element, names) && gyre_attribute_value(element, "href");
 }
 
-static JSValue get_collection(JSContext *ctx, JSValueConst self, int which) {
+static JSValue get_collection(JSContext *ctx, gyre_document *document, int which) {
     static const char *const names[] = {"a area", "form", "img", "script"};
-    THIS_DOCUMENT(document);
     return gyre_collection(&document->node, which ? gyre_filter_by_names : is_link, names[which]);
 }
 
-static JSValue refuse_attribute(JSContext *ctx, JSValueConst self, int which) {
+static JSValue refuse_attribute(JSContext *ctx, void *object, int which) {
     static const char *const rows[][2] = {{"document.styleSheets", GYRE_NO_CSS},
                                           {"document.fonts", GYRE_NO_CSS}};
     gyre_web_note_missing(ctx, rows[which][0], rows[which][1]);
@@ -206,10 +199,8 @@ static JSValue refuse_attribute(JSContext *ctx, JSValueConst self, int which) {
 
 /* Methods */
 
-static JSValue create_element(JSContext *ctx, JSValueConst self, int argc, JSValueConst *argv,
+static JSValue create_element(JSContext *ctx, gyre_document *document, int argc, JSValueConst *argv,
                               int type) {
-    THIS_DOCUMENT(document);
-    GYRE_REQUIRE("Document", 1);
     GYRE_STRING(given, argv[0]);
     if (!gyre_is_valid_name(given.bytes, given.length, type == GYRE_ELEMENT))
         return gyre_web_throw(ctx, "InvalidCharacterError", "'%s' is not a valid name.",
@@ -224,22 +215,18 @@ static JSValue create_element(JSContext *ctx, JSValueConst self, int argc, JSVal
     return gyre_new_element(document, name)->target.object.self;
 }
 
-static JSValue create_in_namespace(JSContext *ctx, JSValueConst self, int argc, JSValueConst *argv,
-                                   int type) {
-    THIS_DOCUMENT(document);
-    GYRE_REQUIRE("Document", 2);
+static JSValue create_in_namespace(JSContext *ctx, gyre_document *document, int argc,
+                                   JSValueConst *argv, int type) {
     gyre_qname name;
     if (!gyre_to_qname(ctx, argv[0], argv[1], type == GYRE_ELEMENT, &name)) return JS_EXCEPTION;
     return (type == GYRE_ATTR ? gyre_new_attr : gyre_new_element)(document, name)
         ->target.object.self;
 }
 
-static JSValue create_node(JSContext *ctx, JSValueConst self, int argc, JSValueConst *argv,
+static JSValue create_node(JSContext *ctx, gyre_document *document, int argc, JSValueConst *argv,
                            int type) {
-    THIS_DOCUMENT(document);
     if (type == GYRE_FRAGMENT) return gyre_new_fragment(document)->target.object.self;
     bool has_target = type == GYRE_INSTRUCTION;
-    GYRE_REQUIRE("Document", 1 + has_target);
     GYRE_STRING(data, argv[has_target]);
     if (!has_target)
         return gyre_new_data_node(document, type, data.bytes, data.length)->target.object.self;
@@ -251,9 +238,8 @@ static JSValue create_node(JSContext *ctx, JSValueConst self, int argc, JSValueC
     return node->target.object.self;
 }
 
-static JSValue bring_node(JSContext *ctx, JSValueConst self, int argc, JSValueConst *argv,
+static JSValue bring_node(JSContext *ctx, gyre_document *document, int argc, JSValueConst *argv,
                           int adopts) {
-    THIS_DOCUMENT(document);
     gyre_node *node = gyre_node_argument(ctx, argv[0]);
     if (!node) return JS_EXCEPTION;
     if (node->type == GYRE_DOCUMENT)
@@ -265,20 +251,18 @@ static JSValue bring_node(JSContext *ctx, JSValueConst self, int argc, JSValueCo
     return gyre_web_wrap(node);
 }
 
-static JSValue create_cdata(JSContext *ctx, JSValueConst self, int argc, JSValueConst *argv) {
-    THIS_DOCUMENT(document);
+static JSValue create_cdata(JSContext *ctx, gyre_document *document, int argc, JSValueConst *argv) {
     if (!document->is_html) return gyre_js_refuse(ctx, "createCDATASection()", GYRE_NO_XML);
     return gyre_web_throw(ctx, "NotSupportedError", "An HTML document has no CDATA sections.");
 }
 
-static JSValue has_focus(JSContext *ctx, JSValueConst self, int argc, JSValueConst *argv) {
-    THIS_DOCUMENT(document);
+static JSValue has_focus(JSContext *ctx, gyre_document *document, int argc, JSValueConst *argv) {
     const gyre_page *page = document->page;
     return JS_NewBool(ctx, page && !page->host->hidden && (!page->parent || document->focused));
 }
 
 static JSValue construct(JSContext *ctx, JSValueConst new_target, int argc, JSValueConst *argv) {
-    gyre_document *document = gyre_js_construct(ctx, new_target, &gyre_document_interface);
+    gyre_document *document = gyre_js_construct(ctx, new_target, &gyre_idl_Document);
     return document ? set_up(document, "application/xml")->node.target.object.self : JS_EXCEPTION;
 }
 
@@ -312,79 +296,67 @@ static void finalize(void *object) {
     gyre_text_free(&document->base_url);
 }
 
-static const JSCFunctionListEntry members[] = {
-    GYRE_JS_READONLY("URL", get, URL),
-    GYRE_JS_READONLY("documentURI", get, URL),
-    GYRE_JS_READONLY("compatMode", get, COMPAT_MODE),
-    GYRE_JS_READONLY("characterSet", get, CHARSET),
-    GYRE_JS_READONLY("charset", get, CHARSET),
-    GYRE_JS_READONLY("inputEncoding", get, CHARSET),
-    GYRE_JS_READONLY("contentType", get, CONTENT_TYPE),
-    GYRE_JS_READONLY("doctype", get, DOCTYPE),
-    GYRE_JS_READONLY("documentElement", get, ROOT),
-    GYRE_JS_READONLY("head", get, HEAD),
-    GYRE_JS_ATTRIBUTE("body", get, set_body, BODY),
-    GYRE_JS_READONLY("readyState", get, READY_STATE),
-    GYRE_JS_READONLY("currentScript", get, CURRENT_SCRIPT),
-    GYRE_JS_READONLY("defaultView", get, DEFAULT_VIEW),
-    GYRE_JS_READONLY("activeElement", get, ACTIVE_ELEMENT),
-    GYRE_JS_READONLY("scrollingElement", get, SCROLLING_ELEMENT),
-    GYRE_JS_READONLY("hidden", get, HIDDEN),
-    GYRE_JS_READONLY("visibilityState", get, VISIBILITY),
-    GYRE_JS_READONLY("referrer", get, REFERRER),
-    GYRE_JS_READONLY("implementation", get, IMPLEMENTATION),
-    GYRE_JS_ATTRIBUTE("location", get, set_location, LOCATION),
-    GYRE_JS_ATTRIBUTE("title", get_title, set_title, 0),
-    GYRE_JS_ATTRIBUTE("cookie", gyre_cookie_get, gyre_cookie_set, 0),
-    GYRE_JS_READONLY("all", get, ALL),
-    GYRE_JS_READONLY("links", get_collection, 0),
-    GYRE_JS_READONLY("forms", get_collection, 1),
-    GYRE_JS_READONLY("images", get_collection, 2),
-    GYRE_JS_READONLY("scripts", get_collection, 3),
-    GYRE_JS_READONLY("styleSheets", refuse_attribute, 0),
-    GYRE_JS_READONLY("fonts", refuse_attribute, 1),
-    GYRE_JS_METHOD_MAGIC("createElement", 1, create_element, GYRE_ELEMENT),
-    GYRE_JS_METHOD_MAGIC("createAttribute", 1, create_element, GYRE_ATTR),
-    GYRE_JS_METHOD_MAGIC("createElementNS", 2, create_in_namespace, GYRE_ELEMENT),
-    GYRE_JS_METHOD_MAGIC("createAttributeNS", 2, create_in_namespace, GYRE_ATTR),
-    GYRE_JS_METHOD_MAGIC("createDocumentFragment", 0, create_node, GYRE_FRAGMENT),
-    GYRE_JS_METHOD_MAGIC("createTextNode", 1, create_node, GYRE_TEXT_NODE),
-    GYRE_JS_METHOD_MAGIC("createComment", 1, create_node, GYRE_COMMENT),
-    GYRE_JS_METHOD_MAGIC("createProcessingInstruction", 2, create_node, GYRE_INSTRUCTION),
-    GYRE_JS_METHOD("createEvent", 1, gyre_create_event),
-    GYRE_JS_METHOD("createRange", 0, gyre_create_range),
-    GYRE_JS_METHOD_MAGIC("createNodeIterator", 1, gyre_create_traverser, false),
-    GYRE_JS_METHOD_MAGIC("createTreeWalker", 1, gyre_create_traverser, true),
-    GYRE_JS_METHOD_MAGIC("importNode", 1, bring_node, false),
-    GYRE_JS_METHOD_MAGIC("adoptNode", 1, bring_node, true),
-    GYRE_JS_METHOD("getElementById", 1, gyre_get_element_by_id),
-    GYRE_JS_METHOD_MAGIC("getElementsByName", 1, gyre_get_elements, GYRE_BY_NAME),
-    GYRE_JS_METHOD("hasFocus", 0, has_focus),
-    GYRE_JS_METHOD("open", 0, gyre_document_open),
-    GYRE_JS_METHOD("close", 0, gyre_document_close),
-    GYRE_JS_METHOD_MAGIC("write", 0, gyre_document_write, false),
-    GYRE_JS_METHOD_MAGIC("writeln", 0, gyre_document_write, true),
-    GYRE_SEARCH_MEMBERS,
-    GYRE_PARENT_NODE_MEMBERS,
-    GYRE_JS_METHOD("createCDATASection", 1, create_cdata),
-    GYRE_REFUSED_METHOD(elementFromPoint),
-    GYRE_REFUSED_METHOD(evaluate),
-    GYRE_REFUSED_METHOD(execCommand),
-    GYRE_REFUSED_METHOD(getAnimations),
-};
+GYRE_INTERFACE(Document,
+    .size = sizeof(gyre_document), .visit = visit, .finalize = finalize, .on_miss = note_miss,
+    .extend = gyre_define_document_handlers, GYRE_SHOWS("URL"),
+    constructor = construct,
+    URL = get(URL),
+    documentURI = get(URL),
+    compatMode = get(COMPAT_MODE),
+    characterSet = get(CHARSET),
+    charset = get(CHARSET),
+    inputEncoding = get(CHARSET),
+    contentType = get(CONTENT_TYPE),
+    doctype = get(DOCTYPE),
+    documentElement = get(ROOT),
+    head = get(HEAD),
+    body = {get(BODY), set_body},
+    readyState = get(READY_STATE),
+    currentScript = get(CURRENT_SCRIPT),
+    defaultView = get(DEFAULT_VIEW),
+    activeElement = get(ACTIVE_ELEMENT),
+    scrollingElement = get(SCROLLING_ELEMENT),
+    hidden = get(HIDDEN),
+    visibilityState = get(VISIBILITY),
+    referrer = get(REFERRER),
+    implementation = get(IMPLEMENTATION),
+    location = {get(LOCATION), set_location},
+    title = {get_title, set_title},
+    cookie = {gyre_cookie_get, gyre_cookie_set},
+    all = get(ALL),
+    links = get_collection(0),
+    forms = get_collection(1),
+    images = get_collection(2),
+    scripts = get_collection(3),
+    styleSheets = refuse_attribute(0),
+    fonts = refuse_attribute(1),
+    createElement = create_element(GYRE_ELEMENT),
+    createAttribute = create_element(GYRE_ATTR),
+    createElementNS = create_in_namespace(GYRE_ELEMENT),
+    createAttributeNS = create_in_namespace(GYRE_ATTR),
+    createDocumentFragment = create_node(GYRE_FRAGMENT),
+    createTextNode = create_node(GYRE_TEXT_NODE),
+    createComment = create_node(GYRE_COMMENT),
+    createProcessingInstruction = create_node(GYRE_INSTRUCTION),
+    createEvent = gyre_create_event,
+    createRange = gyre_create_range,
+    createNodeIterator = gyre_create_traverser(false),
+    createTreeWalker = gyre_create_traverser(true),
+    importNode = bring_node(false),
+    adoptNode = bring_node(true),
+    getElementById = gyre_get_element_by_id,
+    getElementsByName = gyre_get_elements(GYRE_BY_NAME),
+    hasFocus = has_focus,
+    open = gyre_document_open,
+    close = gyre_document_close,
+    write = gyre_document_write(false),
+    writeln = gyre_document_write(true),
+    ElementSearch, ParentNode,
+    createCDATASection = create_cdata,
+    elementFromPoint = refused("use a selector"),
+    evaluate = refused("there is no XPath; use querySelector"),
+    execCommand = refused("change the nodes directly"),
+    getAnimations = refused(GYRE_NO_CSS));
 
-const gyre_js_interface gyre_document_interface = {
-    .name = "Document",
-    .parent = &gyre_node_interface,
-    .size = sizeof(gyre_document),
-    .construct = construct,
-    GYRE_JS_MEMBERS(members),
-    .visit = visit,
-    .finalize = finalize,
-    .on_miss = note_miss,
-    .extend = gyre_define_document_handlers,
-    GYRE_SHOWS("URL"),
-};
-
-const gyre_js_interface gyre_html_document_interface = {"HTMLDocument", &gyre_document_interface};
-const gyre_js_interface gyre_xml_document_interface = {"XMLDocument", &gyre_document_interface};
+GYRE_INTERFACE(HTMLDocument);
+GYRE_INTERFACE(XMLDocument);

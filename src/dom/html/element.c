@@ -28,7 +28,6 @@ JSValue gyre_view_of(gyre_node *element, gyre_slot slot, const gyre_js_interface
 
 static JSValue find_argument(JSContext *ctx, gyre_node *element, int argc, JSValueConst *argv,
                              bool with_ns, gyre_attribute **found) {
-    GYRE_REQUIRE("Element", 1 + with_ns);
     if (!with_ns) {
         GYRE_STRING(name, argv[0]);
         *found = gyre_find_qualified(element, name.bytes);
@@ -48,9 +47,8 @@ bool gyre_attribute_argument(JSContext *ctx, gyre_node *element, int argc, JSVal
 
 enum { WITH_NS = 1, GET = 0, HAS = 2, REMOVE = 4 };
 
-static JSValue use_attribute(JSContext *ctx, JSValueConst self, int argc, JSValueConst *argv,
+static JSValue use_attribute(JSContext *ctx, gyre_node *element, int argc, JSValueConst *argv,
                              int how) {
-    GYRE_THIS_ELEMENT(element);
     gyre_attribute *found;
     if (!gyre_attribute_argument(ctx, element, argc, argv, how & WITH_NS, &found))
         return JS_EXCEPTION;
@@ -60,10 +58,8 @@ static JSValue use_attribute(JSContext *ctx, JSValueConst self, int argc, JSValu
     return JS_UNDEFINED;
 }
 
-static JSValue set_attribute(JSContext *ctx, JSValueConst self, int argc, JSValueConst *argv,
+static JSValue set_attribute(JSContext *ctx, gyre_node *element, int argc, JSValueConst *argv,
                              int toggles) {
-    GYRE_THIS_ELEMENT(element);
-    GYRE_REQUIRE(toggles ? "toggleAttribute" : "setAttribute", 2 - toggles);
     GYRE_STRING(name, argv[0]);
     GYRE_STRING(value, toggles ? JS_NULL : argv[1]);
     if (!gyre_is_valid_name(name.bytes, name.length, false))
@@ -86,9 +82,7 @@ static JSValue set_attribute(JSContext *ctx, JSValueConst self, int argc, JSValu
     return toggles ? JS_NewBool(ctx, wanted) : JS_UNDEFINED;
 }
 
-static JSValue set_attribute_ns(JSContext *ctx, JSValueConst self, int argc, JSValueConst *argv) {
-    GYRE_THIS_ELEMENT(element);
-    GYRE_REQUIRE("setAttributeNS", 3);
+static JSValue set_attribute_ns(JSContext *ctx, gyre_node *element, int argc, JSValueConst *argv) {
     gyre_qname name;
     if (!gyre_to_qname(ctx, argv[0], argv[1], false, &name)) return JS_EXCEPTION;
     GYRE_STRING(value, argv[2]);
@@ -96,9 +90,8 @@ static JSValue set_attribute_ns(JSContext *ctx, JSValueConst self, int argc, JSV
     return JS_UNDEFINED;
 }
 
-static JSValue list_attributes(JSContext *ctx, JSValueConst self, int argc, JSValueConst *argv,
+static JSValue list_attributes(JSContext *ctx, gyre_node *element, int argc, JSValueConst *argv,
                                int only_whether) {
-    GYRE_THIS_ELEMENT(element);
     if (only_whether) return JS_NewBool(ctx, element->attributes.count > 0);
     JSValue names = JS_NewArray(ctx);
     for (uint32_t i = 0; i < element->attributes.count; i++)
@@ -110,8 +103,7 @@ static JSValue list_attributes(JSContext *ctx, JSValueConst self, int argc, JSVa
 
 /* Markup */
 
-static JSValue get_markup(JSContext *ctx, JSValueConst self, int what) {
-    GYRE_THIS_ELEMENT(element);
+static JSValue get_markup(JSContext *ctx, gyre_node *element, int what) {
     GYRE_TEXT(html);
     gyre_serialize(&html, element, what);
     return gyre_text_value(ctx, &html);
@@ -121,8 +113,7 @@ static JSValue has_no_element_parent(JSContext *ctx) {
     return gyre_web_throw(ctx, "NoModificationAllowedError", "The element has no parent element.");
 }
 
-static JSValue set_markup(JSContext *ctx, JSValueConst self, JSValueConst value, int what) {
-    GYRE_THIS_ELEMENT(element);
+static JSValue set_markup(JSContext *ctx, gyre_node *element, JSValueConst value, int what) {
     GYRE_VALUE(html, JS_IsNull(value) ? JS_NewString(ctx, "") : JS_ToString(ctx, value));
     if (JS_IsException(html.value)) return JS_EXCEPTION;
     gyre_blur_before_removal(element, what == GYRE_INNER);
@@ -141,11 +132,9 @@ static JSValue set_markup(JSContext *ctx, JSValueConst self, JSValueConst value,
 enum { AN_ELEMENT, SOME_TEXT, SOME_HTML };
 
 /* DOM, #insert-adjacent */
-static JSValue insert_adjacent(JSContext *ctx, JSValueConst self, int argc, JSValueConst *argv,
+static JSValue insert_adjacent(JSContext *ctx, gyre_node *element, int argc, JSValueConst *argv,
                                int what) {
     static const char *const places[] = {"beforebegin", "afterend", "afterbegin", "beforeend"};
-    GYRE_THIS_ELEMENT(element);
-    GYRE_REQUIRE("insertAdjacent", 2);
     GYRE_STRING(where, argv[0]);
     GYRE_VALUE(text, JS_ToString(ctx, what == AN_ELEMENT ? JS_NULL : argv[1]));
     if (JS_IsException(text.value)) return JS_EXCEPTION;
@@ -158,7 +147,7 @@ static JSValue insert_adjacent(JSContext *ctx, JSValueConst self, int argc, JSVa
         return has_no_element_parent(ctx);
     GYRE_OWNED gyre_node *node = NULL;
     if (what == AN_ELEMENT) {
-        node = gyre_web_hold(gyre_js_as(ctx, argv[1], &gyre_element_interface));
+        node = gyre_web_hold(gyre_js_as(ctx, argv[1], &gyre_idl_Element));
         if (!node) return JS_ThrowTypeError(ctx, "The argument is not of type 'Element'.");
     } else if (what == SOME_HTML) {
         node = gyre_parse_fragment(gyre_is(parent, "html") ? &parent->document->node : parent,
@@ -173,67 +162,65 @@ static JSValue insert_adjacent(JSContext *ctx, JSValueConst self, int argc, JSVa
     return what == AN_ELEMENT ? gyre_web_wrap(parent ? node : NULL) : JS_UNDEFINED;
 }
 
-static JSValue get_shadow_root(JSContext *ctx, JSValueConst self, int magic) {
+static JSValue get_shadow_root(JSContext *ctx, void *object) {
     return JS_NULL;
 }
 
-static const JSCFunctionListEntry members[] = {
-    GYRE_JS_READONLY("namespaceURI", gyre_name_part_get, GYRE_NAMESPACE),
-    GYRE_JS_READONLY("prefix", gyre_name_part_get, GYRE_PREFIX),
-    GYRE_JS_READONLY("localName", gyre_name_part_get, GYRE_LOCAL_NAME),
-    GYRE_JS_READONLY("tagName", gyre_name_part_get, GYRE_NODE_NAME),
-    GYRE_REFLECT(id),
-    GYRE_REFLECT(className),
-    GYRE_REFLECT(slot),
-    GYRE_REFLECT(role),
-    GYRE_REFLECT(ariaChecked),
-    GYRE_REFLECT(ariaDisabled),
-    GYRE_REFLECT(ariaExpanded),
-    GYRE_REFLECT(ariaHidden),
-    GYRE_REFLECT(ariaLabel),
-    GYRE_REFLECT(ariaSelected),
-    GYRE_JS_ATTRIBUTE("classList", gyre_tokens_get, gyre_tokens_set, GYRE_SLOT_CLASS_LIST),
-    GYRE_JS_READONLY("attributes", gyre_attributes_get, 0),
-    GYRE_JS_READONLY("shadowRoot", get_shadow_root, 0),
-    GYRE_JS_ATTRIBUTE("innerHTML", get_markup, set_markup, GYRE_INNER),
-    GYRE_JS_ATTRIBUTE("outerHTML", get_markup, set_markup, GYRE_OUTER),
-    GYRE_JS_METHOD_MAGIC("hasAttributes", 0, list_attributes, true),
-    GYRE_JS_METHOD_MAGIC("getAttributeNames", 0, list_attributes, false),
-    GYRE_JS_METHOD_MAGIC("getAttribute", 1, use_attribute, GET),
-    GYRE_JS_METHOD_MAGIC("getAttributeNS", 2, use_attribute, GET | WITH_NS),
-    GYRE_JS_METHOD_MAGIC("hasAttribute", 1, use_attribute, HAS),
-    GYRE_JS_METHOD_MAGIC("hasAttributeNS", 2, use_attribute, HAS | WITH_NS),
-    GYRE_JS_METHOD_MAGIC("removeAttribute", 1, use_attribute, REMOVE),
-    GYRE_JS_METHOD_MAGIC("removeAttributeNS", 2, use_attribute, REMOVE | WITH_NS),
-    GYRE_JS_METHOD_MAGIC("setAttribute", 2, set_attribute, false),
-    GYRE_JS_METHOD_MAGIC("toggleAttribute", 1, set_attribute, true),
-    GYRE_JS_METHOD("setAttributeNS", 3, set_attribute_ns),
-    GYRE_JS_METHOD_MAGIC("getAttributeNode", 1, gyre_get_attribute_node, false),
-    GYRE_JS_METHOD_MAGIC("getAttributeNodeNS", 2, gyre_get_attribute_node, true),
-    GYRE_JS_METHOD("setAttributeNode", 1, gyre_set_attribute_node),
-    GYRE_JS_METHOD("setAttributeNodeNS", 1, gyre_set_attribute_node),
-    GYRE_JS_METHOD("removeAttributeNode", 1, gyre_remove_attribute_node),
-    GYRE_JS_METHOD_MAGIC("closest", 1, gyre_query, GYRE_QUERY_CLOSEST),
-    GYRE_JS_METHOD_MAGIC("matches", 1, gyre_query, GYRE_QUERY_MATCHES),
-    GYRE_JS_METHOD_MAGIC("webkitMatchesSelector", 1, gyre_query, GYRE_QUERY_MATCHES),
-    GYRE_JS_METHOD_MAGIC("insertAdjacentElement", 2, insert_adjacent, AN_ELEMENT),
-    GYRE_JS_METHOD_MAGIC("insertAdjacentText", 2, insert_adjacent, SOME_TEXT),
-    GYRE_JS_METHOD_MAGIC("insertAdjacentHTML", 2, insert_adjacent, SOME_HTML),
-    GYRE_SEARCH_MEMBERS,
-    GYRE_PARENT_NODE_MEMBERS,
-    GYRE_CHILD_NODE_MEMBERS,
-    GYRE_SIBLING_MEMBERS,
-    GYRE_ELEMENT_GEOMETRY_MEMBERS,
-    GYRE_REFUSED_METHOD(attachShadow),
-    GYRE_REFUSED_METHOD(animate),
-    GYRE_REFUSED_METHOD(getAnimations),
-    GYRE_REFUSED_METHOD(requestFullscreen),
-};
-
-const gyre_js_interface gyre_element_interface = {
-    .name = "Element",
-    .parent = &gyre_node_interface,
-    GYRE_JS_MEMBERS(members),
-    .extend = gyre_define_unscopables,
-    GYRE_SHOWS("outerHTML"),
-};
+GYRE_INTERFACE(Element,
+    .extend = gyre_define_unscopables, GYRE_SHOWS("outerHTML"),
+    namespaceURI = gyre_name_part_get(GYRE_NAMESPACE),
+    prefix = gyre_name_part_get(GYRE_PREFIX),
+    localName = gyre_name_part_get(GYRE_LOCAL_NAME),
+    tagName = gyre_name_part_get(GYRE_NODE_NAME),
+    id = Reflect,
+    className = Reflect("class"),
+    slot = Reflect,
+    role, ariaChecked, ariaDisabled, ariaExpanded, ariaHidden, ariaLabel, ariaSelected,
+    classList = {gyre_tokens_get(GYRE_SLOT_CLASS_LIST), gyre_tokens_set(GYRE_SLOT_CLASS_LIST)},
+    attributes = gyre_attributes_get,
+    shadowRoot = get_shadow_root,
+    innerHTML = {get_markup(GYRE_INNER), set_markup(GYRE_INNER)},
+    outerHTML = {get_markup(GYRE_OUTER), set_markup(GYRE_OUTER)},
+    hasAttributes = list_attributes(true),
+    getAttributeNames = list_attributes(false),
+    getAttribute = use_attribute(GET),
+    getAttributeNS = use_attribute(GET | WITH_NS),
+    hasAttribute = use_attribute(HAS),
+    hasAttributeNS = use_attribute(HAS | WITH_NS),
+    removeAttribute = use_attribute(REMOVE),
+    removeAttributeNS = use_attribute(REMOVE | WITH_NS),
+    setAttribute = set_attribute(false),
+    toggleAttribute = set_attribute(true),
+    setAttributeNS = set_attribute_ns,
+    getAttributeNode = gyre_get_attribute_node(false),
+    getAttributeNodeNS = gyre_get_attribute_node(true),
+    setAttributeNode = gyre_set_attribute_node,
+    setAttributeNodeNS = gyre_set_attribute_node,
+    removeAttributeNode = gyre_remove_attribute_node,
+    closest = gyre_query(GYRE_QUERY_CLOSEST),
+    matches = gyre_query(GYRE_QUERY_MATCHES),
+    webkitMatchesSelector = gyre_query(GYRE_QUERY_MATCHES),
+    insertAdjacentElement = insert_adjacent(AN_ELEMENT),
+    insertAdjacentText = insert_adjacent(SOME_TEXT),
+    insertAdjacentHTML = insert_adjacent(SOME_HTML),
+    ElementSearch, ParentNode, ChildNode, NonDocumentTypeChildNode,
+    clientLeft = gyre_geometry_get(GYRE_CLIENT_PLACE + GYRE_X),
+    clientTop = gyre_geometry_get(GYRE_CLIENT_PLACE + GYRE_Y),
+    clientWidth = gyre_geometry_get(GYRE_CLIENT_SIZE + GYRE_X),
+    clientHeight = gyre_geometry_get(GYRE_CLIENT_SIZE + GYRE_Y),
+    scrollLeft = {gyre_geometry_get(GYRE_SCROLL_PLACE + GYRE_X),
+        gyre_geometry_set(GYRE_SCROLL_PLACE + GYRE_X)},
+    scrollTop = {gyre_geometry_get(GYRE_SCROLL_PLACE + GYRE_Y),
+        gyre_geometry_set(GYRE_SCROLL_PLACE + GYRE_Y)},
+    scrollWidth = gyre_geometry_get(GYRE_SCROLL_SIZE + GYRE_X),
+    scrollHeight = gyre_geometry_get(GYRE_SCROLL_SIZE + GYRE_Y),
+    scroll = gyre_scroll_method(false),
+    scrollTo = gyre_scroll_method(false),
+    scrollBy = gyre_scroll_method(true),
+    scrollIntoView = gyre_scroll_into_view,
+    getBoundingClientRect = gyre_get_client_rect(false),
+    getClientRects = gyre_get_client_rect(true),
+    attachShadow = refused("there is no shadow DOM; append the nodes to the element itself"),
+    animate = refused(GYRE_NO_CSS),
+    getAnimations = refused(GYRE_NO_CSS),
+    requestFullscreen = refused("there is no screen"));

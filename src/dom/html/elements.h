@@ -15,19 +15,18 @@ void gyre_define_window_handlers(JSContext *ctx, JSValueConst object);
 void gyre_define_document_handlers(JSContext *ctx, JSValueConst object);
 
 /* html_elements.c */
-/* Lists the interfaces of elements, some more than once. NULL past the end. */
-const gyre_js_interface *gyre_element_interface_at(size_t index);
 JSCFunction gyre_construct_image;
 
 /* Kinds that have a file of their own. */
 extern const gyre_element_kind gyre_script_kind, gyre_svg_script_kind, gyre_iframe_kind,
     gyre_image_kind, gyre_link_kind, gyre_style_kind, gyre_anchor_kind, gyre_details_kind,
     gyre_summary_kind, gyre_dialog_kind;
-extern const gyre_js_interface gyre_svg_element_interface;
 
 /* parser.c. NULL with an exception pending. */
 gyre_document *gyre_parse_inert(JSContext *ctx, JSValueConst html);
-JSCFunctionMagic gyre_document_write; /* The magic adds a newline. */
-JSCFunction gyre_document_open, gyre_document_close;
+JSValue gyre_document_write(JSContext *ctx, gyre_document *document, int argc, JSValueConst *argv,
+                            int newline);
+JSValue gyre_document_open(JSContext *ctx, gyre_document *document, int argc, JSValueConst *argv);
+JSValue gyre_document_close(JSContext *ctx, gyre_document *document, int argc, JSValueConst *argv);
 
 #endif

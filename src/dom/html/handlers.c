@@ -5,78 +5,62 @@
 
 #include <stdlib.h>
 
-/* clang-format off */
-/* A body element passes these on to its window. */
-#define SHARED(X) X(blur) X(error) X(focus) X(load) X(resize) X(scroll)
-#define GLOBAL(X) \
-    X(abort) X(animationend) X(animationiteration) X(animationstart) X(auxclick) X(beforeinput) \
-    X(cancel) X(change) X(click) X(close) X(contextmenu) X(copy) X(cut) X(dblclick) X(drag) \
-    X(dragend) X(dragenter) X(dragleave) X(dragover) X(dragstart) X(drop) X(ended) X(input) \
-    X(invalid) X(keydown) X(keypress) X(keyup) X(mousedown) X(mouseenter) X(mouseleave) \
-    X(mousemove) X(mouseout) X(mouseover) X(mouseup) X(paste) X(pause) X(play) X(pointercancel) \
-    X(pointerdown) X(pointerenter) X(pointerleave) X(pointermove) X(pointerout) X(pointerover) \
-    X(pointerup) X(reset) X(scrollend) X(select) X(selectionchange) X(submit) X(toggle) \
-    X(transitionend) X(wheel)
-#define WINDOW(X) \
-    X(beforeunload) X(hashchange) X(message) X(messageerror) X(offline) X(online) X(pagehide) \
-    X(pageshow) X(popstate) X(rejectionhandled) X(storage) X(unhandledrejection) X(unload)
-#define DOCUMENT(X) X(readystatechange) X(visibilitychange)
-/* clang-format on */
+GYRE_MEMBERS(global_handlers, GlobalEventHandlers,
+    onblur, onerror, onfocus, onload, onresize, onscroll, onabort, onanimationend,
+    onanimationiteration, onanimationstart, onauxclick, onbeforeinput, oncancel, onchange, onclick,
+    onclose, oncontextmenu, oncopy, oncut, ondblclick, ondrag, ondragend, ondragenter, ondragleave,
+    ondragover, ondragstart, ondrop, onended, oninput, oninvalid, onkeydown, onkeypress, onkeyup,
+    onmousedown, onmouseenter, onmouseleave, onmousemove, onmouseout, onmouseover, onmouseup,
+    onpaste, onpause, onplay, onpointercancel, onpointerdown, onpointerenter, onpointerleave,
+    onpointermove, onpointerout, onpointerover, onpointerup, onreset, onscrollend, onselect,
+    onselectionchange, onsubmit, ontoggle, ontransitionend, onwheel);
 
-#define ID(type) ON_##type,
-#define NAME(type) #type,
-enum { SHARED(ID) GLOBAL(ID) WINDOW(ID) DOCUMENT(ID) };
-static const char *const types[] = {SHARED(NAME) GLOBAL(NAME) WINDOW(NAME) DOCUMENT(NAME)};
+GYRE_MEMBERS(window_handlers, WindowEventHandlers,
+    onbeforeunload, onhashchange, onmessage, onmessageerror, onoffline, ononline, onpagehide,
+    onpageshow, onpopstate, onrejectionhandled, onstorage, onunhandledrejection, onunload);
 
-/* #determining-the-target-of-an-event-handler */
-static gyre_target *target_for(gyre_target *target, int type) {
-    gyre_node *node = gyre_js_as(target->object.ctx, target->object.self, &gyre_node_interface);
-    bool is_windows = type < ON_abort || type >= ON_beforeunload;
-    if (!is_windows || !gyre_is_any(node, "body frameset")) return target;
+GYRE_MEMBERS(document_handlers, Document, onreadystatechange, onvisibilitychange);
+
+static bool is_among(const JSCFunctionListEntry *handlers, size_t count, const char *type) {
+    while (count && !gyre_same(handlers[count - 1].name + strlen("on"), type)) count--;
+    return count;
+}
+
+static bool is_for_window(gyre_node *node, const char *type) {
+    return gyre_is_any(node, "body frameset") &&
+           (gyre_is_one_of(type, "blur error focus load resize scroll") ||
+            is_among(window_handlers, GYRE_COUNT(window_handlers), type));
+}
+
+gyre_target *gyre_handler_owner(gyre_target *target, const char *type) {
+    gyre_node *node = (gyre_node *)target;
+    if (!is_for_window(node, type)) return target;
     return node->document->page ? gyre_global_target(node->document->page->ctx) : NULL;
 }
 
-static JSValue get(JSContext *ctx, JSValueConst self, int type) {
-    GYRE_THIS(gyre_target, target, gyre_target_interface);
-    target = target_for(target, type);
-    return target ? gyre_handler_get(ctx, target->object.self, &gyre_target_interface, types[type])
-                  : JS_NULL;
-}
-
-static JSValue set(JSContext *ctx, JSValueConst self, JSValueConst value, int type) {
-    GYRE_THIS(gyre_target, target, gyre_target_interface);
-    target = target_for(target, type);
-    if (target) gyre_target_set_handler(target, types[type], JS_IsObject(value) ? value : JS_NULL);
-    return JS_UNDEFINED;
-}
-
-#define ROW(type) GYRE_JS_ATTRIBUTE("on" #type, get, set, ON_##type),
-static const JSCFunctionListEntry rows[] = {SHARED(ROW) GLOBAL(ROW) WINDOW(ROW) DOCUMENT(ROW)};
-
 void gyre_define_handlers(JSContext *ctx, JSValueConst object) {
-    JS_SetPropertyFunctionList(ctx, object, rows, ON_beforeunload);
+    JS_SetPropertyFunctionList(ctx, object, global_handlers, GYRE_COUNT(global_handlers));
 }
 
 void gyre_define_window_handlers(JSContext *ctx, JSValueConst object) {
-    JS_SetPropertyFunctionList(ctx, object, rows + ON_beforeunload,
-                               ON_readystatechange - ON_beforeunload);
+    JS_SetPropertyFunctionList(ctx, object, window_handlers, GYRE_COUNT(window_handlers));
 }
 
 void gyre_define_document_handlers(JSContext *ctx, JSValueConst object) {
     gyre_define_unscopables(ctx, object);
     gyre_define_handlers(ctx, object);
-    JS_SetPropertyFunctionList(ctx, object, rows + ON_readystatechange, 2);
+    JS_SetPropertyFunctionList(ctx, object, document_handlers, GYRE_COUNT(document_handlers));
 }
 
 /* An uncompiled handler is its offset in the document, a space and its text. */
 void gyre_handler_attribute_changed(gyre_node *element, const char *name, const char *value) {
     JSContext *ctx = gyre_realm_of_node(element);
-    int type = 0,
-        end = gyre_is_any(element, "body frameset") ? ON_readystatechange : ON_beforeunload;
-    while (type < end && !gyre_same(types[type], name + 2)) type++;
-    /* Browsers honour these two as attributes, though they have no properties. */
-    if (type == end && !gyre_is_one_of(name, "onfocusin onfocusout")) return;
-    gyre_target *target = type < end ? target_for(&element->target, type) : &element->target;
+    const char *type = name + strlen("on");
+    /* Browsers honour the last two as attributes, though they have no properties. */
+    if (!is_among(global_handlers, GYRE_COUNT(global_handlers), type) &&
+        !is_for_window(element, type) && !gyre_is_one_of(type, "focusin focusout"))
+        return;
+    gyre_target *target = gyre_handler_owner(&element->target, type);
     gyre_page *page = element->document->page;
     GYRE_TEXT(text);
     if (value)
@@ -84,13 +68,13 @@ void gyre_handler_attribute_changed(gyre_node *element, const char *name, const 
                          page ? gyre_locate_in_source(page, value, strlen(value), "\"'=") : 0,
                          value);
     GYRE_VALUE(handler, gyre_nullable_string(ctx, text.bytes));
-    if (target) gyre_target_set_handler(target, name + 2, handler.value);
+    if (target) gyre_target_set_handler(target, type, handler.value);
 }
 
 /* #getting-the-current-value-of-the-event-handler */
 JSValue gyre_compile_handler(gyre_target *target, gyre_name type, JSValueConst uncompiled) {
     JSContext *ctx = target->object.ctx;
-    gyre_node *element = gyre_js_as(ctx, target->object.self, &gyre_element_interface);
+    gyre_node *element = gyre_js_as(ctx, target->object.self, &gyre_idl_Element);
     gyre_page *page = element ? element->document->page : gyre_page_of(ctx);
     if (!page || page->forbids_scripts) return JS_UNDEFINED;
     ctx = page->ctx;

@@ -6,17 +6,15 @@
 #include <math.h>
 #include <stdlib.h>
 
-static JSValue click(JSContext *ctx, JSValueConst self, int argc, JSValueConst *argv) {
-    GYRE_THIS_ELEMENT(element);
+static JSValue click(JSContext *ctx, gyre_node *element, int argc, JSValueConst *argv) {
     gyre_click(element, false);
     return JS_UNDEFINED;
 }
 
 /* HTML, #the-innertext-idl-attribute, as far as the box model goes. */
-static JSValue get_inner_text(JSContext *ctx, JSValueConst self, int magic) {
-    GYRE_THIS_ELEMENT(element);
+static JSValue get_inner_text(JSContext *ctx, gyre_node *element) {
     if (!gyre_page_showing(element) || !gyre_measure(element)->shown)
-        return gyre_text_content_get(ctx, self, false);
+        return gyre_text_content_get(ctx, element, false);
     GYRE_TEXT(text);
     GYRE_TEXT(line);
     GYRE_TEXT(words);
@@ -38,8 +36,7 @@ static JSValue get_inner_text(JSContext *ctx, JSValueConst self, int magic) {
     return gyre_text_value(ctx, &text);
 }
 
-static JSValue set_inner_text(JSContext *ctx, JSValueConst self, JSValueConst value, int magic) {
-    GYRE_THIS_ELEMENT(element);
+static JSValue set_inner_text(JSContext *ctx, gyre_node *element, JSValueConst value) {
     GYRE_STRING_OR_EMPTY(text, value);
     GYRE_OWNED gyre_node *fragment = gyre_new_fragment(element->document);
     for (const char *at = text.bytes; *at; at += *at == '\r' && at[1] == '\n' ? 2 : 1) {
@@ -55,57 +52,62 @@ static JSValue set_inner_text(JSContext *ctx, JSValueConst self, JSValueConst va
     return JS_UNDEFINED;
 }
 
-static JSValue get_editable(JSContext *ctx, JSValueConst self, int magic) {
-    GYRE_THIS_ELEMENT(element);
+static JSValue get_editable(JSContext *ctx, gyre_node *element) {
     const char *state = gyre_attribute_value(element, "contenteditable");
     if (state && !*state) state = "true";
     return JS_NewString(
         ctx, state && gyre_is_one_of(state, "true false plaintext-only") ? state : "inherit");
 }
 
-#define COMMON_MEMBERS \
-    GYRE_REFLECT(tabIndex), GYRE_REFLECT(autofocus), GYRE_REFLECT(nonce), \
-        GYRE_JS_READONLY("dataset", gyre_dataset_get, 0), \
-        GYRE_JS_ATTRIBUTE("style", gyre_style_get, gyre_style_set, 0), \
-        GYRE_JS_METHOD_MAGIC("focus", 0, gyre_focus_method, true), \
-        GYRE_JS_METHOD_MAGIC("blur", 0, gyre_focus_method, false)
+static JSValue get_tab_index(JSContext *ctx, gyre_node *element) {
+    int fallback =
+        gyre_is_any(element, "a area button iframe input select textarea summary") ? 0 : -1;
+    return gyre_reflected_get(ctx, element,
+                              &(gyre_reflection){"tabindex", GYRE_REFLECTS_SIGNED, fallback});
+}
 
-static const JSCFunctionListEntry html_members[] = {
-    COMMON_MEMBERS,
-    GYRE_REFLECT(title),
-    GYRE_REFLECT(lang),
-    GYRE_REFLECT(dir),
-    GYRE_REFLECT(hidden),
-    GYRE_REFLECT(inert),
-    GYRE_REFLECT(accessKey),
-    GYRE_REFLECT(inputMode),
-    GYRE_JS_ATTRIBUTE("contentEditable", get_editable, gyre_reflected_set,
-                      GYRE_REFLECTS_contentEditable),
-    GYRE_JS_ATTRIBUTE("innerText", get_inner_text, set_inner_text, 0),
-    GYRE_JS_METHOD("click", 0, click),
-    GYRE_OFFSET_MEMBERS,
-    GYRE_REFUSED_METHOD(attachInternals),
-    GYRE_REFUSED_METHOD(showPopover),
-};
-static const JSCFunctionListEntry foreign_members[] = {COMMON_MEMBERS,
-                                                       GYRE_REFUSED_METHOD(getBBox)};
+GYRE_MIXIN(HTMLOrForeignElement,
+    tabIndex = {get_tab_index, Reflect},
+    autofocus,
+    nonce = Reflect,
+    dataset = gyre_dataset_get,
+    style = {gyre_style_get, gyre_style_set},
+    focus = gyre_focus_method(true),
+    blur = gyre_focus_method(false));
 
-#define BASE_INTERFACE(interface_name, members) \
-    { \
-        .name = interface_name, .parent = &gyre_element_interface, GYRE_JS_MEMBERS(members), \
-        .extend = gyre_define_handlers, GYRE_SHOWS_NOTHING \
-    }
-const gyre_js_interface gyre_html_element_interface = BASE_INTERFACE("HTMLElement", html_members);
-const gyre_js_interface gyre_svg_element_interface = BASE_INTERFACE("SVGElement", foreign_members);
-static const gyre_js_interface mathml_interface = BASE_INTERFACE("MathMLElement", foreign_members);
+GYRE_INTERFACE(HTMLElement,
+    .extend = gyre_define_handlers, GYRE_SHOWS_NOTHING,
+    HTMLOrForeignElement, title, lang,
+    dir = Reflect,
+    hidden = Reflect,
+    inert, accessKey,
+    inputMode = Reflect,
+    contentEditable = {get_editable, Reflect},
+    innerText = {get_inner_text, set_inner_text},
+    click = click,
+    offsetLeft = gyre_geometry_get(GYRE_OFFSET_PLACE + GYRE_X),
+    offsetTop = gyre_geometry_get(GYRE_OFFSET_PLACE + GYRE_Y),
+    offsetWidth = gyre_geometry_get(GYRE_OFFSET_SIZE + GYRE_X),
+    offsetHeight = gyre_geometry_get(GYRE_OFFSET_SIZE + GYRE_Y),
+    offsetParent = gyre_offset_parent_get,
+    attachInternals = refused("there are no custom elements"),
+    showPopover = refused("toggle an attribute instead"));
+
+GYRE_INTERFACE(SVGElement,
+    .extend = gyre_define_handlers, GYRE_SHOWS_NOTHING,
+    HTMLOrForeignElement,
+    getBBox = refused(GYRE_NO_MEDIA));
+
+GYRE_INTERFACE(MathMLElement,
+    .extend = gyre_define_handlers, GYRE_SHOWS_NOTHING,
+    HTMLOrForeignElement);
 
 gyre_node *gyre_template_content(gyre_node *element) {
     if (!element->slots || !gyre_is(element, "template")) return NULL;
     return gyre_js_as(gyre_realm_of_node(element), element->slots[GYRE_SLOT_OWN], NULL);
 }
 
-static JSValue get_content(JSContext *ctx, JSValueConst self, int magic) {
-    GYRE_THIS_ELEMENT(element);
+static JSValue get_content(JSContext *ctx, gyre_node *element) {
     return gyre_web_wrap(gyre_template_content(element));
 }
 
@@ -115,15 +117,13 @@ static bool is_own_part(const gyre_node *element, const gyre_node *root, const c
            (parent == root || (parent->parent == root && gyre_is_any(parent, "thead tbody tfoot")));
 }
 
-static JSValue get_parts(JSContext *ctx, JSValueConst self, int which) {
+static JSValue get_parts(JSContext *ctx, gyre_node *element, int which) {
     static const char *const names[] = {"tr", "td th", "tbody"};
-    GYRE_THIS_ELEMENT(element);
     return gyre_collection(element, is_own_part, names[which]);
 }
 
 /* insertRow and insertCell */
-static JSValue insert_part(JSContext *ctx, JSValueConst self, int argc, JSValueConst *argv) {
-    GYRE_THIS_ELEMENT(owner);
+static JSValue insert_part(JSContext *ctx, gyre_node *owner, int argc, JSValueConst *argv) {
     int32_t index = -1, count = 0;
     if (argc && !JS_IsUndefined(argv[0]) && JS_ToInt32(ctx, &index, argv[0])) return JS_EXCEPTION;
     bool is_cell = gyre_is(owner, "tr");
@@ -154,18 +154,16 @@ static double number_in(const gyre_node *element, const char *name, double other
     return end != text && isfinite(number) ? number : otherwise;
 }
 
+enum { VALUE, MIN, MAX };
+
 /* HTML, #the-progress-element and #the-meter-element */
-static JSValue get_gauge(JSContext *ctx, JSValueConst self, int which) {
-    GYRE_THIS_ELEMENT(gauge);
+static JSValue get_gauge(JSContext *ctx, gyre_node *gauge, int which) {
     bool is_meter = gyre_is(gauge, "meter");
     double min = is_meter ? number_in(gauge, "min", 0) : 0, max = number_in(gauge, "max", 1);
     if (max <= min) max = is_meter ? min : 1;
     double value = fmin(fmax(number_in(gauge, "value", 0), min), max);
-    return JS_NewFloat64(ctx, which == GYRE_REFLECTS_min   ? min
-                              : which == GYRE_REFLECTS_max ? max
-                                                           : value);
+    return JS_NewFloat64(ctx, which == MIN ? min : which == MAX ? max : value);
 }
-#define GAUGE(name) GYRE_JS_ATTRIBUTE(#name, get_gauge, gyre_reflected_set, GYRE_REFLECTS_##name)
 
 static void base_changed(gyre_node *element) {
     element->document->has_base = true;
@@ -195,70 +193,113 @@ static void media_connected(gyre_node *element) {
                               "such an element fires no events");
 }
 
-#define R GYRE_REFLECT
-#define INTERFACE(id, ...) \
-    static const JSCFunctionListEntry id##_members[] = {__VA_ARGS__}; \
-    static GYRE_HTML_INTERFACE(id##_interface, #id, GYRE_JS_MEMBERS(id##_members))
-#define KIND(id, ...) \
-    INTERFACE(id, __VA_ARGS__); \
-    static const gyre_element_kind id = {&id##_interface}
-#define PLAIN(id) \
-    static GYRE_HTML_INTERFACE(id##_interface, #id, ); \
-    static const gyre_element_kind id = {&id##_interface}
+GYRE_INTERFACE(HTMLBRElement);
+GYRE_INTERFACE(HTMLDListElement);
+GYRE_INTERFACE(HTMLDataListElement);
+GYRE_INTERFACE(HTMLDivElement);
+GYRE_INTERFACE(HTMLHRElement);
+GYRE_INTERFACE(HTMLHeadElement);
+GYRE_INTERFACE(HTMLHeadingElement);
+GYRE_INTERFACE(HTMLHtmlElement);
+GYRE_INTERFACE(HTMLLegendElement);
+GYRE_INTERFACE(HTMLLIElement);
+GYRE_INTERFACE(HTMLMenuElement);
+GYRE_INTERFACE(HTMLParagraphElement);
+GYRE_INTERFACE(HTMLPictureElement);
+GYRE_INTERFACE(HTMLPreElement);
+GYRE_INTERFACE(HTMLSpanElement);
+GYRE_INTERFACE(HTMLTableCaptionElement);
+GYRE_INTERFACE(HTMLTableColElement);
+GYRE_INTERFACE(HTMLUListElement);
+GYRE_INTERFACE(HTMLUnknownElement);
+GYRE_INTERFACE(HTMLTrackElement);
+GYRE_INTERFACE(HTMLFontElement);
 
-/* clang-format off */
-PLAIN(BR); PLAIN(DList); PLAIN(DataList); PLAIN(Div); PLAIN(HR); PLAIN(Head); PLAIN(Heading);
-PLAIN(Html); PLAIN(Legend); PLAIN(LI); PLAIN(Menu); PLAIN(Paragraph); PLAIN(Picture); PLAIN(Pre);
-PLAIN(Span); PLAIN(TableCaption); PLAIN(TableCol); PLAIN(UList); PLAIN(Unknown);
-PLAIN(Track); PLAIN(Font);
-/* clang-format on */
-KIND(Canvas, R(width), R(height), GYRE_REFUSED_METHOD(getContext), GYRE_REFUSED_METHOD(toDataURL));
-KIND(Data, R(value));
-KIND(FieldSet, GYRE_CONTROL_MEMBERS);
-KIND(Map, R(name));
-KIND(Meter, GAUGE(value), GAUGE(min), GAUGE(max));
-KIND(Progress, GAUGE(value), GAUGE(max));
-KIND(Mod, R(cite), R(dateTime));
-KIND(OList, R(start), R(type));
-KIND(OptGroup, R(disabled), R(label));
-KIND(Output, R(name), GYRE_JS_ATTRIBUTE("value", gyre_text_content_get, gyre_text_content_set, 0));
-KIND(Quote, R(cite));
-KIND(Slot, R(name));
-KIND(Source, R(src), R(type), R(srcset), R(media));
-KIND(Table, GYRE_JS_READONLY("rows", get_parts, 0), GYRE_JS_READONLY("tBodies", get_parts, 2),
-     GYRE_JS_METHOD("insertRow", 0, insert_part));
-KIND(TableCell, R(colSpan), R(rowSpan));
-KIND(TableRow, GYRE_JS_READONLY("cells", get_parts, 1),
-     GYRE_JS_METHOD("insertCell", 0, insert_part));
-KIND(TableSection, GYRE_JS_READONLY("rows", get_parts, 0),
-     GYRE_JS_METHOD("insertRow", 0, insert_part));
-KIND(Template, GYRE_JS_READONLY("content", get_content, 0));
-KIND(Time, R(dateTime));
-KIND(Title, GYRE_JS_ATTRIBUTE("text", gyre_text_content_get, gyre_text_content_set, 0));
-INTERFACE(Base, R(href), R(target));
-INTERFACE(Meta, R(name), R(content), R(httpEquiv), R(media));
-INTERFACE(Media, R(src), R(autoplay), R(loop), R(controls), GYRE_REFUSED_METHOD(load),
-          GYRE_REFUSED_METHOD(play), GYRE_REFUSED_METHOD(pause));
-INTERFACE(Embed, R(src), R(type));
-INTERFACE(Object, R(name), R(type));
-static GYRE_HTML_INTERFACE(body_interface, "Body", .extend = gyre_define_window_handlers);
-static GYRE_HTML_INTERFACE(frameset_interface, "FrameSet", .extend = gyre_define_window_handlers);
-static const gyre_js_interface audio_interface = {"HTMLAudioElement", &Media_interface},
-                               video_interface = {"HTMLVideoElement", &Media_interface},
-                               svg_root_interface = {"SVGSVGElement", &gyre_svg_element_interface};
+GYRE_INTERFACE(HTMLCanvasElement,
+    GYRE_SHOWS_NOTHING,
+    width = Reflect,
+    height = Reflect,
+    getContext = refused(GYRE_NO_MEDIA),
+    toDataURL = refused(GYRE_NO_MEDIA));
 
-static const gyre_element_kind Base = {&Base_interface, base_attribute_changed, base_changed,
-                                       .disconnected = base_changed},
-                               Meta = {&Meta_interface, .connected = meta_connected},
-                               Audio = {&audio_interface, .connected = media_connected},
-                               Video = {&video_interface, .connected = media_connected},
-                               Embed = {&Embed_interface, .connected = media_connected},
-                               Object = {&Object_interface, .connected = media_connected},
-                               Body = {&body_interface}, FrameSet = {&frameset_interface},
-                               Generic = {&gyre_html_element_interface},
-                               Svg = {&gyre_svg_element_interface},
-                               SvgRoot = {&svg_root_interface, .connected = svg_connected},
-                               MathML = {&mathml_interface}, Other = {&gyre_element_interface};
+GYRE_INTERFACE(HTMLDataElement, GYRE_SHOWS_NOTHING, value);
+GYRE_INTERFACE(HTMLFieldSetElement, GYRE_SHOWS_NOTHING, FormControl);
+GYRE_INTERFACE(HTMLMapElement, GYRE_SHOWS_NOTHING, name);
+
+GYRE_INTERFACE(HTMLMeterElement,
+    GYRE_SHOWS_NOTHING,
+    value = {get_gauge(VALUE), Reflect},
+    min = {get_gauge(MIN), Reflect},
+    max = {get_gauge(MAX), Reflect});
+
+GYRE_INTERFACE(HTMLProgressElement,
+    GYRE_SHOWS_NOTHING,
+    value = {get_gauge(VALUE), Reflect},
+    max = {get_gauge(MAX), Reflect});
+
+GYRE_INTERFACE(HTMLModElement, GYRE_SHOWS_NOTHING, cite, dateTime);
+GYRE_INTERFACE(HTMLOListElement, GYRE_SHOWS_NOTHING, start, type);
+GYRE_INTERFACE(HTMLOptGroupElement, GYRE_SHOWS_NOTHING, disabled, label);
+
+GYRE_INTERFACE(HTMLOutputElement,
+    GYRE_SHOWS_NOTHING,
+    name,
+    value = {gyre_text_content_get(0), gyre_text_content_set(0)});
+
+GYRE_INTERFACE(HTMLQuoteElement, GYRE_SHOWS_NOTHING, cite);
+GYRE_INTERFACE(HTMLSlotElement, GYRE_SHOWS_NOTHING, name);
+GYRE_INTERFACE(HTMLSourceElement, GYRE_SHOWS_NOTHING, src, type, srcset, media);
+
+GYRE_INTERFACE(HTMLTableElement,
+    GYRE_SHOWS_NOTHING,
+    rows = get_parts(0),
+    tBodies = get_parts(2),
+    insertRow = insert_part);
+
+GYRE_INTERFACE(HTMLTableCellElement, GYRE_SHOWS_NOTHING, colSpan, rowSpan);
+
+GYRE_INTERFACE(HTMLTableRowElement,
+    GYRE_SHOWS_NOTHING,
+    cells = get_parts(1),
+    insertCell = insert_part);
+
+GYRE_INTERFACE(HTMLTableSectionElement,
+    GYRE_SHOWS_NOTHING,
+    rows = get_parts(0),
+    insertRow = insert_part);
+
+GYRE_INTERFACE(HTMLTemplateElement, GYRE_SHOWS_NOTHING, content = get_content);
+GYRE_INTERFACE(HTMLTimeElement, GYRE_SHOWS_NOTHING, dateTime);
+
+GYRE_INTERFACE(HTMLTitleElement,
+    GYRE_SHOWS_NOTHING,
+    text = {gyre_text_content_get(0), gyre_text_content_set(0)});
+
+GYRE_INTERFACE(HTMLBaseElement, GYRE_SHOWS_NOTHING, href = ReflectURL, target);
+GYRE_INTERFACE(HTMLMetaElement, GYRE_SHOWS_NOTHING, name, content, httpEquiv, media);
+
+GYRE_INTERFACE(HTMLMediaElement,
+    GYRE_SHOWS_NOTHING,
+    src, autoplay, loop, controls,
+    load = refused(GYRE_NO_MEDIA),
+    play = refused(GYRE_NO_MEDIA),
+    pause = refused(GYRE_NO_MEDIA));
+
+GYRE_INTERFACE(HTMLEmbedElement, GYRE_SHOWS_NOTHING, src, type);
+GYRE_INTERFACE(HTMLObjectElement, GYRE_SHOWS_NOTHING, name, type);
+GYRE_INTERFACE(HTMLBodyElement, .extend = gyre_define_window_handlers);
+GYRE_INTERFACE(HTMLFrameSetElement, .extend = gyre_define_window_handlers);
+GYRE_INTERFACE(HTMLAudioElement);
+GYRE_INTERFACE(HTMLVideoElement);
+GYRE_INTERFACE(SVGSVGElement);
+
+#define KIND(name, ...) (&(const gyre_element_kind){&gyre_idl_HTML##name##Element, __VA_ARGS__})
+static const gyre_element_kind Generic = {&gyre_idl_HTMLElement},
+                               Unknown = {&gyre_idl_HTMLUnknownElement},
+                               Template = {&gyre_idl_HTMLTemplateElement},
+                               Svg = {&gyre_idl_SVGElement},
+                               SvgRoot = {&gyre_idl_SVGSVGElement, .connected = svg_connected},
+                               MathML = {&gyre_idl_MathMLElement}, Other = {&gyre_idl_Element};
 
 typedef struct {
     const char *name;
@@ -268,26 +309,33 @@ typedef struct {
 /* clang-format off */
 /* Sorted. */
 static const row rows[] = {
-    {"a", &gyre_anchor_kind}, {"area", &gyre_anchor_kind}, {"audio", &Audio}, {"b", &Generic},
-    {"base", &Base}, {"blockquote", &Quote}, {"body", &Body}, {"br", &BR},
-    {"button", &gyre_button_kind}, {"canvas", &Canvas}, {"caption", &TableCaption},
-    {"col", &TableCol}, {"colgroup", &TableCol}, {"data", &Data}, {"datalist", &DataList},
-    {"del", &Mod}, {"details", &gyre_details_kind}, {"dialog", &gyre_dialog_kind}, {"div", &Div},
-    {"dl", &DList}, {"embed", &Embed}, {"fieldset", &FieldSet}, {"font", &Font},
-    {"form", &gyre_form_kind}, {"frameset", &FrameSet}, {"h1", &Heading}, {"h2", &Heading},
-    {"h3", &Heading}, {"h4", &Heading}, {"h5", &Heading}, {"h6", &Heading}, {"head", &Head},
-    {"hr", &HR}, {"html", &Html}, {"iframe", &gyre_iframe_kind}, {"img", &gyre_image_kind},
-    {"input", &gyre_input_kind}, {"ins", &Mod}, {"label", &gyre_label_kind}, {"legend", &Legend},
-    {"li", &LI}, {"link", &gyre_link_kind}, {"map", &Map}, {"menu", &Menu}, {"meta", &Meta},
-    {"meter", &Meter}, {"object", &Object}, {"ol", &OList}, {"optgroup", &OptGroup},
-    {"option", &gyre_option_kind}, {"output", &Output}, {"p", &Paragraph}, {"picture", &Picture},
-    {"pre", &Pre}, {"progress", &Progress}, {"q", &Quote}, {"script", &gyre_script_kind},
-    {"select", &gyre_select_kind}, {"slot", &Slot}, {"source", &Source}, {"span", &Span},
-    {"style", &gyre_style_kind}, {"summary", &gyre_summary_kind}, {"table", &Table},
-    {"tbody", &TableSection}, {"td", &TableCell}, {"template", &Template},
-    {"textarea", &gyre_textarea_kind}, {"tfoot", &TableSection}, {"th", &TableCell},
-    {"thead", &TableSection}, {"time", &Time}, {"title", &Title}, {"tr", &TableRow},
-    {"track", &Track}, {"ul", &UList}, {"video", &Video},
+    {"a", &gyre_anchor_kind}, {"area", &gyre_anchor_kind},
+    {"audio", KIND(Audio, .connected = media_connected)}, {"b", &Generic},
+    {"base", KIND(Base, base_attribute_changed, base_changed, .disconnected = base_changed)},
+    {"blockquote", KIND(Quote)}, {"body", KIND(Body)}, {"br", KIND(BR)},
+    {"button", &gyre_button_kind}, {"canvas", KIND(Canvas)}, {"caption", KIND(TableCaption)},
+    {"col", KIND(TableCol)}, {"colgroup", KIND(TableCol)}, {"data", KIND(Data)},
+    {"datalist", KIND(DataList)}, {"del", KIND(Mod)}, {"details", &gyre_details_kind},
+    {"dialog", &gyre_dialog_kind}, {"div", KIND(Div)}, {"dl", KIND(DList)},
+    {"embed", KIND(Embed, .connected = media_connected)}, {"fieldset", KIND(FieldSet)},
+    {"font", KIND(Font)}, {"form", &gyre_form_kind}, {"frameset", KIND(FrameSet)},
+    {"h1", KIND(Heading)}, {"h2", KIND(Heading)}, {"h3", KIND(Heading)}, {"h4", KIND(Heading)},
+    {"h5", KIND(Heading)}, {"h6", KIND(Heading)}, {"head", KIND(Head)}, {"hr", KIND(HR)},
+    {"html", KIND(Html)}, {"iframe", &gyre_iframe_kind}, {"img", &gyre_image_kind},
+    {"input", &gyre_input_kind}, {"ins", KIND(Mod)}, {"label", &gyre_label_kind},
+    {"legend", KIND(Legend)}, {"li", KIND(LI)}, {"link", &gyre_link_kind}, {"map", KIND(Map)},
+    {"menu", KIND(Menu)}, {"meta", KIND(Meta, .connected = meta_connected)}, {"meter", KIND(Meter)},
+    {"object", KIND(Object, .connected = media_connected)}, {"ol", KIND(OList)},
+    {"optgroup", KIND(OptGroup)}, {"option", &gyre_option_kind}, {"output", KIND(Output)},
+    {"p", KIND(Paragraph)}, {"picture", KIND(Picture)}, {"pre", KIND(Pre)},
+    {"progress", KIND(Progress)}, {"q", KIND(Quote)}, {"script", &gyre_script_kind},
+    {"select", &gyre_select_kind}, {"slot", KIND(Slot)}, {"source", KIND(Source)},
+    {"span", KIND(Span)}, {"style", &gyre_style_kind}, {"summary", &gyre_summary_kind},
+    {"table", KIND(Table)}, {"tbody", KIND(TableSection)}, {"td", KIND(TableCell)},
+    {"template", &Template}, {"textarea", &gyre_textarea_kind}, {"tfoot", KIND(TableSection)},
+    {"th", KIND(TableCell)}, {"thead", KIND(TableSection)}, {"time", KIND(Time)},
+    {"title", KIND(Title)}, {"tr", KIND(TableRow)}, {"track", KIND(Track)}, {"ul", KIND(UList)},
+    {"video", KIND(Video, .connected = media_connected)},
 };
 /* clang-format on */
 
@@ -295,15 +343,6 @@ static const char generic[] =
     "i em strong code small u s abbr acronym address article aside basefont bdi bdo big center "
     "cite dd dfn dt figcaption figure footer header hgroup kbd main mark nav nobr noembed noframes "
     "noscript plaintext rb rp rt rtc ruby samp search section strike sub sup tt var wbr";
-
-const gyre_js_interface *gyre_element_interface_at(size_t index) {
-    static const gyre_js_interface *const others[] = {&Unknown_interface, &Media_interface,
-                                                      &gyre_svg_element_interface,
-                                                      &svg_root_interface, &mathml_interface};
-    if (index < GYRE_COUNT(rows)) return rows[index].kind->interface;
-    index -= GYRE_COUNT(rows);
-    return index < GYRE_COUNT(others) ? others[index] : NULL;
-}
 
 static int compare_rows(const void *name, const void *each) {
     return strcmp(name, ((const row *)each)->name);

@@ -323,15 +323,13 @@ void gyre_parse_page(gyre_page *page, const char *html, size_t length) {
 
 gyre_document *gyre_parse_inert(JSContext *ctx, JSValueConst html) {
     GYRE_OWNED gyre_document *document =
-        gyre_new_document(ctx, &gyre_html_document_interface, "text/html");
+        gyre_new_document(ctx, &gyre_idl_HTMLDocument, "text/html");
     gyre_text_assign(&document->url, gyre_page_url(gyre_page_of(ctx)),
                      strlen(gyre_page_url(gyre_page_of(ctx))));
     return parse_whole(document, html) ? gyre_web_hold(document) : NULL;
 }
 
-static gyre_document *writable(JSContext *ctx, JSValueConst self) {
-    gyre_document *document = gyre_js_unwrap(ctx, self, &gyre_document_interface);
-    if (!document) return NULL;
+static bool require_writable(JSContext *ctx, gyre_document *document) {
     if (document->page) gyre_page_reveal_stage(document->page);
     if (!document->is_html)
         gyre_web_throw(ctx, "InvalidStateError", "Only HTML documents can be written.");
@@ -339,8 +337,8 @@ static gyre_document *writable(JSContext *ctx, JSValueConst self) {
         gyre_js_refuse(ctx, "Writing to a document from an event that its parser fires",
                        "write from a script element");
     else
-        return document;
-    return NULL;
+        return true;
+    return false;
 }
 
 /* The script of a lone .js file stands where the parser would be, at the end of the body. */
@@ -349,9 +347,8 @@ static bool is_in_lone_script(const gyre_page *page) {
 }
 
 /* #document-open-steps */
-JSValue gyre_document_open(JSContext *ctx, JSValueConst self, int argc, JSValueConst *argv) {
-    gyre_document *document = writable(ctx, self);
-    if (!document) return JS_EXCEPTION;
+JSValue gyre_document_open(JSContext *ctx, gyre_document *document, int argc, JSValueConst *argv) {
+    if (!require_writable(ctx, document)) return JS_EXCEPTION;
     gyre_page *page = document->page;
     if (ask(ctx, document->parser, "isInScript") || is_in_lone_script(page))
         return gyre_web_wrap(document);
@@ -364,16 +361,15 @@ JSValue gyre_document_open(JSContext *ctx, JSValueConst self, int argc, JSValueC
     return start_parser(document) ? gyre_web_wrap(document) : JS_EXCEPTION;
 }
 
-JSValue gyre_document_close(JSContext *ctx, JSValueConst self, int argc, JSValueConst *argv) {
-    gyre_document *document = writable(ctx, self);
-    if (!document) return JS_EXCEPTION;
+JSValue gyre_document_close(JSContext *ctx, gyre_document *document, int argc, JSValueConst *argv) {
+    if (!require_writable(ctx, document)) return JS_EXCEPTION;
     if (!ask(ctx, document->parser, "hasInsertionPoint")) return JS_UNDEFINED;
     ask(ctx, document->parser, "close");
     return pump(document) ? JS_UNDEFINED : JS_EXCEPTION;
 }
 
 /* #document-write-steps */
-JSValue gyre_document_write(JSContext *ctx, JSValueConst self, int argc, JSValueConst *argv,
+JSValue gyre_document_write(JSContext *ctx, gyre_document *document, int argc, JSValueConst *argv,
                             int newline) {
     GYRE_TEXT(text);
     for (int i = 0; i < argc; i++) {
@@ -382,8 +378,7 @@ JSValue gyre_document_write(JSContext *ctx, JSValueConst self, int argc, JSValue
     }
     if (newline) gyre_text_add(&text, "\n", 1);
     GYRE_VALUE(html, gyre_text_value(ctx, &text));
-    gyre_document *document = writable(ctx, self);
-    if (!document) return JS_EXCEPTION;
+    if (!require_writable(ctx, document)) return JS_EXCEPTION;
     if (is_in_lone_script(document->page) && gyre_body_of(document)) {
         gyre_node *fragment = gyre_parse_fragment(gyre_body_of(document), html.value, true);
         if (fragment) gyre_append_new(gyre_body_of(document), fragment);
@@ -395,7 +390,7 @@ JSValue gyre_document_write(JSContext *ctx, JSValueConst self, int argc, JSValue
                                    "comes from a script that the parser does not wait for");
             return JS_UNDEFINED;
         }
-        GYRE_VALUE(opened, gyre_document_open(ctx, self, 0, NULL));
+        GYRE_VALUE(opened, gyre_document_open(ctx, document, 0, NULL));
         if (JS_IsException(opened.value)) return JS_EXCEPTION;
     }
     invoke(ctx, document->parser, "insert", 1, &html.value);

@@ -302,10 +302,7 @@ static void attribute_changed(gyre_node *element, const char *name, const char *
         process_attributes((frame *)element, false);
 }
 
-static const gyre_js_interface interface;
-
-static JSValue get_content(JSContext *ctx, JSValueConst self, int wants_document) {
-    GYRE_THIS(frame, element, interface);
+static JSValue get_content(JSContext *ctx, frame *element, int wants_document) {
     gyre_page *page = element->page;
     if (!page) return JS_NULL;
     if (!wants_document) return gyre_web_wrap(gyre_window_seen_from(ctx, page));
@@ -319,20 +316,16 @@ static void finalize(void *object) {
     gyre_text_free(&self->html);
 }
 
-static const JSCFunctionListEntry members[] = {
-    GYRE_REFLECT(src),
-    GYRE_REFLECT(srcdoc),
-    GYRE_REFLECT(name),
-    GYRE_REFLECT(allow),
-    GYRE_REFLECT(loading),
-    GYRE_REFLECT_AS("width", textWidth),
-    GYRE_REFLECT_AS("height", textHeight),
-    GYRE_JS_ATTRIBUTE("sandbox", gyre_tokens_get, gyre_tokens_set, GYRE_SLOT_OWN),
-    GYRE_JS_READONLY("contentWindow", get_content, false),
-    GYRE_JS_READONLY("contentDocument", get_content, true),
-};
+GYRE_INTERFACE(HTMLIFrameElement,
+    GYRE_SHOWS_NOTHING, .size = sizeof(frame), .finalize = finalize,
+    src,
+    srcdoc = Reflect,
+    name, allow,
+    loading = Reflect,
+    width, height,
+    sandbox = {gyre_tokens_get(GYRE_SLOT_OWN), gyre_tokens_set(GYRE_SLOT_OWN)},
+    contentWindow = get_content(false),
+    contentDocument = get_content(true));
 
-static GYRE_HTML_INTERFACE(interface, "IFrame", .size = sizeof(frame), .finalize = finalize,
-                           GYRE_JS_MEMBERS(members));
-const gyre_element_kind gyre_iframe_kind = {&interface, attribute_changed, connected,
-                                            .disconnected = disconnected};
+const gyre_element_kind gyre_iframe_kind = {&gyre_idl_HTMLIFrameElement, attribute_changed,
+                                            connected, .disconnected = disconnected};

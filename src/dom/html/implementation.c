@@ -1,9 +1,7 @@
 /* Documents without a window: DOM, #interface-domimplementation, and HTML, #domparser */
 #include "dom/html/elements.h"
 
-static JSValue create_doctype(JSContext *ctx, JSValueConst self, int argc, JSValueConst *argv) {
-    GYRE_THIS(gyre_view, view, gyre_implementation_interface);
-    GYRE_REQUIRE("createDocumentType", 3);
+static JSValue create_doctype(JSContext *ctx, gyre_view *view, int argc, JSValueConst *argv) {
     GYRE_STRING(name, argv[0]);
     GYRE_STRING(public_id, argv[1]);
     GYRE_STRING(system_id, argv[2]);
@@ -14,17 +12,16 @@ static JSValue create_doctype(JSContext *ctx, JSValueConst self, int argc, JSVal
         ->target.object.self;
 }
 
-static JSValue create_document(JSContext *ctx, JSValueConst self, int argc, JSValueConst *argv) {
-    GYRE_REQUIRE("createDocument", 2);
+static JSValue create_document(JSContext *ctx, void *object, int argc, JSValueConst *argv) {
     GYRE_STRING(ns, argv[0]);
     GYRE_STRING_OR_EMPTY(qualified, argv[1]);
-    gyre_node *doctype = gyre_js_as(ctx, gyre_js_argument(argc, argv, 2), &gyre_doctype_interface);
+    gyre_node *doctype = gyre_js_as(ctx, gyre_js_argument(argc, argv, 2), &gyre_idl_DocumentType);
     if (!doctype && !gyre_js_is_nullish(gyre_js_argument(argc, argv, 2)))
         return JS_ThrowTypeError(ctx, "The argument is not of type 'DocumentType'.");
     gyre_qname name = {0};
     if (qualified.length && !gyre_to_qname(ctx, argv[0], argv[1], true, &name)) return JS_EXCEPTION;
     gyre_document *document =
-        gyre_new_document(ctx, &gyre_xml_document_interface,
+        gyre_new_document(ctx, &gyre_idl_XMLDocument,
                           gyre_same(ns.bytes, gyre_html_ns)  ? "application/xhtml+xml"
                           : gyre_same(ns.bytes, gyre_svg_ns) ? "image/svg+xml"
                                                              : "application/xml");
@@ -33,10 +30,10 @@ static JSValue create_document(JSContext *ctx, JSValueConst self, int argc, JSVa
     return document->node.target.object.self;
 }
 
-static JSValue create_html(JSContext *ctx, JSValueConst self, int argc, JSValueConst *argv) {
+static JSValue create_html(JSContext *ctx, void *object, int argc, JSValueConst *argv) {
     JSValueConst given = gyre_js_argument(argc, argv, 0);
     GYRE_STRING(text, given);
-    gyre_document *document = gyre_new_document(ctx, &gyre_html_document_interface, "text/html");
+    gyre_document *document = gyre_new_document(ctx, &gyre_idl_HTMLDocument, "text/html");
     gyre_append_new(&document->node, gyre_new_doctype(document, "html", "", ""));
     gyre_add_skeleton(document);
     if (!JS_IsUndefined(given)) {
@@ -48,22 +45,18 @@ static JSValue create_html(JSContext *ctx, JSValueConst self, int argc, JSValueC
     return document->node.target.object.self;
 }
 
-static JSValue has_feature(JSContext *ctx, JSValueConst self, int argc, JSValueConst *argv) {
+static JSValue has_feature(JSContext *ctx, void *object, int argc, JSValueConst *argv) {
     return JS_TRUE;
 }
 
-static const JSCFunctionListEntry members[] = {
-    GYRE_JS_METHOD("createDocumentType", 3, create_doctype),
-    GYRE_JS_METHOD("createDocument", 2, create_document),
-    GYRE_JS_METHOD("createHTMLDocument", 0, create_html),
-    GYRE_JS_METHOD("hasFeature", 0, has_feature),
-};
+GYRE_INTERFACE(DOMImplementation,
+    GYRE_VIEW,
+    createDocumentType = create_doctype,
+    createDocument = create_document,
+    createHTMLDocument = create_html,
+    hasFeature = has_feature);
 
-const gyre_js_interface gyre_implementation_interface = {
-    .name = "DOMImplementation", GYRE_VIEW, GYRE_JS_MEMBERS(members)};
-
-static JSValue parse_from_string(JSContext *ctx, JSValueConst self, int argc, JSValueConst *argv) {
-    GYRE_REQUIRE("parseFromString", 2);
+static JSValue parse_from_string(JSContext *ctx, void *object, int argc, JSValueConst *argv) {
     GYRE_VALUE(html, JS_ToString(ctx, argv[0]));
     if (JS_IsException(html.value)) return JS_EXCEPTION;
     GYRE_STRING(type, argv[1]);
@@ -74,12 +67,8 @@ static JSValue parse_from_string(JSContext *ctx, JSValueConst self, int argc, JS
 }
 
 static JSValue construct_parser(JSContext *ctx, JSValueConst target, int argc, JSValueConst *argv) {
-    const gyre_js_object *parser = gyre_js_construct(ctx, target, &gyre_dom_parser_interface);
+    const gyre_js_object *parser = gyre_js_construct(ctx, target, &gyre_idl_DOMParser);
     return parser ? parser->self : JS_EXCEPTION;
 }
 
-static const JSCFunctionListEntry parser_members[] = {
-    GYRE_JS_METHOD("parseFromString", 2, parse_from_string)};
-
-const gyre_js_interface gyre_dom_parser_interface = {
-    .name = "DOMParser", .construct = construct_parser, GYRE_JS_MEMBERS(parser_members)};
+GYRE_INTERFACE(DOMParser, constructor = construct_parser, parseFromString = parse_from_string);

@@ -13,8 +13,7 @@ static bool add_href(gyre_text *url, gyre_node *link) {
     return href && gyre_resolve_in(link->document, url, href);
 }
 
-static JSValue get_part(JSContext *ctx, JSValueConst self, int part) {
-    GYRE_THIS_ELEMENT(link);
+static JSValue get_part(JSContext *ctx, gyre_node *link, int part) {
     GYRE_TEXT(url);
     if (!add_href(&url, link))
         return JS_NewString(ctx, gyre_same(parts[part], "protocol") ? ":" : "");
@@ -22,8 +21,7 @@ static JSValue get_part(JSContext *ctx, JSValueConst self, int part) {
     return gyre_web_url_part(ctx, href.value, parts[part]);
 }
 
-static JSValue set_part(JSContext *ctx, JSValueConst self, JSValueConst value, int part) {
-    GYRE_THIS_ELEMENT(link);
+static JSValue set_part(JSContext *ctx, gyre_node *link, JSValueConst value, int part) {
     GYRE_TEXT(url);
     GYRE_TEXT(changed);
     if (!add_href(&url, link)) return JS_UNDEFINED;
@@ -32,8 +30,8 @@ static JSValue set_part(JSContext *ctx, JSValueConst self, JSValueConst value, i
     return JS_UNDEFINED;
 }
 
-static JSValue to_string(JSContext *ctx, JSValueConst self, int argc, JSValueConst *argv) {
-    return gyre_reflected_get(ctx, self, GYRE_REFLECTS_href);
+static JSValue to_string(JSContext *ctx, gyre_node *link, int argc, JSValueConst *argv) {
+    return gyre_reflected_get(ctx, link, &(gyre_reflection){"href", GYRE_REFLECTS_URL});
 }
 
 static void follow(gyre_target *target, gyre_event *event) {
@@ -53,19 +51,23 @@ static void follow(gyre_target *target, gyre_event *event) {
     }
 }
 
-static const JSCFunctionListEntry anchor_members[] = {
-    GYRE_REFLECT(href),
-    GYRE_REFLECT(target),
-    GYRE_REFLECT(download),
-    GYRE_REFLECT(rel),
-    GYRE_REFLECT(name),
-    GYRE_JS_ATTRIBUTE("relList", gyre_tokens_get, gyre_tokens_set, GYRE_SLOT_REL_LIST),
-    GYRE_JS_ATTRIBUTE("text", gyre_text_content_get, gyre_text_content_set, false),
-    GYRE_URL_MEMBERS(get_part, set_part),
-    GYRE_JS_METHOD("toString", 0, to_string),
-};
-static GYRE_HTML_INTERFACE(anchor_interface, "Anchor", GYRE_JS_MEMBERS(anchor_members));
-const gyre_element_kind gyre_anchor_kind = {&anchor_interface,
+GYRE_INTERFACE(HTMLAnchorElement,
+    GYRE_SHOWS_NOTHING,
+    href = ReflectURL,
+    target, download, rel, name,
+    relList = {gyre_tokens_get(GYRE_SLOT_REL_LIST), gyre_tokens_set(GYRE_SLOT_REL_LIST)},
+    text = {gyre_text_content_get(false), gyre_text_content_set(false)},
+    origin = get_part(1),
+    protocol = {get_part(2), set_part(2)},
+    host = {get_part(3), set_part(3)},
+    hostname = {get_part(4), set_part(4)},
+    port = {get_part(5), set_part(5)},
+    pathname = {get_part(6), set_part(6)},
+    search = {get_part(7), set_part(7)},
+    hash = {get_part(8), set_part(8)},
+    toString = to_string);
+
+const gyre_element_kind gyre_anchor_kind = {&gyre_idl_HTMLAnchorElement,
                                             .activation = &(const gyre_activation){NULL, follow}};
 
 /* HTML, #the-details-element */
@@ -78,9 +80,11 @@ typedef struct {
 
 static void fire_toggle(gyre_page *page, gyre_node *element) {
     details *self = (details *)element;
-    gyre_event *event = gyre_event_new(page->ctx, &gyre_toggle_event, "toggle", 0);
-    event->fields[GYRE_TOGGLE_OLD] = JS_NewString(page->ctx, self->was_open ? "open" : "closed");
-    event->fields[GYRE_TOGGLE_NEW] = JS_NewString(page->ctx, self->open ? "open" : "closed");
+    gyre_event *event = gyre_event_new(page->ctx, &gyre_idl_ToggleEvent, "toggle", 0);
+    event->fields[GYRE_ToggleEvent_oldState] =
+        JS_NewString(page->ctx, self->was_open ? "open" : "closed");
+    event->fields[GYRE_ToggleEvent_newState] =
+        JS_NewString(page->ctx, self->open ? "open" : "closed");
     gyre_target_fire(&element->target, event);
 }
 
@@ -105,24 +109,20 @@ static void toggle_parent(gyre_target *summary, gyre_event *event) {
         gyre_set_attribute(parent, "open", gyre_attribute_value(parent, "open") ? NULL : "");
 }
 
-static const JSCFunctionListEntry details_members[] = {GYRE_REFLECT(open), GYRE_REFLECT(name)};
-static GYRE_HTML_INTERFACE(details_interface, "Details", .size = sizeof(details),
-                           GYRE_JS_MEMBERS(details_members));
-const gyre_element_kind gyre_details_kind = {&details_interface, open_changed};
+GYRE_INTERFACE(HTMLDetailsElement, GYRE_SHOWS_NOTHING, .size = sizeof(details), open, name);
+const gyre_element_kind gyre_details_kind = {&gyre_idl_HTMLDetailsElement, open_changed};
 const gyre_element_kind gyre_summary_kind = {
-    &gyre_html_element_interface, .activation = &(const gyre_activation){NULL, toggle_parent}};
+    &gyre_idl_HTMLElement, .activation = &(const gyre_activation){NULL, toggle_parent}};
 
 /* HTML, #the-dialog-element. OMITTED: a modal one does not make the rest of the page inert, and
  * closing gives no focus back. */
 
-static JSValue get_result(JSContext *ctx, JSValueConst self, int magic) {
-    GYRE_THIS_ELEMENT(dialog);
+static JSValue get_result(JSContext *ctx, gyre_node *dialog) {
     JSValueConst result = *gyre_slot_of(dialog, GYRE_SLOT_OWN);
     return JS_IsString(result) ? JS_DupValue(ctx, result) : JS_NewString(ctx, "");
 }
 
-static JSValue set_result(JSContext *ctx, JSValueConst self, JSValueConst value, int magic) {
-    GYRE_THIS(gyre_node, dialog, *gyre_dialog_kind.interface);
+static JSValue set_result(JSContext *ctx, gyre_node *dialog, JSValueConst value) {
     JSValue text = JS_ToString(ctx, value);
     if (JS_IsException(text)) return text;
     gyre_js_assign(ctx, gyre_slot_of(dialog, GYRE_SLOT_OWN), text);
@@ -133,8 +133,7 @@ static void fire_close(gyre_page *page, gyre_node *dialog) {
     gyre_fire(&dialog->target, "close", 0);
 }
 
-static JSValue show(JSContext *ctx, JSValueConst self, int argc, JSValueConst *argv, int opens) {
-    GYRE_THIS_ELEMENT(dialog);
+static JSValue show(JSContext *ctx, gyre_node *dialog, int argc, JSValueConst *argv, int opens) {
     if (opens == (gyre_attribute_value(dialog, "open") != NULL)) return JS_UNDEFINED;
     gyre_set_attribute(dialog, "open", opens ? "" : NULL);
     if (opens) {
@@ -146,16 +145,15 @@ static JSValue show(JSContext *ctx, JSValueConst self, int argc, JSValueConst *a
     }
     GYRE_JOB(close_job, "close event", fire_close);
     gyre_post_job(gyre_page_of(ctx), GYRE_SOURCE_USER_INTERACTION, &close_job, dialog);
-    return argc && !JS_IsUndefined(argv[0]) ? set_result(ctx, self, argv[0], 0) : JS_UNDEFINED;
+    return argc && !JS_IsUndefined(argv[0]) ? set_result(ctx, dialog, argv[0]) : JS_UNDEFINED;
 }
 
-static const JSCFunctionListEntry dialog_members[] = {
-    GYRE_REFLECT(open),
-    GYRE_JS_ATTRIBUTE("returnValue", get_result, set_result, 0),
-    GYRE_JS_METHOD_MAGIC("show", 0, show, true),
-    GYRE_JS_METHOD_MAGIC("showModal", 0, show, true),
-    GYRE_JS_METHOD_MAGIC("close", 0, show, false),
-};
-static GYRE_HTML_INTERFACE(dialog_interface, "Dialog", .size = sizeof(details),
-                           GYRE_JS_MEMBERS(dialog_members));
-const gyre_element_kind gyre_dialog_kind = {&dialog_interface, open_changed};
+GYRE_INTERFACE(HTMLDialogElement,
+    GYRE_SHOWS_NOTHING, .size = sizeof(details),
+    open,
+    returnValue = {get_result, set_result},
+    show = show(true),
+    showModal = show(true),
+    close = show(false));
+
+const gyre_element_kind gyre_dialog_kind = {&gyre_idl_HTMLDialogElement, open_changed};

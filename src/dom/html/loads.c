@@ -199,30 +199,23 @@ void gyre_image_size(const gyre_node *image, double *width, double *height) {
 
 enum { NATURAL_WIDTH, NATURAL_HEIGHT, WIDTH, HEIGHT, COMPLETE };
 
-static JSValue get_of_image(JSContext *ctx, JSValueConst self, int which) {
-    GYRE_THIS(loader, image, *gyre_image_kind.interface);
+static JSValue get_of_image(JSContext *ctx, loader *image, int which) {
     const char *src = gyre_attribute_value(&image->node, "src");
     if (which == COMPLETE) return JS_NewBool(ctx, image->complete || !src || !*src);
-    if (which >= WIDTH && gyre_attribute_value(&image->node, which == WIDTH ? "width" : "height"))
-        return gyre_reflected_get(ctx, self,
-                                  which == WIDTH ? GYRE_REFLECTS_width : GYRE_REFLECTS_height);
+    const gyre_reflection side = {which == WIDTH ? "width" : "height", GYRE_REFLECTS_UNSIGNED};
+    if (which >= WIDTH && gyre_attribute_value(&image->node, side.attribute))
+        return gyre_reflected_get(ctx, &image->node, &side);
     double size[2];
     gyre_image_size(&image->node, size, size + 1);
     return JS_NewInt64(ctx, (int64_t)size[which % 2]);
-}
-
-static JSValue set_size(JSContext *ctx, JSValueConst self, JSValueConst value, int which) {
-    return gyre_reflected_set(ctx, self, value,
-                              which == WIDTH ? GYRE_REFLECTS_width : GYRE_REFLECTS_height);
 }
 
 static void settle_now(gyre_page *page, gyre_node *element) {
     settle_decodings((loader *)element);
 }
 
-static JSValue decode(JSContext *ctx, JSValueConst self, int argc, JSValueConst *argv) {
+static JSValue decode(JSContext *ctx, loader *image, int argc, JSValueConst *argv) {
     GYRE_JOB(decoded_job, "image decoded", settle_now);
-    GYRE_THIS(loader, image, *gyre_image_kind.interface);
     JSValue resolvers[2], promise = JS_NewPromiseCapability(ctx, resolvers);
     if (!JS_IsObject(image->decodings)) image->decodings = JS_NewArray(ctx);
     GYRE_VALUE(length, JS_GetPropertyStr(ctx, image->decodings, "length"));
@@ -238,7 +231,9 @@ JSValue gyre_construct_image(JSContext *ctx, JSValueConst target, int argc, JSVa
     GYRE_OWNED gyre_node *image = gyre_new_html_element(gyre_window_document(ctx), "img");
     for (int i = 0; i < GYRE_MIN(argc, 2); i++)
         if (!JS_IsUndefined(argv[i]) &&
-            JS_IsException(set_size(ctx, image->target.object.self, argv[i], WIDTH + i)))
+            JS_IsException(gyre_reflected_set(
+                ctx, image, argv[i],
+                &(gyre_reflection){i ? "height" : "width", GYRE_REFLECTS_UNSIGNED})))
             return JS_EXCEPTION;
     return gyre_web_wrap(image);
 }
@@ -247,24 +242,20 @@ static void visit(void *object, gyre_js_visitor *visitor) {
     gyre_js_visit(visitor, ((loader *)object)->decodings);
 }
 
-static const JSCFunctionListEntry image_members[] = {
-    GYRE_REFLECT(src),
-    GYRE_REFLECT(srcset),
-    GYRE_REFLECT(alt),
-    GYRE_REFLECT(name),
-    GYRE_REFLECT(loading),
-    GYRE_REFLECT(crossOrigin),
-    GYRE_JS_READONLY("currentSrc", gyre_reflected_get, GYRE_REFLECTS_src),
-    GYRE_JS_READONLY("naturalWidth", get_of_image, NATURAL_WIDTH),
-    GYRE_JS_READONLY("naturalHeight", get_of_image, NATURAL_HEIGHT),
-    GYRE_JS_ATTRIBUTE("width", get_of_image, set_size, WIDTH),
-    GYRE_JS_ATTRIBUTE("height", get_of_image, set_size, HEIGHT),
-    GYRE_JS_READONLY("complete", get_of_image, COMPLETE),
-    GYRE_JS_METHOD("decode", 0, decode),
-};
-static GYRE_HTML_INTERFACE(image_interface, "Image", .size = sizeof(loader), .visit = visit,
-                           GYRE_JS_MEMBERS(image_members));
-const gyre_element_kind gyre_image_kind = {&image_interface, image_attribute_changed,
+GYRE_INTERFACE(HTMLImageElement,
+    GYRE_SHOWS_NOTHING, .size = sizeof(loader), .visit = visit,
+    src, srcset, alt, name,
+    loading = Reflect,
+    crossOrigin = Reflect,
+    currentSrc = ReflectURL("src"),
+    naturalWidth = get_of_image(NATURAL_WIDTH),
+    naturalHeight = get_of_image(NATURAL_HEIGHT),
+    width = {get_of_image(WIDTH), Reflect},
+    height = {get_of_image(HEIGHT), Reflect},
+    complete = get_of_image(COMPLETE),
+    decode = decode);
+
+const gyre_element_kind gyre_image_kind = {&gyre_idl_HTMLImageElement, image_attribute_changed,
                                            image_connected};
 
 /* Links and styles. OMITTED: the loads of @import rules. */
@@ -318,26 +309,22 @@ static void style_changed(gyre_node *element) {
     if (gyre_target_has_listener(&element->target, "load")) start((loader *)element, page, 0);
 }
 
-static JSValue get_sheet(JSContext *ctx, JSValueConst self, int magic) {
+static JSValue get_sheet(JSContext *ctx, void *object) {
     gyre_web_note_missing(ctx, "An element's style sheet", GYRE_NO_CSS);
     return JS_NULL;
 }
 
-#define SHEET_MEMBERS \
-    GYRE_REFLECT(type), GYRE_REFLECT(media), GYRE_JS_READONLY("sheet", get_sheet, 0)
-static const JSCFunctionListEntry link_members[] = {
-    SHEET_MEMBERS,
-    GYRE_REFLECT(href),
-    GYRE_REFLECT(rel),
-    GYRE_REFLECT(crossOrigin),
-    GYRE_REFLECT(as),
-    GYRE_JS_ATTRIBUTE("relList", gyre_tokens_get, gyre_tokens_set, GYRE_SLOT_REL_LIST),
-};
-static const JSCFunctionListEntry style_members[] = {SHEET_MEMBERS};
-static GYRE_HTML_INTERFACE(link_interface, "Link", .size = sizeof(loader),
-                           GYRE_JS_MEMBERS(link_members));
-static GYRE_HTML_INTERFACE(style_interface, "Style", .size = sizeof(loader),
-                           GYRE_JS_MEMBERS(style_members));
-const gyre_element_kind gyre_link_kind = {&link_interface, link_attribute_changed, load_link,
-                                          .disconnected = link_disconnected};
-const gyre_element_kind gyre_style_kind = {&style_interface, NULL, style_changed, style_changed};
+GYRE_MIXIN(SheetOwner, type, media, sheet = get_sheet);
+
+GYRE_INTERFACE(HTMLLinkElement,
+    GYRE_SHOWS_NOTHING, .size = sizeof(loader),
+    SheetOwner, href, rel,
+    crossOrigin = Reflect,
+    as = Reflect,
+    relList = {gyre_tokens_get(GYRE_SLOT_REL_LIST), gyre_tokens_set(GYRE_SLOT_REL_LIST)});
+
+GYRE_INTERFACE(HTMLStyleElement, GYRE_SHOWS_NOTHING, .size = sizeof(loader), SheetOwner);
+const gyre_element_kind gyre_link_kind = {&gyre_idl_HTMLLinkElement, link_attribute_changed,
+                                          load_link, .disconnected = link_disconnected};
+const gyre_element_kind gyre_style_kind = {&gyre_idl_HTMLStyleElement, NULL, style_changed,
+                                           style_changed};

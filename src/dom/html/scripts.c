@@ -271,15 +271,11 @@ static void cloned(gyre_node *copy, const gyre_node *original) {
     as_script(copy)->already_started = as_script(original)->already_started;
 }
 
-static const gyre_js_interface interface;
-
-static JSValue get_async(JSContext *ctx, JSValueConst self, int magic) {
-    GYRE_THIS(script, element, interface);
+static JSValue get_async(JSContext *ctx, script *element) {
     return JS_NewBool(ctx, !element->in_order || gyre_attribute_value(&element->node, "async"));
 }
 
-static JSValue set_async(JSContext *ctx, JSValueConst self, JSValueConst value, int magic) {
-    GYRE_THIS(script, element, interface);
+static JSValue set_async(JSContext *ctx, script *element, JSValueConst value) {
     element->in_order = true;
     gyre_set_attribute(&element->node, "async", JS_ToBool(ctx, value) ? "" : NULL);
     return JS_UNDEFINED;
@@ -297,29 +293,20 @@ static void finalize(void *object) {
     gyre_text_free(&self->name);
 }
 
-static const JSCFunctionListEntry members[] = {
-    GYRE_REFLECT(src),
-    GYRE_REFLECT(type),
-    GYRE_REFLECT(noModule),
-    GYRE_REFLECT(defer),
-    GYRE_REFLECT(crossOrigin),
-    GYRE_REFLECT(integrity),
-    GYRE_REFLECT(charset),
-    GYRE_REFLECT(event),
-    GYRE_REFLECT(htmlFor),
-    GYRE_JS_ATTRIBUTE("async", get_async, set_async, 0),
-    GYRE_JS_ATTRIBUTE("text", gyre_text_content_get, gyre_text_content_set, false),
-};
-static const JSCFunctionListEntry statics[] = {GYRE_JS_METHOD("supports", 1, supports)};
+GYRE_INTERFACE(HTMLScriptElement,
+    GYRE_SHOWS_NOTHING, .size = sizeof(script), .finalize = finalize,
+    src, type, noModule, defer,
+    crossOrigin = Reflect,
+    integrity, charset, event, htmlFor,
+    async = {get_async, set_async},
+    text = {gyre_text_content_get(false), gyre_text_content_set(false)},
+    static supports = supports);
 
-static GYRE_HTML_INTERFACE(interface, "Script", .size = sizeof(script), .finalize = finalize,
-                           GYRE_JS_MEMBERS(members), GYRE_JS_STATICS(statics));
-static const JSCFunctionListEntry svg_members[] = {GYRE_REFLECT(type)};
-static const gyre_js_interface svg_interface = {
-    GYRE_JS_MEMBERS(svg_members),          GYRE_SHOWS_NOTHING,     .name = "SVGScriptElement",
-    .parent = &gyre_svg_element_interface, .size = sizeof(script), .finalize = finalize};
+GYRE_INTERFACE(SVGScriptElement,
+    GYRE_SHOWS_NOTHING, .size = sizeof(script), .finalize = finalize,
+    type);
 
-const gyre_element_kind gyre_script_kind = {&interface, attribute_changed, prepare_if_free,
-                                            prepare_if_free, .cloned = cloned};
-const gyre_element_kind gyre_svg_script_kind = {&svg_interface, attribute_changed, prepare_if_free,
-                                                prepare_if_free, .cloned = cloned};
+const gyre_element_kind gyre_script_kind = {&gyre_idl_HTMLScriptElement, attribute_changed,
+                                            prepare_if_free, prepare_if_free, .cloned = cloned};
+const gyre_element_kind gyre_svg_script_kind = {&gyre_idl_SVGScriptElement, attribute_changed,
+                                                prepare_if_free, prepare_if_free, .cloned = cloned};

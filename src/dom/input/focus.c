@@ -80,9 +80,9 @@ void gyre_commit_edit(gyre_node *element) {
 }
 
 static void fire_focus(gyre_node *element, const char *type, unsigned flags, gyre_node *related) {
-    gyre_event *event = gyre_new_ui_event(gyre_realm_of_node(element), &gyre_focus_event, type,
+    gyre_event *event = gyre_new_ui_event(gyre_realm_of_node(element), &gyre_idl_FocusEvent, type,
                                           flags | GYRE_EVENT_COMPOSED);
-    event->fields[GYRE_FOCUS_RELATED] = gyre_web_wrap(related);
+    event->fields[GYRE_FocusEvent_relatedTarget] = gyre_web_wrap(related);
     gyre_target_fire(&element->target, event);
 }
 
@@ -103,9 +103,8 @@ void gyre_move_focus(gyre_document *document, gyre_node *element) {
     if (document->focused == element) fire_focus(element, "focusin", GYRE_EVENT_BUBBLES, old);
 }
 
-JSValue gyre_focus_method(JSContext *ctx, JSValueConst self, int argc, JSValueConst *argv,
+JSValue gyre_focus_method(JSContext *ctx, gyre_node *element, int argc, JSValueConst *argv,
                           int focuses) {
-    GYRE_THIS_ELEMENT(element);
     if (focuses ? !gyre_is_focusable(element) : element->document->focused != element)
         return JS_UNDEFINED;
     if (focuses && gyre_page_showing(element)->sheets_may_hide)
@@ -118,9 +117,9 @@ void gyre_click(gyre_node *element, bool trusted) {
     if (element->clicking || gyre_is_disabled(element)) return;
     GYRE_OWNED gyre_node *held = gyre_web_hold(element);
     JSContext *ctx = gyre_realm_of_node(element);
-    gyre_event *event = gyre_new_ui_event(ctx, &gyre_pointer_event, "click", GYRE_USER_EVENT);
-    event->fields[GYRE_UI_WHICH] = JS_NewInt32(ctx, 1);
-    event->fields[GYRE_POINTER_ID] = JS_NewInt32(ctx, -1);
+    gyre_event *event = gyre_new_ui_event(ctx, &gyre_idl_PointerEvent, "click", GYRE_USER_EVENT);
+    event->fields[GYRE_UIEvent_which] = JS_NewInt32(ctx, 1);
+    event->fields[GYRE_PointerEvent_pointerId] = JS_NewInt32(ctx, -1);
     if (!trusted) event->flags &= ~GYRE_EVENT_TRUSTED;
     element->clicking = !gyre_is(element, "form"); /* A form has its own use for the flag. */
     gyre_target_fire(&element->target, event);

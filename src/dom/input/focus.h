@@ -5,6 +5,7 @@
 #include "dom/forms/controls.h"
 
 void gyre_commit_edit(gyre_node *element); /* Fires `change` if the user has edited it. */
-JSCFunctionMagic gyre_focus_method;
+JSValue gyre_focus_method(JSContext *ctx, gyre_node *element, int argc, JSValueConst *argv,
+                          int focuses);
 
 #endif

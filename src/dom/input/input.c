@@ -82,15 +82,15 @@ static void advance(gyre_page *page) {
 static bool fire_mouse(gyre_node *target, const char *type, bool down) {
     JSContext *ctx = gyre_realm_of_node(target);
     bool is_pointer = *type != 'm';
-    gyre_event *event = gyre_new_ui_event(ctx, is_pointer ? &gyre_pointer_event : &gyre_mouse_event,
-                                          type, GYRE_USER_EVENT);
-    event->fields[GYRE_UI_DETAIL] = JS_NewInt32(ctx, *type != 'p');
-    event->fields[GYRE_UI_WHICH] = JS_NewInt32(ctx, 1);
-    event->fields[GYRE_MOUSE_BUTTONS] = JS_NewInt32(ctx, down);
+    gyre_event *event = gyre_new_ui_event(
+        ctx, is_pointer ? &gyre_idl_PointerEvent : &gyre_idl_MouseEvent, type, GYRE_USER_EVENT);
+    event->fields[GYRE_UIEvent_detail] = JS_NewInt32(ctx, *type != 'p');
+    event->fields[GYRE_UIEvent_which] = JS_NewInt32(ctx, 1);
+    event->fields[GYRE_MouseEvent_buttons] = JS_NewInt32(ctx, down);
     if (is_pointer) {
-        event->fields[GYRE_POINTER_ID] = JS_NewInt32(ctx, 1);
-        event->fields[GYRE_POINTER_PRIMARY] = JS_NewBool(ctx, *type == 'p');
-        event->fields[GYRE_POINTER_TYPE] = JS_NewString(ctx, "mouse");
+        event->fields[GYRE_PointerEvent_pointerId] = JS_NewInt32(ctx, 1);
+        event->fields[GYRE_PointerEvent_isPrimary] = JS_NewBool(ctx, *type == 'p');
+        event->fields[GYRE_PointerEvent_pointerType] = JS_NewString(ctx, "mouse");
     }
     return gyre_target_fire(&target->target, event);
 }
@@ -101,9 +101,9 @@ static void fire_move(gyre_node *target, const char *device, const char *what, g
     gyre_text_format(&type, "%s%s", device, what);
     if (!gyre_is_heard(target, type.bytes)) return;
     gyre_event *event =
-        gyre_new_ui_event(ctx, *device == 'p' ? &gyre_pointer_event : &gyre_mouse_event, type.bytes,
-                          gyre_is_one_of(what, "enter leave") ? 0 : GYRE_USER_EVENT);
-    event->fields[GYRE_MOUSE_RELATED] = gyre_web_wrap(related);
+        gyre_new_ui_event(ctx, *device == 'p' ? &gyre_idl_PointerEvent : &gyre_idl_MouseEvent,
+                          type.bytes, gyre_is_one_of(what, "enter leave") ? 0 : GYRE_USER_EVENT);
+    event->fields[GYRE_MouseEvent_relatedTarget] = gyre_web_wrap(related);
     gyre_target_fire(&target->target, event);
 }
 
@@ -189,24 +189,25 @@ static bool fire_key(gyre_page *page, const char *type) {
     GYRE_TEXT(code);
     if (isalnum(byte)) gyre_text_format(&code, isdigit(byte) ? "Digit%c" : "Key%c", toupper(byte));
     gyre_text_add_string(&code, name ? name : byte == ' ' ? "Space" : "");
-    gyre_event *event = gyre_new_ui_event(ctx, &gyre_keyboard_event, type, GYRE_USER_EVENT);
-    event->fields[GYRE_KEY] =
+    gyre_event *event = gyre_new_ui_event(ctx, &gyre_idl_KeyboardEvent, type, GYRE_USER_EVENT);
+    event->fields[GYRE_KeyboardEvent_key] =
         name ? JS_NewString(ctx, name) : JS_NewStringLen(ctx, text, self->key_length);
-    event->fields[GYRE_KEY_CODE] = gyre_text_value(ctx, &code);
-    event->fields[GYRE_UI_WHICH] = event->fields[GYRE_KEY_KEY_CODE] = JS_NewInt32(ctx, number);
-    event->fields[GYRE_KEY_CHAR_CODE] = JS_NewInt32(ctx, is_press ? number : 0);
+    event->fields[GYRE_KeyboardEvent_code] = gyre_text_value(ctx, &code);
+    event->fields[GYRE_UIEvent_which] = event->fields[GYRE_KeyboardEvent_keyCode] =
+        JS_NewInt32(ctx, number);
+    event->fields[GYRE_KeyboardEvent_charCode] = JS_NewInt32(ctx, is_press ? number : 0);
     gyre_node *focused = page->document->focused;
     return gyre_target_fire(&(focused ? focused : self->pressed)->target, event);
 }
 
 static bool fire_input(gyre_node *field, const char *type, unsigned flags, gyre_span key) {
     JSContext *ctx = gyre_realm_of_node(field);
-    gyre_event *event = gyre_event_new(ctx, &gyre_input_event, type, flags);
+    gyre_event *event = gyre_event_new(ctx, &gyre_idl_InputEvent, type, flags);
     const char *kind = *key.bytes == '\n'   ? "insertLineBreak"
                        : *key.bytes == '\b' ? "deleteContentBackward"
                                             : NULL;
-    if (!kind) event->fields[GYRE_INPUT_DATA] = JS_NewStringLen(ctx, key.bytes, key.length);
-    event->fields[GYRE_INPUT_TYPE] = JS_NewString(ctx, kind ? kind : "insertText");
+    if (!kind) event->fields[GYRE_InputEvent_data] = JS_NewStringLen(ctx, key.bytes, key.length);
+    event->fields[GYRE_InputEvent_inputType] = JS_NewString(ctx, kind ? kind : "insertText");
     return gyre_target_fire(&field->target, event);
 }
 

@@ -56,7 +56,7 @@ void gyre_page_set_url(gyre_page *page, const char *url) {
 void gyre_page_new_document(gyre_page *page, const char *url) {
     if (page->document) page->document->page = NULL;
     gyre_web_release(page->document);
-    page->document = gyre_new_document(page->ctx, &gyre_html_document_interface, "text/html");
+    page->document = gyre_new_document(page->ctx, &gyre_idl_HTMLDocument, "text/html");
     page->document->page = page;
     gyre_page_set_url(page, url);
 }
@@ -65,7 +65,7 @@ gyre_document *gyre_window_document(JSContext *ctx) {
     gyre_page *page = gyre_page_of(ctx);
     if (page->document) return page->document;
     /* Script cannot tell that this was not there all along, so it is no change to the page. */
-    gyre_document *document = gyre_new_document(ctx, &gyre_html_document_interface, "text/html");
+    gyre_document *document = gyre_new_document(ctx, &gyre_idl_HTMLDocument, "text/html");
     gyre_append_new(&document->node, gyre_new_doctype(document, "html", "", ""));
     gyre_add_skeleton(document);
     gyre_text_assign(&document->url, gyre_page_url(page), strlen(gyre_page_url(page)));
@@ -163,7 +163,7 @@ static bool enter_stage(gyre_page *page, gyre_stage stage) {
 }
 
 /* For these the window is the path, and yet the document is the target. */
-static void fire_at_window(gyre_page *page, const gyre_event_class *class, const char *type,
+static void fire_at_window(gyre_page *page, const gyre_js_interface *class, const char *type,
                            unsigned flags) {
     gyre_target *window = gyre_global_target(page->ctx);
     if (!gyre_target_has_listener(window, type)) return;
@@ -173,8 +173,8 @@ static void fire_at_window(gyre_page *page, const gyre_event_class *class, const
 
 static void fire_load(gyre_page *page, gyre_node *unused) {
     if (page->stage != GYRE_LOAD_QUEUED || !enter_stage(page, GYRE_FIRING_LOAD)) return;
-    fire_at_window(page, &gyre_event_base, "load", 0);
-    fire_at_window(page, &gyre_page_transition_event, "pageshow",
+    fire_at_window(page, &gyre_idl_Event, "load", 0);
+    fire_at_window(page, &gyre_idl_PageTransitionEvent, "pageshow",
                    GYRE_EVENT_BUBBLES | GYRE_EVENT_CANCELABLE);
     if (page->stage != GYRE_FIRING_LOAD || page->closed) return;
     page->stage = GYRE_LOADED;

@@ -137,26 +137,19 @@ void gyre_install_history(JSContext *ctx);
 /* Goes to a fragment, or for a frame to another document. May throw in `ctx`. */
 JSValue gyre_navigate(JSContext *ctx, gyre_page *page, const char *url, bool replace);
 void gyre_install_location(JSContext *ctx);
-JSValue gyre_location_get(JSContext *ctx, JSValueConst self, int magic);
-JSValue gyre_location_set(JSContext *ctx, JSValueConst self, JSValueConst value, int part);
+JSValue gyre_location_get(JSContext *ctx, JSValueConst self);
+JSValue gyre_location_set(JSContext *ctx, const gyre_js_object *location, JSValueConst value,
+                          int part);
 /* Sets one attribute of a parsed URL, as the URL class does, and adds the result. */
 bool gyre_change_url(JSContext *ctx, gyre_text *out, const char *url, const char *part,
                      JSValueConst value);
 #define GYRE_URL_PARTS \
     "href", "origin", "protocol", "host", "hostname", "port", "pathname", "search", "hash"
-#define GYRE_URL_MEMBERS(get, set) \
-    GYRE_JS_READONLY("origin", get, 1), GYRE_JS_ATTRIBUTE("protocol", get, set, 2), \
-        GYRE_JS_ATTRIBUTE("host", get, set, 3), GYRE_JS_ATTRIBUTE("hostname", get, set, 4), \
-        GYRE_JS_ATTRIBUTE("port", get, set, 5), GYRE_JS_ATTRIBUTE("pathname", get, set, 6), \
-        GYRE_JS_ATTRIBUTE("search", get, set, 7), GYRE_JS_ATTRIBUTE("hash", get, set, 8)
 void gyre_install_storage(JSContext *ctx);
-JSValue gyre_cookie_get(JSContext *ctx, JSValueConst self, int magic);
-JSValue gyre_cookie_set(JSContext *ctx, JSValueConst self, JSValueConst value, int magic);
+JSValue gyre_cookie_get(JSContext *ctx, void *object);
+JSValue gyre_cookie_set(JSContext *ctx, void *object, JSValueConst value);
 void gyre_install_dialogs(JSContext *ctx);
 void gyre_install_navigator(JSContext *ctx);
-extern const gyre_js_interface gyre_history_interface, gyre_location_interface,
-    gyre_storage_interface, gyre_navigator_interface, gyre_storage_manager_interface,
-    gyre_scheduling_interface;
 /* The realm's one instance of an interface. */
 JSValue gyre_singleton(JSContext *ctx, const gyre_js_interface *interface);
 

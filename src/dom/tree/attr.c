@@ -2,7 +2,7 @@
 #include "dom/tree/element_parts.h"
 
 gyre_node *gyre_new_attr(gyre_document *document, gyre_qname name) {
-    gyre_node *attr = gyre_js_create(gyre_realm_of_node(&document->node), &gyre_attr_interface);
+    gyre_node *attr = gyre_js_create(gyre_realm_of_node(&document->node), &gyre_idl_Attr);
     gyre_node_init(attr, document, GYRE_ATTR)->name = name;
     return attr;
 }
@@ -34,12 +34,11 @@ static JSValue node_of(gyre_node *element, gyre_attribute *attribute) {
     return JS_DupValue(gyre_realm_of_node(element), attribute->node);
 }
 
-JSValue gyre_name_part_get(JSContext *ctx, JSValueConst self, int part) {
+JSValue gyre_name_part_get(JSContext *ctx, gyre_node *node, int part) {
     static const char *const unnamed[] = {[GYRE_TEXT_NODE] = "#text",
                                           [GYRE_COMMENT] = "#comment",
                                           [GYRE_DOCUMENT] = "#document",
                                           [GYRE_FRAGMENT] = "#document-fragment"};
-    GYRE_THIS_NODE(node);
     gyre_qname name = node->name;
     if (part == GYRE_NAMESPACE) return gyre_nullable_string(ctx, name.ns);
     if (part == GYRE_LOCAL_NAME) return gyre_nullable_string(ctx, name.local);
@@ -54,54 +53,46 @@ JSValue gyre_name_part_get(JSContext *ctx, JSValueConst self, int part) {
     return gyre_text_value(ctx, &upper);
 }
 
-static JSValue get_owner(JSContext *ctx, JSValueConst self, int specified) {
-    GYRE_THIS(gyre_node, attr, gyre_attr_interface);
+static JSValue get_owner(JSContext *ctx, gyre_node *attr, int specified) {
     return specified ? JS_TRUE : gyre_web_wrap(attr->host);
 }
 
-static JSValue set_value(JSContext *ctx, JSValueConst self, JSValueConst value, int magic) {
-    GYRE_THIS(gyre_node, attr, gyre_attr_interface);
+static JSValue set_value(JSContext *ctx, gyre_node *attr, JSValueConst value) {
     GYRE_STRING(text, value);
     gyre_attr_set_text(attr, text.bytes, text.length);
     return JS_UNDEFINED;
 }
 
-static const JSCFunctionListEntry attr_members[] = {
-    GYRE_JS_READONLY("namespaceURI", gyre_name_part_get, GYRE_NAMESPACE),
-    GYRE_JS_READONLY("prefix", gyre_name_part_get, GYRE_PREFIX),
-    GYRE_JS_READONLY("localName", gyre_name_part_get, GYRE_LOCAL_NAME),
-    GYRE_JS_READONLY("name", gyre_name_part_get, GYRE_NODE_NAME),
-    GYRE_JS_ATTRIBUTE("value", gyre_text_content_get, set_value, true),
-    GYRE_JS_READONLY("ownerElement", get_owner, false),
-    GYRE_JS_READONLY("specified", get_owner, true),
-};
-
-const gyre_js_interface gyre_attr_interface = {
-    .name = "Attr",
-    .parent = &gyre_node_interface,
-    GYRE_JS_MEMBERS(attr_members),
+GYRE_INTERFACE(Attr,
     GYRE_SHOWS("name", "value"),
-};
+    namespaceURI = gyre_name_part_get(GYRE_NAMESPACE),
+    prefix = gyre_name_part_get(GYRE_PREFIX),
+    localName = gyre_name_part_get(GYRE_LOCAL_NAME),
+    name = gyre_name_part_get(GYRE_NODE_NAME),
+    value = {gyre_text_content_get(true), set_value},
+    ownerElement = get_owner(false),
+    specified = get_owner(true));
 
-static gyre_node *element_of(JSContext *ctx, JSValueConst self) {
-    const gyre_view *map = gyre_js_as(ctx, self, &gyre_attribute_map_interface);
-    return map ? map->element : gyre_js_unwrap(ctx, self, &gyre_element_interface);
+/* An element and its NamedNodeMap share these methods. */
+static gyre_node *element_of(gyre_js_object *object) {
+    return object->interface == &gyre_idl_NamedNodeMap ? ((gyre_view *)object)->element
+                                                       : (gyre_node *)object;
 }
 
-JSValue gyre_get_attribute_node(JSContext *ctx, JSValueConst self, int argc, JSValueConst *argv,
-                                int with_ns) {
-    gyre_node *element = element_of(ctx, self);
+JSValue gyre_get_attribute_node(JSContext *ctx, gyre_js_object *object, int argc,
+                                JSValueConst *argv, int with_ns) {
+    gyre_node *element = element_of(object);
     gyre_attribute *found;
-    return element && gyre_attribute_argument(ctx, element, argc, argv, with_ns, &found)
+    return gyre_attribute_argument(ctx, element, argc, argv, with_ns, &found)
                ? node_of(element, found)
                : JS_EXCEPTION;
 }
 
 /* #concept-element-attributes-set */
-JSValue gyre_set_attribute_node(JSContext *ctx, JSValueConst self, int argc, JSValueConst *argv) {
-    gyre_node *element = element_of(ctx, self);
-    if (!element) return JS_EXCEPTION;
-    gyre_node *attr = gyre_js_as(ctx, argv[0], &gyre_attr_interface);
+JSValue gyre_set_attribute_node(JSContext *ctx, gyre_js_object *object, int argc,
+                                JSValueConst *argv) {
+    gyre_node *element = element_of(object);
+    gyre_node *attr = gyre_js_as(ctx, argv[0], &gyre_idl_Attr);
     if (!attr) return JS_ThrowTypeError(ctx, "The argument is not of type 'Attr'.");
     if (attr->host == element) return gyre_web_wrap(attr);
     if (attr->host) return gyre_web_throw(ctx, "InUseAttributeError", "It has an element.");
@@ -125,22 +116,21 @@ JSValue gyre_set_attribute_node(JSContext *ctx, JSValueConst self, int argc, JSV
     return old;
 }
 
-JSValue gyre_remove_attribute_node(JSContext *ctx, JSValueConst self, int argc,
+JSValue gyre_remove_attribute_node(JSContext *ctx, gyre_js_object *object, int argc,
                                    JSValueConst *argv) {
-    gyre_node *element = element_of(ctx, self);
-    if (!element) return JS_EXCEPTION;
-    gyre_node *attr = gyre_js_as(ctx, argv[0], &gyre_attr_interface);
+    gyre_node *element = element_of(object);
+    gyre_node *attr = gyre_js_as(ctx, argv[0], &gyre_idl_Attr);
     if (!attr || attr->host != element)
         return gyre_web_throw(ctx, "NotFoundError", "The element has no such attribute.");
     gyre_drop_attribute(element, gyre_find_attribute(element, attr->name.ns, attr->name.local));
     return gyre_web_wrap(attr);
 }
 
-static JSValue remove_named(JSContext *ctx, JSValueConst self, int argc, JSValueConst *argv,
+static JSValue remove_named(JSContext *ctx, gyre_js_object *object, int argc, JSValueConst *argv,
                             int with_ns) {
-    GYRE_VALUE(attr, gyre_get_attribute_node(ctx, self, argc, argv, with_ns));
+    GYRE_VALUE(attr, gyre_get_attribute_node(ctx, object, argc, argv, with_ns));
     if (JS_IsException(attr.value)) return JS_EXCEPTION;
-    return gyre_remove_attribute_node(ctx, self, 1, &attr.value);
+    return gyre_remove_attribute_node(ctx, object, 1, &attr.value);
 }
 
 static uint32_t count(void *object) {
@@ -159,24 +149,16 @@ static JSValue named(void *object, const char *name, size_t length) {
     return found && gyre_same(found->name.qualified, name) ? node_of(element, found) : JS_UNDEFINED;
 }
 
-static const JSCFunctionListEntry map_members[] = {
-    GYRE_INDEXED_MEMBERS,
-    GYRE_JS_METHOD_MAGIC("getNamedItem", 1, gyre_get_attribute_node, false),
-    GYRE_JS_METHOD_MAGIC("getNamedItemNS", 2, gyre_get_attribute_node, true),
-    GYRE_JS_METHOD("setNamedItem", 1, gyre_set_attribute_node),
-    GYRE_JS_METHOD("setNamedItemNS", 1, gyre_set_attribute_node),
-    GYRE_JS_METHOD_MAGIC("removeNamedItem", 1, remove_named, false),
-    GYRE_JS_METHOD_MAGIC("removeNamedItemNS", 2, remove_named, true),
-};
+GYRE_INTERFACE(NamedNodeMap,
+    GYRE_VIEW, .properties = &(const gyre_js_properties){count, item, named},
+    IndexedList,
+    getNamedItem = gyre_get_attribute_node(false),
+    getNamedItemNS = gyre_get_attribute_node(true),
+    setNamedItem = gyre_set_attribute_node,
+    setNamedItemNS = gyre_set_attribute_node,
+    removeNamedItem = remove_named(false),
+    removeNamedItemNS = remove_named(true));
 
-const gyre_js_interface gyre_attribute_map_interface = {
-    .name = "NamedNodeMap",
-    GYRE_VIEW,
-    GYRE_JS_MEMBERS(map_members),
-    .properties = &(const gyre_js_properties){count, item, named},
-};
-
-JSValue gyre_attributes_get(JSContext *ctx, JSValueConst self, int magic) {
-    GYRE_THIS_ELEMENT(element);
-    return gyre_view_of(element, GYRE_SLOT_ATTRIBUTES, &gyre_attribute_map_interface, NULL);
+JSValue gyre_attributes_get(JSContext *ctx, gyre_node *element) {
+    return gyre_view_of(element, GYRE_SLOT_ATTRIBUTES, &gyre_idl_NamedNodeMap, NULL);
 }

@@ -61,27 +61,21 @@ void gyre_normalize(gyre_node *root) {
     }
 }
 
-#define THIS_DATA(name) GYRE_THIS(gyre_node, name, gyre_character_data_interface)
-
-static JSValue set_data(JSContext *ctx, JSValueConst self, JSValueConst value, int magic) {
-    THIS_DATA(node);
+static JSValue set_data(JSContext *ctx, gyre_node *node, JSValueConst value) {
     GYRE_STRING_OR_EMPTY(text, value);
     gyre_replace_data(node, 0, SIZE_MAX, text.bytes, text.length);
     return JS_UNDEFINED;
 }
 
-static JSValue get_length(JSContext *ctx, JSValueConst self, int magic) {
-    THIS_DATA(node);
+static JSValue get_length(JSContext *ctx, gyre_node *node) {
     return JS_NewInt64(ctx, (int64_t)gyre_node_length(node));
 }
 
 /* The magic lists the arguments. */
 enum { OFFSET = 1, COUNT = 2, DATA = 4, READS = 8 };
 
-static JSValue edit(JSContext *ctx, JSValueConst self, int argc, JSValueConst *argv, int takes) {
-    THIS_DATA(node);
+static JSValue edit(JSContext *ctx, gyre_node *node, int argc, JSValueConst *argv, int takes) {
     uint32_t offset = 0, count = 0;
-    GYRE_REQUIRE("CharacterData", __builtin_popcount(takes & ~READS));
     if (takes & OFFSET && JS_ToUint32(ctx, &offset, *argv++)) return JS_EXCEPTION;
     if (takes & COUNT && JS_ToUint32(ctx, &count, *argv++)) return JS_EXCEPTION;
     GYRE_STRING(data, takes & DATA ? *argv : JS_NULL);
@@ -101,24 +95,16 @@ static JSValue edit(JSContext *ctx, JSValueConst self, int argc, JSValueConst *a
     return JS_UNDEFINED;
 }
 
-static const JSCFunctionListEntry members[] = {
-    GYRE_JS_ATTRIBUTE("data", gyre_text_content_get, set_data, true),
-    GYRE_JS_READONLY("length", get_length, 0),
-    GYRE_JS_METHOD_MAGIC("substringData", 2, edit, OFFSET | COUNT | READS),
-    GYRE_JS_METHOD_MAGIC("appendData", 1, edit, DATA),
-    GYRE_JS_METHOD_MAGIC("insertData", 2, edit, OFFSET | DATA),
-    GYRE_JS_METHOD_MAGIC("deleteData", 2, edit, OFFSET | COUNT),
-    GYRE_JS_METHOD_MAGIC("replaceData", 3, edit, OFFSET | COUNT | DATA),
-    GYRE_CHILD_NODE_MEMBERS,
-    GYRE_SIBLING_MEMBERS,
-};
-
-const gyre_js_interface gyre_character_data_interface = {
-    .name = "CharacterData",
-    .parent = &gyre_node_interface,
-    GYRE_JS_MEMBERS(members),
+GYRE_INTERFACE(CharacterData,
     GYRE_SHOWS("data"),
-};
+    data = {gyre_text_content_get(true), set_data},
+    length = get_length,
+    substringData = edit(OFFSET | COUNT | READS),
+    appendData = edit(DATA),
+    insertData = edit(OFFSET | DATA),
+    deleteData = edit(OFFSET | COUNT),
+    replaceData = edit(OFFSET | COUNT | DATA),
+    ChildNode, NonDocumentTypeChildNode);
 
 static JSValue construct(JSContext *ctx, JSValueConst new_target, JSValueConst value,
                          const gyre_js_interface *interface, gyre_node_type type) {
@@ -131,18 +117,15 @@ static JSValue construct(JSContext *ctx, JSValueConst new_target, JSValueConst v
 }
 
 static JSValue construct_text(JSContext *ctx, JSValueConst target, int argc, JSValueConst *argv) {
-    return construct(ctx, target, gyre_js_argument(argc, argv, 0), &gyre_text_interface,
-                     GYRE_TEXT_NODE);
+    return construct(ctx, target, gyre_js_argument(argc, argv, 0), &gyre_idl_Text, GYRE_TEXT_NODE);
 }
 
 static JSValue construct_comment(JSContext *ctx, JSValueConst target, int argc,
                                  JSValueConst *argv) {
-    return construct(ctx, target, gyre_js_argument(argc, argv, 0), &gyre_comment_interface,
-                     GYRE_COMMENT);
+    return construct(ctx, target, gyre_js_argument(argc, argv, 0), &gyre_idl_Comment, GYRE_COMMENT);
 }
 
-static JSValue get_whole_text(JSContext *ctx, JSValueConst self, int magic) {
-    GYRE_THIS(gyre_node, node, gyre_text_interface);
+static JSValue get_whole_text(JSContext *ctx, gyre_node *node) {
     GYRE_TEXT(text);
     while (is_text(node->previous)) node = node->previous;
     for (; is_text(node); node = node->next)
@@ -150,26 +133,12 @@ static JSValue get_whole_text(JSContext *ctx, JSValueConst self, int magic) {
     return gyre_text_value(ctx, &text);
 }
 
-static const JSCFunctionListEntry text_members[] = {
-    GYRE_JS_METHOD_MAGIC("splitText", 1, edit, OFFSET),
-    GYRE_JS_READONLY("wholeText", get_whole_text, 0),
-};
-
-const gyre_js_interface gyre_text_interface = {
-    .name = "Text",
-    .parent = &gyre_character_data_interface,
-    .construct = construct_text,
-    GYRE_JS_MEMBERS(text_members),
+GYRE_INTERFACE(Text,
     GYRE_SHOWS_NOTHING,
-};
+    constructor = construct_text,
+    splitText = edit(OFFSET),
+    wholeText = get_whole_text);
 
-const gyre_js_interface gyre_comment_interface = {
-    .name = "Comment", .parent = &gyre_character_data_interface, .construct = construct_comment};
+GYRE_INTERFACE(Comment, constructor = construct_comment);
 
-static const JSCFunctionListEntry instruction_members[] = {
-    GYRE_JS_READONLY("target", gyre_name_part_get, GYRE_NODE_NAME),
-};
-
-const gyre_js_interface gyre_instruction_interface = {.name = "ProcessingInstruction",
-                                                      .parent = &gyre_character_data_interface,
-                                                      GYRE_JS_MEMBERS(instruction_members)};
+GYRE_INTERFACE(ProcessingInstruction, target = gyre_name_part_get(GYRE_NODE_NAME));

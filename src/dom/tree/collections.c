@@ -89,31 +89,18 @@ static JSValue named(void *object, const char *name, size_t length) {
     return JS_UNDEFINED;
 }
 
-static const gyre_js_properties *indexed(JSContext *ctx, JSValueConst self, void **out) {
-    gyre_js_object *object = *out = gyre_js_as(ctx, self, NULL);
-    if (object && object->interface->properties && object->interface->properties->item)
-        return object->interface->properties;
-    JS_ThrowTypeError(ctx, "Illegal invocation");
-    return NULL;
+JSValue gyre_length_get(JSContext *ctx, gyre_js_object *list) {
+    return JS_NewUint32(ctx, list->interface->properties->count(list));
 }
 
-JSValue gyre_length_get(JSContext *ctx, JSValueConst self, int magic) {
-    void *object;
-    const gyre_js_properties *properties = indexed(ctx, self, &object);
-    return properties ? JS_NewUint32(ctx, properties->count(object)) : JS_EXCEPTION;
-}
-
-JSValue gyre_item(JSContext *ctx, JSValueConst self, int argc, JSValueConst *argv) {
-    void *object;
+JSValue gyre_item(JSContext *ctx, gyre_js_object *list, int argc, JSValueConst *argv) {
     uint32_t index;
-    const gyre_js_properties *properties = indexed(ctx, self, &object);
-    if (!properties || JS_ToUint32(ctx, &index, argv[0])) return JS_EXCEPTION;
-    JSValue found = properties->item(object, index);
+    if (JS_ToUint32(ctx, &index, argv[0])) return JS_EXCEPTION;
+    JSValue found = list->interface->properties->item(list, index);
     return JS_IsUndefined(found) ? JS_NULL : found;
 }
 
-static JSValue named_item(JSContext *ctx, JSValueConst self, int argc, JSValueConst *argv) {
-    GYRE_THIS(collection, list, gyre_collection_interface);
+static JSValue named_item(JSContext *ctx, collection *list, int argc, JSValueConst *argv) {
     GYRE_STRING(name, argv[0]);
     JSValue found = named(list, name.bytes, name.length);
     return JS_IsUndefined(found) ? JS_NULL : found;
@@ -128,32 +115,21 @@ static void finalize(void *object) {
     gyre_release(gyre_js_allocator(list->object.ctx), list->argument);
 }
 
-static const JSCFunctionListEntry list_members[] = {GYRE_INDEXED_MEMBERS};
-static const JSCFunctionListEntry collection_members[] = {
-    GYRE_INDEXED_MEMBERS, GYRE_JS_METHOD("namedItem", 1, named_item)};
-
 const gyre_js_properties gyre_list_properties = {count, item};
 
-const gyre_js_interface gyre_node_list_interface = {
-    .name = "NodeList",
-    .size = sizeof(collection),
-    GYRE_JS_MEMBERS(list_members),
-    .visit = visit,
-    .finalize = finalize,
+GYRE_INTERFACE(NodeList,
+    .size = sizeof(collection), .visit = visit, .finalize = finalize,
     .properties = &gyre_list_properties,
-};
+    IndexedList);
 
-const gyre_js_interface gyre_collection_interface = {
-    .name = "HTMLCollection",
-    .size = sizeof(collection),
-    GYRE_JS_MEMBERS(collection_members),
-    .visit = visit,
-    .finalize = finalize,
+GYRE_INTERFACE(HTMLCollection,
+    .size = sizeof(collection), .visit = visit, .finalize = finalize,
     .properties = &(const gyre_js_properties){count, item, named},
-};
+    IndexedList,
+    namedItem = named_item);
 
 JSValue gyre_static_list(JSContext *ctx, const gyre_nodes *nodes) {
-    collection *list = gyre_js_create(ctx, &gyre_node_list_interface);
+    collection *list = gyre_js_create(ctx, &gyre_idl_NodeList);
     list->kept = JS_NewArray(ctx);
     for (; nodes && list->count < nodes->count; list->count++)
         JS_DefinePropertyValueUint32(ctx, list->kept, list->count,
@@ -207,7 +183,7 @@ static collection *new_live(gyre_node *root, const gyre_js_interface *interface,
     list->root = root;
     list->kept = gyre_web_wrap(root);
     list->filter = filter;
-    list->elements_only = interface == &gyre_collection_interface;
+    list->elements_only = interface == &gyre_idl_HTMLCollection;
     list->reads_attributes = filter != by_tag && filter != gyre_filter_by_names;
     if (argument) list->argument = gyre_copy_text(root->data.allocator, argument, strlen(argument));
     return list;
@@ -225,15 +201,14 @@ static JSValue search_for(gyre_node *root, const gyre_js_interface *interface, g
 }
 
 JSValue gyre_collection(gyre_node *root, gyre_filter *filter, const char *argument) {
-    return search_for(root,
-                      filter == by_name ? &gyre_node_list_interface : &gyre_collection_interface,
+    return search_for(root, filter == by_name ? &gyre_idl_NodeList : &gyre_idl_HTMLCollection,
                       filter, argument);
 }
 
 JSValue gyre_kept_collection(gyre_node *root, gyre_filter *filter, const char *argument) {
     JSValue *kept = gyre_slot_of(root, GYRE_SLOT_OWN);
     if (!JS_IsObject(*kept))
-        *kept = new_live(root, &gyre_collection_interface, filter, argument)->object.self;
+        *kept = new_live(root, &gyre_idl_HTMLCollection, filter, argument)->object.self;
     return JS_DupValue(gyre_realm_of_node(root), *kept);
 }
 
@@ -246,19 +221,16 @@ JSValue gyre_one_or_many(gyre_node *root, const gyre_js_interface *many, gyre_fi
     return search_for(root, many, filter, argument);
 }
 
-JSValue gyre_children_get(JSContext *ctx, JSValueConst self, int slot) {
-    GYRE_THIS_NODE(node);
+JSValue gyre_children_get(JSContext *ctx, gyre_node *node, int slot) {
     JSValue *kept = gyre_slot_of(node, slot);
     const gyre_js_interface *interface =
-        slot == GYRE_SLOT_CHILDREN ? &gyre_collection_interface : &gyre_node_list_interface;
+        slot == GYRE_SLOT_CHILDREN ? &gyre_idl_HTMLCollection : &gyre_idl_NodeList;
     if (!JS_IsObject(*kept)) *kept = new_live(node, interface, NULL, NULL)->object.self;
     return JS_DupValue(ctx, *kept);
 }
 
-JSValue gyre_get_elements(JSContext *ctx, JSValueConst self, int argc, JSValueConst *argv, int by) {
+JSValue gyre_get_elements(JSContext *ctx, gyre_node *root, int argc, JSValueConst *argv, int by) {
     static gyre_filter *const filters[] = {by_tag, by_tag_ns, by_class, by_name};
-    GYRE_THIS_NODE(root);
-    GYRE_REQUIRE("getElementsBy", 1 + (by == GYRE_BY_TAG_NS));
     GYRE_STRING(first, argv[0]);
     if (by != GYRE_BY_TAG_NS) return gyre_collection(root, filters[by], first.bytes);
     GYRE_STRING(local, argv[1]);
@@ -276,13 +248,12 @@ static bool is_named_in_all(const gyre_node *element, const gyre_node *root, con
 }
 
 static JSValue named_in_all(void *object, const char *name, size_t length) {
-    return gyre_one_or_many(((collection *)object)->root, &gyre_collection_interface,
-                            is_named_in_all, name);
+    return gyre_one_or_many(((collection *)object)->root, &gyre_idl_HTMLCollection, is_named_in_all,
+                            name);
 }
 
-static JSValue find_in_all(JSContext *ctx, JSValueConst self, int argc, JSValueConst *argv,
+static JSValue find_in_all(JSContext *ctx, collection *list, int argc, JSValueConst *argv,
                            int takes_index) {
-    GYRE_THIS(collection, list, gyre_all_interface);
     if (takes_index && JS_IsUndefined(gyre_js_argument(argc, argv, 0))) return JS_NULL;
     GYRE_STRING(name, argv[0]);
     JSAtom key = JS_NewAtomLen(ctx, name.bytes, name.length);
@@ -294,29 +265,21 @@ static JSValue find_in_all(JSContext *ctx, JSValueConst self, int argc, JSValueC
 }
 
 static JSValue call_all(JSContext *ctx, JSValueConst self, int argc, JSValueConst *argv) {
-    return find_in_all(ctx, self, argc, argv, true);
+    return find_in_all(ctx, gyre_js_as(ctx, self, NULL), argc, argv, true);
 }
 
-static const JSCFunctionListEntry all_members[] = {
-    GYRE_JS_READONLY("length", gyre_length_get, 0),
-    GYRE_JS_METHOD("item", 0, call_all),
-    GYRE_JS_METHOD_MAGIC("namedItem", 1, find_in_all, false),
-};
-
-const gyre_js_interface gyre_all_interface = {
-    .name = "HTMLAllCollection",
-    .size = sizeof(collection),
-    GYRE_JS_MEMBERS(all_members),
-    .visit = visit,
-    .finalize = finalize,
+GYRE_INTERFACE(HTMLAllCollection,
+    .size = sizeof(collection), .visit = visit, .finalize = finalize,
     .properties = &(const gyre_js_properties){count, item, named_in_all, .call = call_all},
-};
+    length = gyre_length_get,
+    item = find_in_all(true),
+    namedItem = find_in_all(false));
 
 JSValue gyre_all_elements(gyre_document *document) {
     JSContext *ctx = gyre_realm_of_node(&document->node);
     JSValue *kept = gyre_slot_of(&document->node, GYRE_SLOT_OWN);
     if (!JS_IsObject(*kept)) {
-        *kept = new_live(&document->node, &gyre_all_interface, by_tag, "*")->object.self;
+        *kept = new_live(&document->node, &gyre_idl_HTMLAllCollection, by_tag, "*")->object.self;
         JS_SetIsHTMLDDA(ctx, *kept);
     }
     return JS_DupValue(ctx, *kept);

@@ -2,8 +2,7 @@
 #include "dom/tree/element_parts.h"
 #include "dom/tree/mixins.h"
 
-JSValue gyre_relative_get(JSContext *ctx, JSValueConst self, int which) {
-    GYRE_THIS_NODE(node);
+JSValue gyre_relative_get(JSContext *ctx, gyre_node *node, int which) {
     switch (which) {
     case GYRE_FIRST_ELEMENT: return gyre_web_wrap(gyre_element_from(node->first, true));
     case GYRE_LAST_ELEMENT: return gyre_web_wrap(gyre_element_from(node->last, false));
@@ -17,7 +16,7 @@ JSValue gyre_relative_get(JSContext *ctx, JSValueConst self, int which) {
 static gyre_node *convert(JSContext *ctx, gyre_document *document, int argc, JSValueConst *argv) {
     GYRE_NODES(nodes);
     for (int i = 0; i < argc; i++) {
-        GYRE_OWNED gyre_node *node = gyre_web_hold(gyre_js_as(ctx, argv[i], &gyre_node_interface));
+        GYRE_OWNED gyre_node *node = gyre_web_hold(gyre_js_as(ctx, argv[i], &gyre_idl_Node));
         if (!node) {
             gyre_string text = gyre_string_of(ctx, argv[i]);
             if (!text.bytes) return NULL;
@@ -42,11 +41,9 @@ static gyre_node *viable_sibling(gyre_node *node, bool forwards, int argc, JSVal
     return node;
 }
 
-JSValue gyre_place_nodes(JSContext *ctx, JSValueConst self, int argc, JSValueConst *argv,
-                         int where) {
-    GYRE_THIS_NODE(node);
+JSValue gyre_place_nodes(JSContext *ctx, gyre_node *node, int argc, JSValueConst *argv, int where) {
     for (int i = 0; i < argc && where != GYRE_REMOVE; i++) {
-        gyre_node *moved = gyre_js_as(ctx, argv[i], &gyre_node_interface);
+        gyre_node *moved = gyre_js_as(ctx, argv[i], &gyre_idl_Node);
         if (moved) gyre_blur_before_removal(moved, false);
     }
     bool had_parent = node->parent;
@@ -86,51 +83,30 @@ void gyre_define_unscopables(JSContext *ctx, JSValueConst prototype) {
                            list, JS_PROP_CONFIGURABLE);
 }
 
-JSValue gyre_get_element_by_id(JSContext *ctx, JSValueConst self, int argc, JSValueConst *argv) {
-    GYRE_THIS_NODE(root);
-    GYRE_REQUIRE("getElementById", 1);
+JSValue gyre_get_element_by_id(JSContext *ctx, gyre_node *root, int argc, JSValueConst *argv) {
     GYRE_STRING(id, argv[0]);
     return gyre_wrap_found(root, gyre_element_by_id(root, id.bytes));
 }
 
-JSValue gyre_refuse_method(JSContext *ctx, JSValueConst self, int argc, JSValueConst *argv,
-                           int which) {
-#define ROW(name, instead) {#name "()", instead},
-    static const char *const rows[][2] = {GYRE_REFUSALS(ROW)};
-    return gyre_js_refuse(ctx, rows[which][0], rows[which][1]);
-}
-
 static JSValue construct_fragment(JSContext *ctx, JSValueConst new_target, int argc,
                                   JSValueConst *argv) {
-    void *object = gyre_js_construct(ctx, new_target, &gyre_fragment_interface);
+    void *object = gyre_js_construct(ctx, new_target, &gyre_idl_DocumentFragment);
     if (!object) return JS_EXCEPTION;
     return gyre_node_init(object, gyre_window_document(ctx), GYRE_FRAGMENT)->target.object.self;
 }
 
-static const JSCFunctionListEntry fragment_members[] = {
-    GYRE_PARENT_NODE_MEMBERS,
-    GYRE_JS_METHOD("getElementById", 1, gyre_get_element_by_id),
-};
-
-const gyre_js_interface gyre_fragment_interface = {
-    .name = "DocumentFragment",
-    .parent = &gyre_node_interface,
-    .construct = construct_fragment,
-    GYRE_JS_MEMBERS(fragment_members),
+GYRE_INTERFACE(DocumentFragment,
     GYRE_SHOWS("childElementCount"),
-};
+    constructor = construct_fragment,
+    ParentNode,
+    getElementById = gyre_get_element_by_id);
 
-static JSValue get_doctype_id(JSContext *ctx, JSValueConst self, int index) {
-    GYRE_THIS(gyre_node, doctype, gyre_doctype_interface);
+static JSValue get_doctype_id(JSContext *ctx, gyre_node *doctype, int index) {
     return gyre_text_value(ctx, &doctype->attributes.items[index].value);
 }
 
-static const JSCFunctionListEntry doctype_members[] = {
-    GYRE_JS_READONLY("name", gyre_name_part_get, GYRE_NODE_NAME),
-    GYRE_JS_READONLY("publicId", get_doctype_id, 0),
-    GYRE_JS_READONLY("systemId", get_doctype_id, 1),
-    GYRE_CHILD_NODE_MEMBERS,
-};
-
-const gyre_js_interface gyre_doctype_interface = {
-    .name = "DocumentType", .parent = &gyre_node_interface, GYRE_JS_MEMBERS(doctype_members)};
+GYRE_INTERFACE(DocumentType,
+    name = gyre_name_part_get(GYRE_NODE_NAME),
+    publicId = get_doctype_id(0),
+    systemId = get_doctype_id(1),
+    ChildNode);

@@ -26,7 +26,8 @@ void gyre_lose_focus(gyre_node *element);
 
 /* dom/html */
 void gyre_handler_attribute_changed(gyre_node *element, const char *name, const char *value);
-JSValue gyre_compile_handler(gyre_target *target, gyre_name type, JSValueConst text);
+JSValue gyre_compile_handler(gyre_target *target, gyre_name type, JSValueConst uncompiled);
+gyre_target *gyre_handler_owner(gyre_target *target, const char *type);
 /* Leaves a note if a browser might fire such an event by itself and gyre never will. */
 void gyre_note_unfired(gyre_target *target, gyre_name type);
 void gyre_note_css(gyre_page *page, const char *css); /* Accepts a NULL page. */

@@ -130,7 +130,7 @@ static bool passes_filter(JSContext *ctx, JSValueConst filter, gyre_qname name) 
 }
 
 static JSValue new_record(JSContext *ctx, const mutation *change, bool with_old) {
-    record *made = gyre_js_create(ctx, &gyre_mutation_record_interface);
+    record *made = gyre_js_create(ctx, &gyre_idl_MutationRecord);
     made->fields[TYPE] = JS_NewString(ctx, change->kind == CHILDREN ? "childList"
                                            : change->kind == DATA   ? "characterData"
                                                                     : "attributes");
@@ -225,8 +225,7 @@ static JSValue read_filter(JSContext *ctx, JSValueConst init) {
     return gyre_text_value(ctx, &names);
 }
 
-static JSValue observe(JSContext *ctx, JSValueConst self, int argc, JSValueConst *argv) {
-    GYRE_THIS(observer, watcher, gyre_mutation_observer_interface);
+static JSValue observe(JSContext *ctx, observer *watcher, int argc, JSValueConst *argv) {
     gyre_node *node = gyre_node_argument(ctx, argv[0]);
     JSValueConst init = gyre_js_argument(argc, argv, 1);
     GYRE_VALUE(filter, node ? read_filter(ctx, init) : JS_EXCEPTION);
@@ -253,13 +252,12 @@ static JSValue observe(JSContext *ctx, JSValueConst self, int argc, JSValueConst
         gyre_js_assign(ctx, &entry->filter, JS_DupValue(ctx, filter.value));
         return JS_UNDEFINED;
     }
-    add_registration(node, (gyre_registration){self, filter.value, options});
+    add_registration(node, (gyre_registration){watcher->object.self, filter.value, options});
     return JS_UNDEFINED;
 }
 
-static JSValue take(JSContext *ctx, JSValueConst self, int argc, JSValueConst *argv,
+static JSValue take(JSContext *ctx, observer *watcher, int argc, JSValueConst *argv,
                     int disconnects) {
-    GYRE_THIS(observer, watcher, gyre_mutation_observer_interface);
     JSValue records = take_records(watcher);
     if (!disconnects) return records;
     JS_FreeValue(ctx, records);
@@ -270,7 +268,7 @@ static JSValue take(JSContext *ctx, JSValueConst self, int argc, JSValueConst *a
 
 static JSValue construct(JSContext *ctx, JSValueConst new_target, int argc, JSValueConst *argv) {
     if (!gyre_js_require_function(ctx, "MutationObserver", argv[0])) return JS_EXCEPTION;
-    observer *self = gyre_js_construct(ctx, new_target, &gyre_mutation_observer_interface);
+    observer *self = gyre_js_construct(ctx, new_target, &gyre_idl_MutationObserver);
     if (!self) return JS_EXCEPTION;
     self->callback = JS_DupValue(ctx, argv[0]);
     self->number = agent_of(ctx)->made++;
@@ -293,24 +291,14 @@ static void finalize_observer(void *object) {
     GYRE_VECTOR_FREE(allocator, &self->transient_nodes);
 }
 
-static const JSCFunctionListEntry observer_members[] = {
-    GYRE_JS_METHOD("observe", 1, observe),
-    GYRE_JS_METHOD_MAGIC("disconnect", 0, take, true),
-    GYRE_JS_METHOD_MAGIC("takeRecords", 0, take, false),
-};
+GYRE_INTERFACE(MutationObserver,
+    .size = sizeof(observer), .visit = visit_observer, .finalize = finalize_observer,
+    constructor = construct,
+    observe = observe,
+    disconnect = take(true),
+    takeRecords = take(false));
 
-const gyre_js_interface gyre_mutation_observer_interface = {
-    .name = "MutationObserver",
-    .size = sizeof(observer),
-    .construct = construct,
-    .construct_length = 1,
-    GYRE_JS_MEMBERS(observer_members),
-    .visit = visit_observer,
-    .finalize = finalize_observer,
-};
-
-static JSValue get_field(JSContext *ctx, JSValueConst self, int field) {
-    GYRE_THIS(record, known, gyre_mutation_record_interface);
+static JSValue get_field(JSContext *ctx, record *known, int field) {
     return JS_DupValue(ctx, known->fields[field]);
 }
 
@@ -318,21 +306,14 @@ static void visit_record(void *object, gyre_js_visitor *visitor) {
     for (int i = 0; i < FIELDS; i++) gyre_js_visit(visitor, ((record *)object)->fields[i]);
 }
 
-static const JSCFunctionListEntry record_members[] = {
-    GYRE_JS_READONLY("type", get_field, TYPE),
-    GYRE_JS_READONLY("target", get_field, TARGET),
-    GYRE_JS_READONLY("addedNodes", get_field, ADDED),
-    GYRE_JS_READONLY("removedNodes", get_field, REMOVED),
-    GYRE_JS_READONLY("previousSibling", get_field, PREVIOUS),
-    GYRE_JS_READONLY("nextSibling", get_field, NEXT),
-    GYRE_JS_READONLY("attributeName", get_field, NAME),
-    GYRE_JS_READONLY("attributeNamespace", get_field, NAMESPACE),
-    GYRE_JS_READONLY("oldValue", get_field, OLD_VALUE),
-};
-
-const gyre_js_interface gyre_mutation_record_interface = {
-    .name = "MutationRecord",
-    .size = sizeof(record),
-    GYRE_JS_MEMBERS(record_members),
-    .visit = visit_record,
-};
+GYRE_INTERFACE(MutationRecord,
+    .size = sizeof(record), .visit = visit_record,
+    type = get_field(TYPE),
+    target = get_field(TARGET),
+    addedNodes = get_field(ADDED),
+    removedNodes = get_field(REMOVED),
+    previousSibling = get_field(PREVIOUS),
+    nextSibling = get_field(NEXT),
+    attributeName = get_field(NAME),
+    attributeNamespace = get_field(NAMESPACE),
+    oldValue = get_field(OLD_VALUE));

@@ -17,7 +17,7 @@ static const gyre_activation *activation_of(gyre_target *target, const gyre_even
     const gyre_element_kind *kind = ((gyre_node *)target)->kind;
     JSContext *ctx = target->object.ctx;
     return kind && kind->activation && gyre_web_name_is(ctx, event->type, "click") &&
-                   gyre_js_as(ctx, event->object.self, &gyre_mouse_event.interface)
+                   gyre_js_as(ctx, event->object.self, &gyre_idl_MouseEvent)
                ? kind->activation
                : NULL;
 }
@@ -33,12 +33,13 @@ static void listener_added(gyre_target *target, gyre_name type) {
     gyre_note_unfired(target, type);
 }
 
-static const gyre_target_type target_type = {event_parent, activation_of, passive_by_default,
-                                             listener_added, gyre_compile_handler};
+static const gyre_target_type target_type = {event_parent,         activation_of,
+                                             passive_by_default,   listener_added,
+                                             gyre_compile_handler, gyre_handler_owner};
 
 bool gyre_fire(gyre_target *target, const char *type, unsigned flags) {
     return gyre_target_fire(target,
-                            gyre_event_new(target->object.ctx, &gyre_event_base, type, flags));
+                            gyre_event_new(target->object.ctx, &gyre_idl_Event, type, flags));
 }
 
 /* Making nodes */
@@ -65,21 +66,21 @@ static gyre_node *new_node(gyre_document *document, const gyre_js_interface *int
 gyre_node *gyre_new_data_node(gyre_document *document, gyre_node_type type, const char *bytes,
                               size_t length) {
     gyre_node *node = new_node(document,
-                               type == GYRE_TEXT_NODE ? &gyre_text_interface
-                               : type == GYRE_COMMENT ? &gyre_comment_interface
-                                                      : &gyre_instruction_interface,
+                               type == GYRE_TEXT_NODE ? &gyre_idl_Text
+                               : type == GYRE_COMMENT ? &gyre_idl_Comment
+                                                      : &gyre_idl_ProcessingInstruction,
                                type);
     gyre_text_add(&node->data, bytes, length);
     return node;
 }
 
 gyre_node *gyre_new_fragment(gyre_document *document) {
-    return new_node(document, &gyre_fragment_interface, GYRE_FRAGMENT);
+    return new_node(document, &gyre_idl_DocumentFragment, GYRE_FRAGMENT);
 }
 
 gyre_node *gyre_new_doctype(gyre_document *document, const char *name, const char *public_id,
                             const char *system_id) {
-    gyre_node *node = new_node(document, &gyre_doctype_interface, GYRE_DOCTYPE);
+    gyre_node *node = new_node(document, &gyre_idl_DocumentType, GYRE_DOCTYPE);
     node->name = gyre_plain_name(gyre_realm_of_node(node), name);
     gyre_set_attribute(node, "public", public_id);
     gyre_set_attribute(node, "system", system_id);
@@ -142,7 +143,7 @@ JSValue *gyre_slot_of(gyre_node *node, gyre_slot slot) {
 }
 
 gyre_node *gyre_node_argument(JSContext *ctx, JSValueConst value) {
-    gyre_node *node = gyre_js_as(ctx, value, &gyre_node_interface);
+    gyre_node *node = gyre_js_as(ctx, value, &gyre_idl_Node);
     if (!node) JS_ThrowTypeError(ctx, "The argument is not of type 'Node'.");
     return node;
 }
@@ -173,8 +174,7 @@ static bool is_container(const gyre_node *node) {
 }
 
 /* With `own_only`, these are nodeValue. */
-JSValue gyre_text_content_get(JSContext *ctx, JSValueConst self, int own_only) {
-    GYRE_THIS_NODE(node);
+JSValue gyre_text_content_get(JSContext *ctx, gyre_node *node, int own_only) {
     if (node->type == GYRE_ATTR) return gyre_text_value(ctx, gyre_attr_text(node));
     if (gyre_has_data(node)) return gyre_text_value(ctx, &node->data);
     if (own_only || !is_container(node)) return JS_NULL;
@@ -183,8 +183,7 @@ JSValue gyre_text_content_get(JSContext *ctx, JSValueConst self, int own_only) {
     return gyre_text_value(ctx, &text);
 }
 
-JSValue gyre_text_content_set(JSContext *ctx, JSValueConst self, JSValueConst value, int own_only) {
-    GYRE_THIS_NODE(node);
+JSValue gyre_text_content_set(JSContext *ctx, gyre_node *node, JSValueConst value, int own_only) {
     GYRE_STRING_OR_EMPTY(text, JS_IsUndefined(value) ? JS_NULL : value);
     if (node->type == GYRE_ATTR)
         gyre_attr_set_text(node, text.bytes, text.length);
@@ -199,8 +198,7 @@ JSValue gyre_text_content_set(JSContext *ctx, JSValueConst self, JSValueConst va
 
 enum { TYPE, BASE_URI, CONNECTED, OWNER, PARENT, PARENT_ELEMENT, FIRST, LAST, PREVIOUS, NEXT };
 
-static JSValue get(JSContext *ctx, JSValueConst self, int which) {
-    GYRE_THIS_NODE(node);
+static JSValue get(JSContext *ctx, gyre_node *node, int which) {
     switch (which) {
     case TYPE: return JS_NewInt32(ctx, node->type);
     case BASE_URI: return JS_NewString(ctx, gyre_base_url_of(node->document));
@@ -218,8 +216,7 @@ static JSValue get(JSContext *ctx, JSValueConst self, int which) {
 
 enum { ROOT, HAS_CHILDREN, NORMALIZE, CLONE };
 
-static JSValue act(JSContext *ctx, JSValueConst self, int argc, JSValueConst *argv, int which) {
-    GYRE_THIS_NODE(node);
+static JSValue act(JSContext *ctx, gyre_node *node, int argc, JSValueConst *argv, int which) {
     switch (which) {
     case ROOT: return gyre_web_wrap(gyre_root_of(node));
     case HAS_CHILDREN: return JS_NewBool(ctx, node->first != NULL);
@@ -281,8 +278,7 @@ static int position(gyre_node *node, gyre_node *other) {
 
 enum { IS_EQUAL, IS_SAME, HOLDS, POSITION };
 
-static JSValue compare(JSContext *ctx, JSValueConst self, int argc, JSValueConst *argv, int which) {
-    GYRE_THIS_NODE(node);
+static JSValue compare(JSContext *ctx, gyre_node *node, int argc, JSValueConst *argv, int which) {
     if (which != POSITION && argc && gyre_js_is_nullish(argv[0])) return JS_FALSE;
     gyre_node *other = gyre_node_argument(ctx, argv[0]);
     if (!other) return JS_EXCEPTION;
@@ -294,11 +290,9 @@ static JSValue compare(JSContext *ctx, JSValueConst self, int argc, JSValueConst
 
 enum { APPEND, INSERT, REPLACE, REMOVE };
 
-static JSValue change(JSContext *ctx, JSValueConst self, int argc, JSValueConst *argv, int which) {
-    GYRE_THIS_NODE(parent);
+static JSValue change(JSContext *ctx, gyre_node *parent, int argc, JSValueConst *argv, int which) {
     gyre_node *node = gyre_node_argument(ctx, argv[0]), *child = NULL;
     if (!node) return JS_EXCEPTION;
-    if (which == INSERT) GYRE_REQUIRE("insertBefore", 2);
     if (which == REPLACE || (which == INSERT && !gyre_js_is_nullish(argv[1]))) {
         child = gyre_node_argument(ctx, argv[1]);
         if (!child) return JS_EXCEPTION;
@@ -338,63 +332,35 @@ static void finalize(void *object) {
     gyre_release(allocator, node->box);
 }
 
-static const JSCFunctionListEntry members[] = {
-    GYRE_JS_CONSTANT("ELEMENT_NODE", GYRE_ELEMENT),
-    GYRE_JS_CONSTANT("ATTRIBUTE_NODE", GYRE_ATTR),
-    GYRE_JS_CONSTANT("TEXT_NODE", GYRE_TEXT_NODE),
-    GYRE_JS_CONSTANT("CDATA_SECTION_NODE", 4),
-    GYRE_JS_CONSTANT("ENTITY_REFERENCE_NODE", 5),
-    GYRE_JS_CONSTANT("ENTITY_NODE", 6),
-    GYRE_JS_CONSTANT("PROCESSING_INSTRUCTION_NODE", GYRE_INSTRUCTION),
-    GYRE_JS_CONSTANT("COMMENT_NODE", GYRE_COMMENT),
-    GYRE_JS_CONSTANT("DOCUMENT_NODE", GYRE_DOCUMENT),
-    GYRE_JS_CONSTANT("DOCUMENT_TYPE_NODE", GYRE_DOCTYPE),
-    GYRE_JS_CONSTANT("DOCUMENT_FRAGMENT_NODE", GYRE_FRAGMENT),
-    GYRE_JS_CONSTANT("NOTATION_NODE", 12),
-    GYRE_JS_CONSTANT("DOCUMENT_POSITION_DISCONNECTED", APART),
-    GYRE_JS_CONSTANT("DOCUMENT_POSITION_PRECEDING", BEFORE),
-    GYRE_JS_CONSTANT("DOCUMENT_POSITION_FOLLOWING", AFTER),
-    GYRE_JS_CONSTANT("DOCUMENT_POSITION_CONTAINS", CONTAINS),
-    GYRE_JS_CONSTANT("DOCUMENT_POSITION_CONTAINED_BY", CONTAINED),
-    GYRE_JS_CONSTANT("DOCUMENT_POSITION_IMPLEMENTATION_SPECIFIC", ARBITRARY),
-    GYRE_JS_READONLY("nodeType", get, TYPE),
-    GYRE_JS_READONLY("nodeName", gyre_name_part_get, GYRE_NODE_NAME),
-    GYRE_JS_READONLY("baseURI", get, BASE_URI),
-    GYRE_JS_READONLY("isConnected", get, CONNECTED),
-    GYRE_JS_READONLY("ownerDocument", get, OWNER),
-    GYRE_JS_READONLY("parentNode", get, PARENT),
-    GYRE_JS_READONLY("parentElement", get, PARENT_ELEMENT),
-    GYRE_JS_READONLY("childNodes", gyre_children_get, GYRE_SLOT_CHILD_NODES),
-    GYRE_JS_READONLY("firstChild", get, FIRST),
-    GYRE_JS_READONLY("lastChild", get, LAST),
-    GYRE_JS_READONLY("previousSibling", get, PREVIOUS),
-    GYRE_JS_READONLY("nextSibling", get, NEXT),
-    GYRE_JS_ATTRIBUTE("nodeValue", gyre_text_content_get, gyre_text_content_set, true),
-    GYRE_JS_ATTRIBUTE("textContent", gyre_text_content_get, gyre_text_content_set, false),
-    GYRE_JS_METHOD_MAGIC("getRootNode", 0, act, ROOT),
-    GYRE_JS_METHOD_MAGIC("hasChildNodes", 0, act, HAS_CHILDREN),
-    GYRE_JS_METHOD_MAGIC("normalize", 0, act, NORMALIZE),
-    GYRE_JS_METHOD_MAGIC("cloneNode", 0, act, CLONE),
-    GYRE_JS_METHOD_MAGIC("isEqualNode", 1, compare, IS_EQUAL),
-    GYRE_JS_METHOD_MAGIC("isSameNode", 1, compare, IS_SAME),
-    GYRE_JS_METHOD_MAGIC("contains", 1, compare, HOLDS),
-    GYRE_JS_METHOD_MAGIC("compareDocumentPosition", 1, compare, POSITION),
-    GYRE_JS_METHOD_MAGIC("appendChild", 1, change, APPEND),
-    GYRE_JS_METHOD_MAGIC("insertBefore", 2, change, INSERT),
-    GYRE_JS_METHOD_MAGIC("replaceChild", 2, change, REPLACE),
-    GYRE_JS_METHOD_MAGIC("removeChild", 1, change, REMOVE),
-    GYRE_REFUSED_METHOD(lookupPrefix),
-    GYRE_REFUSED_METHOD(lookupNamespaceURI),
-    GYRE_REFUSED_METHOD(isDefaultNamespace),
-};
-
-const gyre_js_interface gyre_node_interface = {
-    .name = "Node",
-    .on_miss = gyre_web_note_if_lacking,
-    .parent = &gyre_target_interface,
-    .size = sizeof(gyre_node),
-    GYRE_JS_MEMBERS(members),
-    .visit = visit,
-    .finalize = finalize,
-    GYRE_SHOWS_NOTHING,
-};
+GYRE_INTERFACE(Node,
+    .on_miss = gyre_web_note_if_lacking, .size = sizeof(gyre_node), .visit = visit,
+    .finalize = finalize, GYRE_SHOWS_NOTHING,
+    nodeType = get(TYPE),
+    nodeName = gyre_name_part_get(GYRE_NODE_NAME),
+    baseURI = get(BASE_URI),
+    isConnected = get(CONNECTED),
+    ownerDocument = get(OWNER),
+    parentNode = get(PARENT),
+    parentElement = get(PARENT_ELEMENT),
+    childNodes = gyre_children_get(GYRE_SLOT_CHILD_NODES),
+    firstChild = get(FIRST),
+    lastChild = get(LAST),
+    previousSibling = get(PREVIOUS),
+    nextSibling = get(NEXT),
+    nodeValue = {gyre_text_content_get(true), gyre_text_content_set(true)},
+    textContent = {gyre_text_content_get(false), gyre_text_content_set(false)},
+    getRootNode = act(ROOT),
+    hasChildNodes = act(HAS_CHILDREN),
+    normalize = act(NORMALIZE),
+    cloneNode = act(CLONE),
+    isEqualNode = compare(IS_EQUAL),
+    isSameNode = compare(IS_SAME),
+    contains = compare(HOLDS),
+    compareDocumentPosition = compare(POSITION),
+    appendChild = change(APPEND),
+    insertBefore = change(INSERT),
+    replaceChild = change(REPLACE),
+    removeChild = change(REMOVE),
+    lookupPrefix = refused(GYRE_NO_XML),
+    lookupNamespaceURI = refused(GYRE_NO_XML),
+    isDefaultNamespace = refused(GYRE_NO_XML));

@@ -133,14 +133,6 @@ struct gyre_forest {
 };
 gyre_forest *gyre_forest_of(JSContext *ctx);
 
-extern const gyre_js_interface gyre_node_interface, gyre_element_interface, gyre_attr_interface,
-    gyre_character_data_interface, gyre_text_interface, gyre_comment_interface,
-    gyre_instruction_interface, gyre_doctype_interface, gyre_fragment_interface,
-    gyre_document_interface, gyre_html_document_interface, gyre_xml_document_interface,
-    gyre_implementation_interface, gyre_dom_parser_interface;
-
-#define GYRE_THIS_NODE(name) GYRE_THIS(gyre_node, name, gyre_node_interface)
-#define GYRE_THIS_ELEMENT(name) GYRE_THIS(gyre_node, name, gyre_element_interface)
 /* Printing a node should not walk its tree or lay it out. */
 #define GYRE_SHOWS(...) \
     .shown = (const char *const[]) { \
@@ -221,8 +213,8 @@ gyre_node *gyre_node_argument(JSContext *ctx, JSValueConst value); /* NULL after
 void gyre_add_text_content(gyre_text *out, const gyre_node *node); /* Of its descendants. */
 void gyre_add_child_text(gyre_text *out, const gyre_node *node);
 void gyre_set_text_content(gyre_node *node, const char *bytes, size_t length);
-JSValue gyre_text_content_get(JSContext *ctx, JSValueConst self, int magic);
-JSValue gyre_text_content_set(JSContext *ctx, JSValueConst self, JSValueConst value, int magic);
+JSValue gyre_text_content_get(JSContext *ctx, gyre_node *node, int own_only);
+JSValue gyre_text_content_set(JSContext *ctx, gyre_node *node, JSValueConst value, int own_only);
 /* Fires a plain event. False if it was canceled. */
 bool gyre_fire(gyre_target *target, const char *type, unsigned flags);
 
@@ -282,13 +274,16 @@ gyre_node *gyre_element_by_id(gyre_node *root, const char *id);
 gyre_node *gyre_new_attr(gyre_document *document, gyre_qname name);
 const gyre_text *gyre_attr_text(const gyre_node *attr);
 void gyre_attr_set_text(gyre_node *attr, const char *bytes, size_t length);
-JSValue gyre_attributes_get(JSContext *ctx, JSValueConst self, int magic);
-JSValue gyre_name_part_get(JSContext *ctx, JSValueConst self, int part);
+JSValue gyre_attributes_get(JSContext *ctx, gyre_node *element);
+JSValue gyre_name_part_get(JSContext *ctx, gyre_node *node, int part);
 enum { GYRE_NAMESPACE, GYRE_PREFIX, GYRE_LOCAL_NAME, GYRE_NODE_NAME };
 /* These serve both Element and NamedNodeMap. The magic says whether a namespace is given. */
-JSCFunctionMagic gyre_get_attribute_node;
-JSCFunction gyre_set_attribute_node, gyre_remove_attribute_node;
-extern const gyre_js_interface gyre_attribute_map_interface;
+JSValue gyre_get_attribute_node(JSContext *ctx, gyre_js_object *object, int argc,
+                                JSValueConst *argv, int with_ns);
+JSValue gyre_set_attribute_node(JSContext *ctx, gyre_js_object *object, int argc,
+                                JSValueConst *argv);
+JSValue gyre_remove_attribute_node(JSContext *ctx, gyre_js_object *object, int argc,
+                                   JSValueConst *argv);
 
 /* document.c */
 gyre_document *gyre_new_document(JSContext *ctx, const gyre_js_interface *interface,
@@ -315,7 +310,6 @@ void gyre_record_children(gyre_node *parent, const gyre_nodes *added, const gyre
 void gyre_record_attribute(gyre_node *element, gyre_qname name, const gyre_text *old);
 void gyre_record_data(gyre_node *node);
 void gyre_observe_transiently(gyre_node *removed, gyre_node *old_parent);
-extern const gyre_js_interface gyre_mutation_observer_interface, gyre_mutation_record_interface;
 
 /* range.c and traversal.c keep their objects in step with the tree. */
 void gyre_ranges_insert(const gyre_node *parent, const gyre_node *child, size_t count);

@@ -124,11 +124,9 @@ static void set_end(range *self, int end, point at) {
     place(self, end, at.node, at.offset);
 }
 
-#define THIS_RANGE(name) GYRE_THIS(range, name, gyre_range_interface)
 enum { AT = 0, BEFORE = 2, AFTER = 4, AROUND = 6, WITHIN = 8 };
 
-static JSValue set(JSContext *ctx, JSValueConst self, int argc, JSValueConst *argv, int how) {
-    THIS_RANGE(known);
+static JSValue set(JSContext *ctx, range *known, int argc, JSValueConst *argv, int how) {
     point at = {gyre_node_argument(ctx, argv[0])};
     gyre_node *node = at.node;
     if (!node || (how < BEFORE && !read_point(ctx, argv, &at))) return JS_EXCEPTION;
@@ -199,9 +197,7 @@ static bool take_contents(JSContext *ctx, const point ends[2], gyre_node *out, i
     return !last || take_part(ctx, last, (point){last, 0}, end, out, how, depth);
 }
 
-static JSValue use_contents(JSContext *ctx, JSValueConst self, int argc, JSValueConst *argv,
-                            int how) {
-    THIS_RANGE(known);
+static JSValue use_contents(JSContext *ctx, range *known, int argc, JSValueConst *argv, int how) {
     point ends[] = {known->ends[START], known->ends[END]}, after = ends[START];
     gyre_node *common = common_ancestor(ends);
     if (after.node != common) after = around(child_towards(common, after.node), END);
@@ -213,8 +209,7 @@ static JSValue use_contents(JSContext *ctx, JSValueConst self, int argc, JSValue
 }
 
 /* #concept-range-insert */
-static JSValue insert_node(JSContext *ctx, JSValueConst self, int argc, JSValueConst *argv) {
-    THIS_RANGE(known);
+static JSValue insert_node(JSContext *ctx, range *known, int argc, JSValueConst *argv) {
     gyre_node *node = gyre_node_argument(ctx, argv[0]);
     point start = known->ends[START];
     bool in_text = start.node->type == GYRE_TEXT_NODE;
@@ -236,8 +231,7 @@ static JSValue insert_node(JSContext *ctx, JSValueConst self, int argc, JSValueC
     return JS_UNDEFINED;
 }
 
-static JSValue surround(JSContext *ctx, JSValueConst self, int argc, JSValueConst *argv) {
-    THIS_RANGE(known);
+static JSValue surround(JSContext *ctx, range *known, int argc, JSValueConst *argv) {
     gyre_node *parent = gyre_node_argument(ctx, argv[0]), *common = common_ancestor(known->ends);
     if (!parent) return JS_EXCEPTION;
     for (int end = START; end <= END; end++)
@@ -246,17 +240,16 @@ static JSValue surround(JSContext *ctx, JSValueConst self, int argc, JSValueCons
                 return gyre_web_throw(ctx, "InvalidStateError", "The range splits a node.");
     if (parent->type >= GYRE_DOCUMENT)
         return gyre_web_throw(ctx, "InvalidNodeTypeError", "That node cannot surround others.");
-    GYRE_VALUE(fragment, use_contents(ctx, self, 0, NULL, COPIES | REMOVES));
+    GYRE_VALUE(fragment, use_contents(ctx, known, 0, NULL, COPIES | REMOVES));
     if (JS_IsException(fragment.value)) return JS_EXCEPTION;
     gyre_replace_all(NULL, parent);
-    if (JS_IsException(insert_node(ctx, self, 1, argv)) ||
+    if (JS_IsException(insert_node(ctx, known, 1, argv)) ||
         !gyre_pre_insert(ctx, gyre_js_as(ctx, fragment.value, NULL), parent, NULL))
         return JS_EXCEPTION;
-    return set(ctx, self, 1, argv, AROUND);
+    return set(ctx, known, 1, argv, AROUND);
 }
 
-static JSValue parse_fragment(JSContext *ctx, JSValueConst self, int argc, JSValueConst *argv) {
-    THIS_RANGE(known);
+static JSValue parse_fragment(JSContext *ctx, range *known, int argc, JSValueConst *argv) {
     GYRE_VALUE(html, JS_ToString(ctx, argv[0]));
     gyre_node *context = known->ends[START].node;
     if (gyre_has_data(context) && context->parent) context = context->parent;
@@ -266,10 +259,11 @@ static JSValue parse_fragment(JSContext *ctx, JSValueConst self, int argc, JSVal
     return fragment ? fragment->target.object.self : JS_EXCEPTION;
 }
 
-static JSValue to_string(JSContext *ctx, JSValueConst self, int argc, JSValueConst *argv) {
-    GYRE_VALUE(copy, use_contents(ctx, self, 0, NULL, COPIES));
-    return JS_IsException(copy.value) ? JS_EXCEPTION
-                                      : gyre_text_content_get(ctx, copy.value, false);
+static JSValue to_string(JSContext *ctx, range *known, int argc, JSValueConst *argv) {
+    GYRE_VALUE(copy, use_contents(ctx, known, 0, NULL, COPIES));
+    return JS_IsException(copy.value)
+               ? JS_EXCEPTION
+               : gyre_text_content_get(ctx, gyre_js_as(ctx, copy.value, NULL), false);
 }
 
 /* The rest */
@@ -283,25 +277,22 @@ static JSValue new_range(range *self, point start, point end) {
     return self->object.self;
 }
 
-JSValue gyre_create_range(JSContext *ctx, JSValueConst self, int argc, JSValueConst *argv) {
-    GYRE_THIS_NODE(document);
-    return new_range(gyre_js_create(ctx, &gyre_range_interface), (point){document},
-                     (point){document});
+JSValue gyre_create_range(JSContext *ctx, gyre_node *document, int argc, JSValueConst *argv) {
+    return new_range(gyre_js_create(ctx, &gyre_idl_Range), (point){document}, (point){document});
 }
 
 static JSValue construct(JSContext *ctx, JSValueConst target, int argc, JSValueConst *argv) {
     point start = {&gyre_window_document(ctx)->node};
-    return new_range(gyre_js_construct(ctx, target, &gyre_range_interface), start, start);
+    return new_range(gyre_js_construct(ctx, target, &gyre_idl_Range), start, start);
 }
 
 enum { COLLAPSE, CLONE, DETACH, HOLDS_POINT, COMPARE_POINT, INTERSECTS };
 
-static JSValue act(JSContext *ctx, JSValueConst self, int argc, JSValueConst *argv, int how) {
-    THIS_RANGE(known);
+static JSValue act(JSContext *ctx, range *known, int argc, JSValueConst *argv, int how) {
     const point *ends = known->ends;
     if (how == COLLAPSE) collapse_to(known, ends[!(argc && JS_ToBool(ctx, argv[0]))]);
     if (how == CLONE)
-        return new_range(gyre_js_create(ctx, &gyre_range_interface), ends[START], ends[END]);
+        return new_range(gyre_js_create(ctx, &gyre_idl_Range), ends[START], ends[END]);
     if (how <= DETACH) return JS_UNDEFINED;
     point at = {gyre_node_argument(ctx, argv[0])};
     if (!at.node || (how != INTERSECTS && !read_point(ctx, argv, &at))) return JS_EXCEPTION;
@@ -317,11 +308,10 @@ static JSValue act(JSContext *ctx, JSValueConst self, int argc, JSValueConst *ar
     return how == COMPARE_POINT ? JS_NewInt32(ctx, side) : JS_NewBool(ctx, !side);
 }
 
-static JSValue compare_ends(JSContext *ctx, JSValueConst self, int argc, JSValueConst *argv) {
-    THIS_RANGE(known);
+static JSValue compare_ends(JSContext *ctx, range *known, int argc, JSValueConst *argv) {
     uint32_t how;
     if (JS_ToUint32(ctx, &how, argv[0])) return JS_EXCEPTION;
-    const range *other = gyre_js_as(ctx, argv[1], &gyre_range_interface);
+    const range *other = gyre_js_as(ctx, argv[1], &gyre_idl_Range);
     if (!other) return JS_ThrowTypeError(ctx, "The argument is not of type 'Range'.");
     if ((how &= 0xffff) > 3) return gyre_web_throw(ctx, "NotSupportedError", "No such comparison.");
     if (gyre_root_of(known->ends[START].node) != gyre_root_of(other->ends[START].node))
@@ -331,8 +321,7 @@ static JSValue compare_ends(JSContext *ctx, JSValueConst self, int argc, JSValue
 
 enum { CONTAINER = 0, OFFSET = 2, COLLAPSED = 4, COMMON };
 
-static JSValue get(JSContext *ctx, JSValueConst self, int which) {
-    THIS_RANGE(known);
+static JSValue get(JSContext *ctx, range *known, int which) {
     if (which == COMMON) return gyre_web_wrap(common_ancestor(known->ends));
     if (which == COLLAPSED) return JS_NewBool(ctx, !compare(known->ends[START], known->ends[END]));
     point at = known->ends[which % 2];
@@ -348,47 +337,35 @@ static void finalize(void *object) {
     gyre_list_remove(self->all, &self->link);
 }
 
-static const JSCFunctionListEntry members[] = {
-    GYRE_JS_CONSTANT("START_TO_START", 0),
-    GYRE_JS_CONSTANT("START_TO_END", 1),
-    GYRE_JS_CONSTANT("END_TO_END", 2),
-    GYRE_JS_CONSTANT("END_TO_START", 3),
-    GYRE_JS_READONLY("startContainer", get, CONTAINER + START),
-    GYRE_JS_READONLY("startOffset", get, OFFSET + START),
-    GYRE_JS_READONLY("endContainer", get, CONTAINER + END),
-    GYRE_JS_READONLY("endOffset", get, OFFSET + END),
-    GYRE_JS_READONLY("collapsed", get, COLLAPSED),
-    GYRE_JS_READONLY("commonAncestorContainer", get, COMMON),
-    GYRE_JS_METHOD_MAGIC("setStart", 2, set, AT + START),
-    GYRE_JS_METHOD_MAGIC("setEnd", 2, set, AT + END),
-    GYRE_JS_METHOD_MAGIC("setStartBefore", 1, set, BEFORE + START),
-    GYRE_JS_METHOD_MAGIC("setEndBefore", 1, set, BEFORE + END),
-    GYRE_JS_METHOD_MAGIC("setStartAfter", 1, set, AFTER + START),
-    GYRE_JS_METHOD_MAGIC("setEndAfter", 1, set, AFTER + END),
-    GYRE_JS_METHOD_MAGIC("selectNode", 1, set, AROUND),
-    GYRE_JS_METHOD_MAGIC("selectNodeContents", 1, set, WITHIN),
-    GYRE_JS_METHOD_MAGIC("deleteContents", 0, use_contents, REMOVES),
-    GYRE_JS_METHOD_MAGIC("extractContents", 0, use_contents, COPIES | REMOVES),
-    GYRE_JS_METHOD_MAGIC("cloneContents", 0, use_contents, COPIES),
-    GYRE_JS_METHOD("insertNode", 1, insert_node),
-    GYRE_JS_METHOD("surroundContents", 1, surround),
-    GYRE_JS_METHOD("createContextualFragment", 1, parse_fragment),
-    GYRE_JS_METHOD("compareBoundaryPoints", 2, compare_ends),
-    GYRE_JS_METHOD_MAGIC("collapse", 0, act, COLLAPSE),
-    GYRE_JS_METHOD_MAGIC("cloneRange", 0, act, CLONE),
-    GYRE_JS_METHOD_MAGIC("detach", 0, act, DETACH),
-    GYRE_JS_METHOD_MAGIC("isPointInRange", 2, act, HOLDS_POINT),
-    GYRE_JS_METHOD_MAGIC("comparePoint", 2, act, COMPARE_POINT),
-    GYRE_JS_METHOD_MAGIC("intersectsNode", 1, act, INTERSECTS),
-    GYRE_JS_METHOD("toString", 0, to_string),
-};
-
-const gyre_js_interface gyre_range_interface = {
-    .name = "Range",
-    .on_miss = gyre_web_note_if_lacking,
-    .size = sizeof(range),
-    .construct = construct,
-    GYRE_JS_MEMBERS(members),
-    .visit = visit,
+GYRE_INTERFACE(Range,
+    .on_miss = gyre_web_note_if_lacking, .size = sizeof(range), .visit = visit,
     .finalize = finalize,
-};
+    constructor = construct,
+    startContainer = get(CONTAINER + START),
+    startOffset = get(OFFSET + START),
+    endContainer = get(CONTAINER + END),
+    endOffset = get(OFFSET + END),
+    collapsed = get(COLLAPSED),
+    commonAncestorContainer = get(COMMON),
+    setStart = set(AT + START),
+    setEnd = set(AT + END),
+    setStartBefore = set(BEFORE + START),
+    setEndBefore = set(BEFORE + END),
+    setStartAfter = set(AFTER + START),
+    setEndAfter = set(AFTER + END),
+    selectNode = set(AROUND),
+    selectNodeContents = set(WITHIN),
+    deleteContents = use_contents(REMOVES),
+    extractContents = use_contents(COPIES | REMOVES),
+    cloneContents = use_contents(COPIES),
+    insertNode = insert_node,
+    surroundContents = surround,
+    createContextualFragment = parse_fragment,
+    compareBoundaryPoints = compare_ends,
+    collapse = act(COLLAPSE),
+    cloneRange = act(CLONE),
+    detach = act(DETACH),
+    isPointInRange = act(HOLDS_POINT),
+    comparePoint = act(COMPARE_POINT),
+    intersectsNode = act(INTERSECTS),
+    toString = to_string);

@@ -2,6 +2,7 @@
 #ifndef GYRE_DOM_TREE_STRINGS_H
 #define GYRE_DOM_TREE_STRINGS_H
 
+#include "dom/interfaces.h"
 #include "web/idl/idl.h"
 
 #include <string.h>
@@ -59,12 +60,6 @@ static inline void gyre_reference_end(const void *pointer) {
 #define GYRE_VALUE(name, owned) GYRE_ENDS(gyre_value_end) gyre_value name = {ctx, owned}
 /* Takes over a reference to a platform object, which may be NULL. */
 #define GYRE_OWNED GYRE_ENDS(gyre_reference_end)
-/* Declares `name` as `this`, or returns from the function. */
-#define GYRE_THIS(type, name, interface) \
-    type *name = gyre_js_unwrap(ctx, self, &(interface)); \
-    if (!name) return JS_EXCEPTION
-#define GYRE_REQUIRE(who, count) \
-    if (!gyre_js_require_arguments(ctx, who, argc, count)) return JS_EXCEPTION
 
 static inline JSValue gyre_text_value(JSContext *ctx, const gyre_text *text) {
     return JS_NewStringLen(ctx, gyre_text_string(text), text->length);

@@ -57,11 +57,9 @@ static JSValue add_argument(JSContext *ctx, gyre_text *tokens, JSValueConst valu
 
 enum { ADD, REMOVE, TOGGLE, REPLACE };
 
-static JSValue change(JSContext *ctx, JSValueConst self, int argc, JSValueConst *argv, int how) {
-    GYRE_THIS(gyre_view, list, gyre_token_list_interface);
+static JSValue change(JSContext *ctx, gyre_view *list, int argc, JSValueConst *argv, int how) {
     GYRE_TEXT(given);
     GYRE_TEXT(set);
-    GYRE_REQUIRE("DOMTokenList", how < TOGGLE ? 0 : how - 1);
     for (int i = 0; i < (how < TOGGLE ? argc : how - 1); i++)
         if (JS_IsException(add_argument(ctx, &given, argv[i]))) return JS_EXCEPTION;
     const char *old = value_of(list), *tokens = gyre_text_string(&given), *replacement = NULL;
@@ -86,9 +84,8 @@ static JSValue change(JSContext *ctx, JSValueConst self, int argc, JSValueConst 
     return result;
 }
 
-static JSValue contains(JSContext *ctx, JSValueConst self, int argc, JSValueConst *argv,
+static JSValue contains(JSContext *ctx, gyre_view *list, int argc, JSValueConst *argv,
                         int supports) {
-    GYRE_THIS(gyre_view, list, gyre_token_list_interface);
     GYRE_STRING(token, argv[0]);
     if (supports && !gyre_same(list->attribute, "rel"))
         return JS_ThrowTypeError(ctx, "The list has no supported tokens.");
@@ -97,52 +94,43 @@ static JSValue contains(JSContext *ctx, JSValueConst self, int argc, JSValueCons
                       gyre_has_token(supports ? known : value_of(list), token.bytes, token.length));
 }
 
-static JSValue get_value(JSContext *ctx, JSValueConst self, int magic) {
-    GYRE_THIS(gyre_view, list, gyre_token_list_interface);
+static JSValue get_value(JSContext *ctx, gyre_view *list) {
     return JS_NewString(ctx, value_of(list));
 }
 
-static JSValue set_value(JSContext *ctx, JSValueConst self, JSValueConst value, int magic) {
-    GYRE_THIS(gyre_view, list, gyre_token_list_interface);
+static JSValue set_value(JSContext *ctx, gyre_view *list, JSValueConst value) {
     GYRE_STRING(text, value);
     gyre_set_attribute(list->element, list->attribute, text.bytes);
     return JS_UNDEFINED;
 }
 
-static JSValue to_string(JSContext *ctx, JSValueConst self, int argc, JSValueConst *argv) {
-    return get_value(ctx, self, 0);
+static JSValue to_string(JSContext *ctx, gyre_view *list, int argc, JSValueConst *argv) {
+    return get_value(ctx, list);
 }
 
-static const JSCFunctionListEntry members[] = {
-    GYRE_INDEXED_MEMBERS,
-    GYRE_JS_METHOD_MAGIC("contains", 1, contains, false),
-    GYRE_JS_METHOD_MAGIC("supports", 1, contains, true),
-    GYRE_JS_METHOD_MAGIC("add", 0, change, ADD),
-    GYRE_JS_METHOD_MAGIC("remove", 0, change, REMOVE),
-    GYRE_JS_METHOD_MAGIC("toggle", 1, change, TOGGLE),
-    GYRE_JS_METHOD_MAGIC("replace", 2, change, REPLACE),
-    GYRE_JS_ATTRIBUTE("value", get_value, set_value, 0),
-    GYRE_JS_METHOD("toString", 0, to_string),
-};
+GYRE_INTERFACE(DOMTokenList,
+    GYRE_VIEW, .properties = &(const gyre_js_properties){count, item},
+    IndexedList,
+    contains = contains(false),
+    supports = contains(true),
+    add = change(ADD),
+    remove = change(REMOVE),
+    toggle = change(TOGGLE),
+    replace = change(REPLACE),
+    value = {get_value, set_value},
+    toString = to_string);
 
-const gyre_js_interface gyre_token_list_interface = {
-    .name = "DOMTokenList",
-    GYRE_VIEW,
-    GYRE_JS_MEMBERS(members),
-    .properties = &(const gyre_js_properties){count, item},
-};
-
-JSValue gyre_tokens_get(JSContext *ctx, JSValueConst self, int slot) {
-    GYRE_THIS_ELEMENT(element);
-    return gyre_view_of(element, slot, &gyre_token_list_interface,
+JSValue gyre_tokens_get(JSContext *ctx, gyre_node *element, int slot) {
+    return gyre_view_of(element, slot, &gyre_idl_DOMTokenList,
                         slot == GYRE_SLOT_CLASS_LIST ? "class"
                         : slot == GYRE_SLOT_OWN      ? "sandbox"
                                                      : "rel");
 }
 
-JSValue gyre_tokens_set(JSContext *ctx, JSValueConst self, JSValueConst value, int slot) {
-    GYRE_VALUE(list, gyre_tokens_get(ctx, self, slot));
-    return JS_IsException(list.value) ? JS_EXCEPTION : set_value(ctx, list.value, value, 0);
+JSValue gyre_tokens_set(JSContext *ctx, gyre_node *element, JSValueConst value, int slot) {
+    GYRE_VALUE(list, gyre_tokens_get(ctx, element, slot));
+    return JS_IsException(list.value) ? JS_EXCEPTION
+                                      : set_value(ctx, gyre_js_as(ctx, list.value, NULL), value);
 }
 
 /* dataset */
@@ -194,14 +182,11 @@ static void delete_data(void *object, const char *name, size_t length) {
     gyre_drop_attribute(((gyre_view *)object)->element, find_data(object, name));
 }
 
-const gyre_js_interface gyre_string_map_interface = {
-    .name = "DOMStringMap",
+GYRE_INTERFACE(DOMStringMap,
     GYRE_VIEW,
-    .properties =
-        &(const gyre_js_properties){NULL, NULL, get_data, list_data, set_data, delete_data},
-};
+    .properties = &(const gyre_js_properties){NULL, NULL, get_data, list_data, set_data,
+        delete_data});
 
-JSValue gyre_dataset_get(JSContext *ctx, JSValueConst self, int magic) {
-    GYRE_THIS_ELEMENT(element);
-    return gyre_view_of(element, GYRE_SLOT_DATASET, &gyre_string_map_interface, NULL);
+JSValue gyre_dataset_get(JSContext *ctx, gyre_node *element) {
+    return gyre_view_of(element, GYRE_SLOT_DATASET, &gyre_idl_DOMStringMap, NULL);
 }

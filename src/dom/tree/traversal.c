@@ -139,49 +139,38 @@ void gyre_iterators_remove(gyre_node *node) {
     }
 }
 
-static traverser *unwrap(JSContext *ctx, JSValueConst self) {
-    traverser *walker = gyre_js_as(ctx, self, &gyre_tree_walker_interface);
-    return walker ? walker : gyre_js_unwrap(ctx, self, &gyre_node_iterator_interface);
-}
-
 enum { FORWARDS = 1, PARENT = 0, CHILD = 2, SIBLING = 4, NEIGHBOUR = 6, ITERATE = 8 };
 
-static JSValue step(JSContext *ctx, JSValueConst self, int argc, JSValueConst *argv, int how) {
+static JSValue step(JSContext *ctx, traverser *known, int argc, JSValueConst *argv, int how) {
     static JSValue (*const steps[])(traverser *, bool) = {to_parent, to_child, to_sibling,
                                                           to_neighbour, iterate};
-    traverser *known = unwrap(ctx, self);
-    if (!known) return JS_EXCEPTION;
     if (known->active) return gyre_web_throw(ctx, "InvalidStateError", "The filter is running.");
     JSValue result = steps[how / 2](known, how & FORWARDS);
     gyre_nodes_free(&known->seen);
     return result;
 }
 
-static JSValue get(JSContext *ctx, JSValueConst self, int which) {
-    const traverser *known = unwrap(ctx, self);
-    if (!known) return JS_EXCEPTION;
+static JSValue get(JSContext *ctx, const traverser *known, int which) {
     if (which < KEPT) return JS_DupValue(ctx, known->kept[which]);
     return which == SHOWN ? JS_NewUint32(ctx, known->shown) : JS_NewBool(ctx, known->is_before);
 }
 
-static JSValue set_current(JSContext *ctx, JSValueConst self, JSValueConst value, int magic) {
-    GYRE_THIS(traverser, walker, gyre_tree_walker_interface);
+static JSValue set_current(JSContext *ctx, traverser *walker, JSValueConst value) {
     gyre_node *node = gyre_node_argument(ctx, value);
     return node ? move_to(walker, node) : JS_EXCEPTION;
 }
 
-static JSValue detach(JSContext *ctx, JSValueConst self, int argc, JSValueConst *argv) {
+static JSValue detach(JSContext *ctx, void *object, int argc, JSValueConst *argv) {
     return JS_UNDEFINED; /* So the standard says. */
 }
 
-JSValue gyre_create_traverser(JSContext *ctx, JSValueConst self, int argc, JSValueConst *argv,
+JSValue gyre_create_traverser(JSContext *ctx, gyre_node *document, int argc, JSValueConst *argv,
                               int walks) {
     gyre_node *root = gyre_node_argument(ctx, argv[0]);
     uint32_t shown = UINT32_MAX;
     if (!root || (argc > 1 && !JS_IsUndefined(argv[1]) && JS_ToUint32(ctx, &shown, argv[1])))
         return JS_EXCEPTION;
-    traverser *made =
-        gyre_js_create(ctx, walks ? &gyre_tree_walker_interface : &gyre_node_iterator_interface);
+    traverser *made = gyre_js_create(ctx, walks ? &gyre_idl_TreeWalker : &gyre_idl_NodeIterator);
     made->root = root;
     made->kept[ROOT] = move_to(made, root);
     made->kept[FILTER] = argc > 2 && JS_IsObject(argv[2]) ? JS_DupValue(ctx, argv[2]) : JS_NULL;
@@ -200,49 +189,30 @@ static void finalize(void *object) {
     if (self->all) gyre_list_remove(self->all, &self->link);
 }
 
-#define COMMON_MEMBERS(how) \
-    GYRE_JS_READONLY("root", get, ROOT), GYRE_JS_READONLY("whatToShow", get, SHOWN), \
-        GYRE_JS_READONLY("filter", get, FILTER), \
-        GYRE_JS_METHOD_MAGIC("nextNode", 0, step, how | FORWARDS), \
-        GYRE_JS_METHOD_MAGIC("previousNode", 0, step, how)
+#define GYRE_TRAVERSER .size = sizeof(traverser), .visit = visit, .finalize = finalize
+GYRE_INTERFACE(TreeWalker,
+    GYRE_TRAVERSER,
+    root = get(ROOT),
+    whatToShow = get(SHOWN),
+    filter = get(FILTER),
+    nextNode = step(NEIGHBOUR | FORWARDS),
+    previousNode = step(NEIGHBOUR),
+    currentNode = {get(CURRENT), set_current},
+    parentNode = step(PARENT),
+    firstChild = step(CHILD | FORWARDS),
+    lastChild = step(CHILD),
+    nextSibling = step(SIBLING | FORWARDS),
+    previousSibling = step(SIBLING));
 
-static const JSCFunctionListEntry walker_members[] = {
-    COMMON_MEMBERS(NEIGHBOUR),
-    GYRE_JS_ATTRIBUTE("currentNode", get, set_current, CURRENT),
-    GYRE_JS_METHOD_MAGIC("parentNode", 0, step, PARENT),
-    GYRE_JS_METHOD_MAGIC("firstChild", 0, step, CHILD | FORWARDS),
-    GYRE_JS_METHOD_MAGIC("lastChild", 0, step, CHILD),
-    GYRE_JS_METHOD_MAGIC("nextSibling", 0, step, SIBLING | FORWARDS),
-    GYRE_JS_METHOD_MAGIC("previousSibling", 0, step, SIBLING),
-};
+GYRE_INTERFACE(NodeIterator,
+    GYRE_TRAVERSER,
+    root = get(ROOT),
+    whatToShow = get(SHOWN),
+    filter = get(FILTER),
+    nextNode = step(ITERATE | FORWARDS),
+    previousNode = step(ITERATE),
+    referenceNode = get(CURRENT),
+    pointerBeforeReferenceNode = get(IS_BEFORE),
+    detach = detach);
 
-static const JSCFunctionListEntry iterator_members[] = {
-    COMMON_MEMBERS(ITERATE),
-    GYRE_JS_READONLY("referenceNode", get, CURRENT),
-    GYRE_JS_READONLY("pointerBeforeReferenceNode", get, IS_BEFORE),
-    GYRE_JS_METHOD("detach", 0, detach),
-};
-
-static const JSCFunctionListEntry filter_constants[] = {
-    GYRE_JS_CONSTANT("FILTER_ACCEPT", ACCEPT),
-    GYRE_JS_CONSTANT("FILTER_REJECT", REJECT),
-    GYRE_JS_CONSTANT("FILTER_SKIP", SKIP),
-    JS_PROP_INT64_DEF("SHOW_ALL", UINT32_MAX, JS_PROP_ENUMERABLE),
-    GYRE_JS_CONSTANT("SHOW_ELEMENT", 0x1),
-    GYRE_JS_CONSTANT("SHOW_ATTRIBUTE", 0x2),
-    GYRE_JS_CONSTANT("SHOW_TEXT", 0x4),
-    GYRE_JS_CONSTANT("SHOW_CDATA_SECTION", 0x8),
-    GYRE_JS_CONSTANT("SHOW_PROCESSING_INSTRUCTION", 0x40),
-    GYRE_JS_CONSTANT("SHOW_COMMENT", 0x80),
-    GYRE_JS_CONSTANT("SHOW_DOCUMENT", 0x100),
-    GYRE_JS_CONSTANT("SHOW_DOCUMENT_TYPE", 0x200),
-    GYRE_JS_CONSTANT("SHOW_DOCUMENT_FRAGMENT", 0x400),
-};
-
-#define TRAVERSER .size = sizeof(traverser), .visit = visit, .finalize = finalize
-const gyre_js_interface gyre_tree_walker_interface = {
-    .name = "TreeWalker", TRAVERSER, GYRE_JS_MEMBERS(walker_members)};
-const gyre_js_interface gyre_node_iterator_interface = {
-    .name = "NodeIterator", TRAVERSER, GYRE_JS_MEMBERS(iterator_members)};
-const gyre_js_interface gyre_node_filter_interface = {.name = "NodeFilter",
-                                                      GYRE_JS_STATICS(filter_constants)};
+GYRE_INTERFACE(NodeFilter);

@@ -17,11 +17,11 @@ static JSValue show(JSContext *ctx, JSValueConst self, int argc, JSValueConst *a
     return kind == CONFIRM ? JS_TRUE : JS_NewStringLen(ctx, answer.bytes, answer.length);
 }
 
+GYRE_MEMBERS(dialogs_globals, Window,
+    alert = show(ALERT),
+    confirm = show(CONFIRM),
+    prompt = show(PROMPT));
+
 void gyre_install_dialogs(JSContext *ctx) {
-    static const JSCFunctionListEntry globals[] = {
-        GYRE_JS_METHOD_MAGIC("alert", 0, show, ALERT),
-        GYRE_JS_METHOD_MAGIC("confirm", 0, show, CONFIRM),
-        GYRE_JS_METHOD_MAGIC("prompt", 0, show, PROMPT),
-    };
-    gyre_js_define_globals(ctx, globals, GYRE_COUNT(globals));
+    gyre_js_define_globals(ctx, dialogs_globals, GYRE_COUNT(dialogs_globals));
 }

@@ -2,64 +2,7 @@
 #include "dom/css/layout.h"
 #include "dom/html/elements.h"
 
-static const gyre_js_interface *const interfaces[] = {
-    &gyre_node_interface,
-    &gyre_element_interface,
-    &gyre_attr_interface,
-    &gyre_character_data_interface,
-    &gyre_text_interface,
-    &gyre_comment_interface,
-    &gyre_instruction_interface,
-    &gyre_doctype_interface,
-    &gyre_fragment_interface,
-    &gyre_document_interface,
-    &gyre_html_document_interface,
-    &gyre_xml_document_interface,
-    &gyre_implementation_interface,
-    &gyre_dom_parser_interface,
-    &gyre_attribute_map_interface,
-    &gyre_node_list_interface,
-    &gyre_collection_interface,
-    &gyre_all_interface,
-    &gyre_radio_list_interface,
-    &gyre_token_list_interface,
-    &gyre_string_map_interface,
-    &gyre_style_interface,
-    &gyre_mutation_observer_interface,
-    &gyre_mutation_record_interface,
-    &gyre_range_interface,
-    &gyre_tree_walker_interface,
-    &gyre_node_iterator_interface,
-    &gyre_node_filter_interface,
-    &gyre_history_interface,
-    &gyre_location_interface,
-    &gyre_storage_interface,
-    &gyre_navigator_interface,
-    &gyre_storage_manager_interface,
-    &gyre_scheduling_interface,
-    &gyre_media_list_interface,
-    &gyre_resize_observer_interface,
-    &gyre_resize_entry_interface,
-    &gyre_rect_interface,
-    &gyre_fixed_rect_interface,
-    &gyre_ui_event.interface,
-    &gyre_focus_event.interface,
-    &gyre_mouse_event.interface,
-    &gyre_pointer_event.interface,
-    &gyre_wheel_event.interface,
-    &gyre_keyboard_event.interface,
-    &gyre_input_event.interface,
-    &gyre_composition_event.interface,
-    &gyre_submit_event.interface,
-    &gyre_toggle_event.interface,
-    &gyre_hash_change_event.interface,
-    &gyre_pop_state_event.interface,
-    &gyre_page_transition_event.interface,
-    &gyre_storage_event.interface,
-    &gyre_media_query_event.interface,
-    &gyre_animation_event.interface,
-    &gyre_transition_event.interface,
-};
+static const gyre_js_interface *const interfaces[] = {GYRE_DOM_WINDOW_INTERFACES};
 
 static const struct {
     const char *name;
@@ -68,18 +11,11 @@ static const struct {
 } factories[] = {{"Image", gyre_construct_image, &gyre_image_kind},
                  {"Option", gyre_construct_option, &gyre_option_kind}};
 
-static const gyre_js_interface *interface_at(size_t index) {
-    return index < GYRE_COUNT(interfaces)
-               ? interfaces[index]
-               : gyre_element_interface_at(index - GYRE_COUNT(interfaces));
-}
-
 JSValue gyre_build_interface(JSContext *ctx, const char *name) {
     if (*name < 'A' || *name > 'Z') return JS_UNDEFINED;
-    const gyre_js_interface *interface;
-    for (size_t i = 0; (interface = interface_at(i)); i++) {
-        if (!gyre_same(interface->name, name)) continue;
-        gyre_js_expose(ctx, interface);
+    for (size_t i = 0; i < GYRE_COUNT(interfaces); i++) {
+        if (!gyre_same(interfaces[i]->name, name)) continue;
+        gyre_js_expose(ctx, interfaces[i]);
         return JS_GetPropertyStr(ctx, gyre_js_global(ctx), name);
     }
     for (size_t i = 0; i < GYRE_COUNT(factories); i++) {

@@ -83,12 +83,12 @@ static void announce(gyre_page *page, const char *old_url) {
     const char *url = gyre_page_url(page);
     gyre_event *change = NULL;
     if (!gyre_same(strchr(url, '#'), strchr(old_url, '#'))) {
-        change = gyre_event_new(ctx, &gyre_hash_change_event, "hashchange", 0);
-        change->fields[GYRE_HASH_OLD] = JS_NewString(ctx, old_url);
-        change->fields[GYRE_HASH_NEW] = JS_NewString(ctx, url);
+        change = gyre_event_new(ctx, &gyre_idl_HashChangeEvent, "hashchange", 0);
+        change->fields[GYRE_HashChangeEvent_oldURL] = JS_NewString(ctx, old_url);
+        change->fields[GYRE_HashChangeEvent_newURL] = JS_NewString(ctx, url);
     }
-    gyre_event *pop = gyre_event_new(ctx, &gyre_pop_state_event, "popstate", 0);
-    pop->fields[GYRE_POP_STATE] = JS_DupValue(ctx, history_of(page)->state);
+    gyre_event *pop = gyre_event_new(ctx, &gyre_idl_PopStateEvent, "popstate", 0);
+    pop->fields[GYRE_PopStateEvent_state] = JS_DupValue(ctx, history_of(page)->state);
     gyre_target_fire(gyre_global_target(ctx), pop);
     if (change) gyre_queue_event(gyre_global_target(ctx), change);
 }
@@ -139,13 +139,13 @@ static void start_traversal(gyre_page *page) {
 
 /* The interface */
 
-#define THIS_PAGE(page) \
-    GYRE_THIS(gyre_js_object, object, gyre_history_interface); \
-    gyre_page *page = gyre_page_of(object->ctx); \
+#define ACTIVE_PAGE(page, object) \
+    gyre_page *page = gyre_page_of((object)->ctx); \
     if (page->closed) return gyre_web_throw(ctx, "SecurityError", "The document is not active.")
 
-static JSValue go(JSContext *ctx, JSValueConst self, int argc, JSValueConst *argv, int delta) {
-    THIS_PAGE(page);
+static JSValue go(JSContext *ctx, const gyre_js_object *object, int argc, JSValueConst *argv,
+                  int delta) {
+    ACTIVE_PAGE(page, object);
     if (!delta && JS_ToInt32(ctx, &delta, gyre_js_argument(argc, argv, 0))) return JS_EXCEPTION;
     if (!delta) return gyre_js_refuse(ctx, "Reloading", GYRE_NO_NAVIGATION);
     history *state = history_of(page);
@@ -164,10 +164,9 @@ static bool may_rewrite(JSContext *ctx, const char *own, const char *url) {
     return !strncmp(url, origin.bytes, origin.length) && url[origin.length] == '/';
 }
 
-static JSValue push_state(JSContext *ctx, JSValueConst self, int argc, JSValueConst *argv,
-                          int replace) {
-    THIS_PAGE(page);
-    GYRE_REQUIRE("History", 2);
+static JSValue push_state(JSContext *ctx, const gyre_js_object *object, int argc,
+                          JSValueConst *argv, int replace) {
+    ACTIVE_PAGE(page, object);
     JSValueConst given = gyre_js_argument(argc, argv, 2);
     GYRE_STRING_OR_EMPTY(input, JS_IsUndefined(given) ? JS_NULL : given);
     GYRE_TEXT(url);
@@ -185,40 +184,38 @@ static JSValue push_state(JSContext *ctx, JSValueConst self, int argc, JSValueCo
 
 enum { LENGTH, STATE, RESTORATION };
 
-static JSValue get(JSContext *ctx, JSValueConst self, int which) {
-    THIS_PAGE(page);
+static JSValue get(JSContext *ctx, const gyre_js_object *object, int which) {
+    ACTIVE_PAGE(page, object);
     const history *state = history_of(page);
     if (which == STATE) return JS_DupValue(ctx, state->state);
     if (which == LENGTH) return JS_NewInt64(ctx, (int64_t)state->entries.count);
     return JS_NewString(ctx, state->restores_manually ? "manual" : "auto");
 }
 
-static JSValue set_restoration(JSContext *ctx, JSValueConst self, JSValueConst value, int magic) {
-    THIS_PAGE(page);
+static JSValue set_restoration(JSContext *ctx, const gyre_js_object *object, JSValueConst value) {
+    ACTIVE_PAGE(page, object);
     GYRE_STRING(mode, value);
     if (gyre_is_one_of(mode.bytes, "auto manual"))
         history_of(page)->restores_manually = *mode.bytes == 'm';
     return JS_UNDEFINED;
 }
 
-static const JSCFunctionListEntry members[] = {
-    GYRE_JS_READONLY("length", get, LENGTH),
-    GYRE_JS_READONLY("state", get, STATE),
-    GYRE_JS_ATTRIBUTE("scrollRestoration", get, set_restoration, RESTORATION),
-    GYRE_JS_METHOD_MAGIC("go", 0, go, 0),
-    GYRE_JS_METHOD_MAGIC("back", 0, go, -1),
-    GYRE_JS_METHOD_MAGIC("forward", 0, go, 1),
-    GYRE_JS_METHOD_MAGIC("pushState", 2, push_state, false),
-    GYRE_JS_METHOD_MAGIC("replaceState", 2, push_state, true),
-};
+GYRE_INTERFACE(History,
+    length = get(LENGTH),
+    state = get(STATE),
+    scrollRestoration = {get(RESTORATION), set_restoration},
+    go = go(0),
+    back = go(-1),
+    forward = go(1),
+    pushState = push_state(false),
+    replaceState = push_state(true));
 
-const gyre_js_interface gyre_history_interface = {.name = "History", GYRE_JS_MEMBERS(members)};
-
-static JSValue get_history(JSContext *ctx, JSValueConst self, int magic) {
-    return gyre_singleton(ctx, &gyre_history_interface);
+static JSValue get_history(JSContext *ctx, JSValueConst self) {
+    return gyre_singleton(ctx, &gyre_idl_History);
 }
 
+GYRE_MEMBERS(history_globals, Window, history = get_history);
+
 void gyre_install_history(JSContext *ctx) {
-    static const JSCFunctionListEntry globals[] = {GYRE_JS_READONLY("history", get_history, 0)};
-    gyre_js_define_globals(ctx, globals, GYRE_COUNT(globals));
+    gyre_js_define_globals(ctx, history_globals, GYRE_COUNT(history_globals));
 }

@@ -8,12 +8,8 @@
 static const char *const parts[] = {GYRE_URL_PARTS};
 enum { HREF, ORIGIN, SEARCH = 7, HASH };
 
-#define THIS_PAGE(page) \
-    GYRE_THIS(gyre_js_object, object, gyre_location_interface); \
-    gyre_page *page = gyre_page_of(object->ctx)
-
-static JSValue get_part(JSContext *ctx, JSValueConst self, int part) {
-    THIS_PAGE(page);
+static JSValue get_part(JSContext *ctx, const gyre_js_object *location, int part) {
+    gyre_page *page = gyre_page_of(location->ctx);
     const char *url = gyre_page_url(page), *hash = url + strcspn(url, "#");
     /* These spare loading the library. */
     if (part == HREF) return JS_NewString(ctx, url);
@@ -25,8 +21,9 @@ static JSValue get_part(JSContext *ctx, JSValueConst self, int part) {
     return gyre_web_url_part(ctx, href.value, parts[part]);
 }
 
-static JSValue to_string(JSContext *ctx, JSValueConst self, int argc, JSValueConst *argv) {
-    return get_part(ctx, self, HREF);
+static JSValue to_string(JSContext *ctx, const gyre_js_object *location, int argc,
+                         JSValueConst *argv) {
+    return get_part(ctx, location, HREF);
 }
 
 bool gyre_change_url(JSContext *ctx, gyre_text *out, const char *url, const char *part,
@@ -51,9 +48,9 @@ static JSValue go_to(JSContext *ctx, gyre_page *page, const char *url, bool repl
     return gyre_navigate(ctx, page, url, replace || page->stage != GYRE_LOADED);
 }
 
-static JSValue assign(JSContext *ctx, JSValueConst self, int argc, JSValueConst *argv,
+static JSValue assign(JSContext *ctx, const gyre_js_object *location, int argc, JSValueConst *argv,
                       int replace) {
-    THIS_PAGE(page);
+    gyre_page *page = gyre_page_of(location->ctx);
     GYRE_STRING(input, argv[0]);
     GYRE_TEXT(url);
     if (!gyre_web_parse_url(gyre_js_incumbent(ctx), &url, input.bytes, NULL))
@@ -61,9 +58,10 @@ static JSValue assign(JSContext *ctx, JSValueConst self, int argc, JSValueConst 
     return go_to(ctx, page, url.bytes, replace);
 }
 
-JSValue gyre_location_set(JSContext *ctx, JSValueConst self, JSValueConst value, int part) {
-    if (part == HREF) return assign(ctx, self, 1, &value, false);
-    THIS_PAGE(page);
+JSValue gyre_location_set(JSContext *ctx, const gyre_js_object *location, JSValueConst value,
+                          int part) {
+    if (part == HREF) return assign(ctx, location, 1, &value, false);
+    gyre_page *page = gyre_page_of(location->ctx);
     GYRE_TEXT(url);
     if (part != HASH) {
         if (!gyre_change_url(ctx, &url, gyre_page_url(page), parts[part], value))
@@ -80,36 +78,41 @@ JSValue gyre_location_set(JSContext *ctx, JSValueConst self, JSValueConst value,
     return go_to(ctx, page, url.bytes, false);
 }
 
-static JSValue reload(JSContext *ctx, JSValueConst self, int argc, JSValueConst *argv) {
-    THIS_PAGE(page);
+static JSValue reload(JSContext *ctx, const gyre_js_object *location, int argc,
+                      JSValueConst *argv) {
+    gyre_page *page = gyre_page_of(location->ctx);
     if (!page->container) return gyre_js_refuse(ctx, "Reloading", GYRE_NO_NAVIGATION);
     gyre_navigate_frame(page, gyre_page_url(page));
     return JS_UNDEFINED;
 }
 
-static const JSCFunctionListEntry members[] = {
-    GYRE_JS_ATTRIBUTE("href", get_part, gyre_location_set, HREF),
-    GYRE_URL_MEMBERS(get_part, gyre_location_set),
-    GYRE_JS_METHOD_MAGIC("assign", 1, assign, false),
-    GYRE_JS_METHOD_MAGIC("replace", 1, assign, true),
-    GYRE_JS_METHOD("reload", 0, reload),
-    GYRE_JS_METHOD("toString", 0, to_string),
-};
+GYRE_INTERFACE(Location,
+    .on_miss = gyre_web_note_if_lacking,
+    href = {get_part(HREF), gyre_location_set(HREF)},
+    origin = get_part(1),
+    protocol = {get_part(2), gyre_location_set(2)},
+    host = {get_part(3), gyre_location_set(3)},
+    hostname = {get_part(4), gyre_location_set(4)},
+    port = {get_part(5), gyre_location_set(5)},
+    pathname = {get_part(6), gyre_location_set(6)},
+    search = {get_part(7), gyre_location_set(7)},
+    hash = {get_part(8), gyre_location_set(8)},
+    assign = assign(false),
+    replace = assign(true),
+    reload = reload,
+    toString = to_string);
 
-const gyre_js_interface gyre_location_interface = {
-    .name = "Location", .on_miss = gyre_web_note_if_lacking, GYRE_JS_MEMBERS(members)};
-
-JSValue gyre_location_get(JSContext *ctx, JSValueConst self, int magic) {
-    return gyre_singleton(ctx, &gyre_location_interface);
+JSValue gyre_location_get(JSContext *ctx, JSValueConst self) {
+    return gyre_singleton(ctx, &gyre_idl_Location);
 }
 
-static JSValue forward(JSContext *ctx, JSValueConst self, JSValueConst value, int magic) {
-    GYRE_VALUE(location, gyre_location_get(ctx, self, 0));
-    return gyre_location_set(ctx, location.value, value, HREF);
+static JSValue forward(JSContext *ctx, JSValueConst self, JSValueConst value) {
+    GYRE_VALUE(location, gyre_location_get(ctx, self));
+    return gyre_location_set(ctx, gyre_js_as(ctx, location.value, NULL), value, HREF);
 }
+
+GYRE_MEMBERS(location_globals, Window, location = {gyre_location_get, forward});
 
 void gyre_install_location(JSContext *ctx) {
-    static const JSCFunctionListEntry globals[] = {
-        GYRE_JS_ATTRIBUTE("location", gyre_location_get, forward, 0)};
-    gyre_js_define_globals(ctx, globals, GYRE_COUNT(globals));
+    gyre_js_define_globals(ctx, location_globals, GYRE_COUNT(location_globals));
 }

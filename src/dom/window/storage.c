@@ -107,7 +107,7 @@ static JSValue get_storage(JSContext *ctx, JSValueConst self, int kind) {
         return gyre_web_throw(ctx, "SecurityError", "An opaque origin has no storage.");
     storage **kept = (storage **)gyre_js_state(ctx, &type) + kind;
     if (!*kept) {
-        *kept = gyre_js_create(ctx, &gyre_storage_interface);
+        *kept = gyre_js_create(ctx, &gyre_idl_Storage);
         (*kept)->area = area_of(ctx, kind);
     }
     return gyre_web_wrap(*kept);
@@ -123,12 +123,13 @@ static void broadcast(const storage *self, gyre_span key, gyre_span old, gyre_sp
     for (gyre_page *page = writer->top; page; page = gyre_next_page(page, writer->top)) {
         JSContext *ctx = page->ctx;
         if (page == writer || !gyre_same(gyre_web_origin(ctx), self->area->origin.bytes)) continue;
-        gyre_event *event = gyre_event_new(ctx, &gyre_storage_event, "storage", 0);
-        event->fields[GYRE_STORAGE_KEY] = span_value(ctx, key);
-        event->fields[GYRE_STORAGE_OLD] = span_value(ctx, old);
-        event->fields[GYRE_STORAGE_NEW] = span_value(ctx, value);
-        event->fields[GYRE_STORAGE_URL] = JS_NewString(ctx, gyre_page_url(writer));
-        event->fields[GYRE_STORAGE_AREA] = get_storage(ctx, JS_UNDEFINED, (int)self->area->kind);
+        gyre_event *event = gyre_event_new(ctx, &gyre_idl_StorageEvent, "storage", 0);
+        event->fields[GYRE_StorageEvent_key] = span_value(ctx, key);
+        event->fields[GYRE_StorageEvent_oldValue] = span_value(ctx, old);
+        event->fields[GYRE_StorageEvent_newValue] = span_value(ctx, value);
+        event->fields[GYRE_StorageEvent_url] = JS_NewString(ctx, gyre_page_url(writer));
+        event->fields[GYRE_StorageEvent_storageArea] =
+            get_storage(ctx, JS_UNDEFINED, (int)self->area->kind);
         gyre_queue_event(gyre_global_target(ctx), event);
     }
 }
@@ -184,9 +185,7 @@ static void delete_named(void *object, const char *name, size_t length) {
 
 enum { GET, SET, REMOVE };
 
-static JSValue use_item(JSContext *ctx, JSValueConst self, int argc, JSValueConst *argv, int how) {
-    GYRE_THIS(storage, known, gyre_storage_interface);
-    GYRE_REQUIRE("Storage", 1 + (how == SET));
+static JSValue use_item(JSContext *ctx, storage *known, int argc, JSValueConst *argv, int how) {
     GYRE_STRING(key, argv[0]);
     if (how == SET) return put(ctx, known, (gyre_span){key.bytes, key.length}, argv[1]);
     if (how == REMOVE) return change(known, (gyre_span){key.bytes, key.length}, (gyre_span){0});
@@ -194,14 +193,12 @@ static JSValue use_item(JSContext *ctx, JSValueConst self, int argc, JSValueCons
     return JS_IsUndefined(value) ? JS_NULL : value;
 }
 
-static JSValue get_length(JSContext *ctx, JSValueConst self, int magic) {
-    GYRE_THIS(storage, known, gyre_storage_interface);
+static JSValue get_length(JSContext *ctx, storage *known) {
     gyre_loop_touch_shared_state(gyre_js_loop(ctx));
     return JS_NewInt64(ctx, (int64_t)known->area->items.count);
 }
 
-static JSValue key_at(JSContext *ctx, JSValueConst self, int argc, JSValueConst *argv) {
-    GYRE_THIS(storage, known, gyre_storage_interface);
+static JSValue key_at(JSContext *ctx, storage *known, int argc, JSValueConst *argv) {
     uint32_t index;
     if (JS_ToUint32(ctx, &index, argv[0])) return JS_EXCEPTION;
     sample_order(ctx, known->area);
@@ -209,42 +206,35 @@ static JSValue key_at(JSContext *ctx, JSValueConst self, int argc, JSValueConst 
     return gyre_text_value(ctx, &known->area->items.items[index].key);
 }
 
-static JSValue clear(JSContext *ctx, JSValueConst self, int argc, JSValueConst *argv) {
-    GYRE_THIS(storage, known, gyre_storage_interface);
+static JSValue clear(JSContext *ctx, storage *known, int argc, JSValueConst *argv) {
     gyre_loop_touch_shared_state(gyre_js_loop(ctx));
     if (known->area->items.count) broadcast(known, (gyre_span){0}, (gyre_span){0}, (gyre_span){0});
     clear_area(known->area);
     return JS_UNDEFINED;
 }
 
-static const JSCFunctionListEntry members[] = {
-    GYRE_JS_READONLY("length", get_length, 0),
-    GYRE_JS_METHOD("key", 1, key_at),
-    GYRE_JS_METHOD_MAGIC("getItem", 1, use_item, GET),
-    GYRE_JS_METHOD_MAGIC("setItem", 2, use_item, SET),
-    GYRE_JS_METHOD_MAGIC("removeItem", 1, use_item, REMOVE),
-    GYRE_JS_METHOD("clear", 0, clear),
-};
-
-const gyre_js_interface gyre_storage_interface = {
-    .name = "Storage",
+GYRE_INTERFACE(Storage,
     .size = sizeof(storage),
-    GYRE_JS_MEMBERS(members),
-    .properties =
-        &(const gyre_js_properties){NULL, NULL, get_named, list_names, set_named, delete_named},
-};
+    .properties = &(const gyre_js_properties){NULL, NULL, get_named, list_names, set_named,
+        delete_named},
+    length = get_length,
+    key = key_at,
+    getItem = use_item(GET),
+    setItem = use_item(SET),
+    removeItem = use_item(REMOVE),
+    clear = clear);
+
+GYRE_MEMBERS(storage_globals, Window,
+    localStorage = get_storage(LOCAL),
+    sessionStorage = get_storage(SESSION));
 
 void gyre_install_storage(JSContext *ctx) {
-    static const JSCFunctionListEntry globals[] = {
-        GYRE_JS_READONLY("localStorage", get_storage, LOCAL),
-        GYRE_JS_READONLY("sessionStorage", get_storage, SESSION),
-    };
-    gyre_js_define_globals(ctx, globals, GYRE_COUNT(globals));
+    gyre_js_define_globals(ctx, storage_globals, GYRE_COUNT(storage_globals));
 }
 
 /* Cookies */
 
-JSValue gyre_cookie_get(JSContext *ctx, JSValueConst self, int magic) {
+JSValue gyre_cookie_get(JSContext *ctx, void *object) {
     GYRE_TEXT(all);
     const area *cookies = area_of(ctx, COOKIES);
     sample_order(ctx, cookies);
@@ -254,7 +244,7 @@ JSValue gyre_cookie_get(JSContext *ctx, JSValueConst self, int magic) {
     return gyre_text_value(ctx, &all);
 }
 
-JSValue gyre_cookie_set(JSContext *ctx, JSValueConst self, JSValueConst value, int magic) {
+JSValue gyre_cookie_set(JSContext *ctx, void *object, JSValueConst value) {
     GYRE_STRING(text, value);
     size_t end = strcspn(text.bytes, ";"), equals = strcspn(text.bytes, "=;");
     size_t start = equals < end ? equals + 1 : 0;

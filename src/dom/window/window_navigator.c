@@ -36,7 +36,7 @@ static void drop_query(void *data) {
     gyre_release(gyre_js_allocator(self->ctx), self);
 }
 
-static JSValue ask(JSContext *ctx, JSValueConst self, int argc, JSValueConst *argv, int question) {
+static JSValue ask(JSContext *ctx, void *object, int argc, JSValueConst *argv, int question) {
     static const gyre_work_type work = {"storage asked", answer, drop_query};
     query *made = gyre_allocate(gyre_js_allocator(ctx), sizeof *made);
     *made = (query){ctx, question};
@@ -46,64 +46,45 @@ static JSValue ask(JSContext *ctx, JSValueConst self, int argc, JSValueConst *ar
     return promise;
 }
 
-static const JSCFunctionListEntry manager_members[] = {
-    GYRE_JS_METHOD_MAGIC("estimate", 0, ask, ESTIMATE),
-    GYRE_JS_METHOD_MAGIC("persisted", 0, ask, PERSISTED),
-    GYRE_JS_METHOD_MAGIC("persist", 0, ask, PERSISTED),
-};
+GYRE_INTERFACE(StorageManager,
+    estimate = ask(ESTIMATE),
+    persisted = ask(PERSISTED),
+    persist = ask(PERSISTED));
 
-const gyre_js_interface gyre_storage_manager_interface = {.name = "StorageManager",
-                                                          GYRE_JS_MEMBERS(manager_members)};
-
-static JSValue is_input_pending(JSContext *ctx, JSValueConst self, int argc, JSValueConst *argv) {
+static JSValue is_input_pending(JSContext *ctx, void *object, int argc, JSValueConst *argv) {
     if (gyre_has_actions_left(gyre_page_of(ctx)->top))
         gyre_web_note_missing(ctx, "A true answer from isInputPending()",
                               "input waits unseen until the task ends");
     return JS_FALSE;
 }
 
-static const JSCFunctionListEntry scheduling_members[] = {
-    GYRE_JS_METHOD("isInputPending", 0, is_input_pending)};
-
-const gyre_js_interface gyre_scheduling_interface = {.name = "Scheduling",
-                                                     GYRE_JS_MEMBERS(scheduling_members)};
-
-static JSValue get_fact(JSContext *ctx, JSValueConst self, int fact) {
-    GYRE_THIS(gyre_js_object, navigator, gyre_navigator_interface);
-    return gyre_web_navigator_fact(ctx, fact);
-}
+GYRE_INTERFACE(Scheduling, isInputPending = is_input_pending);
 
 enum { STORAGE, SCHEDULING, COOKIES, TOUCH_POINTS, VENDOR };
 
-static JSValue get(JSContext *ctx, JSValueConst self, int which) {
-    if (which == STORAGE) return gyre_singleton(ctx, &gyre_storage_manager_interface);
-    if (which == SCHEDULING) return gyre_singleton(ctx, &gyre_scheduling_interface);
+static JSValue get(JSContext *ctx, void *object, int which) {
+    if (which == STORAGE) return gyre_singleton(ctx, &gyre_idl_StorageManager);
+    if (which == SCHEDULING) return gyre_singleton(ctx, &gyre_idl_Scheduling);
     return which == COOKIES  ? JS_TRUE
            : which == VENDOR ? JS_NewString(ctx, "")
                              : JS_NewInt32(ctx, 0);
 }
 
-static const JSCFunctionListEntry members[] = {
-    GYRE_NAVIGATOR_FACTS(get_fact),
-    GYRE_JS_READONLY("storage", get, STORAGE),
-    GYRE_JS_READONLY("scheduling", get, SCHEDULING),
-    GYRE_JS_READONLY("cookieEnabled", get, COOKIES),
-    GYRE_JS_READONLY("maxTouchPoints", get, TOUCH_POINTS),
-    GYRE_JS_READONLY("vendor", get, VENDOR),
-};
+GYRE_INTERFACE(Navigator,
+    .on_miss = gyre_web_note_if_lacking, GYRE_SHOWS("userAgent"),
+    NavigatorFacts,
+    storage = get(STORAGE),
+    scheduling = get(SCHEDULING),
+    cookieEnabled = get(COOKIES),
+    maxTouchPoints = get(TOUCH_POINTS),
+    vendor = get(VENDOR));
 
-const gyre_js_interface gyre_navigator_interface = {
-    .name = "Navigator",
-    .on_miss = gyre_web_note_if_lacking,
-    GYRE_JS_MEMBERS(members),
-    GYRE_SHOWS("userAgent"),
-};
-
-static JSValue get_navigator(JSContext *ctx, JSValueConst self, int magic) {
-    return gyre_singleton(ctx, &gyre_navigator_interface);
+static JSValue get_navigator(JSContext *ctx, JSValueConst self) {
+    return gyre_singleton(ctx, &gyre_idl_Navigator);
 }
 
+GYRE_MEMBERS(window_navigator_globals, Window, navigator = get_navigator);
+
 void gyre_install_navigator(JSContext *ctx) {
-    static const JSCFunctionListEntry globals[] = {GYRE_JS_READONLY("navigator", get_navigator, 0)};
-    gyre_js_define_globals(ctx, globals, GYRE_COUNT(globals));
+    gyre_js_define_globals(ctx, window_navigator_globals, GYRE_COUNT(window_navigator_globals));
 }

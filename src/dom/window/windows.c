@@ -13,8 +13,6 @@ typedef struct {
     gyre_page *original;
 } far_window;
 
-static const gyre_js_interface far_interface;
-
 static gyre_page *latest(gyre_page *page) {
     while (page->successor) page = page->successor;
     return page;
@@ -39,7 +37,7 @@ gyre_target *gyre_window_seen_from(JSContext *viewer, gyre_page *page) {
     gyre_map *windows = gyre_js_agent_state(viewer, &type);
     far_window *window = gyre_map_get(windows, (uintptr_t)page->original);
     if (!window) {
-        window = gyre_js_create(viewer, &far_interface);
+        window = gyre_js_create(viewer, &gyre_idl_CrossOriginWindow);
         window->original = page->original;
         gyre_map_set(gyre_js_allocator(viewer), windows, (uintptr_t)page->original, window);
     }
@@ -47,10 +45,10 @@ gyre_target *gyre_window_seen_from(JSContext *viewer, gyre_page *page) {
 }
 
 static gyre_page *page_for(JSContext *ctx, JSValueConst self) {
-    const far_window *far = gyre_js_as(ctx, self, &far_interface);
+    const far_window *far = gyre_js_as(ctx, self, &gyre_idl_CrossOriginWindow);
     if (far) gyre_loop_touch_shared_state(gyre_js_loop(ctx));
     if (far) return latest(far->original);
-    const gyre_js_object *window = gyre_js_unwrap(ctx, self, &gyre_window_interface);
+    const gyre_js_object *window = gyre_js_unwrap(ctx, self, &gyre_idl_Window);
     return window ? gyre_page_of(window->ctx) : NULL;
 }
 
@@ -75,10 +73,6 @@ static JSValue get(JSContext *ctx, JSValueConst self, int which) {
     }
 }
 
-static JSValue replace(JSContext *ctx, JSValueConst self, JSValueConst value, int which) {
-    return gyre_web_replace(ctx, which == PARENT ? "parent" : "length", value);
-}
-
 static JSValue find_frame(JSContext *viewer, const gyre_page *page, const char *name) {
     char *end;
     long index = *name >= '0' && *name <= '9' ? strtol(name, &end, 10) : -1;
@@ -101,16 +95,17 @@ static JSValue find_named(JSContext *ctx, const char *name) {
     if (!JS_IsUndefined(frame)) return frame;
     gyre_node *root = &page->document->node;
     if (gyre_may_have_name(page->document, name) || gyre_may_repeat_id(page->document, name))
-        return gyre_one_or_many(root, &gyre_collection_interface, is_named_for_window, name);
+        return gyre_one_or_many(root, &gyre_idl_HTMLCollection, is_named_for_window, name);
     gyre_node *found = gyre_element_by_id(root, name);
     return found ? gyre_web_wrap(found) : JS_UNDEFINED;
 }
 
 /* Windows of another origin */
 
-static JSValue post_message(JSContext *ctx, JSValueConst self, int argc, JSValueConst *argv) {
-    const gyre_page *page = page_for(ctx, self);
-    return page ? gyre_web_post_to_window(ctx, page->ctx, argc, argv) : JS_EXCEPTION;
+static JSValue post_message(JSContext *ctx, const gyre_js_object *window, int argc,
+                            JSValueConst *argv) {
+    const gyre_page *page = page_for(ctx, window->self);
+    return gyre_web_post_to_window(ctx, page->ctx, argc, argv);
 }
 
 static JSValue far_frame(void *object, const char *name, size_t length) {
@@ -118,39 +113,39 @@ static JSValue far_frame(void *object, const char *name, size_t length) {
     return find_frame(window->target.object.ctx, latest(window->original), name);
 }
 
-static JSValue blocked(JSContext *ctx, JSValueConst self, int magic) {
+static JSValue blocked(JSContext *ctx, void *object) {
     return gyre_web_throw(ctx, "SecurityError",
                           "Blocked a frame with origin \"%s\" from accessing a cross-origin frame.",
                           gyre_web_origin(ctx));
 }
 
-static JSValue blocked_set(JSContext *ctx, JSValueConst self, JSValueConst value, int magic) {
-    return blocked(ctx, self, magic);
+static JSValue blocked_set(JSContext *ctx, void *object, JSValueConst value) {
+    return blocked(ctx, object);
 }
 
-#define BLOCKED(name) GYRE_JS_ATTRIBUTE(name, blocked, blocked_set, 0)
-
-static const JSCFunctionListEntry far_members[] = {
-    GYRE_JS_READONLY("window", get, SELF),          GYRE_JS_READONLY("self", get, SELF),
-    GYRE_JS_READONLY("frames", get, SELF),          GYRE_JS_READONLY("top", get, TOP),
-    GYRE_JS_READONLY("parent", get, PARENT),        GYRE_JS_READONLY("length", get, LENGTH),
-    GYRE_JS_READONLY("closed", get, CLOSED),        GYRE_JS_READONLY("opener", get, OPENER),
-    GYRE_JS_METHOD("postMessage", 1, post_message), BLOCKED("location"),
-};
+static JSValue get_far(JSContext *ctx, const gyre_js_object *window, int which) {
+    return get(ctx, window->self, which);
+}
 
 static JSValue far_property(void *object, const char *name, size_t length) {
     JSValue frame = far_frame(object, name, length);
     if (!JS_IsUndefined(frame) || gyre_same(name, "then")) return frame;
-    return blocked(((gyre_js_object *)object)->ctx, JS_UNDEFINED, 0);
+    return blocked(((gyre_js_object *)object)->ctx, object);
 }
 
-static const gyre_js_interface far_interface = {
-    .name = "Window",
-    .size = sizeof(far_window),
-    GYRE_JS_MEMBERS(far_members),
-    GYRE_SHOWS("closed"),
+GYRE_INTERFACE(CrossOriginWindow,
+    .name = "Window", .size = sizeof(far_window), GYRE_SHOWS("closed"),
     .properties = &(const gyre_js_properties){.named = far_property},
-};
+    window = get_far(SELF),
+    self = get_far(SELF),
+    frames = get_far(SELF),
+    top = get_far(TOP),
+    parent = get_far(PARENT),
+    length = get_far(LENGTH),
+    closed = get_far(CLOSED),
+    opener = get_far(OPENER),
+    postMessage = post_message,
+    location = {blocked, blocked_set});
 
 /* For src/web */
 
@@ -173,14 +168,14 @@ static JSContext *current(JSContext *window) {
 const gyre_window_hooks gyre_page_hooks = {
     listener_added, gyre_compile_handler, find_named, seen_from, current, gyre_form_entries};
 
+GYRE_MEMBERS(windows_globals, Window,
+    document = get(DOCUMENT),
+    top = get(TOP),
+    parent = get(PARENT),
+    length = get(LENGTH),
+    closed = get(CLOSED),
+    frameElement = get(FRAME_ELEMENT));
+
 void gyre_install_window_family(JSContext *ctx) {
-    static const JSCFunctionListEntry globals[] = {
-        GYRE_JS_READONLY("document", get, DOCUMENT),
-        GYRE_JS_READONLY("top", get, TOP),
-        GYRE_JS_ATTRIBUTE("parent", get, replace, PARENT),
-        GYRE_JS_ATTRIBUTE("length", get, replace, LENGTH),
-        GYRE_JS_READONLY("closed", get, CLOSED),
-        GYRE_JS_READONLY("frameElement", get, FRAME_ELEMENT),
-    };
-    gyre_js_define_globals(ctx, globals, GYRE_COUNT(globals));
+    gyre_js_define_globals(ctx, windows_globals, GYRE_COUNT(windows_globals));
 }

@@ -176,9 +176,6 @@ static const installed *install(JSContext *ctx, const gyre_js_interface *interfa
     JS_SetPropertyFunctionList(ctx, prototype, interface->members, (int)interface->member_count);
     JS_SetConstructor(ctx, constructor, prototype);
     JS_SetPropertyFunctionList(ctx, constructor, interface->statics, (int)interface->static_count);
-    for (size_t i = 0; i < interface->member_count; i++)
-        if (interface->members[i].def_type == JS_DEF_PROP_INT32)
-            JS_SetPropertyFunctionList(ctx, constructor, &interface->members[i], 1);
     JS_DefinePropertyValue(ctx, prototype,
                            gyre_js_well_known_symbol(ctx, GYRE_SYMBOL_TO_STRING_TAG),
                            JS_NewString(ctx, interface->name), JS_PROP_CONFIGURABLE);

@@ -1,4 +1,4 @@
-/* Web IDL interfaces as tables, and the conversions that their members share. */
+/* Interfaces, their objects, and the conversions that their members share. */
 #ifndef GYRE_JS_BINDINGS_BINDING_H
 #define GYRE_JS_BINDINGS_BINDING_H
 
@@ -28,15 +28,26 @@ typedef struct {
     JSCFunction *call; /* For one that can be called. It gets the object as `this`. */
 } gyre_js_properties;
 
+/* A member of an init dictionary that the object keeps. Given undefined, `convert` returns the
+ * default, or throws if the member is required. */
+typedef struct {
+    const char *name;
+    size_t index;
+    JSValue (*convert)(JSContext *ctx, JSValueConst value);
+} gyre_js_field;
+
 struct gyre_js_interface {
+    /* These come from the IDL; see web/idl/idl.h. */
     const char *name;
     const gyre_js_interface *parent;
-    size_t size;
     /* Gets `new.target` in the place of `this`. If NULL, `new` throws. */
     JSCFunction *construct;
     int construct_length;
     const JSCFunctionListEntry *members, *statics;
-    size_t member_count, static_count;
+    const gyre_js_field *fields; /* Its own, in the order in which a dictionary is read. */
+    size_t member_count, static_count, field_count;
+
+    size_t size; /* Of the C struct, if that is larger than the parent's. */
     /* Calls gyre_js_visit on each value that the object owns. It serves both the collector and
      * freeing, so `finalize` has only C memory left to free. Both run for each ancestor too, most
      * derived first, and neither may touch another object, which may be gone. */
@@ -55,11 +66,9 @@ struct gyre_js_interface {
 
 void gyre_js_visit(gyre_js_visitor *visitor, JSValueConst value);
 
-#define GYRE_JS_MEMBERS(table) .members = (table), .member_count = GYRE_COUNT(table)
-#define GYRE_JS_STATICS(table) .statics = (table), .static_count = GYRE_COUNT(table)
-
-/* Unlike the engine's own macros, these make enumerable members. `argv` has at least `length`
- * entries; read others with gyre_js_argument. */
+/* For generated code, and for plain functions that glue calls. Unlike the engine's own macros,
+ * these make enumerable members. `argv` has at least `length` entries; read others with
+ * gyre_js_argument. */
 #define GYRE_JS_METHOD(name, length, function) \
     { \
         name, JS_PROP_C_W_E, JS_DEF_CFUNC, 0, .u.func = { \
@@ -76,18 +85,13 @@ void gyre_js_visit(gyre_js_visitor *visitor, JSValueConst value);
             {.generic_magic = function} \
         } \
     }
-/* Getters and setters always take a last `int magic`. */
-#define GYRE_JS_ATTRIBUTE(name, getter, setter, magic) \
+#define GYRE_JS_ATTRIBUTE(name, getter, setter) \
     { \
-        name, JS_PROP_CONFIGURABLE | JS_PROP_ENUMERABLE, JS_DEF_CGETSET_MAGIC, magic, \
-            .u.getset = { \
-                {.getter_magic = getter}, \
-                {.setter_magic = setter} \
-            } \
+        name, JS_PROP_CONFIGURABLE | JS_PROP_ENUMERABLE, JS_DEF_CGETSET_MAGIC, 0, .u.getset = { \
+            {.getter_magic = getter}, \
+            {.setter_magic = setter} \
+        } \
     }
-#define GYRE_JS_READONLY(name, getter, magic) GYRE_JS_ATTRIBUTE(name, getter, NULL, magic)
-/* Appears on both the prototype and the constructor. */
-#define GYRE_JS_CONSTANT(name, value) JS_PROP_INT32_DEF(name, value, JS_PROP_ENUMERABLE)
 
 /* Puts the interface's constructor on the global object. */
 void gyre_js_expose(JSContext *ctx, const gyre_js_interface *interface);
@@ -135,8 +139,8 @@ typedef enum {
 } gyre_js_symbol_name;
 JSAtom gyre_js_well_known_symbol(JSContext *ctx, gyre_js_symbol_name symbol); /* Borrowed. */
 
+void gyre_js_throw_too_few(JSContext *ctx, const char *who, int argc, int required);
 /* These return false with a TypeError pending. `who` names the operation. */
-bool gyre_js_require_arguments(JSContext *ctx, const char *who, int argc, int required);
 bool gyre_js_require_function(JSContext *ctx, const char *who, JSValueConst value);
 /* [EnforceRange] unsigned long long. */
 bool gyre_js_to_enforced_integer(JSContext *ctx, const char *who, JSValueConst value, int64_t *out);

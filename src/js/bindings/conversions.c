@@ -27,11 +27,9 @@ JSAtom gyre_js_well_known_symbol(JSContext *ctx, gyre_js_symbol_name symbol) {
     return ((JSAtom *)gyre_js_state(ctx, &type))[symbol];
 }
 
-bool gyre_js_require_arguments(JSContext *ctx, const char *who, int argc, int required) {
-    if (argc >= required) return true;
+void gyre_js_throw_too_few(JSContext *ctx, const char *who, int argc, int required) {
     JS_ThrowTypeError(ctx, "%s: %d argument%s required, but only %d present", who, required,
                       required == 1 ? "" : "s", argc);
-    return false;
 }
 
 bool gyre_js_require_function(JSContext *ctx, const char *who, JSValueConst value) {

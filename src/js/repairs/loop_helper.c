@@ -82,8 +82,11 @@ static const JSCFunctionListEntry members[] = {
     JS_CFUNC_MAGIC_DEF("closed", 1, operate, CLOSED),
 };
 
-static const gyre_js_interface loop_interface = {
-    .name = "AsyncLoop", .size = sizeof(loop_state), GYRE_JS_MEMBERS(members), .visit = visit};
+static const gyre_js_interface loop_interface = {.name = "AsyncLoop",
+                                                 .size = sizeof(loop_state),
+                                                 .members = members,
+                                                 .member_count = GYRE_COUNT(members),
+                                                 .visit = visit};
 
 static JSValue new_loop(JSContext *ctx, JSValueConst self, int argc, JSValueConst *argv) {
     loop_state *loop = gyre_js_create(ctx, &loop_interface);

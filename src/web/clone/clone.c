@@ -1,5 +1,6 @@
 /* structuredClone, transfer lists, and the types that a realm knows. */
 #include "web/clone/clone_record.h"
+#include "web/idl/idl.h"
 
 const char *const gyre_clone_error_names[CLONE_ERROR_KINDS] = {
     "Error", "EvalError", "RangeError", "ReferenceError", "SyntaxError", "TypeError", "URIError"};
@@ -127,7 +128,6 @@ bool gyre_web_transfer_includes(JSContext *ctx, JSValueConst transfer_list, JSVa
 
 /* #dom-structuredclone */
 static JSValue structured_clone(JSContext *ctx, JSValueConst self, int argc, JSValueConst *argv) {
-    if (!gyre_js_require_arguments(ctx, "structuredClone", argc, 1)) return JS_EXCEPTION;
     JSValue list = gyre_web_transfer_option(ctx, gyre_js_argument(argc, argv, 1));
     gyre_clone *clone = JS_IsException(list) ? NULL : gyre_web_serialize(ctx, argv[0], list);
     JSValue copy = clone ? gyre_web_deserialize(ctx, clone, NULL) : JS_EXCEPTION;
@@ -136,11 +136,10 @@ static JSValue structured_clone(JSContext *ctx, JSValueConst self, int argc, JSV
     return copy;
 }
 
+GYRE_MEMBERS(clone_globals, Window, structuredClone = structured_clone);
+
 void gyre_web_install_clone(JSContext *ctx) {
     gyre_web_register_clone_type(ctx, &gyre_exception_clone_type);
-    static const JSCFunctionListEntry globals[] = {
-        GYRE_JS_METHOD("structuredClone", 1, structured_clone),
-    };
     realm_of(ctx);
-    gyre_js_define_globals(ctx, globals, GYRE_COUNT(globals));
+    gyre_js_define_globals(ctx, clone_globals, GYRE_COUNT(clone_globals));
 }

@@ -36,6 +36,5 @@ static void drop_exception(gyre_allocator *allocator, void *serialized) {
     gyre_release(allocator, data);
 }
 
-const gyre_clone_type gyre_exception_clone_type = {&gyre_web_dom_exception_interface,
-                                                   serialize_exception, deserialize_exception,
-                                                   .drop = drop_exception};
+const gyre_clone_type gyre_exception_clone_type = {&gyre_idl_DOMException, serialize_exception,
+                                                   deserialize_exception, .drop = drop_exception};

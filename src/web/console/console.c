@@ -2,6 +2,7 @@
 #include "web/console/console.h"
 
 #include "js/inspect/inspect.h"
+#include "web/idl/idl.h"
 
 #include <math.h>
 #include <string.h>
@@ -220,38 +221,38 @@ static JSValue console_labelled(JSContext *ctx, JSValueConst this, int argc, JSV
     return result;
 }
 
-static const JSCFunctionListEntry members[] = {
-    GYRE_JS_METHOD_MAGIC("log", 0, console_log, GYRE_STDOUT),
-    GYRE_JS_METHOD_MAGIC("info", 0, console_log, GYRE_STDOUT),
-    GYRE_JS_METHOD_MAGIC("debug", 0, console_log, GYRE_STDOUT),
-    GYRE_JS_METHOD_MAGIC("dirxml", 0, console_log, GYRE_STDOUT),
-    GYRE_JS_METHOD_MAGIC("warn", 0, console_log, GYRE_STDERR),
-    GYRE_JS_METHOD_MAGIC("error", 0, console_log, GYRE_STDERR),
-    GYRE_JS_METHOD("assert", 0, console_assert),
-    GYRE_JS_METHOD("trace", 0, console_trace),
-    GYRE_JS_METHOD("dir", 0, console_dir),
-    GYRE_JS_METHOD("table", 0, console_table),
-    GYRE_JS_METHOD("group", 0, console_group),
-    GYRE_JS_METHOD("groupCollapsed", 0, console_group),
-    GYRE_JS_METHOD("groupEnd", 0, console_group_end),
-    GYRE_JS_METHOD("clear", 0, console_clear),
-    GYRE_JS_METHOD_MAGIC("count", 0, console_labelled, COUNT),
-    GYRE_JS_METHOD_MAGIC("countReset", 0, console_labelled, COUNT_RESET),
-    GYRE_JS_METHOD_MAGIC("time", 0, console_labelled, TIME),
-    GYRE_JS_METHOD_MAGIC("timeLog", 0, console_labelled, TIME_LOG),
-    GYRE_JS_METHOD_MAGIC("timeEnd", 0, console_labelled, TIME_END),
-    GYRE_JS_METHOD("timeStamp", 0, tell_debugger),
-    GYRE_JS_METHOD("profile", 0, tell_debugger),
-    GYRE_JS_METHOD("profileEnd", 0, tell_debugger),
-    GYRE_JS_METHOD("createTask", 0, create_task),
-    JS_PROP_STRING_DEF("[Symbol.toStringTag]", "console", JS_PROP_CONFIGURABLE),
-};
+GYRE_MEMBERS(console_members, console,
+    log = console_log(GYRE_STDOUT),
+    info = console_log(GYRE_STDOUT),
+    debug = console_log(GYRE_STDOUT),
+    dirxml = console_log(GYRE_STDOUT),
+    warn = console_log(GYRE_STDERR),
+    error = console_log(GYRE_STDERR),
+    assert = console_assert,
+    trace = console_trace,
+    dir = console_dir,
+    table = console_table,
+    group = console_group,
+    groupCollapsed = console_group,
+    groupEnd = console_group_end,
+    clear = console_clear,
+    count = console_labelled(COUNT),
+    countReset = console_labelled(COUNT_RESET),
+    time = console_labelled(TIME),
+    timeLog = console_labelled(TIME_LOG),
+    timeEnd = console_labelled(TIME_END),
+    timeStamp = tell_debugger,
+    profile = tell_debugger,
+    profileEnd = tell_debugger,
+    createTask = create_task);
 
 void gyre_web_install_console(JSContext *ctx) {
     JSValue prototype = JS_NewObject(ctx); /* Empty: #console-namespace asks for it. */
     JSValue object = JS_NewObjectProto(ctx, prototype);
     JS_FreeValue(ctx, prototype);
-    JS_SetPropertyFunctionList(ctx, object, members, GYRE_COUNT(members));
+    JS_SetPropertyFunctionList(ctx, object, console_members, GYRE_COUNT(console_members));
+    JS_DefinePropertyValue(ctx, object, gyre_js_well_known_symbol(ctx, GYRE_SYMBOL_TO_STRING_TAG),
+                           JS_NewString(ctx, "console"), JS_PROP_CONFIGURABLE);
     /* The engine makes a method at its first use, which a search would repeat in each schedule. */
     JS_FreeValue(ctx, JS_GetPropertyStr(ctx, object, "log"));
     JS_DefinePropertyValueStr(ctx, gyre_js_global(ctx), "console", object,

@@ -73,7 +73,6 @@ bool gyre_web_decode_base64(gyre_text *text) {
 
 static JSValue convert(JSContext *ctx, JSValueConst self, int argc, JSValueConst *argv,
                        int encoding) {
-    if (!gyre_js_require_arguments(ctx, encoding ? "btoa" : "atob", argc, 1)) return JS_EXCEPTION;
     size_t length;
     const char *input = JS_ToCStringLen(ctx, &length, argv[0]);
     if (!input) return JS_EXCEPTION;
@@ -89,10 +88,8 @@ static JSValue convert(JSContext *ctx, JSValueConst self, int argc, JSValueConst
     return result;
 }
 
+GYRE_MEMBERS(base64_globals, Window, atob = convert(false), btoa = convert(true));
+
 void gyre_web_install_base64(JSContext *ctx) {
-    static const JSCFunctionListEntry globals[] = {
-        GYRE_JS_METHOD_MAGIC("atob", 1, convert, false),
-        GYRE_JS_METHOD_MAGIC("btoa", 1, convert, true),
-    };
-    gyre_js_define_globals(ctx, globals, GYRE_COUNT(globals));
+    gyre_js_define_globals(ctx, base64_globals, GYRE_COUNT(base64_globals));
 }

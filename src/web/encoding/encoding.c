@@ -1,27 +1,23 @@
 /* Encoding, #api. Text is decoded to UTF-8, which is how the engine takes strings. */
 #include "web/encoding/encoding.h"
-#include "js/bindings/binding.h"
 #include "js/engine/slots.h"
 #include "js/inspect/inspect.h"
+#include "web/idl/idl.h"
 
 #include <string.h>
 #include <strings.h>
 
-static const gyre_js_interface encoder_interface, decoder_interface;
-
 static JSValue construct_encoder(JSContext *ctx, JSValueConst new_target, int argc,
                                  JSValueConst *argv) {
-    gyre_js_object *self = gyre_js_construct(ctx, new_target, &encoder_interface);
+    gyre_js_object *self = gyre_js_construct(ctx, new_target, &gyre_idl_TextEncoder);
     return self ? self->self : JS_EXCEPTION;
 }
 
-static JSValue get_encoder_encoding(JSContext *ctx, JSValueConst this, int magic) {
-    return gyre_js_unwrap(ctx, this, &encoder_interface) ? JS_NewString(ctx, "utf-8")
-                                                         : JS_EXCEPTION;
+static JSValue get_encoder_encoding(JSContext *ctx, void *encoder) {
+    return JS_NewString(ctx, "utf-8");
 }
 
-static JSValue encode(JSContext *ctx, JSValueConst this, int argc, JSValueConst *argv) {
-    if (!gyre_js_unwrap(ctx, this, &encoder_interface)) return JS_EXCEPTION;
+static JSValue encode(JSContext *ctx, void *object, int argc, JSValueConst *argv) {
     JSValueConst input = gyre_js_argument(argc, argv, 0);
     gyre_text text = {gyre_js_allocator(ctx)};
     if (!JS_IsUndefined(input) && !gyre_js_add_string(ctx, &text, input)) return JS_EXCEPTION;
@@ -35,12 +31,9 @@ static JSValue encode(JSContext *ctx, JSValueConst this, int argc, JSValueConst 
     return array;
 }
 
-static JSValue encode_into(JSContext *ctx, JSValueConst this, int argc, JSValueConst *argv) {
+static JSValue encode_into(JSContext *ctx, void *encoder, int argc, JSValueConst *argv) {
     gyre_text text = {gyre_js_allocator(ctx)};
-    if (!gyre_js_unwrap(ctx, this, &encoder_interface) ||
-        !gyre_js_require_arguments(ctx, "encodeInto", argc, 2) ||
-        !gyre_js_add_string(ctx, &text, argv[0]))
-        return JS_EXCEPTION;
+    if (!gyre_js_add_string(ctx, &text, argv[0])) return JS_EXCEPTION;
     if (JS_GetClassID(argv[1]) != GYRE_CLASS_TYPED_ARRAY + JS_TYPED_ARRAY_UINT8) {
         gyre_text_free(&text);
         return JS_ThrowTypeError(ctx, "encodeInto: the destination must be a Uint8Array");
@@ -61,18 +54,11 @@ static JSValue encode_into(JSContext *ctx, JSValueConst this, int argc, JSValueC
     return result;
 }
 
-static const JSCFunctionListEntry encoder_members[] = {
-    GYRE_JS_READONLY("encoding", get_encoder_encoding, 0),
-    GYRE_JS_METHOD("encode", 0, encode),
-    GYRE_JS_METHOD("encodeInto", 2, encode_into),
-};
-
-static const gyre_js_interface encoder_interface = {
-    .name = "TextEncoder",
-    .size = sizeof(gyre_js_object),
-    .construct = construct_encoder,
-    GYRE_JS_MEMBERS(encoder_members),
-};
+GYRE_INTERFACE(TextEncoder,
+    constructor = construct_encoder,
+    encoding = get_encoder_encoding,
+    encode = encode,
+    encodeInto = encode_into);
 
 enum { MALFORMED = -1, REPLACEMENT = 0xfffd };
 
@@ -183,7 +169,7 @@ static JSValue construct_decoder(JSContext *ctx, JSValueConst new_target, int ar
                            "utf-16be or windows-1252",
                            label.bytes);
     gyre_text_free(&label);
-    decoder *self = found ? gyre_js_construct(ctx, new_target, &decoder_interface) : NULL;
+    decoder *self = found ? gyre_js_construct(ctx, new_target, &gyre_idl_TextDecoder) : NULL;
     if (!self) return JS_EXCEPTION;
     *self = (decoder){self->object, found, fatal, ignore_bom, .held = {gyre_js_allocator(ctx)}};
     return self->object.self;
@@ -220,9 +206,7 @@ static bool decode_bytes(decoder *self, gyre_text *out, const uint8_t **at, cons
     return true;
 }
 
-static JSValue decode(JSContext *ctx, JSValueConst this, int argc, JSValueConst *argv) {
-    decoder *self = gyre_js_unwrap(ctx, this, &decoder_interface);
-    if (!self) return JS_EXCEPTION;
+static JSValue decode(JSContext *ctx, decoder *self, int argc, JSValueConst *argv) {
     JSValueConst input = gyre_js_argument(argc, argv, 0);
     /* The options come first, since reading them may detach the input. */
     int stream = gyre_js_boolean_member(ctx, gyre_js_argument(argc, argv, 1), "stream");
@@ -253,29 +237,20 @@ static JSValue decode(JSContext *ctx, JSValueConst this, int argc, JSValueConst 
 
 enum { ENCODING, FATAL, IGNORE_BOM };
 
-static JSValue get_setting(JSContext *ctx, JSValueConst this, int setting) {
-    decoder *self = gyre_js_unwrap(ctx, this, &decoder_interface);
-    if (!self) return JS_EXCEPTION;
+static JSValue get_setting(JSContext *ctx, decoder *self, int setting) {
     if (setting == ENCODING) return JS_NewString(ctx, self->encoding->name);
     return JS_NewBool(ctx, setting == FATAL ? self->fatal : self->ignore_bom);
 }
 
-static const JSCFunctionListEntry decoder_members[] = {
-    GYRE_JS_READONLY("encoding", get_setting, ENCODING),
-    GYRE_JS_READONLY("fatal", get_setting, FATAL),
-    GYRE_JS_READONLY("ignoreBOM", get_setting, IGNORE_BOM),
-    GYRE_JS_METHOD("decode", 0, decode),
-};
-
-static const gyre_js_interface decoder_interface = {
-    .name = "TextDecoder",
-    .size = sizeof(decoder),
-    .construct = construct_decoder,
-    GYRE_JS_MEMBERS(decoder_members),
-    .finalize = finalize_decoder,
-};
+GYRE_INTERFACE(TextDecoder,
+    .size = sizeof(decoder), .finalize = finalize_decoder,
+    constructor = construct_decoder,
+    encoding = get_setting(ENCODING),
+    fatal = get_setting(FATAL),
+    ignoreBOM = get_setting(IGNORE_BOM),
+    decode = decode);
 
 void gyre_web_install_encoding(JSContext *ctx) {
-    gyre_js_expose(ctx, &encoder_interface);
-    gyre_js_expose(ctx, &decoder_interface);
+    gyre_js_expose(ctx, &gyre_idl_TextEncoder);
+    gyre_js_expose(ctx, &gyre_idl_TextDecoder);
 }

@@ -7,7 +7,7 @@
 #include <assert.h>
 
 static gyre_signal *as_signal(JSContext *ctx, JSValueConst value) {
-    return gyre_js_as(ctx, value, &gyre_signal_interface);
+    return gyre_js_as(ctx, value, &gyre_idl_AbortSignal);
 }
 
 JSValue gyre_signal_member(JSContext *ctx, JSValueConst dictionary) {
@@ -55,7 +55,7 @@ static void run_abort_steps(gyre_signal *signal) {
         gyre_list_remove(&signal->algorithms, &watch->link);
         run(watch);
     }
-    gyre_target_fire(&signal->target, gyre_event_new(ctx, &gyre_event_base, "abort", 0));
+    gyre_target_fire(&signal->target, gyre_event_new(ctx, &gyre_idl_Event, "abort", 0));
 }
 
 void gyre_signal_abort(gyre_signal *signal, JSValueConst reason) {
@@ -115,9 +115,9 @@ gyre_signal *gyre_signal_new_dependent(JSContext *ctx, const gyre_js_interface *
 
 static JSValue any(JSContext *ctx, JSValueConst self, int argc, JSValueConst *argv) {
     uint32_t count;
-    JSValue signals = gyre_web_to_sequence_of(ctx, argv[0], &gyre_signal_interface, &count);
+    JSValue signals = gyre_web_to_sequence_of(ctx, argv[0], &gyre_idl_AbortSignal, &count);
     if (JS_IsException(signals)) return signals;
-    gyre_signal *result = gyre_signal_new_dependent(ctx, &gyre_signal_interface, signals, count);
+    gyre_signal *result = gyre_signal_new_dependent(ctx, &gyre_idl_AbortSignal, signals, count);
     JS_FreeValue(ctx, signals);
     return result->target.object.self;
 }
@@ -151,7 +151,7 @@ static JSValue timeout(JSContext *ctx, JSValueConst self, int argc, JSValueConst
     if (!gyre_js_to_enforced_integer(ctx, "AbortSignal.timeout", argv[0], &timer.timeout_ms))
         return JS_EXCEPTION;
     timer.group = *(gyre_timer_group *)gyre_js_state(ctx, &timer_group_type);
-    gyre_signal *signal = gyre_js_create(ctx, &gyre_signal_interface);
+    gyre_signal *signal = gyre_js_create(ctx, &gyre_idl_AbortSignal);
     gyre_work work = {&timeout_work, gyre_web_hold(signal)};
     gyre_task *task;
     bool as_node_timer = gyre_js_manners_of(ctx)->aborts_by_node_timer;
@@ -165,25 +165,23 @@ static JSValue timeout(JSContext *ctx, JSValueConst self, int argc, JSValueConst
 /* AbortSignal */
 
 static JSValue already_aborted(JSContext *ctx, JSValueConst self, int argc, JSValueConst *argv) {
-    gyre_signal *signal = gyre_js_create(ctx, &gyre_signal_interface);
+    gyre_signal *signal = gyre_js_create(ctx, &gyre_idl_AbortSignal);
     set_reason(signal, gyre_js_argument(argc, argv, 0));
     return signal->target.object.self;
 }
 
-static JSValue get_aborted(JSContext *ctx, JSValueConst self, int magic) {
-    const gyre_signal *signal = gyre_js_unwrap(ctx, self, &gyre_signal_interface);
-    return signal ? JS_NewBool(ctx, signal->aborted) : JS_EXCEPTION;
+static JSValue get_aborted(JSContext *ctx, const gyre_signal *signal) {
+    return JS_NewBool(ctx, signal->aborted);
 }
 
-static JSValue get_reason(JSContext *ctx, JSValueConst self, int magic) {
-    const gyre_signal *signal = gyre_js_unwrap(ctx, self, &gyre_signal_interface);
-    if (!signal) return JS_EXCEPTION;
+static JSValue get_reason(JSContext *ctx, const gyre_signal *signal) {
     return signal->aborted ? JS_DupValue(ctx, signal->reason) : JS_UNDEFINED;
 }
 
-static JSValue throw_if_aborted(JSContext *ctx, JSValueConst self, int argc, JSValueConst *argv) {
-    JSValue reason = get_reason(ctx, self, 0);
-    return JS_IsUndefined(reason) || JS_IsException(reason) ? reason : JS_Throw(ctx, reason);
+static JSValue throw_if_aborted(JSContext *ctx, const gyre_signal *signal, int argc,
+                                JSValueConst *argv) {
+    JSValue reason = get_reason(ctx, signal);
+    return JS_IsUndefined(reason) ? reason : JS_Throw(ctx, reason);
 }
 
 static void visit_signal(void *object, gyre_js_visitor *visitor) {
@@ -200,50 +198,33 @@ static void finalize_signal(void *object) {
     GYRE_VECTOR_FREE(allocator, &signal->dependents);
 }
 
-GYRE_EVENT_HANDLERS(handler, gyre_signal_interface, "abort")
-
-static const JSCFunctionListEntry signal_members[] = {
-    GYRE_JS_READONLY("aborted", get_aborted, 0),
-    GYRE_JS_READONLY("reason", get_reason, 0),
-    GYRE_JS_METHOD("throwIfAborted", 0, throw_if_aborted),
-    GYRE_JS_ATTRIBUTE("onabort", handler_get, handler_set, 0),
-};
-
-static const JSCFunctionListEntry signal_statics[] = {
-    GYRE_JS_METHOD("abort", 0, already_aborted),
-    GYRE_JS_METHOD("timeout", 1, timeout),
-    GYRE_JS_METHOD("any", 1, any),
-};
-
-const gyre_js_interface gyre_signal_interface = {
-    .name = "AbortSignal",
-    .parent = &gyre_target_interface,
-    .size = sizeof(gyre_signal),
-    GYRE_JS_MEMBERS(signal_members),
-    GYRE_JS_STATICS(signal_statics),
-    .visit = visit_signal,
-    .finalize = finalize_signal,
+GYRE_INTERFACE(AbortSignal,
+    .size = sizeof(gyre_signal), .visit = visit_signal, .finalize = finalize_signal,
     .shown = (const char *const[]){"aborted", NULL},
-};
+    aborted = get_aborted,
+    reason = get_reason,
+    throwIfAborted = throw_if_aborted,
+    onabort,
+    static abort = already_aborted,
+    static timeout = timeout,
+    static any = any);
 
 /* AbortController */
 
 static JSValue construct(JSContext *ctx, JSValueConst new_target, int argc, JSValueConst *argv) {
-    gyre_controller *controller = gyre_js_construct(ctx, new_target, &gyre_controller_interface);
+    gyre_controller *controller = gyre_js_construct(ctx, new_target, &gyre_idl_AbortController);
     if (!controller) return JS_EXCEPTION;
-    const gyre_js_object *signal = gyre_js_create(ctx, &gyre_signal_interface);
+    const gyre_js_object *signal = gyre_js_create(ctx, &gyre_idl_AbortSignal);
     controller->signal = signal->self;
     return controller->object.self;
 }
 
-static JSValue get_signal(JSContext *ctx, JSValueConst self, int magic) {
-    const gyre_controller *controller = gyre_js_unwrap(ctx, self, &gyre_controller_interface);
-    return controller ? JS_DupValue(ctx, controller->signal) : JS_EXCEPTION;
+static JSValue get_signal(JSContext *ctx, const gyre_controller *controller) {
+    return JS_DupValue(ctx, controller->signal);
 }
 
-static JSValue abort_signal(JSContext *ctx, JSValueConst self, int argc, JSValueConst *argv) {
-    const gyre_controller *controller = gyre_js_unwrap(ctx, self, &gyre_controller_interface);
-    if (!controller) return JS_EXCEPTION;
+static JSValue abort_signal(JSContext *ctx, const gyre_controller *controller, int argc,
+                            JSValueConst *argv) {
     gyre_signal_abort(as_signal(ctx, controller->signal), gyre_js_argument(argc, argv, 0));
     return JS_UNDEFINED;
 }
@@ -252,20 +233,13 @@ static void visit_controller(void *object, gyre_js_visitor *visitor) {
     gyre_js_visit(visitor, ((const gyre_controller *)object)->signal);
 }
 
-static const JSCFunctionListEntry controller_members[] = {
-    GYRE_JS_READONLY("signal", get_signal, 0),
-    GYRE_JS_METHOD("abort", 0, abort_signal),
-};
-
-const gyre_js_interface gyre_controller_interface = {
-    .name = "AbortController",
-    .size = sizeof(gyre_controller),
-    .construct = construct,
-    GYRE_JS_MEMBERS(controller_members),
-    .visit = visit_controller,
-};
+GYRE_INTERFACE(AbortController,
+    .size = sizeof(gyre_controller), .visit = visit_controller,
+    constructor = construct,
+    signal = get_signal,
+    abort = abort_signal);
 
 void gyre_web_install_abort(JSContext *ctx) {
-    gyre_js_expose(ctx, &gyre_controller_interface);
-    gyre_js_expose(ctx, &gyre_signal_interface);
+    gyre_js_expose(ctx, &gyre_idl_AbortController);
+    gyre_js_expose(ctx, &gyre_idl_AbortSignal);
 }

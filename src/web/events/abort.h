@@ -21,8 +21,6 @@ typedef struct {
     JSValue signal;
 } gyre_controller;
 
-extern const gyre_js_interface gyre_signal_interface, gyre_controller_interface;
-
 void gyre_web_install_abort(JSContext *ctx);
 
 /* Steps to run on abort, once. Embed one, zeroed, in the operation that it stops. From _watch until

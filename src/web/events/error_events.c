@@ -12,9 +12,9 @@
 
 /* Adds an error's property if it is a string that can be read without running script. */
 static void add_property(JSContext *ctx, gyre_text *text, JSValueConst error, const char *name) {
-    bool native_getters = gyre_js_as(ctx, error, &gyre_web_dom_exception_interface);
+    bool native_getters = gyre_js_as(ctx, error, &gyre_idl_DOMException);
     JSValueConst natives =
-        native_getters ? gyre_js_prototype(ctx, &gyre_web_dom_exception_interface) : JS_UNDEFINED;
+        native_getters ? gyre_js_prototype(ctx, &gyre_idl_DOMException) : JS_UNDEFINED;
     JSAtom atom = JS_NewAtom(ctx, name);
     JSValue object = JS_DupValue(ctx, error);
     JSPropertyDescriptor found;
@@ -40,8 +40,7 @@ static void add_summary(JSContext *ctx, gyre_text *text, JSValueConst error) {
         gyre_js_inspect(ctx, text, error);
     } else if (!JS_IsObject(error)) {
         gyre_js_add_string(ctx, text, error);
-    } else if (JS_IsError(ctx, error) ||
-               gyre_js_as(ctx, error, &gyre_web_dom_exception_interface)) {
+    } else if (JS_IsError(ctx, error) || gyre_js_as(ctx, error, &gyre_idl_DOMException)) {
         add_property(ctx, text, error, "name");
         size_t without_message = text->length;
         gyre_text_add_string(text, ": ");
@@ -108,13 +107,13 @@ static void free_details(error_details *details) {
 /* Returns true if a listener handled it. */
 static bool fire_error(gyre_target *target, const error_details *details, JSValueConst error) {
     JSContext *ctx = target->object.ctx;
-    gyre_event *event = gyre_event_new(ctx, &gyre_error_event, "error", GYRE_EVENT_CANCELABLE);
-    event->fields[GYRE_ERROR_MESSAGE] =
+    gyre_event *event = gyre_event_new(ctx, &gyre_idl_ErrorEvent, "error", GYRE_EVENT_CANCELABLE);
+    event->fields[GYRE_ErrorEvent_message] =
         JS_NewStringLen(ctx, details->message.bytes, details->message.length);
-    event->fields[GYRE_ERROR_FILENAME] = JS_NewString(ctx, gyre_text_string(&details->url));
-    event->fields[GYRE_ERROR_LINE] = JS_NewInt32(ctx, details->line);
-    event->fields[GYRE_ERROR_COLUMN] = JS_NewInt32(ctx, details->column);
-    event->fields[GYRE_ERROR_VALUE] = JS_DupValue(ctx, error);
+    event->fields[GYRE_ErrorEvent_filename] = JS_NewString(ctx, gyre_text_string(&details->url));
+    event->fields[GYRE_ErrorEvent_lineno] = JS_NewInt32(ctx, details->line);
+    event->fields[GYRE_ErrorEvent_colno] = JS_NewInt32(ctx, details->column);
+    event->fields[GYRE_ErrorEvent_error] = JS_DupValue(ctx, error);
     return !gyre_target_fire(target, event);
 }
 
@@ -201,13 +200,13 @@ void gyre_web_relay_errors(JSContext *ctx, gyre_target *worker, const bool *term
 }
 
 static JSValue report_error(JSContext *ctx, JSValueConst self, int argc, JSValueConst *argv) {
-    if (!gyre_js_require_arguments(ctx, "reportError", argc, 1)) return JS_EXCEPTION;
     gyre_js_report(ctx, argv[0]);
     return JS_UNDEFINED;
 }
 
+GYRE_MEMBERS(error_events_globals, Window, reportError = report_error);
+
 void gyre_web_install_errors(JSContext *ctx) {
-    static const JSCFunctionListEntry globals[] = {GYRE_JS_METHOD("reportError", 1, report_error)};
-    gyre_js_define_globals(ctx, globals, GYRE_COUNT(globals));
+    gyre_js_define_globals(ctx, error_events_globals, GYRE_COUNT(error_events_globals));
     gyre_js_set_error_handler(ctx, handle_error);
 }

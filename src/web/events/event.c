@@ -7,13 +7,8 @@
 
 enum { MOST_LEGACY_FIELDS = 16 };
 
-static gyre_event *unwrap(JSContext *ctx, JSValueConst self) {
-    return gyre_js_unwrap(ctx, self, &gyre_event_base.interface);
-}
-
-static JSValue get_flag(JSContext *ctx, JSValueConst self, int flag) {
-    const gyre_event *event = unwrap(ctx, self);
-    return event ? JS_NewBool(ctx, (event->flags & flag) != 0) : JS_EXCEPTION;
+static JSValue get_flag(JSContext *ctx, const gyre_event *event, int flag) {
+    return JS_NewBool(ctx, (event->flags & flag) != 0);
 }
 
 /* Making events */
@@ -25,7 +20,8 @@ typedef struct {
 } unforgeable;
 
 static JSValue get_trusted(JSContext *ctx, JSValueConst self, int argc, JSValueConst *argv) {
-    return get_flag(ctx, self, GYRE_EVENT_TRUSTED);
+    const gyre_event *event = gyre_js_unwrap(ctx, self, &gyre_idl_Event);
+    return event ? get_flag(ctx, event, GYRE_EVENT_TRUSTED) : JS_EXCEPTION;
 }
 
 static void unforgeable_init(JSContext *ctx, void *state) {
@@ -42,19 +38,19 @@ static void unforgeable_free(JSContext *ctx, void *state) {
 static const gyre_js_state_type unforgeable_type = {sizeof(unforgeable), unforgeable_init,
                                                     unforgeable_free};
 
-static void set_up(JSContext *ctx, gyre_event *event, const gyre_event_class *class) {
+static void set_up(JSContext *ctx, gyre_event *event, const gyre_js_interface *class) {
     event->created = gyre_loop_now(gyre_js_loop(ctx));
     event->target = JS_NULL;
-    event->field_count = (class->interface.size - sizeof *event) / sizeof(JSValue);
+    event->field_count = (class->size - sizeof *event) / sizeof(JSValue);
     for (size_t i = 0; i < event->field_count; i++) event->fields[i] = JS_UNINITIALIZED;
     const unforgeable *trusted = gyre_js_state(ctx, &unforgeable_type);
     JS_DefinePropertyGetSet(ctx, event->object.self, trusted->name.atom,
                             JS_DupValue(ctx, trusted->getter), JS_UNDEFINED, JS_PROP_ENUMERABLE);
 }
 
-gyre_event *gyre_event_new(JSContext *ctx, const gyre_event_class *class, const char *type,
+gyre_event *gyre_event_new(JSContext *ctx, const gyre_js_interface *class, const char *type,
                            unsigned flags) {
-    gyre_event *event = gyre_js_create(ctx, &class->interface);
+    gyre_event *event = gyre_js_create(ctx, class);
     set_up(ctx, event, class);
     event->type = gyre_web_name(ctx, type);
     event->flags = flags | GYRE_EVENT_TRUSTED;
@@ -71,11 +67,10 @@ static bool read_flags(JSContext *ctx, gyre_event *event, JSValueConst init) {
     return true;
 }
 
-static bool read_init(JSContext *ctx, gyre_event *event, const gyre_event_class *class,
+static bool read_init(JSContext *ctx, gyre_event *event, const gyre_js_interface *class,
                       JSValueConst init) {
-    if (!class->interface.parent) return read_flags(ctx, event, init);
-    if (!read_init(ctx, event, (const gyre_event_class *)class->interface.parent, init))
-        return false;
+    if (!class->parent) return read_flags(ctx, event, init);
+    if (!read_init(ctx, event, class->parent, init)) return false;
     for (size_t i = 0; i < class->field_count; i++) {
         JSValue member = gyre_js_member(ctx, init, class->fields[i].name);
         if (JS_IsException(member)) return false;
@@ -89,11 +84,8 @@ static bool read_init(JSContext *ctx, gyre_event *event, const gyre_event_class 
 
 /* DOM, #concept-event-constructor */
 JSValue gyre_event_construct(JSContext *ctx, JSValueConst new_target, int argc, JSValueConst *argv,
-                             const gyre_event_class *class) {
-    const gyre_js_interface *interface = &class->interface;
-    if (!gyre_js_require_arguments(ctx, interface->name, argc, interface->construct_length))
-        return JS_EXCEPTION;
-    gyre_event *event = gyre_js_construct(ctx, new_target, interface);
+                             const gyre_js_interface *class) {
+    gyre_event *event = gyre_js_construct(ctx, new_target, class);
     if (!event) return JS_EXCEPTION;
     set_up(ctx, event, class);
     if (gyre_web_to_name(ctx, argv[0], &event->type) &&
@@ -103,41 +95,31 @@ JSValue gyre_event_construct(JSContext *ctx, JSValueConst new_target, int argc, 
     return JS_EXCEPTION;
 }
 
-static JSValue construct(JSContext *ctx, JSValueConst new_target, int argc, JSValueConst *argv) {
-    return gyre_event_construct(ctx, new_target, argc, argv, &gyre_event_base);
-}
-
 /* Fields */
 
-static gyre_event_converter *converter_of(const gyre_event_class *class, size_t index) {
-    for (;; class = (const gyre_event_class *)class->interface.parent)
+static JSValue convert(JSContext *ctx, const gyre_event *event, size_t index, JSValueConst value) {
+    for (const gyre_js_interface *class = event->object.interface;; class = class->parent)
         for (size_t i = 0; i < class->field_count; i++)
-            if (class->fields[i].index == index) return class->fields[i].convert;
+            if (class->fields[i].index == index) return class->fields[i].convert(ctx, value);
 }
 
-JSValue gyre_event_get(JSContext *ctx, JSValueConst self, const gyre_event_class *class,
-                       int index) {
-    gyre_event *event = gyre_js_unwrap(ctx, self, &class->interface);
-    if (!event) return JS_EXCEPTION;
+JSValue gyre_event_get(JSContext *ctx, gyre_event *event, int index) {
     if (JS_IsUninitialized(event->fields[index]))
-        event->fields[index] = converter_of(class, index)(ctx, JS_UNDEFINED);
+        event->fields[index] = convert(ctx, event, index, JS_UNDEFINED);
     return JS_DupValue(ctx, event->fields[index]);
 }
 
 /* DOM, #concept-event-initialize */
-JSValue gyre_event_legacy_init(JSContext *ctx, JSValueConst self, int argc, JSValueConst *argv,
-                               const gyre_event_class *class, const size_t *order, size_t count) {
-    gyre_event *event = gyre_js_unwrap(ctx, self, &class->interface);
+JSValue gyre_event_legacy_init(JSContext *ctx, gyre_event *event, int argc, JSValueConst *argv,
+                               const size_t *order, size_t count) {
     gyre_name type;
-    if (!event || !gyre_js_require_arguments(ctx, class->interface.name, argc, 1) ||
-        !gyre_web_to_name(ctx, argv[0], &type))
-        return JS_EXCEPTION;
+    if (!gyre_web_to_name(ctx, argv[0], &type)) return JS_EXCEPTION;
     assert(count <= MOST_LEGACY_FIELDS);
     JSValue values[MOST_LEGACY_FIELDS];
     size_t converted = 0;
     for (; converted < count; converted++) {
         JSValueConst argument = gyre_js_argument(argc, argv, 3 + (int)converted);
-        values[converted] = converter_of(class, order[converted])(ctx, argument);
+        values[converted] = convert(ctx, event, order[converted], argument);
         if (JS_IsException(values[converted])) break;
     }
     if (converted == count && !(event->flags & GYRE_EVENT_DISPATCHING)) {
@@ -164,9 +146,7 @@ void gyre_event_cancel(gyre_event *event) {
 
 enum { TYPE, TARGET, CURRENT_TARGET, PHASE, RETURN_VALUE, TIME_STAMP };
 
-static JSValue get_attribute(JSContext *ctx, JSValueConst self, int which) {
-    gyre_event *event = unwrap(ctx, self);
-    if (!event) return JS_EXCEPTION;
+static JSValue get_attribute(JSContext *ctx, gyre_event *event, int which) {
     switch (which) {
     case TYPE: return JS_DupValue(ctx, event->type.string);
     case TARGET: return JS_DupValue(ctx, event->target);
@@ -181,39 +161,30 @@ static JSValue get_attribute(JSContext *ctx, JSValueConst self, int which) {
     return JS_NewFloat64(ctx, stamp);
 }
 
-static JSValue set_return_value(JSContext *ctx, JSValueConst self, JSValueConst value, int magic) {
-    gyre_event *event = unwrap(ctx, self);
-    if (!event) return JS_EXCEPTION;
+static JSValue set_return_value(JSContext *ctx, gyre_event *event, JSValueConst value) {
     if (!JS_ToBool(ctx, value)) gyre_event_cancel(event);
     return JS_UNDEFINED;
 }
 
-static JSValue prevent_default(JSContext *ctx, JSValueConst self, int argc, JSValueConst *argv) {
-    return set_return_value(ctx, self, JS_FALSE, 0);
+static JSValue prevent_default(JSContext *ctx, gyre_event *event, int argc, JSValueConst *argv) {
+    return set_return_value(ctx, event, JS_FALSE);
 }
 
-static JSValue raise_flags(JSContext *ctx, JSValueConst self, JSValueConst value, int flags) {
-    gyre_event *event = unwrap(ctx, self);
-    if (!event) return JS_EXCEPTION;
+static JSValue raise_flags(JSContext *ctx, gyre_event *event, JSValueConst value, int flags) {
     if (JS_ToBool(ctx, value)) event->flags |= flags;
     return JS_UNDEFINED;
 }
 
-static JSValue stop(JSContext *ctx, JSValueConst self, int argc, JSValueConst *argv, int flags) {
-    return raise_flags(ctx, self, JS_TRUE, flags);
+static JSValue stop(JSContext *ctx, gyre_event *event, int argc, JSValueConst *argv, int flags) {
+    return raise_flags(ctx, event, JS_TRUE, flags);
 }
 
-static JSValue composed_path(JSContext *ctx, JSValueConst self, int argc, JSValueConst *argv) {
-    const gyre_event *event = unwrap(ctx, self);
-    if (!event) return JS_EXCEPTION;
+static JSValue composed_path(JSContext *ctx, const gyre_event *event, int argc,
+                             JSValueConst *argv) {
     JSValue path = JS_NewArray(ctx);
     for (uint32_t i = 0; i < event->path_length; i++)
         JS_DefinePropertyValueUint32(ctx, path, i, gyre_web_wrap(event->path[i]), JS_PROP_C_W_E);
     return path;
-}
-
-static JSValue init_event(JSContext *ctx, JSValueConst self, int argc, JSValueConst *argv) {
-    return gyre_event_legacy_init(ctx, self, argc, argv, &gyre_event_base, NULL, 0);
 }
 
 static void visit(void *object, gyre_js_visitor *visitor) {
@@ -223,39 +194,25 @@ static void visit(void *object, gyre_js_visitor *visitor) {
     for (size_t i = 0; i < event->field_count; i++) gyre_js_visit(visitor, event->fields[i]);
 }
 
-static const JSCFunctionListEntry members[] = {
-    GYRE_JS_READONLY("type", get_attribute, TYPE),
-    GYRE_JS_READONLY("target", get_attribute, TARGET),
-    GYRE_JS_READONLY("srcElement", get_attribute, TARGET),
-    GYRE_JS_READONLY("currentTarget", get_attribute, CURRENT_TARGET),
-    GYRE_JS_METHOD("composedPath", 0, composed_path),
-    GYRE_JS_CONSTANT("NONE", GYRE_NO_PHASE),
-    GYRE_JS_CONSTANT("CAPTURING_PHASE", GYRE_CAPTURING),
-    GYRE_JS_CONSTANT("AT_TARGET", GYRE_AT_TARGET),
-    GYRE_JS_CONSTANT("BUBBLING_PHASE", GYRE_BUBBLING),
-    GYRE_JS_READONLY("eventPhase", get_attribute, PHASE),
-    GYRE_JS_METHOD_MAGIC("stopPropagation", 0, stop, GYRE_EVENT_STOPPED),
-    GYRE_JS_ATTRIBUTE("cancelBubble", get_flag, raise_flags, GYRE_EVENT_STOPPED),
-    GYRE_JS_METHOD_MAGIC("stopImmediatePropagation", 0, stop,
-                         GYRE_EVENT_STOPPED | GYRE_EVENT_STOPPED_AT_ONCE),
-    GYRE_JS_READONLY("bubbles", get_flag, GYRE_EVENT_BUBBLES),
-    GYRE_JS_READONLY("cancelable", get_flag, GYRE_EVENT_CANCELABLE),
-    GYRE_JS_ATTRIBUTE("returnValue", get_attribute, set_return_value, RETURN_VALUE),
-    GYRE_JS_METHOD("preventDefault", 0, prevent_default),
-    GYRE_JS_READONLY("defaultPrevented", get_flag, GYRE_EVENT_CANCELED),
-    GYRE_JS_READONLY("composed", get_flag, GYRE_EVENT_COMPOSED),
-    GYRE_JS_READONLY("timeStamp", get_attribute, TIME_STAMP),
-    GYRE_JS_METHOD("initEvent", 1, init_event),
-};
-
-const gyre_event_class gyre_event_base = {{
-    .name = "Event",
-    .on_miss = gyre_web_note_if_lacking,
-    .size = sizeof(gyre_event),
-    .construct = construct,
-    .construct_length = 1,
-    GYRE_JS_MEMBERS(members),
-    .visit = visit,
-    /* Not timeStamp: printing an event should not read the clock. */
+/* It does not show timeStamp: printing an event should not read the clock. */
+GYRE_INTERFACE(Event,
+    .on_miss = gyre_web_note_if_lacking, .size = sizeof(gyre_event), .visit = visit,
     .shown = (const char *const[]){"type", "bubbles", "cancelable", "defaultPrevented", NULL},
-}};
+    constructor = gyre_event_construct(&gyre_idl_Event),
+    type = get_attribute(TYPE),
+    target = get_attribute(TARGET),
+    srcElement = get_attribute(TARGET),
+    currentTarget = get_attribute(CURRENT_TARGET),
+    composedPath = composed_path,
+    eventPhase = get_attribute(PHASE),
+    stopPropagation = stop(GYRE_EVENT_STOPPED),
+    cancelBubble = {get_flag(GYRE_EVENT_STOPPED), raise_flags(GYRE_EVENT_STOPPED)},
+    stopImmediatePropagation = stop(GYRE_EVENT_STOPPED | GYRE_EVENT_STOPPED_AT_ONCE),
+    bubbles = get_flag(GYRE_EVENT_BUBBLES),
+    cancelable = get_flag(GYRE_EVENT_CANCELABLE),
+    returnValue = {get_attribute(RETURN_VALUE), set_return_value},
+    preventDefault = prevent_default,
+    defaultPrevented = get_flag(GYRE_EVENT_CANCELED),
+    composed = get_flag(GYRE_EVENT_COMPOSED),
+    timeStamp = get_attribute(TIME_STAMP),
+    initEvent = gyre_event_legacy_init(NULL, 0));

@@ -40,7 +40,7 @@ gyre_event *gyre_current_event(JSContext *ctx) {
 }
 
 gyre_target *gyre_global_target(JSContext *ctx) {
-    return gyre_js_as(ctx, gyre_js_global(ctx), &gyre_target_interface);
+    return gyre_js_as(ctx, gyre_js_global(ctx), &gyre_idl_EventTarget);
 }
 
 /* The list of listeners */
@@ -48,7 +48,7 @@ gyre_target *gyre_global_target(JSContext *ctx) {
 static bool is_live(JSContext *ctx, const listener *entry) {
     if (entry->removed) return false;
     if (JS_IsUndefined(entry->signal)) return true;
-    const gyre_signal *signal = gyre_js_as(ctx, entry->signal, &gyre_signal_interface);
+    const gyre_signal *signal = gyre_js_as(ctx, entry->signal, &gyre_idl_AbortSignal);
     return !signal->ran_algorithms;
 }
 
@@ -149,16 +149,16 @@ static JSValue current_handler(gyre_target *target, listener *entry) {
 static void call_handler(JSContext *ctx, JSValueConst callback, gyre_event *event) {
     if (!JS_IsFunction(ctx, callback)) return;
     JSValueConst self = event->current_target->object.self;
-    bool special = gyre_js_as(ctx, event->object.self, &gyre_error_event.interface) &&
+    bool special = gyre_js_as(ctx, event->object.self, &gyre_idl_ErrorEvent) &&
                    event->current_target == gyre_global_target(ctx) &&
                    gyre_web_name_is(ctx, event->type, "error");
     JSValue result;
     if (special) {
-        JSValue arguments[GYRE_ERROR_FIELDS];
-        for (int i = 0; i < GYRE_ERROR_FIELDS; i++)
-            arguments[i] = gyre_event_get(ctx, event->object.self, &gyre_error_event, i);
-        result = gyre_js_call_reporting(ctx, callback, self, GYRE_ERROR_FIELDS, arguments);
-        for (int i = 0; i < GYRE_ERROR_FIELDS; i++) JS_FreeValue(ctx, arguments[i]);
+        JSValue arguments[GYRE_ErrorEvent_FIELDS];
+        for (int i = 0; i < GYRE_ErrorEvent_FIELDS; i++)
+            arguments[i] = gyre_event_get(ctx, event, i);
+        result = gyre_js_call_reporting(ctx, callback, self, GYRE_ErrorEvent_FIELDS, arguments);
+        for (int i = 0; i < GYRE_ErrorEvent_FIELDS; i++) JS_FreeValue(ctx, arguments[i]);
     } else {
         result = call_watched(ctx, callback, self, event);
     }
@@ -295,10 +295,16 @@ bool gyre_target_fire(gyre_target *target, gyre_event *event) {
 
 /* Event handler attributes */
 
+static gyre_target *handler_owner(gyre_target *target, const char *type) {
+    return target->type && target->type->handler_owner ? target->type->handler_owner(target, type)
+                                                       : target;
+}
+
 JSValue gyre_handler_get(JSContext *ctx, JSValueConst self, const gyre_js_interface *interface,
                          const char *type) {
     gyre_target *target = gyre_js_unwrap(ctx, self, interface);
     if (!target) return JS_EXCEPTION;
+    if (!(target = handler_owner(target, type))) return JS_NULL;
     listener like = {.type = gyre_web_name(ctx, type), .is_handler = true};
     listener *entry = find_listener(target, &like);
     JS_FreeValue(ctx, like.type.string);
@@ -308,8 +314,10 @@ JSValue gyre_handler_get(JSContext *ctx, JSValueConst self, const gyre_js_interf
 JSValue gyre_handler_set(JSContext *ctx, JSValueConst self, const gyre_js_interface *interface,
                          const char *type, JSValueConst value) {
     gyre_target *target = gyre_js_unwrap(ctx, self, interface);
-    if (target) gyre_target_set_handler(target, type, JS_IsObject(value) ? value : JS_NULL);
-    return target ? JS_UNDEFINED : JS_EXCEPTION;
+    if (!target) return JS_EXCEPTION;
+    if ((target = handler_owner(target, type)))
+        gyre_target_set_handler(target, type, JS_IsObject(value) ? value : JS_NULL);
+    return JS_UNDEFINED;
 }
 
 void gyre_target_set_handler(gyre_target *target, const char *type, JSValueConst value) {
@@ -348,9 +356,7 @@ static bool read_more_options(JSContext *ctx, JSValueConst options, listener *mo
 static bool read_listener(JSContext *ctx, const gyre_target *target, int argc, JSValueConst *argv,
                           bool adding, listener *model) {
     const char *who = adding ? "addEventListener" : "removeEventListener";
-    if (!gyre_js_require_arguments(ctx, who, argc, 2) ||
-        !gyre_web_to_name(ctx, argv[0], &model->type))
-        return false;
+    if (!gyre_web_to_name(ctx, argv[0], &model->type)) return false;
     if (!JS_IsObject(argv[1]) && !gyre_js_is_nullish(argv[1])) {
         JS_ThrowTypeError(ctx, "%s: the listener is neither a function nor an object", who);
         return false;
@@ -365,14 +371,12 @@ static bool read_listener(JSContext *ctx, const gyre_target *target, int argc, J
     return !adding || !JS_IsObject(options) || read_more_options(ctx, options, model);
 }
 
-JSValue gyre_change_listeners(JSContext *ctx, JSValueConst self, int argc, JSValueConst *argv,
+JSValue gyre_change_listeners(JSContext *ctx, gyre_target *target, int argc, JSValueConst *argv,
                               int adding) {
-    gyre_target *target = gyre_js_unwrap(ctx, self, &gyre_target_interface);
-    if (!target) return JS_EXCEPTION;
     listener model = {.signal = JS_UNDEFINED};
     bool valid = read_listener(ctx, target, argc, argv, adding, &model);
     if (valid && JS_IsObject(model.callback)) {
-        const gyre_signal *signal = gyre_js_as(ctx, model.signal, &gyre_signal_interface);
+        const gyre_signal *signal = gyre_js_as(ctx, model.signal, &gyre_idl_AbortSignal);
         listener *entry = find_listener(target, &model);
         if (adding && !entry && !(signal && signal->aborted)) append_listener(target, &model);
         if (!adding && entry) remove_listener(target, entry);
@@ -381,10 +385,8 @@ JSValue gyre_change_listeners(JSContext *ctx, JSValueConst self, int argc, JSVal
     return valid ? JS_UNDEFINED : JS_EXCEPTION;
 }
 
-static JSValue dispatch_event(JSContext *ctx, JSValueConst self, int argc, JSValueConst *argv) {
-    gyre_target *target = gyre_js_unwrap(ctx, self, &gyre_target_interface);
-    if (!target) return JS_EXCEPTION;
-    gyre_event *event = gyre_js_as(ctx, argv[0], &gyre_event_base.interface);
+static JSValue dispatch_event(JSContext *ctx, gyre_target *target, int argc, JSValueConst *argv) {
+    gyre_event *event = gyre_js_as(ctx, argv[0], &gyre_idl_Event);
     if (!event) return JS_ThrowTypeError(ctx, "dispatchEvent: the argument is not an Event");
     if (event->flags & GYRE_EVENT_DISPATCHING)
         return gyre_web_throw(ctx, "InvalidStateError", "The event is already being dispatched.");
@@ -395,7 +397,7 @@ static JSValue dispatch_event(JSContext *ctx, JSValueConst self, int argc, JSVal
 }
 
 static JSValue construct(JSContext *ctx, JSValueConst new_target, int argc, JSValueConst *argv) {
-    const gyre_target *target = gyre_js_construct(ctx, new_target, &gyre_target_interface);
+    const gyre_target *target = gyre_js_construct(ctx, new_target, &gyre_idl_EventTarget);
     return target ? target->object.self : JS_EXCEPTION;
 }
 
@@ -414,17 +416,9 @@ static void finalize(void *object) {
         gyre_release(gyre_js_allocator(target->object.ctx), entry);
 }
 
-static const JSCFunctionListEntry members[] = {
-    GYRE_JS_METHOD_MAGIC("addEventListener", 2, gyre_change_listeners, true),
-    GYRE_JS_METHOD_MAGIC("removeEventListener", 2, gyre_change_listeners, false),
-    GYRE_JS_METHOD("dispatchEvent", 1, dispatch_event),
-};
-
-const gyre_js_interface gyre_target_interface = {
-    .name = "EventTarget",
-    .size = sizeof(gyre_target),
-    .construct = construct,
-    GYRE_JS_MEMBERS(members),
-    .visit = visit,
-    .finalize = finalize,
-};
+GYRE_INTERFACE(EventTarget,
+    .size = sizeof(gyre_target), .visit = visit, .finalize = finalize,
+    constructor = construct,
+    addEventListener = gyre_change_listeners(true),
+    removeEventListener = gyre_change_listeners(false),
+    dispatchEvent = dispatch_event);

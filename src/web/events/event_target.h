@@ -23,6 +23,8 @@ typedef struct {
     void (*listener_added)(gyre_target *target, gyre_name type);
     /* Turns a handler that was set as a string into a function. Undefined leaves it as it is. */
     JSValue (*compile_handler)(gyre_target *target, gyre_name type, JSValueConst text);
+    /* HTML, #determining-the-target-of-an-event-handler. The result may be NULL. */
+    gyre_target *(*handler_owner)(gyre_target *target, const char *type);
 } gyre_target_type;
 
 /* A zeroed one is ready for use. */
@@ -33,8 +35,6 @@ struct gyre_target {
     uint32_t walks; /* How many dispatches are going through the list. */
     bool has_removed;
 };
-
-extern const gyre_js_interface gyre_target_interface;
 
 /* NULL if the realm's global is no event target. */
 gyre_target *gyre_global_target(JSContext *ctx);
@@ -60,18 +60,9 @@ JSValue gyre_handler_set(JSContext *ctx, JSValueConst self, const gyre_js_interf
 void gyre_target_set_handler(gyre_target *target, const char *type, JSValueConst value);
 /* HTML, #erase-all-event-listeners-and-handlers */
 void gyre_target_erase_listeners(gyre_target *target);
-/* addEventListener, or with a magic of 0, removeEventListener. */
-JSCFunctionMagic gyre_change_listeners;
-
-/* Defines id_get and id_set for an interface's handlers. Their magic indexes the types listed. */
-#define GYRE_EVENT_HANDLERS(id, interface, ...) \
-    static const char *const id##_types[] = {__VA_ARGS__}; \
-    static JSValue id##_get(JSContext *ctx, JSValueConst self, int index) { \
-        return gyre_handler_get(ctx, self, &(interface), id##_types[index]); \
-    } \
-    static JSValue id##_set(JSContext *ctx, JSValueConst self, JSValueConst value, int index) { \
-        return gyre_handler_set(ctx, self, &(interface), id##_types[index], value); \
-    }
+/* addEventListener, or if not `adds`, removeEventListener. */
+JSValue gyre_change_listeners(JSContext *ctx, gyre_target *target, int argc, JSValueConst *argv,
+                              int adding);
 
 /* Is shown each object that a listener of the realm's targets returns. */
 typedef void gyre_listener_watcher(JSContext *ctx, JSValueConst result);

@@ -48,9 +48,9 @@ static void forget(JSContext *ctx, JSValueConst promise) {
 static bool fire(JSContext *ctx, const char *type, unsigned flags, JSValueConst promise) {
     gyre_target *global = gyre_global_target(ctx);
     if (!global || !gyre_target_has_listener(global, type)) return true;
-    gyre_event *event = gyre_event_new(ctx, &gyre_rejection_event, type, flags);
-    event->fields[GYRE_REJECTION_PROMISE] = JS_DupValue(ctx, promise);
-    event->fields[GYRE_REJECTION_REASON] = JS_PromiseResult(ctx, promise);
+    gyre_event *event = gyre_event_new(ctx, &gyre_idl_PromiseRejectionEvent, type, flags);
+    event->fields[GYRE_PromiseRejectionEvent_promise] = JS_DupValue(ctx, promise);
+    event->fields[GYRE_PromiseRejectionEvent_reason] = JS_PromiseResult(ctx, promise);
     return gyre_target_fire(global, event);
 }
 

@@ -39,7 +39,7 @@ gyre_blob *gyre_blob_new(JSContext *ctx, const gyre_js_interface *interface, con
 }
 
 gyre_blob *gyre_blob_of_resource(JSContext *ctx, const gyre_resource *resource) {
-    gyre_blob *self = gyre_blob_new(ctx, &gyre_blob_interface, NULL);
+    gyre_blob *self = gyre_blob_new(ctx, &gyre_idl_Blob, NULL);
     self->bytes = resource->bytes;
     self->length = resource->length;
     return self;
@@ -60,12 +60,12 @@ static void modify_now(gyre_blob *file) {
 }
 
 gyre_blob *gyre_blob_as_file(const gyre_blob *blob, JSValue name) {
-    gyre_blob *file = gyre_blob_new(blob->object.ctx, &gyre_file_interface, blob->type.bytes);
+    gyre_blob *file = gyre_blob_new(blob->object.ctx, &gyre_idl_File, blob->type.bytes);
     gyre_blob_add(file, blob->bytes, blob->length);
     file->name = name;
     file->last_modified = blob->last_modified;
     file->modified_when_made = blob->modified_when_made;
-    if (blob->object.interface != &gyre_file_interface) modify_now(file);
+    if (blob->object.interface != &gyre_idl_File) modify_now(file);
     return file;
 }
 
@@ -84,7 +84,7 @@ JSValue gyre_blob_read(JSContext *ctx, const gyre_blob *blob, gyre_reading as, c
     if (as == GYRE_AS_TEXT || as == GYRE_AS_JSON)
         return read_text(ctx, bytes, length, as == GYRE_AS_JSON);
     if (as == GYRE_AS_BLOB) {
-        gyre_blob *copy = gyre_blob_new(ctx, &gyre_blob_interface, type);
+        gyre_blob *copy = gyre_blob_new(ctx, &gyre_idl_Blob, type);
         normalize_type(&copy->type);
         gyre_blob_add(copy, bytes, length);
         return copy->object.self;
@@ -98,7 +98,7 @@ JSValue gyre_blob_read(JSContext *ctx, const gyre_blob *blob, gyre_reading as, c
 }
 
 static bool add_part(JSContext *ctx, gyre_blob *self, JSValueConst part) {
-    const gyre_blob *other = gyre_js_as(ctx, part, &gyre_blob_interface);
+    const gyre_blob *other = gyre_js_as(ctx, part, &gyre_idl_Blob);
     uint8_t *bytes;
     size_t length;
     if (other)
@@ -141,7 +141,7 @@ static JSValue finish(gyre_blob *self, bool ok) {
 
 static JSValue construct_blob(JSContext *ctx, JSValueConst new_target, int argc,
                               JSValueConst *argv) {
-    gyre_blob *self = gyre_js_construct(ctx, new_target, &gyre_blob_interface);
+    gyre_blob *self = gyre_js_construct(ctx, new_target, &gyre_idl_Blob);
     if (!self) return JS_EXCEPTION;
     init_blob(self, NULL);
     JSValueConst parts = gyre_js_argument(argc, argv, 0);
@@ -161,8 +161,7 @@ static bool read_date(JSContext *ctx, gyre_blob *self, JSValueConst options) {
 
 static JSValue construct_file(JSContext *ctx, JSValueConst new_target, int argc,
                               JSValueConst *argv) {
-    if (!gyre_js_require_arguments(ctx, "File", argc, 2)) return JS_EXCEPTION;
-    gyre_blob *self = gyre_js_construct(ctx, new_target, &gyre_file_interface);
+    gyre_blob *self = gyre_js_construct(ctx, new_target, &gyre_idl_File);
     if (!self) return JS_EXCEPTION;
     init_blob(self, NULL);
     JSValueConst options = gyre_js_argument(argc, argv, 2);
@@ -173,10 +172,7 @@ static JSValue construct_file(JSContext *ctx, JSValueConst new_target, int argc,
 
 enum { SIZE, TYPE, NAME, LAST_MODIFIED };
 
-static JSValue get(JSContext *ctx, JSValueConst this, int which) {
-    const gyre_blob *self =
-        gyre_js_unwrap(ctx, this, which < NAME ? &gyre_blob_interface : &gyre_file_interface);
-    if (!self) return JS_EXCEPTION;
+static JSValue get(JSContext *ctx, const gyre_blob *self, int which) {
     if (which == SIZE) return JS_NewInt64(ctx, (int64_t)self->length);
     if (which == TYPE) return JS_NewString(ctx, self->type.bytes);
     if (which == NAME) return JS_DupValue(ctx, self->name);
@@ -193,13 +189,12 @@ static bool to_offset(JSContext *ctx, JSValueConst value, size_t length, size_t 
     return true;
 }
 
-static JSValue slice(JSContext *ctx, JSValueConst this, int argc, JSValueConst *argv) {
-    const gyre_blob *self = gyre_js_unwrap(ctx, this, &gyre_blob_interface);
-    size_t start = 0, end = self ? self->length : 0;
-    if (!self || !to_offset(ctx, gyre_js_argument(argc, argv, 0), self->length, &start) ||
+static JSValue slice(JSContext *ctx, const gyre_blob *self, int argc, JSValueConst *argv) {
+    size_t start = 0, end = self->length;
+    if (!to_offset(ctx, gyre_js_argument(argc, argv, 0), self->length, &start) ||
         !to_offset(ctx, gyre_js_argument(argc, argv, 1), self->length, &end))
         return JS_EXCEPTION;
-    gyre_blob *part = gyre_blob_new(ctx, &gyre_blob_interface, NULL);
+    gyre_blob *part = gyre_blob_new(ctx, &gyre_idl_Blob, NULL);
     gyre_blob_add(part, self->bytes + start, GYRE_MAX(start, end) - start);
     JSValueConst type = gyre_js_argument(argc, argv, 2);
     bool ok = JS_IsUndefined(type) || gyre_js_add_string(ctx, &part->type, type);
@@ -207,10 +202,9 @@ static JSValue slice(JSContext *ctx, JSValueConst this, int argc, JSValueConst *
     return finish(part, ok);
 }
 
-static JSValue read_later(JSContext *ctx, JSValueConst this, int argc, JSValueConst *argv, int as) {
+static JSValue read_later(JSContext *ctx, const gyre_blob *self, int argc, JSValueConst *argv,
+                          int as) {
     static const gyre_work_type work = GYRE_LATER_WORK("blob read");
-    const gyre_blob *self = gyre_js_unwrap(ctx, this, &gyre_blob_interface);
-    if (!self) return gyre_promise_rejected(ctx);
     gyre_later when = {&work, GYRE_SOURCE_STORAGE, GYRE_MS};
     if (gyre_js_manners_of(ctx)->reads_in_microtasks) {
         /* Node takes only microtasks: these for one part, and more for each further part. */
@@ -220,7 +214,7 @@ static JSValue read_later(JSContext *ctx, JSValueConst this, int argc, JSValueCo
     return gyre_promise_later(ctx, when, gyre_blob_read(ctx, self, as, NULL));
 }
 
-static JSValue refuse_stream(JSContext *ctx, JSValueConst this, int argc, JSValueConst *argv) {
+static JSValue refuse_stream(JSContext *ctx, void *object, int argc, JSValueConst *argv) {
     return gyre_js_refuse(ctx, "Blob.stream", "read it whole, with text() or arrayBuffer()");
 }
 
@@ -233,38 +227,22 @@ static void finalize(void *object) {
     gyre_text_free(&((gyre_blob *)object)->type);
 }
 
-static const JSCFunctionListEntry blob_members[] = {
-    GYRE_JS_READONLY("size", get, SIZE),
-    GYRE_JS_READONLY("type", get, TYPE),
-    GYRE_JS_METHOD("slice", 0, slice),
-    GYRE_JS_METHOD("stream", 0, refuse_stream),
-    GYRE_JS_METHOD_MAGIC("text", 0, read_later, GYRE_AS_TEXT),
-    GYRE_JS_METHOD_MAGIC("arrayBuffer", 0, read_later, GYRE_AS_BUFFER),
-    GYRE_JS_METHOD_MAGIC("bytes", 0, read_later, GYRE_AS_BYTES),
-};
-
-const gyre_js_interface gyre_blob_interface = {
-    .name = "Blob",
-    .on_miss = gyre_web_note_if_lacking,
-    .size = sizeof(gyre_blob),
-    .construct = construct_blob,
-    GYRE_JS_MEMBERS(blob_members),
-    .visit = visit,
+GYRE_INTERFACE(Blob,
+    .on_miss = gyre_web_note_if_lacking, .size = sizeof(gyre_blob), .visit = visit,
     .finalize = finalize,
-};
+    constructor = construct_blob,
+    size = get(SIZE),
+    type = get(TYPE),
+    slice = slice,
+    stream = refuse_stream,
+    text = read_later(GYRE_AS_TEXT),
+    arrayBuffer = read_later(GYRE_AS_BUFFER),
+    bytes = read_later(GYRE_AS_BYTES));
 
-static const JSCFunctionListEntry file_members[] = {
-    GYRE_JS_READONLY("name", get, NAME),
-    GYRE_JS_READONLY("lastModified", get, LAST_MODIFIED),
-};
-
-const gyre_js_interface gyre_file_interface = {
-    .name = "File",
-    .parent = &gyre_blob_interface,
-    .construct = construct_file,
-    .construct_length = 2,
-    GYRE_JS_MEMBERS(file_members),
-};
+GYRE_INTERFACE(File,
+    constructor = construct_file,
+    name = get(NAME),
+    lastModified = get(LAST_MODIFIED));
 
 /* Cloning */
 
@@ -292,8 +270,8 @@ static void *serialize(JSContext *ctx, void *object) {
 
 static JSValue deserialize(JSContext *ctx, const void *data) {
     const stored_blob *stored = data;
-    gyre_blob *blob = gyre_blob_new(
-        ctx, stored->is_file ? &gyre_file_interface : &gyre_blob_interface, stored->type.bytes);
+    gyre_blob *blob =
+        gyre_blob_new(ctx, stored->is_file ? &gyre_idl_File : &gyre_idl_Blob, stored->type.bytes);
     gyre_blob_add(blob, stored->bytes.bytes, stored->bytes.length);
     if (stored->is_file)
         blob->name = JS_NewStringLen(ctx, gyre_text_string(&stored->name), stored->name.length);
@@ -311,10 +289,10 @@ static void drop_stored(gyre_allocator *allocator, void *data) {
 }
 
 void gyre_web_install_blobs(JSContext *ctx) {
-    static const gyre_clone_type clone_type = {&gyre_blob_interface, serialize, deserialize,
+    static const gyre_clone_type clone_type = {&gyre_idl_Blob, serialize, deserialize,
                                                .drop = drop_stored};
-    gyre_js_expose(ctx, &gyre_blob_interface);
-    gyre_js_expose(ctx, &gyre_file_interface);
+    gyre_js_expose(ctx, &gyre_idl_Blob);
+    gyre_js_expose(ctx, &gyre_idl_File);
     gyre_web_register_clone_type(ctx, &clone_type);
 }
 
@@ -322,7 +300,7 @@ void gyre_web_install_blobs(JSContext *ctx) {
 
 JSValue gyre_web_create_object_url(JSContext *ctx, JSValueConst this, int argc,
                                    JSValueConst *argv) {
-    const gyre_blob *blob = gyre_js_as(ctx, argv[0], &gyre_blob_interface);
+    const gyre_blob *blob = gyre_js_as(ctx, argv[0], &gyre_idl_Blob);
     if (!blob) return JS_ThrowTypeError(ctx, "createObjectURL takes a Blob");
     gyre_text url = {gyre_js_allocator(ctx)};
     gyre_web_add_blob_url(ctx, &url, blob->type.bytes, blob->bytes, blob->length);
@@ -333,7 +311,6 @@ JSValue gyre_web_create_object_url(JSContext *ctx, JSValueConst this, int argc,
 
 JSValue gyre_web_revoke_object_url(JSContext *ctx, JSValueConst this, int argc,
                                    JSValueConst *argv) {
-    if (!gyre_js_require_arguments(ctx, "revokeObjectURL", argc, 1)) return JS_EXCEPTION;
     const char *url = gyre_js_to_c_string(ctx, NULL, argv[0]);
     if (url) gyre_web_revoke_blob_url(ctx, url);
     JS_FreeCString(ctx, url);

@@ -6,16 +6,16 @@
 #include <gyre/node_loop.h>
 
 gyre_blob *gyre_body_extract(JSContext *ctx, JSValueConst value) {
-    gyre_blob *blob = gyre_js_as(ctx, value, &gyre_blob_interface);
+    gyre_blob *blob = gyre_js_as(ctx, value, &gyre_idl_Blob);
     if (blob) return gyre_web_hold(blob);
-    void *form = gyre_js_as(ctx, value, &gyre_form_data_interface);
+    void *form = gyre_js_as(ctx, value, &gyre_idl_FormData);
     if (form) return gyre_form_data_encode(ctx, form);
-    blob = gyre_blob_new(ctx, &gyre_blob_interface, NULL);
+    blob = gyre_blob_new(ctx, &gyre_idl_Blob, NULL);
     uint8_t *bytes = NULL;
     size_t length = 0;
     if (!gyre_js_bytes_of(value, &bytes, &length)) {
         gyre_text_format(&blob->type, "%s;charset=UTF-8",
-                         gyre_js_as(ctx, value, &gyre_web_search_params_interface)
+                         gyre_js_as(ctx, value, &gyre_idl_URLSearchParams)
                              ? "application/x-www-form-urlencoded"
                              : "text/plain");
         if (!gyre_add_usv_string(ctx, &blob->own, value)) {
@@ -55,14 +55,7 @@ void gyre_body_visit(void *object, gyre_js_visitor *visitor) {
     gyre_js_visit(visitor, self->held_signal);
 }
 
-static gyre_body *unwrap(JSContext *ctx, JSValueConst this) {
-    gyre_body *self = gyre_js_as(ctx, this, &gyre_request_interface);
-    return self ? self : gyre_js_unwrap(ctx, this, &gyre_response_interface);
-}
-
-JSValue gyre_body_get(JSContext *ctx, JSValueConst this, int which) {
-    const gyre_body *self = unwrap(ctx, this);
-    if (!self) return JS_EXCEPTION;
+JSValue gyre_body_get(JSContext *ctx, const gyre_body *self, int which) {
     if (which == GYRE_BODY_HEADERS) return gyre_web_wrap(self->headers);
     if (which == GYRE_BODY_USED) return JS_NewBool(ctx, self->used);
     if (!self->blob) return JS_NULL;
@@ -71,10 +64,9 @@ JSValue gyre_body_get(JSContext *ctx, JSValueConst this, int which) {
 }
 
 /* Fetch, #concept-body-consume-body */
-JSValue gyre_body_read(JSContext *ctx, JSValueConst this, int argc, JSValueConst *argv, int as) {
+JSValue gyre_body_read(JSContext *ctx, gyre_body *self, int argc, JSValueConst *argv, int as) {
     static const gyre_work_type work = GYRE_LATER_WORK("body read");
-    gyre_body *self = unwrap(ctx, this);
-    if (!self || !require_unused(self)) return gyre_promise_rejected(ctx);
+    if (!require_unused(self)) return gyre_promise_rejected(ctx);
     gyre_signal *signal = self->is_remote && self->blob ? self->signal : NULL;
     if (as == GYRE_AS_FORM_DATA) {
         gyre_js_refuse(ctx, "formData()", "read text(), and give it to URLSearchParams");

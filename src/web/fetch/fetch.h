@@ -7,9 +7,6 @@
 #include "web/idl/dom_exception.h"
 #include "web/loading/resource_parts.h"
 
-extern const gyre_js_interface gyre_blob_interface, gyre_file_interface, gyre_form_data_interface,
-    gyre_headers_interface, gyre_request_interface, gyre_response_interface;
-
 /* Stores a platform object, or NULL, in `field`, and its reference, which the owner takes over, in
  * `held_field`. A visitor needs the second, because the object may be gone by then. */
 #define GYRE_HOLD(owner, field, value) \
@@ -38,10 +35,6 @@ void gyre_later_drop(void *data);
  * signal rejects it sooner. Working the result out first spares a search doing so in each order. */
 JSValue gyre_promise_later(JSContext *ctx, gyre_later when, JSValue result);
 JSValue gyre_promise_settled(JSContext *ctx, JSValue result); /* The same, at once. */
-
-static inline JSValue gyre_promise_rejected(JSContext *ctx) {
-    return gyre_promise_settled(ctx, JS_EXCEPTION);
-}
 
 /* blob.c */
 
@@ -79,27 +72,16 @@ bool gyre_add_usv_string(JSContext *ctx, gyre_text *text, JSValueConst value);
 /* False past the end. */
 typedef bool gyre_pair_reader(void *object, uint32_t index, JSValue pair[2]);
 enum { GYRE_ENTRIES, GYRE_KEYS, GYRE_VALUES, GYRE_FOR_EACH };
-/* A NULL object stands for an exception. */
-JSValue gyre_pairs_iterate(JSContext *ctx, gyre_js_object *object, gyre_pair_reader *read, int argc,
-                           JSValueConst *argv, int how);
+JSValue gyre_pairs_iterate(JSContext *ctx, gyre_js_object *object, int argc, JSValueConst *argv,
+                           gyre_pair_reader *read, int how);
 JSValue gyre_pairs_list(JSContext *ctx, void *object, gyre_pair_reader *read);
 
-/* Defines `list_pairs`, for `shown_pairs`, and what GYRE_PAIR_MEMBERS needs. */
-#define GYRE_PAIR_FUNCTIONS(interface, read) \
-    static JSValue iterate(JSContext *ctx, JSValueConst this, int argc, JSValueConst *argv, \
-                           int how) { \
-        return gyre_pairs_iterate(ctx, gyre_js_unwrap(ctx, this, &(interface)), read, argc, argv, \
-                                  how); \
-    } \
-    static JSValue list_pairs(JSContext *ctx, void *object) { \
-        return gyre_pairs_list(ctx, object, read); \
-    }
-#define GYRE_PAIR_MEMBERS \
-    GYRE_JS_METHOD_MAGIC("entries", 0, iterate, GYRE_ENTRIES), \
-        GYRE_JS_METHOD_MAGIC("keys", 0, iterate, GYRE_KEYS), \
-        GYRE_JS_METHOD_MAGIC("values", 0, iterate, GYRE_VALUES), \
-        GYRE_JS_METHOD_MAGIC("forEach", 1, iterate, GYRE_FOR_EACH), \
-        JS_ALIAS_DEF("[Symbol.iterator]", "entries")
+/* The file that includes these rows names its gyre_pair_reader `read_pair`. */
+GYRE_MIXIN(PairIterable,
+    entries = gyre_pairs_iterate(read_pair, GYRE_ENTRIES),
+    keys = gyre_pairs_iterate(read_pair, GYRE_KEYS),
+    values = gyre_pairs_iterate(read_pair, GYRE_VALUES),
+    forEach = gyre_pairs_iterate(read_pair, GYRE_FOR_EACH));
 
 /* headers.c */
 
@@ -156,18 +138,18 @@ void gyre_body_visit(void *object, gyre_js_visitor *visitor);
 bool gyre_body_copy(gyre_body *to, const gyre_body *from);
 
 enum { GYRE_BODY_STREAM, GYRE_BODY_USED, GYRE_BODY_HEADERS };
-#define GYRE_BODY_MEMBERS \
-    GYRE_JS_READONLY("headers", gyre_body_get, GYRE_BODY_HEADERS), \
-        GYRE_JS_READONLY("body", gyre_body_get, GYRE_BODY_STREAM), \
-        GYRE_JS_READONLY("bodyUsed", gyre_body_get, GYRE_BODY_USED), \
-        GYRE_JS_METHOD_MAGIC("arrayBuffer", 0, gyre_body_read, GYRE_AS_BUFFER), \
-        GYRE_JS_METHOD_MAGIC("blob", 0, gyre_body_read, GYRE_AS_BLOB), \
-        GYRE_JS_METHOD_MAGIC("bytes", 0, gyre_body_read, GYRE_AS_BYTES), \
-        GYRE_JS_METHOD_MAGIC("formData", 0, gyre_body_read, GYRE_AS_FORM_DATA), \
-        GYRE_JS_METHOD_MAGIC("json", 0, gyre_body_read, GYRE_AS_JSON), \
-        GYRE_JS_METHOD_MAGIC("text", 0, gyre_body_read, GYRE_AS_TEXT)
-JSValue gyre_body_get(JSContext *ctx, JSValueConst this, int which);
-JSValue gyre_body_read(JSContext *ctx, JSValueConst this, int argc, JSValueConst *argv, int as);
+GYRE_MIXIN(Body,
+    headers = gyre_body_get(GYRE_BODY_HEADERS),
+    body = gyre_body_get(GYRE_BODY_STREAM),
+    bodyUsed = gyre_body_get(GYRE_BODY_USED),
+    arrayBuffer = gyre_body_read(GYRE_AS_BUFFER),
+    blob = gyre_body_read(GYRE_AS_BLOB),
+    bytes = gyre_body_read(GYRE_AS_BYTES),
+    formData = gyre_body_read(GYRE_AS_FORM_DATA),
+    json = gyre_body_read(GYRE_AS_JSON),
+    text = gyre_body_read(GYRE_AS_TEXT));
+JSValue gyre_body_get(JSContext *ctx, const gyre_body *self, int which);
+JSValue gyre_body_read(JSContext *ctx, gyre_body *self, int argc, JSValueConst *argv, int as);
 
 /* request.c */
 

@@ -18,12 +18,12 @@ static JSValue construct(JSContext *ctx, JSValueConst new_target, int argc, JSVa
     JSValueConst form = gyre_js_argument(argc, argv, 0);
     JSValue fields = JS_UNDEFINED;
     if (!JS_IsUndefined(form))
-        fields = gyre_js_as(ctx, gyre_js_global(ctx), &gyre_window_interface)
+        fields = gyre_js_as(ctx, gyre_js_global(ctx), &gyre_idl_Window)
                      ? gyre_web_window_config(ctx)->page->form_entries(
                            ctx, form, gyre_js_argument(argc, argv, 1))
                      : JS_ThrowTypeError(ctx, "FormData: a worker has no form elements");
     if (JS_IsException(fields)) return fields;
-    form_data *self = gyre_js_construct(ctx, new_target, &gyre_form_data_interface);
+    form_data *self = gyre_js_construct(ctx, new_target, &gyre_idl_FormData);
     for (uint32_t i = 0; self && JS_IsObject(fields); i += 2) {
         JSValue name = JS_GetPropertyUint32(ctx, fields, i);
         if (!JS_IsString(name)) break;
@@ -38,7 +38,7 @@ static JSValue construct(JSContext *ctx, JSValueConst new_target, int argc, JSVa
 
 /* HTML, #create-an-entry */
 static JSValue to_value(JSContext *ctx, int argc, JSValueConst *argv) {
-    const gyre_blob *blob = gyre_js_as(ctx, argv[1], &gyre_blob_interface);
+    const gyre_blob *blob = gyre_js_as(ctx, argv[1], &gyre_idl_Blob);
     JSValueConst given = gyre_js_argument(argc, argv, 2);
     if (!blob && argc > 2) return JS_ThrowTypeError(ctx, "FormData: only a Blob takes a file name");
     if (!blob) return gyre_web_to_usv_string(ctx, argv[1]);
@@ -90,12 +90,9 @@ static JSValue find(JSContext *ctx, const form_data *self, gyre_name name, int o
     return all;
 }
 
-static JSValue operate(JSContext *ctx, JSValueConst this, int argc, JSValueConst *argv,
+static JSValue operate(JSContext *ctx, form_data *self, int argc, JSValueConst *argv,
                        int operation) {
-    form_data *self = gyre_js_unwrap(ctx, this, &gyre_form_data_interface);
     gyre_name name;
-    if (!self || !gyre_js_require_arguments(ctx, "FormData", argc, operation > SET ? 1 : 2))
-        return JS_EXCEPTION;
     JSValue given = gyre_web_to_usv_string(ctx, argv[0]);
     if (JS_IsException(given)) return given;
     gyre_web_to_name(ctx, given, &name);
@@ -133,7 +130,7 @@ static void add_parts(JSContext *ctx, const form_data *self, gyre_text *out, con
     GYRE_EACH (entry, each, &self->entries) {
         gyre_text_format(out, "--%s\r\nContent-Disposition: form-data; name=\"", boundary);
         add_field(ctx, out, each->name.string, true);
-        const gyre_blob *file = gyre_js_as(ctx, each->value, &gyre_blob_interface);
+        const gyre_blob *file = gyre_js_as(ctx, each->value, &gyre_idl_Blob);
         if (file) {
             gyre_text_add_string(out, "\"; filename=\"");
             add_field(ctx, out, file->name, true);
@@ -150,7 +147,7 @@ static void add_parts(JSContext *ctx, const form_data *self, gyre_text *out, con
 }
 
 gyre_blob *gyre_form_data_encode(JSContext *ctx, void *object) {
-    gyre_blob *blob = gyre_blob_new(ctx, &gyre_blob_interface, "multipart/form-data; boundary=");
+    gyre_blob *blob = gyre_blob_new(ctx, &gyre_idl_Blob, "multipart/form-data; boundary=");
     size_t boundary = blob->type.length;
     add_parts(ctx, object, &blob->own, "");
     gyre_text_format(&blob->type, "----gyre%016" PRIx64,
@@ -169,7 +166,9 @@ static bool read_pair(void *object, uint32_t index, JSValue pair[2]) {
     return true;
 }
 
-GYRE_PAIR_FUNCTIONS(gyre_form_data_interface, read_pair)
+static JSValue list_pairs(JSContext *ctx, void *object) {
+    return gyre_pairs_list(ctx, object, read_pair);
+}
 
 static void visit(void *object, gyre_js_visitor *visitor) {
     GYRE_EACH (entry, each, &((form_data *)object)->entries) {
@@ -183,22 +182,13 @@ static void finalize(void *object) {
     GYRE_VECTOR_FREE(gyre_js_allocator(self->object.ctx), &self->entries);
 }
 
-static const JSCFunctionListEntry members[] = {
-    GYRE_JS_METHOD_MAGIC("append", 2, operate, APPEND),
-    GYRE_JS_METHOD_MAGIC("delete", 1, operate, DELETE),
-    GYRE_JS_METHOD_MAGIC("get", 1, operate, GET),
-    GYRE_JS_METHOD_MAGIC("getAll", 1, operate, GET_ALL),
-    GYRE_JS_METHOD_MAGIC("has", 1, operate, HAS),
-    GYRE_JS_METHOD_MAGIC("set", 2, operate, SET),
-    GYRE_PAIR_MEMBERS,
-};
-
-const gyre_js_interface gyre_form_data_interface = {
-    .name = "FormData",
-    .size = sizeof(form_data),
-    .construct = construct,
-    GYRE_JS_MEMBERS(members),
-    .visit = visit,
-    .finalize = finalize,
-    .shown_pairs = list_pairs,
-};
+GYRE_INTERFACE(FormData,
+    .size = sizeof(form_data), .visit = visit, .finalize = finalize, .shown_pairs = list_pairs,
+    constructor = construct,
+    append = operate(APPEND),
+    delete = operate(DELETE),
+    get = operate(GET),
+    getAll = operate(GET_ALL),
+    has = operate(HAS),
+    set = operate(SET),
+    PairIterable);

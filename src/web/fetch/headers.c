@@ -103,7 +103,7 @@ static void add(gyre_header_list *self, gyre_header header) {
 }
 
 gyre_header_list *gyre_header_list_new(JSContext *ctx, gyre_headers_guard guard) {
-    gyre_header_list *self = gyre_js_create(ctx, &gyre_headers_interface);
+    gyre_header_list *self = gyre_js_create(ctx, &gyre_idl_Headers);
     self->guard = guard;
     return self;
 }
@@ -216,24 +216,20 @@ bool gyre_header_list_fill(gyre_header_list *self, JSValueConst init) {
 }
 
 static JSValue construct(JSContext *ctx, JSValueConst new_target, int argc, JSValueConst *argv) {
-    gyre_header_list *self = gyre_js_construct(ctx, new_target, &gyre_headers_interface);
+    gyre_header_list *self = gyre_js_construct(ctx, new_target, &gyre_idl_Headers);
     if (self && gyre_header_list_fill(self, gyre_js_argument(argc, argv, 0)))
         return self->object.self;
     gyre_web_release(self);
     return JS_EXCEPTION;
 }
 
-static JSValue operate(JSContext *ctx, JSValueConst this, int argc, JSValueConst *argv,
+static JSValue operate(JSContext *ctx, gyre_header_list *self, int argc, JSValueConst *argv,
                        int operation) {
-    gyre_header_list *self = gyre_js_unwrap(ctx, this, &gyre_headers_interface);
-    if (!self || !gyre_js_require_arguments(ctx, "Headers", argc, operation > SET ? 1 : 2))
-        return JS_EXCEPTION;
     return convert_and_apply(self, argv, operation);
 }
 
-static JSValue get_set_cookie(JSContext *ctx, JSValueConst this, int argc, JSValueConst *argv) {
-    const gyre_header_list *self = gyre_js_unwrap(ctx, this, &gyre_headers_interface);
-    if (!self) return JS_EXCEPTION;
+static JSValue get_set_cookie(JSContext *ctx, const gyre_header_list *self, int argc,
+                              JSValueConst *argv) {
     JSValue list = JS_NewArray(ctx);
     uint32_t count = 0;
     GYRE_EACH (gyre_header, header, &self->list)
@@ -251,7 +247,9 @@ static bool read_pair(void *object, uint32_t index, JSValue pair[2]) {
     return true;
 }
 
-GYRE_PAIR_FUNCTIONS(gyre_headers_interface, read_pair)
+static JSValue list_pairs(JSContext *ctx, void *object) {
+    return gyre_pairs_list(ctx, object, read_pair);
+}
 
 static void finalize(void *object) {
     gyre_header_list *self = object;
@@ -260,21 +258,13 @@ static void finalize(void *object) {
     GYRE_VECTOR_FREE(allocator, &self->list);
 }
 
-static const JSCFunctionListEntry members[] = {
-    GYRE_JS_METHOD_MAGIC("append", 2, operate, APPEND),
-    GYRE_JS_METHOD_MAGIC("delete", 1, operate, DELETE),
-    GYRE_JS_METHOD_MAGIC("get", 1, operate, GET),
-    GYRE_JS_METHOD("getSetCookie", 0, get_set_cookie),
-    GYRE_JS_METHOD_MAGIC("has", 1, operate, HAS),
-    GYRE_JS_METHOD_MAGIC("set", 2, operate, SET),
-    GYRE_PAIR_MEMBERS,
-};
-
-const gyre_js_interface gyre_headers_interface = {
-    .name = "Headers",
-    .size = sizeof(gyre_header_list),
-    .construct = construct,
-    GYRE_JS_MEMBERS(members),
-    .finalize = finalize,
-    .shown_pairs = list_pairs,
-};
+GYRE_INTERFACE(Headers,
+    .size = sizeof(gyre_header_list), .finalize = finalize, .shown_pairs = list_pairs,
+    constructor = construct,
+    append = operate(APPEND),
+    delete = operate(DELETE),
+    get = operate(GET),
+    getSetCookie = get_set_cookie,
+    has = operate(HAS),
+    set = operate(SET),
+    PairIterable);

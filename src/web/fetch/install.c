@@ -1,13 +1,14 @@
 #include "web/fetch/install.h"
 #include "web/fetch/fetch.h"
 
+GYRE_MEMBERS(fetch_globals, Window, fetch = gyre_fetch);
+
 void gyre_web_install_fetch(JSContext *ctx) {
-    static const JSCFunctionListEntry globals[] = {GYRE_JS_METHOD("fetch", 1, gyre_fetch)};
-    gyre_js_define_globals(ctx, globals, GYRE_COUNT(globals));
-    gyre_js_expose(ctx, &gyre_headers_interface);
-    gyre_js_expose(ctx, &gyre_request_interface);
-    gyre_js_expose(ctx, &gyre_response_interface);
-    gyre_js_expose(ctx, &gyre_form_data_interface);
+    gyre_js_define_globals(ctx, fetch_globals, GYRE_COUNT(fetch_globals));
+    gyre_js_expose(ctx, &gyre_idl_Headers);
+    gyre_js_expose(ctx, &gyre_idl_Request);
+    gyre_js_expose(ctx, &gyre_idl_Response);
+    gyre_js_expose(ctx, &gyre_idl_FormData);
     gyre_web_install_blobs(ctx);
 }
 

@@ -10,8 +10,6 @@ typedef struct {
     int kind;
 } iterator;
 
-static const gyre_js_interface iterator_interface;
-
 static JSValue new_pair(JSContext *ctx, JSValue items[2]) {
     JSValue pair = JS_NewArray(ctx);
     for (uint32_t i = 0; i < 2; i++)
@@ -26,9 +24,7 @@ JSValue gyre_pairs_list(JSContext *ctx, void *object, gyre_pair_reader *read) {
     return list;
 }
 
-static JSValue next(JSContext *ctx, JSValueConst this, int argc, JSValueConst *argv) {
-    iterator *self = gyre_js_unwrap(ctx, this, &iterator_interface);
-    if (!self) return JS_EXCEPTION;
+static JSValue next(JSContext *ctx, iterator *self, int argc, JSValueConst *argv) {
     JSValue pair[2], value = JS_UNDEFINED;
     bool found = self->read(self->source, self->index, pair);
     self->index += found;
@@ -59,15 +55,14 @@ static JSValue for_each(JSContext *ctx, gyre_js_object *object, gyre_pair_reader
     return JS_UNDEFINED;
 }
 
-JSValue gyre_pairs_iterate(JSContext *ctx, gyre_js_object *object, gyre_pair_reader *read, int argc,
-                           JSValueConst *argv, int how) {
-    if (!object) return JS_EXCEPTION;
+JSValue gyre_pairs_iterate(JSContext *ctx, gyre_js_object *object, int argc, JSValueConst *argv,
+                           gyre_pair_reader *read, int how) {
     if (how == GYRE_FOR_EACH) return for_each(ctx, object, read, argc, argv);
     JSValue parent = JS_GetClassProto(ctx, GYRE_CLASS_ITERATOR);
-    int status = JS_SetPrototype(ctx, gyre_js_prototype(ctx, &iterator_interface), parent);
+    int status = JS_SetPrototype(ctx, gyre_js_prototype(ctx, &gyre_idl_PairIterator), parent);
     JS_FreeValue(ctx, parent);
     if (status < 0) return JS_EXCEPTION;
-    iterator *self = gyre_js_create(ctx, &iterator_interface);
+    iterator *self = gyre_js_create(ctx, &gyre_idl_PairIterator);
     GYRE_HOLD(self, source, gyre_web_hold(object));
     self->read = read;
     self->kind = how;
@@ -78,11 +73,6 @@ static void visit(void *object, gyre_js_visitor *visitor) {
     gyre_js_visit(visitor, ((const iterator *)object)->held_source);
 }
 
-static const JSCFunctionListEntry members[] = {GYRE_JS_METHOD("next", 0, next)};
-
-static const gyre_js_interface iterator_interface = {
-    .name = "Iterator",
-    .size = sizeof(iterator),
-    GYRE_JS_MEMBERS(members),
-    .visit = visit,
-};
+GYRE_INTERFACE(PairIterator,
+    .name = "Iterator", .size = sizeof(iterator), .visit = visit,
+    next = next);

@@ -94,7 +94,7 @@ static bool read_signal(JSContext *ctx, request *self, const request *from, JSVa
     JSValue given = gyre_js_member(ctx, init, "signal");
     gyre_signal *signal = JS_IsUndefined(given) && from
                               ? from->body.signal
-                              : gyre_js_as(ctx, given, &gyre_signal_interface);
+                              : gyre_js_as(ctx, given, &gyre_idl_AbortSignal);
     GYRE_HOLD(&self->body, signal, gyre_web_hold(signal));
     JS_FreeValue(ctx, given);
     return signal || gyre_js_is_nullish(given) ||
@@ -129,11 +129,10 @@ static bool read_body(JSContext *ctx, request *self, request *from, JSValueConst
 
 /* An undefined `new_target` makes a plain Request. NULL after throwing. */
 static request *make(JSContext *ctx, JSValueConst new_target, int argc, JSValueConst *argv) {
-    if (!gyre_js_require_arguments(ctx, "Request", argc, 1)) return NULL;
-    request *from = gyre_js_as(ctx, argv[0], &gyre_request_interface);
+    request *from = gyre_js_as(ctx, argv[0], &gyre_idl_Request);
     request *self = init_request(JS_IsUndefined(new_target)
-                                     ? gyre_js_create(ctx, &gyre_request_interface)
-                                     : gyre_js_construct(ctx, new_target, &gyre_request_interface),
+                                     ? gyre_js_create(ctx, &gyre_idl_Request)
+                                     : gyre_js_construct(ctx, new_target, &gyre_idl_Request),
                                  from);
     JSValueConst init = gyre_js_argument(argc, argv, 1);
     if (self && (from || read_url(ctx, self, argv[0])) && read_settings(ctx, self, init) &&
@@ -177,10 +176,8 @@ JSValue gyre_fetch(JSContext *ctx, JSValueConst this, int argc, JSValueConst *ar
     return promise;
 }
 
-static JSValue clone_request(JSContext *ctx, JSValueConst this, int argc, JSValueConst *argv) {
-    const request *self = gyre_js_unwrap(ctx, this, &gyre_request_interface);
-    if (!self) return JS_EXCEPTION;
-    request *copy = init_request(gyre_js_create(ctx, &gyre_request_interface), self);
+static JSValue clone_request(JSContext *ctx, const request *self, int argc, JSValueConst *argv) {
+    request *copy = init_request(gyre_js_create(ctx, &gyre_idl_Request), self);
     if (gyre_body_copy(&copy->body, &self->body)) return copy->body.object.self;
     gyre_web_release(copy);
     return JS_EXCEPTION;
@@ -193,7 +190,7 @@ static JSValue get_signal(JSContext *ctx, request *self) {
         JS_DefinePropertyValueUint32(ctx, sources, 0, gyre_web_wrap(self->body.signal),
                                      JS_PROP_C_W_E);
         GYRE_HOLD(&self->body, signal,
-                  gyre_signal_new_dependent(ctx, &gyre_signal_interface, sources,
+                  gyre_signal_new_dependent(ctx, &gyre_idl_AbortSignal, sources,
                                             self->body.signal != NULL));
         JS_FreeValue(ctx, sources);
     }
@@ -201,9 +198,7 @@ static JSValue get_signal(JSContext *ctx, request *self) {
     return gyre_web_wrap(self->body.signal);
 }
 
-static JSValue get(JSContext *ctx, JSValueConst this, int which) {
-    request *self = gyre_js_unwrap(ctx, this, &gyre_request_interface);
-    if (!self) return JS_EXCEPTION;
+static JSValue get(JSContext *ctx, request *self, int which) {
     switch (which) {
     case URL: return JS_NewString(ctx, self->url.bytes);
     case METHOD: return JS_NewString(ctx, self->method.bytes);
@@ -222,31 +217,22 @@ static void finalize(void *object) {
     gyre_text_free(&self->referrer);
 }
 
-static const JSCFunctionListEntry members[] = {
-    GYRE_JS_READONLY("method", get, METHOD),
-    GYRE_JS_READONLY("url", get, URL),
-    GYRE_JS_READONLY("destination", get, EMPTY),
-    GYRE_JS_READONLY("referrer", get, REFERRER),
-    GYRE_JS_READONLY("referrerPolicy", get, REFERRER_POLICY),
-    GYRE_JS_READONLY("mode", get, MODE),
-    GYRE_JS_READONLY("credentials", get, CREDENTIALS),
-    GYRE_JS_READONLY("cache", get, CACHE),
-    GYRE_JS_READONLY("redirect", get, REDIRECT),
-    GYRE_JS_READONLY("integrity", get, EMPTY),
-    GYRE_JS_READONLY("keepalive", get, KEEPALIVE),
-    GYRE_JS_READONLY("signal", get, SIGNAL),
-    GYRE_JS_METHOD("clone", 0, clone_request),
-    GYRE_BODY_MEMBERS,
-};
-
-const gyre_js_interface gyre_request_interface = {
-    .name = "Request",
-    .on_miss = gyre_web_note_if_lacking,
-    .size = sizeof(request),
-    .construct = construct,
-    .construct_length = 1,
-    GYRE_JS_MEMBERS(members),
-    .visit = gyre_body_visit,
+GYRE_INTERFACE(Request,
+    .on_miss = gyre_web_note_if_lacking, .size = sizeof(request), .visit = gyre_body_visit,
     .finalize = finalize,
     .shown = (const char *const[]){"method", "url", "headers", "mode", "bodyUsed", NULL},
-};
+    constructor = construct,
+    method = get(METHOD),
+    url = get(URL),
+    destination = get(EMPTY),
+    referrer = get(REFERRER),
+    referrerPolicy = get(REFERRER_POLICY),
+    mode = get(MODE),
+    credentials = get(CREDENTIALS),
+    cache = get(CACHE),
+    redirect = get(REDIRECT),
+    integrity = get(EMPTY),
+    keepalive = get(KEEPALIVE),
+    signal = get(SIGNAL),
+    clone = clone_request,
+    Body);

@@ -27,8 +27,8 @@ static response *init_response(response *self, gyre_header_list *headers, int ty
 }
 
 static response *new_response(JSContext *ctx, gyre_headers_guard guard, int type) {
-    return init_response(gyre_js_create(ctx, &gyre_response_interface),
-                         gyre_header_list_new(ctx, guard), type);
+    return init_response(gyre_js_create(ctx, &gyre_idl_Response), gyre_header_list_new(ctx, guard),
+                         type);
 }
 
 static JSValue finish(response *self, bool ok) {
@@ -39,7 +39,7 @@ static JSValue finish(response *self, bool ok) {
 /* Fetch, #concept-filtered-response */
 JSValue gyre_response_of(JSContext *ctx, const gyre_resource *resource, const gyre_request *request,
                          gyre_signal *signal) {
-    response *self = init_response(gyre_js_create(ctx, &gyre_response_interface),
+    response *self = init_response(gyre_js_create(ctx, &gyre_idl_Response),
                                    gyre_header_list_of(ctx, resource, request->with_credentials),
                                    (int)resource->type);
     if (resource->type != GYRE_RESPONSE_OPAQUE) self->url = resource->url;
@@ -84,7 +84,7 @@ static bool read_init(JSContext *ctx, response *self, JSValueConst init, bool ha
 }
 
 static JSValue construct(JSContext *ctx, JSValueConst new_target, int argc, JSValueConst *argv) {
-    response *self = gyre_js_construct(ctx, new_target, &gyre_response_interface);
+    response *self = gyre_js_construct(ctx, new_target, &gyre_idl_Response);
     if (!self) return JS_EXCEPTION;
     init_response(self, gyre_header_list_new(ctx, GYRE_GUARD_RESPONSE), DEFAULT);
     bool has_body = !gyre_js_is_nullish(gyre_js_argument(argc, argv, 0));
@@ -109,7 +109,6 @@ static JSValue make_error(JSContext *ctx, JSValueConst this, int argc, JSValueCo
 }
 
 static JSValue make_redirect(JSContext *ctx, JSValueConst this, int argc, JSValueConst *argv) {
-    if (!gyre_js_require_arguments(ctx, "redirect", argc, 1)) return JS_EXCEPTION;
     response *self = new_response(ctx, GYRE_GUARD_IMMUTABLE, DEFAULT);
     self->status = 302;
     gyre_text input = {gyre_js_allocator(ctx)}, url = input;
@@ -125,10 +124,8 @@ static JSValue make_redirect(JSContext *ctx, JSValueConst this, int argc, JSValu
     return finish(self, ok);
 }
 
-static JSValue clone_response(JSContext *ctx, JSValueConst this, int argc, JSValueConst *argv) {
-    const response *self = gyre_js_unwrap(ctx, this, &gyre_response_interface);
-    if (!self) return JS_EXCEPTION;
-    response *copy = gyre_js_create(ctx, &gyre_response_interface);
+static JSValue clone_response(JSContext *ctx, const response *self, int argc, JSValueConst *argv) {
+    response *copy = gyre_js_create(ctx, &gyre_idl_Response);
     *copy = (response){copy->body, self->url,    JS_DupValue(ctx, self->status_text),
                        self->type, self->status, self->redirected};
     return finish(copy, gyre_body_copy(&copy->body, &self->body));
@@ -136,9 +133,7 @@ static JSValue clone_response(JSContext *ctx, JSValueConst this, int argc, JSVal
 
 enum { TYPE, URL, REDIRECTED, STATUS, OK, STATUS_TEXT };
 
-static JSValue get(JSContext *ctx, JSValueConst this, int which) {
-    const response *self = gyre_js_unwrap(ctx, this, &gyre_response_interface);
-    if (!self) return JS_EXCEPTION;
+static JSValue get(JSContext *ctx, const response *self, int which) {
     switch (which) {
     case TYPE: return gyre_web_enum_name(ctx, TYPE_NAMES, self->type);
     case URL: return JS_NewString(ctx, self->url ? self->url : "");
@@ -154,31 +149,19 @@ static void visit(void *object, gyre_js_visitor *visitor) {
     gyre_js_visit(visitor, ((const response *)object)->status_text);
 }
 
-static const JSCFunctionListEntry members[] = {
-    GYRE_JS_READONLY("type", get, TYPE),
-    GYRE_JS_READONLY("url", get, URL),
-    GYRE_JS_READONLY("redirected", get, REDIRECTED),
-    GYRE_JS_READONLY("status", get, STATUS),
-    GYRE_JS_READONLY("ok", get, OK),
-    GYRE_JS_READONLY("statusText", get, STATUS_TEXT),
-    GYRE_JS_METHOD("clone", 0, clone_response),
-    GYRE_BODY_MEMBERS,
-};
-
-static const JSCFunctionListEntry statics[] = {
-    GYRE_JS_METHOD("error", 0, make_error),
-    GYRE_JS_METHOD("json", 1, make_json),
-    GYRE_JS_METHOD("redirect", 1, make_redirect),
-};
-
-const gyre_js_interface gyre_response_interface = {
-    .name = "Response",
-    .on_miss = gyre_web_note_if_lacking,
-    .size = sizeof(response),
-    .construct = construct,
-    GYRE_JS_MEMBERS(members),
-    GYRE_JS_STATICS(statics),
-    .visit = visit,
+GYRE_INTERFACE(Response,
+    .on_miss = gyre_web_note_if_lacking, .size = sizeof(response), .visit = visit,
     .shown = (const char *const[]){"status", "statusText", "ok", "type", "url", "headers",
-                                   "redirected", "bodyUsed", NULL},
-};
+        "redirected", "bodyUsed", NULL},
+    constructor = construct,
+    type = get(TYPE),
+    url = get(URL),
+    redirected = get(REDIRECTED),
+    status = get(STATUS),
+    ok = get(OK),
+    statusText = get(STATUS_TEXT),
+    clone = clone_response,
+    Body,
+    static error = make_error,
+    static json = make_json,
+    static redirect = make_redirect);

@@ -6,14 +6,12 @@
 enum { PLAIN, TEXT, BUFFER, JSON, BLOB, DOCUMENT };
 #define RESPONSE_TYPES " text arraybuffer json blob document"
 
-static const gyre_js_interface interface, upload_interface, target_interface;
-
 static JSValue construct(JSContext *ctx, JSValueConst new_target, int argc, JSValueConst *argv) {
-    gyre_xhr *self = gyre_js_construct(ctx, new_target, &interface);
+    gyre_xhr *self = gyre_js_construct(ctx, new_target, &gyre_idl_XMLHttpRequest);
     if (!self) return JS_EXCEPTION;
     self->method = self->url = self->override_type = (gyre_text){gyre_js_allocator(ctx)};
     self->response = JS_UNINITIALIZED;
-    GYRE_HOLD(self, upload, gyre_js_create(ctx, &upload_interface));
+    GYRE_HOLD(self, upload, gyre_js_create(ctx, &gyre_idl_XMLHttpRequestUpload));
     return self->target.object.self;
 }
 
@@ -22,7 +20,7 @@ static JSValue invalid_state(JSContext *ctx, const char *what) {
 }
 
 static bool in_window(JSContext *ctx) {
-    return gyre_js_as(ctx, gyre_js_global(ctx), &gyre_window_interface);
+    return gyre_js_as(ctx, gyre_js_global(ctx), &gyre_idl_Window);
 }
 
 static JSValue refuse_synchronous(JSContext *ctx) {
@@ -49,9 +47,7 @@ static void swap(gyre_text *a, gyre_text *b) {
     *b = held;
 }
 
-static JSValue open_request(JSContext *ctx, JSValueConst this, int argc, JSValueConst *argv) {
-    gyre_xhr *self = gyre_js_unwrap(ctx, this, &interface);
-    if (!self || !gyre_js_require_arguments(ctx, "open", argc, 2)) return JS_EXCEPTION;
+static JSValue open_request(JSContext *ctx, gyre_xhr *self, int argc, JSValueConst *argv) {
     if (argc > 3 && JS_ToBool(ctx, argv[3]))
         return gyre_js_refuse(ctx, "A user name in open()", "set an Authorization header");
     gyre_text method = {gyre_js_allocator(ctx)}, url = method;
@@ -79,9 +75,7 @@ static JSValue add_header(JSContext *ctx, gyre_xhr *self, JSValueConst name, JSV
     return gyre_web_throw(ctx, "SyntaxError", "The header is not valid.");
 }
 
-static JSValue set_request_header(JSContext *ctx, JSValueConst this, int argc, JSValueConst *argv) {
-    gyre_xhr *self = gyre_js_unwrap(ctx, this, &interface);
-    if (!self || !gyre_js_require_arguments(ctx, "setRequestHeader", argc, 2)) return JS_EXCEPTION;
+static JSValue set_request_header(JSContext *ctx, gyre_xhr *self, int argc, JSValueConst *argv) {
     JSValue name = JS_ToString(ctx, argv[0]);
     JSValue value = JS_IsException(name) ? name : JS_ToString(ctx, argv[1]);
     JSValue result = JS_IsException(value) ? value : add_header(ctx, self, name, value);
@@ -90,14 +84,11 @@ static JSValue set_request_header(JSContext *ctx, JSValueConst this, int argc, J
     return result;
 }
 
-static JSValue send(JSContext *ctx, JSValueConst this, int argc, JSValueConst *argv) {
-    gyre_xhr *self = gyre_js_unwrap(ctx, this, &interface);
-    return self ? gyre_xhr_send(self, gyre_js_argument(argc, argv, 0)) : JS_EXCEPTION;
+static JSValue send(JSContext *ctx, gyre_xhr *self, int argc, JSValueConst *argv) {
+    return gyre_xhr_send(self, gyre_js_argument(argc, argv, 0));
 }
 
-static JSValue abort_request(JSContext *ctx, JSValueConst this, int argc, JSValueConst *argv) {
-    gyre_xhr *self = gyre_js_unwrap(ctx, this, &interface);
-    if (!self) return JS_EXCEPTION;
+static JSValue abort_request(JSContext *ctx, gyre_xhr *self, int argc, JSValueConst *argv) {
     if (self->sending) gyre_xhr_fail(self, "abort");
     if (self->state != XHR_DONE) return JS_UNDEFINED;
     gyre_xhr_reset(self);
@@ -110,9 +101,7 @@ static gyre_headers headers_of(const gyre_xhr *self) {
                                   : (gyre_headers){0};
 }
 
-static JSValue get_header(JSContext *ctx, JSValueConst this, int argc, JSValueConst *argv) {
-    const gyre_xhr *self = gyre_js_unwrap(ctx, this, &interface);
-    if (!self || !gyre_js_require_arguments(ctx, "getResponseHeader", argc, 1)) return JS_EXCEPTION;
+static JSValue get_header(JSContext *ctx, const gyre_xhr *self, int argc, JSValueConst *argv) {
     const char *name = gyre_js_to_c_string(ctx, NULL, argv[0]), *value = NULL;
     if (!name) return JS_EXCEPTION;
     gyre_headers headers = headers_of(self);
@@ -122,9 +111,7 @@ static JSValue get_header(JSContext *ctx, JSValueConst this, int argc, JSValueCo
     return gyre_header_value(ctx, value);
 }
 
-static JSValue get_all_headers(JSContext *ctx, JSValueConst this, int argc, JSValueConst *argv) {
-    const gyre_xhr *self = gyre_js_unwrap(ctx, this, &interface);
-    if (!self) return JS_EXCEPTION;
+static JSValue get_all_headers(JSContext *ctx, const gyre_xhr *self, int argc, JSValueConst *argv) {
     gyre_text lines = {gyre_js_allocator(ctx)};
     gyre_headers headers = headers_of(self);
     GYRE_EACH (const gyre_header, header, &headers)
@@ -134,9 +121,7 @@ static JSValue get_all_headers(JSContext *ctx, JSValueConst this, int argc, JSVa
     return string;
 }
 
-static JSValue override_type(JSContext *ctx, JSValueConst this, int argc, JSValueConst *argv) {
-    gyre_xhr *self = gyre_js_unwrap(ctx, this, &interface);
-    if (!self || !gyre_js_require_arguments(ctx, "overrideMimeType", argc, 1)) return JS_EXCEPTION;
+static JSValue override_type(JSContext *ctx, gyre_xhr *self, int argc, JSValueConst *argv) {
     if (self->state >= XHR_LOADING) return invalid_state(ctx, "the body has begun to arrive");
     gyre_text_truncate(&self->override_type, 0);
     return gyre_js_add_string(ctx, &self->override_type, argv[0]) ? JS_UNDEFINED : JS_EXCEPTION;
@@ -198,9 +183,7 @@ enum {
     RESPONSE_XML
 };
 
-static JSValue get(JSContext *ctx, JSValueConst this, int which) {
-    gyre_xhr *self = gyre_js_unwrap(ctx, this, &interface);
-    if (!self) return JS_EXCEPTION;
+static JSValue get(JSContext *ctx, gyre_xhr *self, int which) {
     bool answered = self->response_headers;
     switch (which) {
     case STATE: return JS_NewInt32(ctx, self->state);
@@ -230,9 +213,7 @@ static JSValue set_type(JSContext *ctx, gyre_xhr *self, JSValueConst value) {
     return JS_UNDEFINED;
 }
 
-static JSValue set(JSContext *ctx, JSValueConst this, JSValueConst value, int which) {
-    gyre_xhr *self = gyre_js_unwrap(ctx, this, &interface);
-    if (!self) return JS_EXCEPTION;
+static JSValue set(JSContext *ctx, gyre_xhr *self, JSValueConst value, int which) {
     if (which == CREDENTIALS) {
         if (self->state > XHR_OPENED || self->sending)
             return invalid_state(ctx, "it has been sent");
@@ -261,71 +242,38 @@ static void finalize(void *object) {
     gyre_text_free(&self->override_type);
 }
 
-GYRE_EVENT_HANDLERS(handler, target_interface, "loadstart", "progress", "abort", "error", "load",
-                    "timeout", "loadend", "readystatechange")
+GYRE_INTERFACE(XMLHttpRequestEventTarget,
+    onloadstart, onprogress, onabort, onerror, onload, ontimeout, onloadend);
 
-static const JSCFunctionListEntry target_members[] = {
-    GYRE_JS_ATTRIBUTE("onloadstart", handler_get, handler_set, 0),
-    GYRE_JS_ATTRIBUTE("onprogress", handler_get, handler_set, 1),
-    GYRE_JS_ATTRIBUTE("onabort", handler_get, handler_set, 2),
-    GYRE_JS_ATTRIBUTE("onerror", handler_get, handler_set, 3),
-    GYRE_JS_ATTRIBUTE("onload", handler_get, handler_set, 4),
-    GYRE_JS_ATTRIBUTE("ontimeout", handler_get, handler_set, 5),
-    GYRE_JS_ATTRIBUTE("onloadend", handler_get, handler_set, 6),
-};
+GYRE_INTERFACE(XMLHttpRequestUpload);
 
-static const JSCFunctionListEntry members[] = {
-    GYRE_JS_CONSTANT("UNSENT", XHR_UNSENT),
-    GYRE_JS_CONSTANT("OPENED", XHR_OPENED),
-    GYRE_JS_CONSTANT("HEADERS_RECEIVED", XHR_HEADERS_RECEIVED),
-    GYRE_JS_CONSTANT("LOADING", XHR_LOADING),
-    GYRE_JS_CONSTANT("DONE", XHR_DONE),
-    GYRE_JS_ATTRIBUTE("onreadystatechange", handler_get, handler_set, 7),
-    GYRE_JS_READONLY("readyState", get, STATE),
-    GYRE_JS_ATTRIBUTE("timeout", get, set, TIMEOUT),
-    GYRE_JS_ATTRIBUTE("withCredentials", get, set, CREDENTIALS),
-    GYRE_JS_READONLY("upload", get, UPLOAD),
-    GYRE_JS_READONLY("responseURL", get, URL),
-    GYRE_JS_READONLY("status", get, STATUS),
-    GYRE_JS_READONLY("statusText", get, STATUS_TEXT),
-    GYRE_JS_ATTRIBUTE("responseType", get, set, TYPE),
-    GYRE_JS_READONLY("response", get, RESPONSE),
-    GYRE_JS_READONLY("responseText", get, RESPONSE_TEXT),
-    GYRE_JS_READONLY("responseXML", get, RESPONSE_XML),
-    GYRE_JS_METHOD("open", 2, open_request),
-    GYRE_JS_METHOD("setRequestHeader", 2, set_request_header),
-    GYRE_JS_METHOD("send", 0, send),
-    GYRE_JS_METHOD("abort", 0, abort_request),
-    GYRE_JS_METHOD("getResponseHeader", 1, get_header),
-    GYRE_JS_METHOD("getAllResponseHeaders", 0, get_all_headers),
-    GYRE_JS_METHOD("overrideMimeType", 1, override_type),
-};
-
-static const gyre_js_interface target_interface = {
-    .name = "XMLHttpRequestEventTarget",
-    .parent = &gyre_target_interface,
-    GYRE_JS_MEMBERS(target_members),
-};
-
-static const gyre_js_interface upload_interface = {
-    .name = "XMLHttpRequestUpload",
-    .parent = &target_interface,
-};
-
-static const gyre_js_interface interface = {
-    .name = "XMLHttpRequest",
-    .parent = &target_interface,
-    .size = sizeof(gyre_xhr),
-    .construct = construct,
-    GYRE_JS_MEMBERS(members),
-    .visit = visit,
-    .finalize = finalize,
+GYRE_INTERFACE(XMLHttpRequest,
+    .size = sizeof(gyre_xhr), .visit = visit, .finalize = finalize,
     .shown = (const char *const[]){"readyState", "status", "responseURL", "responseType", NULL},
-};
+    constructor = construct,
+    onreadystatechange,
+    readyState = get(STATE),
+    timeout = {get(TIMEOUT), set(TIMEOUT)},
+    withCredentials = {get(CREDENTIALS), set(CREDENTIALS)},
+    upload = get(UPLOAD),
+    responseURL = get(URL),
+    status = get(STATUS),
+    statusText = get(STATUS_TEXT),
+    responseType = {get(TYPE), set(TYPE)},
+    response = get(RESPONSE),
+    responseText = get(RESPONSE_TEXT),
+    responseXML = get(RESPONSE_XML),
+    open = open_request,
+    setRequestHeader = set_request_header,
+    send = send,
+    abort = abort_request,
+    getResponseHeader = get_header,
+    getAllResponseHeaders = get_all_headers,
+    overrideMimeType = override_type);
 
 void gyre_web_install_xhr(JSContext *ctx) {
-    gyre_js_expose(ctx, &gyre_progress_event.interface);
-    gyre_js_expose(ctx, &target_interface);
-    gyre_js_expose(ctx, &upload_interface);
-    gyre_js_expose(ctx, &interface);
+    gyre_js_expose(ctx, &gyre_idl_ProgressEvent);
+    gyre_js_expose(ctx, &gyre_idl_XMLHttpRequestEventTarget);
+    gyre_js_expose(ctx, &gyre_idl_XMLHttpRequestUpload);
+    gyre_js_expose(ctx, &gyre_idl_XMLHttpRequest);
 }

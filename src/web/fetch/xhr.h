@@ -24,9 +24,7 @@ typedef struct {
     bool sending, synchronous, with_credentials, uploading;
 } gyre_xhr;
 
-extern const gyre_event_class gyre_progress_event;
-
-JSValue gyre_xhr_send(gyre_xhr *self, JSValueConst body);
+JSValue gyre_xhr_send(gyre_xhr *self, JSValueConst given);
 void gyre_xhr_set_state(gyre_xhr *self, int state);
 void gyre_xhr_start_timer(gyre_xhr *self);
 /* Ends any request in progress without a word, and forgets its response. */

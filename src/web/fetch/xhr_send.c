@@ -2,37 +2,21 @@
 #include "web/events/event_classes.h"
 #include "web/fetch/xhr.h"
 
-static JSValue to_boolean(JSContext *ctx, JSValueConst value) {
-    return JS_NewBool(ctx, JS_ToBool(ctx, value));
-}
-
-static JSValue to_amount(JSContext *ctx, JSValueConst value) {
-    double amount = 0;
-    bool ok = JS_IsUndefined(value) || gyre_web_to_finite(ctx, "ProgressEvent", value, &amount);
-    return ok ? JS_NewFloat64(ctx, amount) : JS_EXCEPTION;
-}
-
-enum { LENGTH_COMPUTABLE, LOADED, TOTAL, PROGRESS_FIELD_COUNT };
-#define PROGRESS_FIELDS(X, id) \
-    X(id, "lengthComputable", LENGTH_COMPUTABLE, to_boolean) \
-    X(id, "loaded", LOADED, to_amount) \
-    X(id, "total", TOTAL, to_amount)
-GYRE_EVENT_CLASS(gyre_progress_event, "ProgressEvent", gyre_event_base, 1, PROGRESS_FIELDS,
-                 PROGRESS_FIELD_COUNT, );
+GYRE_INTERFACE(ProgressEvent, lengthComputable, loaded, total);
 
 static void fire_progress(gyre_target *target, const char *type, size_t loaded, size_t total) {
     if (!gyre_target_has_listener(target, type)) return;
     JSContext *ctx = target->object.ctx;
-    gyre_event *event = gyre_event_new(ctx, &gyre_progress_event, type, 0);
-    event->fields[LENGTH_COMPUTABLE] = JS_NewBool(ctx, total != 0);
-    event->fields[LOADED] = JS_NewInt64(ctx, (int64_t)loaded);
-    event->fields[TOTAL] = JS_NewInt64(ctx, (int64_t)total);
+    gyre_event *event = gyre_event_new(ctx, &gyre_idl_ProgressEvent, type, 0);
+    event->fields[GYRE_ProgressEvent_lengthComputable] = JS_NewBool(ctx, total != 0);
+    event->fields[GYRE_ProgressEvent_loaded] = JS_NewInt64(ctx, (int64_t)loaded);
+    event->fields[GYRE_ProgressEvent_total] = JS_NewInt64(ctx, (int64_t)total);
     gyre_target_fire(target, event);
 }
 
 void gyre_xhr_set_state(gyre_xhr *self, int state) {
     self->state = state;
-    gyre_target_fire(&self->target, gyre_event_new(self->target.object.ctx, &gyre_event_base,
+    gyre_target_fire(&self->target, gyre_event_new(self->target.object.ctx, &gyre_idl_Event,
                                                    "readystatechange", 0));
 }
 

@@ -6,35 +6,33 @@
 #include <math.h>
 #include <string.h>
 
-/* #dfn-error-names-table. Three codes have a constant and no name any more. */
-#define LEGACY_CODES(X) \
-    X(1, "INDEX_SIZE_ERR", "IndexSizeError") \
-    X(2, "DOMSTRING_SIZE_ERR", NULL) \
-    X(3, "HIERARCHY_REQUEST_ERR", "HierarchyRequestError") \
-    X(4, "WRONG_DOCUMENT_ERR", "WrongDocumentError") \
-    X(5, "INVALID_CHARACTER_ERR", "InvalidCharacterError") \
-    X(6, "NO_DATA_ALLOWED_ERR", NULL) \
-    X(7, "NO_MODIFICATION_ALLOWED_ERR", "NoModificationAllowedError") \
-    X(8, "NOT_FOUND_ERR", "NotFoundError") \
-    X(9, "NOT_SUPPORTED_ERR", "NotSupportedError") \
-    X(10, "INUSE_ATTRIBUTE_ERR", "InUseAttributeError") \
-    X(11, "INVALID_STATE_ERR", "InvalidStateError") \
-    X(12, "SYNTAX_ERR", "SyntaxError") \
-    X(13, "INVALID_MODIFICATION_ERR", "InvalidModificationError") \
-    X(14, "NAMESPACE_ERR", "NamespaceError") \
-    X(15, "INVALID_ACCESS_ERR", "InvalidAccessError") \
-    X(16, "VALIDATION_ERR", NULL) \
-    X(17, "TYPE_MISMATCH_ERR", "TypeMismatchError") \
-    X(18, "SECURITY_ERR", "SecurityError") \
-    X(19, "NETWORK_ERR", "NetworkError") \
-    X(20, "ABORT_ERR", "AbortError") \
-    X(21, "URL_MISMATCH_ERR", "URLMismatchError") \
-    X(22, "QUOTA_EXCEEDED_ERR", "QuotaExceededError") \
-    X(23, "TIMEOUT_ERR", "TimeoutError") \
-    X(24, "INVALID_NODE_TYPE_ERR", "InvalidNodeTypeError") \
-    X(25, "DATA_CLONE_ERR", "DataCloneError")
-#define AS_NAME(code, constant, name) [code] = name,
-#define AS_CONSTANT(code, constant, name) GYRE_JS_CONSTANT(constant, code),
+/* #dfn-error-names-table, by legacy code. Three codes have a constant and no name any more. */
+static const char *const names[] = {NULL,
+                                    "IndexSizeError",
+                                    NULL,
+                                    "HierarchyRequestError",
+                                    "WrongDocumentError",
+                                    "InvalidCharacterError",
+                                    NULL,
+                                    "NoModificationAllowedError",
+                                    "NotFoundError",
+                                    "NotSupportedError",
+                                    "InUseAttributeError",
+                                    "InvalidStateError",
+                                    "SyntaxError",
+                                    "InvalidModificationError",
+                                    "NamespaceError",
+                                    "InvalidAccessError",
+                                    NULL,
+                                    "TypeMismatchError",
+                                    "SecurityError",
+                                    "NetworkError",
+                                    "AbortError",
+                                    "URLMismatchError",
+                                    "QuotaExceededError",
+                                    "TimeoutError",
+                                    "InvalidNodeTypeError",
+                                    "DataCloneError"};
 
 enum { NAME, MESSAGE, QUOTA, REQUESTED, FIELD_COUNT = GYRE_EXCEPTION_FIELDS };
 
@@ -43,23 +41,16 @@ typedef struct {
     JSValue fields[FIELD_COUNT]; /* All primitives. */
 } exception;
 
-static const gyre_js_interface quota_interface;
-
 static void visit_exception(void *object, gyre_js_visitor *visitor) {
     exception *self = object;
     for (int i = 0; i < FIELD_COUNT; i++) gyre_js_visit(visitor, self->fields[i]);
 }
 
-static JSValue get_field(JSContext *ctx, JSValueConst this, int field) {
-    exception *self = gyre_js_unwrap(
-        ctx, this, field < QUOTA ? &gyre_web_dom_exception_interface : &quota_interface);
-    return self ? JS_DupValue(ctx, self->fields[field]) : JS_EXCEPTION;
+static JSValue get_field(JSContext *ctx, const exception *self, int field) {
+    return JS_DupValue(ctx, self->fields[field]);
 }
 
-static JSValue get_code(JSContext *ctx, JSValueConst this, int magic) {
-    static const char *const names[] = {LEGACY_CODES(AS_NAME)};
-    exception *self = gyre_js_unwrap(ctx, this, &gyre_web_dom_exception_interface);
-    if (!self) return JS_EXCEPTION;
+static JSValue get_code(JSContext *ctx, exception *self) {
     const char *name = JS_ToCString(ctx, self->fields[NAME]);
     int code = GYRE_COUNT(names) - 1;
     while (code > 0 && !(names[code] && strcmp(names[code], name) == 0)) code--;
@@ -105,7 +96,7 @@ static JSValue construct_exception(JSContext *ctx, JSValueConst new_target, int 
     JSValue fields[] = {JS_NULL, JS_NULL, JS_NULL, JS_NULL};
     bool ok = read_string(ctx, gyre_js_argument(argc, argv, 0), "", &fields[MESSAGE]) &&
               read_string(ctx, gyre_js_argument(argc, argv, 1), "Error", &fields[NAME]);
-    return finish_constructing(ctx, new_target, &gyre_web_dom_exception_interface, fields, ok);
+    return finish_constructing(ctx, new_target, &gyre_idl_DOMException, fields, ok);
 }
 
 /* Leaves NAN if the member is absent. */
@@ -120,7 +111,8 @@ static bool read_amount(JSContext *ctx, JSValueConst options, const char *name, 
 
 static JSValue construct_quota(JSContext *ctx, JSValueConst new_target, int argc,
                                JSValueConst *argv) {
-    JSValue fields[] = {JS_NewString(ctx, quota_interface.name), JS_NULL, JS_NULL, JS_NULL};
+    JSValue fields[] = {JS_NewString(ctx, gyre_idl_QuotaExceededError.name), JS_NULL, JS_NULL,
+                        JS_NULL};
     JSValueConst options = gyre_js_argument(argc, argv, 1);
     double quota = NAN, requested = NAN;
     bool ok = read_string(ctx, gyre_js_argument(argc, argv, 0), "", &fields[MESSAGE]) &&
@@ -132,39 +124,27 @@ static JSValue construct_quota(JSContext *ctx, JSValueConst new_target, int argc
     }
     if (!isnan(quota)) fields[QUOTA] = JS_NewFloat64(ctx, quota);
     if (!isnan(requested)) fields[REQUESTED] = JS_NewFloat64(ctx, requested);
-    return finish_constructing(ctx, new_target, &quota_interface, fields, ok);
+    return finish_constructing(ctx, new_target, &gyre_idl_QuotaExceededError, fields, ok);
 }
 
-static const JSCFunctionListEntry exception_members[] = {
-    GYRE_JS_READONLY("name", get_field, NAME), GYRE_JS_READONLY("message", get_field, MESSAGE),
-    GYRE_JS_READONLY("code", get_code, 0), LEGACY_CODES(AS_CONSTANT)};
+GYRE_INTERFACE(DOMException,
+    .size = sizeof(exception), .visit = visit_exception,
+    constructor = construct_exception,
+    name = get_field(NAME),
+    message = get_field(MESSAGE),
+    code = get_code);
 
-const gyre_js_interface gyre_web_dom_exception_interface = {
-    .name = "DOMException",
+GYRE_INTERFACE(QuotaExceededError,
     .size = sizeof(exception),
-    .construct = construct_exception,
-    GYRE_JS_MEMBERS(exception_members),
-    .visit = visit_exception,
-};
-
-static const JSCFunctionListEntry quota_members[] = {
-    GYRE_JS_READONLY("quota", get_field, QUOTA),
-    GYRE_JS_READONLY("requested", get_field, REQUESTED),
-};
-
-static const gyre_js_interface quota_interface = {
-    .name = "QuotaExceededError",
-    .parent = &gyre_web_dom_exception_interface,
-    .size = sizeof(exception),
-    .construct = construct_quota,
-    GYRE_JS_MEMBERS(quota_members),
-};
+    constructor = construct_quota,
+    quota = get_field(QUOTA),
+    requested = get_field(REQUESTED));
 
 JSValue gyre_web_dom_exception(JSContext *ctx, const char *name, const char *message) {
-    bool is_quota = strcmp(name, quota_interface.name) == 0;
+    bool is_quota = strcmp(name, gyre_idl_QuotaExceededError.name) == 0;
     JSValue fields[] = {JS_NewString(ctx, name), JS_NewString(ctx, message), JS_NULL, JS_NULL};
     exception *self =
-        gyre_js_create(ctx, is_quota ? &quota_interface : &gyre_web_dom_exception_interface);
+        gyre_js_create(ctx, is_quota ? &gyre_idl_QuotaExceededError : &gyre_idl_DOMException);
     return initialize(ctx, self, fields);
 }
 
@@ -189,10 +169,9 @@ JSValue gyre_web_restore_exception(JSContext *ctx, const gyre_js_interface *inte
 }
 
 void gyre_web_install_dom_exception(JSContext *ctx) {
-    gyre_js_expose(ctx, &gyre_web_dom_exception_interface);
+    gyre_js_expose(ctx, &gyre_idl_DOMException);
     JSValue error_prototype = JS_GetClassProto(ctx, GYRE_CLASS_ERROR);
-    JS_SetPrototype(ctx, gyre_js_prototype(ctx, &gyre_web_dom_exception_interface),
-                    error_prototype);
+    JS_SetPrototype(ctx, gyre_js_prototype(ctx, &gyre_idl_DOMException), error_prototype);
     JS_FreeValue(ctx, error_prototype);
-    gyre_js_expose(ctx, &quota_interface);
+    gyre_js_expose(ctx, &gyre_idl_QuotaExceededError);
 }

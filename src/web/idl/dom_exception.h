@@ -2,9 +2,7 @@
 #ifndef GYRE_WEB_IDL_DOM_EXCEPTION_H
 #define GYRE_WEB_IDL_DOM_EXCEPTION_H
 
-#include "js/bindings/binding.h"
-
-extern const gyre_js_interface gyre_web_dom_exception_interface;
+#include "web/idl/idl.h"
 
 void gyre_web_install_dom_exception(JSContext *ctx);
 

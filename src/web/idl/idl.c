@@ -34,6 +34,37 @@ bool gyre_web_to_finite(JSContext *ctx, const char *who, JSValueConst value, dou
     return isfinite(*out);
 }
 
+/* #abstract-opdef-converttoint */
+JSValue gyre_web_to_integer(JSContext *ctx, JSValueConst value, int64_t least, int64_t most) {
+    uint32_t bits;
+    if (JS_ToUint32(ctx, &bits, value) < 0) return JS_EXCEPTION;
+    return JS_NewInt64(ctx, (bits - least) % (most - least + 1) + least);
+}
+
+JSValue gyre_web_to_real(JSContext *ctx, JSValueConst value, bool is_float) {
+    double number;
+    if (JS_ToFloat64(ctx, &number, value) < 0) return JS_EXCEPTION;
+    if (is_float) number = (float)number;
+    return isfinite(number) ? JS_NewFloat64(ctx, number)
+                            : JS_ThrowTypeError(ctx, "The number is not finite.");
+}
+
+JSValue gyre_web_to_instance(JSContext *ctx, JSValueConst value, const gyre_js_interface *type) {
+    if (gyre_js_as(ctx, value, type)) return JS_DupValue(ctx, value);
+    return JS_ThrowTypeError(ctx, "The member is not of type '%s'.", type->name);
+}
+
+JSValue gyre_promise_rejected(JSContext *ctx) {
+    JSValue reason = JS_GetException(ctx), settlers[2];
+    JSValue promise = JS_NewPromiseCapability(ctx, settlers);
+    if (!JS_IsException(promise)) {
+        JS_FreeValue(ctx, JS_Call(ctx, settlers[1], JS_UNDEFINED, 1, &reason));
+        for (int i = 0; i < 2; i++) JS_FreeValue(ctx, settlers[i]);
+    }
+    JS_FreeValue(ctx, reason);
+    return promise;
+}
+
 int gyre_web_find_enum(JSContext *ctx, JSValueConst value, const char *names) {
     size_t length;
     const char *text = JS_ToCStringLen(ctx, &length, value);

@@ -3,6 +3,17 @@
 #define GYRE_WEB_IDL_IDL_H
 
 #include "js/bindings/binding.h"
+#include "web/interfaces.h"
+
+/* The one way to define an interface; docs/contributing.md has the forms of a table's rows. The
+ * build reads each table, joins it with the standards' IDL, and generates what it expands to. */
+
+/* Defines gyre_idl_NAME. */
+#define GYRE_INTERFACE(name, ...) GYRE_TABLE_##name
+/* Defines the array `id`, with some members of a global, a namespace or the like. */
+#define GYRE_MEMBERS(id, owner, ...) GYRE_TABLE_##id
+/* Rows that other tables include by this name. */
+#define GYRE_MIXIN(name, ...) struct gyre_mixin_##name
 
 /* An interned string: equal ones have equal atoms. Owning `string` keeps the atom alive. */
 typedef struct {
@@ -17,6 +28,10 @@ bool gyre_web_name_is(JSContext *ctx, gyre_name name, const char *text);
 
 /* Converts a `double`, which must be finite. False with an exception pending. */
 bool gyre_web_to_finite(JSContext *ctx, const char *who, JSValueConst value, double *out);
+/* Conversions for generated code, from a value to a value. They may throw. */
+JSValue gyre_web_to_integer(JSContext *ctx, JSValueConst value, int64_t least, int64_t most);
+JSValue gyre_web_to_real(JSContext *ctx, JSValueConst value, bool is_float);
+JSValue gyre_web_to_instance(JSContext *ctx, JSValueConst value, const gyre_js_interface *type);
 /* The index of a string among space-separated `names`, or -1, with an exception pending only if
  * it could not be made a string. */
 int gyre_web_find_enum(JSContext *ctx, JSValueConst value, const char *names);
@@ -34,6 +49,9 @@ JSValue gyre_web_freeze(JSContext *ctx, JSValue array);
 
 /* A USVString: lone surrogates become U+FFFD. */
 JSValue gyre_web_to_usv_string(JSContext *ctx, JSValueConst value);
+
+/* A promise that is rejected with the pending exception. */
+JSValue gyre_promise_rejected(JSContext *ctx);
 
 /* What assigning to a [Replaceable] attribute of the global does. */
 JSValue gyre_web_replace(JSContext *ctx, const char *name, JSValueConst value);

@@ -57,7 +57,7 @@ static const name_group missing_globals[] = {
      "HTMLFormControlsCollection HTMLFrameElement HTMLOptionsCollection Highlight "
      "IntersectionObserverEntry LayoutShift NavigateEvent OscillatorNode PermissionStatus "
      "Permissions PushManager ReadableByteStreamController ResizeObserverSize "
-     "Sanitizer Screen ScreenOrientation ScrollTimeline SecurityPolicyViolationEvent "
+     "Sanitizer ScreenOrientation ScrollTimeline SecurityPolicyViolationEvent "
      "StyleSheet StyleSheetList TextEvent TextMetrics TextTrack TimeRanges Touch TouchList "
      "TransformStreamDefaultController UserActivation VTTCue ValidityState VideoFrame "
      "ViewTimeline ViewTransition VisualViewport WebKitCSSMatrix WebKitMutationObserver "
@@ -206,7 +206,7 @@ static void look_up(JSContext *ctx, JSAtom atom, bool assigning) {
 static int watch_get(JSContext *ctx, JSPropertyDescriptor *out, JSValueConst self, JSAtom atom) {
     JSContext *own = JS_GetOpaque(self, JS_GetClassID(self));
     JSValue key = JS_AtomToValue(ctx, atom), found = JS_UNDEFINED;
-    if (JS_IsString(key) && gyre_js_as(own, gyre_js_global(own), &gyre_window_interface)) {
+    if (JS_IsString(key) && gyre_js_as(own, gyre_js_global(own), &gyre_idl_Window)) {
         const char *name = gyre_js_to_c_string(ctx, NULL, key);
         found = gyre_web_window_config(own)->page->find_named(own, name);
         JS_FreeCString(ctx, name);

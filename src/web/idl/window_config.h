@@ -25,8 +25,6 @@ typedef struct {
     const gyre_window_hooks *page;
 } gyre_window_config;
 
-extern const gyre_js_interface gyre_window_interface;
-
 /* The realm's global must be a Window. */
 const gyre_window_config *gyre_web_window_config(JSContext *ctx);
 

@@ -66,11 +66,8 @@ static void drop_delivery(void *data) {
 
 static const gyre_work_type delivery_work = {"broadcast posted", deliver, drop_delivery};
 
-static const gyre_js_interface interface;
-
-static JSValue post_message(JSContext *ctx, JSValueConst self, int argc, JSValueConst *argv) {
-    const broadcast_channel *sender = gyre_js_unwrap(ctx, self, &interface);
-    if (!sender || !gyre_js_require_arguments(ctx, "postMessage", argc, 1)) return JS_EXCEPTION;
+static JSValue post_message(JSContext *ctx, const broadcast_channel *sender, int argc,
+                            JSValueConst *argv) {
     if (!sender->open) return gyre_web_throw(ctx, "InvalidStateError", "The channel is closed.");
     gyre_clone *clone = gyre_web_serialize(ctx, argv[0], JS_UNDEFINED);
     if (!clone) return JS_EXCEPTION;
@@ -89,21 +86,18 @@ static JSValue post_message(JSContext *ctx, JSValueConst self, int argc, JSValue
     return JS_UNDEFINED;
 }
 
-static JSValue close_method(JSContext *ctx, JSValueConst self, int argc, JSValueConst *argv) {
-    broadcast_channel *channel = gyre_js_unwrap(ctx, self, &interface);
-    if (!channel) return JS_EXCEPTION;
+static JSValue close_method(JSContext *ctx, broadcast_channel *channel, int argc,
+                            JSValueConst *argv) {
     close_channel(state_of(channel), channel);
     return JS_UNDEFINED;
 }
 
-static JSValue get_name(JSContext *ctx, JSValueConst self, int magic) {
-    const broadcast_channel *channel = gyre_js_unwrap(ctx, self, &interface);
-    return channel ? JS_DupValue(ctx, channel->name.string) : JS_EXCEPTION;
+static JSValue get_name(JSContext *ctx, const broadcast_channel *channel) {
+    return JS_DupValue(ctx, channel->name.string);
 }
 
 static JSValue construct(JSContext *ctx, JSValueConst new_target, int argc, JSValueConst *argv) {
-    if (!gyre_js_require_arguments(ctx, "BroadcastChannel", argc, 1)) return JS_EXCEPTION;
-    broadcast_channel *channel = gyre_js_construct(ctx, new_target, &interface);
+    broadcast_channel *channel = gyre_js_construct(ctx, new_target, &gyre_idl_BroadcastChannel);
     if (!channel) return JS_EXCEPTION;
     if (!gyre_web_to_name(ctx, argv[0], &channel->name)) {
         gyre_web_release(channel);
@@ -127,28 +121,16 @@ static void visit(void *object, gyre_js_visitor *visitor) {
     gyre_js_visit(visitor, ((const broadcast_channel *)object)->name.string);
 }
 
-GYRE_EVENT_HANDLERS(handler, interface, "message", "messageerror")
-
-static const JSCFunctionListEntry members[] = {
-    GYRE_JS_READONLY("name", get_name, 0),
-    GYRE_JS_METHOD("postMessage", 1, post_message),
-    GYRE_JS_METHOD("close", 0, close_method),
-    GYRE_JS_ATTRIBUTE("onmessage", handler_get, handler_set, 0),
-    GYRE_JS_ATTRIBUTE("onmessageerror", handler_get, handler_set, 1),
-};
-
-static const gyre_js_interface interface = {
-    .name = "BroadcastChannel",
-    .parent = &gyre_target_interface,
-    .size = sizeof(broadcast_channel),
-    .construct = construct,
-    .construct_length = 1,
-    GYRE_JS_MEMBERS(members),
-    .visit = visit,
-};
+GYRE_INTERFACE(BroadcastChannel,
+    .size = sizeof(broadcast_channel), .visit = visit,
+    constructor = construct,
+    name = get_name,
+    postMessage = post_message,
+    close = close_method,
+    onmessage, onmessageerror);
 
 void gyre_web_install_broadcast(JSContext *ctx, const char *origin) {
     broadcast_state *state = gyre_js_state(ctx, &state_type);
     state->origin = gyre_copy_text(gyre_js_allocator(ctx), origin, strlen(origin));
-    gyre_js_expose(ctx, &interface);
+    gyre_js_expose(ctx, &gyre_idl_BroadcastChannel);
 }

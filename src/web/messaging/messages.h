@@ -5,9 +5,6 @@
 #include "web/clone/clone.h"
 #include "web/events/event_target.h"
 
-extern const gyre_event_class gyre_message_event;
-extern const gyre_js_interface gyre_port_interface;
-
 /* Installs MessageEvent, MessageChannel and MessagePort. */
 void gyre_web_install_ports(JSContext *ctx);
 /* `origin` is copied. */
@@ -20,6 +17,6 @@ void gyre_web_deliver_message(gyre_target *target, gyre_clone *clone, const char
 
 void gyre_web_install_window_messages(JSContext *ctx);
 /* The steps of postMessage, called in `ctx` on the window of the realm `receiver`. */
-JSValue gyre_web_post_to_window(JSContext *ctx, JSContext *receiver, int argc, JSValueConst *argv);
+JSValue gyre_web_post_to_window(JSContext *ctx, JSContext *window, int argc, JSValueConst *argv);
 
 #endif

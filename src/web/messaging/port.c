@@ -46,7 +46,7 @@ static void update_lifetime(message_port *port) {
 }
 
 static message_port *new_port(JSContext *ctx, gyre_channel_end *end) {
-    message_port *port = gyre_js_create(ctx, &gyre_port_interface);
+    message_port *port = gyre_js_create(ctx, &gyre_idl_MessagePort);
     port->end = end;
     end->port = &port->target;
     end->carrier = NULL;
@@ -87,7 +87,7 @@ static void drop_end(gyre_allocator *allocator, void *end) {
 }
 
 static const gyre_clone_type clone_type = {
-    .interface = &gyre_port_interface,
+    .interface = &gyre_idl_MessagePort,
     .is_detached = is_detached,
     .transfer = transfer,
     .receive = receive,
@@ -107,7 +107,7 @@ static bool stow(JSContext *ctx, JSValueConst list, gyre_channel_end *receiver) 
     JS_ToUint32(ctx, &length, member);
     for (uint32_t i = 0; i < length; i++) {
         JSValue item = JS_GetPropertyUint32(ctx, list, i);
-        const message_port *port = gyre_js_as(ctx, item, &gyre_port_interface);
+        const message_port *port = gyre_js_as(ctx, item, &gyre_idl_MessagePort);
         JS_FreeValue(ctx, item);
         if (port && port->sent == outermost) return false;
         if (port) port->sent->carrier = receiver;
@@ -132,9 +132,7 @@ static JSValue post(JSContext *ctx, message_port *port, JSValueConst value, JSVa
     return JS_UNDEFINED;
 }
 
-static JSValue post_message(JSContext *ctx, JSValueConst self, int argc, JSValueConst *argv) {
-    message_port *port = gyre_js_unwrap(ctx, self, &gyre_port_interface);
-    if (!port || !gyre_js_require_arguments(ctx, "postMessage", argc, 1)) return JS_EXCEPTION;
+static JSValue post_message(JSContext *ctx, message_port *port, int argc, JSValueConst *argv) {
     JSValue list = gyre_web_transfer_argument(ctx, gyre_js_argument(argc, argv, 1));
     if (JS_IsException(list)) return list;
     JSValue result = post(ctx, port, argv[0], list);
@@ -142,16 +140,14 @@ static JSValue post_message(JSContext *ctx, JSValueConst self, int argc, JSValue
     return result;
 }
 
-static JSValue start(JSContext *ctx, JSValueConst self, int argc, JSValueConst *argv) {
-    const message_port *port = gyre_js_unwrap(ctx, self, &gyre_port_interface);
-    if (!port) return JS_EXCEPTION;
+static JSValue start(JSContext *ctx, const message_port *port, int argc, JSValueConst *argv) {
     if (port->end) gyre_channel_start(port->end);
     return JS_UNDEFINED;
 }
 
 static void fire_close(void *data) {
     gyre_target *port = data;
-    gyre_target_fire(port, gyre_event_new(port->object.ctx, &gyre_event_base, "close", 0));
+    gyre_target_fire(port, gyre_event_new(port->object.ctx, &gyre_idl_Event, "close", 0));
 }
 
 static void release_port(void *data) {
@@ -169,9 +165,7 @@ static void announce_close(JSContext *ctx, gyre_target *peer) {
 }
 
 /* #disentangle. OMITTED: the `close` event for a port that is collected, which no browser fires. */
-static JSValue close_port(JSContext *ctx, JSValueConst self, int argc, JSValueConst *argv) {
-    message_port *port = gyre_js_unwrap(ctx, self, &gyre_port_interface);
-    if (!port) return JS_EXCEPTION;
+static JSValue close_port(JSContext *ctx, message_port *port, int argc, JSValueConst *argv) {
     if (!port->end) return JS_UNDEFINED;
     message_port *peer = gyre_web_hold(peer_of(port));
     if (port->end->shipped) gyre_loop_touch_shared_state(gyre_js_loop(ctx));
@@ -186,11 +180,9 @@ static JSValue close_port(JSContext *ctx, JSValueConst self, int argc, JSValueCo
     return JS_UNDEFINED;
 }
 
-GYRE_EVENT_HANDLERS(handler, gyre_port_interface, "message", "messageerror", "close")
-
-static JSValue set_onmessage(JSContext *ctx, JSValueConst self, JSValueConst value, int index) {
-    if (JS_IsException(handler_set(ctx, self, value, index))) return JS_EXCEPTION;
-    return start(ctx, self, 0, NULL);
+static JSValue set_onmessage(JSContext *ctx, message_port *port, JSValueConst value) {
+    gyre_target_set_handler(&port->target, "message", JS_IsObject(value) ? value : JS_NULL);
+    return start(ctx, port, 0, NULL);
 }
 
 static void visit_port(void *object, gyre_js_visitor *visitor) {
@@ -202,23 +194,13 @@ static void finalize_port(void *object) {
     if (port->end) gyre_channel_end_free(port->end);
 }
 
-static const JSCFunctionListEntry port_members[] = {
-    GYRE_JS_METHOD("postMessage", 1, post_message),
-    GYRE_JS_METHOD("start", 0, start),
-    GYRE_JS_METHOD("close", 0, close_port),
-    GYRE_JS_ATTRIBUTE("onmessage", handler_get, set_onmessage, 0),
-    GYRE_JS_ATTRIBUTE("onmessageerror", handler_get, handler_set, 1),
-    GYRE_JS_ATTRIBUTE("onclose", handler_get, handler_set, 2),
-};
-
-const gyre_js_interface gyre_port_interface = {
-    .name = "MessagePort",
-    .parent = &gyre_target_interface,
-    .size = sizeof(message_port),
-    GYRE_JS_MEMBERS(port_members),
-    .visit = visit_port,
-    .finalize = finalize_port,
-};
+GYRE_INTERFACE(MessagePort,
+    .size = sizeof(message_port), .visit = visit_port, .finalize = finalize_port,
+    postMessage = post_message,
+    start = start,
+    close = close_port,
+    onmessage = {EventHandler, set_onmessage},
+    onmessageerror, onclose);
 
 /* MessageChannel */
 
@@ -227,10 +209,8 @@ typedef struct {
     JSValue ports[2];
 } message_channel;
 
-static const gyre_js_interface channel_interface;
-
 static JSValue construct(JSContext *ctx, JSValueConst new_target, int argc, JSValueConst *argv) {
-    message_channel *channel = gyre_js_construct(ctx, new_target, &channel_interface);
+    message_channel *channel = gyre_js_construct(ctx, new_target, &gyre_idl_MessageChannel);
     if (!channel) return JS_EXCEPTION;
     gyre_channel_end *ends[2];
     gyre_channel_new(gyre_js_allocator(ctx), ends);
@@ -242,9 +222,8 @@ static JSValue construct(JSContext *ctx, JSValueConst new_target, int argc, JSVa
     return channel->object.self;
 }
 
-static JSValue get_port(JSContext *ctx, JSValueConst self, int index) {
-    const message_channel *channel = gyre_js_unwrap(ctx, self, &channel_interface);
-    return channel ? JS_DupValue(ctx, channel->ports[index]) : JS_EXCEPTION;
+static JSValue get_port(JSContext *ctx, const message_channel *channel, int index) {
+    return JS_DupValue(ctx, channel->ports[index]);
 }
 
 static void visit_channel(void *object, gyre_js_visitor *visitor) {
@@ -252,22 +231,15 @@ static void visit_channel(void *object, gyre_js_visitor *visitor) {
     for (int i = 0; i < 2; i++) gyre_js_visit(visitor, channel->ports[i]);
 }
 
-static const JSCFunctionListEntry channel_members[] = {
-    GYRE_JS_READONLY("port1", get_port, 0),
-    GYRE_JS_READONLY("port2", get_port, 1),
-};
-
-static const gyre_js_interface channel_interface = {
-    .name = "MessageChannel",
-    .size = sizeof(message_channel),
-    .construct = construct,
-    GYRE_JS_MEMBERS(channel_members),
-    .visit = visit_channel,
-};
+GYRE_INTERFACE(MessageChannel,
+    .size = sizeof(message_channel), .visit = visit_channel,
+    constructor = construct,
+    port1 = get_port(0),
+    port2 = get_port(1));
 
 void gyre_web_install_ports(JSContext *ctx) {
-    gyre_js_expose(ctx, &gyre_message_event.interface);
-    gyre_js_expose(ctx, &channel_interface);
-    gyre_js_expose(ctx, &gyre_port_interface);
+    gyre_js_expose(ctx, &gyre_idl_MessageEvent);
+    gyre_js_expose(ctx, &gyre_idl_MessageChannel);
+    gyre_js_expose(ctx, &gyre_idl_MessagePort);
     gyre_web_register_clone_type(ctx, &clone_type);
 }

@@ -104,7 +104,6 @@ static bool read_arguments(JSContext *ctx, int argc, JSValueConst *argv, JSValue
 }
 
 JSValue gyre_web_post_to_window(JSContext *ctx, JSContext *window, int argc, JSValueConst *argv) {
-    if (!gyre_js_require_arguments(ctx, "postMessage", argc, 1)) return JS_EXCEPTION;
     gyre_target *receiver =
         gyre_global_target(gyre_web_window_config(window)->page->current(window));
     JSValue origin = JS_UNDEFINED, transfer = JS_UNDEFINED;
@@ -117,11 +116,12 @@ JSValue gyre_web_post_to_window(JSContext *ctx, JSContext *window, int argc, JSV
 }
 
 static JSValue post_message(JSContext *ctx, JSValueConst self, int argc, JSValueConst *argv) {
-    const gyre_js_object *window = gyre_js_unwrap(ctx, self, &gyre_window_interface);
+    const gyre_js_object *window = gyre_js_unwrap(ctx, self, &gyre_idl_Window);
     return window ? gyre_web_post_to_window(ctx, window->ctx, argc, argv) : JS_EXCEPTION;
 }
 
+GYRE_MEMBERS(window_messages_globals, Window, postMessage = post_message);
+
 void gyre_web_install_window_messages(JSContext *ctx) {
-    static const JSCFunctionListEntry globals[] = {GYRE_JS_METHOD("postMessage", 1, post_message)};
-    gyre_js_define_globals(ctx, globals, GYRE_COUNT(globals));
+    gyre_js_define_globals(ctx, window_messages_globals, GYRE_COUNT(window_messages_globals));
 }

@@ -109,9 +109,7 @@ static JSValue request_frame(JSContext *ctx, JSValueConst self, int argc, JSValu
 
 static JSValue cancel_frame(JSContext *ctx, JSValueConst self, int argc, JSValueConst *argv) {
     uint32_t handle;
-    if (!gyre_js_require_arguments(ctx, "cancelAnimationFrame", argc, 1) ||
-        JS_ToUint32(ctx, &handle, argv[0]) < 0)
-        return JS_EXCEPTION;
+    if (JS_ToUint32(ctx, &handle, argv[0]) < 0) return JS_EXCEPTION;
     frame_state *state = gyre_js_state(ctx, &state_type);
     frame_request *request = gyre_map_get(&state->request_of_handle, handle);
     if (!request) return JS_UNDEFINED;
@@ -120,11 +118,11 @@ static JSValue cancel_frame(JSContext *ctx, JSValueConst self, int argc, JSValue
     return JS_UNDEFINED;
 }
 
+GYRE_MEMBERS(animation_frames_globals, Window,
+    requestAnimationFrame = request_frame,
+    cancelAnimationFrame = cancel_frame);
+
 void gyre_web_install_animation_frames(JSContext *ctx, bool hidden) {
-    static const JSCFunctionListEntry globals[] = {
-        GYRE_JS_METHOD("requestAnimationFrame", 1, request_frame),
-        GYRE_JS_METHOD("cancelAnimationFrame", 1, cancel_frame),
-    };
-    gyre_js_define_globals(ctx, globals, GYRE_COUNT(globals));
+    gyre_js_define_globals(ctx, animation_frames_globals, GYRE_COUNT(animation_frames_globals));
     ((frame_state *)gyre_js_state(ctx, &state_type))->hidden = hidden;
 }

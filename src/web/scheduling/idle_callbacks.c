@@ -13,11 +13,8 @@ typedef struct {
     bool timed_out;
 } idle_deadline;
 
-static const gyre_js_interface deadline_interface;
-
-static JSValue time_remaining(JSContext *ctx, JSValueConst self, int argc, JSValueConst *argv) {
-    idle_deadline *deadline = gyre_js_unwrap(ctx, self, &deadline_interface);
-    if (!deadline) return JS_EXCEPTION;
+static JSValue time_remaining(JSContext *ctx, idle_deadline *deadline, int argc,
+                              JSValueConst *argv) {
     if (deadline->timed_out) return JS_NewInt32(ctx, 0);
     double now = gyre_js_read_clock(ctx);
     const gyre_loop *loop = gyre_js_loop(ctx);
@@ -27,21 +24,14 @@ static JSValue time_remaining(JSContext *ctx, JSValueConst self, int argc, JSVal
     return JS_NewFloat64(ctx, GYRE_MAX(0, (double)deadline->end / GYRE_MS - now));
 }
 
-static JSValue get_did_timeout(JSContext *ctx, JSValueConst self, int magic) {
-    const idle_deadline *deadline = gyre_js_unwrap(ctx, self, &deadline_interface);
-    return deadline ? JS_NewBool(ctx, deadline->timed_out) : JS_EXCEPTION;
+static JSValue get_did_timeout(JSContext *ctx, const idle_deadline *deadline) {
+    return JS_NewBool(ctx, deadline->timed_out);
 }
 
-static const JSCFunctionListEntry deadline_members[] = {
-    GYRE_JS_METHOD("timeRemaining", 0, time_remaining),
-    GYRE_JS_READONLY("didTimeout", get_did_timeout, 0),
-};
-
-static const gyre_js_interface deadline_interface = {
-    .name = "IdleDeadline",
+GYRE_INTERFACE(IdleDeadline,
     .size = sizeof(idle_deadline),
-    GYRE_JS_MEMBERS(deadline_members),
-};
+    timeRemaining = time_remaining,
+    didTimeout = get_did_timeout);
 
 /* Requests */
 
@@ -91,7 +81,7 @@ static void invoke(const idle_request *request, bool timed_out) {
     const gyre_loop *loop = gyre_js_loop(ctx);
     withdraw(ctx, request->handle); /* The running task keeps its share. */
     if (gyre_js_realm_is_closed(ctx)) return;
-    idle_deadline *deadline = gyre_js_create(ctx, &deadline_interface);
+    idle_deadline *deadline = gyre_js_create(ctx, &gyre_idl_IdleDeadline);
     deadline->end = gyre_loop_idle_deadline(loop);
     deadline->turn = gyre_loop_status_of(loop)->turns;
     deadline->timed_out = timed_out;
@@ -136,18 +126,16 @@ static JSValue request_idle(JSContext *ctx, JSValueConst self, int argc, JSValue
 
 static JSValue cancel_idle(JSContext *ctx, JSValueConst self, int argc, JSValueConst *argv) {
     uint32_t handle;
-    if (!gyre_js_require_arguments(ctx, "cancelIdleCallback", argc, 1) ||
-        JS_ToUint32(ctx, &handle, argv[0]) < 0)
-        return JS_EXCEPTION;
+    if (JS_ToUint32(ctx, &handle, argv[0]) < 0) return JS_EXCEPTION;
     withdraw(ctx, handle);
     return JS_UNDEFINED;
 }
 
+GYRE_MEMBERS(idle_callbacks_globals, Window,
+    requestIdleCallback = request_idle,
+    cancelIdleCallback = cancel_idle);
+
 void gyre_web_install_idle_callbacks(JSContext *ctx) {
-    static const JSCFunctionListEntry globals[] = {
-        GYRE_JS_METHOD("requestIdleCallback", 1, request_idle),
-        GYRE_JS_METHOD("cancelIdleCallback", 1, cancel_idle),
-    };
-    gyre_js_define_globals(ctx, globals, GYRE_COUNT(globals));
-    gyre_js_expose(ctx, &deadline_interface);
+    gyre_js_define_globals(ctx, idle_callbacks_globals, GYRE_COUNT(idle_callbacks_globals));
+    gyre_js_expose(ctx, &gyre_idl_IdleDeadline);
 }

@@ -19,28 +19,20 @@ static void timeline_free(JSContext *ctx, void *data) {
 }
 
 static const gyre_js_state_type timeline_type = {sizeof(timeline), NULL, timeline_free};
-static const gyre_js_interface interface;
-
-static timeline *timeline_of(JSContext *ctx, JSValueConst self) {
-    const gyre_js_object *performance = gyre_js_unwrap(ctx, self, &interface);
-    return performance ? gyre_js_state(performance->ctx, &timeline_type) : NULL;
-}
 
 /* The clock */
 
-static JSValue now(JSContext *ctx, JSValueConst self, int argc, JSValueConst *argv) {
-    if (!gyre_js_unwrap(ctx, self, &interface)) return JS_EXCEPTION;
+static JSValue now(JSContext *ctx, void *object, int argc, JSValueConst *argv) {
     return JS_NewFloat64(ctx, gyre_js_read_clock(ctx));
 }
 
-static JSValue get_time_origin(JSContext *ctx, JSValueConst self, int magic) {
-    if (!gyre_js_unwrap(ctx, self, &interface)) return JS_EXCEPTION;
+static JSValue get_time_origin(JSContext *ctx, void *object) {
     gyre_js_sample(ctx, "the clock");
     return JS_NewInt64(ctx, gyre_js_epoch_ms(ctx));
 }
 
-static JSValue to_json(JSContext *ctx, JSValueConst self, int argc, JSValueConst *argv) {
-    JSValue origin = get_time_origin(ctx, self, 0);
+static JSValue to_json(JSContext *ctx, void *performance, int argc, JSValueConst *argv) {
+    JSValue origin = get_time_origin(ctx, performance);
     if (JS_IsException(origin)) return origin;
     JSValue json = JS_NewObject(ctx);
     JS_DefinePropertyValueStr(ctx, json, "timeOrigin", origin, JS_PROP_C_W_E);
@@ -55,15 +47,15 @@ const gyre_timing_entry *gyre_web_find_mark(JSContext *ctx, gyre_name name) {
     const timeline *state = gyre_js_state(ctx, &timeline_type);
     for (size_t i = state->entries.count; i-- > 0;) {
         const gyre_timing_entry *entry = state->entries.items[i];
-        if (entry->name.atom == name.atom && entry->object.interface == &gyre_mark_interface)
+        if (entry->name.atom == name.atom && entry->object.interface == &gyre_idl_PerformanceMark)
             return entry;
     }
     return NULL;
 }
 
-static JSValue add(JSContext *ctx, JSValueConst self, int argc, JSValueConst *argv, int kind) {
-    timeline *state = timeline_of(ctx, self);
-    if (!state) return JS_EXCEPTION;
+static JSValue add(JSContext *ctx, const gyre_js_object *performance, int argc, JSValueConst *argv,
+                   int kind) {
+    timeline *state = gyre_js_state(performance->ctx, &timeline_type);
     gyre_timing_entry *entry = kind == MARKS ? gyre_web_new_mark(ctx, JS_UNDEFINED, argc, argv)
                                              : gyre_web_new_measure(ctx, argc, argv);
     if (!entry) return JS_EXCEPTION;
@@ -76,11 +68,13 @@ static bool to_filter(JSContext *ctx, JSValueConst value, gyre_name *out) {
     return JS_IsUndefined(value) || gyre_web_to_name(ctx, value, out);
 }
 
-static JSValue clear(JSContext *ctx, JSValueConst self, int argc, JSValueConst *argv, int kind) {
-    timeline *state = timeline_of(ctx, self);
+static JSValue clear(JSContext *ctx, const gyre_js_object *performance, int argc,
+                     JSValueConst *argv, int kind) {
+    timeline *state = gyre_js_state(performance->ctx, &timeline_type);
     gyre_name name = {JS_ATOM_NULL};
-    if (!state || !to_filter(ctx, gyre_js_argument(argc, argv, 0), &name)) return JS_EXCEPTION;
-    const gyre_js_interface *type = kind == MARKS ? &gyre_mark_interface : &gyre_measure_interface;
+    if (!to_filter(ctx, gyre_js_argument(argc, argv, 0), &name)) return JS_EXCEPTION;
+    const gyre_js_interface *type =
+        kind == MARKS ? &gyre_idl_PerformanceMark : &gyre_idl_PerformanceMeasure;
     size_t kept = 0;
     GYRE_EACH (gyre_timing_entry *, entry, &state->entries) {
         if ((*entry)->object.interface == type && (!name.atom || (*entry)->name.atom == name.atom))
@@ -118,11 +112,9 @@ static JSValue select_entries(JSContext *ctx, const timeline *state, gyre_name n
 
 enum { ALL, BY_TYPE, BY_NAME };
 
-static JSValue get_entries(JSContext *ctx, JSValueConst self, int argc, JSValueConst *argv,
-                           int by) {
-    const timeline *state = timeline_of(ctx, self);
-    if (!state || !gyre_js_require_arguments(ctx, "getEntries", argc, by != ALL))
-        return JS_EXCEPTION;
+static JSValue get_entries(JSContext *ctx, const gyre_js_object *performance, int argc,
+                           JSValueConst *argv, int by) {
+    const timeline *state = gyre_js_state(performance->ctx, &timeline_type);
     gyre_name name = {JS_ATOM_NULL}, type = {JS_ATOM_NULL};
     bool valid = by == ALL || gyre_web_to_name(ctx, argv[0], by == BY_NAME ? &name : &type);
     if (valid && by == BY_NAME) valid = to_filter(ctx, gyre_js_argument(argc, argv, 1), &type);
@@ -136,45 +128,32 @@ static JSValue get_entries(JSContext *ctx, JSValueConst self, int argc, JSValueC
     return list;
 }
 
-static const JSCFunctionListEntry members[] = {
-    GYRE_JS_METHOD("now", 0, now),
-    GYRE_JS_READONLY("timeOrigin", get_time_origin, 0),
-    GYRE_JS_METHOD("toJSON", 0, to_json),
-    GYRE_JS_METHOD_MAGIC("mark", 1, add, MARKS),
-    GYRE_JS_METHOD_MAGIC("measure", 1, add, MEASURES),
-    GYRE_JS_METHOD_MAGIC("clearMarks", 0, clear, MARKS),
-    GYRE_JS_METHOD_MAGIC("clearMeasures", 0, clear, MEASURES),
-    GYRE_JS_METHOD_MAGIC("getEntries", 0, get_entries, ALL),
-    GYRE_JS_METHOD_MAGIC("getEntriesByType", 1, get_entries, BY_TYPE),
-    GYRE_JS_METHOD_MAGIC("getEntriesByName", 1, get_entries, BY_NAME),
-};
-
-static const gyre_js_interface interface = {
-    .name = "Performance",
-    .on_miss = gyre_web_note_if_lacking,
-    .parent = &gyre_target_interface,
-    .size = sizeof(gyre_target),
-    GYRE_JS_MEMBERS(members),
+GYRE_INTERFACE(Performance,
+    .on_miss = gyre_web_note_if_lacking, .size = sizeof(gyre_target),
     .shown = (const char *const[]){"timeOrigin", NULL},
-};
+    now = now,
+    timeOrigin = get_time_origin,
+    toJSON = to_json,
+    mark = add(MARKS),
+    measure = add(MEASURES),
+    clearMarks = clear(MARKS),
+    clearMeasures = clear(MEASURES),
+    getEntries = get_entries(ALL),
+    getEntriesByType = get_entries(BY_TYPE),
+    getEntriesByName = get_entries(BY_NAME));
 
-static JSValue get_performance(JSContext *ctx, JSValueConst self, int magic) {
+static JSValue get_performance(JSContext *ctx, JSValueConst self) {
     timeline *state = gyre_js_state(ctx, &timeline_type);
-    if (!state->performance) state->performance = gyre_js_create(ctx, &interface);
+    if (!state->performance) state->performance = gyre_js_create(ctx, &gyre_idl_Performance);
     return gyre_web_wrap(state->performance);
 }
 
-static JSValue set_performance(JSContext *ctx, JSValueConst self, JSValueConst value, int magic) {
-    return gyre_web_replace(ctx, "performance", value);
-}
+GYRE_MEMBERS(performance_globals, Window, performance = get_performance);
 
 void gyre_web_install_performance(JSContext *ctx) {
-    static const JSCFunctionListEntry globals[] = {
-        GYRE_JS_ATTRIBUTE("performance", get_performance, set_performance, 0),
-    };
-    gyre_js_define_globals(ctx, globals, GYRE_COUNT(globals));
-    gyre_js_expose(ctx, &interface);
-    gyre_js_expose(ctx, &gyre_entry_interface);
-    gyre_js_expose(ctx, &gyre_mark_interface);
-    gyre_js_expose(ctx, &gyre_measure_interface);
+    gyre_js_define_globals(ctx, performance_globals, GYRE_COUNT(performance_globals));
+    gyre_js_expose(ctx, &gyre_idl_Performance);
+    gyre_js_expose(ctx, &gyre_idl_PerformanceEntry);
+    gyre_js_expose(ctx, &gyre_idl_PerformanceMark);
+    gyre_js_expose(ctx, &gyre_idl_PerformanceMeasure);
 }

@@ -15,8 +15,6 @@ typedef struct {
     JSValue detail;
 } gyre_timing_entry;
 
-extern const gyre_js_interface gyre_entry_interface, gyre_mark_interface, gyre_measure_interface;
-
 /* Both take the arguments of the method, and return NULL with an exception pending. */
 gyre_timing_entry *gyre_web_new_mark(JSContext *ctx, JSValueConst new_target, int argc,
                                      JSValueConst *argv);

@@ -146,22 +146,14 @@ static void enqueue(void *data) {
 static const gyre_work_type delay_work = {"scheduler task's delay", enqueue, drop_handle};
 
 /* Web IDL turns what a promise-returning method throws into a rejection. */
-static JSValue rejected_with(JSContext *ctx, JSValue reason) {
-    JSValue functions[2], promise = JS_NewPromiseCapability(ctx, functions);
-    if (!JS_IsException(promise)) {
-        JS_FreeValue(ctx, JS_Call(ctx, functions[REJECT], JS_UNDEFINED, 1, &reason));
-        JS_FreeValue(ctx, functions[RESOLVE]);
-        JS_FreeValue(ctx, functions[REJECT]);
-    }
-    JS_FreeValue(ctx, reason);
-    return promise;
-}
 
 /* #schedule-a-posttask-task and #schedule-a-yield-continuation */
 static JSValue schedule(JSContext *ctx, scheduling_state state, JSValueConst callback,
                         int64_t delay_ms) {
-    if (state.signal && state.signal->aborted)
-        return rejected_with(ctx, JS_DupValue(ctx, state.signal->reason));
+    if (state.signal && state.signal->aborted) {
+        JS_Throw(ctx, JS_DupValue(ctx, state.signal->reason));
+        return gyre_promise_rejected(ctx);
+    }
     JSValue functions[2], promise = JS_NewPromiseCapability(ctx, functions);
     if (JS_IsException(promise)) return promise;
     task_handle *handle = gyre_allocate(gyre_js_allocator(ctx), sizeof *handle);
@@ -181,8 +173,6 @@ static JSValue schedule(JSContext *ctx, scheduling_state state, JSValueConst cal
 
 /* The interface */
 
-static const gyre_js_interface scheduler_interface;
-
 /* On success the caller releases the state's signal. */
 static bool read_options(JSContext *ctx, JSValueConst options, scheduling_state *state,
                          int64_t *delay_ms) {
@@ -198,26 +188,25 @@ static bool read_options(JSContext *ctx, JSValueConst options, scheduling_state 
     JS_FreeValue(ctx, priority);
     if (!valid) return false;
     JSValue signal = gyre_signal_member(ctx, options);
-    state->signal = gyre_js_as(ctx, signal, &gyre_signal_interface);
-    state->follows_signal = !has_priority && gyre_js_as(ctx, signal, &gyre_task_signal_interface);
+    state->signal = gyre_js_as(ctx, signal, &gyre_idl_AbortSignal);
+    state->follows_signal = !has_priority && gyre_js_as(ctx, signal, &gyre_idl_TaskSignal);
     return !JS_IsException(signal);
 }
 
-static JSValue post_task(JSContext *ctx, JSValueConst self, int argc, JSValueConst *argv) {
+static JSValue post_task(JSContext *ctx, const gyre_js_object *scheduler, int argc,
+                         JSValueConst *argv) {
     scheduling_state state = {.priority = GYRE_USER_VISIBLE};
     int64_t delay_ms = 0;
-    const gyre_js_object *scheduler = gyre_js_unwrap(ctx, self, &scheduler_interface);
-    if (!scheduler || !gyre_js_require_function(ctx, "postTask", argv[0]) ||
+    if (!gyre_js_require_function(ctx, "postTask", argv[0]) ||
         !read_options(ctx, gyre_js_argument(argc, argv, 1), &state, &delay_ms))
-        return rejected_with(ctx, JS_GetException(ctx));
+        return gyre_promise_rejected(ctx);
     JSValue promise = schedule(scheduler->ctx, state, argv[0], delay_ms);
     gyre_web_release(state.signal);
     return promise;
 }
 
-static JSValue yield(JSContext *ctx, JSValueConst self, int argc, JSValueConst *argv) {
-    const gyre_js_object *scheduler = gyre_js_unwrap(ctx, self, &scheduler_interface);
-    if (!scheduler) return rejected_with(ctx, JS_GetException(ctx));
+static JSValue yield(JSContext *ctx, const gyre_js_object *scheduler, int argc,
+                     JSValueConst *argv) {
     const realm_scheduler *realm = gyre_js_state(scheduler->ctx, &realm_type);
     const scheduling_state *inherited =
         gyre_map_get(&realm->state_of_number, gyre_js_continuation(ctx));
@@ -226,32 +215,18 @@ static JSValue yield(JSContext *ctx, JSValueConst self, int argc, JSValueConst *
     return schedule(scheduler->ctx, state, JS_UNDEFINED, 0);
 }
 
-static const JSCFunctionListEntry members[] = {
-    GYRE_JS_METHOD("postTask", 1, post_task),
-    GYRE_JS_METHOD("yield", 0, yield),
-};
+GYRE_INTERFACE(Scheduler, postTask = post_task, yield = yield);
 
-static const gyre_js_interface scheduler_interface = {
-    .name = "Scheduler",
-    .size = sizeof(gyre_js_object),
-    GYRE_JS_MEMBERS(members),
-};
-
-static JSValue get_scheduler(JSContext *ctx, JSValueConst self, int magic) {
+static JSValue get_scheduler(JSContext *ctx, JSValueConst self) {
     realm_scheduler *realm = gyre_js_state(ctx, &realm_type);
-    if (!realm->scheduler) realm->scheduler = gyre_js_create(ctx, &scheduler_interface);
+    if (!realm->scheduler) realm->scheduler = gyre_js_create(ctx, &gyre_idl_Scheduler);
     return gyre_web_wrap(realm->scheduler);
 }
 
-static JSValue set_scheduler(JSContext *ctx, JSValueConst self, JSValueConst value, int magic) {
-    return gyre_web_replace(ctx, "scheduler", value);
-}
+GYRE_MEMBERS(scheduler_globals, Window, scheduler = get_scheduler);
 
 void gyre_web_install_scheduler(JSContext *ctx) {
-    static const JSCFunctionListEntry globals[] = {
-        GYRE_JS_ATTRIBUTE("scheduler", get_scheduler, set_scheduler, 0),
-    };
-    gyre_js_define_globals(ctx, globals, GYRE_COUNT(globals));
-    gyre_js_expose(ctx, &scheduler_interface);
+    gyre_js_define_globals(ctx, scheduler_globals, GYRE_COUNT(scheduler_globals));
+    gyre_js_expose(ctx, &gyre_idl_Scheduler);
     gyre_web_install_task_signals(ctx);
 }

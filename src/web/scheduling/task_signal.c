@@ -27,7 +27,7 @@ bool gyre_web_to_priority(JSContext *ctx, JSValueConst value, gyre_priority *out
 }
 
 static gyre_task_signal *as_task_signal(JSContext *ctx, JSValueConst value) {
-    return gyre_js_as(ctx, value, &gyre_task_signal_interface);
+    return gyre_js_as(ctx, value, &gyre_idl_TaskSignal);
 }
 
 /* TaskPriorityChangeEvent */
@@ -38,16 +38,13 @@ static JSValue priority_field(JSContext *ctx, JSValueConst value) {
     return JS_NewString(ctx, priority_names[priority]);
 }
 
-extern const gyre_event_class gyre_priority_change_event;
-#define CHANGE_FIELDS(X, id) X(id, "previousPriority", 0, priority_field)
-GYRE_EVENT_CLASS(gyre_priority_change_event, "TaskPriorityChangeEvent", gyre_event_base, 2,
-                 CHANGE_FIELDS, 1, );
+GYRE_INTERFACE(TaskPriorityChangeEvent, previousPriority = field(priority_field));
 
 /* #tasksignal-signal-priority-change */
 static void change_priority(JSContext *ctx, gyre_task_signal *signal, gyre_priority priority) {
     if (signal->priority == priority) return;
     signal->changing = true;
-    gyre_event *event = gyre_event_new(ctx, &gyre_priority_change_event, "prioritychange", 0);
+    gyre_event *event = gyre_event_new(ctx, &gyre_idl_TaskPriorityChangeEvent, "prioritychange", 0);
     event->fields[0] = JS_NewString(ctx, priority_names[signal->priority]);
     signal->priority = priority;
     GYRE_LIST_EACH (gyre_priority_follower, follower, &signal->followers, link)
@@ -72,7 +69,7 @@ static void follow_priority(JSContext *ctx, gyre_task_signal *dependent, gyre_ta
 /* #create-a-dependent-task-signal */
 static JSValue any(JSContext *ctx, JSValueConst self, int argc, JSValueConst *argv) {
     uint32_t count;
-    JSValue signals = gyre_web_to_sequence_of(ctx, argv[0], &gyre_signal_interface, &count);
+    JSValue signals = gyre_web_to_sequence_of(ctx, argv[0], &gyre_idl_AbortSignal, &count);
     if (JS_IsException(signals)) return signals;
     JSValue member = gyre_js_member(ctx, gyre_js_argument(argc, argv, 1), "priority");
     gyre_task_signal *source = as_task_signal(ctx, member);
@@ -80,7 +77,7 @@ static JSValue any(JSContext *ctx, JSValueConst self, int argc, JSValueConst *ar
     JSValue result = JS_EXCEPTION;
     if (!JS_IsException(member) && (source || gyre_web_to_priority(ctx, member, &priority))) {
         gyre_task_signal *signal = (gyre_task_signal *)gyre_signal_new_dependent(
-            ctx, &gyre_task_signal_interface, signals, count);
+            ctx, &gyre_idl_TaskSignal, signals, count);
         signal->priority = priority;
         if (source) follow_priority(ctx, signal, source);
         result = signal->signal.target.object.self;
@@ -90,9 +87,8 @@ static JSValue any(JSContext *ctx, JSValueConst self, int argc, JSValueConst *ar
     return result;
 }
 
-static JSValue get_priority(JSContext *ctx, JSValueConst self, int magic) {
-    const gyre_task_signal *signal = gyre_js_unwrap(ctx, self, &gyre_task_signal_interface);
-    return signal ? JS_NewString(ctx, priority_names[signal->priority]) : JS_EXCEPTION;
+static JSValue get_priority(JSContext *ctx, const gyre_task_signal *signal) {
+    return JS_NewString(ctx, priority_names[signal->priority]);
 }
 
 static void visit(void *object, gyre_js_visitor *visitor) {
@@ -106,28 +102,13 @@ static void finalize(void *object) {
     GYRE_VECTOR_FREE(gyre_js_allocator(signal->signal.target.object.ctx), &signal->dependents);
 }
 
-GYRE_EVENT_HANDLERS(handler, gyre_task_signal_interface, "prioritychange")
-
-static const JSCFunctionListEntry signal_members[] = {
-    GYRE_JS_READONLY("priority", get_priority, 0),
-    GYRE_JS_ATTRIBUTE("onprioritychange", handler_get, handler_set, 0),
-};
-
-static const JSCFunctionListEntry signal_statics[] = {GYRE_JS_METHOD("any", 1, any)};
-
-const gyre_js_interface gyre_task_signal_interface = {
-    .name = "TaskSignal",
-    .parent = &gyre_signal_interface,
-    .size = sizeof(gyre_task_signal),
-    GYRE_JS_MEMBERS(signal_members),
-    GYRE_JS_STATICS(signal_statics),
-    .visit = visit,
-    .finalize = finalize,
-};
+GYRE_INTERFACE(TaskSignal,
+    .size = sizeof(gyre_task_signal), .visit = visit, .finalize = finalize,
+    priority = get_priority,
+    onprioritychange,
+    static any = any);
 
 /* TaskController */
-
-static const gyre_js_interface controller_interface;
 
 static JSValue construct(JSContext *ctx, JSValueConst new_target, int argc, JSValueConst *argv) {
     gyre_priority priority = GYRE_USER_VISIBLE;
@@ -135,18 +116,18 @@ static JSValue construct(JSContext *ctx, JSValueConst new_target, int argc, JSVa
     bool valid = !JS_IsException(member) && gyre_web_to_priority(ctx, member, &priority);
     JS_FreeValue(ctx, member);
     if (!valid) return JS_EXCEPTION;
-    gyre_controller *controller = gyre_js_construct(ctx, new_target, &controller_interface);
+    gyre_controller *controller = gyre_js_construct(ctx, new_target, &gyre_idl_TaskController);
     if (!controller) return JS_EXCEPTION;
-    gyre_task_signal *signal = gyre_js_create(ctx, &gyre_task_signal_interface);
+    gyre_task_signal *signal = gyre_js_create(ctx, &gyre_idl_TaskSignal);
     signal->priority = priority;
     controller->signal = signal->signal.target.object.self;
     return controller->object.self;
 }
 
-static JSValue set_priority(JSContext *ctx, JSValueConst self, int argc, JSValueConst *argv) {
-    const gyre_controller *controller = gyre_js_unwrap(ctx, self, &controller_interface);
+static JSValue set_priority(JSContext *ctx, const gyre_controller *controller, int argc,
+                            JSValueConst *argv) {
     gyre_priority priority;
-    if (!controller || !to_required_priority(ctx, argv[0], &priority)) return JS_EXCEPTION;
+    if (!to_required_priority(ctx, argv[0], &priority)) return JS_EXCEPTION;
     gyre_task_signal *signal = as_task_signal(ctx, controller->signal);
     if (signal->changing)
         return gyre_web_throw(ctx, "NotAllowedError",
@@ -155,20 +136,13 @@ static JSValue set_priority(JSContext *ctx, JSValueConst self, int argc, JSValue
     return JS_UNDEFINED;
 }
 
-static const JSCFunctionListEntry controller_members[] = {
-    GYRE_JS_METHOD("setPriority", 1, set_priority),
-};
-
-static const gyre_js_interface controller_interface = {
-    .name = "TaskController",
-    .parent = &gyre_controller_interface,
+GYRE_INTERFACE(TaskController,
     .size = sizeof(gyre_controller),
-    .construct = construct,
-    GYRE_JS_MEMBERS(controller_members),
-};
+    constructor = construct,
+    setPriority = set_priority);
 
 void gyre_web_install_task_signals(JSContext *ctx) {
-    gyre_js_expose(ctx, &controller_interface);
-    gyre_js_expose(ctx, &gyre_task_signal_interface);
-    gyre_js_expose(ctx, &gyre_priority_change_event.interface);
+    gyre_js_expose(ctx, &gyre_idl_TaskController);
+    gyre_js_expose(ctx, &gyre_idl_TaskSignal);
+    gyre_js_expose(ctx, &gyre_idl_TaskPriorityChangeEvent);
 }

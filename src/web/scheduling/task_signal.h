@@ -19,8 +19,6 @@ typedef struct {
     gyre_js_values dependents;
 } gyre_task_signal;
 
-extern const gyre_js_interface gyre_task_signal_interface;
-
 void gyre_web_install_task_signals(JSContext *ctx);
 /* Converts a TaskPriority. Undefined leaves `*out` alone. False with an exception pending. */
 bool gyre_web_to_priority(JSContext *ctx, JSValueConst value, gyre_priority *out);

@@ -1,7 +1,7 @@
 #include "web/scheduling/timers.h"
 
 #include "base/map.h"
-#include "js/bindings/binding.h"
+#include "web/idl/idl.h"
 
 /* IDs are handed out in sequence, so the map from ID to task is kept in blocks of neighbours. */
 enum { BLOCK_SIZE = 64 };
@@ -90,8 +90,6 @@ static const gyre_work_type timeout_type = {"timer set", run_timer, drop_timer},
 /* HTML, #timer-initialisation-steps. The loop sees to nesting, clamping and repeats. */
 static JSValue set_timer(JSContext *ctx, JSValueConst self, int argc, JSValueConst *argv,
                          int repeats) {
-    if (!gyre_js_require_arguments(ctx, repeats ? "setInterval" : "setTimeout", argc, 1))
-        return JS_EXCEPTION;
     JSValue handler =
         JS_IsFunction(ctx, argv[0]) ? JS_DupValue(ctx, argv[0]) : JS_ToString(ctx, argv[0]);
     int32_t timeout;
@@ -139,14 +137,13 @@ static JSValue queue_microtask(JSContext *ctx, JSValueConst self, int argc, JSVa
     return JS_UNDEFINED;
 }
 
-static const JSCFunctionListEntry members[] = {
-    GYRE_JS_METHOD_MAGIC("setTimeout", 1, set_timer, false),
-    GYRE_JS_METHOD_MAGIC("setInterval", 1, set_timer, true),
-    GYRE_JS_METHOD("clearTimeout", 0, clear_timer),
-    GYRE_JS_METHOD("clearInterval", 0, clear_timer),
-    GYRE_JS_METHOD("queueMicrotask", 1, queue_microtask),
-};
+GYRE_MEMBERS(timers_globals, Window,
+    setTimeout = set_timer(false),
+    setInterval = set_timer(true),
+    clearTimeout = clear_timer,
+    clearInterval = clear_timer,
+    queueMicrotask = queue_microtask);
 
 void gyre_web_install_timers(JSContext *ctx) {
-    gyre_js_define_globals(ctx, members, GYRE_COUNT(members));
+    gyre_js_define_globals(ctx, timers_globals, GYRE_COUNT(timers_globals));
 }

@@ -29,7 +29,7 @@ static bool is_navigation_name(JSContext *ctx, gyre_name name) {
                                         "domComplete",
                                         "loadEventStart",
                                         "loadEventEnd"};
-    if (!gyre_js_as(ctx, gyre_js_global(ctx), &gyre_window_interface)) return false;
+    if (!gyre_js_as(ctx, gyre_js_global(ctx), &gyre_idl_Window)) return false;
     for (size_t i = 0; i < GYRE_COUNT(names); i++)
         if (gyre_web_name_is(ctx, name, names[i])) return true;
     return false;
@@ -88,10 +88,9 @@ static bool fill_mark(JSContext *ctx, gyre_timing_entry *mark, JSValueConst deta
 gyre_timing_entry *gyre_web_new_mark(JSContext *ctx, JSValueConst new_target, int argc,
                                      JSValueConst *argv) {
     static const char *const names[] = {"detail", "startTime"};
-    if (!gyre_js_require_arguments(ctx, "mark", argc, 1)) return NULL;
     gyre_timing_entry *mark = JS_IsUndefined(new_target)
-                                  ? gyre_js_create(ctx, &gyre_mark_interface)
-                                  : gyre_js_construct(ctx, new_target, &gyre_mark_interface);
+                                  ? gyre_js_create(ctx, &gyre_idl_PerformanceMark)
+                                  : gyre_js_construct(ctx, new_target, &gyre_idl_PerformanceMark);
     if (!mark || !gyre_web_to_name(ctx, argv[0], &mark->name))
         return finish(ctx, mark, false, NULL, 0);
     JSValue members[2];
@@ -164,8 +163,7 @@ static bool fill_measure(JSContext *ctx, gyre_timing_entry *measure, const JSVal
 
 gyre_timing_entry *gyre_web_new_measure(JSContext *ctx, int argc, JSValueConst *argv) {
     static const char *const names[MEASURE_MEMBERS] = {"detail", "duration", "end", "start"};
-    if (!gyre_js_require_arguments(ctx, "measure", argc, 1)) return NULL;
-    gyre_timing_entry *measure = gyre_js_create(ctx, &gyre_measure_interface);
+    gyre_timing_entry *measure = gyre_js_create(ctx, &gyre_idl_PerformanceMeasure);
     if (!gyre_web_to_name(ctx, argv[0], &measure->name))
         return finish(ctx, measure, false, NULL, 0);
     JSValueConst second = gyre_js_argument(argc, argv, 1);
@@ -181,14 +179,12 @@ gyre_timing_entry *gyre_web_new_measure(JSContext *ctx, int argc, JSValueConst *
 /* The interfaces */
 
 const char *gyre_web_entry_type(const gyre_timing_entry *entry) {
-    return entry->object.interface == &gyre_mark_interface ? "mark" : "measure";
+    return entry->object.interface == &gyre_idl_PerformanceMark ? "mark" : "measure";
 }
 
 enum { ENTRY_NAME, ENTRY_TYPE, ENTRY_START, ENTRY_DURATION, ENTRY_DETAIL };
 
-static JSValue get_attribute(JSContext *ctx, JSValueConst self, int which) {
-    const gyre_timing_entry *entry = gyre_js_unwrap(ctx, self, &gyre_entry_interface);
-    if (!entry) return JS_EXCEPTION;
+static JSValue get_attribute(JSContext *ctx, const gyre_timing_entry *entry, int which) {
     switch (which) {
     case ENTRY_NAME: return JS_DupValue(ctx, entry->name.string);
     case ENTRY_TYPE: return JS_NewString(ctx, gyre_web_entry_type(entry));
@@ -198,12 +194,12 @@ static JSValue get_attribute(JSContext *ctx, JSValueConst self, int which) {
     }
 }
 
-static JSValue to_json(JSContext *ctx, JSValueConst self, int argc, JSValueConst *argv) {
+static JSValue to_json(JSContext *ctx, void *object, int argc, JSValueConst *argv) {
     static const char *const names[] = {"name", "entryType", "startTime", "duration"};
-    if (!gyre_js_unwrap(ctx, self, &gyre_entry_interface)) return JS_EXCEPTION;
     JSValue json = JS_NewObject(ctx);
     for (int i = ENTRY_NAME; i <= ENTRY_DURATION; i++)
-        JS_DefinePropertyValueStr(ctx, json, names[i], get_attribute(ctx, self, i), JS_PROP_C_W_E);
+        JS_DefinePropertyValueStr(ctx, json, names[i], get_attribute(ctx, object, i),
+                                  JS_PROP_C_W_E);
     return json;
 }
 
@@ -218,37 +214,19 @@ static void visit(void *object, gyre_js_visitor *visitor) {
     gyre_js_visit(visitor, entry->detail);
 }
 
-static const JSCFunctionListEntry entry_members[] = {
-    GYRE_JS_READONLY("name", get_attribute, ENTRY_NAME),
-    GYRE_JS_READONLY("entryType", get_attribute, ENTRY_TYPE),
-    GYRE_JS_READONLY("startTime", get_attribute, ENTRY_START),
-    GYRE_JS_READONLY("duration", get_attribute, ENTRY_DURATION),
-    GYRE_JS_METHOD("toJSON", 0, to_json),
-};
+GYRE_INTERFACE(PerformanceEntry,
+    .size = sizeof(gyre_timing_entry), .visit = visit,
+    name = get_attribute(ENTRY_NAME),
+    entryType = get_attribute(ENTRY_TYPE),
+    startTime = get_attribute(ENTRY_START),
+    duration = get_attribute(ENTRY_DURATION),
+    toJSON = to_json);
 
-static const JSCFunctionListEntry detail_members[] = {
-    GYRE_JS_READONLY("detail", get_attribute, ENTRY_DETAIL),
-};
-
-const gyre_js_interface gyre_entry_interface = {
-    .name = "PerformanceEntry",
+GYRE_INTERFACE(PerformanceMark,
     .size = sizeof(gyre_timing_entry),
-    GYRE_JS_MEMBERS(entry_members),
-    .visit = visit,
-};
+    constructor = construct,
+    detail = get_attribute(ENTRY_DETAIL));
 
-const gyre_js_interface gyre_mark_interface = {
-    .name = "PerformanceMark",
-    .parent = &gyre_entry_interface,
+GYRE_INTERFACE(PerformanceMeasure,
     .size = sizeof(gyre_timing_entry),
-    .construct = construct,
-    .construct_length = 1,
-    GYRE_JS_MEMBERS(detail_members),
-};
-
-const gyre_js_interface gyre_measure_interface = {
-    .name = "PerformanceMeasure",
-    .parent = &gyre_entry_interface,
-    .size = sizeof(gyre_timing_entry),
-    GYRE_JS_MEMBERS(detail_members),
-};
+    detail = get_attribute(ENTRY_DETAIL));

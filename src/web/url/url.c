@@ -15,8 +15,6 @@ typedef struct {
     JSValue inner, search_params;
 } url;
 
-static const gyre_js_interface url_interface;
-
 static void prepare_library(JSContext *library, void *state) {
     gyre_web_install_encoding(library);
 }
@@ -32,7 +30,7 @@ JSValue gyre_web_url_class(JSContext *ctx, const char *name) {
 JSValue gyre_web_url_invoke(JSContext *ctx, JSValueConst inner, const char *method, int required,
                             int argc, JSValueConst *argv) {
     JSValue strings[] = {JS_UNDEFINED, JS_UNDEFINED}, result = JS_EXCEPTION;
-    bool ok = gyre_js_require_arguments(ctx, method, argc, required);
+    bool ok = true;
     for (int i = 0; ok && i < GYRE_MIN(argc, 2); i++) {
         if (i < required || !JS_IsUndefined(argv[i])) strings[i] = JS_ToString(ctx, argv[i]);
         ok = !JS_IsException(strings[i]);
@@ -99,9 +97,8 @@ JSValue gyre_web_url_part(JSContext *ctx, JSValueConst input, const char *name) 
 
 static JSValue construct_url(JSContext *ctx, JSValueConst new_target, int argc,
                              JSValueConst *argv) {
-    if (!gyre_js_require_arguments(ctx, "URL", argc, 1)) return JS_EXCEPTION;
     JSValue inner = parse_or_throw(ctx, argv[0], gyre_js_argument(argc, argv, 1));
-    url *self = JS_IsException(inner) ? NULL : gyre_js_construct(ctx, new_target, &url_interface);
+    url *self = JS_IsException(inner) ? NULL : gyre_js_construct(ctx, new_target, &gyre_idl_URL);
     if (self)
         self->inner = inner;
     else
@@ -112,7 +109,7 @@ static JSValue construct_url(JSContext *ctx, JSValueConst new_target, int argc,
 static JSValue url_parse(JSContext *ctx, JSValueConst this, int argc, JSValueConst *argv) {
     JSValue inner = parse(ctx, argc, argv);
     if (!JS_IsObject(inner)) return inner;
-    url *self = gyre_js_create(ctx, &url_interface);
+    url *self = gyre_js_create(ctx, &gyre_idl_URL);
     self->inner = inner;
     return self->object.self;
 }
@@ -128,15 +125,13 @@ static const char *const parts[] = {"href",     "origin", "protocol", "username"
                                     "password", "host",   "hostname", "port",
                                     "pathname", "search", "hash"};
 
-static JSValue get_part(JSContext *ctx, JSValueConst this, int part) {
-    url *self = gyre_js_unwrap(ctx, this, &url_interface);
-    return self ? JS_GetPropertyStr(ctx, self->inner, parts[part]) : JS_EXCEPTION;
+static JSValue get_part(JSContext *ctx, url *self, int part) {
+    return JS_GetPropertyStr(ctx, self->inner, parts[part]);
 }
 
-static JSValue set_part(JSContext *ctx, JSValueConst this, JSValueConst value, int part) {
-    url *self = gyre_js_unwrap(ctx, this, &url_interface);
-    JSValue text = self ? JS_ToString(ctx, value) : JS_EXCEPTION;
-    if (!self || JS_IsException(text)) return JS_EXCEPTION;
+static JSValue set_part(JSContext *ctx, url *self, JSValueConst value, int part) {
+    JSValue text = JS_ToString(ctx, value);
+    if (JS_IsException(text)) return JS_EXCEPTION;
     if (part == HREF) { /* The only setter that throws, and the error must be this realm's. */
         JSValue parsed = parse_or_throw(ctx, text, JS_UNDEFINED);
         if (JS_IsException(parsed)) {
@@ -148,9 +143,7 @@ static JSValue set_part(JSContext *ctx, JSValueConst this, JSValueConst value, i
     return JS_SetPropertyStr(ctx, self->inner, parts[part], text) < 0 ? JS_EXCEPTION : JS_UNDEFINED;
 }
 
-static JSValue get_search_params(JSContext *ctx, JSValueConst this, int magic) {
-    url *self = gyre_js_unwrap(ctx, this, &url_interface);
-    if (!self) return JS_EXCEPTION;
+static JSValue get_search_params(JSContext *ctx, url *self) {
     if (!JS_IsObject(self->search_params)) {
         JSValue inner = JS_GetPropertyStr(ctx, self->inner, "searchParams");
         if (JS_IsException(inner)) return inner;
@@ -159,8 +152,8 @@ static JSValue get_search_params(JSContext *ctx, JSValueConst this, int magic) {
     return JS_DupValue(ctx, self->search_params);
 }
 
-static JSValue url_to_string(JSContext *ctx, JSValueConst this, int argc, JSValueConst *argv) {
-    return get_part(ctx, this, HREF);
+static JSValue url_to_string(JSContext *ctx, url *self, int argc, JSValueConst *argv) {
+    return get_part(ctx, self, HREF);
 }
 
 static void visit_url(void *object, gyre_js_visitor *visitor) {
@@ -169,41 +162,29 @@ static void visit_url(void *object, gyre_js_visitor *visitor) {
     gyre_js_visit(visitor, self->search_params);
 }
 
-static const JSCFunctionListEntry url_members[] = {
-    GYRE_JS_ATTRIBUTE("href", get_part, set_part, HREF),
-    GYRE_JS_READONLY("origin", get_part, ORIGIN),
-    GYRE_JS_ATTRIBUTE("protocol", get_part, set_part, PROTOCOL),
-    GYRE_JS_ATTRIBUTE("username", get_part, set_part, USERNAME),
-    GYRE_JS_ATTRIBUTE("password", get_part, set_part, PASSWORD),
-    GYRE_JS_ATTRIBUTE("host", get_part, set_part, HOST),
-    GYRE_JS_ATTRIBUTE("hostname", get_part, set_part, HOSTNAME),
-    GYRE_JS_ATTRIBUTE("port", get_part, set_part, PORT),
-    GYRE_JS_ATTRIBUTE("pathname", get_part, set_part, PATHNAME),
-    GYRE_JS_ATTRIBUTE("search", get_part, set_part, SEARCH),
-    GYRE_JS_READONLY("searchParams", get_search_params, 0),
-    GYRE_JS_ATTRIBUTE("hash", get_part, set_part, HASH),
-    GYRE_JS_METHOD("toJSON", 0, url_to_string),
-    GYRE_JS_METHOD("toString", 0, url_to_string),
-};
-
-static const JSCFunctionListEntry url_statics[] = {
-    GYRE_JS_METHOD("parse", 1, url_parse),
-    GYRE_JS_METHOD("canParse", 1, url_can_parse),
-    GYRE_JS_METHOD("createObjectURL", 1, gyre_web_create_object_url),
-    GYRE_JS_METHOD("revokeObjectURL", 1, gyre_web_revoke_object_url),
-};
-
-static const gyre_js_interface url_interface = {
-    .name = "URL",
-    .size = sizeof(url),
-    .construct = construct_url,
-    .construct_length = 1,
-    GYRE_JS_MEMBERS(url_members),
-    GYRE_JS_STATICS(url_statics),
-    .visit = visit_url,
-};
+GYRE_INTERFACE(URL,
+    .size = sizeof(url), .visit = visit_url,
+    constructor = construct_url,
+    href = {get_part(HREF), set_part(HREF)},
+    origin = get_part(ORIGIN),
+    protocol = {get_part(PROTOCOL), set_part(PROTOCOL)},
+    username = {get_part(USERNAME), set_part(USERNAME)},
+    password = {get_part(PASSWORD), set_part(PASSWORD)},
+    host = {get_part(HOST), set_part(HOST)},
+    hostname = {get_part(HOSTNAME), set_part(HOSTNAME)},
+    port = {get_part(PORT), set_part(PORT)},
+    pathname = {get_part(PATHNAME), set_part(PATHNAME)},
+    search = {get_part(SEARCH), set_part(SEARCH)},
+    searchParams = get_search_params,
+    hash = {get_part(HASH), set_part(HASH)},
+    toJSON = url_to_string,
+    toString = url_to_string,
+    static parse = url_parse,
+    static canParse = url_can_parse,
+    static createObjectURL = gyre_web_create_object_url,
+    static revokeObjectURL = gyre_web_revoke_object_url);
 
 void gyre_web_install_url(JSContext *ctx) {
-    gyre_js_expose(ctx, &url_interface);
-    gyre_js_expose(ctx, &gyre_web_search_params_interface);
+    gyre_js_expose(ctx, &gyre_idl_URL);
+    gyre_js_expose(ctx, &gyre_idl_URLSearchParams);
 }

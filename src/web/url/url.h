@@ -3,7 +3,7 @@
 #ifndef GYRE_WEB_URL_URL_H
 #define GYRE_WEB_URL_URL_H
 
-#include "js/bindings/binding.h"
+#include "web/idl/idl.h"
 
 void gyre_web_install_url(JSContext *ctx);
 
@@ -14,7 +14,8 @@ bool gyre_web_resolve_url(JSContext *ctx, gyre_text *out, const char *input, con
 JSValue gyre_web_url_part(JSContext *ctx, JSValueConst input, const char *name);
 
 /* Static methods of URL, which the File API adds (web/fetch/blob.c). */
-JSCFunction gyre_web_create_object_url, gyre_web_revoke_object_url;
+JSValue gyre_web_create_object_url(JSContext *ctx, JSValueConst this, int argc, JSValueConst *argv);
+JSValue gyre_web_revoke_object_url(JSContext *ctx, JSValueConst this, int argc, JSValueConst *argv);
 
 /* For the url*.c files alone. */
 
@@ -25,7 +26,6 @@ JSValue gyre_web_url_class(JSContext *ctx, const char *name);
 JSValue gyre_web_url_invoke(JSContext *ctx, JSValueConst inner, const char *method, int required,
                             int argc, JSValueConst *argv);
 
-extern const gyre_js_interface gyre_web_search_params_interface;
 JSValue gyre_web_wrap_search_params(JSContext *ctx, JSValue inner);
 
 #endif

@@ -9,8 +9,6 @@ typedef struct {
     JSValue inner;
 } wrapper;
 
-static const gyre_js_interface iterator_interface;
-
 static void visit_wrapper(void *object, gyre_js_visitor *visitor) {
     gyre_js_visit(visitor, ((wrapper *)object)->inner);
 }
@@ -23,7 +21,7 @@ static JSValue wrap(JSContext *ctx, const gyre_js_interface *interface, JSValue 
 }
 
 JSValue gyre_web_wrap_search_params(JSContext *ctx, JSValue inner) {
-    return wrap(ctx, &gyre_web_search_params_interface, inner);
+    return wrap(ctx, &gyre_idl_URLSearchParams, inner);
 }
 
 /* Takes over a result of the library's. An array is copied, so that it is this realm's. */
@@ -97,7 +95,7 @@ static JSValue construct_params(JSContext *ctx, JSValueConst new_target, int arg
     JS_FreeValue(ctx, class);
     JS_FreeValue(ctx, init);
     if (JS_IsException(inner)) return inner;
-    wrapper *self = gyre_js_construct(ctx, new_target, &gyre_web_search_params_interface);
+    wrapper *self = gyre_js_construct(ctx, new_target, &gyre_idl_URLSearchParams);
     if (self)
         self->inner = inner;
     else
@@ -115,25 +113,23 @@ static const struct {
 
 static JSValue make_iterator(JSContext *ctx, JSValue inner) {
     JSValue parent = JS_GetClassProto(ctx, GYRE_CLASS_ITERATOR);
-    int status = JS_SetPrototype(ctx, gyre_js_prototype(ctx, &iterator_interface), parent);
+    int status =
+        JS_SetPrototype(ctx, gyre_js_prototype(ctx, &gyre_idl_SearchParamsIterator), parent);
     JS_FreeValue(ctx, parent);
     if (status < 0) gyre_js_assign(ctx, &inner, JS_EXCEPTION);
-    return wrap(ctx, &iterator_interface, inner);
+    return wrap(ctx, &gyre_idl_SearchParamsIterator, inner);
 }
 
-static JSValue call_method(JSContext *ctx, JSValueConst this, int argc, JSValueConst *argv,
+static JSValue call_method(JSContext *ctx, wrapper *self, int argc, JSValueConst *argv,
                            int method) {
-    wrapper *self = gyre_js_unwrap(ctx, this, &gyre_web_search_params_interface);
-    if (!self) return JS_EXCEPTION;
     JSValue result =
         gyre_web_url_invoke(ctx, self->inner, methods[method].name, methods[method].required,
                             GYRE_MIN(argc, methods[method].most), argv);
     return method >= ENTRIES ? make_iterator(ctx, result) : bring_home(ctx, result);
 }
 
-static JSValue get_size(JSContext *ctx, JSValueConst this, int magic) {
-    wrapper *self = gyre_js_unwrap(ctx, this, &gyre_web_search_params_interface);
-    return self ? JS_GetPropertyStr(ctx, self->inner, "size") : JS_EXCEPTION;
+static JSValue get_size(JSContext *ctx, wrapper *self) {
+    return JS_GetPropertyStr(ctx, self->inner, "size");
 }
 
 /* The next value of one of the library's iterators; undefined at the end. */
@@ -143,13 +139,12 @@ static JSValue step(JSContext *ctx, JSValueConst inner) {
     return result;
 }
 
-static JSValue for_each(JSContext *ctx, JSValueConst this, int argc, JSValueConst *argv) {
-    wrapper *self = gyre_js_unwrap(ctx, this, &gyre_web_search_params_interface);
-    if (!self || !gyre_js_require_function(ctx, "forEach", argv[0])) return JS_EXCEPTION;
+static JSValue for_each(JSContext *ctx, wrapper *self, int argc, JSValueConst *argv) {
+    if (!gyre_js_require_function(ctx, "forEach", argv[0])) return JS_EXCEPTION;
     JSValue entries = gyre_web_url_invoke(ctx, self->inner, "entries", 0, 0, NULL), pair = entries;
     while (!JS_IsException(pair) && JS_IsObject(pair = step(ctx, entries))) {
         JSValue arguments[] = {JS_GetPropertyUint32(ctx, pair, 1),
-                               JS_GetPropertyUint32(ctx, pair, 0), this};
+                               JS_GetPropertyUint32(ctx, pair, 0), self->object.self};
         JS_FreeValue(ctx, pair);
         pair = gyre_js_call(ctx, argv[0], gyre_js_argument(argc, argv, 1), 3, arguments);
         JS_FreeValue(ctx, arguments[0]);
@@ -165,35 +160,25 @@ static JSValue list_pairs(JSContext *ctx, void *object) {
     return gyre_js_to_sequence(ctx, ((wrapper *)object)->inner, &length);
 }
 
-static const JSCFunctionListEntry params_members[] = {
-    GYRE_JS_READONLY("size", get_size, 0),
-    GYRE_JS_METHOD_MAGIC("append", 2, call_method, APPEND),
-    GYRE_JS_METHOD_MAGIC("delete", 1, call_method, DELETE),
-    GYRE_JS_METHOD_MAGIC("get", 1, call_method, GET),
-    GYRE_JS_METHOD_MAGIC("getAll", 1, call_method, GET_ALL),
-    GYRE_JS_METHOD_MAGIC("has", 1, call_method, HAS),
-    GYRE_JS_METHOD_MAGIC("set", 2, call_method, SET),
-    GYRE_JS_METHOD_MAGIC("sort", 0, call_method, SORT),
-    GYRE_JS_METHOD_MAGIC("toString", 0, call_method, TO_STRING),
-    GYRE_JS_METHOD_MAGIC("entries", 0, call_method, ENTRIES),
-    GYRE_JS_METHOD_MAGIC("keys", 0, call_method, KEYS),
-    GYRE_JS_METHOD_MAGIC("values", 0, call_method, VALUES),
-    GYRE_JS_METHOD("forEach", 1, for_each),
-    JS_ALIAS_DEF("[Symbol.iterator]", "entries"),
-};
+GYRE_INTERFACE(URLSearchParams,
+    .size = sizeof(wrapper), .visit = visit_wrapper, .shown_pairs = list_pairs,
+    constructor = construct_params,
+    size = get_size,
+    append = call_method(APPEND),
+    delete = call_method(DELETE),
+    get = call_method(GET),
+    getAll = call_method(GET_ALL),
+    has = call_method(HAS),
+    set = call_method(SET),
+    sort = call_method(SORT),
+    toString = call_method(TO_STRING),
+    entries = call_method(ENTRIES),
+    keys = call_method(KEYS),
+    values = call_method(VALUES),
+    forEach = for_each);
 
-const gyre_js_interface gyre_web_search_params_interface = {
-    .name = "URLSearchParams",
-    .size = sizeof(wrapper),
-    .construct = construct_params,
-    GYRE_JS_MEMBERS(params_members),
-    .visit = visit_wrapper,
-    .shown_pairs = list_pairs,
-};
-
-static JSValue iterator_next(JSContext *ctx, JSValueConst this, int argc, JSValueConst *argv) {
-    wrapper *self = gyre_js_unwrap(ctx, this, &iterator_interface);
-    JSValue value = self ? bring_home(ctx, step(ctx, self->inner)) : JS_EXCEPTION;
+static JSValue iterator_next(JSContext *ctx, wrapper *self, int argc, JSValueConst *argv) {
+    JSValue value = bring_home(ctx, step(ctx, self->inner));
     if (JS_IsException(value)) return value;
     JSValue result = JS_NewObject(ctx);
     JS_DefinePropertyValueStr(ctx, result, "value", value, JS_PROP_C_W_E);
@@ -202,13 +187,6 @@ static JSValue iterator_next(JSContext *ctx, JSValueConst this, int argc, JSValu
     return result;
 }
 
-static const JSCFunctionListEntry iterator_members[] = {
-    GYRE_JS_METHOD("next", 0, iterator_next),
-};
-
-static const gyre_js_interface iterator_interface = {
-    .name = "URLSearchParams Iterator",
-    .size = sizeof(wrapper),
-    GYRE_JS_MEMBERS(iterator_members),
-    .visit = visit_wrapper,
-};
+GYRE_INTERFACE(SearchParamsIterator,
+    .name = "URLSearchParams Iterator", .size = sizeof(wrapper), .visit = visit_wrapper,
+    next = iterator_next);

@@ -7,8 +7,6 @@
 
 enum { MOST_RANDOM_BYTES = 65536 };
 
-static const gyre_js_interface crypto_interface;
-
 static void fill_randomly(JSContext *ctx, uint8_t *bytes, size_t length) {
     for (size_t at = 0; at < length; at += sizeof(uint64_t)) {
         uint64_t word = gyre_js_random(ctx);
@@ -16,8 +14,7 @@ static void fill_randomly(JSContext *ctx, uint8_t *bytes, size_t length) {
     }
 }
 
-static JSValue get_random_values(JSContext *ctx, JSValueConst this, int argc, JSValueConst *argv) {
-    if (!gyre_js_unwrap(ctx, this, &crypto_interface)) return JS_EXCEPTION;
+static JSValue get_random_values(JSContext *ctx, void *object, int argc, JSValueConst *argv) {
     gyre_class kind = gyre_js_class(argv[0]);
     if (kind != GYRE_CLASS_TYPED_ARRAY && kind != GYRE_CLASS_DATA_VIEW)
         return JS_ThrowTypeError(ctx, "getRandomValues: the argument must be a typed array");
@@ -35,8 +32,7 @@ static JSValue get_random_values(JSContext *ctx, JSValueConst this, int argc, JS
     return JS_DupValue(ctx, argv[0]);
 }
 
-static JSValue random_uuid(JSContext *ctx, JSValueConst this, int argc, JSValueConst *argv) {
-    if (!gyre_js_unwrap(ctx, this, &crypto_interface)) return JS_EXCEPTION;
+static JSValue random_uuid(JSContext *ctx, void *object, int argc, JSValueConst *argv) {
     char uuid[] = "xxxxxxxx-xxxx-4xxx-yxxx-xxxxxxxxxxxx";
     uint8_t noise[sizeof uuid];
     fill_randomly(ctx, noise, sizeof noise);
@@ -47,39 +43,33 @@ static JSValue random_uuid(JSContext *ctx, JSValueConst this, int argc, JSValueC
     return JS_NewString(ctx, uuid);
 }
 
-static JSValue get_subtle(JSContext *ctx, JSValueConst this, int magic) {
+static JSValue get_subtle(JSContext *ctx, void *object) {
     return gyre_js_refuse(ctx, "crypto.subtle",
                           "stand in for it with a promise that a timer resolves");
 }
 
-static const JSCFunctionListEntry crypto_members[] = {
-    GYRE_JS_READONLY("subtle", get_subtle, 0),
-    GYRE_JS_METHOD("getRandomValues", 1, get_random_values),
-    GYRE_JS_METHOD("randomUUID", 0, random_uuid),
-};
-
-static const gyre_js_interface crypto_interface = {
-    .name = "Crypto",
-    .size = sizeof(gyre_js_object),
-    GYRE_JS_MEMBERS(crypto_members),
+GYRE_INTERFACE(Crypto,
     .shown = (const char *const[]){NULL},
-};
+    subtle = get_subtle,
+    getRandomValues = get_random_values,
+    randomUUID = random_uuid);
 
 static void create_crypto(JSContext *ctx, void *state) {
-    *(JSValue *)state = ((gyre_js_object *)gyre_js_create(ctx, &crypto_interface))->self;
+    *(JSValue *)state = ((gyre_js_object *)gyre_js_create(ctx, &gyre_idl_Crypto))->self;
 }
 
 static void free_crypto(JSContext *ctx, void *state) {
     JS_FreeValue(ctx, *(JSValue *)state);
 }
 
-static JSValue get_crypto(JSContext *ctx, JSValueConst this, int magic) {
+static JSValue get_crypto(JSContext *ctx, JSValueConst this) {
     static const gyre_js_state_type type = {sizeof(JSValue), create_crypto, free_crypto};
     return JS_DupValue(ctx, *(JSValue *)gyre_js_state(ctx, &type));
 }
 
+GYRE_MEMBERS(crypto_globals, Window, crypto = get_crypto);
+
 void gyre_web_install_crypto(JSContext *ctx) {
-    static const JSCFunctionListEntry globals[] = {GYRE_JS_READONLY("crypto", get_crypto, 0)};
-    gyre_js_expose(ctx, &crypto_interface);
-    gyre_js_define_globals(ctx, globals, GYRE_COUNT(globals));
+    gyre_js_expose(ctx, &gyre_idl_Crypto);
+    gyre_js_define_globals(ctx, crypto_globals, GYRE_COUNT(crypto_globals));
 }

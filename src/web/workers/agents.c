@@ -46,7 +46,6 @@ void gyre_child_terminate(gyre_child *child) {
 }
 
 JSValue gyre_child_post(JSContext *ctx, gyre_channel_end *end, int argc, JSValueConst *argv) {
-    if (!gyre_js_require_arguments(ctx, "postMessage", argc, 1)) return JS_EXCEPTION;
     JSValue list = gyre_web_transfer_argument(ctx, gyre_js_argument(argc, argv, 1));
     gyre_clone *clone = JS_IsException(list) ? NULL : gyre_web_serialize(ctx, argv[0], list);
     JS_FreeValue(ctx, list);

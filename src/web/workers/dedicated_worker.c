@@ -20,8 +20,6 @@ typedef struct {
     bool is_module, terminated;
 } worker;
 
-static const gyre_js_interface interface;
-
 /* A worker's realm is never taken apart before the world is, and neither is its Worker. */
 static void release_workers(JSContext *ctx, void *state) {
     gyre_js_free_values(ctx, state);
@@ -37,7 +35,7 @@ static void fire_failure(void *data) {
     worker *self = data;
     if (self->terminated) return;
     gyre_target_fire(&self->target,
-                     gyre_event_new(self->target.object.ctx, &gyre_event_base, "error", 0));
+                     gyre_event_new(self->target.object.ctx, &gyre_idl_Event, "error", 0));
 }
 
 static const gyre_work_type failure_work = {"worker that failed to start", fire_failure};
@@ -140,8 +138,7 @@ static bool require_own_origin(JSContext *ctx, const char *url) {
 }
 
 static JSValue construct(JSContext *ctx, JSValueConst new_target, int argc, JSValueConst *argv) {
-    if (!gyre_js_require_arguments(ctx, "Worker", argc, 1)) return JS_EXCEPTION;
-    worker *self = gyre_js_construct(ctx, new_target, &interface);
+    worker *self = gyre_js_construct(ctx, new_target, &gyre_idl_Worker);
     if (!self) return JS_EXCEPTION;
     gyre_text input = {gyre_js_allocator(ctx)}, name = self->url = input;
     bool ok = gyre_js_add_string(ctx, &input, argv[0]) &&
@@ -161,16 +158,12 @@ static JSValue construct(JSContext *ctx, JSValueConst new_target, int argc, JSVa
     return ok ? self->target.object.self : JS_EXCEPTION;
 }
 
-static JSValue post_message(JSContext *ctx, JSValueConst this, int argc, JSValueConst *argv) {
-    worker *self = gyre_js_unwrap(ctx, this, &interface);
-    if (!self) return JS_EXCEPTION;
+static JSValue post_message(JSContext *ctx, worker *self, int argc, JSValueConst *argv) {
     return gyre_child_post(ctx, self->child ? self->child->outside : &(gyre_channel_end){0}, argc,
                            argv);
 }
 
-static JSValue terminate(JSContext *ctx, JSValueConst this, int argc, JSValueConst *argv) {
-    worker *self = gyre_js_unwrap(ctx, this, &interface);
-    if (!self) return JS_EXCEPTION;
+static JSValue terminate(JSContext *ctx, worker *self, int argc, JSValueConst *argv) {
     self->terminated = true;
     if (self->child) gyre_child_terminate(self->child);
     return JS_UNDEFINED;
@@ -181,26 +174,13 @@ static void finalize(void *object) {
     if (self->url.allocator) gyre_text_free(&self->url);
 }
 
-GYRE_EVENT_HANDLERS(handler, interface, "message", "messageerror", "error")
-
-static const JSCFunctionListEntry members[] = {
-    GYRE_JS_METHOD("postMessage", 1, post_message),
-    GYRE_JS_METHOD("terminate", 0, terminate),
-    GYRE_JS_ATTRIBUTE("onmessage", handler_get, handler_set, 0),
-    GYRE_JS_ATTRIBUTE("onmessageerror", handler_get, handler_set, 1),
-    GYRE_JS_ATTRIBUTE("onerror", handler_get, handler_set, 2),
-};
-
-static const gyre_js_interface interface = {
-    .name = "Worker",
-    .parent = &gyre_target_interface,
-    .size = sizeof(worker),
-    .construct = construct,
-    .construct_length = 1,
-    GYRE_JS_MEMBERS(members),
-    .finalize = finalize,
-};
+GYRE_INTERFACE(Worker,
+    .size = sizeof(worker), .finalize = finalize,
+    constructor = construct,
+    postMessage = post_message,
+    terminate = terminate,
+    onmessage, onmessageerror, onerror);
 
 void gyre_web_install_workers(JSContext *ctx) {
-    gyre_js_expose(ctx, &interface);
+    gyre_js_expose(ctx, &gyre_idl_Worker);
 }

@@ -1,7 +1,5 @@
 #include "web/workers/navigator.h"
 
-#include "web/idl/idl.h"
-
 #define APP_VERSION "5.0 (X11; Linux x86_64) gyre/" GYRE_VERSION
 
 enum { LANGUAGE = 6, LANGUAGES, ON_LINE };
@@ -19,7 +17,7 @@ static void free_languages(JSContext *ctx, void *state) {
     JS_FreeValue(ctx, *(JSValue *)state);
 }
 
-JSValue gyre_web_navigator_fact(JSContext *ctx, int fact) {
+JSValue gyre_web_navigator_fact(JSContext *ctx, void *navigator, int fact) {
     static const gyre_js_state_type languages = {sizeof(JSValue), make_languages, free_languages};
     if (fact <= LANGUAGE) return JS_NewString(ctx, strings[fact]);
     if (fact == LANGUAGES) return JS_DupValue(ctx, *(JSValue *)gyre_js_state(ctx, &languages));

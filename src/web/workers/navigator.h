@@ -2,16 +2,20 @@
 #ifndef GYRE_WEB_WORKERS_NAVIGATOR_H
 #define GYRE_WEB_WORKERS_NAVIGATOR_H
 
-#include "js/bindings/binding.h"
+#include "web/idl/idl.h"
 
-/* Members for an interface. `getter` checks `this`, and passes its magic to the function below. */
-#define GYRE_NAVIGATOR_FACTS(getter) \
-    GYRE_JS_READONLY("appCodeName", getter, 0), GYRE_JS_READONLY("appName", getter, 1), \
-        GYRE_JS_READONLY("appVersion", getter, 2), GYRE_JS_READONLY("platform", getter, 3), \
-        GYRE_JS_READONLY("product", getter, 4), GYRE_JS_READONLY("userAgent", getter, 5), \
-        GYRE_JS_READONLY("language", getter, 6), GYRE_JS_READONLY("languages", getter, 7), \
-        GYRE_JS_READONLY("onLine", getter, 8), GYRE_JS_READONLY("hardwareConcurrency", getter, 9)
+GYRE_MIXIN(NavigatorFacts,
+    appCodeName = gyre_web_navigator_fact(0),
+    appName = gyre_web_navigator_fact(1),
+    appVersion = gyre_web_navigator_fact(2),
+    platform = gyre_web_navigator_fact(3),
+    product = gyre_web_navigator_fact(4),
+    userAgent = gyre_web_navigator_fact(5),
+    language = gyre_web_navigator_fact(6),
+    languages = gyre_web_navigator_fact(7),
+    onLine = gyre_web_navigator_fact(8),
+    hardwareConcurrency = gyre_web_navigator_fact(9));
 
-JSValue gyre_web_navigator_fact(JSContext *ctx, int fact);
+JSValue gyre_web_navigator_fact(JSContext *ctx, void *navigator, int fact);
 
 #endif

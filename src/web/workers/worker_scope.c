@@ -21,8 +21,6 @@ typedef struct {
     bool is_module;
 } scope;
 
-static const gyre_js_interface base_interface, dedicated_interface;
-
 /* HTML, #fetch-a-classic-worker-imported-script, then running it with errors rethrown.
  * `script` is zeroed unless it has been loaded. */
 static bool import_script(JSContext *ctx, const char *url, gyre_resource script) {
@@ -58,9 +56,7 @@ static bool add_url(JSContext *ctx, gyre_text *urls, JSValueConst value) {
 }
 
 /* HTML, #import-scripts-into-worker-global-scope */
-static JSValue import_scripts(JSContext *ctx, JSValueConst this, int argc, JSValueConst *argv) {
-    const scope *self = gyre_js_unwrap(ctx, this, &base_interface);
-    if (!self) return JS_EXCEPTION;
+static JSValue import_scripts(JSContext *ctx, const scope *self, int argc, JSValueConst *argv) {
     if (self->is_module)
         return JS_ThrowTypeError(ctx, "importScripts cannot be used in a module worker");
     gyre_text urls = {gyre_js_allocator(ctx)};
@@ -80,58 +76,36 @@ static JSValue import_scripts(JSContext *ctx, JSValueConst this, int argc, JSVal
 }
 
 static JSValue post_message(JSContext *ctx, JSValueConst this, int argc, JSValueConst *argv) {
-    const scope *self = gyre_js_unwrap(ctx, this, &dedicated_interface);
+    const scope *self = gyre_js_unwrap(ctx, this, &gyre_idl_DedicatedWorkerGlobalScope);
     return self ? gyre_child_post(ctx, self->child->inside, argc, argv) : JS_EXCEPTION;
 }
 
 static JSValue close_scope(JSContext *ctx, JSValueConst this, int argc, JSValueConst *argv) {
-    const scope *self = gyre_js_unwrap(ctx, this, &dedicated_interface);
+    const scope *self = gyre_js_unwrap(ctx, this, &gyre_idl_DedicatedWorkerGlobalScope);
     if (self) gyre_child_close(self->child);
     return self ? JS_UNDEFINED : JS_EXCEPTION;
 }
 
 enum { SELF, ALWAYS_FALSE };
 
-static JSValue get_attribute(JSContext *ctx, JSValueConst this, int which) {
-    const scope *self = gyre_js_unwrap(ctx, this, &base_interface);
-    if (!self) return JS_EXCEPTION;
+static JSValue get_attribute(JSContext *ctx, const scope *self, int which) {
     return which == SELF ? gyre_web_wrap(self) : JS_FALSE;
 }
 
-GYRE_EVENT_HANDLERS(handler, base_interface, "error", "languagechange", "offline", "online",
-                    "rejectionhandled", "unhandledrejection", "message", "messageerror")
+GYRE_MEMBERS(worker_scope_globals, DedicatedWorkerGlobalScope,
+    postMessage = post_message,
+    close = close_scope,
+    onmessage, onmessageerror);
 
-static const JSCFunctionListEntry base_members[] = {
-    GYRE_JS_READONLY("self", get_attribute, SELF),
-    GYRE_JS_READONLY("isSecureContext", get_attribute, ALWAYS_FALSE),
-    GYRE_JS_READONLY("crossOriginIsolated", get_attribute, ALWAYS_FALSE),
-    GYRE_JS_METHOD("importScripts", 0, import_scripts),
-    GYRE_JS_ATTRIBUTE("onerror", handler_get, handler_set, 0),
-    GYRE_JS_ATTRIBUTE("onlanguagechange", handler_get, handler_set, 1),
-    GYRE_JS_ATTRIBUTE("onoffline", handler_get, handler_set, 2),
-    GYRE_JS_ATTRIBUTE("ononline", handler_get, handler_set, 3),
-    GYRE_JS_ATTRIBUTE("onrejectionhandled", handler_get, handler_set, 4),
-    GYRE_JS_ATTRIBUTE("onunhandledrejection", handler_get, handler_set, 5),
-};
-
-static const JSCFunctionListEntry globals[] = {
-    GYRE_JS_METHOD("postMessage", 1, post_message),
-    GYRE_JS_METHOD("close", 0, close_scope),
-    GYRE_JS_ATTRIBUTE("onmessage", handler_get, handler_set, 6),
-    GYRE_JS_ATTRIBUTE("onmessageerror", handler_get, handler_set, 7),
-};
-
-static const gyre_js_interface base_interface = {
-    .name = "WorkerGlobalScope",
-    .parent = &gyre_target_interface,
+GYRE_INTERFACE(WorkerGlobalScope,
     .size = sizeof(scope),
-    GYRE_JS_MEMBERS(base_members),
-};
+    self = get_attribute(SELF),
+    isSecureContext = get_attribute(ALWAYS_FALSE),
+    crossOriginIsolated = get_attribute(ALWAYS_FALSE),
+    importScripts = import_scripts,
+    onerror, onlanguagechange, onoffline, ononline, onrejectionhandled, onunhandledrejection);
 
-static const gyre_js_interface dedicated_interface = {
-    .name = "DedicatedWorkerGlobalScope",
-    .parent = &base_interface,
-};
+GYRE_INTERFACE(DedicatedWorkerGlobalScope);
 
 void gyre_web_install_window_or_worker(JSContext *ctx, const char *origin) {
     gyre_web_install_values(ctx);
@@ -146,7 +120,7 @@ void gyre_web_install_window_or_worker(JSContext *ctx, const char *origin) {
 
 void gyre_web_install_worker_scope(const gyre_worker_config *config) {
     JSContext *ctx = config->child->ctx;
-    scope *self = gyre_js_adopt_global(ctx, &dedicated_interface);
+    scope *self = gyre_js_adopt_global(ctx, &gyre_idl_DedicatedWorkerGlobalScope);
     self->child = config->child;
     self->is_module = config->is_module;
     self->child->inside->port = &self->target;
@@ -154,9 +128,9 @@ void gyre_web_install_worker_scope(const gyre_worker_config *config) {
     gyre_web_set_base_url(ctx, config->url);
     JS_SetPropertyStr(ctx, gyre_js_global(ctx), "name", JS_NewString(ctx, config->name));
     JS_SetPropertyStr(ctx, gyre_js_global(ctx), "origin", JS_NewString(ctx, config->origin));
-    gyre_js_define_globals(ctx, globals, GYRE_COUNT(globals));
-    gyre_js_expose(ctx, &base_interface);
-    gyre_js_expose(ctx, &dedicated_interface);
+    gyre_js_define_globals(ctx, worker_scope_globals, GYRE_COUNT(worker_scope_globals));
+    gyre_js_expose(ctx, &gyre_idl_WorkerGlobalScope);
+    gyre_js_expose(ctx, &gyre_idl_DedicatedWorkerGlobalScope);
 
     gyre_web_install_window_or_worker(ctx, config->origin);
     gyre_web_install_animation_frames(ctx, false);
@@ -165,5 +139,5 @@ void gyre_web_install_worker_scope(const gyre_worker_config *config) {
     gyre_web_install_network(ctx);
     gyre_web_install_workers(ctx);
     gyre_web_install_worker_places(ctx);
-    gyre_web_install_missing_in_worker(ctx, gyre_js_prototype(ctx, &base_interface));
+    gyre_web_install_missing_in_worker(ctx, gyre_js_prototype(ctx, &gyre_idl_WorkerGlobalScope));
 }

@@ -1,0 +1,112 @@
+// Writes the function that the engine calls for a member. It checks `this` and the number of
+// arguments, and goes on to the C function that the table names, or does what the IDL implies.
+import { extendedAttribute, lengthOf, typeName } from './standards.mjs';
+
+/** @import { Part } from './standards.mjs' */
+/** @import { Call, Row } from './tables.mjs' */
+/** @import { Field } from './events.mjs' */
+/**
+ * @typedef {object} Owner
+ * @property {string} id Starts the names of generated functions.
+ * @property {string} name
+ * @property {boolean} hasObjects Whether `this` must implement it. If not, a function gets `this` as it is.
+ * @property {Field[]} fields An event's, with those that it inherits.
+ */
+
+/** @type {(call: Call, ...first: string[]) => string} */
+const invoke = (call, ...first) => `${call.name}(${['ctx', ...first, ...call.extras].join(', ')})`;
+
+/** @type {(member: Part, call: Call) => string} HTML, #using-reflect-via-idl-extended-attributes */
+function reflectionOf(member, call) {
+  const valueOf = (name) => extendedAttribute(member, name)?.rhs?.value;
+  const type = typeName(member.idlType);
+  const isCount = extendedAttribute(member, 'ReflectNonNegative');
+  const kinds = { 'DOMString?': 'NULLABLE', long: isCount ? 'UNSIGNED' : 'SIGNED', 'unsigned long': 'UNSIGNED' };
+  const kind = call.name === 'ReflectURL' ? 'URL' : type.includes('boolean') ? 'BOOLEAN' : (kinds[type] ?? 'STRING');
+  const attribute = call.extras[0] ?? valueOf(call.name) ?? `"${member.name.toLowerCase()}"`;
+  const range = valueOf('ReflectRange')?.map((end) => end.value);
+  const fallback = valueOf('ReflectDefault') ?? (isCount ? -1 : 0);
+  return `&(const gyre_reflection){${attribute}, GYRE_REFLECTS_${kind}, ${fallback}${range ? `, true, ${range}` : ''}}`;
+}
+
+/** @type {(owner: Owner, member: Part) => Call | undefined} What a row that is only a name stands for. */
+function implied(owner, member) {
+  const name = ['Reflect', 'ReflectURL', 'ReflectNonNegative'].find((each) => extendedAttribute(member, each));
+  if (name) return { name, extras: [] };
+  if (/EventHandler$/.test(member.idlType.idlType)) return { name: 'EventHandler', extras: [] };
+  if (owner.fields.some((field) => field.name === member.name)) return { name: 'field', extras: [] };
+}
+
+/** @type {(owner: Owner, member: Part, call: Call) => string[] | undefined} The getter and setter of a keyword. */
+function builtIn(owner, member, call) {
+  const type = `&gyre_idl_${owner.hasObjects ? owner.name : 'EventTarget'}, "${member.name.slice('on'.length)}"`;
+  const index = owner.fields.findLast((field) => field.name === member.name)?.index;
+  if (call.name === 'field') return [`gyre_event_get(ctx, object, ${index})`];
+  if (call.name === 'EventHandler')
+    return [`gyre_handler_get(ctx, self, ${type})`, `gyre_handler_set(ctx, self, ${type}, value)`];
+  if (!call.name.startsWith('Reflect')) return undefined;
+  const how = reflectionOf(member, call);
+  return [`gyre_reflected_get(ctx, object, ${how})`, `gyre_reflected_set(ctx, object, value, ${how})`];
+}
+
+/** @type {(owner: Owner, failure: string) => string} */
+const findObject = (owner, failure) =>
+  `void *object = gyre_js_unwrap(ctx, self, &gyre_idl_${owner.name}); if (!object) return ${failure};`;
+
+/** @type {(owner: Owner, member: Part, row: Row) => { code: string[], entry: string }} */
+export function defineAttribute(owner, member, { name, calls: [get = implied(owner, member), set] }) {
+  if (!get) throw new Error(`the IDL does not say what ${name} does, so name its getter`);
+  const receiver = owner.hasObjects ? 'object' : 'self';
+  const check = owner.hasObjects ? findObject(owner, 'JS_EXCEPTION') : '';
+  let [getter, setter] = builtIn(owner, member, get) ?? [invoke(get, receiver)];
+  const isWritable = !member.readonly || extendedAttribute(member, 'PutForwards');
+  if (set) setter = builtIn(owner, member, set)?.[1] ?? invoke(set, receiver, 'value');
+  if (set && !isWritable) throw new Error(`${name} is read-only, so it takes no setter`);
+  if (member.readonly && !set) setter = undefined;
+  if (extendedAttribute(member, 'Replaceable')) setter = `gyre_web_replace(ctx, "${name}", value)`;
+  if (isWritable && !setter) throw new Error(`${name} can be set, so name its setter`);
+  const id = `${owner.id}_${name}`;
+  const code = [
+    `static JSValue ${id}_get(JSContext *ctx, JSValueConst self, int magic) { ${check} return ${getter}; }`,
+  ];
+  if (setter)
+    code.push(
+      `static JSValue ${id}_set(JSContext *ctx, JSValueConst self, JSValueConst value, int magic) { ${check} return ${setter}; }`,
+    );
+  return { code, entry: `GYRE_JS_ATTRIBUTE("${name}", ${id}_get, ${setter ? `${id}_set` : 'NULL'})` };
+}
+
+/** @type {(owner: Owner, member: Part) => Call | undefined} An event's constructor, or a method like initUIEvent. */
+function impliedOperation(owner, { name, arguments: given }) {
+  if (!owner.fields.length) return undefined;
+  if (name === 'constructor') return { name: 'gyre_event_construct', extras: [`&gyre_idl_${owner.name}`] };
+  if (name !== `init${owner.name}`) return undefined;
+  const order = given
+    .slice(3)
+    .map((each) => owner.fields.find((field) => field.name === each.name.replace(/Arg$/, '')).index);
+  return { name: 'gyre_event_legacy_init', extras: [`(const size_t[]){${order}}`, `${order.length}`] };
+}
+
+/** @type {(owner: Owner, overloads: Part[], row: Row) => { code: string[], entry: string }} And constructors. */
+export function defineOperation(
+  owner,
+  overloads,
+  { name, isStatic, calls: [call = impliedOperation(owner, overloads[0])] },
+) {
+  if (!call) throw new Error(`the IDL does not say what ${name} does, so name its function`);
+  const [id, length] = [`${owner.id}_${isStatic ? 'static_' : ''}${name}`, lengthOf(overloads)];
+  const isConstructor = name === 'constructor';
+  const hasObject = owner.hasObjects && !isStatic && !isConstructor;
+  const failure = overloads[0].idlType?.generic === 'Promise' ? 'gyre_promise_rejected(ctx)' : 'JS_EXCEPTION';
+  const tooFew = `if (argc < ${length}) { gyre_js_throw_too_few(ctx, "${isConstructor ? owner.name : name}", argc, ${length}); return ${failure}; }`;
+  const steps =
+    call.name === 'refused'
+      ? `return gyre_js_refuse(ctx, "${name}()", ${call.extras});`
+      : `${hasObject ? findObject(owner, failure) : ''} ${length ? tooFew : ''} return ${invoke(call, hasObject ? 'object' : 'self', 'argc', 'argv')};`;
+  return {
+    code: [`static JSValue ${id}(JSContext *ctx, JSValueConst self, int argc, JSValueConst *argv) { ${steps} }`],
+    entry: isConstructor
+      ? `.construct = ${id}, .construct_length = ${length}`
+      : `GYRE_JS_METHOD("${name}", ${length}, ${id})`,
+  };
+}
