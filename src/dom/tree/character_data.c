@@ -71,7 +71,7 @@ static JSValue get_length(JSContext *ctx, gyre_node *node) {
     return JS_NewInt64(ctx, (int64_t)gyre_node_length(node));
 }
 
-/* The magic lists the arguments. */
+/* `takes` lists the arguments. */
 enum { OFFSET = 1, COUNT = 2, DATA = 4, READS = 8 };
 
 static JSValue edit(JSContext *ctx, gyre_node *node, int argc, JSValueConst *argv, int takes) {

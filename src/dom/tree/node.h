@@ -277,7 +277,7 @@ void gyre_attr_set_text(gyre_node *attr, const char *bytes, size_t length);
 JSValue gyre_attributes_get(JSContext *ctx, gyre_node *element);
 JSValue gyre_name_part_get(JSContext *ctx, gyre_node *node, int part);
 enum { GYRE_NAMESPACE, GYRE_PREFIX, GYRE_LOCAL_NAME, GYRE_NODE_NAME };
-/* These serve both Element and NamedNodeMap. The magic says whether a namespace is given. */
+/* These serve both Element and NamedNodeMap. */
 JSValue gyre_get_attribute_node(JSContext *ctx, gyre_js_object *object, int argc,
                                 JSValueConst *argv, int with_ns);
 JSValue gyre_set_attribute_node(JSContext *ctx, gyre_js_object *object, int argc,

@@ -60,7 +60,7 @@ JSValue gyre_handler_set(JSContext *ctx, JSValueConst self, const gyre_js_interf
 void gyre_target_set_handler(gyre_target *target, const char *type, JSValueConst value);
 /* HTML, #erase-all-event-listeners-and-handlers */
 void gyre_target_erase_listeners(gyre_target *target);
-/* addEventListener, or if not `adds`, removeEventListener. */
+/* addEventListener, or if not `adding`, removeEventListener. */
 JSValue gyre_change_listeners(JSContext *ctx, gyre_target *target, int argc, JSValueConst *argv,
                               int adding);
 
