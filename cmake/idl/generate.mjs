@@ -1,6 +1,7 @@
 // generate.mjs SOURCE OUT PART...
 // Joins the tables in each part's C files with the standards' IDL, and writes OUT/PART/interfaces.h,
-// which holds what each table expands to. docs/contributing.md describes the tables.
+// which holds what each table expands to. docs/contributing.md describes the tables. Each part
+// may use its own interfaces and those of the first.
 import { existsSync, globSync, mkdirSync, readFileSync, writeFileSync } from 'node:fs';
 import { defineFields, ownFields } from './events.mjs';
 import { defineAttribute, defineOperation } from './members.mjs';
@@ -24,6 +25,7 @@ const [interfaces, mixins] = [tablesOf('INTERFACE'), tablesOf('MIXIN')];
 const rowsOf = (table) => table.rows.flatMap((row) => (mixins.has(row.name) ? rowsOf(mixins.get(row.name)) : [row]));
 /** @type {(name: string) => string | undefined} The nearest ancestor that gyre has. */
 const parentOf = (name) => lineOf(name).find((each) => each !== name && interfaces.has(each));
+const partOf = (path) => parts.find((part) => path?.startsWith(`${source}/${part}/`));
 const fieldsOf = (name) => (interfaces.has(name) ? ownFields(name, rowsOf(interfaces.get(name))) : []);
 
 /** @type {(table: Table) => string[]} The C that a table stands for. */
@@ -32,7 +34,9 @@ function define(table) {
   const [isWhole, parent, line] = [table.kind === 'INTERFACE', parentOf(name), lineOf(name)];
   const hasObjects =
     isWhole || (definitionOf(name).type === 'interface' && !extendedAttribute(definitionOf(name), 'Global'));
-  const owner = { id, name, hasObjects, fields: line.toReversed().flatMap(fieldsOf) };
+  const knows = (type) =>
+    [table.file, `${source}/${parts[0]}/`].some((path) => partOf(path) === partOf(interfaces.get(type)?.file));
+  const owner = { id, name, hasObjects, knows, fields: line.toReversed().flatMap(fieldsOf) };
   // An interface takes over the members of the ancestors that gyre leaves out.
   const members = line.slice(0, parent && line.indexOf(parent)).flatMap(membersOf);
   const fields = isWhole ? fieldsOf(name) : [];

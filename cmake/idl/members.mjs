@@ -1,6 +1,6 @@
-// Writes the function that the engine calls for a member. It checks `this` and the number of
+// Writes the function that the engine calls for a member. It checks `this` and the
 // arguments, and goes on to the C function that the table names, or does what the IDL implies.
-import { extendedAttribute, lengthOf, typeName } from './standards.mjs';
+import { definitionOf, extendedAttribute, lengthOf, typeName } from './standards.mjs';
 
 /** @import { Part } from './standards.mjs' */
 /** @import { Call, Row } from './tables.mjs' */
@@ -10,6 +10,7 @@ import { extendedAttribute, lengthOf, typeName } from './standards.mjs';
  * @property {string} id Starts the names of generated functions.
  * @property {string} name
  * @property {boolean} hasObjects Whether `this` must implement it. If not, a function gets `this` as it is.
+ * @property {(name: string) => boolean} knows Whether its part may use that interface.
  * @property {Field[]} fields An event's, with those that it inherits.
  */
 
@@ -53,11 +54,25 @@ function builtIn(owner, member, call) {
 const findObject = (owner, failure) =>
   `void *object = gyre_js_unwrap(ctx, self, &gyre_idl_${owner.name}); if (!object) return ${failure};`;
 
+/** @type {(owner: Owner, given: Part, value: string, who: string) => string[]} Tests a callback or an instance. */
+function typeTests(owner, { idlType, optional, variadic }, value, who) {
+  const type = variadic ? '' : typeName(idlType).replace(/\?$/, '');
+  const excuse = idlType.nullable ? `gyre_js_is_nullish(${value}) || ` : optional ? `JS_IsUndefined(${value}) || ` : '';
+  if (owner.knows(type) && definitionOf(type).type === 'interface')
+    return [`(${excuse}gyre_js_require_instance(ctx, "${who}", ${value}, &gyre_idl_${type}))`];
+  const isCallback =
+    definitionOf(type)?.type === 'callback' && !extendedAttribute(definitionOf(type), 'LegacyTreatNonObjectAsNull');
+  return isCallback ? [`(${excuse}gyre_js_require_function(ctx, "${who}", ${value}))`] : [];
+}
+
+/** @type {(tests: string[], failure: string) => string} */
+const unless = (tests, failure) => tests.map((test) => `if (!${test}) return ${failure};`).join(' ');
+
 /** @type {(owner: Owner, member: Part, row: Row) => { code: string[], entry: string }} */
-export function defineAttribute(owner, member, { name, calls: [get = implied(owner, member), set] }) {
+export function defineAttribute(owner, member, { name, isStatic, calls: [get = implied(owner, member), set] }) {
   if (!get) throw new Error(`the IDL does not say what ${name} does, so name its getter`);
-  const receiver = owner.hasObjects ? 'object' : 'self';
-  const check = owner.hasObjects ? findObject(owner, 'JS_EXCEPTION') : '';
+  const [receiver, check] =
+    owner.hasObjects && !isStatic ? ['object', findObject(owner, 'JS_EXCEPTION')] : ['self', ''];
   let [getter, setter] = builtIn(owner, member, get) ?? [invoke(get, receiver)];
   const isWritable = !member.readonly || extendedAttribute(member, 'PutForwards');
   if (set) setter = builtIn(owner, member, set)?.[1] ?? invoke(set, receiver, 'value');
@@ -66,12 +81,13 @@ export function defineAttribute(owner, member, { name, calls: [get = implied(own
   if (extendedAttribute(member, 'Replaceable')) setter = `gyre_web_replace(ctx, "${name}", value)`;
   if (isWritable && !setter) throw new Error(`${name} can be set, so name its setter`);
   const id = `${owner.id}_${name}`;
+  const tests = member.readonly ? [] : typeTests(owner, member, 'value', name);
   const code = [
     `static JSValue ${id}_get(JSContext *ctx, JSValueConst self, int magic) { ${check} return ${getter}; }`,
   ];
   if (setter)
     code.push(
-      `static JSValue ${id}_set(JSContext *ctx, JSValueConst self, JSValueConst value, int magic) { ${check} return ${setter}; }`,
+      `static JSValue ${id}_set(JSContext *ctx, JSValueConst self, JSValueConst value, int magic) { ${check} ${unless(tests, 'JS_EXCEPTION')} return ${setter}; }`,
     );
   return { code, entry: `GYRE_JS_ATTRIBUTE("${name}", ${id}_get, ${setter ? `${id}_set` : 'NULL'})` };
 }
@@ -98,11 +114,18 @@ export function defineOperation(
   const isConstructor = name === 'constructor';
   const hasObject = owner.hasObjects && !isStatic && !isConstructor;
   const failure = overloads[0].idlType?.generic === 'Promise' ? 'gyre_promise_rejected(ctx)' : 'JS_EXCEPTION';
-  const tooFew = `if (argc < ${length}) { gyre_js_throw_too_few(ctx, "${isConstructor ? owner.name : name}", argc, ${length}); return ${failure}; }`;
+  const who = isConstructor ? owner.name : name;
+  const tests = [
+    ...(length ? [`gyre_js_require_arguments(ctx, "${who}", argc, ${length})`] : []),
+    ...(overloads.length > 1 ? [] : overloads[0].arguments).flatMap((each, at) =>
+      typeTests(owner, each, `gyre_js_argument(argc, argv, ${at})`, who),
+    ),
+  ];
+  const result = invoke(call, hasObject ? 'object' : 'self', 'argc', 'argv');
   const steps =
     call.name === 'refused'
-      ? `return gyre_js_refuse(ctx, "${name}()", ${call.extras});`
-      : `${hasObject ? findObject(owner, failure) : ''} ${length ? tooFew : ''} return ${invoke(call, hasObject ? 'object' : 'self', 'argc', 'argv')};`;
+      ? `return gyre_js_refuse(ctx, "${who}()", ${call.extras});`
+      : `${hasObject ? findObject(owner, failure) : ''} ${unless(tests, failure)} return ${result};`;
   return {
     code: [`static JSValue ${id}(JSContext *ctx, JSValueConst self, int argc, JSValueConst *argv) { ${steps} }`],
     entry: isConstructor

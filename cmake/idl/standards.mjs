@@ -31,7 +31,13 @@ function named(member) {
   const operation = (name, ...required) => ({ type: 'operation', name, arguments: required });
   if (member.type === 'constructor') return [operation('constructor', ...member.arguments)];
   if (member.type === 'iterable')
-    return [member, operation('entries'), operation('keys'), operation('values'), operation('forEach', {})];
+    return [
+      member,
+      operation('entries'),
+      operation('keys'),
+      operation('values'),
+      operation('forEach', { idlType: { idlType: 'Function' } }),
+    ];
   return member.special === 'stringifier' ? [member, operation('toString')] : [member];
 }
 

@@ -11,6 +11,28 @@ const page = (html, body, files = {}) => ({
 });
 
 export const programs = {
+  'what Web IDL says of a member': page('', () => {
+    const make = (name) => document.createElement(name);
+    log(HTMLMediaElement.HAVE_METADATA, make('track').LOADED, NodeFilter.SHOW_ALL, Element.prototype.attachShadow.length);
+    log(attempt(() => make('p').classList.contains()), attempt(() => matchMedia()), attempt(() => new MutationObserver(1)));
+    log(attempt(() => make('p').removeAttributeNode(document)), attempt(() => (document.body = 1)), document.contains(null));
+    log(attempt(() => Object.getOwnPropertyDescriptor(HTMLInputElement.prototype, 'value').get.call(make('textarea'))));
+    log(document.createTreeWalker(document, NodeFilter.SHOW_ELEMENT, (node) => 1 + 2 * (node !== document.body)).nextNode().localName);
+    log(new MouseEvent('x', { buttons: -1 }).buttons, new PointerEvent('x', { pressure: 0.1, clientX: 1.5 }).pressure);
+    log(attempt(() => new StorageEvent('x', { storageArea: 1 })), screen instanceof Screen);
+    for (const [name, property] of [['td', 'colSpan'], ['td', 'rowSpan'], ['ol', 'start'], ['input', 'maxLength'], ['a', 'tabIndex']])
+      log(...['0', '-3', '7', '99999', 'x'].map((value) => {
+        const element = make(name);
+        element.setAttribute(property, value);
+        return element[property];
+      }));
+    const select = make('select');
+    for (const length of [3, 1, 0]) log(Object.assign(select, { length }).innerHTML);
+    window.pageXOffset = 5;
+    log(pageXOffset);
+    return HTMLImageElement.prototype.decode.call({}).catch((error) => log(error.name));
+  }),
+
   'malformed markup': page('', () => {
     const box = document.createElement('div');
     for (const html of [

@@ -112,8 +112,6 @@ enum { OBSERVE, UNOBSERVE, DISCONNECT };
 
 static JSValue change(JSContext *ctx, observer *known, int argc, JSValueConst *argv, int how) {
     gyre_node *element = how == DISCONNECT ? NULL : gyre_js_as(ctx, argv[0], &gyre_idl_Element);
-    if (how != DISCONNECT && !element)
-        return JS_ThrowTypeError(ctx, "The argument is not of type 'Element'.");
     int box = 0;
     if (how == OBSERVE &&
         !gyre_web_enum_member(ctx, gyre_js_argument(argc, argv, 1), "box",
@@ -141,7 +139,6 @@ static JSValue change(JSContext *ctx, observer *known, int argc, JSValueConst *a
 }
 
 static JSValue construct(JSContext *ctx, JSValueConst target, int argc, JSValueConst *argv) {
-    if (!gyre_js_require_function(ctx, "ResizeObserver", argv[0])) return JS_EXCEPTION;
     observer *self = gyre_js_construct(ctx, target, &gyre_idl_ResizeObserver);
     if (!self) return JS_EXCEPTION;
     self->callback = JS_DupValue(ctx, argv[0]);

@@ -240,6 +240,5 @@ JSValue gyre_style_set(JSContext *ctx, gyre_node *element, JSValueConst value) {
 
 JSValue gyre_get_computed_style(JSContext *ctx, JSValueConst self, int argc, JSValueConst *argv) {
     gyre_node *element = gyre_js_as(ctx, argv[0], &gyre_idl_Element);
-    if (!element) return JS_ThrowTypeError(ctx, "The argument is not of type 'Element'.");
     return gyre_new_view(element, &gyre_idl_CSSStyleDeclaration)->object.self;
 }

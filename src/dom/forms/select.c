@@ -112,15 +112,15 @@ static JSValue set_of_select(JSContext *ctx, gyre_node *select, JSValueConst val
 }
 
 static JSValue add(JSContext *ctx, gyre_node *select, int argc, JSValueConst *argv) {
-    gyre_node *option = gyre_node_argument(ctx, argv[0]);
+    if (!gyre_js_require_instance(ctx, "add", argv[0], &gyre_idl_Node)) return JS_EXCEPTION;
+    gyre_node *option = gyre_js_struct(ctx, argv[0]);
     JSValueConst where = gyre_js_argument(argc, argv, 1);
     gyre_node *before = gyre_js_as(ctx, where, &gyre_idl_Element);
     int32_t index = -1, at = 0;
     if (JS_IsNumber(where)) JS_ToInt32(ctx, &index, where);
     EACH_OPTION (each, select)
         if (at++ == index) before = each;
-    return option && gyre_pre_insert(ctx, option,
-                                     before && before->parent ? before->parent : select, before)
+    return gyre_pre_insert(ctx, option, before && before->parent ? before->parent : select, before)
                ? JS_UNDEFINED
                : JS_EXCEPTION;
 }

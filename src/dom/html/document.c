@@ -240,8 +240,7 @@ static JSValue create_node(JSContext *ctx, gyre_document *document, int argc, JS
 
 static JSValue bring_node(JSContext *ctx, gyre_document *document, int argc, JSValueConst *argv,
                           int adopts) {
-    gyre_node *node = gyre_node_argument(ctx, argv[0]);
-    if (!node) return JS_EXCEPTION;
+    gyre_node *node = gyre_js_struct(ctx, argv[0]);
     if (node->type == GYRE_DOCUMENT)
         return gyre_web_throw(ctx, "NotSupportedError", "A document cannot join another.");
     if (!adopts)

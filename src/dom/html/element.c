@@ -148,7 +148,6 @@ static JSValue insert_adjacent(JSContext *ctx, gyre_node *element, int argc, JSV
     GYRE_OWNED gyre_node *node = NULL;
     if (what == AN_ELEMENT) {
         node = gyre_web_hold(gyre_js_as(ctx, argv[1], &gyre_idl_Element));
-        if (!node) return JS_ThrowTypeError(ctx, "The argument is not of type 'Element'.");
     } else if (what == SOME_HTML) {
         node = gyre_parse_fragment(gyre_is(parent, "html") ? &parent->document->node : parent,
                                    text.value, false);

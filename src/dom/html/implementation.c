@@ -16,8 +16,6 @@ static JSValue create_document(JSContext *ctx, void *object, int argc, JSValueCo
     GYRE_STRING(ns, argv[0]);
     GYRE_STRING_OR_EMPTY(qualified, argv[1]);
     gyre_node *doctype = gyre_js_as(ctx, gyre_js_argument(argc, argv, 2), &gyre_idl_DocumentType);
-    if (!doctype && !gyre_js_is_nullish(gyre_js_argument(argc, argv, 2)))
-        return JS_ThrowTypeError(ctx, "The argument is not of type 'DocumentType'.");
     gyre_qname name = {0};
     if (qualified.length && !gyre_to_qname(ctx, argv[0], argv[1], true, &name)) return JS_EXCEPTION;
     gyre_document *document =

@@ -93,7 +93,6 @@ JSValue gyre_set_attribute_node(JSContext *ctx, gyre_js_object *object, int argc
                                 JSValueConst *argv) {
     gyre_node *element = element_of(object);
     gyre_node *attr = gyre_js_as(ctx, argv[0], &gyre_idl_Attr);
-    if (!attr) return JS_ThrowTypeError(ctx, "The argument is not of type 'Attr'.");
     if (attr->host == element) return gyre_web_wrap(attr);
     if (attr->host) return gyre_web_throw(ctx, "InUseAttributeError", "It has an element.");
     gyre_attribute *attribute = gyre_find_attribute(element, attr->name.ns, attr->name.local);

@@ -226,10 +226,10 @@ static JSValue read_filter(JSContext *ctx, JSValueConst init) {
 }
 
 static JSValue observe(JSContext *ctx, observer *watcher, int argc, JSValueConst *argv) {
-    gyre_node *node = gyre_node_argument(ctx, argv[0]);
+    gyre_node *node = gyre_js_struct(ctx, argv[0]);
     JSValueConst init = gyre_js_argument(argc, argv, 1);
-    GYRE_VALUE(filter, node ? read_filter(ctx, init) : JS_EXCEPTION);
-    if (!node || JS_IsException(filter.value)) return JS_EXCEPTION;
+    GYRE_VALUE(filter, read_filter(ctx, init));
+    if (JS_IsException(filter.value)) return JS_EXCEPTION;
     unsigned options = 0, given = 0;
     for (size_t i = 0; i < GYRE_COUNT(option_names); i++) {
         GYRE_VALUE(member, gyre_js_member(ctx, init, option_names[i]));
@@ -267,7 +267,6 @@ static JSValue take(JSContext *ctx, observer *watcher, int argc, JSValueConst *a
 }
 
 static JSValue construct(JSContext *ctx, JSValueConst new_target, int argc, JSValueConst *argv) {
-    if (!gyre_js_require_function(ctx, "MutationObserver", argv[0])) return JS_EXCEPTION;
     observer *self = gyre_js_construct(ctx, new_target, &gyre_idl_MutationObserver);
     if (!self) return JS_EXCEPTION;
     self->callback = JS_DupValue(ctx, argv[0]);

@@ -142,12 +142,6 @@ JSValue *gyre_slot_of(gyre_node *node, gyre_slot slot) {
     return &node->slots[slot];
 }
 
-gyre_node *gyre_node_argument(JSContext *ctx, JSValueConst value) {
-    gyre_node *node = gyre_js_as(ctx, value, &gyre_idl_Node);
-    if (!node) JS_ThrowTypeError(ctx, "The argument is not of type 'Node'.");
-    return node;
-}
-
 /* Text */
 
 void gyre_add_text_content(gyre_text *out, const gyre_node *node) {
@@ -279,9 +273,8 @@ static int position(gyre_node *node, gyre_node *other) {
 enum { IS_EQUAL, IS_SAME, HOLDS, POSITION };
 
 static JSValue compare(JSContext *ctx, gyre_node *node, int argc, JSValueConst *argv, int which) {
-    if (which != POSITION && argc && gyre_js_is_nullish(argv[0])) return JS_FALSE;
-    gyre_node *other = gyre_node_argument(ctx, argv[0]);
-    if (!other) return JS_EXCEPTION;
+    gyre_node *other = gyre_js_struct(ctx, argv[0]);
+    if (!other) return JS_FALSE;
     if (which == POSITION) return JS_NewInt32(ctx, position(node, other));
     return JS_NewBool(ctx, which == IS_SAME ? node == other
                            : which == HOLDS ? gyre_contains(node, other)
@@ -291,12 +284,8 @@ static JSValue compare(JSContext *ctx, gyre_node *node, int argc, JSValueConst *
 enum { APPEND, INSERT, REPLACE, REMOVE };
 
 static JSValue change(JSContext *ctx, gyre_node *parent, int argc, JSValueConst *argv, int which) {
-    gyre_node *node = gyre_node_argument(ctx, argv[0]), *child = NULL;
-    if (!node) return JS_EXCEPTION;
-    if (which == REPLACE || (which == INSERT && !gyre_js_is_nullish(argv[1]))) {
-        child = gyre_node_argument(ctx, argv[1]);
-        if (!child) return JS_EXCEPTION;
-    }
+    gyre_node *node = gyre_js_struct(ctx, argv[0]);
+    gyre_node *child = which == INSERT || which == REPLACE ? gyre_js_struct(ctx, argv[1]) : NULL;
     if (which != REMOVE || node->parent == parent) gyre_blur_before_removal(node, false);
     if (which == REPLACE) gyre_blur_before_removal(child, false);
     if (which == REPLACE)

@@ -209,7 +209,6 @@ gyre_node *gyre_new_doctype(gyre_document *document, const char *name, const cha
 gyre_node *gyre_clone_node(gyre_node *node, gyre_document *document, bool deep);
 /* A slot holds no object until one is put there. */
 JSValue *gyre_slot_of(gyre_node *node, gyre_slot slot);
-gyre_node *gyre_node_argument(JSContext *ctx, JSValueConst value); /* NULL after throwing. */
 void gyre_add_text_content(gyre_text *out, const gyre_node *node); /* Of its descendants. */
 void gyre_add_child_text(gyre_text *out, const gyre_node *node);
 void gyre_set_text_content(gyre_node *node, const char *bytes, size_t length);

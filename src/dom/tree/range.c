@@ -111,8 +111,8 @@ static bool is_valid(JSContext *ctx, point at) {
 
 static bool read_point(JSContext *ctx, JSValueConst *argv, point *out) {
     uint32_t offset;
-    out->node = gyre_node_argument(ctx, argv[0]);
-    if (!out->node || JS_ToUint32(ctx, &offset, argv[1])) return false;
+    out->node = gyre_js_struct(ctx, argv[0]);
+    if (JS_ToUint32(ctx, &offset, argv[1])) return false;
     out->offset = offset;
     return true;
 }
@@ -127,9 +127,9 @@ static void set_end(range *self, int end, point at) {
 enum { AT = 0, BEFORE = 2, AFTER = 4, AROUND = 6, WITHIN = 8 };
 
 static JSValue set(JSContext *ctx, range *known, int argc, JSValueConst *argv, int how) {
-    point at = {gyre_node_argument(ctx, argv[0])};
+    point at = {gyre_js_struct(ctx, argv[0])};
     gyre_node *node = at.node;
-    if (!node || (how < BEFORE && !read_point(ctx, argv, &at))) return JS_EXCEPTION;
+    if (how < BEFORE && !read_point(ctx, argv, &at)) return JS_EXCEPTION;
     if (how >= BEFORE && how != WITHIN) at = around(node, how / 2 == AFTER / 2);
     if (!is_valid(ctx, at)) return JS_EXCEPTION;
     if (how >= AROUND) collapse_to(known, at);
@@ -210,10 +210,9 @@ static JSValue use_contents(JSContext *ctx, range *known, int argc, JSValueConst
 
 /* #concept-range-insert */
 static JSValue insert_node(JSContext *ctx, range *known, int argc, JSValueConst *argv) {
-    gyre_node *node = gyre_node_argument(ctx, argv[0]);
+    gyre_node *node = gyre_js_struct(ctx, argv[0]);
     point start = known->ends[START];
     bool in_text = start.node->type == GYRE_TEXT_NODE;
-    if (!node) return JS_EXCEPTION;
     if (start.node == node || (in_text && !start.node->parent))
         return gyre_web_throw(ctx, "HierarchyRequestError", "Nothing can be inserted there.");
     GYRE_OWNED gyre_node *parent = gyre_web_hold(in_text ? start.node->parent : start.node);
@@ -232,8 +231,7 @@ static JSValue insert_node(JSContext *ctx, range *known, int argc, JSValueConst 
 }
 
 static JSValue surround(JSContext *ctx, range *known, int argc, JSValueConst *argv) {
-    gyre_node *parent = gyre_node_argument(ctx, argv[0]), *common = common_ancestor(known->ends);
-    if (!parent) return JS_EXCEPTION;
+    gyre_node *parent = gyre_js_struct(ctx, argv[0]), *common = common_ancestor(known->ends);
     for (int end = START; end <= END; end++)
         for (const gyre_node *node = known->ends[end].node; node != common; node = node->parent)
             if (node->type != GYRE_TEXT_NODE)
@@ -294,8 +292,8 @@ static JSValue act(JSContext *ctx, range *known, int argc, JSValueConst *argv, i
     if (how == CLONE)
         return new_range(gyre_js_create(ctx, &gyre_idl_Range), ends[START], ends[END]);
     if (how <= DETACH) return JS_UNDEFINED;
-    point at = {gyre_node_argument(ctx, argv[0])};
-    if (!at.node || (how != INTERSECTS && !read_point(ctx, argv, &at))) return JS_EXCEPTION;
+    point at = {gyre_js_struct(ctx, argv[0])};
+    if (how != INTERSECTS && !read_point(ctx, argv, &at)) return JS_EXCEPTION;
     if (gyre_root_of(at.node) != gyre_root_of(ends[START].node))
         return how == COMPARE_POINT ? gyre_web_throw(ctx, "WrongDocumentError", "Another tree.")
                                     : JS_FALSE;
@@ -312,7 +310,6 @@ static JSValue compare_ends(JSContext *ctx, range *known, int argc, JSValueConst
     uint32_t how;
     if (JS_ToUint32(ctx, &how, argv[0])) return JS_EXCEPTION;
     const range *other = gyre_js_as(ctx, argv[1], &gyre_idl_Range);
-    if (!other) return JS_ThrowTypeError(ctx, "The argument is not of type 'Range'.");
     if ((how &= 0xffff) > 3) return gyre_web_throw(ctx, "NotSupportedError", "No such comparison.");
     if (gyre_root_of(known->ends[START].node) != gyre_root_of(other->ends[START].node))
         return gyre_web_throw(ctx, "WrongDocumentError", "The ranges are in different trees.");

@@ -156,8 +156,7 @@ static JSValue get(JSContext *ctx, const traverser *known, int which) {
 }
 
 static JSValue set_current(JSContext *ctx, traverser *walker, JSValueConst value) {
-    gyre_node *node = gyre_node_argument(ctx, value);
-    return node ? move_to(walker, node) : JS_EXCEPTION;
+    return move_to(walker, gyre_js_struct(ctx, value));
 }
 
 static JSValue detach(JSContext *ctx, void *object, int argc, JSValueConst *argv) {
@@ -166,9 +165,9 @@ static JSValue detach(JSContext *ctx, void *object, int argc, JSValueConst *argv
 
 JSValue gyre_create_traverser(JSContext *ctx, gyre_node *document, int argc, JSValueConst *argv,
                               int walks) {
-    gyre_node *root = gyre_node_argument(ctx, argv[0]);
+    gyre_node *root = gyre_js_struct(ctx, argv[0]);
     uint32_t shown = UINT32_MAX;
-    if (!root || (argc > 1 && !JS_IsUndefined(argv[1]) && JS_ToUint32(ctx, &shown, argv[1])))
+    if (argc > 1 && !JS_IsUndefined(argv[1]) && JS_ToUint32(ctx, &shown, argv[1]))
         return JS_EXCEPTION;
     traverser *made = gyre_js_create(ctx, walks ? &gyre_idl_TreeWalker : &gyre_idl_NodeIterator);
     made->root = root;

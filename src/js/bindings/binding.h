@@ -112,6 +112,10 @@ int gyre_js_set_above(JSContext *ctx, JSValueConst prototype, JSAtom atom, JSVal
 
 /* NULL if `value` does not implement the interface. A NULL interface matches any. */
 void *gyre_js_as(JSContext *ctx, JSValueConst value, const gyre_js_interface *interface);
+/* For an argument that generated code has checked: its struct, or NULL if it is null or absent. */
+static inline void *gyre_js_struct(JSContext *ctx, JSValueConst value) {
+    return gyre_js_as(ctx, value, NULL);
+}
 /* For `this`: undefined and null stand for the global object, and a mismatch throws. */
 void *gyre_js_unwrap(JSContext *ctx, JSValueConst self, const gyre_js_interface *interface);
 
@@ -139,8 +143,10 @@ typedef enum {
 } gyre_js_symbol_name;
 JSAtom gyre_js_well_known_symbol(JSContext *ctx, gyre_js_symbol_name symbol); /* Borrowed. */
 
-void gyre_js_throw_too_few(JSContext *ctx, const char *who, int argc, int required);
 /* These return false with a TypeError pending. `who` names the operation. */
+bool gyre_js_require_arguments(JSContext *ctx, const char *who, int argc, int required);
+bool gyre_js_require_instance(JSContext *ctx, const char *who, JSValueConst value,
+                              const gyre_js_interface *interface);
 bool gyre_js_require_function(JSContext *ctx, const char *who, JSValueConst value);
 /* [EnforceRange] unsigned long long. */
 bool gyre_js_to_enforced_integer(JSContext *ctx, const char *who, JSValueConst value, int64_t *out);

@@ -27,9 +27,18 @@ JSAtom gyre_js_well_known_symbol(JSContext *ctx, gyre_js_symbol_name symbol) {
     return ((JSAtom *)gyre_js_state(ctx, &type))[symbol];
 }
 
-void gyre_js_throw_too_few(JSContext *ctx, const char *who, int argc, int required) {
+bool gyre_js_require_arguments(JSContext *ctx, const char *who, int argc, int required) {
+    if (argc >= required) return true;
     JS_ThrowTypeError(ctx, "%s: %d argument%s required, but only %d present", who, required,
                       required == 1 ? "" : "s", argc);
+    return false;
+}
+
+bool gyre_js_require_instance(JSContext *ctx, const char *who, JSValueConst value,
+                              const gyre_js_interface *interface) {
+    if (gyre_js_as(ctx, value, interface)) return true;
+    JS_ThrowTypeError(ctx, "%s: the value is not of type '%s'", who, interface->name);
+    return false;
 }
 
 bool gyre_js_require_function(JSContext *ctx, const char *who, JSValueConst value) {

@@ -387,7 +387,6 @@ JSValue gyre_change_listeners(JSContext *ctx, gyre_target *target, int argc, JSV
 
 static JSValue dispatch_event(JSContext *ctx, gyre_target *target, int argc, JSValueConst *argv) {
     gyre_event *event = gyre_js_as(ctx, argv[0], &gyre_idl_Event);
-    if (!event) return JS_ThrowTypeError(ctx, "dispatchEvent: the argument is not an Event");
     if (event->flags & GYRE_EVENT_DISPATCHING)
         return gyre_web_throw(ctx, "InvalidStateError", "The event is already being dispatched.");
     if (event->flags & GYRE_EVENT_UNINITIALIZED)

@@ -42,7 +42,6 @@ static JSValue next(JSContext *ctx, iterator *self, int argc, JSValueConst *argv
 
 static JSValue for_each(JSContext *ctx, gyre_js_object *object, gyre_pair_reader *read, int argc,
                         JSValueConst *argv) {
-    if (!gyre_js_require_function(ctx, "forEach", argv[0])) return JS_EXCEPTION;
     JSValue pair[2];
     for (uint32_t i = 0; read(object, i, pair); i++) {
         JSValue result = gyre_js_call(ctx, argv[0], gyre_js_argument(argc, argv, 1), 3,

@@ -50,8 +50,8 @@ JSValue gyre_web_to_real(JSContext *ctx, JSValueConst value, bool is_float) {
 }
 
 JSValue gyre_web_to_instance(JSContext *ctx, JSValueConst value, const gyre_js_interface *type) {
-    if (gyre_js_as(ctx, value, type)) return JS_DupValue(ctx, value);
-    return JS_ThrowTypeError(ctx, "The member is not of type '%s'.", type->name);
+    return gyre_js_require_instance(ctx, "Event", value, type) ? JS_DupValue(ctx, value)
+                                                               : JS_EXCEPTION;
 }
 
 JSValue gyre_promise_rejected(JSContext *ctx) {

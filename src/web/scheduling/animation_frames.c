@@ -93,7 +93,6 @@ static void update_request(JSContext *ctx, const frame_state *state) {
 }
 
 static JSValue request_frame(JSContext *ctx, JSValueConst self, int argc, JSValueConst *argv) {
-    if (!gyre_js_require_function(ctx, "requestAnimationFrame", argv[0])) return JS_EXCEPTION;
     frame_state *state = gyre_js_state(ctx, &state_type);
     if (state->hidden)
         gyre_js_note_once(ctx, "the page is hidden, so it gets no frames and its "

@@ -104,7 +104,6 @@ static const gyre_work_type idle_work = {"idle callback requested", run_when_idl
 static const gyre_work_type timeout_work = {"idle callback's timeout", run_timed_out, drop_request};
 
 static JSValue request_idle(JSContext *ctx, JSValueConst self, int argc, JSValueConst *argv) {
-    if (!gyre_js_require_function(ctx, "requestIdleCallback", argv[0])) return JS_EXCEPTION;
     JSValue member = gyre_js_member(ctx, gyre_js_argument(argc, argv, 1), "timeout");
     uint32_t timeout_ms;
     bool valid = !JS_IsException(member) && JS_ToUint32(ctx, &timeout_ms, member) == 0;

@@ -197,8 +197,7 @@ static JSValue post_task(JSContext *ctx, const gyre_js_object *scheduler, int ar
                          JSValueConst *argv) {
     scheduling_state state = {.priority = GYRE_USER_VISIBLE};
     int64_t delay_ms = 0;
-    if (!gyre_js_require_function(ctx, "postTask", argv[0]) ||
-        !read_options(ctx, gyre_js_argument(argc, argv, 1), &state, &delay_ms))
+    if (!read_options(ctx, gyre_js_argument(argc, argv, 1), &state, &delay_ms))
         return gyre_promise_rejected(ctx);
     JSValue promise = schedule(scheduler->ctx, state, argv[0], delay_ms);
     gyre_web_release(state.signal);

@@ -132,7 +132,6 @@ void gyre_web_clear_timers(JSContext *ctx) {
 }
 
 static JSValue queue_microtask(JSContext *ctx, JSValueConst self, int argc, JSValueConst *argv) {
-    if (!gyre_js_require_function(ctx, "queueMicrotask", argv[0])) return JS_EXCEPTION;
     gyre_js_queue_microtask(ctx, argv[0]);
     return JS_UNDEFINED;
 }

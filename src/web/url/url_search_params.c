@@ -140,7 +140,6 @@ static JSValue step(JSContext *ctx, JSValueConst inner) {
 }
 
 static JSValue for_each(JSContext *ctx, wrapper *self, int argc, JSValueConst *argv) {
-    if (!gyre_js_require_function(ctx, "forEach", argv[0])) return JS_EXCEPTION;
     JSValue entries = gyre_web_url_invoke(ctx, self->inner, "entries", 0, 0, NULL), pair = entries;
     while (!JS_IsException(pair) && JS_IsObject(pair = step(ctx, entries))) {
         JSValue arguments[] = {JS_GetPropertyUint32(ctx, pair, 1),
