@@ -61,6 +61,7 @@ gyre_part(embed gyre_check pthread)
 gyre_part(wire)
 gyre_part(live gyre_view gyre_test gyre_wire)
 include(cmake/live.cmake)
+include(cmake/interfaces.cmake)
 include(cmake/bundles.cmake)
 include(cmake/viewer.cmake)
 

@@ -133,14 +133,6 @@ struct gyre_forest {
 };
 gyre_forest *gyre_forest_of(JSContext *ctx);
 
-extern const gyre_js_interface gyre_node_interface, gyre_element_interface, gyre_attr_interface,
-    gyre_character_data_interface, gyre_text_interface, gyre_comment_interface,
-    gyre_instruction_interface, gyre_doctype_interface, gyre_fragment_interface,
-    gyre_document_interface, gyre_html_document_interface, gyre_xml_document_interface,
-    gyre_implementation_interface, gyre_dom_parser_interface;
-
-#define GYRE_THIS_NODE(name) GYRE_THIS(gyre_node, name, gyre_node_interface)
-#define GYRE_THIS_ELEMENT(name) GYRE_THIS(gyre_node, name, gyre_element_interface)
 /* Printing a node should not walk its tree or lay it out. */
 #define GYRE_SHOWS(...) \
     .shown = (const char *const[]) { \
@@ -217,12 +209,11 @@ gyre_node *gyre_new_doctype(gyre_document *document, const char *name, const cha
 gyre_node *gyre_clone_node(gyre_node *node, gyre_document *document, bool deep);
 /* A slot holds no object until one is put there. */
 JSValue *gyre_slot_of(gyre_node *node, gyre_slot slot);
-gyre_node *gyre_node_argument(JSContext *ctx, JSValueConst value); /* NULL after throwing. */
 void gyre_add_text_content(gyre_text *out, const gyre_node *node); /* Of its descendants. */
 void gyre_add_child_text(gyre_text *out, const gyre_node *node);
 void gyre_set_text_content(gyre_node *node, const char *bytes, size_t length);
-JSValue gyre_text_content_get(JSContext *ctx, JSValueConst self, int magic);
-JSValue gyre_text_content_set(JSContext *ctx, JSValueConst self, JSValueConst value, int magic);
+JSValue gyre_text_content_get(JSContext *ctx, gyre_node *node, int own_only);
+JSValue gyre_text_content_set(JSContext *ctx, gyre_node *node, JSValueConst value, int own_only);
 /* Fires a plain event. False if it was canceled. */
 bool gyre_fire(gyre_target *target, const char *type, unsigned flags);
 
@@ -232,6 +223,7 @@ gyre_node *gyre_root_of(gyre_node *node);
 gyre_node *gyre_preceding(const gyre_node *node, const gyre_node *root);
 bool gyre_contains(const gyre_node *ancestor, const gyre_node *node); /* Inclusive. */
 bool gyre_precedes(const gyre_node *a, const gyre_node *b);           /* In one tree. */
+size_t gyre_depth_of(const gyre_node *node);                          /* 1 for a root. */
 uint32_t gyre_index_of(const gyre_node *node);
 gyre_node *gyre_child_at(const gyre_node *parent, uint32_t index);
 gyre_node *gyre_element_from(gyre_node *node, bool forwards);          /* It, or a sibling. */
@@ -281,13 +273,16 @@ gyre_node *gyre_element_by_id(gyre_node *root, const char *id);
 gyre_node *gyre_new_attr(gyre_document *document, gyre_qname name);
 const gyre_text *gyre_attr_text(const gyre_node *attr);
 void gyre_attr_set_text(gyre_node *attr, const char *bytes, size_t length);
-JSValue gyre_attributes_get(JSContext *ctx, JSValueConst self, int magic);
-JSValue gyre_name_part_get(JSContext *ctx, JSValueConst self, int part);
+JSValue gyre_attributes_get(JSContext *ctx, gyre_node *element);
+JSValue gyre_name_part_get(JSContext *ctx, gyre_node *node, int part);
 enum { GYRE_NAMESPACE, GYRE_PREFIX, GYRE_LOCAL_NAME, GYRE_NODE_NAME };
-/* These serve both Element and NamedNodeMap. The magic says whether a namespace is given. */
-JSCFunctionMagic gyre_get_attribute_node;
-JSCFunction gyre_set_attribute_node, gyre_remove_attribute_node;
-extern const gyre_js_interface gyre_attribute_map_interface;
+/* These serve both Element and NamedNodeMap. */
+JSValue gyre_get_attribute_node(JSContext *ctx, gyre_js_object *object, int argc,
+                                JSValueConst *argv, int with_ns);
+JSValue gyre_set_attribute_node(JSContext *ctx, gyre_js_object *object, int argc,
+                                JSValueConst *argv);
+JSValue gyre_remove_attribute_node(JSContext *ctx, gyre_js_object *object, int argc,
+                                   JSValueConst *argv);
 
 /* document.c */
 gyre_document *gyre_new_document(JSContext *ctx, const gyre_js_interface *interface,
@@ -314,7 +309,6 @@ void gyre_record_children(gyre_node *parent, const gyre_nodes *added, const gyre
 void gyre_record_attribute(gyre_node *element, gyre_qname name, const gyre_text *old);
 void gyre_record_data(gyre_node *node);
 void gyre_observe_transiently(gyre_node *removed, gyre_node *old_parent);
-extern const gyre_js_interface gyre_mutation_observer_interface, gyre_mutation_record_interface;
 
 /* range.c and traversal.c keep their objects in step with the tree. */
 void gyre_ranges_insert(const gyre_node *parent, const gyre_node *child, size_t count);

@@ -34,6 +34,13 @@ bool gyre_js_require_arguments(JSContext *ctx, const char *who, int argc, int re
     return false;
 }
 
+bool gyre_js_require_instance(JSContext *ctx, const char *who, JSValueConst value,
+                              const gyre_js_interface *interface) {
+    if (gyre_js_as(ctx, value, interface)) return true;
+    JS_ThrowTypeError(ctx, "%s: the value is not of type '%s'", who, interface->name);
+    return false;
+}
+
 bool gyre_js_require_function(JSContext *ctx, const char *who, JSValueConst value) {
     if (JS_IsFunction(ctx, value)) return true;
     JS_ThrowTypeError(ctx, "%s: the callback is not a function", who);
