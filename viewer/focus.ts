@@ -13,9 +13,12 @@ export function useFocusKeeper(): void {
   useLayoutEffect(() => {
     let focused: Element | null = null;
     let group: Element | null | undefined;
+    const removals = new MutationObserver(rescue);
     const note = () => {
       focused = document.activeElement === document.body ? null : document.activeElement;
       group = focused?.parentElement?.closest('[role=group]');
+      removals.disconnect();
+      for (let parent = focused?.parentElement; parent; parent = parent.parentElement) removals.observe(parent, { childList: true });
     };
     addEventListener('focusin', note);
     // A frame that takes the focus tells its parent only that it has lost it.
@@ -24,11 +27,11 @@ export function useFocusKeeper(): void {
     addEventListener('click', ({ target }) => {
       if (target instanceof Element && target.contains(document.activeElement)) note();
     }, true);
-    new MutationObserver(() => {
+    function rescue() {
       if (!focused || focused.isConnected || document.activeElement !== document.body) return;
       const sibling = group?.isConnected ? group.querySelector('button') : null;
       if (sibling) sibling.focus();
       else focusPicture();
-    }).observe(document.body, { childList: true, subtree: true });
+    }
   }, []);
 }

@@ -27,8 +27,8 @@ export type Navigation = ReturnType<typeof useNavigation>;
 
 /** Firefox takes no address over 1 MB. */
 const LONGEST_ADDRESS = 1_000_000;
-/** Safari allows 100 changes of address in 10 s. */
-const [BURST, BURST_MS, PAUSE_MS] = [40, 10_000, 250];
+/** Safari allows 100 changes of address in 10 s. They are spaced out, but for a few that follow a key at once. */
+const [PAUSE_MS, BURST, BURST_MS] = [200, 40, 10_000];
 
 const only = (kept: Kept, names: string[]): Kept => Object.fromEntries(names.map((name) => [name, kept[name]]));
 const PREFERENCES = ['voice', 'speed', 'compact'];
@@ -131,18 +131,23 @@ export function useNavigation(session: Session) {
     follow();
     addEventListener('popstate', follow);
     // A click may lead away, before or after it has changed the screen.
-    const flush = () => { if (!session.now.busy) write(); };
+    const flush = ({ target }: Event) => {
+      const isBehind = writes.timer !== undefined || session.now.playing || (target instanceof Element && target.closest('a'));
+      if (isBehind && !session.now.busy) write();
+    };
     for (const capture of [true, false]) addEventListener('click', flush, capture);
+    addEventListener('keyup', (event) => {
+      if (writes.times.length < BURST || performance.now() - writes.times[0] > BURST_MS) flush(event);
+    });
     addEventListener('beforeunload', (event) => { if (work.unsaved) event.preventDefault(); });
   }, []);
 
   useLayoutEffect(() => {
     if (writes.timer !== undefined || session.busy) return;
-    const isBurst = writes.times.length === BURST && performance.now() - writes.times[0] < BURST_MS;
     writes.timer = setTimeout(() => {
       writes.timer = undefined;
       if (!session.now.busy) write();
-    }, isBurst ? PAUSE_MS : 0);
+    }, (writes.times.at(-1) ?? -PAUSE_MS) + PAUSE_MS - performance.now());
     // Each address enters the browser's list of visits, so the steps of a run that plays are left out.
   }, [session.playing || session.step, session.shown, session.busy, session.kept, work.subject, work.visits]);
 
