@@ -100,8 +100,10 @@ export function useNavigation(session: Session) {
     try {
       const wanted = parseAddress(location.hash);
       const isOnlyView = !entry && work.visits > 0 && !wanted.source && !wanted.program && wanted.step === undefined && !wanted.schedule;
-      if (isOnlyView) session.keep({ ...wanted.kept, view: wanted.kept.view ?? firstView(work.subject) });
-      else show(wanted, entry?.draft ? findDraft(entry.draft) : undefined);
+      if (isOnlyView) {
+        session.keep({ ...wanted.kept, view: wanted.kept.view ?? firstView(work.subject) });
+        write();
+      } else show(wanted, entry?.draft ? findDraft(entry.draft) : undefined);
     } catch (error) {
       session.fail(error);
     }
