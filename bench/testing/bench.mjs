@@ -22,7 +22,7 @@ export default function* () {
     const verify = (output) => assert.equal(output.match(/^ok /gm).length, files * count);
     yield {
       work: `\`test\`: every order of ${files} × ${count} TypeScript tests`,
-      ours: time([gyre, 'test', folder, '--reporter', 'tap'], { runs: 3, verify }),
+      ours: time([gyre, 'test', folder, '--host', 'node', '--reporter', 'tap'], { runs: 3, verify }),
       peer: '`node --test`, one order',
       theirs: time([node, '--test', '--test-reporter=tap', join(folder, '*.mts')], { runs: 3, verify }),
     };
