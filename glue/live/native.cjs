@@ -13,7 +13,7 @@
 
 /**
  * @typedef {object} Native
- * @property {() => void} attach
+ * @property {(hasGc: number) => void} attach
  * @property {(texts: string) => void} send
  * @property {() => void} bePatient Stops this process's timers while gyre explores.
  * @property {(isOn: number) => void} control

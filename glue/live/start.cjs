@@ -43,7 +43,7 @@ function start() {
   else watchForCircus();
 }
 
-// src/preload/v8_flags.c has done its work. With other flags, Node could not use its cache of its own code.
+// src/preload/v8.c has done its work. With other flags, Node could not use its cache of its own code.
 if (isMainThread && process.env.GYRE_LIVE_CONFIG) {
   require('node:v8').setFlagsFromString('--memory-reducer');
   start();

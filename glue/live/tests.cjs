@@ -45,7 +45,7 @@ function randomBits() {
 function attach() {
   const { port1 } = new MessageChannel(); // The library learns from it what a port looks like.
   try {
-    native.attach();
+    native.attach(Number('gc' in globalThis));
   } catch (error) {
     send('problem', /** @type {Error} */ (error).message);
     return false;

@@ -85,7 +85,7 @@ void gyre_live_agenda_init(gyre_live_agenda *self, gyre_bounds bounds, const gyr
         int rank = first_delay(&log, i, &amount);
         if (rank < 0 || !amount) continue;
         self->choices++;
-        gyre_live_trial trial = {.place = i};
+        gyre_live_trial trial = {.place = i, log.met[i].real_at};
         add(self, (unsigned)rank, trial, log.met[i].op, amount);
         for (int cut = 2; log.met[i].op.kind == GYRE_OP_SPLIT && cut <= log.met[i].rivals; cut++)
             add(self, IN_BETWEEN, trial, log.met[i].op, cut);
@@ -107,12 +107,26 @@ static int by_place(const void *a, const void *b) {
     return (first->place > second->place) - (first->place < second->place);
 }
 
+static void swap(gyre_live_trial *a, gyre_live_trial *b) {
+    gyre_live_trial kept = *a;
+    *a = *b;
+    *b = kept;
+}
+
 void gyre_live_agenda_take(gyre_live_agenda *self, size_t most, gyre_live_trials *out) {
     gyre_live_trials *rank = &self->ranks[gyre_live_agenda_rank(self)];
-    for (out->count = 0; out->count < most && rank->count;) {
-        gyre_live_trial *picked = &rank->items[gyre_random(&self->random) % rank->count];
-        GYRE_PUSH(memory, out, *picked);
-        *picked = rank->items[--rank->count];
+    out->count = 0;
+    if (gyre_live_agenda_rank(self) == GYRE_LIVE_RANKS) return;
+    gyre_live_schedule model = rank->items[gyre_random(&self->random) % rank->count].schedule;
+    /* Those that may be taken are gathered at the end. */
+    size_t alike = 0;
+    for (size_t i = rank->count; i--;)
+        if (memcmp(rank->items[i].schedule.delays, model.delays, (model.count - 1) * sizeof *model.delays) == 0)
+            swap(&rank->items[i], &rank->items[rank->count - ++alike]);
+    for (; out->count < most && alike; alike--) {
+        swap(GYRE_LAST(rank) - gyre_random(&self->random) % alike, GYRE_LAST(rank));
+        rank->count--;
+        GYRE_PUSH(memory, out, rank->items[rank->count]);
     }
     if (out->count) qsort(out->items, out->count, sizeof *out->items, by_place);
 }
@@ -135,7 +149,7 @@ static void add_shorter(gyre_live_agenda *self, const gyre_live_trial *trial, co
     if (amounts.count && !is_pause && longest.op.kind != GYRE_OP_MOCK) amounts.count--;
     size_t wanted = GYRE_MIN(amounts.count, MOST_IN_BETWEEN);
     for (size_t i = 0; i < wanted; i++)
-        add(self, i || is_pause ? IN_BETWEEN : NEXT_BEST, (gyre_live_trial){.place = trial->place}, longest.op,
+        add(self, i || is_pause ? IN_BETWEEN : NEXT_BEST, (gyre_live_trial){.place = trial->place, trial->real_at}, longest.op,
             amounts.items[i * amounts.count / wanted]);
     GYRE_VECTOR_FREE(memory, &amounts);
 }
@@ -156,7 +170,7 @@ static void add_partners(gyre_live_agenda *self, const gyre_live_trial *trial, c
     for (size_t i = index + 1; rank < GYRE_LIVE_RANKS && i < log->count; i++) {
         gyre_time amount;
         if (first_delay(log, i, &amount) >= 0 && gyre_random(&self->random) % (log->count - index) < MOST_PARTNERS * 4)
-            add(self, rank, *trial, log->met[i].op, room_for(self, &trial->schedule, log->met[i].op, amount));
+            add(self, rank, (gyre_live_trial){trial->schedule, i, trial->real_at + log->met[i].real_at - log->met[index].real_at}, log->met[i].op, room_for(self, &trial->schedule, log->met[i].op, amount));
     }
 }
 

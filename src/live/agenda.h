@@ -21,7 +21,7 @@ void gyre_live_agenda_init(gyre_live_agenda *agenda, gyre_bounds bounds, const g
 void gyre_live_agenda_free(gyre_live_agenda *agenda);
 /* The best rank that has anything left, or GYRE_LIVE_RANKS. */
 unsigned gyre_live_agenda_rank(const gyre_live_agenda *agenda);
-/* Moves up to `most` of that rank into `out`, in the order of their places. */
+/* Moves up to `most` of that rank into `out`, as gyre_live_run_trials takes them. */
 void gyre_live_agenda_take(gyre_live_agenda *agenda, size_t most, gyre_live_trials *out);
 /* Adds what follows from a trial which has passed. */
 void gyre_live_agenda_learn(gyre_live_agenda *agenda, const gyre_live_trial *trial, const gyre_live_account *run);

@@ -1,5 +1,5 @@
 /* Most of a branch's time goes on code that is cold, so it forks as late as it can. A walker, itself a
- * branch, takes the usual order and stops where the next schedules leave it. */
+ * branch, takes the way that the next schedules share, and stops where each leaves it. */
 #include "live/branches.h"
 
 #include "live/process/undo.h"
@@ -36,7 +36,8 @@ typedef struct {
     const gyre_live_trial *trials;
     branch *slots; /* The walker's, then one for each job. */
     struct pollfd *watched;
-    size_t running, walker_place;
+    size_t running;
+    int64_t walker_at;
     bool is_usual, may_walk;
     GYRE_VECTOR(size_t) again; /* To be run from the first stop, one at a time. */
     gyre_text bytes;
@@ -58,6 +59,11 @@ static gyre_plan plan_for(const crew *self, const gyre_live_schedule *schedule, 
     return plan;
 }
 
+static size_t count_processors(void) {
+    cpu_set_t allowed;
+    return sched_getaffinity(0, sizeof allowed, &allowed) ? 0 : (size_t)CPU_COUNT(&allowed);
+}
+
 static void start(crew *self, branch *slot, int parent, const gyre_live_schedule *schedule, gyre_op stop) {
     int ends[2];
     if (socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, ends)) gyre_exit_for_memory();
@@ -66,6 +72,10 @@ static void start(crew *self, branch *slot, int parent, const gyre_live_schedule
                      .account = {*schedule, .output = {memory}, .end = {GYRE_ENDED_LOST, .reason = "a copy of its process crashed"}}};
     gyre_plan plan = plan_for(self, schedule, slot->journal);
     plan.stop = stop;
+    gyre_live_branches *owner = self->owner;
+    if (!slot->is_from_walker && owner->seen > owner->collected) plan.collect = owner->collected = owner->seen;
+    /* With fewer jobs than processors, other commands may be using the first ones. */
+    if (plan.has_neighbours && slot > self->slots && owner->jobs == count_processors()) plan.processor = (uint32_t)(slot - self->slots);
     gyre_say_to(parent, GYRE_SAY_BRANCH, &plan, sizeof plan, ends[1]);
     close(ends[1]);
 }
@@ -83,8 +93,9 @@ static void finish(crew *self, branch *slot) {
     close(slot->channel);
     slot->channel = -1;
     gyre_live_undo(owner->folder->path.bytes, slot->journal);
-    if (self->walker_place) gyre_say_to(owner->channel, GYRE_SAY_REAP, NULL, 0, -1);
+    if (self->walker_at) gyre_say_to(owner->channel, GYRE_SAY_REAP, NULL, 0, -1);
     slot->account.seconds = gyre_wall_seconds() - slot->started;
+    owner->seen = GYRE_MAX(owner->seen, slot->account.end.collected);
     gyre_live_ending ending = slot->account.end.ending;
     bool is_walker = slot == self->slots, is_uncopied = ending == GYRE_ENDED_UNCOPIED && slot->is_from_walker;
     self->running -= !is_walker;
@@ -147,20 +158,20 @@ static void pump(crew *self) {
     }
 }
 
-static void walk_to(crew *self, size_t place, size_t trials_left) {
-    const gyre_met *log = self->owner->usual.log.items;
+static void walk_to(crew *self, const gyre_live_trial *trial, size_t trials_left) {
     branch *walker = self->slots;
-    if (!self->may_walk) return;
-    int64_t saved = (log[place].real_at - log[self->walker_place].real_at) * (int64_t)(trials_left - 1);
+    int64_t saved = (trial->real_at - self->walker_at) * (int64_t)(trials_left - 1);
     if (saved < (walker->channel < 0 ? COST_OF_WALKER : COST_OF_STOP)) return;
-    while (self->running && !shares_disk(self)) pump(self);
+    while (self->may_walk && self->running && !shares_disk(self)) pump(self);
     if (!self->may_walk) return;
-    self->walker_place = place;
+    gyre_live_schedule before = trial->schedule;
+    gyre_op stop = before.delays[--before.count].op;
+    self->walker_at = trial->real_at;
     if (walker->channel < 0) {
-        start(self, walker, self->owner->channel, &(gyre_live_schedule){0}, log[place].op);
+        start(self, walker, self->owner->channel, &before, stop);
     } else {
-        gyre_plan plan = plan_for(self, &(gyre_live_schedule){0}, walker->journal);
-        plan.stop = log[place].op;
+        gyre_plan plan = plan_for(self, &before, walker->journal);
+        plan.stop = stop;
         walker->is_stopped = false;
         walker->started = gyre_wall_seconds();
         gyre_say_to(walker->channel, GYRE_SAY_GO, &plan, sizeof plan, -1);
@@ -172,7 +183,7 @@ static void run_trial(crew *self, size_t index, size_t trials_left) {
     gyre_live_branches *owner = self->owner;
     while (self->running >= (shares_disk(self) ? owner->jobs : 1)) pump(self);
     if (owner->must_stop || gyre_search_interrupted) return;
-    walk_to(self, self->trials[index].place, trials_left);
+    walk_to(self, &self->trials[index], trials_left);
     branch *slot = self->slots + 1;
     while (slot->channel >= 0) slot++;
     start(self, slot, self->slots->channel >= 0 ? self->slots->channel : owner->channel, &self->trials[index].schedule, (gyre_op){0});

@@ -18,16 +18,19 @@ struct gyre_live_branches {
     gyre_live_account usual; /* Set by gyre_live_run_usual. */
     bool needs_disk;         /* So one runs at a time. */
     unsigned failed_walks;
+    gyre_collection seen, collected; /* In its branches, and by the process itself. */
 };
 
 typedef struct {
     gyre_live_schedule schedule;
-    size_t place; /* Of its first delay, in the usual run's log. */
+    size_t place;    /* Of its last delay, in the log of the run that had only the others. */
+    int64_t real_at; /* Roughly how long a run takes to get there. */
 } gyre_live_trial;
 
 /* Runs `schedule`, or the usual order if that is NULL. Free `usual` when all is done. */
 void gyre_live_run_usual(gyre_live_branches *self, const gyre_live_schedule *schedule);
-/* Give them in the order of their places. Returns when all that were started have ended. */
+/* Give them in the order of their places. They must differ only in their last delays.
+ * Returns when all that were started have ended. */
 void gyre_live_run_trials(gyre_live_branches *self, const gyre_live_trial *trials, size_t count);
 
 #endif

@@ -5,6 +5,7 @@
 #include "preload/held.h"
 #include "preload/pauses.h"
 #include "preload/pool.h"
+#include "preload/v8.h"
 
 #include <node_api.h>
 #include <stdio.h>
@@ -56,6 +57,7 @@ static const char *take_loop(napi_env env) {
 static double attach(const call *given) {
     const char *problem = take_loop(given->env);
     if (problem) napi_throw_error(given->env, NULL, problem);
+    if (!problem) v8_attach(number_at(given, 0));
     return 0;
 }
 

@@ -7,6 +7,7 @@
 #include "preload/held.h"
 #include "preload/system/others.h"
 #include "preload/pauses.h"
+#include "preload/v8.h"
 #include "wire/processes.h"
 #include "preload/system/threads.h"
 
@@ -44,7 +45,7 @@ void branch_send_event(const char *texts, size_t length) {
 }
 
 static void say_ended(int to, gyre_live_ending ending, const char *reason) {
-    gyre_end end = {ending, test.applied, world->changed_files, test.turns, first_leftovers};
+    gyre_end end = {ending, test.applied, world->changed_files, test.turns, first_leftovers, v8_collected};
     snprintf(end.reason, sizeof end.reason, "%s", reason);
     gyre_say_to(to, GYRE_SAY_ENDED, &end, sizeof end, -1);
 }
@@ -152,6 +153,8 @@ static void become_branch(const gyre_plan *plan, int new_channel) {
     world->journal = plan->journal;
     world->saved_count = world->fresh_count = world->outsiders = world->changed_files = 0;
     others_forget();
+    v8_collected = GYRE_COLLECTED_NOTHING;
+    threads_keep_to(plan->processor);
     if (!copying_renew() || !threads_revive()) {
         world_trouble(GYRE_ENDED_UNCOPIED, errno, "a copy of its process could not be made: %m");
         end_branch(GYRE_ENDED_UNCOPIED);
@@ -176,7 +179,7 @@ static void follow(const gyre_plan *plan) {
     if (plan->then == GYRE_THEN_RUN_FREE) run_free();
 }
 
-void branch_stop(void) {
+void branch_stop(bool may_collect) {
     branch_check_trouble();
     if (!world->is_virtual) return;
     bool was_conducting = atomic_exchange(&world->is_conducting, true), is_prepared = false;
@@ -196,6 +199,11 @@ void branch_stop(void) {
         }
         reap(WNOHANG);
         if (header.what != GYRE_SAY_BRANCH) continue;
+        if (plan.collect && may_collect) {
+            if (is_prepared) threads_release();
+            is_prepared = false;
+            v8_collect(plan.collect);
+        }
         if (!is_prepared) problem = prepare();
         is_prepared = true;
         pid_t child = problem ? -1 : threads_fork(world->is_branch);

@@ -45,13 +45,13 @@ static bool is_same(gyre_op a, gyre_op b) {
 }
 
 void choices_last_chance(void) {
-    if (is_conductor && test.is_open && test.wants_stop && world->is_virtual && !test.runner_waits) branch_stop();
+    if (is_conductor && test.is_open && test.wants_stop && world->is_virtual && !test.runner_waits) branch_stop(true);
 }
 
 int64_t choose(gyre_op_kind kind, int32_t rivals, bool is_worth_stop) {
     if (!test.is_open || !world->is_virtual || test.runner_waits) return 0;
     gyre_op op = {kind, ++test.counts[kind]};
-    if ((test.wants_stop && is_worth_stop) || is_same(op, test.plan.stop)) branch_stop();
+    if ((test.wants_stop && is_worth_stop) || is_same(op, test.plan.stop)) branch_stop(kind != GYRE_OP_STALL);
     note(op, rivals);
     for (const gyre_delay *each = test.plan.delays; each < test.plan.delays + test.plan.count; each++) {
         if (!is_same(each->op, op)) continue;

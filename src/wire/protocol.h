@@ -63,6 +63,8 @@ typedef enum {
     GYRE_THEN_REPLAY, /* As GO_ON, and say so if the test can never end. */
 } gyre_then;
 
+typedef enum { GYRE_COLLECTED_NOTHING, GYRE_COLLECTED_YOUNG, GYRE_COLLECTED_ALL } gyre_collection;
+
 enum { GYRE_MOST_DELAYS = 6 };
 
 typedef struct {
@@ -72,6 +74,8 @@ typedef struct {
     gyre_then then;     /* For the process that was stopped. */
     uint32_t journal;   /* For a new branch, as are the rest. */
     bool has_neighbours; /* Other branches run meanwhile, so it must leave the disk alone. */
+    uint32_t processor;   /* From 1: which of those allowed it keeps to. */
+    gyre_collection collect; /* What its parent does first. */
     uint64_t most_turns;
     int64_t leftovers; /* Those of the usual order. With more, it goes on to the next tests. */
     int64_t reach;     /* For how long it does so. */
@@ -96,6 +100,7 @@ typedef struct {
     bool changed_files;
     uint64_t turns;
     int64_t leftovers;
+    gyre_collection collected;
     char reason[GYRE_REASON_SIZE];
 } gyre_end;
 

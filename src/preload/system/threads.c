@@ -113,6 +113,26 @@ bool threads_revive(void) {
     return revived;
 }
 
+static cpu_set_t allowed_processors;
+
+void threads_keep_to(unsigned number) {
+    if (!number) return;
+    if (!CPU_COUNT(&allowed_processors)) REAL(sched_getaffinity)(0, sizeof allowed_processors, &allowed_processors);
+    cpu_set_t one;
+    CPU_ZERO(&one);
+    for (int each = 0; each < CPU_SETSIZE && number; each++)
+        if (CPU_ISSET(each, &allowed_processors) && !--number) CPU_SET(each, &one);
+    sched_setaffinity(0, sizeof one, &one);
+}
+
+/* The program must not see that. */
+HOOK int sched_getaffinity(pid_t process, size_t size, cpu_set_t *set) {
+    if (process || size < sizeof *set || !CPU_COUNT(&allowed_processors)) return REAL(sched_getaffinity)(process, size, set);
+    CPU_ZERO_S(size, set);
+    *set = allowed_processors;
+    return 0;
+}
+
 /* Node starts some threads with every signal blocked. */
 HOOK int pthread_sigmask(int how, const sigset_t *restrict set, sigset_t *restrict old) {
     sigset_t allowed;

@@ -12,5 +12,8 @@ void threads_release(void);
 pid_t threads_fork(bool as_sibling);
 /* In the child. */
 bool threads_revive(void);
+/* Before that, keeps it to the Nth processor, from 1. Its threads mostly take turns, and on one
+ * processor a page is copied without a word to the others. */
+void threads_keep_to(unsigned number);
 
 #endif
