@@ -1,5 +1,4 @@
 #include "live/host.h"
-#include <stdlib.h> // DBG
 
 #define SECONDS_TO_CONFIRM 180.0
 
@@ -32,7 +31,6 @@ bool gyre_live_confirm(gyre_live_host *host, const gyre_live_package *package, c
                    (host->config->program ? ended_the_same(finding, &replay)
                                           : gyre_live_event_is_failure(&replay.result) && *replay.result.fields[GYRE_LIVE_IS_EXCUSED] != '1' &&
                                                 !gyre_live_event_is_failure(gyre_live_find_result(&replay.contrast_events, &replay.result)));
-    if (getenv("DBG")) { gyre_text t={&gyre_malloc_or_exit}; gyre_live_schedule_write(&t,&finding->schedule); fprintf(stderr,"DBG %s reached %d contrast %d result %s %s status %d\n", t.bytes, replay.was_reached, replay.had_contrast, replay.result.bytes?replay.result.fields[3]:"-", replay.result.bytes?replay.result.fields[5]:"-", replay.status); gyre_live_add_output(&t,&host->folder); if (!is_same) fputs(t.bytes,stderr);}
     if (is_same) *race = gyre_live_tell_race(&replay);
     if (is_same) race->overtaken = race->overtaker = NULL; /* They go with the replay. */
     gyre_live_replay_free(&replay);
