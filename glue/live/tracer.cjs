@@ -13,7 +13,7 @@ const { config, native, send } = require('./native.cjs');
  * @property {Resource | undefined} cause
  * @property {number} timeout
  * @property {string} test That was running when it was made.
- * @property {{ file: string, line: number, isOwn: boolean }} [site]
+ * @property {{ file: string, line: number, caller: string, isOwn: boolean }} [site]
  * @property {boolean} [isSent]
  */
 
@@ -41,10 +41,13 @@ function captureOrigin() {
 
 /** The runner has mapped the stack to the sources. @param {{ stack?: string }} origin */
 function findUserFrame(origin) {
-  for (const [, place, line] of String(origin.stack).matchAll(/^\s+at (?:async )?(?:.*? \()?((?:file:\/\/)?\/.*?):(\d+):\d+\)?$/gm)) {
-    const file = place.startsWith('file:') ? fileURLToPath(place) : place;
-    if (!file.includes('/node_modules/') && existsSync(file)) return { file, line: Number(line), isOwn: true };
-  }
+  const frames = [...String(origin.stack).matchAll(/^\s+at (?:async )?(?:.*? \()?((?:file:\/\/)?\/.*?):(\d+):\d+\)?$/gm)]
+    .map(([, place, line]) => ({ file: place.startsWith('file:') ? fileURLToPath(place) : place, line: Number(line) }))
+    .filter(({ file }) => !file.includes('/node_modules/') && existsSync(file));
+  // The first is often in a helper such as sleep(), which says little by itself.
+  const [first] = frames;
+  const caller = frames.find(({ file, line }) => file !== first.file || Math.abs(line - first.line) > 1);
+  return first && { ...first, caller: caller ? `${caller.file}:${caller.line}` : '', isOwn: true };
 }
 
 /** Work that a library schedules by itself takes the line of what led to it. @param {Resource} resource */
@@ -54,7 +57,7 @@ function siteOf(resource) {
   /** @type {Resource | undefined} */
   let at = resource;
   for (; at && !(at.site ??= findUserFrame(at.origin)); at = at.cause) unnamed.push(at);
-  for (const each of unnamed) each.site = { file: '', line: 0, ...at?.site, isOwn: false };
+  for (const each of unnamed) each.site = { file: '', line: 0, caller: '', ...at?.site, isOwn: false };
   return /** @type {NonNullable<Resource['site']>} */ (resource.site);
 }
 
@@ -67,8 +70,8 @@ function emit(...texts) {
 function introduce(id, resource) {
   if (resource.isSent || !isTracing) return;
   resource.isSent = true;
-  const { file, line, isOwn } = siteOf(resource);
-  emit('made', id, resource.type, file, line, Number(isOwn), resource.test, resource.timeout);
+  const { file, line, caller, isOwn } = siteOf(resource);
+  emit('made', id, resource.type, file, line, Number(isOwn), resource.test, resource.timeout, caller);
 }
 
 /** @param {number} id @param {string} type */

@@ -74,7 +74,7 @@ static uint64_t hash_field(uint64_t hash, const gyre_live_event *event, size_t f
 }
 
 static uint64_t place_of(const gyre_live_event *made) {
-    return hash_field(hash_field(0, made, GYRE_MADE_FILE), made, GYRE_MADE_LINE);
+    return hash_field(hash_field(hash_field(0, made, GYRE_MADE_FILE), made, GYRE_MADE_LINE), made, GYRE_MADE_CALLER);
 }
 
 static uint64_t count_in(gyre_map *counts, uint64_t key) {
@@ -114,6 +114,7 @@ static void add_name(gyre_text *out, const gyre_live_event *made, const gyre_liv
     const char *owner = made->fields[GYRE_MADE_TEST];
     gyre_text_format(out, "the %s %s ", gyre_live_work_of(made)->noun, is_own(made) ? "at" : "by a library after");
     add_place(out, made);
+    if (*made->fields[GYRE_MADE_CALLER]) gyre_text_format(out, " (from %s)", gyre_live_short_path(made->fields[GYRE_MADE_CALLER]));
     if (*owner && strcmp(owner, replay->launch.test) != 0 && strcmp(owner, replay->events.items->fields[GYRE_LIVE_NAME]) != 0)
         gyre_text_format(out, " (in \"%s\")", owner);
 }
@@ -192,12 +193,21 @@ static void tell_order(gyre_live_race *race, const gyre_live_replay *replay) {
     GYRE_VECTOR_FREE(memory, &other);
 }
 
+static bool is_in_tests(const char *file, const gyre_live_replay *replay) {
+    const char *path = gyre_live_short_path(file);
+    return strcmp(file, replay->launch.replayed_file) == 0 || strstr(path, "test") || strstr(path, "spec/");
+}
+
 gyre_live_race gyre_live_tell_race(const gyre_live_replay *replay) {
     gyre_live_race race = {.story = {memory}, {memory}, {memory}};
     const gyre_live_schedule *schedule = replay->launch.schedule;
     const char *first_test = replay->events.count ? replay->events.items->fields[GYRE_LIVE_NAME] : replay->launch.test;
     tell_order(&race, replay);
-    if (race.overtaken) add_place(&race.cause, race.overtaken);
+    /* A line of the code under test is one cause for all its callers. A test's helper is not. */
+    if (race.overtaken && is_in_tests(race.overtaken->fields[GYRE_MADE_FILE], replay) && *race.overtaken->fields[GYRE_MADE_CALLER])
+        gyre_text_add_string(&race.cause, gyre_live_short_path(race.overtaken->fields[GYRE_MADE_CALLER]));
+    else if (race.overtaken)
+        add_place(&race.cause, race.overtaken);
     if (schedule->count)
         add_condition(&race.condition, schedule);
     else

@@ -48,9 +48,19 @@ void choices_last_chance(void) {
     if (is_conductor && test.is_open && test.wants_stop && world->is_virtual && !test.runner_waits) branch_stop(true);
 }
 
+/* A runner has timers of its own, which fall where they will. So what goes with timers is numbered by
+ * its millisecond, and a stray one disturbs only that. */
+static uint32_t next_number(gyre_op_kind kind) {
+    enum { EACH_MS = 100 };
+    int64_t at = world->now - test.began;
+    if (kind == GYRE_OP_EARLY) at += choices_time_to_timer() % (INT32_MAX * MS);
+    int64_t least = kind >= GYRE_OP_PAUSE ? GYRE_MIN(at / MS * EACH_MS, INT32_MAX) : 0;
+    return test.counts[kind] = GYRE_MAX(test.counts[kind], (uint32_t)least) + 1;
+}
+
 int64_t choose(gyre_op_kind kind, int32_t rivals, bool is_worth_stop) {
     if (!test.is_open || !world->is_virtual || test.runner_waits) return 0;
-    gyre_op op = {kind, ++test.counts[kind]};
+    gyre_op op = {kind, next_number(kind)};
     if ((test.wants_stop && is_worth_stop) || is_same(op, test.plan.stop)) branch_stop(kind != GYRE_OP_STALL);
     note(op, rivals);
     for (const gyre_delay *each = test.plan.delays; each < test.plan.delays + test.plan.count; each++) {

@@ -36,7 +36,7 @@ typedef enum {
 } gyre_op_kind;
 
 typedef struct {
-    uint32_t kind, number; /* The number counts operations of that kind in the test, from 1. */
+    uint32_t kind, number; /* Numbers rise through a test, from 1 for each kind. */
 } gyre_op;
 
 typedef struct {

@@ -275,7 +275,7 @@ static int disguise(int status, const descriptor *known, const inet_address *sho
     } else if (room >= sizeof(struct sockaddr_in) && is_inet(address)) {
         in_port_t *port = port_of((inet_address *)address);
         for (unsigned i = 0; i < MOST_PORTS; i++)
-            if (world->ports[i].real == *port && world->ports[i].name < DATAGRAM_NAME)
+            if (world->ports[i].is_open && world->ports[i].real == *port && world->ports[i].name < DATAGRAM_NAME)
                 return *port = (in_port_t)world->ports[i].name, 0;
     }
     return 0;
