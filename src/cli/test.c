@@ -81,9 +81,10 @@ static int run_suite(const cli_options *options, const gyre_test_reporter *repor
     gyre_baseline baseline;
     int status = EXIT_USAGE;
     if (cli_read_baseline(options->baseline, &baseline) &&
-        (options->is_live ? run_live(options, reporter, &baseline, &suite) : run_built_in(options, reporter, filter, &baseline, &suite)) &&
-        (!baseline.takes_all || cli_write_baseline(options->baseline, &suite)))
+        (options->is_live ? run_live(options, reporter, &baseline, &suite) : run_built_in(options, reporter, filter, &baseline, &suite)))
         status = exit_status(options, &suite);
+    if (status != EXIT_USAGE && baseline.takes_all && !cli_write_baseline(options->baseline, &suite))
+        status = EXIT_USAGE;
     gyre_baseline_free(&baseline);
     gyre_suite_free(&suite);
     return status;
