@@ -26,7 +26,7 @@ const works = [
   ['tasks', 2000, chain, ['run', 'main.mjs', '--trace', 'trace.json']],
   ['tasks', 2000, chain, ['view', 'main.mjs', '-o', 'out.html']],
   ['lines of output', 2000, (n) => ({ 'main.js': `for (let i = 0; i < ${n}; i++) Promise.resolve(i).then(console.log);` }), ['compare', 'main.js']],
-  ['tests', 50, (n) => ({ 'a.test.js': repeat(n, (i) => `test('t${i}', async () => { await Promise.all([2, 1].map((ms) => new Promise((r) => setTimeout(r, ms)))); });`) }), ['test', 'a.test.js']],
+  ['tests', 50, (n) => ({ 'a.test.js': repeat(n, (i) => `test('t${i}', async () => { await Promise.all([2, 1].map((ms) => new Promise((r) => setTimeout(r, ms)))); });`) }), ['test', 'a.test.js', '--host', 'browser']],
 ];
 
 function measure(files, args) {

@@ -135,10 +135,10 @@ function assertContained(text) {
 }
 
 const commands = [['run'], ['check', '--json', '--budget', '0'], ['test', '--json', '--budget', '0'], ['view', '--json', '--budget', '0']];
-for (const entry of ['browser.js', 'node.cjs']) {
+for (const [host, entry] of [['browser', 'browser.js'], ['node', 'node.cjs']]) {
   for (const [command, ...options] of commands) {
     test(`${command} ${entry}`, async () => {
-      assertContained(await gyre(command, entry, ...options, '--har', 'moved.har', '--origin', `${other}=../other`));
+      assertContained(await gyre(command, entry, '--host', host, ...options, '--har', 'moved.har', '--origin', `${other}=../other`));
     });
   }
   test(`serve ${entry}`, async () => {

@@ -51,7 +51,7 @@ test('no report holds a control character', () => {
 });
 
 test('a name, a log and a message stay text in each report of tests', () => {
-  const [readable, tap, junit, json] = ['readable', 'tap', 'junit', 'json'].map((name) => gyre(['test', '--reporter', name], { cwd }).stdout);
+  const [readable, tap, junit, json] = ['readable', 'tap', 'junit', 'json'].map((name) => gyre(['test', '--host', 'browser', '--reporter', name], { cwd }).stdout);
   for (const report of [readable, tap, junit, json]) assert.doesNotMatch(report, CONTROL);
   assert.equal(tap.match(/^(not )?ok /gm).length, 1);
   assert.doesNotMatch(tap, /^not ok.*[^\\]# SKIP/m);

@@ -37,7 +37,7 @@ describe('the installed package', { skip: Boolean(process.env.GYRE_SANITIZED) },
   test('each command works, with no library from outside the package but the C library', async (context) => {
     assert.equal(await use('run', 'main.js'), 'http://a/c\n');
     assert.equal(JSON.parse(await use('check', join(examples, 'timer-vs-message.js'), '--json')).verdict, 'racy');
-    assert.match(await use('test', join(examples, 'flaky-test')), /FLAKY +shows the results/);
+    assert.match(await use('test', join(examples, 'flaky-test'), '--host', 'node'), /FLAKY +shows the results/);
     assert.match(await use('explain', 'macrotask'), /task queue/i);
     assert.match(await use('view', 'main.js', '-o', '-'), /<title>gyre<\/title>.*http:\/\/a\/c/s);
     assert.match(read(scratch, (await use('site', 'public')).trim()), /"mode":"site"/);

@@ -5,10 +5,10 @@ import { gyre } from '../support/gyre.mjs';
 import { explore, verdicts } from './support.mjs';
 
 const nodeTest = "import { test, describe, after } from 'node:test'; import assert from 'node:assert/strict'; import fs from 'node:fs/promises';\n";
-const uses = (framework, more) => JSON.stringify({ devDependencies: { [framework]: '*' }, ...more });
+const uses = (framework) => JSON.stringify({ devDependencies: { [framework]: '*' } });
 
 test('a node:test test that is declared late is listed and explored', () => {
-  assert.deepEqual(verdicts({
+  assert.deepEqual(verdicts('node', {
     'a.test.mjs': `${nodeTest} test.skip('skipped');
       fs.readdir('.').then(() => { test('good', () => {}); describe('suite', async () => { await null; test('bad', () => assert.fail()); }); });`,
     'b.test.mjs': `${nodeTest} let isOpen = true;
@@ -21,7 +21,7 @@ test('a node:test test that is declared late is listed and explored', () => {
 });
 
 test('a test that needs the others of its file runs with them, and replays so', () => {
-  const { tests, cwd } = explore({ 'a.test.mjs': `${nodeTest} let count = 0;
+  const { tests, cwd } = explore('node', { 'a.test.mjs': `${nodeTest} let count = 0;
     test('first', () => { count++; });
     test('wrong', () => assert.equal(count, 7));
     test('second', () => assert.equal(count, 1));
@@ -42,21 +42,32 @@ test('concurrent tests race with each other', () => {
   });`;
   const vitest = `import { test } from 'vitest'; let busy = 0;
     for (const name of 'xy') test.concurrent(name, async ({ expect }) => { expect.assertions(1); busy++; await null; expect(busy).toBe(2); });`;
-  const { tests } = explore({ 'a.test.mjs': pair(true), 'b.test.mjs': pair(1), 'c.test.js': vitest });
+  const { tests } = explore('node', { 'a.test.mjs': pair(true), 'b.test.mjs': pair(1), 'c.test.js': vitest });
   assert.deepEqual(tests.map(({ coverage, flaky }) => coverage ?? flaky), [true, 'proved', 'proved', 'proved', 'proved', 'proved']);
 });
 
-test("a project's framework decides the host, the timeout and the rules", () => {
+test("a project's framework decides the timeout and the rules", () => {
   const source = `
     it('timer', () => { setTimeout(() => {}).unref(); });
     it('slow', (done) => { setTimeout(done, 3000); });
     it('both', async (done) => { await null; done(); });
     it('both, at once', async (done) => { done(); });`;
-  const under = (files) => Object.values(verdicts({ 'a.test.js': source, ...files }));
+  const under = (files) => Object.values(verdicts('node', { 'a.test.js': source, ...files }));
   assert.deepEqual(under({ 'package.json': uses('mocha') }), ['proved', 'timeout', 'error', 'proved']);
-  assert.deepEqual(under({ 'package.json': uses('mocha'), '.mocharc.yml': 'timeout: 4s' }), ['proved', 'proved', 'error', 'proved']);
   assert.deepEqual(under({ 'package.json': uses('jest') }), ['proved', 'proved', 'error', 'error']);
-  assert.equal(under({ 'package.json': uses('jest', { jest: { testEnvironment: 'jsdom' } }) })[0], 'error');
+});
+
+test("--timeout takes the place of the framework's limit, but not of a test's own, and replays", () => {
+  const files = { 'package.json': uses('mocha'), 'a.test.js': `
+    it('1 s', (done) => { setTimeout(done, 1000); });
+    it('3 s', (done) => { setTimeout(done, 3000); });
+    it('own', function (done) { this.timeout(700); setTimeout(done, 600); });` };
+  assert.deepEqual(verdicts('node', files, '--timeout', '4s'), { '1 s': 'proved', '3 s': 'proved', own: 'proved' });
+  const { tests, cwd } = explore('node', files, '--timeout', '500');
+  assert.deepEqual(tests.map(({ coverage, kind }) => coverage ?? kind), ['timeout', 'timeout', 'proved']);
+  assert.match(tests[0].replay, /--timeout 500/);
+  const replay = (...more) => gyre(['run', 'a.test.js', '--host', 'node', '--test', '1 s', ...more], { cwd }).status;
+  assert.deepEqual([replay('--timeout', '500'), replay()], [1, 0]);
 });
 
 test('where Jest and Vitest differ, each has its own way', () => {
@@ -65,12 +76,12 @@ test('where Jest and Vitest differ, each has its own way', () => {
     test('new', () => { const Thing = jest.fn(() => ({ a: 1 })); expect(new Thing().a).toBe(1); });
     test('errors', () => expect(new TypeError('a')).toEqual(new Error('a')));
     test('environment', () => expect(process.env.NODE_ENV).toBe('test'));`;
-  assert.deepEqual(Object.values(verdicts({ 'a.test.js': source, 'package.json': uses('jest') })), ['proved', 'proved', 'proved', 'proved']);
-  assert.deepEqual(Object.values(verdicts({ 'a.test.js': source.replaceAll('jest', 'vi'), 'package.json': uses('vitest') })), ['assertion', 'error', 'assertion', 'proved']);
+  assert.deepEqual(Object.values(verdicts('node', { 'a.test.js': source, 'package.json': uses('jest') })), ['proved', 'proved', 'proved', 'proved']);
+  assert.deepEqual(Object.values(verdicts('node', { 'a.test.js': source.replaceAll('jest', 'vi'), 'package.json': uses('vitest') })), ['assertion', 'error', 'assertion', 'proved']);
 });
 
 test("Vitest's soft assertions, polling and context", () => {
-  assert.deepEqual(verdicts({ 'a.test.js': `import { test, expect, vi, beforeEach } from 'vitest';
+  assert.deepEqual(verdicts('node', { 'a.test.js': `import { test, expect, vi, beforeEach } from 'vitest';
     beforeEach((context) => { context.shared = 1; });
     test('context', ({ shared }) => expect(shared).toBe(1));
     test('caught', () => { try { expect.soft(1).toBe(2); } catch {} });
@@ -83,7 +94,7 @@ test("Vitest's soft assertions, polling and context", () => {
 });
 
 test("node:test's mock timers, hooks and plans are Node's", () => {
-  const found = verdicts({ 'a.test.mjs': `${nodeTest} import timers from 'node:timers/promises';
+  const found = verdicts('node', { 'a.test.mjs': `${nodeTest} import timers from 'node:timers/promises';
     test('jumps', (t) => {
       t.mock.timers.enable({ now: 1000 });
       const seen = [];
@@ -97,10 +108,9 @@ test("node:test's mock timers, hooks and plans are Node's", () => {
   assert.deepEqual(Object.values(found), ['proved', 'proved', 'proved', 'proved']);
 });
 
-test('a project with jsdom gets the browser, and is told if a test needs Node too', () => {
-  assert.deepEqual(verdicts({
-    'package.json': uses('jest', { jest: { testEnvironment: 'jsdom' } }),
+test('a Jest test in the browser has `global`, and imports JSON', () => {
+  assert.deepEqual(verdicts('browser', {
+    'package.json': uses('jest'),
     'a.test.js': "import settings from './package.json'; test('page', () => { global.title = document.title; });",
-    'b.test.js': "require('fs'); test('both', () => { document.title; });",
-  }), { page: 'proved', both: 'refused' });
+  }), { page: 'proved' });
 });

@@ -27,7 +27,7 @@ test('each kind of failure is named, on both hosts', () => {
     it.skip('skipped', () => { throw 1; });
     it.todo('later');`;
   for (const host of ['browser', 'node']) {
-    assert.deepEqual(verdicts({ 'a.test.js': source }, '--host', host), {
+    assert.deepEqual(verdicts(host, { 'a.test.js': source }), {
       passes: 'proved', assertion: 'assertion', 'hand-made': 'assertion', error: 'error', uncaught: 'uncaught error', rejection: 'unhandled rejection',
       'after the end': 'uncaught error', hang: 'hang', slow: 'timeout', 'own timeout': 'timeout', 'polls for ever': 'timeout',
       'done twice': 'error', 'leaves an interval': 'sampled', 'module mock': 'refused', snapshot: 'refused', 'too few': 'assertion',
@@ -43,7 +43,8 @@ test('a timeout leaves out the delay that a schedule adds', () => {
   }, 50);`;
   const node = `${nodeTest} import { stat } from 'node:fs/promises';
     test('b', { timeout: 50 }, async () => { setTimeout(() => {}, 3000); await stat('.'); });`;
-  for (const result of explore({ 'a.test.js': browser, 'b.test.mjs': node }).tests) {
+  for (const [host, source] of Object.entries({ browser, node })) {
+    const [result] = explore(host, { 'a.test.mjs': source }).tests;
     assert.equal(result.status, 'passed', result.report);
     assert.ok(result.schedules > 1);
   }
@@ -56,18 +57,18 @@ test('logs may differ, and each test starts from the loaded file', () => {
       setTimeout(() => console.log('timer'));
       requestAnimationFrame(() => console.log('frame'));
     });`;
-  assert.deepEqual(verdicts({ 'a.test.js': source }, '-j1'), { a: 'proved', b: 'proved', 'b (2)': 'proved' });
+  assert.deepEqual(verdicts('browser', { 'a.test.js': source }, '-j1'), { a: 'proved', b: 'proved', 'b (2)': 'proved' });
 });
 
 test('a test is only sampled if loading had a race or it saw chance', () => {
-  assert.deepEqual(verdicts({
+  assert.deepEqual(verdicts('browser', {
     'a.test.mjs': "await Promise.race([new Promise((r) => setTimeout(r)), new Promise((r) => requestAnimationFrame(() => r()))]); it('a', () => {});",
     'b.test.js': "const seed = Math.random(); it('b', () => {});",
   }), { a: 'sampled', b: 'sampled' });
 });
 
 test('hooks run outside in, and Mocha shares a context', () => {
-  const { tests } = explore({ 'a.test.cjs': `const assert = require('assert');
+  const { tests } = explore('node', { 'a.test.cjs': `const assert = require('assert');
     for (const hook of ['before', 'beforeEach', 'afterEach', 'after']) globalThis[hook](() => console.log(hook));
     describe('outer', function () {
       before(function (done) { this.value = 1; setTimeout(done, 5); });
@@ -78,7 +79,7 @@ test('hooks run outside in, and Mocha shares a context', () => {
 });
 
 test('node:test', () => {
-  assert.deepEqual(verdicts({ 'a.test.mjs': `${nodeTest}
+  assert.deepEqual(verdicts('node', { 'a.test.mjs': `${nodeTest}
     let ready;
     describe('suite', async () => { await null; beforeEach(() => { ready = true; }); it('hook', () => assert(ready)); });
     test('callback', (t, done) => setImmediate(done));
@@ -128,7 +129,7 @@ test('Jest and Vitest', () => {
       expect(spy).toHaveBeenCalledTimes(1);
     });`;
   for (const [head, host] of [["import { test, expect, vi as tools } from 'vitest';", 'browser'], ["import { test, expect, jest as tools } from '@jest/globals';", 'node']]) {
-    const found = verdicts({ 'a.spec.ts': `${head} import { twice } from './twice'; ${body}`, 'twice.ts': 'export const twice = (n: number) => 2 * n;' }, '--host', host);
+    const found = verdicts(host, { 'a.spec.ts': `${head} import { twice } from './twice'; ${body}`, 'twice.ts': 'export const twice = (n: number) => 2 * n;' });
     assert.deepEqual(found, { 'twice 1 is 2': 'proved', 'twice 2 is 4': 'proved', matchers: 'proved', resolves: 'assertion', mocks: 'proved', 'fake timers': 'proved' });
   }
 });
@@ -156,36 +157,36 @@ const ownRules = {
 };
 for (const [framework, body] of Object.entries(ownRules)) {
   test(`the rules of ${framework}`, () => {
-    const { tests } = explore({ 'a.test.mjs': `import { afterEach, beforeAll, describe, expect, test } from '${framework}'; ${body}` });
+    const { tests } = explore('node', { 'a.test.mjs': `import { afterEach, beforeAll, describe, expect, test } from '${framework}'; ${body}` });
     assert.equal(tests.length, body.match(/\btest[.(]/g).length);
     for (const { name, status } of tests) assert.equal(status, name.startsWith('+') ? 'passed' : 'failed', name);
   });
 }
 
 test('only', () => {
-  assert.deepEqual(verdicts({ 'a.test.js': "it('a', () => {}); describe.only('b', () => it('c', () => {}));" }), { a: 'skipped', 'b > c': 'proved' });
+  assert.deepEqual(verdicts('browser', { 'a.test.js': "it('a', () => {}); describe.only('b', () => it('c', () => {}));" }), { a: 'skipped', 'b > c': 'proved' });
 });
 
 test('what gyre lacks fails the file by name', () => {
-  const { tests, status } = explore({ 'a.test.js': "vi.mock('./x'); it('a', () => {});", 'b.test.tsx': '', 'c.test.js': "it('c', () => <p/>);" });
+  const { tests, status } = explore('browser', { 'a.test.js': "vi.mock('./x'); it('a', () => {});", 'b.test.tsx': '', 'c.test.js': "it('c', () => <p/>);" });
   assert.equal(status, 1);
   assert.deepEqual(tests.map(({ kind, message }) => [kind, message.match(/(\S+) is not provided/)[1]]), [['refused', 'vi.mock'], ['refused', 'JSX'], ['refused', 'JSX']]);
 });
 
-test('the host follows what a file needs, unless it is given', () => {
+test('the host is the one that is given, whatever the file uses', () => {
   const body = "it('a', () => console.log(typeof document));";
-  const files = { 'a.test.js': body, 'b.test.js': `import 'node:path'; ${body}`, 'c.test.js': `import './uses-node.js'; ${body}`, 'd.test.js': `${body} () => process.env.A;`, 'uses-node.js': "import 'events';" };
-  assert.deepEqual(explore(files).tests.map(({ log }) => log), ['object', 'undefined', 'undefined', 'undefined']);
-  assert.equal(explore(files, 'a.test.js', '--host', 'node').tests[0].log, 'undefined');
+  const files = { 'a.test.js': `${body} () => document.title;`, 'b.test.js': `${body} () => process.env.HOME;` };
+  assert.deepEqual(explore('browser', files).tests.map(({ log }) => log), ['object', 'object']);
+  assert.deepEqual(explore('node', files).tests.map(({ log }) => log), ['undefined', 'undefined']);
 });
 
 test('a set-up file runs first, and may add hooks', () => {
   const files = { 'setup.js': "import { beforeEach } from 'vitest'; beforeEach(() => { globalThis.ready = 1; });", 'a.test.js': "it('a', () => expect(ready).toBe(1));" };
-  for (const host of ['browser', 'node']) assert.deepEqual(verdicts(files, '--setup', 'setup.js', '--host', host), { a: 'proved' });
+  for (const host of ['browser', 'node']) assert.deepEqual(verdicts(host, files, '--setup', 'setup.js'), { a: 'proved' });
 });
 
 test("a race is named by the test's own lines, not a package's", () => {
-  const [{ race }] = explore({
+  const [{ race }] = explore('node', {
     'package.json': '{}',
     'node_modules/sleep/index.js': 'module.exports = (ms, value) => new Promise((resolve) => setTimeout(resolve, ms, value));',
     'a.test.js': "const sleep = require('sleep'); it('a', async () => expect(await Promise.race([\nsleep(50, 1),\nsleep(10, 2)])).toBe(2));",
@@ -199,18 +200,18 @@ test('a throw after done() fails the test, and a generator is refused', () => {
     it('later', async (done) => { done(); await null; expect(1).toBe(2); });
     it('generator', function* () { yield; });
     it('passes', (done) => { done(); });`;
-  assert.deepEqual(verdicts({ 'a.test.js': source }), { 'at once': 'assertion', later: 'assertion', generator: 'refused', passes: 'proved' });
+  assert.deepEqual(verdicts('browser', { 'a.test.js': source }), { 'at once': 'assertion', later: 'assertion', generator: 'refused', passes: 'proved' });
 });
 
 test('a matcher in expectFailure is refused, not ignored', () => {
   const source = `${nodeTest}
     test('matcher', { expectFailure: /abc/ }, () => { throw new Error('other'); });
     test('reason', { expectFailure: 'known' }, () => { throw new Error('other'); });`;
-  assert.deepEqual(verdicts({ 'a.test.mjs': source }), { matcher: 'refused', reason: 'proved' });
+  assert.deepEqual(verdicts('node', { 'a.test.mjs': source }), { matcher: 'refused', reason: 'proved' });
 });
 
 test('the work of a file that declares no test is still run', () => {
-  const { tests } = explore({
+  const { tests } = explore('node', {
     'helper.test.js': 'const unused = 1;',
     'helper.test.mjs': nodeTest,
     'late.test.mjs': `${nodeTest} setTimeout(() => test('a', () => assert.equal(1, 2)), 5);`,
@@ -223,7 +224,7 @@ test('the work of a file that declares no test is still run', () => {
 });
 
 test('the signal option is refused, and a handler does not hide an uncaught error', () => {
-  assert.deepEqual(verdicts({
+  assert.deepEqual(verdicts('node', {
     'b.test.mjs': `${nodeTest}
       test('signal', { signal: AbortSignal.abort() }, () => {});
       test('handler', (t, done) => { process.on('uncaughtException', () => {}); setTimeout(() => assert.fail(), 1); setTimeout(done, 5); });`,
@@ -236,6 +237,6 @@ test('a test that an earlier one spoils says so', () => {
     test('leaks', () => { setTimeout(() => count++, 5); });
     test('spoilt', async () => { await new Promise((done) => setTimeout(done, 20)); assert.equal(count, 0); });
     test('sound', () => {});` };
-  const noted = explore(files).tests.filter((each) => JSON.stringify(each).includes('passes alone'));
+  const noted = explore('node', files).tests.filter((each) => JSON.stringify(each).includes('passes alone'));
   assert.deepEqual(noted.map(({ name }) => name), ['spoilt']);
 });

@@ -1,9 +1,9 @@
 import { folder, gyre } from '../support/gyre.mjs';
 
-// Runs `gyre test` in a new folder of these files.
-export function explore(files, ...args) {
+// Runs the built-in runner on that host, in a new folder of these files.
+export function explore(host, files, ...args) {
   const cwd = folder(files);
-  const { status, stdout } = gyre(['test', '--json', '--budget', '20', ...args], { cwd });
+  const { status, stdout } = gyre(['test', '--host', host, '--json', '--budget', '20', ...args], { cwd });
   return { ...JSON.parse(stdout), status, cwd };
 }
 
