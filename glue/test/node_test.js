@@ -28,7 +28,7 @@ const call = (body, context) =>
 const stepOf = (body, options) => ({
   call: (run) => call(body, contextOf(run)),
   timeout: options?.timeout,
-  fallback: 0,
+  fallback: native.timeoutOr(0),
 });
 
 /** What the contexts of suites and of tests share. @param {import('./suites.js').Member} member */

@@ -70,6 +70,11 @@ test("--timeout takes the place of the framework's limit, but not of a test's ow
   assert.deepEqual([replay('--timeout', '500'), replay()], [1, 0]);
 });
 
+test('--timeout also limits node:test, which has no limit of its own', () => {
+  const files = { 'a.test.mjs': `${nodeTest} test('slow', (t, done) => { setTimeout(done, 6000); });` };
+  assert.deepEqual([verdicts('node', files), verdicts('node', files, '--timeout', '500')], [{ slow: 'proved' }, { slow: 'timeout' }]);
+});
+
 test('where Jest and Vitest differ, each has its own way', () => {
   const source = `
     test('reset', () => { const spy = jest.fn(() => 1); spy.mockReset(); expect(spy()).toBe(undefined); });
