@@ -1,4 +1,4 @@
-// The address's fragment, which holds the whole screen. It is never sent anywhere. docs/picture.md describes it.
+// The address's fragment, which holds the whole screen. It is never sent anywhere. docs/formats.md describes it.
 import { deflateSync, inflateSync, strFromU8, strToU8 } from 'fflate';
 import type { Program } from './formats';
 

@@ -52,7 +52,7 @@ export function install() {
       return addLazily({ ...apiOf('jest'), jest }, ['expect']);
     },
     get vitest() {
-      return addLazily(refuse(vitest(), "Vitest's ", 'bench inject', 'docs/testing.md lists what there is'), [
+      return addLazily(refuse(vitest(), "Vitest's ", 'bench inject', 'docs/proving-tests.md lists what there is'), [
         'expect',
         'assert',
         'chai',

@@ -144,7 +144,7 @@ export function makeUtilities(owner) {
   return new Proxy(self, {
     get: (_, key) =>
       isMissing(key)
-        ? () => native.refuse(`${owner}.${String(key)}`, 'docs/testing.md lists what there is')
+        ? () => native.refuse(`${owner}.${String(key)}`, 'docs/proving-tests.md lists what there is')
         : self[key],
   });
 }

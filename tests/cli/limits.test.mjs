@@ -132,7 +132,7 @@ test('under a cap on memory, the cap is named', { skip: Boolean(process.env.GYRE
 });
 
 test('the table of limits has the defaults that the commands have', () => {
-  const rows = readFileSync(join(project, 'docs/limits.md'), 'utf8').match(/^.*\| `--[\w-]+` \|( [\d,]*( s| MB)? ?\|){2}/gm).map((row) => row.split('|'));
+  const rows = readFileSync(join(project, 'docs/commands.md'), 'utf8').match(/^.*\| `--[\w-]+` \|( [\d,]*( s| MB)? ?\|){2}/gm).map((row) => row.split('|'));
   for (const [command, column] of [['run', 3], ['serve', 4]]) {
     const given = gyre([command, '--help']).stdout.matchAll(/^ {2}(--max-[\w-]+|--trace-steps) .*\((\d+)\)$/gm);
     assert.deepEqual(rows.map((cells) => [cells[2].replace(/[ `]/g, ''), cells[column].replace(/\D/g, '')]).filter(([, value]) => value).sort(),

@@ -32,7 +32,7 @@ test('a command in running text has the options that it is given', () => {
 
 test('the reference has each command and option, and says which take which', () => {
   assert.deepEqual(read('docs/commands.md').match(/(?<=^\| `gyre )\w+/gm).sort(), commands.toSorted());
-  const listed = ['--help', ...optionsIn(read('docs/limits.md'))];
+  const listed = ['--help', ...rowsUnder('commands.md', 'Limits').flatMap((row) => optionsIn(row[1]))];
   for (const [names, takers] of rowsUnder('commands.md', 'Options')) {
     for (const name of optionsIn(names)) {
       const said = takers.replace('programs', 'run, view, check, compare, test').split(', ');

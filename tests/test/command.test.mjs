@@ -64,7 +64,7 @@ test("the guide's example is flaky, and its fix is proved", () => {
   assert.equal(status, 1);
   assert.match(stdout, /FLAKY +shows the results/);
   assert.match(shell(stdout.match(/Replay: (.*)/)[1], cwd).stderr, /AssertionError/);
-  const fix = readFileSync(`${project}/docs/testing.md`, 'utf8').match(/```js\n(export function createSearch[^`]*)```/)[1];
+  const fix = readFileSync(`${project}/docs/proving-tests.md`, 'utf8').match(/```js\n(export function createSearch[^`]*)```/)[1];
   writeFileSync(`${cwd}/search.mjs`, fix);
   assert.match(gyre(['test', '--host', 'node'], { cwd }).stdout, /2 passed \(2 proved/);
 });

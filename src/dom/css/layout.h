@@ -1,4 +1,4 @@
-/* A small box model, and the steps of a frame that use it. docs/pages.md describes the model. */
+/* A small box model, and the steps of a frame that use it. docs/browser.md describes the model. */
 #ifndef GYRE_DOM_CSS_LAYOUT_H
 #define GYRE_DOM_CSS_LAYOUT_H
 
