@@ -16,6 +16,12 @@ function chooseFiles(mocha) {
     mocha.files = files.filter((file) => first.includes(file) || paths.some((path) => isUnder(file, path)));
 }
 
+/** Before version 1.18, Mocha does not. @param {any} suite @param {string} file */
+function nameFile(suite, file) {
+  for (const test of suite.tests) test.file ??= file;
+  for (const part of suite.suites) if (!part.file) nameFile(Object.assign(part, { file }), file);
+}
+
 /** The other files are loaded for their root hooks alone. @param {any} root */
 function keepReplayedFile(root) {
   const isWanted = (/** @type {any} */ part) => part.file === config.replay?.file;
@@ -54,7 +60,7 @@ function listen(runner) {
     tests.start(fileOf(test), open.name);
   });
   runner.on('hook end', wrapFetch);
-  runner.on('retry', () => open && tests.report(fileOf(open.test), open.name, 'failed', 'It was tried again'));
+  runner.on('retry', (/** @type {any} */ test, /** @type {unknown} */ error) => open && tests.report(fileOf(test), open.name, 'failed', error));
   runner.on('pending', (/** @type {any} */ test) => test !== open?.test && tests.report(fileOf(test), namer(test, titles(test)), 'skipped'));
   runner.on('fail', (/** @type {any} */ part, /** @type {unknown} */ error) => {
     if (open && part === open.test) open.error ??= error;
@@ -84,6 +90,7 @@ function follow(root) {
     Mocha.prototype[key] = function (/** @type {unknown[]} */ ...given) {
       if (!isPrepared) {
         chooseFiles(this);
+        this.suite.on('post-require', (/** @type {unknown} */ context, /** @type {string} */ file) => nameFile(this.suite, file));
         require('./tests.cjs').prepareFile('', globalThis);
       }
       isPrepared = true;

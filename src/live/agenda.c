@@ -5,7 +5,7 @@
 static gyre_allocator *const memory = &gyre_malloc_or_exit;
 
 enum { CONTESTED, NEXT_BEST, IN_BETWEEN, UNCONTESTED };
-enum { MOST_IN_BETWEEN = 6, MOST_IN_A_RANK = 20000, MOST_PARTNERS = 32 };
+enum { MOST_IN_BETWEEN = 6, MOST_IN_A_RANK = 20000, MOST_PARTNERS = 128, MOST_EARLY_PAUSES = 100 };
 /* Just under a tick of the timers' clock. */
 #define EARLY_BY 950
 
@@ -80,11 +80,15 @@ static void add(gyre_live_agenda *self, unsigned rank, gyre_live_trial trial, gy
 void gyre_live_agenda_init(gyre_live_agenda *self, gyre_bounds bounds, const gyre_live_account *usual) {
     *self = (gyre_live_agenda){bounds, usual};
     survey log = survey_of(usual, bounds);
+    size_t pauses = 1;
+    for (size_t i = 0; i < log.count; i++) pauses += log.met[i].op.kind >= GYRE_OP_PAUSE && first_delay(&log, i, &(gyre_time){0}) >= 0;
     for (size_t i = 0; i < log.count; i++) {
         gyre_time amount;
         int rank = first_delay(&log, i, &amount);
         if (rank < 0 || !amount) continue;
         self->choices++;
+        /* Of very many pauses, only a sample comes before the shorter delays of I/O. */
+        if (rank < IN_BETWEEN && log.met[i].op.kind >= GYRE_OP_PAUSE && gyre_random(&self->random) % pauses >= MOST_EARLY_PAUSES) rank = UNCONTESTED;
         gyre_live_trial trial = {.place = i, log.met[i].real_at};
         add(self, (unsigned)rank, trial, log.met[i].op, amount);
         for (int cut = 2; log.met[i].op.kind == GYRE_OP_SPLIT && cut <= log.met[i].rivals; cut++)
@@ -123,8 +127,12 @@ void gyre_live_agenda_take(gyre_live_agenda *self, size_t most, gyre_live_trials
     for (size_t i = rank->count; i--;)
         if (memcmp(rank->items[i].schedule.delays, model.delays, (model.count - 1) * sizeof *model.delays) == 0)
             swap(&rank->items[i], &rank->items[rank->count - ++alike]);
-    for (; out->count < most && alike; alike--) {
-        swap(GYRE_LAST(rank) - gyre_random(&self->random) % alike, GYRE_LAST(rank));
+    /* The kinds take turns, so that the ticks of a fast interval do not crowd out a few reads. */
+    for (uint32_t kind = 0; out->count < most && alike; kind = (kind + 1) % GYRE_OP_KINDS) {
+        size_t from = gyre_random(&self->random) % alike, looked = 0;
+        while (looked < alike && (GYRE_LAST(rank) - (from + looked) % alike)->schedule.delays[model.count - 1].op.kind != kind) looked++;
+        if (looked == alike) continue;
+        swap(GYRE_LAST(rank) - (from + looked) % alike--, GYRE_LAST(rank));
         rank->count--;
         GYRE_PUSH(memory, out, rank->items[rank->count]);
     }
@@ -169,7 +177,7 @@ static void add_partners(gyre_live_agenda *self, const gyre_live_trial *trial, c
     unsigned rank = GYRE_LIVE_RANK_OF_PAIRS + (unsigned)trial->schedule.count - 1;
     for (size_t i = index + 1; rank < GYRE_LIVE_RANKS && i < log->count; i++) {
         gyre_time amount;
-        if (first_delay(log, i, &amount) >= 0 && gyre_random(&self->random) % (log->count - index) < MOST_PARTNERS * 4)
+        if (first_delay(log, i, &amount) >= 0 && gyre_random(&self->random) % (log->count - index) < MOST_PARTNERS)
             add(self, rank, (gyre_live_trial){trial->schedule, i, trial->real_at + log->met[i].real_at - log->met[index].real_at}, log->met[i].op, room_for(self, &trial->schedule, log->met[i].op, amount));
     }
 }

@@ -1,5 +1,7 @@
 #include "live/check.h"
 
+#include "live/process/printed.h"
+
 #include <inttypes.h>
 
 static gyre_allocator *const memory = &gyre_malloc_or_exit;
@@ -86,9 +88,9 @@ static void check_program(checker *self) {
         bool is_confirmed = !gyre_search_interrupted && gyre_live_confirm(host, host->packages.items, finding, &race);
         gyre_text output = {memory};
         gyre_live_add_file(&output, path.bytes);
-        const gyre_text *end = &finding->output;
-        bool has_repeated = is_confirmed && (coverage->output_varies || (output.length >= end->length &&
-            strcmp(gyre_text_string(&output) + output.length - end->length, gyre_text_string(end)) == 0));
+        /* Node prints an uncaught error after a branch has ended. */
+        bool has_repeated = is_confirmed && (coverage->output_varies || gyre_live_event_is_failure(&finding->result) ||
+                                             gyre_live_output_ends_with(&output, &finding->output, false));
         self->unconfirmed += !has_repeated;
         if (!has_repeated) {
             if (is_confirmed) gyre_live_race_free(&race);

@@ -186,7 +186,7 @@ static void tell_order(gyre_live_race *race, const gyre_live_replay *replay) {
         bool is_early = schedule->count && schedule->delays[0].op.kind == GYRE_OP_EARLY;
         add_name(&race->story, race->overtaken, replay);
         gyre_text_add_string(&race->story, is_early ? " runs before the date has caught up with it"
-                                           : late < other.count ? " runs later than the test expects" : " has not run when the test looks");
+                                           : late < other.count ? " runs later than usual" : " has not run by the time that it is needed");
         start_sentence(&race->story, 0);
     }
     GYRE_VECTOR_FREE(memory, &usual);

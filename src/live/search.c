@@ -2,6 +2,7 @@
 
 #include "explore/delta.h"
 #include "live/agenda.h"
+#include "live/process/printed.h"
 
 #include <stdlib.h>
 
@@ -67,7 +68,7 @@ static bool counts_as_race(const search *self, const gyre_live_event *result) {
 }
 
 static bool same_text(const gyre_text *a, const gyre_text *b) {
-    return a->length == b->length && memcmp(gyre_text_string(a), gyre_text_string(b), a->length) == 0;
+    return gyre_live_output_ends_with(a, b, true);
 }
 
 /* A test has one finding at most. A program has one for each output and error. */

@@ -165,6 +165,7 @@ static void become_branch(const gyre_plan *plan, int new_channel) {
 static const char *prepare(void) {
     if (others_settle().keep_real_time && world->is_branch) return "it is waiting for real time";
     if (!threads_park()) return "one of its threads could not be stopped";
+    world_remember();
     return copying_survey();
 }
 

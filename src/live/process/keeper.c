@@ -87,8 +87,7 @@ static _Noreturn void become_runner(const char *folder, const gyre_live_launch *
     if (!launch->is_heard) {
         int fd = open(output.bytes, O_WRONLY | O_CREAT | O_TRUNC | O_APPEND | O_CLOEXEC, 0600);
         dup2(fd, STDOUT_FILENO);
-        /* What a program prints there is no part of an outcome. */
-        dup2(launch->config->program ? open("/dev/null", O_WRONLY | O_CLOEXEC) : fd, STDERR_FILENO);
+        dup2(fd, STDERR_FILENO);
     }
     if (!launch->is_heard || !launch->config->program) dup2(open("/dev/null", O_RDONLY | O_CLOEXEC), STDIN_FILENO);
     if (!launch->config->program) {

@@ -41,7 +41,7 @@ typedef struct {
 
 static original originals[GYRE_MOST_IDS];
 static watch watches[MOST_WATCHES];
-static char bytes[ROOM_FOR_BYTES];
+static char bytes[ROOM_FOR_BYTES], output_bytes[MOST_OUTPUT];
 static size_t original_count, watch_count, bytes_used, output_length;
 static int output = -1;
 
@@ -108,15 +108,15 @@ static const char *survey_poller(original *self) {
     return NULL;
 }
 
-static const char *survey_inherited(original *self, const descriptor *known) {
+static const char *survey_inherited(original *self) {
     struct stat status;
     if (fstat(self->fd, &status)) return NULL;
-    if (self->fd == STDOUT_FILENO && !known->is_muted) {
+    if (self->fd == STDOUT_FILENO || self->fd == STDERR_FILENO) {
         self->how = OUTPUT;
-    } else if (self->fd > STDERR_FILENO && (S_ISREG(status.st_mode) || S_ISDIR(status.st_mode))) {
+    } else if ((S_ISREG(status.st_mode) || S_ISDIR(status.st_mode))) {
         self->how = FILE_COPY;
         self->offset = lseek(self->fd, 0, SEEK_CUR);
-    } else if (self->fd <= STDERR_FILENO || S_ISSOCK(status.st_mode) || S_ISFIFO(status.st_mode)) {
+    } else if (isatty(self->fd) || S_ISSOCK(status.st_mode) || S_ISFIFO(status.st_mode)) {
         self->how = DEAD_END;
     } else if (!(status.st_mode & S_IFMT)) {
         return "an addon had an object of the kernel's that cannot be copied";
@@ -135,7 +135,7 @@ static const char *survey_one(original *self) {
     switch (known->kind) {
     case FD_GYRE: return NULL;
     case FD_INHERITED:
-    case FD_OLD_FILE: return survey_inherited(self, known);
+    case FD_OLD_FILE: return survey_inherited(self);
     case FD_POLLER:
     case FD_WORKER_POLLER: return survey_poller(self);
     case FD_EVENT:
@@ -161,15 +161,12 @@ static const char *survey_one(original *self) {
     }
 }
 
-static char *output_bytes(void) {
-    static char kept[MOST_OUTPUT];
-    return kept;
-}
+
 
 const char *copying_output(size_t *length) {
-    ssize_t got = output < 0 ? 0 : pread(output, output_bytes(), MOST_OUTPUT, 0);
+    ssize_t got = output < 0 ? 0 : pread(output, output_bytes, MOST_OUTPUT, 0);
     *length = (size_t)GYRE_MAX(got, 0);
-    return output_bytes();
+    return output_bytes;
 }
 
 static int by_age(const void *a, const void *b) {
@@ -227,9 +224,12 @@ static original *original_of(int fd) {
 }
 
 static bool renew_output(const original *self) {
+    static pid_t owner;
+    if (owner == getpid()) return copy_onto(self, output);
     if (output >= 0) close(output);
+    owner = getpid();
     output = keep_descriptor(memfd_create("gyre-output", MFD_CLOEXEC));
-    return REAL(write)(output, output_bytes(), output_length) >= 0 && copy_onto(self, output);
+    return REAL(write)(output, output_bytes, output_length) >= 0 && copy_onto(self, output);
 }
 
 static bool renew_file(const original *self) {
@@ -241,7 +241,7 @@ static bool renew_file(const original *self) {
     return true;
 }
 
-/* Nothing ever comes from it. A child process that inherits standard error needs it to take all. */
+/* Nothing ever comes from it. */
 static bool renew_dead_end(const original *self) {
     static int ends[2] = {-1};
     descriptor *known = descriptor_of(self->fd);
@@ -249,7 +249,7 @@ static bool renew_dead_end(const original *self) {
         known->is_muted = true;
     else
         descriptor_open(self->fd, FD_SEVERED);
-    if (self->fd == STDERR_FILENO) return replace(self, REAL(open)("/dev/null", O_WRONLY));
+    
     if (ends[0] < 0 && REAL(socketpair)(AF_UNIX, SOCK_STREAM, 0, ends) == 0)
         for (int side = 0; side < 2; side++) ends[side] = keep_descriptor(ends[side]);
     return copy_onto(self, ends[0]);

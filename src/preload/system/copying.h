@@ -9,7 +9,7 @@
 /* In the parent, with its threads parked. Returns why there can be no copy, or NULL. */
 const char *copying_survey(void);
 bool copying_renew(void);
-/* What a branch and its parents have written to standard output since the first fork. */
+/* What a branch and its parents have written to standard output and error since the first fork. */
 const char *copying_output(size_t *length);
 
 #endif

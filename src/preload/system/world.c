@@ -37,10 +37,14 @@ static world_state *map_world(void *at, int fd) {
     return mapped == MAP_FAILED ? NULL : mapped;
 }
 
+void world_remember(void) {
+    memcpy(&private_world, world, sizeof *world);
+}
+
 bool world_take_over(void) {
     static int kept = -1;
     int fd = keep_descriptor(memfd_create("gyre-world", MFD_CLOEXEC));
-    if (fd < 0 || REAL(write)(fd, world, sizeof *world) != sizeof *world) return false;
+    if (fd < 0 || REAL(write)(fd, &private_world, sizeof *world) != sizeof *world) return false;
     world_state *mapped = map_world(world->is_shared ? world : NULL, fd);
     if (!mapped) return false;
     if (kept >= 0) close(kept);

@@ -61,7 +61,9 @@ extern char world_path[64];         /* Where a child finds the world. */
 extern THREAD_LOCAL bool is_conductor, has_loop;
 extern pid_t first_pid; /* Script in a branch still knows its process by this. */
 
-/* Moves the world to new shared memory, and makes this thread its conductor. */
+/* Before a fork, as the parent may have gone on by the time that the child takes its copy. */
+void world_remember(void);
+/* Moves the world, as it was then, to new shared memory, and makes this thread its conductor. */
 bool world_take_over(void);
 /* Notes the first reason why the test cannot go on under control. Returns -1, with errno set. */
 int world_trouble(gyre_live_ending trouble, int error, const char *format, ...) GYRE_PRINTF(3, 4);
