@@ -6,13 +6,24 @@ function steerCommand() {
   const { replay, filter } = config;
   const match = filter ? [`--match=${filter.includes('*') ? filter : `*${filter}*`}`] : [];
   const last = ['--concurrency=1', '--no-worker-threads', ...match];
-  steerArguments('AVA', /^(?:(-c|--concurrency)|--(no-)?worker-threads|-w|--watch)$/, replay ? [replay.file] : config.paths, last);
+  steerArguments(
+    'AVA',
+    /^(?:(-c|--concurrency)|--(no-)?worker-threads|-w|--watch)$/,
+    replay ? [replay.file] : config.paths,
+    last,
+  );
 }
 
 /** AVA has already turned the error into text. @param {any} error */
 function errorOf(error = {}) {
-  const details = (error.formattedDetails ?? error.values ?? []).map((/** @type {any} */ each) => `${each.label}\n${each.formatted}`);
-  return { name: error.name, message: [error.message, ...details, error.formattedError].filter(Boolean).join('\n'), stack: error.stack };
+  const details = (error.formattedDetails ?? error.values ?? []).map(
+    (/** @type {any} */ each) => `${each.label}\n${each.formatted}`,
+  );
+  return {
+    name: error.name,
+    message: [error.message, ...details, error.formattedError].filter(Boolean).join('\n'),
+    stack: error.stack,
+  };
 }
 
 /** @param {any} runners The prototype of AVA's class for running a file. */
@@ -24,7 +35,8 @@ function patch(runners) {
   const errors = new Map();
   runners.emit = function (/** @type {string} */ event, /** @type {any} */ change) {
     if (event === 'finish') tests.endFile();
-    if (change?.type === 'selected-test' && (change.skip || change.todo)) tests.report(this.file, change.title, change.todo ? 'todo' : 'skipped');
+    if (change?.type === 'selected-test' && (change.skip || change.todo))
+      tests.report(this.file, change.title, change.todo ? 'todo' : 'skipped');
     if (change?.type === 'test-failed') {
       errors.set(change.title, errorOf(change.err));
       tests.noteFailure(change.title);

@@ -3,9 +3,22 @@ const { config, steerArguments } = require('./native.cjs');
 
 function steerCommand() {
   const { replay, filter } = config;
-  const paths = replay ? ['--runTestsByPath', replay.file] : config.paths.map((path) => (path[0] === '/' ? path.replace(/[^\w/-]/g, '\\$&') : path));
-  const last = ['--runInBand', '--forceExit', '--coverage=false', '--watchAll=false', ...(filter ? [`--testNamePattern=${filter}`] : [])];
-  steerArguments('Jest', /^(?:(-w|--maxWorkers|--max-workers)|-i|--runInBand|--forceExit|--coverage|--collectCoverage|--watch|--watchAll)$/, paths, last);
+  const paths = replay
+    ? ['--runTestsByPath', replay.file]
+    : config.paths.map((path) => (path[0] === '/' ? path.replace(/[^\w/-]/g, '\\$&') : path));
+  const last = [
+    '--runInBand',
+    '--forceExit',
+    '--coverage=false',
+    '--watchAll=false',
+    ...(filter ? [`--testNamePattern=${filter}`] : []),
+  ];
+  steerArguments(
+    'Jest',
+    /^(?:(-w|--maxWorkers|--max-workers)|-i|--runInBand|--forceExit|--coverage|--collectCoverage|--watch|--watchAll)$/,
+    paths,
+    last,
+  );
 }
 
 /** @param {string} file */

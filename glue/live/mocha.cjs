@@ -44,7 +44,12 @@ function listen(runner) {
     if (!open) return;
     const { test, name, error } = open;
     open = undefined;
-    tests.end(fileOf(test), name, test.state === 'failed' ? 'failed' : test.state === 'passed' ? 'passed' : 'skipped', error);
+    tests.end(
+      fileOf(test),
+      name,
+      test.state === 'failed' ? 'failed' : test.state === 'passed' ? 'passed' : 'skipped',
+      error,
+    );
   }
   function enter(/** @type {any} */ part) {
     close();
@@ -60,12 +65,25 @@ function listen(runner) {
     tests.start(fileOf(test), open.name);
   });
   runner.on('hook end', wrapFetch);
-  runner.on('retry', (/** @type {any} */ test, /** @type {unknown} */ error) => open && tests.report(fileOf(test), open.name, 'failed', error));
-  runner.on('pending', (/** @type {any} */ test) => test !== open?.test && tests.report(fileOf(test), namer(test, titles(test)), 'skipped'));
+  runner.on(
+    'retry',
+    (/** @type {any} */ test, /** @type {unknown} */ error) =>
+      open && tests.report(fileOf(test), open.name, 'failed', error),
+  );
+  runner.on(
+    'pending',
+    (/** @type {any} */ test) =>
+      test !== open?.test && tests.report(fileOf(test), namer(test, titles(test)), 'skipped'),
+  );
   runner.on('fail', (/** @type {any} */ part, /** @type {unknown} */ error) => {
     if (open && part === open.test) open.error ??= error;
     if (open) tests.noteFailure(open.name);
-    tests.report(fileOf(part), part.type === 'hook' ? titles(part).join(' > ') : namer(part, titles(part)), 'failed', error);
+    tests.report(
+      fileOf(part),
+      part.type === 'hook' ? titles(part).join(' > ') : namer(part, titles(part)),
+      'failed',
+      error,
+    );
   });
   runner.prependListener('end', () => {
     close();
@@ -78,7 +96,10 @@ function follow(root) {
   // Mocha starts itself again if it has options for Node, with the arguments that it has here.
   if (!process.env.GYRE_LIVE_MOCHA) {
     const paths = config.replay ? [] : config.paths;
-    steerArguments('Mocha', /^(?:(-j|--jobs)|-p|--parallel|-w|--watch)$/, paths, ['--no-parallel', ...(config.filter ? [`--grep=${config.filter}`] : [])]);
+    steerArguments('Mocha', /^(?:(-j|--jobs)|-p|--parallel|-w|--watch)$/, paths, [
+      '--no-parallel',
+      ...(config.filter ? [`--grep=${config.filter}`] : []),
+    ]);
   }
   process.env.GYRE_LIVE_MOCHA = '1';
   const loaded = require('node:module').createRequire(`${root}/`)('mocha');
@@ -90,7 +111,9 @@ function follow(root) {
     Mocha.prototype[key] = function (/** @type {unknown[]} */ ...given) {
       if (!isPrepared) {
         chooseFiles(this);
-        this.suite.on('post-require', (/** @type {unknown} */ context, /** @type {string} */ file) => nameFile(this.suite, file));
+        this.suite.on('post-require', (/** @type {unknown} */ context, /** @type {string} */ file) =>
+          nameFile(this.suite, file),
+        );
         require('./tests.cjs').prepareFile('', globalThis);
       }
       isPrepared = true;

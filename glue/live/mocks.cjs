@@ -21,7 +21,8 @@ let spying = 0;
 const originals = new WeakMap();
 
 const isMock = (/** @type {any} */ value) => Boolean(value._isMockFunction || types.isProxy(value));
-const isPending = (/** @type {unknown} */ promise) => /^[^{]*{\s+<pending>/.test(inspect(promise, { depth: 0, customInspect: false }));
+const isPending = (/** @type {unknown} */ promise) =>
+  /^[^{]*{\s+<pending>/.test(inspect(promise, { depth: 0, customInspect: false }));
 
 /** Then the test owns the clock, and has given the answers no time. */
 function hasFakeTimers() {
@@ -35,7 +36,7 @@ function deliver(answer) {
   const delay = native.chooseMock();
   const noteAnswer = tracer?.noteMock();
   for (const other of held) other.wasOvertaken ||= !other.hasArrived;
-  if (!delay) return noteAnswer?.(false), answer;
+  if (!delay) return (noteAnswer?.(false), answer);
   const state = { hasArrived: false, wasOvertaken: false };
   held.push(state);
   answer.catch(() => {});
@@ -61,7 +62,9 @@ function wrap(implementation, isNetwork) {
   const wrapper = new Proxy(implementation, {
     apply(target, self, given) {
       const answer = Reflect.apply(target, self, given);
-      return types.isPromise(answer) && (isNetwork || !isPending(answer)) && !hasFakeTimers() ? deliver(answer) : answer;
+      return types.isPromise(answer) && (isNetwork || !isPending(answer)) && !hasFakeTimers()
+        ? deliver(answer)
+        : answer;
     },
   });
   originals.set(wrapper, implementation);
@@ -111,7 +114,8 @@ function spareSpies(owner, key) {
 }
 
 /** Whatever has taken the place of `fetch` is a stub, as msw's is. Mock functions are seen to above. */
-const wrapStub = (/** @type {unknown} */ stub) => (typeof stub !== 'function' || stub === realFetch || isMock(stub) ? stub : wrap(stub, true));
+const wrapStub = (/** @type {unknown} */ stub) =>
+  typeof stub !== 'function' || stub === realFetch || isMock(stub) ? stub : wrap(stub, true);
 
 function wrapFetch() {
   const found = Object.getOwnPropertyDescriptor(realm, 'fetch');

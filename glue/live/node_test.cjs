@@ -7,7 +7,9 @@ const { config, native, send } = require('./native.cjs');
 function patternsFor(path) {
   if (parseInt(process.versions.node) < 21 || !statSync(path, { throwIfNoEntry: false })?.isDirectory()) return [path];
   const extension = /** @type {any} */ (process.features).typescript ? '.{cjs,mjs,js,cts,mts,ts}' : '.{cjs,mjs,js}';
-  const names = /\/test(\/|$)/.test(path.slice(process.cwd().length)) ? ['*'] : ['*[._-]test', 'test-*', 'test', 'test/**/*'];
+  const names = /\/test(\/|$)/.test(path.slice(process.cwd().length))
+    ? ['*']
+    : ['*[._-]test', 'test-*', 'test', 'test/**/*'];
   return names.map((name) => `${path}/**/${name}${extension}`);
 }
 
@@ -16,15 +18,24 @@ function steerCommand() {
   if (process.env.GYRE_LIVE_NODE_TEST) return native.bePatient();
   send('runner', 'node:test');
   const { replay, filter } = config;
-  const paths = replay ? [replay.file] : config.paths.length ? config.paths.flatMap(patternsFor) : process.argv.slice(1);
+  const paths = replay
+    ? [replay.file]
+    : config.paths.length
+      ? config.paths.flatMap(patternsFor)
+      : process.argv.slice(1);
   const options = [
-    ...process.execArgv.filter((option) => !/^--(watch|experimental-test-coverage|(experimental-)?test-isolation=.*)$/.test(option)),
+    ...process.execArgv.filter(
+      (option) => !/^--(watch|experimental-test-coverage|(experimental-)?test-isolation=.*)$/.test(option),
+    ),
     ...config.options,
     ...(filter ? [`--test-name-pattern=${filter}`] : []),
     '--test-concurrency=1',
   ];
   const env = { ...process.env, GYRE_LIVE_NODE_TEST: '1' };
-  const { status } = require('node:child_process').spawnSync(process.execPath, [...options, ...paths], { env, stdio: 'inherit' });
+  const { status } = require('node:child_process').spawnSync(process.execPath, [...options, ...paths], {
+    env,
+    stdio: 'inherit',
+  });
   process.exit(status ?? 1);
 }
 
@@ -52,7 +63,8 @@ function patch(prototype, file) {
   const namer = tests.makeNamer();
   /** @returns {string[]} */
   const titles = (/** @type {any} */ test) => (test.parent ? [...titles(test.parent), test.name] : []);
-  const isTest = (/** @type {any} */ part) => Object.getPrototypeOf(part) === prototype && part.parent && !part.filtered;
+  const isTest = (/** @type {any} */ part) =>
+    Object.getPrototypeOf(part) === prototype && part.parent && !part.filtered;
   /** @type {WeakSet<object>} */
   const started = new WeakSet();
   prototype.run = function (/** @type {unknown[]} */ ...given) {
@@ -77,7 +89,8 @@ function patch(prototype, file) {
       const status = this.skipped ? 'skipped' : this.isTodo ? 'todo' : this.passed ? 'passed' : 'failed';
       (started.delete(this) ? tests.end : tests.report)(file, namer(this, titles(this)), status, error);
     } else if (!this.parent && !this.hookType) tests.endFile();
-    else if (this.parent && !this.hookType && this.error && this.error.failureType !== 'subtestsFailed') tests.report(file, titles(this).join(' > '), 'failed', error);
+    else if (this.parent && !this.hookType && this.error && this.error.failureType !== 'subtestsFailed')
+      tests.report(file, titles(this).join(' > '), 'failed', error);
     return result;
   };
 }

@@ -16,7 +16,13 @@ function follow() {
     const hadListeners = emit.call(this, event, ...given);
     if (event !== 'exit') return hadListeners;
     const code = Number(process.exitCode ?? 0);
-    tests.end(file, '', code || uncaught ? 'failed' : 'passed', uncaught ?? `Exited with ${code}`, uncaught ? 'uncaught error' : 'exit');
+    tests.end(
+      file,
+      '',
+      code || uncaught ? 'failed' : 'passed',
+      uncaught ?? `Exited with ${code}`,
+      uncaught ? 'uncaught error' : 'exit',
+    );
     tests.endFile();
     return hadListeners;
   };

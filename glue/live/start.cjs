@@ -26,7 +26,8 @@ function watchForCircus() {
 
 function start() {
   const { config, send } = require('./native.cjs');
-  if (parseInt(process.versions.node) < 20) return send('problem', `it is ${process.version}, and gyre needs 20 or later`);
+  if (parseInt(process.versions.node) < 20)
+    return send('problem', `it is ${process.version}, and gyre needs 20 or later`);
   const { root, script } = findScript();
   if (config.program) require('./program.cjs').follow();
   else if (/^(jest(-cli)?\/bin\/|react-scripts\/scripts\/test)/.test(script)) {

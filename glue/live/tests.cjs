@@ -71,7 +71,8 @@ function reportExit(code) {
     running = 1;
     end(current.file, current.name, 'failed', error, lastUncaught ? 'uncaught error' : 'exit');
   }
-  if (code && ownFile && !hasReportedFailure) report(ownFile, '(the file)', 'failed', lastUncaught ?? `Its process exited with ${code}`);
+  if (code && ownFile && !hasReportedFailure)
+    report(ownFile, '(the file)', 'failed', lastUncaught ?? `Its process exited with ${code}`);
   if (!config.program) endFile();
 }
 
@@ -130,9 +131,15 @@ function noteFailure(name) {
 /** @param {any} error @param {string} [kind] */
 function describe(error, kind) {
   const isError = typeof error?.message === 'string';
-  const message = isError ? `${error.name ?? 'Error'}: ${error.message}` : typeof error === 'string' ? error : inspect(error);
+  const message = isError
+    ? `${error.name ?? 'Error'}: ${error.message}`
+    : typeof error === 'string'
+      ? error
+      : inspect(error);
   const stack = typeof error?.stack === 'string' ? error.stack : '';
-  const frames = stack.split('\n').filter((line) => /^\s+at /.test(line) && !/node_modules|node:|<anonymous>\)?$/.test(line));
+  const frames = stack
+    .split('\n')
+    .filter((line) => /^\s+at /.test(line) && !/node_modules|node:|<anonymous>\)?$/.test(line));
   const [firstLine] = message.split('\n');
   const isAssertion = /Assertion/.test(error?.name) || error?.matcherResult;
   kind ??= isAssertion ? 'assertion' : LIMIT.test(firstLine) ? 'timeout' : 'error';

@@ -41,7 +41,9 @@ function captureOrigin() {
 
 /** The runner has mapped the stack to the sources. @param {{ stack?: string }} origin */
 function findUserFrame(origin) {
-  const frames = [...String(origin.stack).matchAll(/^\s+at (?:async )?(?:.*? \()?((?:file:\/\/)?\/.*?):(\d+):\d+\)?$/gm)]
+  const frames = [
+    ...String(origin.stack).matchAll(/^\s+at (?:async )?(?:.*? \()?((?:file:\/\/)?\/.*?):(\d+):\d+\)?$/gm),
+  ]
     .map(([, place, line]) => ({ file: place.startsWith('file:') ? fileURLToPath(place) : place, line: Number(line) }))
     .filter(({ file }) => !file.includes('/node_modules/') && existsSync(file));
   // The first is often in a helper such as sleep(), which says little by itself.
@@ -85,7 +87,8 @@ const isShown = (/** @type {Resource} */ { type }) => replay.picture || !MICROTA
 
 const hook = createHook({
   init(id, type, trigger, /** @type {any} */ resource) {
-    if (!isUnseen && (isTracing || type !== 'PROMISE') && events < MOST_EVENTS) make(id, type, type === 'Timeout' ? resource._idleTimeout : 0);
+    if (!isUnseen && (isTracing || type !== 'PROMISE') && events < MOST_EVENTS)
+      make(id, type, type === 'Timeout' ? resource._idleTimeout : 0);
   },
   before(id) {
     const resource = resources.get(id);
@@ -143,7 +146,13 @@ function watchConsole(realm) {
     realm.console[level] = new Proxy(realm.console[level], {
       apply(print, self, given) {
         const site = findUserFrame(captureOrigin());
-        emit('print', format(...given), Number(level === 'warn' || level === 'error'), site?.file ?? '', site?.line ?? 0);
+        emit(
+          'print',
+          format(...given),
+          Number(level === 'warn' || level === 'error'),
+          site?.file ?? '',
+          site?.line ?? 0,
+        );
         return Reflect.apply(print, self, given);
       },
     });

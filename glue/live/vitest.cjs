@@ -12,7 +12,12 @@ function steerCommand() {
   const last = ['--watch=false', '--coverage.enabled=false', `--reporter=${__dirname}/vitest_reporter.mjs`];
   if (!hasReporter) last.push('--reporter=default');
   if (filter) last.push(`--testNamePattern=${filter}`);
-  steerArguments('Vitest', /^(?:-w|--watch|--ui|--coverage|--coverage\.enabled)$/, replay ? [replay.file] : config.paths, last);
+  steerArguments(
+    'Vitest',
+    /^(?:-w|--watch|--ui|--coverage|--coverage\.enabled)$/,
+    replay ? [replay.file] : config.paths,
+    last,
+  );
 }
 
 /** Names every test of a file, in the same way in both processes. @param {any} file */
@@ -50,8 +55,10 @@ function patchMocks(vi) {
   const mocks = require('./mocks.cjs');
   const { fn, stubGlobal } = vi;
   mocks.spareSpies(vi, 'spyOn');
-  vi.fn = (/** @type {any} */ implementation) => fn(implementation?._isMockFunction ? implementation : mocks.wrap(implementation));
-  vi.stubGlobal = (/** @type {string} */ name, /** @type {unknown} */ value) => stubGlobal(name, name === 'fetch' ? mocks.wrapStub(value) : value);
+  vi.fn = (/** @type {any} */ implementation) =>
+    fn(implementation?._isMockFunction ? implementation : mocks.wrap(implementation));
+  vi.stubGlobal = (/** @type {string} */ name, /** @type {unknown} */ value) =>
+    stubGlobal(name, name === 'fetch' ? mocks.wrapStub(value) : value);
 }
 
 /** @type {WeakSet<object>} */
@@ -93,7 +100,8 @@ function setUp(realm) {
 
 /** Vitest fails the run for these, and no test. @param {unknown} error */
 function reportStray(error) {
-  if (native.isBranch() || config.replay) require('./tests.cjs').report(currentFile, STRAY, 'failed', error, 'uncaught error');
+  if (native.isBranch() || config.replay)
+    require('./tests.cjs').report(currentFile, STRAY, 'failed', error, 'uncaught error');
 }
 
 function prepareWorker() {

@@ -16,7 +16,8 @@ function reportSuiteErrors(suite, file, titles) {
 function reportFile(file) {
   reportSuiteErrors(file, file.filepath, []);
   for (const [{ mode, result }, name] of nameTests(file)) {
-    const status = mode === 'todo' ? 'todo' : result?.state === 'pass' ? 'passed' : result?.state === 'fail' ? 'failed' : 'skipped';
+    const status =
+      mode === 'todo' ? 'todo' : result?.state === 'pass' ? 'passed' : result?.state === 'fail' ? 'failed' : 'skipped';
     report(file.filepath, name, status, result?.errors?.[0]);
   }
 }
@@ -29,7 +30,8 @@ export default class Reporter {
       const { config } = project;
       Object.assign(config, { fileParallelism: false, maxWorkers: 1, minWorkers: 1 });
       if (config.browser?.enabled || config.setupFiles.includes(`${folder}/vitest_setup.mjs`)) continue;
-      config.pool = /** @type {Record<string, string>} */ ({ threads: 'forks', vmThreads: 'vmForks' })[config.pool] ?? config.pool;
+      config.pool =
+        /** @type {Record<string, string>} */ ({ threads: 'forks', vmThreads: 'vmForks' })[config.pool] ?? config.pool;
       config.setupFiles.unshift(`${folder}/vitest_setup.mjs`);
     }
     for (const project of vitest.projects) (project.vite ?? project.server).config.server.fs.allow.push(folder);
@@ -43,6 +45,9 @@ export default class Reporter {
 
   /** @param {any[]} modules @param {any[]} errors */
   onTestRunEnd(modules, errors) {
-    this.onFinished(modules.map((module) => module.task), errors);
+    this.onFinished(
+      modules.map((module) => module.task),
+      errors,
+    );
   }
 }

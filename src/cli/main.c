@@ -17,9 +17,11 @@ const cli_command cli_commands[] = {
      "  gyre check app.js\n"
      "  gyre check app.js --strict --json\n"},
     {"test", COMMAND_TEST, cli_test, "find the flaky tests of a project",
-     "It runs the project's own test script (Vitest, Jest, Mocha, node:test or AVA) on your Node, and\n"
+     "It runs the project's own test script (Vitest, Jest, Mocha, node:test or AVA) on your Node, "
+     "and\n"
      "tries each test with things late. Paths, and options after --, go to the runner; a command\n"
-     "after -- takes the script's place. With --host node or browser, gyre's own runner tries every\n"
+     "after -- takes the script's place. With --host node or browser, gyre's own runner tries "
+     "every\n"
      "order instead. Exits 1 if a test fails in some order.\n\n"
      "  gyre test\n"
      "  gyre test test/queue.test.ts --filter 'drains' --budget 30s\n"

@@ -283,8 +283,10 @@ bool cli_parse(cli_options *options, command_set command, int argc, char **argv)
             options->file = *at;
     }
     if (options->is_live && options->built_in_option)
-        return cli_refuse("--%s is for the built-in hosts; add --host node or --host browser", options->built_in_option);
-    if (!options->is_live && options->live_option) return cli_refuse("--%s needs --host live", options->live_option);
+        return cli_refuse("--%s is for the built-in hosts; add --host node or --host browser",
+                          options->built_in_option);
+    if (!options->is_live && options->live_option)
+        return cli_refuse("--%s needs --host live", options->live_option);
     if (options->next_action_at)
         return cli_refuse("--at must come before a --click, --type, --scroll or --resize");
     if (options->jobs - 1 >= MOST_JOBS) return cli_refuse("--jobs takes 1 to %d", MOST_JOBS);

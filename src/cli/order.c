@@ -10,7 +10,9 @@ bool cli_order_open(cli_order *order, const cli_options *options) {
     }
     if (!options->schedule) return true;
     gyre_schedule schedule;
-    const char *problem = gyre_live_is_schedule(options->schedule) ? "is a schedule of the live host; add --host live" : gyre_schedule_parse(options->schedule, &schedule);
+    const char *problem = gyre_live_is_schedule(options->schedule)
+                              ? "is a schedule of the live host; add --host live"
+                              : gyre_schedule_parse(options->schedule, &schedule);
     if (problem) return cli_refuse("'%s' %s", options->schedule, problem);
     gyre_replayer_init(&order->replayer, &schedule);
     order->chooser = &order->replayer.chooser;

@@ -23,7 +23,8 @@ static bool choose_host(const cli_options *options, gyre_program *program) {
     program->host = gyre_host_named(options->host ? options->host
                                     : is_commonjs ? "node"
                                                   : "browser");
-    if (!program->host) return cli_refuse("--host takes browser, node or live, not '%s'", options->host);
+    if (!program->host)
+        return cli_refuse("--host takes browser, node or live, not '%s'", options->host);
     if (!program->host->has_page && (options->hidden || strncasecmp(extension, ".htm", 4) == 0))
         return cli_refuse("Node has no page to load or hide; use --host browser");
     if (strncasecmp(extension, ".htm", 4) == 0 && (options->test || options->setup))
@@ -33,7 +34,9 @@ static bool choose_host(const cli_options *options, gyre_program *program) {
     program->actions = options->actions.items;
     program->action_count = options->actions.count;
     if (strcasecmp(extension, ".jsx") == 0 || strcasecmp(extension, ".tsx") == 0)
-        return cli_refuse("JSX is not provided by gyre: compile %s first, or use --host live for a test", options->file);
+        return cli_refuse(
+            "JSX is not provided by gyre: compile %s first, or use --host live for a test",
+            options->file);
     return true;
 }
 

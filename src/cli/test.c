@@ -44,8 +44,8 @@ static int exit_status(const cli_options *options, const gyre_suite *suite) {
     return EXIT_USAGE;
 }
 
-static bool run_built_in(const cli_options *options, const gyre_test_reporter *reporter, const regex_t *filter,
-                         const gyre_baseline *baseline, gyre_suite *suite) {
+static bool run_built_in(const cli_options *options, const gyre_test_reporter *reporter,
+                         const regex_t *filter, const gyre_baseline *baseline, gyre_suite *suite) {
     gyre_suite_config config = {cli_search_config(options, NULL),
                                 filter,
                                 options->jobs,
@@ -66,11 +66,13 @@ static bool run_built_in(const cli_options *options, const gyre_test_reporter *r
     return true;
 }
 
-static bool run_live(const cli_options *options, const gyre_test_reporter *reporter, const gyre_baseline *baseline, gyre_suite *suite) {
+static bool run_live(const cli_options *options, const gyre_test_reporter *reporter,
+                     const gyre_baseline *baseline, gyre_suite *suite) {
     if (!cli_run_live_suite(options, suite)) return false;
     GYRE_EACH (gyre_test_file, file, &suite->files)
         GYRE_EACH (gyre_test_result, result, &file->results)
-            result->is_known = result->is_flaky && gyre_baseline_has(baseline, file->path, result->fields->bytes);
+            result->is_known =
+                result->is_flaky && gyre_baseline_has(baseline, file->path, result->fields->bytes);
     gyre_suite_report(suite, reporter);
     return true;
 }
@@ -81,9 +83,11 @@ static int run_suite(const cli_options *options, const gyre_test_reporter *repor
     gyre_baseline baseline;
     int status = EXIT_USAGE;
     if (cli_read_baseline(options->baseline, &baseline) &&
-        (options->is_live ? run_live(options, reporter, &baseline, &suite) : run_built_in(options, reporter, filter, &baseline, &suite)))
+        (options->is_live ? run_live(options, reporter, &baseline, &suite)
+                          : run_built_in(options, reporter, filter, &baseline, &suite)))
         status = exit_status(options, &suite);
-    if (status != EXIT_USAGE && baseline.takes_all && !cli_write_baseline(options->baseline, &suite))
+    if (status != EXIT_USAGE && baseline.takes_all &&
+        !cli_write_baseline(options->baseline, &suite))
         status = EXIT_USAGE;
     gyre_baseline_free(&baseline);
     gyre_suite_free(&suite);

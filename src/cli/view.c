@@ -77,7 +77,8 @@ bool cli_show_picture(const cli_options *options, const gyre_text *picture) {
 int cli_view(const cli_options *options, const gyre_program *program) {
     gyre_text picture = {memory};
     bool done = cli_spares_program(options, options->output) &&
-                cli_add_picture(&picture, options, program, GYRE_PICTURE_WHOLE) && cli_show_picture(options, &picture);
+                cli_add_picture(&picture, options, program, GYRE_PICTURE_WHOLE) &&
+                cli_show_picture(options, &picture);
     gyre_text_free(&picture);
     return done ? 0 : EXIT_USAGE;
 }

@@ -15,7 +15,8 @@ static bool leave_out(const gyre_shrinkable *list) {
 static bool make_smaller(const gyre_shrinkable *list, size_t index) {
     bool has_shrunk = false;
     uint32_t too_small = 0; /* All sizes below this are taken to be. */
-    for (uint32_t size, wanted = 0; index < list->count(list->context) && (size = list->size(list->context, index)) > too_small;) {
+    for (uint32_t size, wanted = 0; index < list->count(list->context) &&
+                                    (size = list->size(list->context, index)) > too_small;) {
         if (too_small) wanted = too_small + (size - too_small) / 2;
         if (list->try_less(list->context, index, 0, size - wanted))
             has_shrunk = true;

@@ -1,5 +1,5 @@
-/* Most of a branch's time goes on code that is cold, so it forks as late as it can. A walker, itself a
- * branch, takes the way that the next schedules share, and stops where each leaves it. */
+/* Most of a branch's time goes on code that is cold, so it forks as late as it can. A walker,
+ * itself a branch, takes the way that the next schedules share, and stops where each leaves it. */
 #include "live/branches.h"
 
 #include "live/process/undo.h"
@@ -52,7 +52,9 @@ static gyre_plan plan_for(const crew *self, const gyre_live_schedule *schedule, 
     gyre_plan plan = {.count = (uint32_t)schedule->count,
                       .journal = journal,
                       .has_neighbours = shares_disk(self),
-                      .most_turns = self->is_usual ? USUAL_TURNS : SLOWDOWN * owner->usual.end.turns + SPARE_TURNS,
+                      .most_turns = self->is_usual
+                                        ? USUAL_TURNS
+                                        : SLOWDOWN * owner->usual.end.turns + SPARE_TURNS,
                       .leftovers = owner->usual.end.leftovers,
                       .reach = self->is_usual ? 0 : owner->reach};
     memcpy(plan.delays, schedule->delays, sizeof plan.delays);
@@ -64,18 +66,23 @@ static size_t count_processors(void) {
     return sched_getaffinity(0, sizeof allowed, &allowed) ? 0 : (size_t)CPU_COUNT(&allowed);
 }
 
-static void start(crew *self, branch *slot, int parent, const gyre_live_schedule *schedule, gyre_op stop) {
+static void start(crew *self, branch *slot, int parent, const gyre_live_schedule *schedule,
+                  gyre_op stop) {
     int ends[2];
     if (socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, ends)) gyre_exit_for_memory();
-    *slot = (branch){ends[0], .journal = ++self->owner->folder->journals, .started = gyre_wall_seconds(),
-                     .is_from_walker = parent != self->owner->channel,
-                     .account = {*schedule, .output = {memory}, .end = {GYRE_ENDED_LOST, .reason = "a copy of its process crashed"}}};
+    *slot =
+        (branch){ends[0], .journal = ++self->owner->folder->journals,
+                 .started = gyre_wall_seconds(), .is_from_walker = parent != self->owner->channel,
+                 .account = {*schedule, .output = {memory},
+                             .end = {GYRE_ENDED_LOST, .reason = "a copy of its process crashed"}}};
     gyre_plan plan = plan_for(self, schedule, slot->journal);
     plan.stop = stop;
     gyre_live_branches *owner = self->owner;
-    if (!slot->is_from_walker && owner->seen > owner->collected) plan.collect = owner->collected = owner->seen;
+    if (!slot->is_from_walker && owner->seen > owner->collected)
+        plan.collect = owner->collected = owner->seen;
     /* With fewer jobs than processors, other commands may be using the first ones. */
-    if (plan.has_neighbours && slot > self->slots && owner->jobs == count_processors()) plan.processor = (uint32_t)(slot - self->slots);
+    if (plan.has_neighbours && slot > self->slots && owner->jobs == count_processors())
+        plan.processor = (uint32_t)(slot - self->slots);
     gyre_say_to(parent, GYRE_SAY_BRANCH, &plan, sizeof plan, ends[1]);
     close(ends[1]);
 }
@@ -97,7 +104,8 @@ static void finish(crew *self, branch *slot) {
     slot->account.seconds = gyre_wall_seconds() - slot->started;
     owner->seen = GYRE_MAX(owner->seen, slot->account.end.collected);
     gyre_live_ending ending = slot->account.end.ending;
-    bool is_walker = slot == self->slots, is_uncopied = ending == GYRE_ENDED_UNCOPIED && slot->is_from_walker;
+    bool is_walker = slot == self->slots,
+         is_uncopied = ending == GYRE_ENDED_UNCOPIED && slot->is_from_walker;
     self->running -= !is_walker;
     if (is_walker) {
         self->may_walk = false;
@@ -142,15 +150,20 @@ static void hear_from(crew *self, branch *slot) {
 static void pump(crew *self) {
     enum { LOOK_AT_WATCH_MS = 100 };
     size_t count = self->owner->jobs + 1;
-    for (size_t i = 0; i < count; i++) self->watched[i] = (struct pollfd){self->slots[i].channel, POLLIN};
+    for (size_t i = 0; i < count; i++)
+        self->watched[i] = (struct pollfd){self->slots[i].channel, POLLIN};
     int ready = poll(self->watched, count, LOOK_AT_WATCH_MS);
-    double allowed = self->is_usual ? USUAL_SECONDS : GYRE_MAX(LEAST_SECONDS, SLOWDOWN * self->owner->usual.seconds);
+    double allowed = self->is_usual
+                         ? USUAL_SECONDS
+                         : GYRE_MAX(LEAST_SECONDS, SLOWDOWN * self->owner->usual.seconds);
     for (size_t i = 0; i < count; i++) {
         branch *slot = &self->slots[i];
-        bool is_overdue = slot->channel >= 0 && !slot->is_stopped && gyre_wall_seconds() > slot->started + allowed;
+        bool is_overdue = slot->channel >= 0 && !slot->is_stopped &&
+                          gyre_wall_seconds() > slot->started + allowed;
         if (is_overdue || (gyre_search_interrupted && slot->channel >= 0 && slot->pid && i)) {
             kill_branch(slot);
-            snprintf(slot->account.end.reason, GYRE_REASON_SIZE, "a copy of its process was still running after %.0f s", allowed);
+            snprintf(slot->account.end.reason, GYRE_REASON_SIZE,
+                     "a copy of its process was still running after %.0f s", allowed);
             finish(self, slot);
         } else if (ready > 0 && self->watched[i].revents) {
             hear_from(self, slot);
@@ -186,7 +199,8 @@ static void run_trial(crew *self, size_t index, size_t trials_left) {
     walk_to(self, &self->trials[index], trials_left);
     branch *slot = self->slots + 1;
     while (slot->channel >= 0) slot++;
-    start(self, slot, self->slots->channel >= 0 ? self->slots->channel : owner->channel, &self->trials[index].schedule, (gyre_op){0});
+    start(self, slot, self->slots->channel >= 0 ? self->slots->channel : owner->channel,
+          &self->trials[index].schedule, (gyre_op){0});
     slot->index = index;
     self->running++;
 }

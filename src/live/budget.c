@@ -17,7 +17,8 @@ static size_t guess_tests(const gyre_live_package *package) {
     if (!package->paths.count) gyre_suite_add_path(&found, package->folder);
     GYRE_EACH (char *, path, &package->paths) gyre_suite_add_path(&found, *path);
     regex_t call;
-    regcomp(&call, "^[ \t]*(await )?(t\\.)?(it|test|specify)[A-Za-z.]*\\(", REG_EXTENDED | REG_NEWLINE);
+    regcomp(&call, "^[ \t]*(await )?(t\\.)?(it|test|specify)[A-Za-z.]*\\(",
+            REG_EXTENDED | REG_NEWLINE);
     size_t count = 0;
     GYRE_EACH (gyre_test_file, file, &found.files) {
         gyre_text text = {&gyre_malloc_or_exit};
@@ -32,7 +33,8 @@ static size_t guess_tests(const gyre_live_package *package) {
     return count;
 }
 
-void gyre_live_budget_init(gyre_live_budget *self, const gyre_live_config *config, const gyre_live_packages *packages) {
+void gyre_live_budget_init(gyre_live_budget *self, const gyre_live_config *config,
+                           const gyre_live_packages *packages) {
     *self = (gyre_live_budget){config->budget_seconds, gyre_wall_seconds()};
     if (config->program || config->filter || config->test) return;
     GYRE_EACH (gyre_live_package, package, packages) self->expected += guess_tests(package);
@@ -44,12 +46,16 @@ double gyre_live_budget_seconds(const gyre_live_budget *self) {
     double seen = (double)self->seen, elapsed = gyre_wall_seconds() - self->began;
     double to_come = GYRE_MAX((double)self->expected - seen, seen / 8) + 1;
     /* The first few say little of the rest. */
-    double per_test = (elapsed - self->exploring + SECONDS_TO_CONFIRM * (double)self->findings) / (seen + 50);
-    double left = SUITE_SECONDS - elapsed - SECONDS_TO_CONFIRM * (double)self->findings - per_test * to_come;
+    double per_test =
+        (elapsed - self->exploring + SECONDS_TO_CONFIRM * (double)self->findings) / (seen + 50);
+    double left =
+        SUITE_SECONDS - elapsed - SECONDS_TO_CONFIRM * (double)self->findings - per_test * to_come;
     double overbooking = GYRE_MIN((self->allowed + 5) / (self->exploring + 5), MOST_OVERBOOKING);
     return GYRE_MIN(GYRE_MAX(left, 0) / to_come * overbooking, LONGEST_TEST);
 }
 
 double gyre_live_budget_for_pairs(const gyre_live_budget *self) {
-    return self->fixed_seconds ? self->fixed_seconds : GYRE_MIN(gyre_live_budget_seconds(self) / MOST_OVERBOOKING, LONGEST_PAIRS);
+    return self->fixed_seconds
+               ? self->fixed_seconds
+               : GYRE_MIN(gyre_live_budget_seconds(self) / MOST_OVERBOOKING, LONGEST_PAIRS);
 }

@@ -10,7 +10,8 @@ typedef struct {
     size_t expected, seen, findings;
 } gyre_live_budget;
 
-void gyre_live_budget_init(gyre_live_budget *budget, const gyre_live_config *config, const gyre_live_packages *packages);
+void gyre_live_budget_init(gyre_live_budget *budget, const gyre_live_config *config,
+                           const gyre_live_packages *packages);
 /* For the next test. The second is the part of that in which more than one thing may be late. */
 double gyre_live_budget_seconds(const gyre_live_budget *budget);
 double gyre_live_budget_for_pairs(const gyre_live_budget *budget);

@@ -6,7 +6,9 @@
 
 /* Once, in the usual order. Returns its exit status. */
 int gyre_live_run_program(gyre_live_host *host);
-/* Adds the report, and returns the command's exit status. Nothing is added if the host's error is set. */
-int gyre_live_check(gyre_live_host *host, gyre_live_commands commands, bool as_json, gyre_text *out);
+/* Adds the report, and returns the command's exit status. Nothing is added if the host's error is
+ * set. */
+int gyre_live_check(gyre_live_host *host, gyre_live_commands commands, bool as_json,
+                    gyre_text *out);
 
 #endif

@@ -32,34 +32,44 @@ static int32_t add_file(gyre_trace *trace, const char *path) {
         if (trace->files.items[i].name == name) return (int32_t)i;
     gyre_text text = {memory};
     gyre_live_add_file(&text, path);
-    GYRE_PUSH(memory, &trace->files, (gyre_trace_file){name, gyre_trace_intern(trace, gyre_text_string(&text), text.length)});
+    GYRE_PUSH(
+        memory, &trace->files,
+        (gyre_trace_file){name, gyre_trace_intern(trace, gyre_text_string(&text), text.length)});
     gyre_text_free(&text);
     return (int32_t)trace->files.count - 1;
 }
 
 static int32_t add_site(gyre_trace *trace, const char *path, const char *line) {
     if (!*path) return GYRE_NONE;
-    gyre_trace_site site = gyre_trace_rest_of_line(trace, add_file(trace, path), (int)strtol(line, NULL, 10), 1);
+    gyre_trace_site site =
+        gyre_trace_rest_of_line(trace, add_file(trace, path), (int)strtol(line, NULL, 10), 1);
     if (site.file == GYRE_NONE) return GYRE_NONE;
     GYRE_PUSH(memory, &trace->sites, site);
     return (int32_t)trace->sites.count - 1;
 }
 
 static void step(drawing *self, gyre_trace_kind kind, int32_t subject, int32_t site) {
-    GYRE_PUSH(memory, &self->trace->steps, (gyre_trace_step){self->now, subject, site, GYRE_NONE, kind});
+    GYRE_PUSH(memory, &self->trace->steps,
+              (gyre_trace_step){self->now, subject, site, GYRE_NONE, kind});
 }
 
-static int32_t add_item(drawing *self, const gyre_live_work *work, int32_t site, int64_t timeout_ms) {
+static int32_t add_item(drawing *self, const gyre_live_work *work, int32_t site,
+                        int64_t timeout_ms) {
     gyre_trace *trace = self->trace;
-    int32_t queue = gyre_trace_queue_named(trace, work->queue, work->phase, gyre_live_is_microtask(work));
-    GYRE_PUSH(memory, &trace->items, (gyre_trace_item){0, queue, gyre_trace_intern_string(trace, work->type), GYRE_NONE, site, self->running,
-                                                       .due = self->now + timeout_ms * GYRE_MS, timeout_ms});
+    int32_t queue =
+        gyre_trace_queue_named(trace, work->queue, work->phase, gyre_live_is_microtask(work));
+    GYRE_PUSH(memory, &trace->items,
+              (gyre_trace_item){0, queue, gyre_trace_intern_string(trace, work->type), GYRE_NONE,
+                                site, self->running, .due = self->now + timeout_ms * GYRE_MS,
+                                timeout_ms});
     return (int32_t)trace->items.count - 1;
 }
 
 static int32_t add_item_for(drawing *self, const gyre_live_event *made) {
-    return add_item(self, gyre_live_work_of(made), add_site(self->trace, made->fields[GYRE_MADE_FILE], made->fields[GYRE_MADE_LINE]),
-                    strtol(made->fields[GYRE_MADE_TIMEOUT], NULL, 10));
+    return add_item(
+        self, gyre_live_work_of(made),
+        add_site(self->trace, made->fields[GYRE_MADE_FILE], made->fields[GYRE_MADE_LINE]),
+        strtol(made->fields[GYRE_MADE_TIMEOUT], NULL, 10));
 }
 
 static int32_t site_of(const drawing *self, int32_t item) {
@@ -76,7 +86,9 @@ static void schedule(drawing *self, resource *made) {
     const gyre_live_work *work = gyre_live_work_of(made->made);
     if (!made->will_run || strcmp(work->prefix, "PROMISE") == 0) return;
     made->waiting = add_item_for(self, made->made);
-    gyre_trace_kind kind = gyre_live_is_microtask(work) ? GYRE_TRACE_QUEUE_MICROTASK : strcmp(work->phase, "check") ? GYRE_TRACE_WAIT : GYRE_TRACE_QUEUE;
+    gyre_trace_kind kind = gyre_live_is_microtask(work)   ? GYRE_TRACE_QUEUE_MICROTASK
+                           : strcmp(work->phase, "check") ? GYRE_TRACE_WAIT
+                                                          : GYRE_TRACE_QUEUE;
     step(self, kind, made->waiting, site_of(self, made->waiting));
 }
 
@@ -104,21 +116,25 @@ static resource *resource_of(const drawing *self, const gyre_live_event *event) 
 static bool is_shown(const gyre_live_event *made, const gyre_live_event *ran) {
     const gyre_live_work *work = gyre_live_work_of(made);
     if (gyre_live_is_microtask(work)) return *made->fields[GYRE_MADE_IS_OWN] == '1';
-    return *made->fields[GYRE_MADE_FILE] && (strcmp(work->prefix, "MOCK") != 0 || *ran->fields[GYRE_RUN_LATE] != '0');
+    return *made->fields[GYRE_MADE_FILE] &&
+           (strcmp(work->prefix, "MOCK") != 0 || *ran->fields[GYRE_RUN_LATE] != '0');
 }
 
 static void find_resources(drawing *self, const gyre_live_events *events) {
     GYRE_EACH (const gyre_live_event, event, events) {
         resource *known = resource_of(self, event);
-        if (gyre_live_event_is(event, "run") && known) known->will_run |= is_shown(known->made, event);
+        if (gyre_live_event_is(event, "run") && known)
+            known->will_run |= is_shown(known->made, event);
         if (!gyre_live_event_is(event, "made") || known) continue;
         known = gyre_allocate(memory, sizeof *known);
         *known = (resource){event, false, GYRE_NONE};
-        gyre_map_set(memory, &self->resources, (uint64_t)strtoll(event->fields[GYRE_MADE_ID], NULL, 10), known);
+        gyre_map_set(memory, &self->resources,
+                     (uint64_t)strtoll(event->fields[GYRE_MADE_ID], NULL, 10), known);
     }
 }
 
-static void draw(gyre_trace *trace, const gyre_live_events *events, const char *file, const gyre_live_schedule *order) {
+static void draw(gyre_trace *trace, const gyre_live_events *events, const char *file,
+                 const gyre_live_schedule *order) {
     drawing self = {trace, .running = GYRE_NONE};
     gyre_text id = {memory};
     *trace = (gyre_trace){0};
@@ -129,7 +145,8 @@ static void draw(gyre_trace *trace, const gyre_live_events *events, const char *
     gyre_trace_describe_loop(trace, true);
     add_file(trace, file);
     find_resources(&self, events);
-    self.task = self.running = add_item(&self, &(gyre_live_work){.queue = "script", "script", "script"}, GYRE_NONE, 0);
+    self.task = self.running =
+        add_item(&self, &(gyre_live_work){.queue = "script", "script", "script"}, GYRE_NONE, 0);
     step(&self, GYRE_TRACE_QUEUE, self.task, GYRE_NONE);
     step(&self, GYRE_TRACE_START, self.task, GYRE_NONE);
     GYRE_EACH (const gyre_live_event, event, events) {
@@ -140,10 +157,13 @@ static void draw(gyre_trace *trace, const gyre_live_events *events, const char *
         else if (gyre_live_event_is(event, "run") && known && is_shown(known->made, event))
             run(&self, known, GYRE_MAX(event->time.at, self.now));
         else if (gyre_live_event_is(event, "print"))
-            step(&self, *fields[GYRE_PRINT_IS_ERROR] == '1' ? GYRE_TRACE_PRINT_ERROR : GYRE_TRACE_PRINT,
-                 gyre_trace_intern_string(trace, fields[GYRE_PRINT_TEXT]), add_site(trace, fields[GYRE_PRINT_FILE], fields[GYRE_PRINT_LINE]));
+            step(&self,
+                 *fields[GYRE_PRINT_IS_ERROR] == '1' ? GYRE_TRACE_PRINT_ERROR : GYRE_TRACE_PRINT,
+                 gyre_trace_intern_string(trace, fields[GYRE_PRINT_TEXT]),
+                 add_site(trace, fields[GYRE_PRINT_FILE], fields[GYRE_PRINT_LINE]));
         else if (gyre_live_event_is_failure(event))
-            step(&self, GYRE_TRACE_FAIL, gyre_trace_intern_string(trace, fields[GYRE_LIVE_MESSAGE]), GYRE_NONE);
+            step(&self, GYRE_TRACE_FAIL, gyre_trace_intern_string(trace, fields[GYRE_LIVE_MESSAGE]),
+                 GYRE_NONE);
     }
     end_task(&self);
     step(&self, GYRE_TRACE_FINISH, GYRE_NONE, GYRE_NONE);
@@ -154,18 +174,23 @@ static void draw(gyre_trace *trace, const gyre_live_events *events, const char *
 static void name_side(gyre_race_side *side, const gyre_live_event *made, gyre_text *name) {
     if (!made) return;
     gyre_text_format(name, "the %s", gyre_live_work_of(made)->noun);
-    gyre_text_truncate(name, (size_t)(strrchr(name->bytes, ' ') - name->bytes)); /* "the timer set" */
+    gyre_text_truncate(name,
+                       (size_t)(strrchr(name->bytes, ' ') - name->bytes)); /* "the timer set" */
     side->name = name->bytes;
     side->file = gyre_live_short_path(made->fields[GYRE_MADE_FILE]);
     side->line = (int)strtol(made->fields[GYRE_MADE_LINE], NULL, 10);
 }
 
 static const char *why_either(uint32_t kind) {
-    if (kind == GYRE_OP_MOCK) return "A mock answers at once, but the server that it stands for may take any time.";
-    if (kind == GYRE_OP_EARLY) return "Timers and the date count milliseconds that start at different moments.";
-    if (kind == GYRE_OP_SPLIT) return "A stream keeps the order of its bytes, but not the places where they are cut.";
-    return gyre_live_is_pause(kind) ? "A timer is never early, but a busy machine can make it late, or anything else."
-                                    : "Node promises no time for I/O, the thread pool, or another thread or process.";
+    if (kind == GYRE_OP_MOCK)
+        return "A mock answers at once, but the server that it stands for may take any time.";
+    if (kind == GYRE_OP_EARLY)
+        return "Timers and the date count milliseconds that start at different moments.";
+    if (kind == GYRE_OP_SPLIT)
+        return "A stream keeps the order of its bytes, but not the places where they are cut.";
+    return gyre_live_is_pause(kind)
+               ? "A timer is never early, but a busy machine can make it late, or anything else."
+               : "Node promises no time for I/O, the thread pool, or another thread or process.";
 }
 
 void gyre_live_add_picture(gyre_text *out, const gyre_live_replay *replay) {
@@ -174,9 +199,11 @@ void gyre_live_add_picture(gyre_text *out, const gyre_live_replay *replay) {
     gyre_text names[2] = {{memory}, {memory}};
     draw(&traces[1], &replay->events, replay->launch.replayed_file, order);
     gyre_live_race told = gyre_live_tell_race(replay);
-    gyre_race race = {{{&traces[0]}, {&traces[1], .condition = told.condition.bytes}}, why_either(order->delays[0].op.kind)};
+    gyre_race race = {{{&traces[0]}, {&traces[1], .condition = told.condition.bytes}},
+                      why_either(order->delays[0].op.kind)};
     if (replay->had_contrast) {
-        draw(&traces[0], &replay->contrast_events, replay->launch.replayed_file, &(gyre_live_schedule){order->test, order->seed});
+        draw(&traces[0], &replay->contrast_events, replay->launch.replayed_file,
+             &(gyre_live_schedule){order->test, order->seed});
         name_side(&race.sides[0], told.overtaken, &names[0]);
         name_side(&race.sides[1], told.overtaker ? told.overtaker : told.overtaken, &names[1]);
         gyre_race_find_steps(&race);

@@ -19,8 +19,9 @@ static bool is_of_file(const replayer *self, const gyre_live_event *event) {
 }
 
 static bool is_scheduled(const gyre_live_launch *launch, const gyre_live_event *start) {
-    return launch->schedule->test ? strtoul(start->fields[GYRE_LIVE_ID], NULL, 16) == launch->schedule->test
-                                  : strcmp(start->fields[GYRE_LIVE_NAME], launch->test) == 0;
+    return launch->schedule->test
+               ? strtoul(start->fields[GYRE_LIVE_ID], NULL, 16) == launch->schedule->test
+               : strcmp(start->fields[GYRE_LIVE_NAME], launch->test) == 0;
 }
 
 static void hear(gyre_live_server *server, gyre_live_caller *caller, const gyre_live_event *event) {
@@ -36,11 +37,13 @@ static void hear(gyre_live_server *server, gyre_live_caller *caller, const gyre_
         GYRE_PUSH(memory, &replay->events, gyre_live_event_copy(event));
         self->is_in_test &= !gyre_live_event_is(event, "close");
     }
-    if (!gyre_live_event_is(event, "result") || !is_of_file(self, event) || strcmp(event->fields[GYRE_LIVE_NAME], replay->launch.test) != 0)
+    if (!gyre_live_event_is(event, "result") || !is_of_file(self, event) ||
+        strcmp(event->fields[GYRE_LIVE_NAME], replay->launch.test) != 0)
         return;
     replay->result = gyre_live_event_copy(event);
     /* One who is listening gets the runner's own report too, if that can ever come. */
-    server->must_end = !replay->launch.is_heard || strcmp(event->fields[GYRE_LIVE_KIND], "hang") == 0;
+    server->must_end =
+        !replay->launch.is_heard || strcmp(event->fields[GYRE_LIVE_KIND], "hang") == 0;
 }
 
 static void run_contrast(replayer *self, gyre_live_caller *caller, gyre_then *then) {
@@ -50,7 +53,8 @@ static void run_contrast(replayer *self, gyre_live_caller *caller, gyre_then *th
     gyre_then after = gyre_live_then_after(branches.usual.end.ending, caller->stops);
     if (after == GYRE_THEN_STOP_AGAIN || after == GYRE_THEN_STOP_AFTER_RUNNER) *then = after;
     if ((replay->had_contrast = after == GYRE_THEN_GO_ON)) {
-        GYRE_EACH (const gyre_live_event, event, &replay->events) GYRE_PUSH(memory, &replay->contrast_events, gyre_live_event_copy(event));
+        GYRE_EACH (const gyre_live_event, event, &replay->events)
+            GYRE_PUSH(memory, &replay->contrast_events, gyre_live_event_copy(event));
         GYRE_EACH (const gyre_live_event, event, &branches.usual.events)
             GYRE_PUSH(memory, &replay->contrast_events, gyre_live_event_copy(event));
     }
@@ -60,7 +64,8 @@ static void run_contrast(replayer *self, gyre_live_caller *caller, gyre_then *th
 static void has_stopped(gyre_live_server *server, gyre_live_caller *caller) {
     replayer *self = (replayer *)server;
     bool is_wanted = self->is_in_test && caller->channel == self->channel;
-    gyre_then then = self->replay->was_reached && !self->replay->result.bytes ? GYRE_THEN_REPLAY : GYRE_THEN_GO_ON;
+    gyre_then then = self->replay->was_reached && !self->replay->result.bytes ? GYRE_THEN_REPLAY
+                                                                              : GYRE_THEN_GO_ON;
     if (is_wanted && self->replay->contrast) run_contrast(self, caller, &then);
     gyre_live_go(caller->channel, then, is_wanted ? self->replay->launch.schedule : NULL);
 }
@@ -70,7 +75,9 @@ static void tick(gyre_live_server *server) {
 }
 
 void gyre_live_run_replay(gyre_live_replay *replay, gyre_live_folder *folder, gyre_text *error) {
-    replayer self = {{folder, hear, NULL, has_stopped, tick, replay->seconds ? gyre_wall_seconds() + replay->seconds : 0, .error = error}, replay};
+    replayer self = {{folder, hear, NULL, has_stopped, tick,
+                      replay->seconds ? gyre_wall_seconds() + replay->seconds : 0, .error = error},
+                     replay};
     replay->status = gyre_live_serve(&self.server, &replay->launch);
 }
 

@@ -25,7 +25,8 @@ gyre_live_entry *gyre_live_results_find(gyre_live_results *self, const gyre_live
 
 void gyre_live_add_report(gyre_text *out, const gyre_live_event *result) {
     gyre_text_add_string(out, result->fields[GYRE_LIVE_MESSAGE]);
-    if (*result->fields[GYRE_LIVE_FRAMES]) gyre_text_format(out, "\n%s", result->fields[GYRE_LIVE_FRAMES]);
+    if (*result->fields[GYRE_LIVE_FRAMES])
+        gyre_text_format(out, "\n%s", result->fields[GYRE_LIVE_FRAMES]);
 }
 
 void gyre_live_results_set(gyre_live_entry *entry, const gyre_live_event *event) {
@@ -35,14 +36,16 @@ void gyre_live_results_set(gyre_live_entry *entry, const gyre_live_event *event)
                      : strcmp(status, "failed") == 0 ? GYRE_FAILED
                      : strcmp(status, "todo") == 0   ? GYRE_TODO
                                                      : GYRE_SKIPPED;
-    for (gyre_test_field field = GYRE_FIELD_KIND; field <= GYRE_FIELD_REPORT; field++) gyre_text_truncate(&result->fields[field], 0);
+    for (gyre_test_field field = GYRE_FIELD_KIND; field <= GYRE_FIELD_REPORT; field++)
+        gyre_text_truncate(&result->fields[field], 0);
     if (result->status != GYRE_FAILED) return;
     gyre_text_add_string(&result->fields[GYRE_FIELD_KIND], event->fields[GYRE_LIVE_KIND]);
     gyre_text_add_string(&result->fields[GYRE_FIELD_MESSAGE], event->fields[GYRE_LIVE_MESSAGE]);
     gyre_live_add_report(&result->fields[GYRE_FIELD_REPORT], event);
 }
 
-void gyre_live_results_fail(gyre_live_results *self, const char *file, const char *name, const char *message) {
+void gyre_live_results_fail(gyre_live_results *self, const char *file, const char *name,
+                            const char *message) {
     gyre_live_entry *entry = find(self, file, name);
     entry->is_wanted = true;
     gyre_test_result_fail(&entry->result, "exit", "%s", message);
@@ -57,7 +60,8 @@ static gyre_test_file *file_named(gyre_suite *suite, const char *path) {
 
 static void complete(gyre_test_result *result) {
     gyre_text *covered = &result->fields[GYRE_FIELD_COVERAGE];
-    if (result->status != GYRE_PASSED) return gyre_text_truncate(covered, 0), (void)(result->is_inconclusive = false);
+    if (result->status != GYRE_PASSED)
+        return gyre_text_truncate(covered, 0), (void)(result->is_inconclusive = false);
     if (!covered->length) gyre_text_add_string(covered, GYRE_LIVE_NO_CHOICE);
     result->schedules = GYRE_MAX(result->schedules, 1);
     if (result->is_inconclusive) result->status = GYRE_NOT_RUN;
@@ -67,7 +71,8 @@ void gyre_live_results_move(gyre_live_results *self, const char *only, gyre_suit
     GYRE_EACH (gyre_live_entry *, each, &self->entries) {
         gyre_live_entry *entry = *each;
         complete(&entry->result);
-        if (entry->is_wanted && (!only || strcmp(only, gyre_text_string(entry->result.fields)) == 0)) {
+        if (entry->is_wanted &&
+            (!only || strcmp(only, gyre_text_string(entry->result.fields)) == 0)) {
             gyre_test_file *file = file_named(suite, entry->file);
             GYRE_PUSH(memory, &file->results, entry->result);
         } else {

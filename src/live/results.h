@@ -21,7 +21,8 @@ typedef struct {
 /* Adds one if there is none. */
 gyre_live_entry *gyre_live_results_find(gyre_live_results *results, const gyre_live_event *test);
 void gyre_live_results_set(gyre_live_entry *entry, const gyre_live_event *result);
-void gyre_live_results_fail(gyre_live_results *results, const char *file, const char *name, const char *message);
+void gyre_live_results_fail(gyre_live_results *results, const char *file, const char *name,
+                            const char *message);
 /* Moves those that are wanted, and frees the rest. `only` may name the one test to keep. */
 void gyre_live_results_move(gyre_live_results *results, const char *only, gyre_suite *suite);
 

@@ -9,7 +9,8 @@
 /* A schedule whose outcome is not the usual one. */
 typedef struct {
     gyre_live_schedule schedule;
-    gyre_live_schedule contrast; /* One that has the usual outcome. It is empty, but see `is_inverted`. */
+    gyre_live_schedule
+        contrast; /* One that has the usual outcome. It is empty, but see `is_inverted`. */
     /* It fails with nothing late, and passes only while something that is slow as a rule is so. */
     bool is_inverted;
     gyre_live_event start;  /* Of the test in which the delays are. */
@@ -41,7 +42,8 @@ typedef struct {
 } gyre_live_coverage;
 
 /* Lets the process go on afterwards. */
-gyre_live_coverage gyre_live_search(const gyre_live_search_config *config, gyre_live_folder *folder, const gyre_live_caller *caller);
+gyre_live_coverage gyre_live_search(const gyre_live_search_config *config, gyre_live_folder *folder,
+                                    const gyre_live_caller *caller);
 
 /* What a process should do whose usual order has ended so in a branch. */
 gyre_then gyre_live_then_after(gyre_live_ending ending, unsigned stops);

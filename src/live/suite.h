@@ -7,7 +7,8 @@
 typedef struct {
     const void *context;
     /* Adds a command line that runs one test under a schedule. `verb` is "run" or "view". */
-    void (*add_command)(const void *context, gyre_text *text, const char *verb, const char *path, const char *test, const char *schedule);
+    void (*add_command)(const void *context, gyre_text *text, const char *verb, const char *path,
+                        const char *test, const char *schedule);
 } gyre_live_commands;
 
 /* False with the host's error set if there is no result to give. */

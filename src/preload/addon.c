@@ -1,10 +1,10 @@
 /* The library as glue/live sees it. It is preloaded, and then loaded again as an addon. */
 #include "preload/branch.h"
 #include "preload/choices.h"
-#include "preload/system/clock.h"
 #include "preload/held.h"
 #include "preload/pauses.h"
 #include "preload/pool.h"
+#include "preload/system/clock.h"
 #include "preload/v8.h"
 
 #include <node_api.h>
@@ -37,14 +37,18 @@ static double number_at(const call *given, size_t index) {
 static const char *take_loop(napi_env env) {
     static char problem[96];
     Dl_info hooked, own;
-    if (!dladdr(dlsym(RTLD_DEFAULT, "epoll_pwait"), &hooked) || !dladdr(problem, &own) || hooked.dli_fbase != own.dli_fbase)
+    if (!dladdr(dlsym(RTLD_DEFAULT, "epoll_pwait"), &hooked) || !dladdr(problem, &own) ||
+        hooked.dli_fbase != own.dli_fbase)
         return "this Node ignores LD_PRELOAD";
     if (!uv_loop_size || !uv_version) return "this Node does not export libuv";
-    if (uv_version() < OLDEST_LIBUV || uv_version() >> 16 != 1 || uv_loop_size() != sizeof(uv_loop_t)) {
-        snprintf(problem, sizeof problem, "gyre does not know this Node's libuv, %s", uv_version_string());
+    if (uv_version() < OLDEST_LIBUV || uv_version() >> 16 != 1 ||
+        uv_loop_size() != sizeof(uv_loop_t)) {
+        snprintf(problem, sizeof problem, "gyre does not know this Node's libuv, %s",
+                 uv_version_string());
         return problem;
     }
-    if (access("/proc/thread-self/children", R_OK)) return "this kernel does not list child processes in /proc";
+    if (access("/proc/thread-self/children", R_OK))
+        return "this kernel does not list child processes in /proc";
     napi_get_uv_event_loop(env, &loop);
     held_attach();
     if (!world_take_over()) return "shared memory could not be made";
@@ -120,16 +124,25 @@ typedef struct {
 } method;
 
 static const method methods[] = {
-    {"attach", attach},          {"send", send_event},   {"bePatient", be_patient},
-    {"control", control},        {"open", open_test},    {"close", close_test},
-    {"waitForRunner", wait_for_runner}, {"lastChance", last_chance}, {"chooseMock", choose_mock},
-    {"takeLate", take_late},     {"isBranch", is_branch}, {"expectDebugger", expect_debugger},
+    {"attach", attach},
+    {"send", send_event},
+    {"bePatient", be_patient},
+    {"control", control},
+    {"open", open_test},
+    {"close", close_test},
+    {"waitForRunner", wait_for_runner},
+    {"lastChance", last_chance},
+    {"chooseMock", choose_mock},
+    {"takeLate", take_late},
+    {"isBranch", is_branch},
+    {"expectDebugger", expect_debugger},
 };
 
 static napi_value dispatch(napi_env env, napi_callback_info info) {
     call given = {env};
     const method *called;
-    napi_get_cb_info(env, info, &(size_t){GYRE_COUNT(given.values)}, given.values, NULL, (void **)&called);
+    napi_get_cb_info(env, info, &(size_t){GYRE_COUNT(given.values)}, given.values, NULL,
+                     (void **)&called);
     napi_value result = NULL;
     napi_create_double(env, called->run(&given), &result);
     return result;

@@ -1,15 +1,15 @@
 #include "preload/branch.h"
 
-#include "wire/channel.h"
 #include "preload/choices.h"
+#include "preload/held.h"
+#include "preload/pauses.h"
 #include "preload/system/clock.h"
 #include "preload/system/copying.h"
-#include "preload/held.h"
 #include "preload/system/others.h"
-#include "preload/pauses.h"
-#include "preload/v8.h"
-#include "wire/processes.h"
 #include "preload/system/threads.h"
+#include "preload/v8.h"
+#include "wire/channel.h"
+#include "wire/processes.h"
 
 #include <stdio.h>
 #include <string.h>
@@ -41,11 +41,13 @@ bool branch_connect(void) {
 void branch_send_event(const char *texts, size_t length) {
     if (world->is_branch) branch_check_trouble(); /* A failure that we have caused is no result. */
     gyre_event_time time = {(world->now - test.began) / US, test.added / US};
-    gyre_say_parts(channel, GYRE_SAY_EVENT, (struct iovec[]){{&time, sizeof time}, {(void *)texts, length}}, -1);
+    gyre_say_parts(channel, GYRE_SAY_EVENT,
+                   (struct iovec[]){{&time, sizeof time}, {(void *)texts, length}}, -1);
 }
 
 static void say_ended(int to, gyre_live_ending ending, const char *reason) {
-    gyre_end end = {ending, test.applied, world->changed_files, test.turns, first_leftovers, v8_collected};
+    gyre_end end = {ending,     test.applied,    world->changed_files,
+                    test.turns, first_leftovers, v8_collected};
     snprintf(end.reason, sizeof end.reason, "%s", reason);
     gyre_say_to(to, GYRE_SAY_ENDED, &end, sizeof end, -1);
 }
@@ -61,7 +63,8 @@ static _Noreturn void end_branch(gyre_live_ending ending) {
     if (length) gyre_say_to(channel, GYRE_SAY_OUTPUT, output, length, -1);
     if (world->trouble) ending = world->trouble;
     /* A later test that cannot run here takes nothing from what came before it. */
-    bool is_spared = later_tests && (ending == GYRE_ENDED_OUTSIDE || ending == GYRE_ENDED_NEEDS_RUNNER);
+    bool is_spared =
+        later_tests && (ending == GYRE_ENDED_OUTSIDE || ending == GYRE_ENDED_NEEDS_RUNNER);
     say_ended(channel, is_spared ? GYRE_ENDED_WHOLE : ending, world->reason);
     _exit(0);
 }
@@ -86,7 +89,9 @@ void branch_open_test(void) {
     if (world->is_branch) return;
     world->trouble = GYRE_ENDED_WHOLE;
     test = (test_state){.plan.then = test.plan.then == GYRE_THEN_REPLAY ? GYRE_THEN_REPLAY : 0,
-                        .is_open = true, .wants_stop = true, .began = world->now,
+                        .is_open = true,
+                        .wants_stop = true,
+                        .began = world->now,
                         .runner_waits = test.runner_waits};
     pauses_open_test();
 }
@@ -102,7 +107,8 @@ void branch_close_test(int64_t leftovers, bool must_end) {
         closed_at = world->now;
         first_leftovers = leftovers;
     }
-    bool differs = test.plan.count && first_leftovers > test.plan.leftovers && later_tests <= TESTS_FOR_LEFTOVERS &&
+    bool differs = test.plan.count && first_leftovers > test.plan.leftovers &&
+                   later_tests <= TESTS_FOR_LEFTOVERS &&
                    world->now - closed_at < test.plan.reach * US;
     if (must_end || later_tests > MOST_LATER_TESTS || !(differs || held_has_late_work()))
         end_branch(GYRE_ENDED_WHOLE);
@@ -190,7 +196,8 @@ void branch_stop(bool may_collect) {
     gyre_say_to(channel, GYRE_SAY_STOPPED, NULL, 0, -1);
     for (gyre_plan plan;;) {
         gyre_header header;
-        if (!gyre_hear_header(channel, &header, &passed) || !gyre_hear_bytes(channel, &plan, header.length))
+        if (!gyre_hear_header(channel, &header, &passed) ||
+            !gyre_hear_bytes(channel, &plan, header.length))
             _exit(1); /* gyre has gone. */
         if (header.what == GYRE_SAY_GO) {
             if (!world->is_branch) reap(0);
@@ -212,7 +219,9 @@ void branch_stop(bool may_collect) {
             become_branch(&plan, passed);
             break;
         }
-        if (child < 0) say_ended(passed, GYRE_ENDED_UNCOPIED, problem ? problem : "its process could not be forked");
+        if (child < 0)
+            say_ended(passed, GYRE_ENDED_UNCOPIED,
+                      problem ? problem : "its process could not be forked");
         close(passed);
     }
     world->is_conducting = was_conducting;

@@ -16,8 +16,8 @@ void branch_open_test(void);
 void branch_close_test(int64_t leftovers, bool must_end);
 void branch_wait_for_runner(bool is_waiting);
 
-/* Returns in each branch, and at last in the process itself. No garbage may be collected where script
- * has called out by V8's fast path. */
+/* Returns in each branch, and at last in the process itself. No garbage may be collected where
+ * script has called out by V8's fast path. */
 void branch_stop(bool may_collect);
 void branch_count_turn(void);
 void branch_check_trouble(void);

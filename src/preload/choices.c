@@ -1,8 +1,8 @@
 #include "preload/choices.h"
 
 #include "preload/branch.h"
-#include "preload/system/clock.h"
 #include "preload/libuv.h"
+#include "preload/system/clock.h"
 
 enum { LONGEST_LOG = 1 << 16 };
 
@@ -45,11 +45,12 @@ static bool is_same(gyre_op a, gyre_op b) {
 }
 
 void choices_last_chance(void) {
-    if (is_conductor && test.is_open && test.wants_stop && world->is_virtual && !test.runner_waits) branch_stop(true);
+    if (is_conductor && test.is_open && test.wants_stop && world->is_virtual && !test.runner_waits)
+        branch_stop(true);
 }
 
-/* A runner has timers of its own, which fall where they will. So what goes with timers is numbered by
- * its millisecond, and a stray one disturbs only that. */
+/* A runner has timers of its own, which fall where they will. So what goes with timers is numbered
+ * by its millisecond, and a stray one disturbs only that. */
 static uint32_t next_number(gyre_op_kind kind) {
     enum { EACH_MS = 100 };
     int64_t at = world->now - test.began;
@@ -61,9 +62,11 @@ static uint32_t next_number(gyre_op_kind kind) {
 int64_t choose(gyre_op_kind kind, int32_t rivals, bool is_worth_stop) {
     if (!test.is_open || !world->is_virtual || test.runner_waits) return 0;
     gyre_op op = {kind, next_number(kind)};
-    if ((test.wants_stop && is_worth_stop) || is_same(op, test.plan.stop)) branch_stop(kind != GYRE_OP_STALL);
+    if ((test.wants_stop && is_worth_stop) || is_same(op, test.plan.stop))
+        branch_stop(kind != GYRE_OP_STALL);
     note(op, rivals);
-    for (const gyre_delay *each = test.plan.delays; each < test.plan.delays + test.plan.count; each++) {
+    for (const gyre_delay *each = test.plan.delays; each < test.plan.delays + test.plan.count;
+         each++) {
         if (!is_same(each->op, op)) continue;
         test.applied++;
         if (kind == GYRE_OP_SPLIT) return each->amount;

@@ -15,7 +15,7 @@ typedef struct {
     int64_t began, added;
     uint64_t turns;
     int runner_waits; /* Questions that the runner's main process has yet to answer. */
-    int just_late;    /* The kind, from 1, of what was last let through late. The tracer clears it. */
+    int just_late; /* The kind, from 1, of what was last let through late. The tracer clears it. */
 } test_state;
 
 extern test_state test;

@@ -1,8 +1,8 @@
 #include "preload/held.h"
 
 #include "preload/choices.h"
-#include "preload/system/descriptors.h"
 #include "preload/pool.h"
+#include "preload/system/descriptors.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -39,7 +39,8 @@ void held_attach(void) {
 }
 
 static void hold(held_thing thing, int64_t delay) {
-    if (count == capacity && !(things = realloc(things, (capacity = 2 * count + 64) * sizeof thing)))
+    if (count == capacity &&
+        !(things = realloc(things, (capacity = 2 * count + 64) * sizeof thing)))
         abort();
     thing.due = world->now + delay;
     thing.is_late |= delay > 0;
@@ -52,7 +53,7 @@ static void drop(held_thing *thing) {
 
 static held_thing *find(gyre_op_kind kind, int fd, const void *subject) {
     EACH_HELD(each)
-        if (each->kind == kind && each->fd == fd && each->subject == subject) return each;
+    if (each->kind == kind && each->fd == fd && each->subject == subject) return each;
     return NULL;
 }
 
@@ -65,13 +66,13 @@ static bool is_own(const uv_async_t *port) {
 void held_note_own_messages(void) {
     if (world->is_conducting || !descriptors_count_workers()) return;
     EACH_PORT(port)
-        if (port->pending && !is_own(port) && own_port_count < MOST_OWN_PORTS)
-            own_ports[own_port_count++] = port;
+    if (port->pending && !is_own(port) && own_port_count < MOST_OWN_PORTS)
+        own_ports[own_port_count++] = port;
 }
 
 bool held_has_own_message(void) {
     EACH_PORT(port)
-        if (port->pending) return true;
+    if (port->pending) return true;
     return false;
 }
 
@@ -99,7 +100,8 @@ void held_gather_jobs(bool has_rival) {
         hold((held_thing){GYRE_OP_EFFECT, .subject = job}, 0);
     for (size_t i = first; i < count; i++) {
         int32_t rivals = has_rival + (int32_t)count - 1;
-        int64_t before = choose(GYRE_OP_EFFECT, rivals, true), after = choose(GYRE_OP_JOB, rivals, true);
+        int64_t before = choose(GYRE_OP_EFFECT, rivals, true),
+                after = choose(GYRE_OP_JOB, rivals, true);
         if (!world->is_virtual) return;
         things[i].due += before;
         things[i].report_delay = after;
@@ -122,7 +124,7 @@ static const struct epoll_event *event_of(const readiness *ready, int fd) {
 
 static bool port_is_open(const void *subject) {
     EACH_PORT(port)
-        if (port == subject) return true;
+    if (port == subject) return true;
     return false;
 }
 
@@ -141,19 +143,22 @@ static void gather_messages(const readiness *ready) {
 
 /* The order in which they became ready. libuv takes signals last, whatever that is. */
 static int compare_events(const void *a, const void *b) {
-    int first = ((const struct epoll_event *)a)->data.fd, second = ((const struct epoll_event *)b)->data.fd;
+    int first = ((const struct epoll_event *)a)->data.fd,
+        second = ((const struct epoll_event *)b)->data.fd;
     uint64_t stamps[2] = {descriptor_of(first)->stamp - 1, descriptor_of(second)->stamp - 1};
     return stamps[0] != stamps[1] ? (stamps[0] < stamps[1] ? -1 : 1) : first - second;
 }
 
 void held_gather_events(const readiness *ready) {
     for (size_t i = count; i--;)
-        if (things[i].kind == GYRE_OP_IO ? !event_of(ready, things[i].fd)
-            : things[i].kind == GYRE_OP_MESSAGE && !port_is_open(things[i].subject))
+        if (things[i].kind == GYRE_OP_IO
+                ? !event_of(ready, things[i].fd)
+                : things[i].kind == GYRE_OP_MESSAGE && !port_is_open(things[i].subject))
             drop(&things[i]);
     qsort(ready->events, (size_t)ready->count, sizeof *ready->events, compare_events);
     int32_t fresh = 0;
-    for (int i = 0; i < ready->count; i++) fresh += !find(GYRE_OP_IO, ready->events[i].data.fd, NULL);
+    for (int i = 0; i < ready->count; i++)
+        fresh += !find(GYRE_OP_IO, ready->events[i].data.fd, NULL);
     int32_t rivals = ready->has_rival + (int32_t)count + fresh - 1;
     for (int i = 0; i < ready->count; i++) {
         int fd = ready->events[i].data.fd;
@@ -171,14 +176,15 @@ static bool is_due(const held_thing *thing) {
 
 static void release(const held_thing *thing) {
     if (thing->kind == GYRE_OP_JOB) pool_report(thing->subject);
-    if (thing->kind == GYRE_OP_MESSAGE && port_is_open(thing->subject)) uv_async_send(thing->subject);
+    if (thing->kind == GYRE_OP_MESSAGE && port_is_open(thing->subject))
+        uv_async_send(thing->subject);
 }
 
 /* What is late comes alone, so that the tracer can tell its callback. */
 int held_deliver(readiness *ready) {
     const held_thing *late = NULL;
     EACH_HELD(each)
-        if (is_due(each) && each->is_late && (!late || each->due < late->due)) late = each;
+    if (is_due(each) && each->is_late && (!late || each->due < late->due)) late = each;
     if (late) test.just_late = (int)late->kind + 1;
     int delivered = 0;
     size_t kept = 0;
@@ -187,7 +193,8 @@ int held_deliver(readiness *ready) {
         if (late ? each != late : !is_due(each)) {
             things[kept++] = *each;
         } else if (each->kind == GYRE_OP_IO) {
-            struct epoll_event *found = (struct epoll_event *)event_of(ready, each->fd), event = *found;
+            struct epoll_event *found = (struct epoll_event *)event_of(ready, each->fd),
+                               event = *found;
             *found = ready->events[delivered];
             ready->events[delivered++] = event;
             descriptor_of(each->fd)->stamp = 0;
@@ -206,22 +213,22 @@ int held_deliver(readiness *ready) {
 int64_t held_next_due(void) {
     int64_t first = NEVER;
     EACH_HELD(each)
-        if (!each->is_running) first = GYRE_MIN(first, each->due);
+    if (!each->is_running) first = GYRE_MIN(first, each->due);
     return first;
 }
 
 bool held_has_late_work(void) {
     EACH_HELD(each)
-        if (each->is_late) return true;
+    if (each->is_late) return true;
     return false;
 }
 
 void held_let_go(void) {
     EACH_HELD(each)
-        if (each->kind == GYRE_OP_EFFECT)
-            pool_run(each->subject);
-        else if (!each->is_running)
-            release(each);
+    if (each->kind == GYRE_OP_EFFECT)
+        pool_run(each->subject);
+    else if (!each->is_running)
+        release(each);
     count = own_port_count = 0;
     for (pool_job *job; (job = pool_next_posted());) pool_run(job);
 }

@@ -11,7 +11,7 @@
 typedef struct {
     struct epoll_event *events;
     int count;
-    bool is_woken; /* By the loop's own eventfd. */
+    bool is_woken;  /* By the loop's own eventfd. */
     bool has_rival; /* An immediate, a worker or a child could get ahead of what is held. */
 } readiness;
 

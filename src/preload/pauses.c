@@ -53,5 +53,6 @@ void pauses_at_reading(void) {
     if (own_readings)
         own_readings--;
     else if (!in_silent_turn && !world->is_conducting)
-        pause_for(GYRE_OP_STALL, choices_time_to_timer() < NEAR && next_timer() != timer_at_opening);
+        pause_for(GYRE_OP_STALL,
+                  choices_time_to_timer() < NEAR && next_timer() != timer_at_opening);
 }

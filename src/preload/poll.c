@@ -2,12 +2,12 @@
  * jumps. */
 #include "preload/branch.h"
 #include "preload/choices.h"
-#include "preload/system/clock.h"
-#include "preload/system/descriptors.h"
 #include "preload/held.h"
-#include "preload/system/others.h"
 #include "preload/pauses.h"
 #include "preload/pool.h"
+#include "preload/system/clock.h"
+#include "preload/system/descriptors.h"
+#include "preload/system/others.h"
 
 #include <poll.h>
 
@@ -61,7 +61,8 @@ static void wait_until(int64_t until, int poller, const others_state *others) {
         int64_t began = real_now(), longest = others->exist || world->lookups ? MS : 50 * MS;
         int64_t duration = GYRE_MAX(GYRE_MIN(until - world->now, longest), 0);
         struct pollfd watched = {held_next_due() == NEVER ? poller : -1, POLLIN};
-        ppoll(&watched, 1, &(struct timespec){0, watched.fd < 0 ? GYRE_MIN(duration, MS) : duration}, NULL);
+        ppoll(&watched, 1,
+              &(struct timespec){0, watched.fd < 0 ? GYRE_MIN(duration, MS) : duration}, NULL);
         until = GYRE_MIN(until, world->now + real_now() - began);
     }
     clock_advance_to(until);
@@ -133,7 +134,8 @@ HOOK int epoll_pwait(int poller, struct epoll_event *events, int room, int timeo
     if (has_peeked) return pauses_after_poll(false), 0;
     clock_forget_readings();
     world->is_conducting = true;
-    int count = is_steered ? steer(events, room, timeout) : wait_for_child(poller, events, room, timeout);
+    int count =
+        is_steered ? steer(events, room, timeout) : wait_for_child(poller, events, room, timeout);
     world->is_conducting = false;
     if (!is_steered) pauses_after_poll(true);
     /* Control ended in there. libuv takes an empty answer to mean that the time is up. */

@@ -3,8 +3,8 @@
 #ifndef GYRE_PRELOAD_POOL_H
 #define GYRE_PRELOAD_POOL_H
 
-#include "preload/system/hook.h"
 #include "preload/libuv.h"
+#include "preload/system/hook.h"
 
 typedef struct uv__work pool_job;
 

@@ -1,9 +1,9 @@
 /* Reads and writes. A read may be cut where the bytes could really have arrived apart: between two
  * writes, or between the packets of a long one. */
 #include "preload/choices.h"
+#include "preload/held.h"
 #include "preload/system/descriptors.h"
 #include "preload/system/disk.h"
-#include "preload/held.h"
 #include "preload/system/sockets.h"
 
 #include <sys/ioctl.h>
@@ -30,7 +30,8 @@ static size_t choose_length(int fd, size_t room) {
     const descriptor *reader = descriptor_of(fd);
     int unread;
     size_t cuts[MOST_CUTS];
-    if (!is_conductor || !test.is_open || !reader->peer_id || ioctl(fd, FIONREAD, &unread)) return room;
+    if (!is_conductor || !test.is_open || !reader->peer_id || ioctl(fd, FIONREAD, &unread))
+        return room;
     size_t count = find_cuts(reader, (size_t)unread, cuts);
     size_t cut = count ? (size_t)choose(GYRE_OP_SPLIT, (int32_t)count, true) : 0;
     if (!cut || cut > count) return room;
@@ -53,8 +54,9 @@ static write_fate before_write(int fd) {
     descriptor *writer = descriptor_of(fd);
     if (writer->is_muted) return SWALLOW;
     if (writer->kind == FD_SEVERED)
-        return world_trouble(GYRE_ENDED_OUTSIDE, EPIPE,
-                             "it talks to another process, through a connection that is older than the test");
+        return world_trouble(
+            GYRE_ENDED_OUTSIDE, EPIPE,
+            "it talks to another process, through a connection that is older than the test");
     return writer->kind != FD_OLD_FILE || disk_before_write(fd) ? PASS : REFUSE;
 }
 

@@ -1,5 +1,5 @@
-/* These are functions of V8's public C++ API, which every Node exports for addons. All that depends on
- * them is speed. */
+/* These are functions of V8's public C++ API, which every Node exports for addons. All that depends
+ * on them is speed. */
 #include "preload/v8.h"
 
 #include "preload/system/world.h"
@@ -15,7 +15,8 @@ static bool exposes_gc;
 
 /* V8::SetFlagsFromCommandLine, which passes over a flag that it does not know. */
 static void set_flag(char *flag) {
-    void (*set)(int *, char **, bool) = dlsym(RTLD_DEFAULT, "_ZN2v82V823SetFlagsFromCommandLineEPiPPcb");
+    void (*set)(int *, char **, bool) =
+        dlsym(RTLD_DEFAULT, "_ZN2v82V823SetFlagsFromCommandLineEPiPPcb");
     if (set) set(&(int){2}, (char *[]){"", flag, NULL}, true);
 }
 
@@ -27,14 +28,16 @@ static void note_collection(void *own, int type, int flags) {
 void v8_attach(bool has_gc) {
     exposes_gc = has_gc;
     void *(*current)(void) = dlsym(RTLD_DEFAULT, "_ZN2v87Isolate10GetCurrentEv");
-    void (*add_callback)(void *, void (*)(void *, int, int), int) = dlsym(
-        RTLD_DEFAULT, "_ZN2v87Isolate21AddGCPrologueCallbackEPFvPS0_NS_6GCTypeENS_15GCCallbackFlagsEES2_");
+    void (*add_callback)(void *, void (*)(void *, int, int), int) =
+        dlsym(RTLD_DEFAULT,
+              "_ZN2v87Isolate21AddGCPrologueCallbackEPFvPS0_NS_6GCTypeENS_15GCCallbackFlagsEES2_");
     if (current && add_callback) add_callback(isolate = current(), note_collection, V8_ALL_TYPES);
 }
 
 void v8_collect(gyre_collection kind) {
     void (*collect)(void *, int) =
-        dlsym(RTLD_DEFAULT, "_ZN2v87Isolate34RequestGarbageCollectionForTestingENS0_21GarbageCollectionTypeE");
+        dlsym(RTLD_DEFAULT,
+              "_ZN2v87Isolate34RequestGarbageCollectionForTestingENS0_21GarbageCollectionTypeE");
     if (!collect || !isolate) return;
     set_flag("--expose-gc");
     /* What survives is moved to the old generation the second time. */
@@ -62,5 +65,6 @@ HOOK start_function __libc_start_main;
 HOOK int __libc_start_main(main_function *main, int count, char **arguments, void *init, void *fini,
                            void *loader_fini, void *stack_end) {
     real_main = main;
-    return REAL(__libc_start_main)(set_flags_first, count, arguments, init, fini, loader_fini, stack_end);
+    return REAL(__libc_start_main)(set_flags_first, count, arguments, init, fini, loader_fini,
+                                   stack_end);
 }

@@ -1,5 +1,5 @@
-/* A garbage collection in a branch copies most of the heap, and every branch would repeat it. So the
- * process that they come from collects first, when a branch has shown that one is near. */
+/* A garbage collection in a branch copies most of the heap, and every branch would repeat it. So
+ * the process that they come from collects first, when a branch has shown that one is near. */
 #ifndef GYRE_PRELOAD_V8_H
 #define GYRE_PRELOAD_V8_H
 

@@ -1,8 +1,8 @@
 /* The calls by which one thread wakes another. While none is made, nobody need look whether the
  * others are asleep. */
+#include "preload/pool.h"
 #include "preload/system/clock.h"
 #include "preload/system/descriptors.h"
-#include "preload/pool.h"
 
 #include <linux/futex.h>
 #include <pthread.h>
@@ -48,7 +48,8 @@ static long futex(long given[6]) {
                                 timeout, &real);
         timeout = &real;
     }
-    long result = REAL(syscall)(SYS_futex, given[0], given[1], given[2], timeout, given[4], given[5]);
+    long result =
+        REAL(syscall)(SYS_futex, given[0], given[1], given[2], timeout, given[4], given[5]);
     if (result > 0) world_stir();
     if (result < 0 && errno == ETIMEDOUT) clock_waited(duration);
     return result;

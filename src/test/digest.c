@@ -39,15 +39,19 @@ static void put_report(FILE *out, const gyre_text *report) {
 
 static int by_delay(const void *a, const void *b) {
     const row *first = a, *second = b;
-    if (first->result->late != second->result->late) return first->result->late < second->result->late ? -1 : 1;
+    if (first->result->late != second->result->late)
+        return first->result->late < second->result->late ? -1 : 1;
     return first->number < second->number ? -1 : 1;
 }
 
-/* Marks those that share a field with `first`, and counts them. Each is listed if there is a label. */
-static size_t take_alike(FILE *out, const rows *all, row *first, gyre_test_field field, const char *label) {
+/* Marks those that share a field with `first`, and counts them. Each is listed if there is a label.
+ */
+static size_t take_alike(FILE *out, const rows *all, row *first, gyre_test_field field,
+                         const char *label) {
     size_t count = 0;
     for (row *each = first; each < all->items + all->count; each++) {
-        if (each != first && (each->is_done || !*field_of(first, field) || strcmp(field_of(each, field), field_of(first, field)) != 0))
+        if (each != first && (each->is_done || !*field_of(first, field) ||
+                              strcmp(field_of(each, field), field_of(first, field)) != 0))
             continue;
         each->is_done = ++count;
         if (label) put_heading(out, label, each);
@@ -104,15 +108,20 @@ void gyre_put_digest(FILE *out, const gyre_suite *suite) {
             failed += has_failed;
             explored += result->status == GYRE_PASSED && result->schedules > 1;
             if (result->is_flaky && !result->is_known) GYRE_PUSH(memory, &flaky, test);
-            if (result->status == GYRE_PASSED && result->choices && result->schedules == 1) GYRE_PUSH(memory, &unexplored, test);
-            if (!has_failed && !result->is_inconclusive && !result->fields[GYRE_FIELD_NOTES].length) continue;
+            if (result->status == GYRE_PASSED && result->choices && result->schedules == 1)
+                GYRE_PUSH(memory, &unexplored, test);
+            if (!has_failed && !result->is_inconclusive && !result->fields[GYRE_FIELD_NOTES].length)
+                continue;
             put_heading(out, has_failed ? "FAILED" : "UNSURE", &test);
-            put_report(out, &result->fields[has_failed ? GYRE_FIELD_REPORT : result->is_inconclusive ? GYRE_FIELD_COVERAGE : GYRE_FIELD_NOTES]);
+            put_report(out, &result->fields[has_failed                ? GYRE_FIELD_REPORT
+                                            : result->is_inconclusive ? GYRE_FIELD_COVERAGE
+                                                                      : GYRE_FIELD_NOTES]);
             fputs("\n", out);
         }
     size_t causes = put_findings(out, &flaky), passed = gyre_suite_count(suite, GYRE_PASSED);
     put_unexplored(out, &unexplored);
-    fprintf(out, "%s%zu passed (%zu sampled, %zu with no choice", suite->was_interrupted ? "Interrupted: " : "", passed, explored,
+    fprintf(out, "%s%zu passed (%zu sampled, %zu with no choice",
+            suite->was_interrupted ? "Interrupted: " : "", passed, explored,
             passed - explored - unexplored.count);
     put_count(out, unexplored.count, "run once");
     fprintf(out, "), %zu flaky", flaky.count);
@@ -120,7 +129,8 @@ void gyre_put_digest(FILE *out, const gyre_suite *suite) {
     put_count(out, gyre_suite_count_known(suite), "known to be flaky");
     put_count(out, failed, "failed");
     put_count(out, gyre_suite_count(suite, GYRE_NOT_RUN), "inconclusive");
-    put_count(out, gyre_suite_count(suite, GYRE_SKIPPED) + gyre_suite_count(suite, GYRE_TODO), "skipped");
+    put_count(out, gyre_suite_count(suite, GYRE_SKIPPED) + gyre_suite_count(suite, GYRE_TODO),
+              "skipped");
     fprintf(out, "; %" PRIu64 " schedules in %.2f s\n", suite->schedules, suite->seconds);
     GYRE_VECTOR_FREE(memory, &flaky);
     GYRE_VECTOR_FREE(memory, &unexplored);

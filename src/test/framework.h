@@ -1,4 +1,5 @@
-/* Whose rules the built-in runner keeps for a file: by what it imports, or else its package.json. */
+/* Whose rules the built-in runner keeps for a file: by what it imports, or else its package.json.
+ */
 #ifndef GYRE_TEST_FRAMEWORK_H
 #define GYRE_TEST_FRAMEWORK_H
 

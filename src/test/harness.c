@@ -240,8 +240,7 @@ static JSValue make_native(JSContext *ctx) {
     JS_SetPropertyFunctionList(ctx, native, functions, GYRE_COUNT(functions));
     JS_SetPropertyStr(ctx, native, "onNode",
                       JS_NewBool(ctx, state_of(ctx)->host == &gyre_node_host));
-    JS_SetPropertyStr(ctx, native, "framework",
-                      JS_NewString(ctx, state_of(ctx)->owner->framework));
+    JS_SetPropertyStr(ctx, native, "framework", JS_NewString(ctx, state_of(ctx)->owner->framework));
     JS_SetPropertyStr(ctx, native, "usesExpect", file_mentions(ctx, entry, "expect("));
     return native;
 }
@@ -281,7 +280,8 @@ static const char *conclude(gyre_harness *harness, JSContext *ctx) {
     return state->verdict;
 }
 
-gyre_test_harness *gyre_test_harness_attach(gyre_program *program, const char *wanted, gyre_time timeout) {
+gyre_test_harness *gyre_test_harness_attach(gyre_program *program, const char *wanted,
+                                            gyre_time timeout) {
     gyre_test_harness *self = gyre_allocate(memory, sizeof *self);
     *self = (gyre_test_harness){{install, advance, conclude}, program->files, wanted};
     self->framework = gyre_test_framework_of(program->files);

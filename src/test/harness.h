@@ -24,7 +24,7 @@ typedef struct {
     const char *wanted; /* Read when loading is over, so it may change from run to run. */
     GYRE_VECTOR(gyre_test) tests;
     const char *framework;
-    gyre_time timeout; /* In the place of the framework's default, unless it is 0. */
+    gyre_time timeout;     /* In the place of the framework's default, unless it is 0. */
     bool may_declare_more; /* Loading has left work behind. */
     bool is_listing;       /* The run is only to see whether that declares tests. */
     bool is_listed;        /* Set it to keep `tests` as it is. */
@@ -33,7 +33,8 @@ typedef struct {
 } gyre_test_harness;
 
 /* Makes `program` run the test of that name. `wanted` is borrowed. */
-gyre_test_harness *gyre_test_harness_attach(gyre_program *program, const char *wanted, gyre_time timeout);
+gyre_test_harness *gyre_test_harness_attach(gyre_program *program, const char *wanted,
+                                            gyre_time timeout);
 void gyre_test_harness_free(gyre_harness *harness); /* Accepts NULL. */
 
 #endif

@@ -174,7 +174,9 @@ static void report_ready(pool *self, bool is_over) {
         for (; self->result_to_report < file->results.count; self->result_to_report++) {
             gyre_test_result *result = &file->results.items[self->result_to_report];
             if (result->status == GYRE_NOT_RUN && !is_over) return;
-            result->is_known = result->is_flaky && gyre_baseline_has(self->config->baseline, file->path, result->fields->bytes);
+            result->is_known =
+                result->is_flaky &&
+                gyre_baseline_has(self->config->baseline, file->path, result->fields->bytes);
             if (reporter->result) reporter->result(stdout, file, result, ++self->reported);
         }
         if (count_workers(self, self->file_to_report)) return;

@@ -6,7 +6,7 @@
 
 static const char *const status_names[] = {"not run", "passed", "failed", "skipped", "todo"};
 static const char *const field_names[GYRE_FIELD_COUNT] = {
-    "name",     "kind",   "message", "report", "race", "covered",
+    "name",     "kind",   "message", "report", "race",  "covered",
     "schedule", "replay", "picture", "log",    "notes", "cause"};
 
 static const char *coverage_of(const gyre_test_result *result) {
@@ -14,7 +14,7 @@ static const char *coverage_of(const gyre_test_result *result) {
 }
 
 void gyre_put_escaped(FILE *out, const char *bytes, size_t length, const char *special,
-                        const char *const *replacements) {
+                      const char *const *replacements) {
     gyre_text text = {&gyre_malloc_or_exit};
     gyre_text_add_escaped(&text, bytes, length, special, replacements);
     fputs(gyre_text_string(&text), out);
@@ -66,7 +66,9 @@ static void readable_result(FILE *out, const gyre_test_file *file, const gyre_te
     }
     fprintf(out, "  %-8s",
             result->status == GYRE_PASSED   ? coverage_of(result)
-            : result->status == GYRE_FAILED ? (result->is_known ? "known" : result->is_flaky ? "FLAKY" : "FAILED")
+            : result->status == GYRE_FAILED ? (result->is_known   ? "known"
+                                               : result->is_flaky ? "FLAKY"
+                                                                  : "FAILED")
                                             : status_names[result->status]);
     gyre_put_escaped(out, fields->bytes, fields->length, "", NULL);
     if (result->status == GYRE_PASSED)
@@ -78,7 +80,7 @@ static void readable_result(FILE *out, const gyre_test_file *file, const gyre_te
     if (result->status != GYRE_FAILED) return;
     gyre_put_paragraph(out, "", &fields[GYRE_FIELD_REPORT]);
     gyre_put_paragraph(out, "It passes in the usual order, but not in this one:\n      ",
-                  &fields[GYRE_FIELD_RACE]);
+                       &fields[GYRE_FIELD_RACE]);
     gyre_put_paragraph(out, "It logged:\n      ", &fields[GYRE_FIELD_LOG]);
     gyre_put_paragraph(out, "Replay: ", &fields[GYRE_FIELD_REPLAY]);
     gyre_put_paragraph(out, "Draw:   ", &fields[GYRE_FIELD_PICTURE]);
@@ -105,7 +107,8 @@ static void tap_result(FILE *out, const gyre_test_file *file, const gyre_test_re
     gyre_put_escaped(out, file->path, strlen(file->path), "\\#", escapes);
     fputs(": ", out);
     gyre_put_escaped(out, fields->bytes, fields->length, "\\#", escapes);
-    fprintf(out, "%s\n  ---\n  status: %s\n", result->is_known ? " # TODO known to be flaky" : endings[result->status],
+    fprintf(out, "%s\n  ---\n  status: %s\n",
+            result->is_known ? " # TODO known to be flaky" : endings[result->status],
             status_names[result->status]);
     if (result->status == GYRE_PASSED) fprintf(out, "  coverage: %s\n", coverage_of(result));
     fprintf(out, "  schedules: %" PRIu64 "\n", result->schedules);
@@ -130,7 +133,7 @@ static void tap_end(FILE *out, const gyre_suite *suite) {
 static void put_xml(FILE *out, const char *before, const gyre_text *text, const char *after) {
     fputs(before, out);
     gyre_put_escaped(out, text->bytes, text->length, "&<>\"\n\r",
-                (const char *[]){"&amp;", "&lt;", "&gt;", "&quot;", "&#10;", "&#13;"});
+                     (const char *[]){"&amp;", "&lt;", "&gt;", "&quot;", "&#10;", "&#13;"});
     fputs(after, out);
 }
 

@@ -5,7 +5,8 @@
 #include "test/suite.h"
 
 /* As gyre_text_add_escaped. */
-void gyre_put_escaped(FILE *out, const char *bytes, size_t length, const char *special, const char *const *replacements);
+void gyre_put_escaped(FILE *out, const char *bytes, size_t length, const char *special,
+                      const char *const *replacements);
 /* Indented under its test. Nothing if the text is empty. */
 void gyre_put_paragraph(FILE *out, const char *label, const gyre_text *text);
 

@@ -8,7 +8,8 @@ static const char *const browser_steps[] = {"pick", "task", "microtasks", "rende
 static const char *const node_steps[] = {"between", "script", "timers", "pending",    "poll",
                                          "check",   "close",  "ticks",  "microtasks", NULL};
 
-int32_t gyre_trace_queue_named(gyre_trace *trace, const char *name, const char *step, bool is_micro) {
+int32_t gyre_trace_queue_named(gyre_trace *trace, const char *name, const char *step,
+                               bool is_micro) {
     int32_t key = gyre_trace_intern_string(trace, name), loop_step = 0;
     for (size_t i = 0; i < trace->queues.count; i++)
         if (trace->queues.items[i].name == key) return (int32_t)i;
@@ -37,13 +38,14 @@ int32_t gyre_recorder_task_queue(recorder *self, gyre_source source, int priorit
     static const char *const levels[] = {"background",    "background yield",
                                          "user-visible",  "user-visible yield",
                                          "user-blocking", "user-blocking yield"};
-    return gyre_trace_queue_named(self->trace, priority < 0 ? gyre_source_name(source) : levels[priority],
-                       step_of(source, self->has_phases), false);
+    return gyre_trace_queue_named(self->trace,
+                                  priority < 0 ? gyre_source_name(source) : levels[priority],
+                                  step_of(source, self->has_phases), false);
 }
 
 int32_t gyre_recorder_microtask_queue(recorder *self, bool of_ticks) {
     return gyre_trace_queue_named(self->trace, of_ticks ? "tick" : "microtask",
-                       of_ticks && self->has_phases ? "ticks" : "microtasks", true);
+                                  of_ticks && self->has_phases ? "ticks" : "microtasks", true);
 }
 
 void gyre_trace_describe_loop(gyre_trace *trace, bool has_phases) {
@@ -51,7 +53,8 @@ void gyre_trace_describe_loop(gyre_trace *trace, bool has_phases) {
         GYRE_PUSH(memory, &trace->loop_steps, gyre_trace_intern_string(trace, *step));
     if (has_phases) gyre_trace_queue_named(trace, "tick", "ticks", true);
     gyre_trace_queue_named(trace, "microtask", "microtasks", true);
-    gyre_trace_queue_named(trace, gyre_source_name(GYRE_SOURCE_TIMER), step_of(GYRE_SOURCE_TIMER, has_phases), false);
+    gyre_trace_queue_named(trace, gyre_source_name(GYRE_SOURCE_TIMER),
+                           step_of(GYRE_SOURCE_TIMER, has_phases), false);
 }
 
 void gyre_recorder_describe_loop(recorder *self, const gyre_loop *loop) {

@@ -167,7 +167,8 @@ const char *gyre_trace_string(const gyre_trace *trace, int32_t index); /* Empty 
 /* Adds the steps of a loop, and its usual queues. */
 void gyre_trace_describe_loop(gyre_trace *trace, bool has_phases);
 /* Adds the queue if it is new. `step` is one of the loop's. */
-int32_t gyre_trace_queue_named(gyre_trace *trace, const char *name, const char *step, bool is_micro);
+int32_t gyre_trace_queue_named(gyre_trace *trace, const char *name, const char *step,
+                               bool is_micro);
 /* Whether a function is the top level of a file. */
 bool gyre_trace_is_script(const gyre_trace *trace, int32_t function);
 /* A site that takes in the rest of a line. `column` counts characters from 1. Its file is GYRE_NONE

@@ -44,7 +44,8 @@ bool gyre_hear_bytes(int channel, void *bytes, size_t length) {
 
 bool gyre_hear_header(int channel, gyre_header *header, int *passed) {
     descriptor_room room;
-    struct msghdr message = {.msg_iov = &(struct iovec){header, sizeof *header}, 1, &room, sizeof room};
+    struct msghdr message = {
+        .msg_iov = &(struct iovec){header, sizeof *header}, 1, &room, sizeof room};
     ssize_t got;
     while ((got = recvmsg(channel, &message, MSG_CMSG_CLOEXEC)) < 0 && errno == EINTR) continue;
     *passed = -1;

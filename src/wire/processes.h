@@ -1,4 +1,5 @@
-/* Lists from /proc, with no allocation, as other threads may be parked. gyre itself uses these too. */
+/* Lists from /proc, with no allocation, as other threads may be parked. gyre itself uses these too.
+ */
 #ifndef GYRE_WIRE_PROCESSES_H
 #define GYRE_WIRE_PROCESSES_H
 

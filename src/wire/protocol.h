@@ -1,5 +1,6 @@
 /* What gyre and the library inside a live Node say to each other. Both ends come from one build, so
- * these are plain structures. Times are in microseconds. docs/live-host.md tells the whole story. */
+ * these are plain structures. Times are in microseconds. docs/live-host.md tells the whole story.
+ */
 #ifndef GYRE_WIRE_PROTOCOL_H
 #define GYRE_WIRE_PROTOCOL_H
 
@@ -13,12 +14,14 @@
 #define GYRE_GLUE_FOLDER "node_modules"
 #define GYRE_REQUIRE_GLUE "--require \"%s/" GYRE_GLUE_FOLDER "/start.cjs\""
 #define GYRE_SOCKET_FILE "socket"
-#define GYRE_PAUSE_FILE "pause" /* An int64_t: the nanoseconds left out of the runner's clock, or */
+#define GYRE_PAUSE_FILE "pause" /* An int64_t: the nanoseconds left out of the runner's clock, or \
+                                 */
                                 /* while it stands still, minus the time that it shows. */
 #define GYRE_JOURNAL_FILE "journal-%u"
-#define GYRE_ENV_CONFIG "GYRE_LIVE_CONFIG"    /* JSON for glue/live. Children of tests get none. */
-#define GYRE_ENV_ALLOWED "GYRE_LIVE_ALLOWED"  /* The hosts of --allow-net, with commas between. */
-#define GYRE_ENV_CONTAINED "GYRE_LIVE_REPLAY" /* "files" are journalled; "all" has no network too. */
+#define GYRE_ENV_CONFIG "GYRE_LIVE_CONFIG"   /* JSON for glue/live. Children of tests get none. */
+#define GYRE_ENV_ALLOWED "GYRE_LIVE_ALLOWED" /* The hosts of --allow-net, with commas between. */
+#define GYRE_ENV_CONTAINED \
+    "GYRE_LIVE_REPLAY" /* "files" are journalled; "all" has no network too. */
 
 /* The places where a run may leave the usual order. Schedule IDs depend on these numbers. */
 typedef enum {
@@ -70,11 +73,11 @@ enum { GYRE_MOST_DELAYS = 6 };
 typedef struct {
     gyre_delay delays[GYRE_MOST_DELAYS];
     uint32_t count;
-    gyre_op stop;       /* Where to wait for orders again. Number 0 is nowhere. */
-    gyre_then then;     /* For the process that was stopped. */
-    uint32_t journal;   /* For a new branch, as are the rest. */
-    bool has_neighbours; /* Other branches run meanwhile, so it must leave the disk alone. */
-    uint32_t processor;   /* From 1: which of those allowed it keeps to. */
+    gyre_op stop;            /* Where to wait for orders again. Number 0 is nowhere. */
+    gyre_then then;          /* For the process that was stopped. */
+    uint32_t journal;        /* For a new branch, as are the rest. */
+    bool has_neighbours;     /* Other branches run meanwhile, so it must leave the disk alone. */
+    uint32_t processor;      /* From 1: which of those allowed it keeps to. */
     gyre_collection collect; /* What its parent does first. */
     uint64_t most_turns;
     int64_t leftovers; /* Those of the usual order. With more, it goes on to the next tests. */

@@ -21,11 +21,15 @@ gyre_live_event gyre_live_event_copy(const gyre_live_event *event) {
     return gyre_live_event_read(event->bytes, event->length);
 }
 
-gyre_live_event gyre_live_event_failure(const gyre_live_event *start, const char *kind, const char *message) {
-    const char *fields[] = {"result", start->fields[GYRE_LIVE_FILE], start->fields[GYRE_LIVE_NAME], "failed", kind, message};
+gyre_live_event gyre_live_event_failure(const gyre_live_event *start, const char *kind,
+                                        const char *message) {
+    const char *fields[] = {
+        "result", start->fields[GYRE_LIVE_FILE], start->fields[GYRE_LIVE_NAME], "failed", kind,
+        message};
     gyre_text bytes = {memory};
     gyre_text_add(&bytes, (const char *)&start->time, sizeof start->time);
-    for (size_t i = 0; i < GYRE_COUNT(fields); i++) gyre_text_add(&bytes, fields[i], strlen(fields[i]) + 1);
+    for (size_t i = 0; i < GYRE_COUNT(fields); i++)
+        gyre_text_add(&bytes, fields[i], strlen(fields[i]) + 1);
     gyre_live_event event = gyre_live_event_read(bytes.bytes, bytes.length);
     gyre_text_free(&bytes);
     return event;
@@ -41,7 +45,8 @@ bool gyre_live_event_is(const gyre_live_event *event, const char *what) {
 }
 
 bool gyre_live_event_is_failure(const gyre_live_event *event) {
-    return event && gyre_live_event_is(event, "result") && strcmp(event->fields[GYRE_LIVE_STATUS], "failed") == 0;
+    return event && gyre_live_event_is(event, "result") &&
+           strcmp(event->fields[GYRE_LIVE_STATUS], "failed") == 0;
 }
 
 bool gyre_live_same_test(const gyre_live_event *a, const gyre_live_event *b) {
@@ -54,9 +59,11 @@ void gyre_live_events_free(gyre_live_events *events) {
     GYRE_VECTOR_FREE(memory, events);
 }
 
-const gyre_live_event *gyre_live_find_result(const gyre_live_events *events, const gyre_live_event *test) {
+const gyre_live_event *gyre_live_find_result(const gyre_live_events *events,
+                                             const gyre_live_event *test) {
     for (size_t i = events->count; i--;)
-        if (gyre_live_event_is(&events->items[i], "result") && gyre_live_same_test(&events->items[i], test))
+        if (gyre_live_event_is(&events->items[i], "result") &&
+            gyre_live_same_test(&events->items[i], test))
             return &events->items[i];
     return NULL;
 }

@@ -34,7 +34,8 @@ enum {
 gyre_live_event gyre_live_event_read(const char *bytes, size_t length);
 gyre_live_event gyre_live_event_copy(const gyre_live_event *event);
 /* A failure that the glue could not report, of the test that `start` started. */
-gyre_live_event gyre_live_event_failure(const gyre_live_event *start, const char *kind, const char *message);
+gyre_live_event gyre_live_event_failure(const gyre_live_event *start, const char *kind,
+                                        const char *message);
 void gyre_live_event_free(gyre_live_event *event);
 bool gyre_live_event_is(const gyre_live_event *event, const char *what);
 bool gyre_live_event_is_failure(const gyre_live_event *event);
@@ -43,7 +44,8 @@ bool gyre_live_same_test(const gyre_live_event *a, const gyre_live_event *b);
 typedef GYRE_VECTOR(gyre_live_event) gyre_live_events;
 void gyre_live_events_free(gyre_live_events *events);
 /* The last result of the same test, or NULL. */
-const gyre_live_event *gyre_live_find_result(const gyre_live_events *events, const gyre_live_event *test);
+const gyre_live_event *gyre_live_find_result(const gyre_live_events *events,
+                                             const gyre_live_event *test);
 
 typedef struct {
     gyre_live_schedule schedule;

@@ -15,7 +15,8 @@
 
 static gyre_allocator *const memory = &gyre_malloc_or_exit;
 
-#define GLUE(X, name, extension) X(name, GYRE_GLUE_SOURCE #name extension, GYRE_GLUE_FOLDER "/" #name extension)
+#define GLUE(X, name, extension) \
+    X(name, GYRE_GLUE_SOURCE #name extension, GYRE_GLUE_FOLDER "/" #name extension)
 #define ASSETS(X) \
     X(library, GYRE_PRELOAD_BUILT, GYRE_LIBRARY_FILE) \
     /* Vitest must run this one again for each file, as it does the project's own. */ \
@@ -35,13 +36,12 @@ static gyre_allocator *const memory = &gyre_malloc_or_exit;
 
 #define EMBED(name, source, path) \
     extern const char live_##name[], live_##name##_end[]; \
-    __asm__(".pushsection .rodata\nlive_" #name ":\n.incbin \"" source "\"\nlive_" #name "_end:\n.popsection");
+    __asm__(".pushsection .rodata\nlive_" #name ":\n.incbin \"" source "\"\nlive_" #name \
+            "_end:\n.popsection");
 ASSETS(EMBED)
 
 #define ROW(name, source, path) {path, live_##name, live_##name##_end},
-static const struct {
-    const char *path, *start, *end;
-} assets[] = {ASSETS(ROW)};
+static const struct { const char *path, *start, *end; } assets[] = {ASSETS(ROW)};
 
 static bool write_file(int folder, const char *name, const void *bytes, size_t length) {
     int fd = openat(folder, name, O_WRONLY | O_CREAT | O_CLOEXEC, 0500);
@@ -52,38 +52,49 @@ static bool write_file(int folder, const char *name, const void *bytes, size_t l
 static bool fill(gyre_live_folder *self, int folder) {
     if (mkdirat(folder, GYRE_GLUE_FOLDER, 0700)) return false;
     for (size_t i = 0; i < GYRE_COUNT(assets); i++)
-        if (!write_file(folder, assets[i].path, assets[i].start, (size_t)((uintptr_t)assets[i].end - (uintptr_t)assets[i].start))) return false;
+        if (!write_file(folder, assets[i].path, assets[i].start,
+                        (size_t)((uintptr_t)assets[i].end - (uintptr_t)assets[i].start)))
+            return false;
     int fd = openat(folder, GYRE_PAUSE_FILE, O_RDWR | O_CREAT | O_CLOEXEC, 0600);
-    void *pause = fd < 0 || ftruncate(fd, sizeof(int64_t)) ? MAP_FAILED : mmap(NULL, sizeof(int64_t), PROT_READ | PROT_WRITE, MAP_SHARED, fd, 0);
+    void *pause = fd < 0 || ftruncate(fd, sizeof(int64_t))
+                      ? MAP_FAILED
+                      : mmap(NULL, sizeof(int64_t), PROT_READ | PROT_WRITE, MAP_SHARED, fd, 0);
     if (fd >= 0) close(fd);
     if (pause == MAP_FAILED) return false;
     self->pause = pause;
     struct sockaddr_un address = {AF_UNIX};
     snprintf(address.sun_path, sizeof address.sun_path, "%s/" GYRE_SOCKET_FILE, self->path.bytes);
     self->listener = socket(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC | SOCK_NONBLOCK, 0);
-    return bind(self->listener, (struct sockaddr *)&address, sizeof address) == 0 && listen(self->listener, SOMAXCONN) == 0;
+    return bind(self->listener, (struct sockaddr *)&address, sizeof address) == 0 &&
+           listen(self->listener, SOMAXCONN) == 0;
 }
 
-/* A library must be able to run from there, LD_PRELOAD must hold its path, and a socket's name is short. */
+/* A library must be able to run from there, LD_PRELOAD must hold its path, and a socket's name is
+ * short. */
 static bool is_fit(const char *place, char whole[PATH_MAX]) {
     enum { LONGEST = 80 };
     struct statvfs system;
-    return place && realpath(place, whole) && strlen(whole) < LONGEST && !strpbrk(whole, " :\"\\") &&
-           access(whole, W_OK) == 0 && statvfs(whole, &system) == 0 && !(system.f_flag & ST_NOEXEC);
+    return place && realpath(place, whole) && strlen(whole) < LONGEST &&
+           !strpbrk(whole, " :\"\\") && access(whole, W_OK) == 0 && statvfs(whole, &system) == 0 &&
+           !(system.f_flag & ST_NOEXEC);
 }
 
 bool gyre_live_folder_open(gyre_live_folder *self, gyre_text *error) {
     char place[PATH_MAX];
     *self = (gyre_live_folder){{memory}, -1};
     if (!is_fit(getenv("TMPDIR"), place) && !is_fit("/tmp", place)) {
-        gyre_text_add_string(error, "the live host needs a temporary folder from which programs may run, with a short path and no space in it; set TMPDIR to one");
+        gyre_text_add_string(error,
+                             "the live host needs a temporary folder from which programs may run, "
+                             "with a short path and no space in it; set TMPDIR to one");
         return false;
     }
     gyre_text_format(&self->path, "%s/gyre-XXXXXX", place);
     if (!mkdtemp(self->path.bytes)) gyre_text_free(&self->path);
     int folder = self->path.length ? open(self->path.bytes, O_DIRECTORY | O_CLOEXEC) : -1;
     bool is_filled = folder >= 0 && fill(self, folder);
-    if (!is_filled) gyre_text_format(error, "a temporary folder could not be made in %s: %s", place, strerror(errno));
+    if (!is_filled)
+        gyre_text_format(error, "a temporary folder could not be made in %s: %s", place,
+                         strerror(errno));
     if (folder >= 0) close(folder);
     return is_filled;
 }

@@ -29,13 +29,16 @@ static void add_list(gyre_text *json, const char *key, gyre_words list) {
 /* glue/live/native.cjs has the other side. */
 static void add_config(gyre_text *json, const gyre_live_launch *launch) {
     const gyre_live_config *config = launch->config;
-    gyre_text_format(json, "{\"seed\":%u,\"program\":%d", launch->schedule ? launch->schedule->seed : config->seed, !!config->program);
-    add_list(json, "paths", (gyre_words){(const char *const *)launch->package->paths.items, launch->package->paths.count});
+    gyre_text_format(json, "{\"seed\":%u,\"program\":%d",
+                     launch->schedule ? launch->schedule->seed : config->seed, !!config->program);
+    add_list(json, "paths",
+             (gyre_words){(const char *const *)launch->package->paths.items,
+                          launch->package->paths.count});
     add_list(json, "options", gyre_live_has_command(config) ? (gyre_words){0} : config->passed);
     if (config->filter) add_string(json, "filter", config->filter);
     if (launch->schedule) {
-        gyre_text_format(json, ",\"replay\":{\"test\":\"%08x\",\"inspect\":%d,\"picture\":%d", launch->schedule->test,
-                         config->is_inspected, launch->is_for_picture);
+        gyre_text_format(json, ",\"replay\":{\"test\":\"%08x\",\"inspect\":%d,\"picture\":%d",
+                         launch->schedule->test, config->is_inspected, launch->is_for_picture);
         add_string(json, "file", launch->replayed_file);
         if (!launch->schedule->test) add_string(json, "name", launch->test);
         gyre_text_add_string(json, "}");
@@ -67,7 +70,8 @@ static void write_script(gyre_text *script, const char *folder, const gyre_live_
     for (size_t i = 0; i < launch->config->allowed_hosts.count; i++)
         gyre_text_format(&value, "%s,", launch->config->allowed_hosts.items[i]);
     if (value.length) add_export(script, GYRE_ENV_ALLOWED, &value, false);
-    if (launch->contained) gyre_text_format(script, "export " GYRE_ENV_CONTAINED "=%s; ", launch->contained);
+    if (launch->contained)
+        gyre_text_format(script, "export " GYRE_ENV_CONTAINED "=%s; ", launch->contained);
     gyre_text_format(script, "failed=; %s\nexit ${failed:-$?}", launch->package->command);
     gyre_text_free(&value);
 }
@@ -76,7 +80,8 @@ static void write_script(gyre_text *script, const char *folder, const gyre_live_
 static void set_path(const char *folder) {
     gyre_text path = {memory};
     for (size_t length = strlen(folder) + 1; length--;)
-        if (!folder[length] || folder[length] == '/') gyre_text_format(&path, "%.*s/node_modules/.bin:", (int)length, folder);
+        if (!folder[length] || folder[length] == '/')
+            gyre_text_format(&path, "%.*s/node_modules/.bin:", (int)length, folder);
     gyre_text_add_string(&path, getenv("PATH"));
     setenv("PATH", path.bytes, true);
 }
@@ -89,7 +94,8 @@ static _Noreturn void become_runner(const char *folder, const gyre_live_launch *
         dup2(fd, STDOUT_FILENO);
         dup2(fd, STDERR_FILENO);
     }
-    if (!launch->is_heard || !launch->config->program) dup2(open("/dev/null", O_RDONLY | O_CLOEXEC), STDIN_FILENO);
+    if (!launch->is_heard || !launch->config->program)
+        dup2(open("/dev/null", O_RDONLY | O_CLOEXEC), STDIN_FILENO);
     if (!launch->config->program) {
         set_path(launch->package->folder);
         setenv("npm_lifecycle_event", "test", true);
@@ -108,7 +114,8 @@ static int wait_for_end(pid_t runner, const sigset_t *signals) {
         int number = sigwaitinfo(signals, NULL), status;
         if (number == SIGTERM) return 128 + SIGTERM;
         for (pid_t ended; (ended = waitpid(-1, &status, WNOHANG | __WALL)) > 0;)
-            if (ended == runner) return WIFEXITED(status) ? WEXITSTATUS(status) : 128 + WTERMSIG(status);
+            if (ended == runner)
+                return WIFEXITED(status) ? WEXITSTATUS(status) : 128 + WTERMSIG(status);
     }
 }
 
@@ -135,7 +142,8 @@ static _Noreturn void keep(const char *folder, const gyre_live_launch *launch, p
     _exit(status);
 }
 
-pid_t gyre_live_start_keeper(const gyre_live_folder *folder, const gyre_live_launch *launch, int *ended) {
+pid_t gyre_live_start_keeper(const gyre_live_folder *folder, const gyre_live_launch *launch,
+                             int *ended) {
     int ends[2];
     pid_t parent = getpid();
     fflush(NULL);
@@ -150,7 +158,8 @@ pid_t gyre_live_start_keeper(const gyre_live_folder *folder, const gyre_live_lau
 bool gyre_live_has_node(void) {
     gyre_text path = {memory};
     bool found = false;
-    for (const char *at = getenv("PATH"); !found && at && *at; at += strcspn(at, ":"), at += *at == ':') {
+    for (const char *at = getenv("PATH"); !found && at && *at;
+         at += strcspn(at, ":"), at += *at == ':') {
         gyre_text_truncate(&path, 0);
         gyre_text_format(&path, "%.*s/node", (int)strcspn(at, ":"), at);
         found = access(path.bytes, X_OK) == 0;

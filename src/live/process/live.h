@@ -1,4 +1,5 @@
-/* The live host: the project's own runner on the user's own Node. docs/live-host.md describes it. */
+/* The live host: the project's own runner on the user's own Node. docs/live-host.md describes it.
+ */
 #ifndef GYRE_LIVE_PROCESS_LIVE_H
 #define GYRE_LIVE_PROCESS_LIVE_H
 

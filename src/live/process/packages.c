@@ -28,7 +28,8 @@ bool gyre_live_is_under(const char *path, const char *folder) {
 void gyre_live_add_file(gyre_text *text, const char *path) {
     FILE *file = fopen(path, "re");
     char chunk[1 << 14];
-    for (size_t got; file && (got = fread(chunk, 1, sizeof chunk, file));) gyre_text_add(text, chunk, got);
+    for (size_t got; file && (got = fread(chunk, 1, sizeof chunk, file));)
+        gyre_text_add(text, chunk, got);
     if (file) fclose(file);
 }
 
@@ -49,12 +50,15 @@ static void free_package(gyre_live_package *package) {
 }
 
 /* Returns false if the paths that the user gave are all elsewhere. */
-static bool add_package(finder *self, const char *folder, const char *preparation, const char *command, bool is_member) {
-    gyre_live_package package = {gyre_live_copy(folder), gyre_live_copy(preparation), gyre_live_copy(command)};
+static bool add_package(finder *self, const char *folder, const char *preparation,
+                        const char *command, bool is_member) {
+    gyre_live_package package = {gyre_live_copy(folder), gyre_live_copy(preparation),
+                                 gyre_live_copy(command)};
     bool takes_all = !self->config->paths.count;
     for (size_t i = 0; i < self->config->paths.count; i++) {
         char whole[PATH_MAX];
-        const char *path = realpath(self->config->paths.items[i], whole) ? whole : self->config->paths.items[i];
+        const char *path =
+            realpath(self->config->paths.items[i], whole) ? whole : self->config->paths.items[i];
         if (path == whole && gyre_live_is_under(folder, path))
             takes_all = true;
         else if (path != whole || !is_member || gyre_live_is_under(path, folder))
@@ -83,7 +87,8 @@ static void look_in_members(finder *self, const char *folder, const char *patter
         for (size_t i = 0; i < matches.gl_pathc; i++) {
             char member[PATH_MAX];
             *strrchr(matches.gl_pathv[i], '/') = '\0';
-            if (realpath(matches.gl_pathv[i], member) && strcmp(member, folder) != 0 && !strstr(member + strlen(folder), "/node_modules/"))
+            if (realpath(matches.gl_pathv[i], member) && strcmp(member, folder) != 0 &&
+                !strstr(member + strlen(folder), "/node_modules/"))
                 look_in(self, member, true);
         }
     globfree(&matches);
@@ -114,7 +119,8 @@ static void look_in_workspace(finder *self, const char *folder, gyre_data *data)
 static const char *runner_among_dependencies(gyre_data *data) {
     static const char *const runners[] = {"vitest", "jest", "mocha", "ava"};
     for (size_t i = 0; i < GYRE_COUNT(runners); i++)
-        if (gyre_data_text(data, gyre_data_get(data, data->root, "devDependencies"), runners[i])) return runners[i];
+        if (gyre_data_text(data, gyre_data_get(data, data->root, "devDependencies"), runners[i]))
+            return runners[i];
     return NULL;
 }
 
@@ -124,11 +130,14 @@ static void look_in(finder *self, const char *folder, bool is_member) {
     gyre_data data;
     gyre_live_read_json(&data, path.bytes);
     JSValueConst scripts = gyre_data_get(&data, data.root, "scripts");
-    const char *test = gyre_data_text(&data, scripts, "test"), *runner = runner_among_dependencies(&data);
+    const char *test = gyre_data_text(&data, scripts, "test"),
+               *runner = runner_among_dependencies(&data);
     gyre_live_script script = gyre_live_follow_script(&data, scripts, folder);
     size_t before = self->found->count;
     bool has_runner = script.runners.length;
-    if (has_runner) add_package(self, folder, gyre_text_string(&script.preparation), script.runners.bytes, is_member);
+    if (has_runner)
+        add_package(self, folder, gyre_text_string(&script.preparation), script.runners.bytes,
+                    is_member);
     if (!is_member && (script.fans_out || !has_runner)) look_in_workspace(self, folder, &data);
     if (test && strstr(test, "no test specified")) test = NULL;
     if (self->found->count == before && !has_runner && !is_member && !test && runner)
@@ -137,9 +146,11 @@ static void look_in(finder *self, const char *folder, bool is_member) {
         gyre_text_format(self->error, "%s/package.json is not valid JSON", folder);
     else if (self->found->count == before && !has_runner && !is_member)
         gyre_text_format(self->error,
-                         test ? "the test script of %s/package.json, `%s`, could not be followed to Vitest, Jest, Mocha, node:test or AVA. %s"
+                         test ? "the test script of %s/package.json, `%s`, could not be followed "
+                                "to Vitest, Jest, Mocha, node:test or AVA. %s"
                               : "%s/package.json has no test script%s. %s",
-                         folder, test ? test : "", "Give the runner's command after --, as in `gyre test -- node --test`");
+                         folder, test ? test : "",
+                         "Give the runner's command after --, as in `gyre test -- node --test`");
     gyre_text_free(&script.preparation);
     gyre_text_free(&script.runners);
     gyre_data_free(&data);
@@ -156,7 +167,8 @@ static bool go_up_to_package(char *folder) {
     return false;
 }
 
-bool gyre_live_find_packages(const gyre_live_config *config, gyre_live_packages *out, gyre_text *error) {
+bool gyre_live_find_packages(const gyre_live_config *config, gyre_live_packages *out,
+                             gyre_text *error) {
     finder self = {config, out, error};
     char folder[PATH_MAX + sizeof "/package.json"];
     *out = (gyre_live_packages){0};
@@ -164,7 +176,8 @@ bool gyre_live_find_packages(const gyre_live_config *config, gyre_live_packages 
         gyre_text_format(error, "this folder cannot be read: %s", strerror(errno));
     } else if (config->program || gyre_live_has_command(config)) {
         gyre_text command = {memory};
-        if (config->program) gyre_text_add_string(&command, config->program[0] == '-' ? "node ./" : "node ");
+        if (config->program)
+            gyre_text_add_string(&command, config->program[0] == '-' ? "node ./" : "node ");
         if (config->program) gyre_text_add_shell_word(&command, config->program);
         for (size_t i = 0; i < config->passed.count; i++) {
             gyre_text_add_string(&command, " ");
@@ -175,10 +188,14 @@ bool gyre_live_find_packages(const gyre_live_config *config, gyre_live_packages 
     } else if (go_up_to_package(folder)) {
         look_in(&self, folder, false);
     } else {
-        gyre_text_add_string(error, "there is no package.json here or above. Give the runner's command after --, as in "
-                                    "`gyre test -- node --test`, or use the built-in runner with --host node or --host browser");
+        gyre_text_add_string(
+            error,
+            "there is no package.json here or above. Give the runner's command after --, as in "
+            "`gyre test -- node --test`, or use the built-in runner with --host node or --host "
+            "browser");
     }
-    if (!out->count && !error->length) gyre_text_add_string(error, "no package with tests is at those paths");
+    if (!out->count && !error->length)
+        gyre_text_add_string(error, "no package with tests is at those paths");
     return !error->length;
 }
 

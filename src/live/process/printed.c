@@ -16,15 +16,15 @@ bool gyre_live_output_ends_with(const gyre_text *whole, const gyre_text *end, bo
     gyre_text plain[2] = {{memory}, {memory}};
     for (size_t i = 0; i < 2; i++) {
         const gyre_text *text = i ? end : whole;
-        for (size_t at = 0; at < text->length; at++)
-            {
+        for (size_t at = 0; at < text->length; at++) {
             at += measure_number(text->bytes + at, text->bytes);
             gyre_text_add(&plain[i], text->bytes + at, 1);
         }
     }
     size_t length = plain[1].length;
     bool ends_so = (is_all ? plain[0].length == length : plain[0].length >= length) &&
-                   memcmp(gyre_text_string(&plain[0]) + plain[0].length - length, gyre_text_string(&plain[1]), length) == 0;
+                   memcmp(gyre_text_string(&plain[0]) + plain[0].length - length,
+                          gyre_text_string(&plain[1]), length) == 0;
     gyre_text_free(&plain[0]);
     gyre_text_free(&plain[1]);
     return ends_so;

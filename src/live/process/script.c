@@ -76,15 +76,18 @@ static bool has_word(const words *command, const char *pattern) {
 
 static void add_words(gyre_text *out, const words *command, size_t from, size_t to) {
     if (from < to && to <= command->count)
-        gyre_text_add(out, command->items[from].start, (size_t)(command->items[to - 1].end - command->items[from].start));
+        gyre_text_add(out, command->items[from].start,
+                      (size_t)(command->items[to - 1].end - command->items[from].start));
 }
 
 static bool is_checker(const words *command) {
     size_t first = find_word(command, "^[^=]*$");
     first += matches(word_at(command, first), "^(npx|pnpx)$");
     const char *program = word_at(command, first);
-    return matches(program, "^(eslint|xo|prettier|(semi|ts-)?standard|tsd|tstyche|biome|oxlint|stylelint|jshint|"
-                            "tslint|knip|publint|attw|flow|dtslint|markdownlint.*|size-limit|echo)$") ||
+    return matches(
+               program,
+               "^(eslint|xo|prettier|(semi|ts-)?standard|tsd|tstyche|biome|oxlint|stylelint|jshint|"
+               "tslint|knip|publint|attw|flow|dtslint|markdownlint.*|size-limit|echo)$") ||
            (matches(program, "^(vue-)?tsc$") && has_word(command, "^--noEmit$"));
 }
 
@@ -103,8 +106,12 @@ static bool runs_tests_directly(const follower *self, const words *command) {
 
 static bool is_runner(const follower *self, const words *command) {
     if (matches(word_at(command, 0), "^(rm|rimraf|del|mkdir|cd|cp|mv)$")) return false;
-    return has_word(command, "(^|/)(jest|vitest|_?mocha|ava)(\\.[cm]?js)?$|^(ts-mocha|tsdx|react-scripts|craco)$") ||
-           (has_word(command, "^(node|tsx)$") && has_word(command, "^--test$")) || runs_tests_directly(self, command);
+    return has_word(
+               command,
+               "(^|/"
+               ")(jest|vitest|_?mocha|ava)(\\.[cm]?js)?$|^(ts-mocha|tsdx|react-scripts|craco)$") ||
+           (has_word(command, "^(node|tsx)$") && has_word(command, "^--test$")) ||
+           runs_tests_directly(self, command);
 }
 
 static void join(gyre_text *out, const char *command) {
@@ -120,10 +127,12 @@ static void follow_matching(follower *self, const char *pattern, calling call) {
     uint32_t count;
     if (JS_GetOwnPropertyNames(ctx, &keys, &count, self->scripts, JS_GPN_STRING_MASK)) return;
     size_t length = strlen(pattern);
-    char *expression = length > 2 && pattern[0] == '/' ? gyre_copy_text(memory, pattern + 1, length - 2) : NULL;
+    char *expression =
+        length > 2 && pattern[0] == '/' ? gyre_copy_text(memory, pattern + 1, length - 2) : NULL;
     for (uint32_t i = 0; i < count; i++) {
         const char *name = JS_AtomToCString(ctx, keys[i].atom);
-        if (expression ? matches(name, expression) : fnmatch(pattern, name, 0) == 0) follow_named(self, name, call);
+        if (expression ? matches(name, expression) : fnmatch(pattern, name, 0) == 0)
+            follow_named(self, name, call);
         JS_FreeCString(ctx, name);
     }
     JS_FreePropertyEnum(ctx, keys, count);
@@ -132,18 +141,24 @@ static void follow_matching(follower *self, const char *pattern, calling call) {
 
 /* Returns false if the command calls no script. */
 static bool follow_call(follower *self, const words *command, calling outer) {
-    size_t tool = find_word(command, "^(npm|pnpm|yarn|bun|run-[sp]|npm-run-all2?|--run)$"), at = tool + 1;
+    size_t tool = find_word(command, "^(npm|pnpm|yarn|bun|run-[sp]|npm-run-all2?|--run)$"),
+           at = tool + 1;
     const char *program = word_at(command, tool);
-    if (!*program || (strcmp(program, "--run") == 0 && strcmp(word_at(command, tool - 1), "node") != 0)) return false;
+    if (!*program ||
+        (strcmp(program, "--run") == 0 && strcmp(word_at(command, tool - 1), "node") != 0))
+        return false;
     bool takes_many = matches(program, "^(run-|npm-run)");
     while (matches(word_at(command, at), "^(run|run-script|-.*)$")) at++;
     const char *name = strcmp(word_at(command, at), "t") == 0 ? "test" : word_at(command, at);
-    if (!takes_many && name[0] != '/' && !gyre_data_text(self->data, self->scripts, name)) return false;
+    if (!takes_many && name[0] != '/' && !gyre_data_text(self->data, self->scripts, name))
+        return false;
     gyre_text before = {memory}, after = {memory};
     gyre_text_add_string(&before, outer.before);
     add_words(&before, command, 0, tool - (program[0] == '-'));
     if (before.length) gyre_text_add_string(&before, " ");
-    if (!takes_many) add_words(&after, command, at + 1 + (strcmp(word_at(command, at + 1), "--") == 0), command->count);
+    if (!takes_many)
+        add_words(&after, command, at + 1 + (strcmp(word_at(command, at + 1), "--") == 0),
+                  command->count);
     gyre_text_format(&after, " %s", outer.after);
     calling call = {before.bytes, after.bytes, outer.depth + 1};
     follow_matching(self, name, call);
@@ -156,7 +171,8 @@ static bool follow_call(follower *self, const words *command, calling outer) {
 static void follow_command(follower *self, const words *command, calling call, bool is_check) {
     if (!command->count || is_checker(command)) return;
     if (has_word(command, "^(turbo|lerna|nx|wsrun)$") ||
-        (has_word(command, "^(npm|pnpm|yarn)$") && has_word(command, "^(--workspaces|-ws|-r|--recursive|workspaces)$") &&
+        (has_word(command, "^(npm|pnpm|yarn)$") &&
+         has_word(command, "^(--workspaces|-ws|-r|--recursive|workspaces)$") &&
          has_word(command, "test"))) {
         self->found.fans_out = true;
         return;
@@ -167,10 +183,12 @@ static void follow_command(follower *self, const words *command, calling call, b
     add_words(&text, command, 0, command->count);
     gyre_text_format(&text, " %s", call.after);
     if (is_runner(self, command)) {
-        join(self->found.runners.length ? &self->found.runners : &self->found.preparation, gyre_text_string(&self->since_runner));
+        join(self->found.runners.length ? &self->found.runners : &self->found.preparation,
+             gyre_text_string(&self->since_runner));
         gyre_text_truncate(&self->since_runner, 0);
         /* A second runner runs even if the first has failed. */
-        gyre_text_format(&self->found.runners, "%s{ %s || failed=$?; }", self->found.runners.length ? " && " : "", text.bytes);
+        gyre_text_format(&self->found.runners, "%s{ %s || failed=$?; }",
+                         self->found.runners.length ? " && " : "", text.bytes);
     } else if (!is_check) {
         join(&self->since_runner, text.bytes);
     }
@@ -200,7 +218,8 @@ static void follow_named(follower *self, const char *name, calling call) {
     follow_text(self, name, call);
 }
 
-gyre_live_script gyre_live_follow_script(gyre_data *data, JSValueConst scripts, const char *folder) {
+gyre_live_script gyre_live_follow_script(gyre_data *data, JSValueConst scripts,
+                                         const char *folder) {
     follower self = {data, scripts, folder, {{memory}, {memory}}, {memory}};
     follow_named(&self, "test", (calling){"", ""});
     gyre_text_free(&self.since_runner);

@@ -5,7 +5,8 @@
 #include "base/text.h"
 #include "view/data.h"
 
-/* Shell commands, joined by &&. Linters are left out, and so is all that follows the last runner. */
+/* Shell commands, joined by &&. Linters are left out, and so is all that follows the last runner.
+ */
 typedef struct {
     gyre_text preparation, runners;
     bool fans_out; /* It runs the scripts of a workspace's packages. */

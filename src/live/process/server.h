@@ -1,4 +1,5 @@
-/* Runs one command, and hears from its processes. While one of them is being served, the rest wait. */
+/* Runs one command, and hears from its processes. While one of them is being served, the rest wait.
+ */
 #ifndef GYRE_LIVE_PROCESS_SERVER_H
 #define GYRE_LIVE_PROCESS_SERVER_H
 

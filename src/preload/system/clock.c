@@ -1,6 +1,6 @@
 /* libuv times its loop by the coarse clock if that is said to be exact enough, so here the coarse
- * clock is the timers' alone. Virtual time must not depend on how often V8 reads the fine one, which
- * it does whenever it collects garbage. */
+ * clock is the timers' alone. Virtual time must not depend on how often V8 reads the fine one,
+ * which it does whenever it collects garbage. */
 #include "preload/system/clock.h"
 
 #include "preload/system/upcalls.h"
@@ -85,7 +85,8 @@ void clock_set_patient(bool is_patient) {
     char path[2 * SHORT_PATH];
     snprintf(path, sizeof path, "%s/" GYRE_PAUSE_FILE, run_folder);
     int fd = is_patient ? REAL(open)(path, O_RDONLY | O_CLOEXEC) : -1;
-    void *mapped = fd < 0 ? MAP_FAILED : REAL(mmap)(NULL, sizeof(int64_t), PROT_READ, MAP_SHARED, fd, 0);
+    void *mapped =
+        fd < 0 ? MAP_FAILED : REAL(mmap)(NULL, sizeof(int64_t), PROT_READ, MAP_SHARED, fd, 0);
     runner_pause = mapped == MAP_FAILED ? NULL : mapped;
     if (runner_pause) earlier_pauses = real_now() - read_patiently() + MS;
     if (fd >= 0) REAL(close)(fd);
@@ -121,7 +122,8 @@ HOOK int clock_gettime(clockid_t clock, struct timespec *time) {
 }
 
 HOOK int clock_getres(clockid_t clock, struct timespec *resolution) {
-    return REAL(clock_getres)(clock == CLOCK_MONOTONIC_COARSE ? CLOCK_MONOTONIC : clock, resolution);
+    return REAL(clock_getres)(clock == CLOCK_MONOTONIC_COARSE ? CLOCK_MONOTONIC : clock,
+                              resolution);
 }
 
 HOOK int gettimeofday(struct timeval *restrict time, void *restrict zone) {

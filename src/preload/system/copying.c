@@ -2,8 +2,8 @@
 
 #include "preload/system/disk.h"
 #include "preload/system/others.h"
-#include "wire/processes.h"
 #include "preload/system/sockets.h"
+#include "wire/processes.h"
 
 #include <fcntl.h>
 #include <linux/sockios.h>
@@ -21,7 +21,19 @@
 enum { MOST_UNREAD = 60000, ROOM_FOR_BYTES = 4 << 20, MOST_WATCHES = 4096, MOST_OUTPUT = 1 << 20 };
 
 /* In the order in which they are made: each may need those before it. */
-typedef enum { SAME, OUTPUT, FILE_COPY, EVENT, WATCHER, DEAD_END, PIPE, LISTENER, LINK, CLIENT, POLLER } method;
+typedef enum {
+    SAME,
+    OUTPUT,
+    FILE_COPY,
+    EVENT,
+    WATCHER,
+    DEAD_END,
+    PIPE,
+    LISTENER,
+    LINK,
+    CLIENT,
+    POLLER
+} method;
 
 typedef struct {
     int fd, flags, fd_flags;
@@ -50,12 +62,14 @@ static const char *const unsteady = "a connection was in the middle of a change"
 static const char *peek(original *self, bool is_pipe) {
     int length = 0, spare[2];
     ioctl(self->fd, FIONREAD, &length);
-    if (length > MOST_UNREAD || bytes_used + length > ROOM_FOR_BYTES) return "too much was waiting to be read";
+    if (length > MOST_UNREAD || bytes_used + length > ROOM_FOR_BYTES)
+        return "too much was waiting to be read";
     char *into = bytes + bytes_used;
     self->unread = into;
     bytes_used += self->unread_length = (size_t)length;
     if (!length) return NULL;
-    if (!is_pipe) return recv(self->fd, into, length, MSG_PEEK | MSG_DONTWAIT) == length ? NULL : unsteady;
+    if (!is_pipe)
+        return recv(self->fd, into, length, MSG_PEEK | MSG_DONTWAIT) == length ? NULL : unsteady;
     if (REAL(pipe2)(spare, O_CLOEXEC)) return unsteady;
     bool is_whole = tee(self->fd, spare[1], length, SPLICE_F_NONBLOCK) == length &&
                     REAL(read)(spare[0], into, length) == length;
@@ -77,7 +91,8 @@ static const char *survey_link(original *self, const descriptor *known) {
     self->has_ended = state.revents & POLLRDHUP;
     self->how = known->peer == PEER_UNACCEPTED ? CLIENT : LINK;
     if (unsent || state.revents & POLLERR) return unsteady;
-    return self->how == CLIENT && (known->was_used || known->is_local) ? unsteady : peek(self, false);
+    return self->how == CLIENT && (known->was_used || known->is_local) ? unsteady
+                                                                       : peek(self, false);
 }
 
 static const char *survey_listener(original *self, const descriptor *known) {
@@ -90,7 +105,8 @@ static const char *survey_listener(original *self, const descriptor *known) {
     self->is_v6_only = v6_only;
     self->how = LISTENER;
     for (int fd = 0; fd < descriptors_end(); fd++) /* This field is then the length of the queue. */
-        info.tcpi_unacked -= descriptor_of(fd)->peer == PEER_UNACCEPTED && descriptor_of(fd)->name == known->name;
+        info.tcpi_unacked -=
+            descriptor_of(fd)->peer == PEER_UNACCEPTED && descriptor_of(fd)->name == known->name;
     return info.tcpi_unacked ? unsteady : NULL;
 }
 
@@ -124,7 +140,8 @@ static const char *survey_inherited(original *self) {
     return NULL;
 }
 
-/* A branch's own children, and what it has open to the outside, would be missing from its copies. */
+/* A branch's own children, and what it has open to the outside, would be missing from its copies.
+ */
 static const char *sever(original *self) {
     self->how = DEAD_END;
     return world->is_branch ? "it was talking to another process" : NULL;
@@ -161,8 +178,6 @@ static const char *survey_one(original *self) {
     }
 }
 
-
-
 const char *copying_output(size_t *length) {
     ssize_t got = output < 0 ? 0 : pread(output, output_bytes, MOST_OUTPUT, 0);
     *length = (size_t)GYRE_MAX(got, 0);
@@ -180,7 +195,8 @@ static void sort_originals(void) {
     for (size_t i = 1; i < original_count; i++) {
         original moved = originals[i];
         size_t at = i;
-        for (; at && by_age(&moved, &originals[at - 1]) < 0; at--) originals[at] = originals[at - 1];
+        for (; at && by_age(&moved, &originals[at - 1]) < 0; at--)
+            originals[at] = originals[at - 1];
         originals[at] = moved;
     }
 }
@@ -196,7 +212,9 @@ const char *copying_survey(void) {
         int fd = open.items[i];
         original *each = &originals[original_count];
         *each = (original){fd, fcntl(fd, F_GETFL), fcntl(fd, F_GETFD)};
-        const char *problem = each->flags < 0 ? NULL : fd < MOST_DESCRIPTORS ? survey_one(each) : unsteady;
+        const char *problem = each->flags < 0         ? NULL
+                              : fd < MOST_DESCRIPTORS ? survey_one(each)
+                                                      : unsteady;
         if (problem) return problem;
         original_count += each->how != SAME;
     }
@@ -249,7 +267,7 @@ static bool renew_dead_end(const original *self) {
         known->is_muted = true;
     else
         descriptor_open(self->fd, FD_SEVERED);
-    
+
     if (ends[0] < 0 && REAL(socketpair)(AF_UNIX, SOCK_STREAM, 0, ends) == 0)
         for (int side = 0; side < 2; side++) ends[side] = keep_descriptor(ends[side]);
     return copy_onto(self, ends[0]);
@@ -273,7 +291,8 @@ static int listen_anywhere(inet_address *address, bool is_v6_only) {
     *port_of(address) = 0;
     REAL(setsockopt)(fd, SOL_SOCKET, SO_REUSEADDR, &(int){1}, sizeof(int));
     REAL(setsockopt)(fd, IPPROTO_IPV6, IPV6_V6ONLY, &(int){is_v6_only}, sizeof(int));
-    bool is_open = REAL(bind)(fd, &address->any, length_of(address)) == 0 && REAL(listen)(fd, SOMAXCONN) == 0 &&
+    bool is_open = REAL(bind)(fd, &address->any, length_of(address)) == 0 &&
+                   REAL(listen)(fd, SOMAXCONN) == 0 &&
                    REAL(getsockname)(fd, &address->any, &(socklen_t){sizeof *address}) == 0;
     return is_open ? fd : -1;
 }
@@ -308,7 +327,8 @@ static bool take_end(const original *self, int own, int other) {
     known->is_disguised = self->local.any.sa_family;
     known->local = self->local;
     known->remote = self->remote;
-    return fill(other, self) && (!self->has_ended || REAL(shutdown)(other, SHUT_WR) == 0) && copy_onto(self, own);
+    return fill(other, self) && (!self->has_ended || REAL(shutdown)(other, SHUT_WR) == 0) &&
+           copy_onto(self, own);
 }
 
 static bool renew_link(const original *self) {

@@ -1,5 +1,5 @@
-/* A fork shares its descriptors' kernel objects with its parent, so a branch makes its own, under the
- * same numbers and with the same bytes waiting in them. */
+/* A fork shares its descriptors' kernel objects with its parent, so a branch makes its own, under
+ * the same numbers and with the same bytes waiting in them. */
 #ifndef GYRE_PRELOAD_SYSTEM_COPYING_H
 #define GYRE_PRELOAD_SYSTEM_COPYING_H
 

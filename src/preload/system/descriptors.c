@@ -1,7 +1,7 @@
 #include "preload/system/descriptors.h"
 
-#include "preload/system/upcalls.h"
 #include "preload/system/sockets.h"
+#include "preload/system/upcalls.h"
 
 #include <fcntl.h>
 #include <linux/sockios.h>
@@ -89,7 +89,8 @@ HOOK int close(int fd) {
 
 HOOK int epoll_create1(int flags) {
     has_loop = true;
-    return descriptor_open(REAL(epoll_create1)(flags), gettid() == getpid() ? FD_POLLER : FD_WORKER_POLLER);
+    return descriptor_open(REAL(epoll_create1)(flags),
+                           gettid() == getpid() ? FD_POLLER : FD_WORKER_POLLER);
 }
 
 HOOK int eventfd(unsigned count, int flags) {

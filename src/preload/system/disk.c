@@ -54,7 +54,10 @@ ALSO(__open_2, open);
 ALSO(__open64_2, open);
 
 HOOK FILE *fopen(const char *restrict path, const char *restrict mode) {
-    int flags = mode[0] == 'w' ? O_CREAT | O_TRUNC : mode[0] == 'a' ? O_CREAT | O_APPEND : strchr(mode, '+') ? O_RDWR : 0;
+    int flags = mode[0] == 'w'      ? O_CREAT | O_TRUNC
+                : mode[0] == 'a'    ? O_CREAT | O_APPEND
+                : strchr(mode, '+') ? O_RDWR
+                                    : 0;
     return journal_open(AT_FDCWD, path, flags) ? REAL(fopen)(path, mode) : NULL;
 }
 ALSO(fopen64, fopen);

@@ -1,5 +1,5 @@
-/* Before a branch changes a file, it writes down how to undo that. src/live/process/undo.c does so. Each of
- * these returns false, with errno set, if the change must not be made. */
+/* Before a branch changes a file, it writes down how to undo that. src/live/process/undo.c does so.
+ * Each of these returns false, with errno set, if the change must not be made. */
 #ifndef GYRE_PRELOAD_SYSTEM_DISK_H
 #define GYRE_PRELOAD_SYSTEM_DISK_H
 

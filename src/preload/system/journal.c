@@ -26,12 +26,14 @@ static bool refuse(const char *what, const char *path) {
 bool disk_claim(void) {
     while (world->is_ending) pause();
     world->changed_files = true;
-    return !world->has_neighbours || !world_trouble(GYRE_ENDED_NEEDS_DISK, EROFS, "it changes files");
+    return !world->has_neighbours ||
+           !world_trouble(GYRE_ENDED_NEEDS_DISK, EROFS, "it changes files");
 }
 
 static bool is_under(const char *path, const char *folder) {
     size_t length = strlen(folder);
-    return strncmp(path, folder, length) == 0 && (path[length] == '/' || !path[length]) && !strstr(path, "/..");
+    return strncmp(path, folder, length) == 0 && (path[length] == '/' || !path[length]) &&
+           !strstr(path, "/..");
 }
 
 /* Returns false if a change there needs no record. */
@@ -43,8 +45,10 @@ static bool locate(place *out, int folder, const char *path, bool follows) {
     snprintf(link, sizeof link, folder == AT_FDCWD ? "/proc/self/cwd" : "/proc/self/fd/%d", folder);
     if (!path || path[0] != '/') length = readlink(link, out->path, PATH_MAX - 1);
     if (length < 0) return false;
-    snprintf(out->path + length, PATH_MAX - length, "%s%s", length && path ? "/" : "", path ? path : "");
-    out->exists = fstatat(AT_FDCWD, out->path, &out->status, follows ? 0 : AT_SYMLINK_NOFOLLOW) == 0;
+    snprintf(out->path + length, PATH_MAX - length, "%s%s", length && path ? "/" : "",
+             path ? path : "");
+    out->exists =
+        fstatat(AT_FDCWD, out->path, &out->status, follows ? 0 : AT_SYMLINK_NOFOLLOW) == 0;
     return out->path[0] == '/';
 }
 
@@ -61,9 +65,17 @@ static int name_journal(char *path, size_t size) {
 
 static bool record(gyre_undo_kind kind, const place *at, const char *second) {
     const struct stat *status = &at->status;
-    gyre_undo_record head = {kind, 0, status->st_mode, status->st_uid, status->st_gid, status->st_size,
-        {status->st_atim.tv_sec, status->st_atim.tv_nsec, status->st_mtim.tv_sec, status->st_mtim.tv_nsec}};
-    struct iovec parts[] = {{&head, sizeof head}, {(void *)at->path, strlen(at->path) + 1}, {(void *)second, strlen(second) + 1}};
+    gyre_undo_record head = {kind,
+                             0,
+                             status->st_mode,
+                             status->st_uid,
+                             status->st_gid,
+                             status->st_size,
+                             {status->st_atim.tv_sec, status->st_atim.tv_nsec,
+                              status->st_mtim.tv_sec, status->st_mtim.tv_nsec}};
+    struct iovec parts[] = {{&head, sizeof head},
+                            {(void *)at->path, strlen(at->path) + 1},
+                            {(void *)second, strlen(second) + 1}};
     head.length = (uint32_t)(sizeof head + parts[1].iov_len + parts[2].iov_len);
     char path[2 * SHORT_PATH];
     name_journal(path, sizeof path);
@@ -105,8 +117,8 @@ static bool was_saved(const place *at) {
 }
 
 static bool record_bytes(const place *at, bool only_appends) {
-    if (!S_ISREG(at->status.st_mode) || is_fresh(at) || is_under(at->path, "/proc") || is_under(at->path, "/dev/fd") ||
-        strncmp(at->path, "/dev/std", 8) == 0)
+    if (!S_ISREG(at->status.st_mode) || is_fresh(at) || is_under(at->path, "/proc") ||
+        is_under(at->path, "/dev/fd") || strncmp(at->path, "/dev/std", 8) == 0)
         return true;
     if (!disk_claim()) return false;
     if (only_appends) return record(GYRE_UNDO_APPENDED, at, "");
@@ -121,25 +133,31 @@ bool journal_create(int folder, const char *path) {
 
 bool journal_open(int folder, const char *path, int flags) {
     place at;
-    if (!(flags & (O_WRONLY | O_RDWR | O_CREAT | O_TRUNC)) || !locate(&at, folder, path, true)) return true;
-    if (at.exists) return flags & O_EXCL || record_bytes(&at, flags & O_APPEND && !(flags & O_TRUNC));
+    if (!(flags & (O_WRONLY | O_RDWR | O_CREAT | O_TRUNC)) || !locate(&at, folder, path, true))
+        return true;
+    if (at.exists)
+        return flags & O_EXCL || record_bytes(&at, flags & O_APPEND && !(flags & O_TRUNC));
     if (!(flags & O_CREAT)) return true;
     locate(&at, folder, path, false);
-    return at.exists ? flags & O_EXCL || refuse("through a link that leads nowhere", at.path) : journal_create(folder, path);
+    return at.exists ? flags & O_EXCL || refuse("through a link that leads nowhere", at.path)
+                     : journal_create(folder, path);
 }
 
 bool journal_write(int folder, const char *path) {
     place at;
     if (!locate(&at, folder, path, true)) return true;
     if (at.exists) return record_bytes(&at, false);
-    return path || is_fresh(&at) || !world->is_branch || refuse("which no longer has a name", at.path);
+    return path || is_fresh(&at) || !world->is_branch ||
+           refuse("which no longer has a name", at.path);
 }
 
 static bool record_removal(const place *at) {
     char target[PATH_MAX] = "";
     world->saved_count = 0;
-    if (S_ISLNK(at->status.st_mode) && readlink(at->path, target, sizeof target - 1) < 0) return false;
-    if (S_ISLNK(at->status.st_mode) || S_ISDIR(at->status.st_mode)) return record(GYRE_UNDO_REMOVED, at, target);
+    if (S_ISLNK(at->status.st_mode) && readlink(at->path, target, sizeof target - 1) < 0)
+        return false;
+    if (S_ISLNK(at->status.st_mode) || S_ISDIR(at->status.st_mode))
+        return record(GYRE_UNDO_REMOVED, at, target);
     return record_with_copy(GYRE_UNDO_REMOVED, at);
 }
 
@@ -151,14 +169,16 @@ bool journal_remove(int folder, const char *path) {
 
 bool journal_rename(int from_folder, const char *from, int to_folder, const char *to) {
     place source, target;
-    if (!locate(&source, from_folder, from, false) || !locate(&target, to_folder, to, false) || !source.exists ||
-        (target.exists && target.status.st_ino == source.status.st_ino) || (is_fresh(&source) && is_fresh(&target)))
+    if (!locate(&source, from_folder, from, false) || !locate(&target, to_folder, to, false) ||
+        !source.exists || (target.exists && target.status.st_ino == source.status.st_ino) ||
+        (is_fresh(&source) && is_fresh(&target)))
         return true;
     if (!disk_claim()) return false;
     /* What is in those folders can no longer be told by its path. */
     if (is_fresh(&source) || is_fresh(&target)) memset(world->fresh, 0, sizeof world->fresh);
     world->saved_count = 0;
-    return (!target.exists || record_removal(&target)) && record(GYRE_UNDO_RENAMED, &source, target.path);
+    return (!target.exists || record_removal(&target)) &&
+           record(GYRE_UNDO_RENAMED, &source, target.path);
 }
 
 bool journal_touch(int folder, const char *path) {

@@ -1,5 +1,5 @@
-/* The records of the journal. Each of these returns false, with errno set, if the change must not be
- * made. Paths are as for openat. */
+/* The records of the journal. Each of these returns false, with errno set, if the change must not
+ * be made. Paths are as for openat. */
 #ifndef GYRE_PRELOAD_SYSTEM_JOURNAL_H
 #define GYRE_PRELOAD_SYSTEM_JOURNAL_H
 

@@ -116,10 +116,12 @@ static sleeper *take_slot(pid_t thread) {
 
 static void wake_up(int number) {}
 
-int others_poll(int poller, struct epoll_event *events, int room, int timeout, const sigset_t *mask) {
+int others_poll(int poller, struct epoll_event *events, int room, int timeout,
+                const sigset_t *mask) {
     static bool can_be_woken;
     clock_forget_readings();
-    if (!timeout || !world->is_shared) return REAL(epoll_pwait)(poller, events, room, timeout, mask);
+    if (!timeout || !world->is_shared)
+        return REAL(epoll_pwait)(poller, events, room, timeout, mask);
     if (!can_be_woken)
         can_be_woken = !sigaction(
             WAKE_SIGNAL, &(struct sigaction){.sa_handler = wake_up, .sa_flags = SA_RESTART}, NULL);

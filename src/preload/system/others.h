@@ -18,7 +18,8 @@ others_state others_settle(void);
 /* Wakes those whose timers are due. */
 void others_wake(void);
 /* The poll of any loop but the steered one. */
-int others_poll(int poller, struct epoll_event *events, int room, int timeout, const sigset_t *mask);
+int others_poll(int poller, struct epoll_event *events, int room, int timeout,
+                const sigset_t *mask);
 bool others_have_children(void);
 /* For a branch, whose threads and children are not those of its parent. */
 void others_forget(void);

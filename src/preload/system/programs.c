@@ -1,4 +1,5 @@
-/* Other programs. They join the test's world, and a branch starts only those whose effects it sees. */
+/* Other programs. They join the test's world, and a branch starts only those whose effects it sees.
+ */
 #include "preload/system/others.h"
 #include "wire/processes.h"
 
@@ -11,10 +12,10 @@
 
 /* These touch files only through the calls in disk.c, and never the network. */
 static const char *const tame[] = {
-    "node", "nodejs", "sh",   "bash",  "dash", "env",   "cat",  "echo", "printf", "true", "false",
-    "test", "sleep",  "ls",   "pwd",   "head", "tail",  "wc",   "grep", "tr",     "cut",  "yes",
-    "seq",  "mkdir",  "rm",   "rmdir", "cp",   "mv",    "touch", "tee", "which",  "uname", "dirname",
-    "basename", "readlink", "date", "ps", "id", "whoami"};
+    "node",  "nodejs", "sh",      "bash",     "dash",     "env",   "cat",  "echo", "printf", "true",
+    "false", "test",   "sleep",   "ls",       "pwd",      "head",  "tail", "wc",   "grep",   "tr",
+    "cut",   "yes",    "seq",     "mkdir",    "rm",       "rmdir", "cp",   "mv",   "touch",  "tee",
+    "which", "uname",  "dirname", "basename", "readlink", "date",  "ps",   "id",   "whoami"};
 
 static bool is_tame(const char *file) {
     const char *name = strrchr(file, '/');
@@ -45,7 +46,8 @@ static bool may_start(const char *file, bool searches) {
         snprintf(path, sizeof path, "%.*s/%s", (int)strcspn(at, ":"), at, file);
         may = may_start_at(path);
     }
-    return may || !world_trouble(GYRE_ENDED_OUTSIDE, EACCES, "it starts %.100s, whose effects gyre cannot undo", file);
+    return may || !world_trouble(GYRE_ENDED_OUTSIDE, EACCES,
+                                 "it starts %.100s, whose effects gyre cannot undo", file);
 }
 
 static size_t count_of(char *const *list) {
@@ -72,14 +74,17 @@ static char *const *complete(char *const *given, char **out, additions *added) {
     if (strstr(others, run_folder))
         snprintf(added->preload, sizeof added->preload, "LD_PRELOAD=%s", others);
     else
-        snprintf(added->preload, sizeof added->preload, "LD_PRELOAD=%s/" GYRE_LIBRARY_FILE " %s", run_folder, others);
+        snprintf(added->preload, sizeof added->preload, "LD_PRELOAD=%s/" GYRE_LIBRARY_FILE " %s",
+                 run_folder, others);
     snprintf(added->folder, sizeof added->folder, GYRE_ENV_FOLDER "=%s", run_folder);
     snprintf(added->world, sizeof added->world, WORLD_VARIABLE "=%s", world_path);
-    memcpy(out + count, (char *[]){added->preload, added->folder, added->world, NULL}, 4 * sizeof *out);
+    memcpy(out + count, (char *[]){added->preload, added->folder, added->world, NULL},
+           4 * sizeof *out);
     return out;
 }
 
-#define COMPLETED(given) complete(given, alloca((count_of(given) + 4) * sizeof(char *)), &(additions){0})
+#define COMPLETED(given) \
+    complete(given, alloca((count_of(given) + 4) * sizeof(char *)), &(additions){0})
 
 HOOK int execve(const char *path, char *const arguments[], char *const environment[]) {
     return may_start(path, false) ? REAL(execve)(path, arguments, COMPLETED(environment)) : -1;
@@ -89,14 +94,21 @@ HOOK int execvp(const char *file, char *const arguments[]) {
     return may_start(file, true) ? execvpe(file, arguments, COMPLETED(environ)) : -1;
 }
 
-HOOK int posix_spawn(pid_t *restrict child, const char *restrict path, const posix_spawn_file_actions_t *actions,
-                     const posix_spawnattr_t *restrict attributes, char *const arguments[restrict], char *const environment[restrict]) {
-    return may_start(path, false) ? REAL(posix_spawn)(child, path, actions, attributes, arguments, COMPLETED(environment)) : errno;
+HOOK int posix_spawn(pid_t *restrict child, const char *restrict path,
+                     const posix_spawn_file_actions_t *actions,
+                     const posix_spawnattr_t *restrict attributes, char *const arguments[restrict],
+                     char *const environment[restrict]) {
+    return may_start(path, false) ? REAL(posix_spawn)(child, path, actions, attributes, arguments,
+                                                      COMPLETED(environment))
+                                  : errno;
 }
 
 HOOK int posix_spawnp(pid_t *child, const char *file, const posix_spawn_file_actions_t *actions,
-                      const posix_spawnattr_t *attributes, char *const arguments[], char *const environment[]) {
-    return may_start(file, true) ? REAL(posix_spawnp)(child, file, actions, attributes, arguments, COMPLETED(environment)) : errno;
+                      const posix_spawnattr_t *attributes, char *const arguments[],
+                      char *const environment[]) {
+    return may_start(file, true) ? REAL(posix_spawnp)(child, file, actions, attributes, arguments,
+                                                      COMPLETED(environment))
+                                 : errno;
 }
 
 static bool is_in_branch(pid_t process) {
@@ -113,6 +125,7 @@ static bool is_in_branch(pid_t process) {
 HOOK int kill(pid_t process, int number) {
     if (is_conductor && process == first_pid) process = getpid();
     if (world->is_branch && number && !is_in_branch(abs(process)))
-        return world_trouble(GYRE_ENDED_OUTSIDE, EPERM, "it signals a process that is older than the test");
+        return world_trouble(GYRE_ENDED_OUTSIDE, EPERM,
+                             "it signals a process that is older than the test");
     return REAL(kill)(process, number);
 }

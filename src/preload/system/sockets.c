@@ -1,8 +1,8 @@
 #include "preload/system/sockets.h"
 
-#include "preload/system/upcalls.h"
 #include "preload/system/disk.h"
 #include "preload/system/others.h"
+#include "preload/system/upcalls.h"
 
 #include <arpa/inet.h>
 #include <netdb.h>
@@ -85,7 +85,8 @@ static bool is_listed(const char *host, unsigned port) {
 /* Returns -1 if it is refused. */
 static int go_outside(const char *what, bool is_allowed) {
     if (is_allowed) return 0;
-    world_trouble(GYRE_ENDED_OUTSIDE, ECONNREFUSED, "it contacts %s, outside its own processes", what);
+    world_trouble(GYRE_ENDED_OUTSIDE, ECONNREFUSED, "it contacts %s, outside its own processes",
+                  what);
     return world->is_offline ? -1 : 0;
 }
 
@@ -93,7 +94,8 @@ static int go_to_host(inet_address *address) {
     char host[NI_MAXHOST] = "", what[NI_MAXHOST + 16];
     unsigned port = ntohs(*port_of(address));
     getnameinfo(&address->any, length_of(address), host, sizeof host, NULL, 0, NI_NUMERICHOST);
-    bool is_allowed = is_listed(host, port) || (is_this_machine(address) && is_listed("localhost", port));
+    bool is_allowed =
+        is_listed(host, port) || (is_this_machine(address) && is_listed("localhost", port));
     struct in6_addr wanted = host_of(address);
     for (unsigned i = 0; i < GYRE_MIN(world->allowed_count, MOST_ALLOWED); i++)
         is_allowed |= memcmp(world->allowed[i], &wanted, sizeof wanted) == 0;
@@ -105,7 +107,8 @@ static int go_to_host(inet_address *address) {
 static bool nobody_listens(const inet_address *address) {
     int probe = REAL(socket)(address->any.sa_family, SOCK_STREAM | SOCK_CLOEXEC, 0);
     REAL(setsockopt)(probe, SOL_SOCKET, SO_REUSEADDR, &(int){1}, sizeof(int));
-    bool is_free = REAL(bind)(probe, &address->any, length_of(address)) == 0 || errno == EADDRNOTAVAIL;
+    bool is_free =
+        REAL(bind)(probe, &address->any, length_of(address)) == 0 || errno == EADDRNOTAVAIL;
     REAL(close)(probe);
     return is_free;
 }
@@ -131,7 +134,8 @@ static void send_at_once(int fd) {
 HOOK int socket(int family, int type, int protocol) {
     bool is_datagram = (type & 0xf) == SOCK_DGRAM && (family == AF_INET || family == AF_INET6);
     if (is_datagram) choices_last_chance();
-    int fd = descriptor_open(REAL(socket)(family, type, protocol), is_datagram ? FD_DATAGRAM : FD_NEW_SOCKET);
+    int fd = descriptor_open(REAL(socket)(family, type, protocol),
+                             is_datagram ? FD_DATAGRAM : FD_NEW_SOCKET);
     descriptor_of(fd)->is_local = family == AF_UNIX;
     return fd;
 }
@@ -229,8 +233,9 @@ static int find_client(const descriptor *listener, uint16_t port) {
     int oldest = -1;
     for (int fd = 0; fd < descriptors_end(); fd++) {
         const descriptor *each = descriptor_of(fd);
-        if (each->kind == FD_STREAM && each->peer == PEER_UNACCEPTED && each->name == listener->name &&
-            each->real_port == port && (oldest < 0 || each->born < descriptor_of(oldest)->born))
+        if (each->kind == FD_STREAM && each->peer == PEER_UNACCEPTED &&
+            each->name == listener->name && each->real_port == port &&
+            (oldest < 0 || each->born < descriptor_of(oldest)->born))
             oldest = fd;
     }
     return oldest;
@@ -261,7 +266,8 @@ HOOK int shutdown(int fd, int how) {
 
 HOOK int setsockopt(int fd, int level, int name, const void *value, socklen_t length) {
     const descriptor *known = descriptor_of(fd);
-    if (level == IPPROTO_TCP && (known->kind == FD_SEVERED || (known->kind == FD_STREAM && name == TCP_NODELAY)))
+    if (level == IPPROTO_TCP &&
+        (known->kind == FD_SEVERED || (known->kind == FD_STREAM && name == TCP_NODELAY)))
         return 0;
     return REAL(setsockopt)(fd, level, name, value, length);
 }
@@ -275,7 +281,8 @@ static int disguise(int status, const descriptor *known, const inet_address *sho
     } else if (room >= sizeof(struct sockaddr_in) && is_inet(address)) {
         in_port_t *port = port_of((inet_address *)address);
         for (unsigned i = 0; i < MOST_PORTS; i++)
-            if (world->ports[i].is_open && world->ports[i].real == *port && world->ports[i].name < DATAGRAM_NAME)
+            if (world->ports[i].is_open && world->ports[i].real == *port &&
+                world->ports[i].name < DATAGRAM_NAME)
                 return *port = (in_port_t)world->ports[i].name, 0;
     }
     return 0;
@@ -284,13 +291,15 @@ static int disguise(int status, const descriptor *known, const inet_address *sho
 HOOK int getsockname(int fd, __SOCKADDR_ARG address, socklen_t *restrict length) {
     const descriptor *known = descriptor_of(fd);
     socklen_t room = *length;
-    return disguise(REAL(getsockname)(fd, address, length), known, &known->local, address.__sockaddr__, length, room);
+    return disguise(REAL(getsockname)(fd, address, length), known, &known->local,
+                    address.__sockaddr__, length, room);
 }
 
 HOOK int getpeername(int fd, __SOCKADDR_ARG address, socklen_t *restrict length) {
     const descriptor *known = descriptor_of(fd);
     socklen_t room = *length;
-    return disguise(REAL(getpeername)(fd, address, length), known, &known->remote, address.__sockaddr__, length, room);
+    return disguise(REAL(getpeername)(fd, address, length), known, &known->remote,
+                    address.__sockaddr__, length, room);
 }
 
 HOOK int getaddrinfo(const char *restrict name, const char *restrict service,
@@ -304,7 +313,8 @@ HOOK int getaddrinfo(const char *restrict name, const char *restrict service,
     world->lookups++;
     int status = REAL(getaddrinfo)(name, service, hints, found);
     world->lookups--;
-    for (const struct addrinfo *each = status || !is_allowed ? NULL : *found; each; each = each->ai_next) {
+    for (const struct addrinfo *each = status || !is_allowed ? NULL : *found; each;
+         each = each->ai_next) {
         inet_address address = copy_of(each->ai_addr);
         number = host_of(&address);
         memcpy(world->allowed[world->allowed_count++ % MOST_ALLOWED], &number, sizeof number);

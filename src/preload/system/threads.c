@@ -63,7 +63,8 @@ bool threads_park(void) {
     is_held = true;
     int count = 0;
     for (size_t i = 0; i < ids.count; i++)
-        if (ids.items[i] != self) count += !REAL(syscall)(SYS_tgkill, self, ids.items[i], PARK_SIGNAL);
+        if (ids.items[i] != self)
+            count += !REAL(syscall)(SYS_tgkill, self, ids.items[i], PARK_SIGNAL);
     return wait_until_parked(count);
 }
 
@@ -107,7 +108,8 @@ bool threads_revive(void) {
     bool revived = true;
     for (int i = 0; revived && i < count; i++) {
         pid_t *id = id_of(threads[i].self);
-        revived = clone(resume, stacks[i] + FIRST_STACK, flags, &threads[i], id, threads[i].storage, id) > 0;
+        revived = clone(resume, stacks[i] + FIRST_STACK, flags, &threads[i], id, threads[i].storage,
+                        id) > 0;
     }
     REAL(pthread_sigmask)(SIG_SETMASK, &before, NULL);
     return revived;
@@ -117,7 +119,8 @@ static cpu_set_t allowed_processors;
 
 void threads_keep_to(unsigned number) {
     if (!number) return;
-    if (!CPU_COUNT(&allowed_processors)) REAL(sched_getaffinity)(0, sizeof allowed_processors, &allowed_processors);
+    if (!CPU_COUNT(&allowed_processors))
+        REAL(sched_getaffinity)(0, sizeof allowed_processors, &allowed_processors);
     cpu_set_t one;
     CPU_ZERO(&one);
     for (int each = 0; each < CPU_SETSIZE && number; each++)
@@ -127,7 +130,8 @@ void threads_keep_to(unsigned number) {
 
 /* The program must not see that. */
 HOOK int sched_getaffinity(pid_t process, size_t size, cpu_set_t *set) {
-    if (process || size < sizeof *set || !CPU_COUNT(&allowed_processors)) return REAL(sched_getaffinity)(process, size, set);
+    if (process || size < sizeof *set || !CPU_COUNT(&allowed_processors))
+        return REAL(sched_getaffinity)(process, size, set);
     CPU_ZERO_S(size, set);
     *set = allowed_processors;
     return 0;

@@ -1,5 +1,5 @@
-/* A fork that keeps every thread. Each is parked in a signal handler, and the child starts a new one
- * on the old one's stack and thread-local storage. */
+/* A fork that keeps every thread. Each is parked in a signal handler, and the child starts a new
+ * one on the old one's stack and thread-local storage. */
 #ifndef GYRE_PRELOAD_SYSTEM_THREADS_H
 #define GYRE_PRELOAD_SYSTEM_THREADS_H
 

@@ -19,7 +19,8 @@ pid_t first_pid;
 
 /* Without a version, an old dlsym gives the condition variables of before 2003. */
 void *hook_find(const char *name) {
-    void *found = strncmp(name, "pthread_cond_", 13) ? NULL : dlvsym(RTLD_NEXT, name, "GLIBC_2.3.2");
+    void *found =
+        strncmp(name, "pthread_cond_", 13) ? NULL : dlvsym(RTLD_NEXT, name, "GLIBC_2.3.2");
     return found ? found : dlsym(RTLD_NEXT, name);
 }
 

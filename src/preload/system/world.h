@@ -32,8 +32,8 @@ typedef struct {
     _Atomic int64_t offset;     /* From the machine's steady clock, while it is not. */
     _Atomic int64_t wall, lead; /* What the date, and the timers' clock, add to that. */
     sleeper sleepers[MOST_SLEEPERS];
-    atomic_uint stirs;   /* Counts what may have woken a thread. */
-    atomic_int lookups;  /* Of names, which a server may be slow to answer. */
+    atomic_uint stirs;    /* Counts what may have woken a thread. */
+    atomic_int lookups;   /* Of names, which a server may be slow to answer. */
     atomic_int outsiders; /* Open connections to the outside. */
 
     atomic_uint port_count, write_count, allowed_count;
