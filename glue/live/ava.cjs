@@ -60,7 +60,10 @@ function patch(runners) {
   };
 }
 
-/** AVA asks its parent which file to run, so this is done before it has the answer. @param {string} root AVA's folder. */
+/**
+ * AVA asks its parent which file to run, so this is done before it has the answer.
+ * @param {string} root AVA's folder.
+ */
 function follow(root) {
   process.on('message', function learnFile(/** @type {any} */ message) {
     if (message?.ava?.type !== 'options') return;

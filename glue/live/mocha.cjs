@@ -5,7 +5,10 @@ const { config, steerArguments } = require('./native.cjs');
 
 const isUnder = (/** @type {string} */ file, /** @type {string} */ path) => `${file}/`.startsWith(`${path}/`);
 
-/** A path on the command line is added to those of the configuration, where the user means it instead. @param {any} mocha */
+/**
+ * A path on the command line is added to those of the configuration, where the user means it instead.
+ * @param {any} mocha
+ */
 function chooseFiles(mocha) {
   const { paths, replay } = config;
   /** @type {string[]} */

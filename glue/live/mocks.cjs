@@ -123,7 +123,12 @@ function wrapFetch() {
   let value = wrapStub(found.value);
   // Only an accessor sees a stub that is assigned in the test itself, but it confuses some libraries.
   if (assignsFetch)
-    Object.defineProperty(realm, 'fetch', { get: () => value, set: (stub) => void (value = wrapStub(stub)) });
+    Object.defineProperty(realm, 'fetch', {
+      get: () => value,
+      set(stub) {
+        value = wrapStub(stub);
+      },
+    });
   else if (value !== found.value) Object.defineProperty(realm, 'fetch', { value });
 }
 

@@ -33,7 +33,10 @@ function nameTests(file) {
   return names;
 }
 
-/** A branch cannot ask the main process for a module, and the clock must wait while its parent does. @param {any} state */
+/**
+ * A branch cannot ask the main process for a module, and the clock must wait while its parent does.
+ * @param {any} state
+ */
 function watchQuestions(state) {
   const { rpc } = state;
   state.rpc = new Proxy(rpc, {
