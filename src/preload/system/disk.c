@@ -12,6 +12,8 @@
 #include <sys/mman.h>
 #include <sys/stat.h>
 
+enum { LARGEST_PIECE = 16 << 20 };
+
 static atomic_bool is_mapped;
 
 bool disk_is_mapped(void) {
@@ -120,6 +122,9 @@ HOOK void *mmap(void *at, size_t size, int protection, int flags, int fd, off_t 
         is_mapped = true;
         if (descriptor_of(fd)->kind == FD_OLD_FILE && !disk_before_write(fd)) return MAP_FAILED;
     }
+    /* V8 asks for each piece of its heap at a random address. Side by side they share page tables,
+     * which each fork must copy and each exit free. */
+    if (flags & MAP_ANONYMOUS && !(flags & (MAP_FIXED | MAP_FIXED_NOREPLACE)) && size < LARGEST_PIECE) at = NULL;
     return REAL(mmap)(at, size, protection, flags, fd, offset);
 }
 ALSO(mmap64, mmap);
