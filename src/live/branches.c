@@ -194,9 +194,9 @@ static void walk_to(crew *self, const gyre_live_trial *trial, size_t trials_left
 
 static void run_trial(crew *self, size_t index, size_t trials_left) {
     gyre_live_branches *owner = self->owner;
+    if (!owner->must_stop) walk_to(self, &self->trials[index], trials_left);
     while (self->running >= (shares_disk(self) ? owner->jobs : 1)) pump(self);
     if (owner->must_stop || gyre_search_interrupted) return;
-    walk_to(self, &self->trials[index], trials_left);
     branch *slot = self->slots + 1;
     while (slot->channel >= 0) slot++;
     start(self, slot, self->slots->channel >= 0 ? self->slots->channel : owner->channel,

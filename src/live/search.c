@@ -12,7 +12,7 @@ static gyre_allocator *const memory = &gyre_malloc_or_exit;
 #define POLLING_INTERVAL (50 * GYRE_MS)
 #define SECONDS_TO_SHRINK 3.0
 #define SECONDS_FOR_INVERSE 0.5
-enum { MOST_STOPS = 8, MOST_OUTCOMES = 20, MOST_LOSSES = 2, PAIRS_IN_A_ROUND = 24 };
+enum { MOST_STOPS = 8, MOST_OUTCOMES = 20, MOST_LOSSES = 2, PAIRS_IN_A_ROUND = 48 };
 
 typedef struct {
     gyre_live_branches branches;
