@@ -13,6 +13,8 @@
 
 /**
  * @typedef {object} Native
+ * @property {(hasCodeCache: number) => number} startGlue Returns 0 in a worker thread.
+ * @property {(isOn: number) => void} compileEagerly
  * @property {(hasGc: number) => void} attach
  * @property {(texts: string) => void} send
  * @property {() => void} bePatient Stops this process's timers while gyre explores.

@@ -2,7 +2,9 @@
 'use strict';
 const { realpathSync } = require('node:fs');
 const Module = require('node:module');
-const { isMainThread } = require('node:worker_threads');
+const { config, native, send } = require('./native.cjs');
+
+const hasCodeCache = Boolean(/** @type {any} */ (process.config.variables).node_use_node_code_cache);
 
 /** The folder of the package that the main script is in, and the script's path from its name on. */
 function findScript() {
@@ -24,11 +26,24 @@ function watchForCircus() {
   };
 }
 
+/** Most builds of Node come with this code compiled. In the others, each branch would do that again. */
+function compileIoModules() {
+  if (hasCodeCache) return;
+  native.compileEagerly(1);
+  for (const name of ['stream', 'net', 'http', 'fs/promises']) require(`node:${name}`);
+  native.compileEagerly(0);
+}
+
 function start() {
-  const { config, send } = require('./native.cjs');
   if (parseInt(process.versions.node) < 20)
     return send('problem', `it is ${process.version}, and gyre needs 20 or later`);
   const { root, script } = findScript();
+  if (
+    config.program ||
+    process.env.NODE_TEST_CONTEXT ||
+    /^(jest|mocha|ava\/lib\/worker|vitest\/dist\/workers|tinypool)/.test(script)
+  )
+    compileIoModules();
   if (config.program) require('./program.cjs').follow();
   else if (/^(jest(-cli)?\/bin\/|react-scripts\/scripts\/test)/.test(script)) {
     require('./jest.cjs').steerCommand();
@@ -44,8 +59,4 @@ function start() {
   else watchForCircus();
 }
 
-// src/preload/v8.c has done its work. With other flags, Node could not use its cache of its own code.
-if (isMainThread && process.env.GYRE_LIVE_CONFIG) {
-  require('node:v8').setFlagsFromString('--memory-reducer');
-  start();
-}
+if (process.env.GYRE_LIVE_CONFIG && native.startGlue(Number(hasCodeCache))) start();

@@ -76,6 +76,16 @@ static double send_event(const call *given) {
     return 0;
 }
 
+static double start_glue(const call *given) {
+    bool is_first_thread = gettid() == getpid();
+    if (is_first_thread && number_at(given, 0)) v8_restore_flags();
+    return is_first_thread;
+}
+
+static double compile_eagerly(const call *given) {
+    return v8_compile_eagerly(number_at(given, 0)), 0;
+}
+
 static double be_patient(const call *given) {
     return clock_set_patient(true), 0;
 }
@@ -124,6 +134,8 @@ typedef struct {
 } method;
 
 static const method methods[] = {
+    {"startGlue", start_glue},
+    {"compileEagerly", compile_eagerly},
     {"attach", attach},
     {"send", send_event},
     {"bePatient", be_patient},

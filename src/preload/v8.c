@@ -46,6 +46,15 @@ void v8_collect(gyre_collection kind) {
     if (!exposes_gc) set_flag("--no-expose-gc");
 }
 
+void v8_restore_flags(void) {
+    set_flag("--memory-reducer");
+    set_flag("--memory-pool-timeout=8");
+}
+
+void v8_compile_eagerly(bool is_on) {
+    set_flag(is_on ? "--no-lazy" : "--lazy");
+}
+
 typedef int main_function(int, char **, char **);
 typedef int start_function(main_function *, int, char **, void *, void *, void *, void *);
 
@@ -54,7 +63,7 @@ static main_function *real_main;
 /* V8 sets timers to tidy its heap when a process seems idle, as on a virtual clock it always does.
  * These flags are read as the heap is made, and Node takes no V8 flags from the environment. */
 static int set_flags_first(int count, char **arguments, char **environment) {
-    if (!world->is_shared) {
+    if (getenv(GYRE_ENV_CONFIG)) {
         set_flag("--no-memory-reducer");
         set_flag("--memory-pool-timeout=0");
     }

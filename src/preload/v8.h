@@ -11,5 +11,9 @@ extern gyre_collection v8_collected;
 /* `has_gc` says whether the program has --expose-gc itself. */
 void v8_attach(bool has_gc);
 void v8_collect(gyre_collection kind);
+/* Once the heap is made. With other flags than its own, Node could not use its cache of its code.
+ */
+void v8_restore_flags(void);
+void v8_compile_eagerly(bool is_on);
 
 #endif

@@ -14,9 +14,10 @@
 #define GYRE_GLUE_FOLDER "node_modules"
 #define GYRE_REQUIRE_GLUE "--require \"%s/" GYRE_GLUE_FOLDER "/start.cjs\""
 #define GYRE_SOCKET_FILE "socket"
-#define GYRE_PAUSE_FILE "pause" /* An int64_t: the nanoseconds left out of the runner's clock, or \
-                                 */
-                                /* while it stands still, minus the time that it shows. */
+#define GYRE_PAUSE_FILE \
+    "pause" /* An int64_t: the nanoseconds left out of the runner's clock, or \
+             */
+            /* while it stands still, minus the time that it shows. */
 #define GYRE_JOURNAL_FILE "journal-%u"
 #define GYRE_ENV_CONFIG "GYRE_LIVE_CONFIG"   /* JSON for glue/live. Children of tests get none. */
 #define GYRE_ENV_ALLOWED "GYRE_LIVE_ALLOWED" /* The hosts of --allow-net, with commas between. */

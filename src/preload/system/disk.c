@@ -124,7 +124,9 @@ HOOK void *mmap(void *at, size_t size, int protection, int flags, int fd, off_t 
     }
     /* V8 asks for each piece of its heap at a random address. Side by side they share page tables,
      * which each fork must copy and each exit free. */
-    if (flags & MAP_ANONYMOUS && !(flags & (MAP_FIXED | MAP_FIXED_NOREPLACE)) && size < LARGEST_PIECE) at = NULL;
+    if (flags & MAP_ANONYMOUS && !(flags & (MAP_FIXED | MAP_FIXED_NOREPLACE)) &&
+        size < LARGEST_PIECE)
+        at = NULL;
     return REAL(mmap)(at, size, protection, flags, fd, offset);
 }
 ALSO(mmap64, mmap);
