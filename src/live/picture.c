@@ -14,8 +14,8 @@ static gyre_allocator *const memory = &gyre_malloc_or_exit;
 
 typedef struct {
     const gyre_live_event *made;
-    bool will_run;
-    int32_t waiting; /* The item that stands for it until it first runs. */
+    size_t runs_left;
+    int32_t waiting; /* The item that stands for it until it next runs. */
 } resource;
 
 typedef struct {
@@ -84,7 +84,7 @@ static void end_task(drawing *self) {
 
 static void schedule(drawing *self, resource *made) {
     const gyre_live_work *work = gyre_live_work_of(made->made);
-    if (!made->will_run || strcmp(work->prefix, "PROMISE") == 0) return;
+    if (!made->runs_left || strcmp(work->prefix, "PROMISE") == 0) return;
     made->waiting = add_item_for(self, made->made);
     gyre_trace_kind kind = gyre_live_is_microtask(work)   ? GYRE_TRACE_QUEUE_MICROTASK
                            : strcmp(work->phase, "check") ? GYRE_TRACE_WAIT
@@ -96,6 +96,7 @@ static void run(drawing *self, resource *made, gyre_time at) {
     const gyre_live_work *work = gyre_live_work_of(made->made);
     int32_t item = made->waiting == GYRE_NONE ? add_item_for(self, made->made) : made->waiting;
     made->waiting = GYRE_NONE;
+    made->runs_left--;
     if (gyre_live_is_microtask(work)) {
         if (!self->in_checkpoint) step(self, GYRE_TRACE_CHECKPOINT, GYRE_NONE, GYRE_NONE);
         self->in_checkpoint = true;
@@ -106,6 +107,7 @@ static void run(drawing *self, resource *made, gyre_time at) {
     self->now = at;
     if (strcmp(work->phase, "check") != 0) step(self, GYRE_TRACE_READY, item, site_of(self, item));
     step(self, GYRE_TRACE_START, self->task = self->running = item, site_of(self, item));
+    schedule(self, made); /* A socket or an interval waits again. */
 }
 
 static resource *resource_of(const drawing *self, const gyre_live_event *event) {
@@ -124,10 +126,10 @@ static void find_resources(drawing *self, const gyre_live_events *events) {
     GYRE_EACH (const gyre_live_event, event, events) {
         resource *known = resource_of(self, event);
         if (gyre_live_event_is(event, "run") && known)
-            known->will_run |= is_shown(known->made, event);
+            known->runs_left += is_shown(known->made, event);
         if (!gyre_live_event_is(event, "made") || known) continue;
         known = gyre_allocate(memory, sizeof *known);
-        *known = (resource){event, false, GYRE_NONE};
+        *known = (resource){event, 0, GYRE_NONE};
         gyre_map_set(memory, &self->resources,
                      (uint64_t)strtoll(event->fields[GYRE_MADE_ID], NULL, 10), known);
     }
@@ -193,7 +195,7 @@ static const char *why_either(uint32_t kind) {
                : "Node promises no time for I/O, the thread pool, or another thread or process.";
 }
 
-void gyre_live_add_picture(gyre_text *out, const gyre_live_replay *replay) {
+void gyre_live_add_picture(gyre_text *out, const gyre_live_replay *replay, const char *command) {
     const gyre_live_schedule *order = replay->launch.schedule;
     gyre_trace traces[2] = {0};
     gyre_text names[2] = {{memory}, {memory}};
@@ -208,7 +210,7 @@ void gyre_live_add_picture(gyre_text *out, const gyre_live_replay *replay) {
         name_side(&race.sides[1], told.overtaker ? told.overtaker : told.overtaken, &names[1]);
         gyre_race_find_steps(&race);
     }
-    gyre_picture_write_runs(out, &traces[1], replay->had_contrast ? &race : NULL, NULL);
+    gyre_picture_write_runs(out, &traces[1], replay->had_contrast ? &race : NULL, command);
     gyre_live_race_free(&told);
     for (size_t i = 0; i < 2; i++) {
         gyre_trace_free(&traces[i]);

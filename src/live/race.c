@@ -205,7 +205,9 @@ static void tell_order(gyre_live_race *race, const gyre_live_replay *replay) {
         gyre_text_add_string(&race->story, " runs before ");
         if (place_of(race->overtaker) == place_of(race->overtaken) &&
             gyre_live_work_of(race->overtaker) == gyre_live_work_of(race->overtaken))
-            gyre_text_add_string(&race->story, "another from the same line");
+            gyre_text_format(&race->story, "%s from the same line",
+                             was_held && race->overtaker > race->overtaken ? "an earlier one"
+                                                                           : "another");
         else
             add_name(&race->story, race->overtaken, replay);
         start_sentence(&race->story, 0);

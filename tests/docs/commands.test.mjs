@@ -50,13 +50,14 @@ const patternOf = (shown) => new RegExp(`^${shown.split(/^ *…\n/m).map((part) 
 async function tryPage({ files, steps }) {
   const cwd = folder({ ...readers, ...files, 'build/.keep': '' });
   cpSync(join(project, 'examples'), join(cwd, 'examples'), { recursive: true });
+  symlinkSync(join(project, 'node_modules'), join(cwd, 'node_modules')); // For the example that uses Vitest.
   symlinkSync(join(tools, 'gyre'), join(cwd, 'build/gyre'));
   const script = steps.map(({ command }) => `${command}\nprintf '\\0%s\\0' $?`).join('\n');
   const running = promisify(execFile)('bash', ['-c', `exec 2>&1 </dev/null\n${script}`], { cwd, env, timeout: 240_000 });
   const results = (await running).stdout.split('\0');
   for (const { command, shown } of steps) {
     const [printed, status] = results.splice(0, 2);
-    const found = status === '1' && /^(racy|not portable| +FLAKY)/m.test(printed);
+    const found = status === '1' && /^(racy|not portable| *FLAKY)/m.test(printed);
     assert.ok(status === '0' || found, `${command}\nexited ${status}:\n${printed}`);
     if (shown !== undefined) assert.match(printed, patternOf(shown), `${command}\nprinted:\n${printed}`);
   }
