@@ -1,0 +1,108 @@
+// Results are the runner's own, and correct tests are left alone.
+import assert from 'node:assert/strict';
+import { test } from 'node:test';
+import { Project, RUNNERS } from '../support/live.mjs';
+
+for (const runner of Object.keys(RUNNERS))
+  test(`${runner}: tests pass, fail and are skipped as under the runner alone`, async () => {
+    const { status, verdicts, tests } = await Project.of(runner, {
+      a: `let count = 0;
+        test('passes', () => assert.equal(++count, 1));
+        test('waits', async () => { await sleep(5); count++; });
+        test('sees each earlier test once', () => assert.equal(count, 2));
+        test('throws', () => { throw new Error('plain <fault>'); });
+        test('rejects', async () => { await sleep(5); throw new Error('later fault'); });
+        test.skip('is skipped', () => {});`,
+      b: `test('is in another file', () => {});`,
+    }).test();
+    assert.deepEqual(verdicts, {
+      passes: 'passed',
+      waits: 'passed',
+      'sees each earlier test once': 'passed',
+      throws: 'failed',
+      rejects: 'failed',
+      'is skipped': 'skipped',
+      'is in another file': 'passed',
+    });
+    assert.match(tests.throws.message, /plain <fault>/);
+    assert.match(tests.rejects.message, /later fault/);
+    assert.equal(tests.passes.schedules, 1);
+    assert.equal(status, 1);
+  });
+
+for (const runner of ['node:test', 'Jest', 'Vitest', 'AVA'])
+  test(`${runner}: a file that does not load fails the run`, async () => {
+    const project = Project.of(runner, { a: `throw new Error('cannot load');`, b: `test('passes', () => {});` });
+    const { status, stdout, verdicts } = await project.test();
+    assert.equal(verdicts.passes, 'passed');
+    assert.match(stdout, /cannot load/);
+    assert.equal(status, 1);
+  });
+
+async function assertQuiet(project, explored) {
+  const { status, stdout, tests } = await project.test();
+  assert.equal(status, 0, stdout);
+  for (const name of explored) assert.ok(tests[name].schedules > 1, stdout);
+}
+
+test('a test that relies on an instant mock or on fake timers is not accused', () =>
+  assertQuiet(
+    Project.of('Jest', {
+      a: `test('instant', async () => {
+          let shown;
+          jest.fn().mockResolvedValue('Ada')().then((name) => (shown = name));
+          await sleep(0);
+          expect(shown).toBe('Ada');
+        });
+        test('settled by hand', async () => {
+          const answers = [], seen = [];
+          const load = jest.fn(() => new Promise((resolve) => answers.push(resolve)));
+          const both = Promise.all([1, 2].map((id) => load().then(() => seen.push(id))));
+          answers.reverse().forEach((answer) => answer());
+          await both;
+          expect(seen).toEqual([2, 1]);
+        });
+        test('fake timers', async () => {
+          jest.useFakeTimers();
+          const load = jest.fn(async (id) => id), seen = [];
+          for (const id of [1, 2]) load(id).then(() => seen.push(id));
+          await jest.advanceTimersByTimeAsync(1);
+          jest.useRealTimers();
+          expect(seen).toEqual([1, 2]);
+        });`,
+    }),
+    ['instant'],
+  ));
+
+test("generous sleeps pass, added delay does not count against the runner's limit, and time is virtual", () =>
+  assertQuiet(
+    Project.of('Mocha', {
+      a: `test('generous', async () => {
+          let isDone = false;
+          setTimeout(() => (isDone = true), 10);
+          await sleep(200);
+          assert.ok(isDone);
+        });
+        test('near its limit', () => sleep(1995));
+        test('a day', async function () {
+          this.timeout(0);
+          const began = Date.now();
+          await sleep(86_400_000);
+          assert.ok(Date.now() - began >= 86_399_999);
+        });`,
+    }),
+    ['generous', 'near its limit', 'a day'],
+  ));
+
+test('a server from a hook, with connections that are kept alive, serves every schedule', () =>
+  assertQuiet(
+    Project.of('Mocha', {
+      a: `let count = 0;
+        const server = require('node:http').createServer((request, response) => response.end(String(++count)));
+        before((done) => void server.listen(0, '127.0.0.1', done));
+        after(() => { server.close(); server.closeAllConnections(); });
+        for (const nth of ['1', '2'])
+          test(nth, async () => assert.equal(await (await fetch('http://127.0.0.1:' + server.address().port)).text(), nth));`,
+    }),
+    ['1', '2'],
+  ));
