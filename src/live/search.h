@@ -26,7 +26,7 @@ typedef struct {
     const gyre_live_config *config;
     gyre_live_findings *findings; /* It adds to these. */
     double seconds, seconds_for_pairs;
-    void (*tick)(void *context); /* May be NULL. */
+    void (*tick)(void *context); /* After each schedule. May be NULL. */
     void *context;
 } gyre_live_search_config;
 

@@ -49,6 +49,11 @@ static void show_progress(void *context) {
     if (!is_terminal) fputs("\n", stderr);
 }
 
+static void count_schedule(void *context) {
+    ((runner *)context)->schedules++;
+    show_progress(context);
+}
+
 static void tick(gyre_live_server *server) {
     show_progress(server);
 }
@@ -159,14 +164,14 @@ static void has_stopped(gyre_live_server *server, gyre_live_caller *caller) {
                                       &self->findings,
                                       tests * gyre_live_budget_seconds(budget),
                                       tests * gyre_live_budget_for_pairs(budget),
-                                      show_progress,
-                                      self};
+                                      count_schedule, self};
+    uint64_t before = self->schedules;
     gyre_live_coverage coverage = gyre_live_search(&config, server->folder, caller);
     double seconds = gyre_wall_seconds() - began;
     budget->exploring += seconds;
     budget->allowed += config.seconds;
     budget->findings = self->findings.count;
-    self->schedules += coverage.schedules;
+    self->schedules = before + coverage.schedules;
     cover_all(self, &caller->window, &coverage, seconds / tests);
     cover_all(self, &coverage.usual.events, &coverage, seconds / tests);
     gyre_live_account_free(&coverage.usual);

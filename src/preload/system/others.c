@@ -7,6 +7,7 @@
 #include <sched.h>
 #include <sys/syscall.h>
 #include <sys/wait.h>
+#include <time.h>
 
 /* For how long time waits for something that computes. It may be waiting for time, or for us. */
 #define PATIENCE (4 * SECOND)
@@ -20,6 +21,7 @@ static timer timers[MOST_SLEEPERS];
 static size_t timer_count;
 static unsigned settled_at = ~0U; /* In stirs. */
 static bool is_restless;
+static uint64_t work_done; /* A hash of the processor time of all that the sweep has met. */
 
 bool others_have_children(void) {
     siginfo_t found;
@@ -30,6 +32,13 @@ static sleeper *find_sleeper(pid_t thread) {
     for (sleeper *each = world->sleepers; each < world->sleepers + MOST_SLEEPERS; each++)
         if (each->thread == thread) return each;
     return NULL;
+}
+
+/* Linux names the clock of a process, or of one of our own threads, by its id. */
+static void add_work(pid_t id, bool is_thread) {
+    struct timespec time = {0};
+    REAL(clock_gettime)((clockid_t)(~(unsigned)id << 3) | (is_thread ? 6 : 2), &time);
+    work_done = gyre_mix(gyre_mix(work_done, (uint64_t)id), (uint64_t)(time.tv_sec * SECOND + time.tv_nsec));
 }
 
 /* Returns false at the first thread that is awake. */
@@ -45,24 +54,30 @@ static bool sweep(pid_t process, bool with_children, others_state *state) {
         pid_t thread = ids.items[i];
         if (thread == world->conductor) continue;
         if (gyre_thread_is_awake(process, thread)) return false;
+        if (state->exist && process == world->conductor) add_work(thread, true);
         const sleeper *found = find_sleeper(thread);
         if (!found) continue;
         is_paced |= thread == process;
         if (found->deadline == NEVER || timer_count == MOST_SLEEPERS) continue;
         timers[timer_count++] = (timer){process, thread, found->deadline};
     }
+    if (process != world->conductor) add_work(process, false);
     state->keep_real_time |= !is_paced && !gyre_process_has_ended(process);
     return true;
 }
 
 static void sweep_until_calm(bool has_children, others_state *state) {
     int64_t began = real_now();
-    /* A child that ends, or that is not Node, wakes others without a stir. */
-    for (int calm = 0; calm < 1 + has_children;) {
+    /* One thread may wake another behind the sweep, and then sleep itself, with no stir. So workers and
+     * children must be asleep twice, and have done no work in between. */
+    for (int calm = 0; calm < 1 + state->exist;) {
+        uint64_t work_before = work_done;
+        work_done = 0;
+        if (has_children) others_have_children(); /* This waits for a death to be signalled. */
         settled_at = world->stirs;
         timer_count = state->keep_real_time = 0;
         bool is_calm = sweep(world->conductor, has_children, state) && settled_at == world->stirs;
-        calm = is_calm ? calm + 1 : 0;
+        calm = !is_calm ? 0 : work_done == work_before ? calm + 1 : 1;
         if (is_calm) continue;
         int64_t waited = real_now() - began;
         if (is_restless || waited > PATIENCE) {
