@@ -164,7 +164,8 @@ static void has_stopped(gyre_live_server *server, gyre_live_caller *caller) {
                                       &self->findings,
                                       tests * gyre_live_budget_seconds(budget),
                                       tests * gyre_live_budget_for_pairs(budget),
-                                      count_schedule, self};
+                                      count_schedule,
+                                      self};
     uint64_t before = self->schedules;
     gyre_live_coverage coverage = gyre_live_search(&config, server->folder, caller);
     double seconds = gyre_wall_seconds() - began;

@@ -11,6 +11,7 @@
 
 /* For how long time waits for something that computes. It may be waiting for time, or for us. */
 #define PATIENCE (4 * SECOND)
+#define MOMENT (3 * MS)
 
 typedef struct {
     pid_t process, thread;
@@ -38,7 +39,8 @@ static sleeper *find_sleeper(pid_t thread) {
 static void add_work(pid_t id, bool is_thread) {
     struct timespec time = {0};
     REAL(clock_gettime)((clockid_t)(~(unsigned)id << 3) | (is_thread ? 6 : 2), &time);
-    work_done = gyre_mix(gyre_mix(work_done, (uint64_t)id), (uint64_t)(time.tv_sec * SECOND + time.tv_nsec));
+    work_done = gyre_mix(gyre_mix(work_done, (uint64_t)id),
+                         (uint64_t)(time.tv_sec * SECOND + time.tv_nsec));
 }
 
 /* Returns false at the first thread that is awake. */
@@ -67,9 +69,10 @@ static bool sweep(pid_t process, bool with_children, others_state *state) {
 }
 
 static void sweep_until_calm(bool has_children, others_state *state) {
+    static uint64_t work_at_rest;
     int64_t began = real_now();
-    /* One thread may wake another behind the sweep, and then sleep itself, with no stir. So workers and
-     * children must be asleep twice, and have done no work in between. */
+    /* One thread may wake another behind the sweep, and then sleep itself, with no stir. So workers
+     * and children must be asleep twice, and have done no work in between. */
     for (int calm = 0; calm < 1 + state->exist;) {
         uint64_t work_before = work_done;
         work_done = 0;
@@ -78,7 +81,14 @@ static void sweep_until_calm(bool has_children, others_state *state) {
         timer_count = state->keep_real_time = 0;
         bool is_calm = sweep(world->conductor, has_children, state) && settled_at == world->stirs;
         calm = !is_calm ? 0 : work_done == work_before ? calm + 1 : 1;
-        if (is_calm) continue;
+        /* A child that sleeps outside its loop may only be backing off from a lock, for a moment.
+         */
+        if (calm == 2 && state->keep_real_time && work_done != work_at_rest && !is_restless) {
+            work_at_rest = work_done;
+            calm = 1;
+            real_sleep(MOMENT);
+        }
+        if (is_calm && real_now() < began + PATIENCE) continue;
         int64_t waited = real_now() - began;
         if (is_restless || waited > PATIENCE) {
             is_restless = state->keep_real_time = true;
