@@ -125,8 +125,10 @@ static int conclude_run(const live_command *self, const gyre_live_replay *replay
 }
 
 static int draw(const live_command *self, const gyre_live_replay *replay) {
-    gyre_text picture = {memory};
-    gyre_live_add_picture(&picture, replay);
+    gyre_text picture = {memory}, command = {memory};
+    add_command(self, &command, "view", self->options->file, self->options->test, NULL);
+    gyre_live_add_picture(&picture, replay, command.bytes);
+    gyre_text_free(&command);
     bool is_shown = cli_show_picture(self->options, &picture);
     gyre_text_free(&picture);
     return is_shown ? 0 : EXIT_USAGE;

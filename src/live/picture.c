@@ -193,7 +193,7 @@ static const char *why_either(uint32_t kind) {
                : "Node promises no time for I/O, the thread pool, or another thread or process.";
 }
 
-void gyre_live_add_picture(gyre_text *out, const gyre_live_replay *replay) {
+void gyre_live_add_picture(gyre_text *out, const gyre_live_replay *replay, const char *command) {
     const gyre_live_schedule *order = replay->launch.schedule;
     gyre_trace traces[2] = {0};
     gyre_text names[2] = {{memory}, {memory}};
@@ -208,7 +208,7 @@ void gyre_live_add_picture(gyre_text *out, const gyre_live_replay *replay) {
         name_side(&race.sides[1], told.overtaker ? told.overtaker : told.overtaken, &names[1]);
         gyre_race_find_steps(&race);
     }
-    gyre_picture_write_runs(out, &traces[1], replay->had_contrast ? &race : NULL, NULL);
+    gyre_picture_write_runs(out, &traces[1], replay->had_contrast ? &race : NULL, command);
     gyre_live_race_free(&told);
     for (size_t i = 0; i < 2; i++) {
         gyre_trace_free(&traces[i]);

@@ -4,6 +4,7 @@
 
 #include "live/race.h"
 
-void gyre_live_add_picture(gyre_text *out, const gyre_live_replay *replay);
+/* `command` is the one that draws it, less its schedule. */
+void gyre_live_add_picture(gyre_text *out, const gyre_live_replay *replay, const char *command);
 
 #endif
