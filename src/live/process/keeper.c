@@ -86,6 +86,22 @@ static void set_path(const char *folder) {
     setenv("PATH", path.bytes, true);
 }
 
+/* As npm does too. */
+static void describe_package(const char *folder) {
+    gyre_text path = {memory};
+    gyre_data data;
+    gyre_text_format(&path, "%s/package.json", folder);
+    gyre_live_read_json(&data, path.bytes);
+    const char *name = gyre_data_text(&data, data.root, "name"),
+               *version = gyre_data_text(&data, data.root, "version");
+    if (name) setenv("npm_package_name", name, true);
+    if (version) setenv("npm_package_version", version, true);
+    if (JS_IsObject(data.root)) setenv("npm_package_json", path.bytes, true);
+    setenv("npm_lifecycle_event", "test", true);
+    gyre_data_free(&data);
+    gyre_text_free(&path);
+}
+
 static _Noreturn void become_runner(const char *folder, const gyre_live_launch *launch) {
     gyre_text script = {memory}, output = {memory};
     gyre_text_format(&output, "%s/" GYRE_LIVE_OUTPUT_FILE, folder);
@@ -98,7 +114,7 @@ static _Noreturn void become_runner(const char *folder, const gyre_live_launch *
         dup2(open("/dev/null", O_RDONLY | O_CLOEXEC), STDIN_FILENO);
     if (!launch->config->program) {
         set_path(launch->package->folder);
-        setenv("npm_lifecycle_event", "test", true);
+        describe_package(launch->package->folder);
     }
     /* These would tell a runner that it is a part of one that has started gyre. */
     unsetenv("NODE_TEST_CONTEXT");

@@ -27,7 +27,9 @@ typedef struct {
 /* What goes before and after each command of a script that another one calls. */
 typedef struct {
     const char *before, *after;
+    const char *setting; /* Earlier commands that changed the script's shell, each with its &&. */
     int depth;
+    bool has_moved; /* To another folder, whose scripts are not these. */
 } calling;
 
 static bool matches(const char *text, const char *pattern) {
@@ -84,11 +86,18 @@ static bool is_checker(const words *command) {
     size_t first = find_word(command, "^[^=]*$");
     first += matches(word_at(command, first), "^(npx|pnpx)$");
     const char *program = word_at(command, first);
+    if (strcmp(program, "echo") == 0) return !has_word(command, ">");
     return matches(
                program,
                "^(eslint|xo|prettier|(semi|ts-)?standard|tsd|tstyche|biome|oxlint|stylelint|jshint|"
-               "tslint|knip|publint|attw|flow|dtslint|markdownlint.*|size-limit|echo)$") ||
+               "tslint|knip|publint|attw|flow|dtslint|markdownlint.*|size-limit)$") ||
            (matches(program, "^(vue-)?tsc$") && has_word(command, "^--noEmit$"));
+}
+
+/* A replay leaves out the preparation, but needs these. */
+static bool changes_shell(const words *command) {
+    return matches(word_at(command, 0), "^(cd|export|unset|set|\\.|source|umask|ulimit)$") ||
+           (command->count && !has_word(command, "^[^=]*$"));
 }
 
 /* A file that declares tests with node:test may be run without --test. */
@@ -105,7 +114,7 @@ static bool runs_tests_directly(const follower *self, const words *command) {
 }
 
 static bool is_runner(const follower *self, const words *command) {
-    if (matches(word_at(command, 0), "^(rm|rimraf|del|mkdir|cd|cp|mv)$")) return false;
+    if (matches(word_at(command, 0), "^(rm|rimraf|del|mkdir|cp|mv)$")) return false;
     return has_word(
                command,
                "(^|/"
@@ -160,7 +169,7 @@ static bool follow_call(follower *self, const words *command, calling outer) {
         add_words(&after, command, at + 1 + (strcmp(word_at(command, at + 1), "--") == 0),
                   command->count);
     gyre_text_format(&after, " %s", outer.after);
-    calling call = {before.bytes, after.bytes, outer.depth + 1};
+    calling call = {before.bytes, after.bytes, outer.setting, outer.depth + 1};
     follow_matching(self, name, call);
     while (takes_many && ++at < command->count) follow_matching(self, word_at(command, at), call);
     gyre_text_free(&before);
@@ -177,11 +186,11 @@ static void follow_command(follower *self, const words *command, calling call, b
         self->found.fans_out = true;
         return;
     }
-    if (follow_call(self, command, call)) return;
+    if (!call.has_moved && follow_call(self, command, call)) return;
     gyre_text text = {memory};
-    gyre_text_add_string(&text, call.before);
+    gyre_text_format(&text, "( %s%s", call.setting, call.before);
     add_words(&text, command, 0, command->count);
-    gyre_text_format(&text, " %s", call.after);
+    gyre_text_format(&text, " %s\n)", call.after);
     if (is_runner(self, command)) {
         join(self->found.runners.length ? &self->found.runners : &self->found.preparation,
              gyre_text_string(&self->since_runner));
@@ -198,22 +207,32 @@ static void follow_command(follower *self, const words *command, calling call, b
 static void follow_text(follower *self, const char *name, calling call) {
     const char *at = gyre_data_text(self->data, self->scripts, name);
     bool is_check = matches(name, "lint|format|prettier|type-?check|(:|^)(types|tsd|style)$");
+    gyre_text setting = {memory};
+    gyre_text_add_string(&setting, call.setting);
     while (at && *at) {
         words command = {0};
         at = read_command(at, &command);
         calling each = call;
         if (*at) each.after = ""; /* Arguments are added to the script's end. */
-        follow_command(self, &command, each, is_check);
+        each.setting = gyre_text_string(&setting);
+        if (changes_shell(&command)) {
+            add_words(&setting, &command, 0, command.count);
+            gyre_text_add_string(&setting, " && ");
+            call.has_moved |= strcmp(word_at(&command, 0), "cd") == 0;
+        } else {
+            follow_command(self, &command, each, is_check);
+        }
         GYRE_EACH (word, unused, &command) gyre_text_free(&unused->text);
         GYRE_VECTOR_FREE(memory, &command);
     }
+    gyre_text_free(&setting);
 }
 
 static void follow_named(follower *self, const char *name, calling call) {
     if (call.depth > DEEPEST) return;
     gyre_text first = {memory};
     gyre_text_format(&first, "pre%s", name);
-    follow_text(self, first.bytes, (calling){call.before, "", call.depth});
+    follow_text(self, first.bytes, (calling){call.before, "", call.setting, call.depth});
     gyre_text_free(&first);
     follow_text(self, name, call);
 }
@@ -221,7 +240,7 @@ static void follow_named(follower *self, const char *name, calling call) {
 gyre_live_script gyre_live_follow_script(gyre_data *data, JSValueConst scripts,
                                          const char *folder) {
     follower self = {data, scripts, folder, {{memory}, {memory}}, {memory}};
-    follow_named(&self, "test", (calling){"", ""});
+    follow_named(&self, "test", (calling){"", "", ""});
     gyre_text_free(&self.since_runner);
     return self.found;
 }
