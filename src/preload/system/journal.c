@@ -6,6 +6,7 @@
 #include <fcntl.h>
 #include <limits.h>
 #include <stdio.h>
+#include <stdlib.h>
 #include <string.h>
 #include <sys/sendfile.h>
 #include <sys/stat.h>
@@ -36,6 +37,21 @@ static bool is_under(const char *path, const char *folder) {
            !strstr(path, "/..");
 }
 
+/* So that a link in a fresh folder does not pass for a part of it. */
+static void resolve_links(place *at, bool follows) {
+    char whole[PATH_MAX], *name = strrchr(at->path, '/');
+    if (!name || name == at->path) return;
+    bool is_resolved = follows && realpath(at->path, whole);
+    if (!is_resolved) {
+        *name = '\0';
+        is_resolved = realpath(at->path, whole);
+        *name = '/';
+        is_resolved = is_resolved && strlen(whole) + strlen(name) < PATH_MAX;
+        if (is_resolved) memcpy(whole + strlen(whole), name, strlen(name) + 1);
+    }
+    if (is_resolved) memcpy(at->path, whole, strlen(whole) + 1);
+}
+
 /* Returns false if a change there needs no record. */
 static bool locate(place *out, int folder, const char *path, bool follows) {
     if (!world->is_journalled) return false;
@@ -47,6 +63,8 @@ static bool locate(place *out, int folder, const char *path, bool follows) {
     if (length < 0) return false;
     snprintf(out->path + length, PATH_MAX - length, "%s%s", length && path ? "/" : "",
              path ? path : "");
+    if (path && !is_under(out->path, "/proc") && !is_under(out->path, "/dev"))
+        resolve_links(out, follows);
     out->exists =
         fstatat(AT_FDCWD, out->path, &out->status, follows ? 0 : AT_SYMLINK_NOFOLLOW) == 0;
     return out->path[0] == '/';
@@ -129,6 +147,12 @@ bool journal_create(int folder, const char *path) {
     place at;
     if (!locate(&at, folder, path, false) || at.exists || is_fresh(&at)) return true;
     return disk_claim() && record(GYRE_UNDO_CREATED, &at, "");
+}
+
+bool journal_link(int folder, const char *path) {
+    /* A file in a fresh folder may now have another name, anywhere. */
+    if (world->is_journalled) memset(world->fresh, 0, sizeof world->fresh);
+    return journal_create(folder, path);
 }
 
 bool journal_open(int folder, const char *path, int flags) {

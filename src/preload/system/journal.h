@@ -6,6 +6,7 @@
 #include <stdbool.h>
 
 bool journal_create(int folder, const char *path);
+bool journal_link(int folder, const char *path);
 bool journal_open(int folder, const char *path, int flags);
 bool journal_remove(int folder, const char *path);
 bool journal_rename(int from_folder, const char *from, int to_folder, const char *to);
