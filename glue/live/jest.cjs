@@ -21,13 +21,18 @@ function steerCommand() {
   );
 }
 
-/** @param {string} file */
-function makeHandler(file) {
+/** Several projects may run one file, and its tests need a name for each. */
+const namers = new Map();
+
+/** @param {string} file @param {string} [project] */
+function makeHandler(file, project) {
   const tests = require('./tests.cjs');
   const { wrapFetch } = require('./mocks.cjs');
-  const namer = tests.makeNamer();
+  const namer = namers.get(file) ?? tests.makeNamer();
+  namers.set(file, namer);
   /** @returns {string[]} */
-  const titles = (/** @type {any} */ block) => (block.parent ? [...titles(block.parent), block.name] : []);
+  const titles = (/** @type {any} */ block) =>
+    block.parent ? [...titles(block.parent), block.name] : project ? [project] : [];
   /** @type {Set<object>} */
   const started = new Set();
   return (/** @type {any} */ { name: event, test }, /** @type {any} */ state) => {
@@ -60,7 +65,7 @@ function wrapCircus(loaded) {
     tests.prepareFile(file, environment.global);
     require('./mocks.cjs').spareSpies(environment.moduleMocker, 'spyOn');
     const own = environment.handleTestEvent?.bind(environment);
-    const handle = makeHandler(file);
+    const handle = makeHandler(file, globalConfig.projects?.length > 1 ? projectConfig.displayName?.name : undefined);
     environment.handleTestEvent = (/** @type {unknown} */ event, /** @type {unknown} */ state) => {
       handle(event, state);
       return own?.(event, state);

@@ -29,7 +29,7 @@ function nameTests(file) {
     for (const task of suite.tasks ?? [])
       if (task.tasks) visit(task, [...titles, task.name]);
       else names.set(task, namer(task, [...titles, task.name]));
-  })(file, []);
+  })(file, file.projectName ? [file.projectName] : []); // Several projects may run one file.
   return names;
 }
 

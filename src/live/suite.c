@@ -23,7 +23,6 @@ typedef struct {
     gyre_live_findings findings;
     uint64_t schedules;
     size_t confirming;
-    bool saw_failure;
     double next_progress;
     gyre_text current;
 } runner;
@@ -71,7 +70,6 @@ static void hear(gyre_live_server *server, gyre_live_caller *caller, const gyre_
     runner *self = (runner *)server;
     bool starts = gyre_live_event_is(event, "start");
     if (!starts && !gyre_live_event_is(event, "result")) return;
-    self->saw_failure |= gyre_live_event_is_failure(event);
     bool was_started = false;
     GYRE_EACH (const gyre_live_event, earlier, &caller->window)
         was_started |= gyre_live_event_is(earlier, "start") && gyre_live_same_test(earlier, event);
@@ -228,15 +226,20 @@ static void blame_runner(runner *self, int status, bool saw_tests) {
     gyre_text_free(&message);
 }
 
+static bool has_failure(const runner *self, size_t from) {
+    for (size_t i = from; i < self->results.entries.count; i++)
+        if (self->results.entries.items[i]->result.status == GYRE_FAILED) return true;
+    return false;
+}
+
 static void run_package(runner *self, const gyre_live_package *package) {
     size_t known = self->results.entries.count, first_finding = self->findings.count;
     self->package = package;
-    self->saw_failure = false;
     self->server = (gyre_live_server){&self->host->folder, hear, was_freed,
                                       has_stopped,         tick, .error = &self->host->error};
     int status = gyre_live_serve(&self->server, &(gyre_live_launch){self->host->config, package});
     bool saw_tests = self->results.entries.count > known;
-    if (!self->host->error.length && (!saw_tests || (status && !self->saw_failure)))
+    if (!self->host->error.length && (!saw_tests || (status && !has_failure(self, known))))
         blame_runner(self, status, saw_tests);
     for (size_t i = first_finding; i < self->findings.count && !self->host->error.length; i++) {
         self->confirming = i + 1;
