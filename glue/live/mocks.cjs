@@ -117,7 +117,23 @@ function spareSpies(owner, key) {
 const wrapStub = (/** @type {unknown} */ stub) =>
   typeof stub !== 'function' || stub === realFetch || isMock(stub) ? stub : wrap(stub, true);
 
+/** msw leaves `http` and XMLHttpRequest to interceptors, which await each listener of a request in turn. */
+function wrapInterceptors() {
+  for (const key of Object.getOwnPropertySymbols(realm)) {
+    if (!/^(http|xhr|(client-request|xhr)-interceptor)$/.test(key.description ?? '')) continue;
+    const emitter = realm[key]?.emitter;
+    if (!emitter?.listeners || Object.hasOwn(emitter, 'listeners')) continue;
+    const { listeners } = emitter;
+    const travel = wrap(() => Promise.resolve(), true);
+    emitter.listeners = (/** @type {string} */ event) => [
+      ...(event === 'request' ? [travel] : []),
+      ...listeners.call(emitter, event),
+    ];
+  }
+}
+
 function wrapFetch() {
+  wrapInterceptors();
   const found = Object.getOwnPropertyDescriptor(realm, 'fetch');
   if (!found?.configurable || !('value' in found)) return;
   let value = wrapStub(found.value);

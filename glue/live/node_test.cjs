@@ -44,6 +44,13 @@ function patchMocks(test) {
   const { wrap } = require('./mocks.cjs');
   const trackers = Object.getPrototypeOf(test.mock);
   const { fn, method } = trackers;
+  const contexts = Object.getPrototypeOf(test.mock.fn().mock);
+  for (const key of ['mockImplementation', 'mockImplementationOnce']) {
+    const set = contexts[key];
+    contexts[key] = function (/** @type {unknown} */ implementation, /** @type {unknown[]} */ ...rest) {
+      return set.call(this, wrap(implementation), ...rest);
+    };
+  }
   trackers.fn = function (/** @type {unknown[]} */ ...given) {
     const at = typeof given[1] === 'function' ? 1 : 0;
     if (given.length) given[at] = wrap(given[at]);
@@ -67,7 +74,20 @@ function patch(prototype, file) {
     Object.getPrototypeOf(part) === prototype && part.parent && !part.filtered;
   /** @type {WeakSet<object>} */
   const started = new WeakSet();
+  /** Node starts the next test from within `postRun`, so these must be ended first. @type {Set<any>} */
+  const ending = new Set();
+  function end(/** @type {any} */ test) {
+    if (!ending.delete(test)) return;
+    const error = test.error?.code === 'ERR_TEST_FAILURE' ? (test.error.cause ?? test.error) : test.error;
+    if (isTest(test)) {
+      const status = test.skipped ? 'skipped' : test.isTodo ? 'todo' : test.passed ? 'passed' : 'failed';
+      (started.delete(test) ? tests.end : tests.report)(file, namer(test, titles(test)), status, error);
+    } else if (!test.parent && !test.hookType) tests.endFile();
+    else if (test.parent && !test.hookType && test.error && test.error.failureType !== 'subtestsFailed')
+      tests.report(file, titles(test).join(' > '), 'failed', error);
+  }
   prototype.run = function (/** @type {unknown[]} */ ...given) {
+    for (const test of ending) if (!this.hookType && test.parent === this.parent) end(test);
     if (isTest(this) && !this.skipped) {
       started.add(this);
       tests.start(file, namer(this, titles(this)));
@@ -83,14 +103,9 @@ function patch(prototype, file) {
     return fail.call(this, error);
   };
   prototype.postRun = function (/** @type {unknown[]} */ ...given) {
+    ending.add(this);
     const result = postRun.apply(this, given);
-    const error = this.error?.code === 'ERR_TEST_FAILURE' ? (this.error.cause ?? this.error) : this.error;
-    if (isTest(this)) {
-      const status = this.skipped ? 'skipped' : this.isTodo ? 'todo' : this.passed ? 'passed' : 'failed';
-      (started.delete(this) ? tests.end : tests.report)(file, namer(this, titles(this)), status, error);
-    } else if (!this.parent && !this.hookType) tests.endFile();
-    else if (this.parent && !this.hookType && this.error && this.error.failureType !== 'subtestsFailed')
-      tests.report(file, titles(this).join(' > '), 'failed', error);
+    end(this);
     return result;
   };
 }
