@@ -70,6 +70,13 @@ function follow(root) {
     process.off('message', learnFile);
     require('./tests.cjs').prepareProcess(message.ava.options.file);
   });
+  const child = /** @type {any} */ (process);
+  const { send } = child;
+  child.send = function (/** @type {any} */ message, /** @type {unknown[]} */ ...rest) {
+    if (/^(uncaught-exception|internal-error)$/.test(message?.ava?.type))
+      require('./tests.cjs').noteUncaught(errorOf(message.ava.err));
+    return send.call(this, message, ...rest);
+  };
 
   void import(pathToFileURL(`${root}/lib/runner.js`).href).then((loaded) => patch(loaded.default.prototype));
 }

@@ -184,4 +184,20 @@ function makeNamer() {
   };
 }
 
-module.exports = { prepareFile, prepareProcess, startFile, endFile, start, noteFailure, report, end, makeNamer };
+/** For an error that a runner catches, and then exits for. @param {unknown} error */
+function noteUncaught(error) {
+  lastUncaught ??= error;
+}
+
+module.exports = {
+  noteUncaught,
+  prepareFile,
+  prepareProcess,
+  startFile,
+  endFile,
+  start,
+  noteFailure,
+  report,
+  end,
+  makeNamer,
+};
