@@ -27,6 +27,20 @@ test('a chain of scripts is followed, with its preparation, variables and option
   assert.equal(project.read('built'), 'once');
 });
 
+test("a script's folder and variables are those of npm, in a replay too", async () => {
+  const project = new Project({
+    'package.json': {
+      version: '1.2.3',
+      scripts: { build: 'cd inner && echo made > made.txt', test: 'npm run build && export MODE=unit && cd inner && mocha' },
+    },
+    'inner/test/a.js': `${RUNNERS.Mocha.head}
+      assert.deepEqual([process.env.MODE, process.env.npm_package_version], ['unit', '1.2.3']);
+      ${racyTest('racy')}`,
+  });
+  assert.deepEqual((await project.test(UNTIL_FOUND)).verdicts, { racy: 'flaky' });
+  assert.equal(project.read('inner/made.txt'), 'made\n');
+});
+
 test('each member of a workspace is run with its own runner', async () => {
   const project = new Project({
     'package.json': { workspaces: ['packages/*'], scripts: { test: 'npm test --workspaces' } },
@@ -121,9 +135,9 @@ test('run, check and view take any Node program', async () => {
   assert.match(project.read('picture.html'), /packed/);
 });
 
-test('a program with one outcome is sampled, never proved', async () => {
+test('a program with one outcome is stable, never guaranteed', async () => {
   const project = new Project({ 'app.js': `setTimeout(() => console.log('done'), 5);` });
   const { status, stdout } = await project.gyre(['check', 'app.js', '--host', 'live', '--json', ...BRIEFLY]);
   assert.equal(status, 0);
-  assert.equal(JSON.parse(stdout).verdict, 'sampled');
+  assert.equal(JSON.parse(stdout).verdict, 'stable');
 });

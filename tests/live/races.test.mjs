@@ -42,7 +42,7 @@ const RACES = [
       socket.on('close', () => resolve(text));
     });`,
     tests: `test('racy', async (t) => {
-      const server = require('node:net').createServer((socket) => socket.end('a whole line of text\\n'));
+      const server = require('node:net').createServer((socket) => socket.write('a whole ') && socket.end('line of text\\n'));
       t.after(() => server.close());
       await new Promise((resolve) => server.listen(0, '127.0.0.1', resolve));
       assert.equal(await subject(server.address().port), 'a whole line of text\\n');
@@ -86,6 +86,20 @@ const RACES = [
       assert.equal(store.plan, 'team');
     });`,
     story: /mock/,
+  },
+  {
+    about: "a replaced implementation's answers",
+    runner: 'node:test',
+    code: (fixed) => `module.exports = async (load, ids) => {
+      const rows = [];
+      await Promise.all(ids.map((id, index) => load(id).then((row) => (rows[${fixed ? 'index' : 'rows.length'}] = row))));
+      return rows;
+    };`,
+    tests: `test('racy', async (t) => {
+      const load = t.mock.fn();
+      load.mock.mockImplementation(async (id) => id);
+      assert.deepEqual(await subject(load, [1, 2]), [1, 2]);
+    });`,
   },
   {
     about: "a stubbed fetch's answers",

@@ -39,6 +39,26 @@ for (const runner of ['node:test', 'Jest', 'Vitest', 'AVA'])
     assert.equal(status, 1);
   });
 
+for (const [runner, config] of Object.entries({
+  Jest: {
+    'jest.config.js': `module.exports = { projects: ['x', 'y'].map((name) => ({ displayName: name, globals: { NAME: name } })) };`,
+  },
+  Vitest: {
+    'vitest.config.mjs': `export default { test: { projects: ['x', 'y'].map((name) => ({ test: { name, env: { NAME: name } } })) } };`,
+  },
+}))
+  test(`${runner}: a test that two projects run has a result for each`, async () => {
+    const a = `for (const name of 'xy') test(name, () => assert.equal(globalThis.NAME ?? process.env.NAME, name));`;
+    const { verdicts } = await Project.of(runner, { a }, config).test();
+    assert.deepEqual(verdicts, { 'x > x': 'passed', 'x > y': 'failed', 'y > x': 'failed', 'y > y': 'passed' });
+  });
+
+test('a pass in a second run of the runner does not hide a failure in the first', async () => {
+  const manifest = { scripts: { test: 'BROKEN=1 mocha; mocha' } };
+  const a = `test('a', () => assert.ok(!process.env.BROKEN));`;
+  assert.equal((await Project.of('Mocha', { a }, { 'package.json': manifest }).test()).status, 1);
+});
+
 async function assertQuiet(project, explored) {
   const { status, stdout, tests } = await project.test();
   assert.equal(status, 0, stdout);

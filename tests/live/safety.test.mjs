@@ -42,9 +42,26 @@ test('the disk ends as after one run', async () => {
 });
 
 test('nor do the replays that confirm a race change it', async () => {
-  const project = Project.of('Mocha', { a: `${CHANGES} before(change); ${racyTest('racy')}` }, DATA);
+  const project = Project.of('Mocha', {
+    a: `before(() => require('node:fs').appendFileSync('data/log', 'new\\n')); ${racyTest('racy')}`,
+  }, DATA);
   assert.deepEqual((await project.test(UNTIL_FOUND)).verdicts, { racy: 'flaky' });
-  assertData(project, ONCE);
+  assertData(project, { ...NEVER, log: ONCE.log });
+});
+
+test('a change through a link in a temporary folder is made once', async () => {
+  const through = (link, target, rest) => `test('${link}', async () => {
+    await sleep(1);
+    const scratch = fs.mkdtempSync('scratch-');
+    fs.${link}(fs.realpathSync('${target}'), scratch + '/link');
+    fs.appendFileSync(scratch + '/link${rest}', 'new\\n');
+    fs.rmSync(scratch, { recursive: true });
+  });`;
+  const a = CHANGES + through('symlinkSync', 'data', '/log') + through('linkSync', 'data/child', '');
+  const project = Project.of('Mocha', { a }, DATA);
+  const { status, stderr } = await project.test();
+  assert.deepEqual([status, stderr], [0, '']);
+  assertData(project, { ...NEVER, log: ONCE.log, child: 'new\n' });
 });
 
 // A schedule with a late timer makes its changes, shows that it has, and then spins.
