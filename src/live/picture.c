@@ -14,8 +14,8 @@ static gyre_allocator *const memory = &gyre_malloc_or_exit;
 
 typedef struct {
     const gyre_live_event *made;
-    bool will_run;
-    int32_t waiting; /* The item that stands for it until it first runs. */
+    size_t runs_left;
+    int32_t waiting; /* The item that stands for it until it next runs. */
 } resource;
 
 typedef struct {
@@ -84,7 +84,7 @@ static void end_task(drawing *self) {
 
 static void schedule(drawing *self, resource *made) {
     const gyre_live_work *work = gyre_live_work_of(made->made);
-    if (!made->will_run || strcmp(work->prefix, "PROMISE") == 0) return;
+    if (!made->runs_left || strcmp(work->prefix, "PROMISE") == 0) return;
     made->waiting = add_item_for(self, made->made);
     gyre_trace_kind kind = gyre_live_is_microtask(work)   ? GYRE_TRACE_QUEUE_MICROTASK
                            : strcmp(work->phase, "check") ? GYRE_TRACE_WAIT
@@ -96,6 +96,7 @@ static void run(drawing *self, resource *made, gyre_time at) {
     const gyre_live_work *work = gyre_live_work_of(made->made);
     int32_t item = made->waiting == GYRE_NONE ? add_item_for(self, made->made) : made->waiting;
     made->waiting = GYRE_NONE;
+    made->runs_left--;
     if (gyre_live_is_microtask(work)) {
         if (!self->in_checkpoint) step(self, GYRE_TRACE_CHECKPOINT, GYRE_NONE, GYRE_NONE);
         self->in_checkpoint = true;
@@ -106,6 +107,7 @@ static void run(drawing *self, resource *made, gyre_time at) {
     self->now = at;
     if (strcmp(work->phase, "check") != 0) step(self, GYRE_TRACE_READY, item, site_of(self, item));
     step(self, GYRE_TRACE_START, self->task = self->running = item, site_of(self, item));
+    schedule(self, made); /* A socket or an interval waits again. */
 }
 
 static resource *resource_of(const drawing *self, const gyre_live_event *event) {
@@ -124,10 +126,10 @@ static void find_resources(drawing *self, const gyre_live_events *events) {
     GYRE_EACH (const gyre_live_event, event, events) {
         resource *known = resource_of(self, event);
         if (gyre_live_event_is(event, "run") && known)
-            known->will_run |= is_shown(known->made, event);
+            known->runs_left += is_shown(known->made, event);
         if (!gyre_live_event_is(event, "made") || known) continue;
         known = gyre_allocate(memory, sizeof *known);
-        *known = (resource){event, false, GYRE_NONE};
+        *known = (resource){event, 0, GYRE_NONE};
         gyre_map_set(memory, &self->resources,
                      (uint64_t)strtoll(event->fields[GYRE_MADE_ID], NULL, 10), known);
     }
