@@ -48,6 +48,10 @@ static int deliver_silently(const news *found, struct epoll_event *events) {
 }
 
 static bool must_really_wait(const others_state *others) {
+    /* No branch has yet shown that this test passes on a clock that jumps. */
+    if (test.is_open && !world->is_branch &&
+        (test.plan.then == GYRE_THEN_STOP_AGAIN || test.plan.then == GYRE_THEN_STOP_AFTER_RUNNER))
+        return true;
     return others->keep_real_time || world->outsiders || world->lookups || pool_has_blocked_job() ||
            descriptors_have_bytes_in_flight();
 }
