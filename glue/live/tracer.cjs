@@ -110,6 +110,8 @@ function waitForDebugger() {
   const inspector = require('node:inspector');
   if (!inspector.url()) inspector.open(undefined, undefined, true);
   native.expectDebugger();
+  // Mocha lifts this limit, and Node 26 then crashes when an error is made under a debugger.
+  Error.stackTraceLimit = Math.min(Error.stackTraceLimit, 1000);
   // eslint-disable-next-line no-debugger -- This is what --inspect-brk asks for.
   debugger; // The test is about to start. Set breakpoints, and go on.
 }
