@@ -121,10 +121,11 @@ static gyre_live_finding *add_finding(search *self, const gyre_live_event *resul
 static void file_outcome(search *self, const gyre_live_event *result,
                          const gyre_live_account *run) {
     gyre_live_findings *findings = self->config->findings;
-    for (gyre_live_finding *known = findings->items + self->first_finding;
-         known && known < findings->items + findings->count; known++)
+    for (size_t i = self->first_finding; i < findings->count; i++) {
+        gyre_live_finding *known = &findings->items[i];
         if (is_same_outcome(self, &known->result, &known->output, result, run))
             return (void)known->count++;
+    }
     add_finding(self, result, run);
     self->branches.must_stop |= findings->count - self->first_finding >=
                                 (self->config->config->program ? MOST_OUTCOMES : self->passing);

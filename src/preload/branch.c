@@ -157,7 +157,10 @@ static void become_branch(const gyre_plan *plan, int new_channel) {
     world->is_branch = world->is_offline = world->is_journalled = true;
     world->has_neighbours = plan->has_neighbours;
     world->journal = plan->journal;
-    world->saved_count = world->fresh_count = world->outsiders = world->changed_files = 0;
+    world->saved_count = 0;
+    world->fresh_count = 0;
+    world->outsiders = 0;
+    world->changed_files = false;
     others_forget();
     v8_collected = GYRE_COLLECTED_NOTHING;
     threads_keep_to(plan->processor);

@@ -82,7 +82,8 @@ static void set_path(const char *folder) {
     for (size_t length = strlen(folder) + 1; length--;)
         if (!folder[length] || folder[length] == '/')
             gyre_text_format(&path, "%.*s/node_modules/.bin:", (int)length, folder);
-    gyre_text_add_string(&path, getenv("PATH"));
+    const char *before = getenv("PATH");
+    gyre_text_add_string(&path, before ? before : "");
     setenv("PATH", path.bytes, true);
 }
 

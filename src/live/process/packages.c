@@ -159,7 +159,7 @@ static void look_in(finder *self, const char *folder, bool is_member) {
 
 static bool go_up_to_package(char *folder) {
     for (char *end = folder + strlen(folder); end; end = strrchr(folder, '/')) {
-        strcpy(end, "/package.json");
+        memcpy(end, "/package.json", sizeof "/package.json");
         bool exists = access(folder, F_OK) == 0;
         *end = '\0';
         if (exists) return true;

@@ -41,8 +41,8 @@ typedef struct {
     bool is_muted;     /* In a branch: what is written goes nowhere. */
     bool was_used;     /* It has been written to, or is watching something. */
     int peer;
-    uint64_t name;        /* That of the port that it is bound to, or connected to. */
     uint16_t real_port;   /* Its own. */
+    uint64_t name;        /* That of the port that it is bound to, or connected to. */
     uint64_t stamp;       /* When it became ready, in the order of such things. 0 if unknown. */
     uint64_t born;        /* In the same order. */
     uint64_t id, peer_id; /* Their inodes, for world->writes. */
