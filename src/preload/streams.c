@@ -71,7 +71,9 @@ static ssize_t after_write(int fd, ssize_t written) {
         return written;
     }
     writer->was_used = true;
-    if (writer->kind != FD_INHERITED) descriptor_stamp(writer->peer);
+    /* A signal's handler runs at no fixed point, so its news has no place in the order. */
+    bool is_signal = loop && fd == loop->signal_pipefd[1];
+    if (writer->kind != FD_INHERITED && !is_signal) descriptor_stamp(writer->peer);
     /* In a child, what is inherited leads to the test. */
     uint64_t id = writer->kind == FD_INHERITED && loop ? 0 : descriptor_id(fd);
     if (!id) return written;
