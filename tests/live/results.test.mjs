@@ -59,6 +59,20 @@ test('a pass in a second run of the runner does not hide a failure in the first'
   assert.equal((await Project.of('Mocha', { a }, { 'package.json': manifest }).test()).status, 1);
 });
 
+test('a test that cannot be copied keeps real time, as files do', async () => {
+  const a = `const fs = require('node:fs');
+    const server = require('node:net').createServer();
+    test('stamps', async () => {
+      server.listen('socket');
+      await sleep(1500);
+      server.close();
+      const before = Date.now();
+      fs.writeFileSync('stamp', '');
+      assert.ok(fs.statSync('stamp').mtimeMs > before - 1000);
+    });`;
+  assert.deepEqual((await Project.of('Mocha', { a }).test()).verdicts, { stamps: 'passed' });
+});
+
 async function assertQuiet(project, explored) {
   const { status, stdout, tests } = await project.test();
   assert.equal(status, 0, stdout);

@@ -49,7 +49,7 @@ export class Project {
   static of(runner, tests, others = {}) {
     const { script, extension, head } = RUNNERS[runner];
     const files = Object.entries(tests).map(([name, body]) => [`test/${name}.test.${extension}`, head + body]);
-    const manifest = { scripts: { test: script }, ava: { failWithoutAssertions: false } };
+    const manifest = { scripts: { test: script }, ava: { failWithoutAssertions: false, timeout: '4m' } };
     return new Project({ 'package.json': manifest, ...Object.fromEntries(files), ...others });
   }
 
