@@ -77,8 +77,10 @@ function introduce(id, resource) {
 }
 
 /** @param {number} id @param {string} type */
-function make(id, type, timeout = 0) {
-  const resource = { type, origin: captureOrigin(), cause: resources.get(executionAsyncId()), test, timeout };
+function make(id, type, timeout = 0, trigger = 0) {
+  // A connection that a server accepts is made outside any callback.
+  const cause = resources.get(executionAsyncId()) ?? resources.get(trigger);
+  const resource = { type, origin: captureOrigin(), cause, test, timeout };
   resources.set(id, resource);
   if (type !== 'PROMISE' && isShown(resource)) introduce(id, resource);
 }
@@ -88,7 +90,7 @@ const isShown = (/** @type {Resource} */ { type }) => replay.picture || !MICROTA
 const hook = createHook({
   init(id, type, trigger, /** @type {any} */ resource) {
     if (!isUnseen && (isTracing || type !== 'PROMISE') && events < MOST_EVENTS)
-      make(id, type, type === 'Timeout' ? resource._idleTimeout : 0);
+      make(id, type, type === 'Timeout' ? resource._idleTimeout : 0, trigger);
   },
   before(id) {
     const resource = resources.get(id);
