@@ -116,6 +116,11 @@ static void add_place(gyre_text *out, const gyre_live_event *made) {
                      made->fields[GYRE_MADE_LINE]);
 }
 
+static void add_caller(gyre_text *out, const gyre_live_event *made) {
+    if (*made->fields[GYRE_MADE_CALLER])
+        gyre_text_format(out, " (from %s)", gyre_live_short_path(made->fields[GYRE_MADE_CALLER]));
+}
+
 static bool is_own(const gyre_live_event *made) {
     return *made->fields[GYRE_MADE_IS_OWN] == '1';
 }
@@ -125,8 +130,7 @@ static void add_name(gyre_text *out, const gyre_live_event *made, const gyre_liv
     gyre_text_format(out, "the %s %s ", gyre_live_work_of(made)->noun,
                      is_own(made) ? "at" : "by a library after");
     add_place(out, made);
-    if (*made->fields[GYRE_MADE_CALLER])
-        gyre_text_format(out, " (from %s)", gyre_live_short_path(made->fields[GYRE_MADE_CALLER]));
+    add_caller(out, made);
     if (*owner && strcmp(owner, replay->launch.test) != 0 &&
         strcmp(owner, replay->events.items->fields[GYRE_LIVE_NAME]) != 0)
         gyre_text_format(out, " (in \"%s\")", owner);
@@ -241,12 +245,9 @@ gyre_live_race gyre_live_tell_race(const gyre_live_replay *replay) {
         replay->events.count ? replay->events.items->fields[GYRE_LIVE_NAME] : replay->launch.test;
     tell_order(&race, replay);
     /* A line of the code under test is one cause for all its callers. A test's helper is not. */
-    if (race.overtaken && is_in_tests(race.overtaken->fields[GYRE_MADE_FILE], replay) &&
-        *race.overtaken->fields[GYRE_MADE_CALLER])
-        gyre_text_add_string(&race.cause,
-                             gyre_live_short_path(race.overtaken->fields[GYRE_MADE_CALLER]));
-    else if (race.overtaken)
-        add_place(&race.cause, race.overtaken);
+    if (race.overtaken) add_place(&race.cause, race.overtaken);
+    if (race.overtaken && is_in_tests(race.overtaken->fields[GYRE_MADE_FILE], replay))
+        add_caller(&race.cause, race.overtaken);
     if (schedule->count)
         add_condition(&race.condition, schedule);
     else
