@@ -1,6 +1,7 @@
 #include "check/runner.h"
 
 #include "base/memory/snapshots.h"
+#include "check/search.h"
 
 /* With each such amount held in snapshots, they are taken half as often. Replay fills the gaps. */
 #define THINNING_BYTES ((size_t)32 << 20)
@@ -95,7 +96,7 @@ static bool between_turns(void *context) {
     bool indivisible = self->path->uses_sleep_sets &&
                        gyre_loop_status_of(gyre_world_loop(self->world))->has_siblings;
     self->redundant |= !gyre_path_owns(self->path, indivisible) && !self->must_finish;
-    if (self->redundant) return false;
+    if (self->redundant || (gyre_search_interrupted && !self->must_finish)) return false;
     if (gyre_wall_seconds_roughly() > self->deadline) {
         if (!self->must_finish) return false;
         self->chooser.indifferent = true;

@@ -3,6 +3,7 @@
  * swap away may rename the later ones. They are then tried by their place in the run. */
 #include "check/shrink.h"
 
+#include "check/search.h"
 #include "explore/delta.h"
 #include "explore/sampler.h"
 
@@ -102,7 +103,7 @@ static bool improves_by_place(shrinker *self, size_t from, size_t count) {
 /* Tries the best without `count` of its swaps, or if that is 0, with one that holds less long. */
 static bool try_less(void *context, size_t from, size_t count, uint32_t fewer_holds) {
     shrinker *self = context;
-    if (gyre_wall_seconds() > self->config->deadline) return false;
+    if (gyre_search_interrupted || gyre_wall_seconds() > self->config->deadline) return false;
     const gyre_schedule *best = &self->best.schedule;
     size_t left = best->count - count, made;
     gyre_swap *swaps = gyre_allocate(memory, best->count * sizeof *swaps);

@@ -7,6 +7,10 @@
 
 #define ERASE_LINE "\r\033[K"
 
+enum { SECONDS_TO_WIND_UP = 3 };
+
+static volatile sig_atomic_t impatient_process;
+
 static void show_progress(const gyre_search *search) {
     fprintf(stderr, ERASE_LINE "Searching: %llu schedules, %zu outcomes, %.0f s of %g",
             (unsigned long long)search->schedules, search->outcomes.all.count, search->seconds,
@@ -20,11 +24,13 @@ static int status_of(const gyre_search *search) {
 
 int cli_print_search(const cli_options *options, const gyre_search *search, gyre_command command) {
     if (options->json) {
+        alarm(0); /* A report that has begun is written whole. */
         gyre_json_write_search(stdout, search);
         return status_of(search);
     }
     gyre_text report = {&gyre_malloc_or_exit};
     gyre_report_write(&report, search, command);
+    alarm(0);
     gyre_put_printable(stdout, report.bytes, report.length);
     gyre_text_free(&report);
     return status_of(search);
@@ -42,6 +48,7 @@ static int print_shard(const cli_options *options, const gyre_search *search,
     uint64_t identity = search->outcomes.all.items[0]->console_hash;
     identity = gyre_hash(identity, entry->bytes, entry->length);
     identity = gyre_hash(identity, settings.bytes, settings.length);
+    alarm(0);
     gyre_json_write_shard(stdout, search, command, identity);
     gyre_text_free(&settings);
     return status_of(search);
@@ -49,6 +56,19 @@ static int print_shard(const cli_options *options, const gyre_search *search,
 
 static void interrupt(int number) {
     gyre_search_interrupted = true;
+    if (impatient_process) alarm(SECONDS_TO_WIND_UP);
+}
+
+/* The first Ctrl-C has put the default action back. */
+static void give_up(int number) {
+    static const char message[] = "\ngyre: interrupted in a long run, so there is no report\n";
+    if (getpid() == impatient_process) (void)!write(STDERR_FILENO, message, sizeof message - 1);
+    (void)raise(SIGINT);
+}
+
+void cli_limit_wait_after_interrupt(void) {
+    impatient_process = getpid();
+    sigaction(SIGALRM, &(struct sigaction){.sa_handler = give_up}, NULL);
 }
 
 /* A second Ctrl-C ends the process. */
@@ -68,6 +88,7 @@ void cli_end_progress(const gyre_search_config *config) {
 }
 
 int cli_check(const cli_options *options, const gyre_program *program) {
+    cli_limit_wait_after_interrupt();
     gyre_search_config config = cli_search_config(options, program);
     config.shard = options->shard;
     config.shards = options->shards;

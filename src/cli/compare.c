@@ -8,6 +8,7 @@ int cli_compare(const cli_options *options, const gyre_program *program) {
         cli_refuse("compare runs a script on every host, so it takes no page");
         return EXIT_USAGE;
     }
+    cli_limit_wait_after_interrupt();
     gyre_search_config config = cli_search_config(options, program);
     gyre_comparison comparison;
     gyre_compare(&comparison, &config);

@@ -69,6 +69,8 @@ bool cli_refuse(const char *format, ...) GYRE_PRINTF(1, 2); /* Returns false. */
 int cli_run(const cli_options *options, const gyre_program *program);
 /* With a progress line if there is a terminal, which the second takes away. */
 gyre_search_config cli_search_config(const cli_options *options, const gyre_program *program);
+/* A report needs whole runs. If they take long after Ctrl-C, the process then ends without one. */
+void cli_limit_wait_after_interrupt(void);
 void cli_end_progress(const gyre_search_config *config);
 
 /* As text or JSON. Returns the exit status. */

@@ -60,7 +60,8 @@ static bool run_traced(const cli_options *options, const gyre_program *program, 
     if (!options->explain) gyre_narrate_findings(stderr, &trace, options->voice);
     gyre_text events = {&gyre_malloc_or_exit};
     if (options->trace) gyre_trace_write_events(&events, &trace);
-    bool written = !options->trace || cli_write_file(options->trace, &events);
+    bool written = !options->trace || (cli_spares_program(options, options->trace) &&
+                                       cli_write_file(options->trace, &events));
     gyre_text_free(&events);
     gyre_trace_free(&trace);
     return written;

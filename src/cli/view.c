@@ -40,9 +40,12 @@ bool cli_write_file(const char *path, const gyre_text *text) {
 
 bool cli_spares_program(const cli_options *options, const char *output) {
     struct stat from, to;
-    return !output || stat(options->file, &from) || stat(output, &to) || !S_ISREG(to.st_mode) ||
-           from.st_dev != to.st_dev || from.st_ino != to.st_ino ||
-           cli_refuse("%s is the program itself; write to another file", output);
+    if (!output || strcmp(output, "-") == 0 || stat(output, &to) || !S_ISREG(to.st_mode))
+        return true;
+    if (!stat(options->file, &from) && from.st_dev == to.st_dev && from.st_ino == to.st_ino)
+        return cli_refuse("%s is the program itself; write to another file", output);
+    return !gyre_is_input(output) ||
+           cli_refuse("%s is a file that the program loaded; write to another", output);
 }
 
 static bool open_in_browser(const gyre_text *page) {
@@ -78,7 +81,7 @@ int cli_view(const cli_options *options, const gyre_program *program) {
     gyre_text picture = {memory};
     bool done = cli_spares_program(options, options->output) &&
                 cli_add_picture(&picture, options, program, GYRE_PICTURE_WHOLE) &&
-                cli_show_picture(options, &picture);
+                cli_spares_program(options, options->output) && cli_show_picture(options, &picture);
     gyre_text_free(&picture);
     return done ? 0 : EXIT_USAGE;
 }

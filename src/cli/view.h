@@ -22,7 +22,8 @@ bool cli_add_course(gyre_text *out, const cli_options *options);
 bool cli_is_page_of_gyre(const char *path);
 bool cli_answer_request(gyre_text *out, const cli_options *ceiling, const gyre_text *request);
 bool cli_write_file(const char *path, const gyre_text *text);
-/* Whether writing to `output`, which may be NULL, leaves the program as it is. */
+/* Whether writing to `output`, which may be NULL, spares the program and what it has loaded so far.
+ */
 bool cli_spares_program(const cli_options *options, const char *output);
 
 #endif

@@ -20,22 +20,26 @@ typedef struct {
 static gyre_allocator *const memory = &gyre_malloc_or_exit;
 
 /* A link that leads out of the root, and anything but a file or a folder, is left out. */
-static void add_entry(const gyre_disk *disk, listing *entries, const char *folder,
+static void add_entry(const cached_disk *self, listing *entries, const char *folder,
                       const struct dirent *found) {
     gyre_text path = {memory};
-    gyre_text_format(&path, "%s%s%s%s", disk->root, folder, *folder ? "/" : "", found->d_name);
+    gyre_text_format(&path, "%s%s%s%s", self->disk.root, folder, *folder ? "/" : "", found->d_name);
+    size_t root_length = strlen(self->disk.root);
+    const char *name = path.bytes + root_length;
     char followed[PATH_MAX];
-    bool is_plain = found->d_type == DT_REG || found->d_type == DT_DIR;
-    const char *real = is_plain ? path.bytes : realpath(path.bytes, followed);
-    size_t root_length = strlen(disk->root);
+    bool is_withheld = gyre_files_withholds(self->files, name);
+    bool is_plain = is_withheld || found->d_type == DT_REG || found->d_type == DT_DIR;
+    const char *real = is_plain ? path.bytes : followed;
     struct stat status;
-    if (real && strncmp(real, disk->root, root_length) == 0 && stat(real, &status) == 0 &&
-        (found->d_type == DT_REG || gyre_path_is_stored(real)))
+    if ((is_plain || gyre_files_locate(self->files, name, followed)) &&
+        strlen(real) >= root_length && lstat(real, &status) == 0 &&
+        (found->d_type != DT_DIR || gyre_path_is_stored(real)))
         GYRE_PUSH(memory, entries,
                   (gyre_disk_entry){
                       gyre_copy_text(memory, found->d_name, strlen(found->d_name)),
                       gyre_copy_text(memory, real + root_length, strlen(real) - root_length),
-                      (size_t)status.st_size, S_ISDIR(status.st_mode), found->d_type == DT_LNK});
+                      (size_t)status.st_size, S_ISDIR(status.st_mode),
+                      found->d_type == DT_LNK && !is_withheld, is_withheld});
     gyre_text_free(&path);
 }
 
@@ -65,7 +69,7 @@ static void list_on_disk(const gyre_disk *disk, listing *entries, const char *fo
     for (int i = 0, total = scandir(path.bytes, &found, NULL, alphasort); i < total;
          free(found[i++]))
         if (strcmp(found[i]->d_name, ".") != 0 && strcmp(found[i]->d_name, "..") != 0)
-            add_entry(disk, entries, folder, found[i]);
+            add_entry((const cached_disk *)disk, entries, folder, found[i]);
     free(found);
     gyre_text_free(&path);
 }

@@ -2,12 +2,14 @@
 
 #include "base/map.h"
 #include "base/vector.h"
+#include "host/output.h"
 #include "web/loading/charset.h"
 
 #include <errno.h>
 #include <fcntl.h>
 #include <limits.h>
 #include <linux/magic.h>
+#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/stat.h>
@@ -21,6 +23,8 @@ typedef struct {
 
 struct gyre_files {
     gyre_text root; /* A real path that ends in a slash. */
+    gyre_text
+        own_folder; /* The program's, from the root, if that is an ancestor that gyre chose. */
     char *entry;
     gyre_size_limit limit;
     gyre_map cache; /* All the names of one file share it. */
@@ -33,7 +37,12 @@ static gyre_allocator *const memory = &gyre_malloc_or_exit;
 
 static const gyre_file absent = {"does not exist"},
                        forbidden = {"cannot be read: Permission denied"},
-                       outside = {"is outside the root folder; choose another with --root"};
+                       outside = {"is outside the root folder; choose another with --root"},
+                       hidden = {
+                           "is hidden, and outside the program's own folder; allow it with --root",
+                           .is_withheld = true};
+
+enum { MOST_LINKS = 40 }; /* As in Linux. */
 
 static uint64_t key_of(const char *name) {
     return gyre_hash(0, name, strlen(name));
@@ -63,6 +72,7 @@ static void read_all(const gyre_files *files, cached_file *file, int descriptor)
     size_t most = files->limit.mb << 20;
     struct stat status;
     ssize_t got = 0;
+    gyre_remember_input(descriptor);
     bool is_too_large = !fstat(descriptor, &status) && (size_t)status.st_size > most;
     while (!is_too_large && (got = read(descriptor, chunk, sizeof chunk)) > 0) {
         gyre_text_add(&file->bytes, chunk, (size_t)got);
@@ -100,25 +110,83 @@ bool gyre_path_is_stored(const char *path) {
             (system.f_type != PROC_SUPER_MAGIC && system.f_type != SYSFS_MAGIC));
 }
 
-/* Goes a step at a time and stops at the first that leaves the root, so that the answer tells
- * nothing of what exists outside. Returns NULL with the real path in `real`, or else the answer. */
+/* Whether the path is the folder, or within it. Neither ends in a slash. */
+static bool is_within(const char *path, const char *folder) {
+    size_t length = strlen(folder);
+    return strncmp(path, folder, length) == 0 && (path[length] == '/' || !path[length]);
+}
+
+/* A package.json far above a script, as in a home folder, must not hand it the secrets there.
+ * Package managers keep their stores in hidden folders of node_modules. */
+bool gyre_files_withholds(const gyre_files *files, const char *real_name) {
+    const char *own = files->own_folder.bytes;
+    if (!own || is_within(real_name, own) || is_within(own, real_name)) return false;
+    for (const char *part = real_name, *parent = ""; *part; part += strspn(part, "/")) {
+        if (*part == '.' && !gyre_starts_with(parent, "node_modules/")) return true;
+        parent = part;
+        part += strcspn(part, "/");
+    }
+    return false;
+}
+
+typedef struct {
+    const gyre_files *files;
+    gyre_text real; /* Where it has got to, with no slash at the end. */
+    int links;
+} walk;
+
+static const gyre_file *walk_along(walk *self, const char *name, bool is_in_link);
+
+/* Outside the root, only a link and the root's own ancestors lead anywhere. */
+static const gyre_file *enter(walk *self, const char *part, size_t length) {
+    const gyre_files *files = self->files;
+    gyre_text *real = &self->real;
+    size_t parent = real->length;
+    gyre_text_format(real, "/%.*s", (int)length, part);
+    bool is_inside = is_under_root(files, real->bytes);
+    if (is_within(files->root.bytes, real->bytes)) return NULL;
+    if (is_inside && gyre_files_withholds(files, real->bytes + files->root.length)) return &hidden;
+    char target[PATH_MAX];
+    ssize_t size = readlink(real->bytes, target, sizeof target - 1);
+    if (size < 0 && !is_inside) return &outside;
+    if (size < 0) return errno == EINVAL ? NULL : errno == EACCES ? &forbidden : &absent;
+    if (++self->links > MOST_LINKS) return &outside;
+    target[size] = '\0';
+    gyre_text_truncate(real, *target == '/' ? 0 : parent);
+    return walk_along(self, target, true);
+}
+
+static const gyre_file *walk_along(walk *self, const char *name, bool is_in_link) {
+    gyre_text *real = &self->real;
+    for (size_t length; *(name += strspn(name, "/")); name += length) {
+        length = strcspn(name, "/");
+        const gyre_file *refusal = NULL;
+        struct stat status;
+        if (length > 2 || strspn(name, ".") < length)
+            refusal = enter(self, name, length);
+        else if (length == 2 && real->length)
+            gyre_text_truncate(real, (size_t)(strrchr(real->bytes, '/') - real->bytes));
+        if (refusal) return refusal;
+        if (!is_in_link && !is_under_root(self->files, real->bytes)) return &outside;
+        if (name[length] && !stat(real->bytes, &status) && !S_ISDIR(status.st_mode)) return &absent;
+    }
+    return NULL;
+}
+
+/* Follows links itself, a step at a time, so that the answer tells nothing of what exists outside
+ * the root. Returns NULL with the real path in `real`, or else the answer. */
 static const gyre_file *locate(const gyre_files *files, const char *name, char real[PATH_MAX]) {
     if (!files->root.bytes || strlen(name) >= PATH_MAX) return &absent;
-    gyre_text path = {memory};
-    gyre_text_add_string(&path, files->root.bytes);
-    const gyre_file *refusal = NULL;
-    do {
-        size_t length = strcspn(name, "/");
-        length += strspn(name + length, "/");
-        gyre_text_add(&path, name, length);
-        name += length;
-        refusal = !realpath(path.bytes, real)  ? &absent
-                  : is_under_root(files, real) ? NULL
-                                               : &outside;
-        if (refusal == &absent && errno == EACCES) refusal = &forbidden;
-    } while (!refusal && *name);
-    gyre_text_free(&path);
+    walk self = {files, {memory}};
+    gyre_text_add(&self.real, files->root.bytes, files->root.length - 1);
+    const gyre_file *refusal = walk_along(&self, name, false);
+    (void)snprintf(real, PATH_MAX, "%s", self.real.length ? self.real.bytes : "/");
+    gyre_text_free(&self.real);
     return refusal || gyre_path_is_stored(real) ? refusal : &absent;
+}
+
+bool gyre_files_locate(const gyre_files *files, const char *name, char real[PATH_MAX]) {
+    return !locate(files, name, real);
 }
 
 /* NULL with `*refusal` set. */
@@ -192,6 +260,8 @@ static void find_root(gyre_files *files, const char *real_path) {
         gyre_text_format(&files->root, "%.*s/package.json", (int)(slash - real_path), real_path);
         bool found = access(files->root.bytes, F_OK) == 0;
         gyre_text_truncate(&files->root, found ? (size_t)(slash - real_path) + 1 : 0);
+        if (found && slash < own)
+            gyre_text_add(&files->own_folder, slash + 1, (size_t)(own - slash) - 1);
         if (found) return;
     }
     gyre_text_add(&files->root, real_path, (size_t)(own - real_path) + 1);
@@ -217,7 +287,7 @@ static void open_entry(gyre_files *files, const char *path) {
 gyre_files *gyre_files_open(const char *path, const char *root, gyre_size_limit limit,
                             gyre_text *error) {
     gyre_files *files = gyre_allocate(memory, sizeof *files);
-    *files = (gyre_files){.root = {memory}, .limit = limit};
+    *files = (gyre_files){.root = {memory}, .own_folder = {memory}, .limit = limit};
     if (root && !set_root(files, root)) {
         gyre_text_format(error, "the root %s is not a folder", root);
     } else {
@@ -232,7 +302,7 @@ gyre_files *gyre_files_open(const char *path, const char *root, gyre_size_limit 
 
 gyre_files *gyre_files_open_folder(const char *root, gyre_size_limit limit) {
     gyre_files *files = gyre_allocate(memory, sizeof *files);
-    *files = (gyre_files){.root = {memory}, .limit = limit};
+    *files = (gyre_files){.root = {memory}, .own_folder = {memory}, .limit = limit};
     if (set_root(files, root)) return files;
     gyre_files_free(files);
     return NULL;
@@ -244,7 +314,9 @@ const char *gyre_files_root(const gyre_files *files) {
 
 gyre_files *gyre_files_new(const char *entry) {
     gyre_files *files = gyre_allocate(memory, sizeof *files);
-    *files = (gyre_files){.root = {memory}, .entry = gyre_copy_text(memory, entry, strlen(entry))};
+    *files = (gyre_files){.root = {memory},
+                          .own_folder = {memory},
+                          .entry = gyre_copy_text(memory, entry, strlen(entry))};
     return files;
 }
 
@@ -278,6 +350,7 @@ void gyre_files_free(gyre_files *files) {
     GYRE_VECTOR_FREE(memory, &files->added);
     gyre_map_free(memory, &files->cache);
     gyre_text_free(&files->root);
+    gyre_text_free(&files->own_folder);
     gyre_release(memory, files->entry);
     gyre_release(memory, files);
 }

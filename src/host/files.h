@@ -5,13 +5,15 @@
 
 #include "base/text.h"
 
+#include <limits.h>
+
 typedef struct gyre_files gyre_files;
 
 typedef struct {
     const char *problem; /* Why it cannot be read, to follow its name: "does not exist". Or NULL. */
     const char *bytes;   /* Followed by a NUL. */
     size_t length;
-    bool is_folder, is_too_large;
+    bool is_folder, is_too_large, is_withheld;
 } gyre_file;
 
 typedef struct {
@@ -39,7 +41,11 @@ const char *gyre_files_root(const gyre_files *files); /* Absolute, and ends in a
 const char *gyre_files_entry(const gyre_files *files);
 const gyre_file *gyre_files_read(gyre_files *files, const char *name);
 bool gyre_files_was_read(const gyre_files *files, const char *name);
-/* The same as text, from gyre_add_file_text. */
+/* Whether the name leads to something that the program may see, whose path is then in `real`. */
+bool gyre_files_locate(const gyre_files *files, const char *name, char real[PATH_MAX]);
+/* Whether it is hidden, in a root that the user did not name, and not in the program's folder. */
+bool gyre_files_withholds(const gyre_files *files, const char *real_name);
+/* As gyre_files_read, but as text, from gyre_add_file_text. */
 const gyre_file *gyre_files_read_text(gyre_files *files, const char *name);
 
 bool gyre_is_page(const char *name, const char *text);

@@ -1,5 +1,7 @@
 #include "host/output.h"
 
+#include "base/map.h"
+
 #include <errno.h>
 #include <fcntl.h>
 #include <limits.h>
@@ -9,6 +11,23 @@
 #include <string.h>
 #include <sys/stat.h>
 #include <unistd.h>
+
+static gyre_map inputs; /* A set, which lasts as long as the process. */
+
+static uint64_t identity_of(const struct stat *file) {
+    return gyre_hash(file->st_dev, &file->st_ino, sizeof file->st_ino);
+}
+
+void gyre_remember_input(int descriptor) {
+    struct stat file;
+    if (!fstat(descriptor, &file) && S_ISREG(file.st_mode))
+        gyre_map_set(&gyre_malloc_or_exit, &inputs, identity_of(&file), &inputs);
+}
+
+bool gyre_is_input(const char *path) {
+    struct stat file;
+    return !stat(path, &file) && gyre_map_get(&inputs, identity_of(&file));
+}
 
 static bool write_and_close(int file, const gyre_text *text) {
     size_t done = 0;

@@ -10,6 +10,7 @@ typedef struct {
     const char *real_name; /* From the root, with symbolic links followed. */
     size_t size;
     bool is_folder, is_link;
+    bool is_withheld; /* Its name may be seen, but not what it holds. */
 } gyre_disk_entry;
 
 typedef struct gyre_disk gyre_disk;

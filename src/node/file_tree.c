@@ -60,6 +60,8 @@ const gyre_map *gyre_tree_children(gyre_tree *tree, gyre_entry *folder) {
         entry->disk_name = entry->real_name = listed[i].real_name;
         entry->size = listed[i].size;
         entry->is_link = listed[i].is_link;
+        entry->is_screened = listed[i].is_withheld && entry->is_folder;
+        if (entry->is_screened) entry->disk_name = NULL;
     }
     return &folder->children;
 }

@@ -20,8 +20,8 @@ struct gyre_entry {
     gyre_time modified;
     uint32_t number;
     bool is_folder, is_link;
-    bool
-        is_screened; /* An ancestor of the root: the disk has more here than the program may see. */
+    /* An ancestor of the root, or a hidden folder: the disk has more than the program may see. */
+    bool is_screened;
 };
 
 typedef struct gyre_tree gyre_tree;

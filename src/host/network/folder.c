@@ -68,7 +68,7 @@ void gyre_answer_from_folder(gyre_answer *answer, gyre_files *folder) {
         gyre_text_format(&name, "%.*s/%s", (int)(path + length - answer->url.bytes),
                          answer->url.bytes, path + length);
         gyre_answer_add_header(answer, "location", name.bytes);
-    } else if (file && file->is_too_large) {
+    } else if (file && (file->is_too_large || file->is_withheld)) {
         gyre_text_format(&answer->error, "it %s", file->problem);
     } else if (!file || file->problem) {
         refuse(answer, 404, "Not Found");
