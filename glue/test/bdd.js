@@ -79,7 +79,7 @@ function callAsJest(body, run, values = [], isHook = false) {
   return result;
 }
 
-export const onTestFinished = (cleanup) => void currentRun().cleanups.unshift(cleanup);
+export const onTestFinished = (cleanup) => void currentRun().finishers.unshift(cleanup);
 export const onTestFailed = (listener) =>
   void (currentRun().onFailure = (error) => listener({ ...currentRun().vitest, errors: [error] }));
 
@@ -89,7 +89,7 @@ function callAsVitest(body, run, values) {
     task: { name: run.test.name },
     onTestFailed,
     signal: new AbortController().signal,
-    onTestFinished: (cleanup) => void run.cleanups.unshift(cleanup),
+    onTestFinished: (cleanup) => void run.finishers.unshift(cleanup),
     skip: (...given) => given[0] === false || skip(),
     get expect() {
       return require('gyre:test_expect').makeExpect(() => run);

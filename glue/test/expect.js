@@ -15,6 +15,8 @@ import {
 } from '@vitest/expect';
 import * as spy from '@vitest/spy';
 import * as chai from 'chai';
+import { disableDefaultColors } from 'tinyrainbow';
+import { compareAsOnNode, likeInJest } from './equality.js';
 import { countAsJest, jestTotal } from './jest_counts.js';
 import { jestMocks } from './jest_mocks.js';
 
@@ -26,6 +28,7 @@ export const { inspect } = chai.util;
 const [isJest, isVitest] = ['jest', 'vitest'].map((name) => native.framework === name);
 
 restoreWeakReferences();
+disableDefaultColors();
 for (const plugin of [JestExtend, JestChaiExpect, JestAsymmetricMatchers]) chai.use(plugin);
 chai.config.truncateThreshold = 400;
 for (const name of [
@@ -43,6 +46,19 @@ if (isJest)
   addCustomEqualityTesters([
     (a, b) => (a instanceof Error && b instanceof Error ? a.message === b.message : undefined),
   ]);
+
+if (native.onNode) addCustomEqualityTesters([compareAsOnNode]);
+
+for (const name of isJest ? ['toThrow', 'toThrowError'] : []) {
+  chai.Assertion.overwriteMethod(
+    name,
+    (original) =>
+      /** @this {object} */
+      function (expected) {
+        return original.call(this, expected instanceof Error ? likeInJest(expected) : expected);
+      },
+  );
+}
 
 /** Vitest's plug-ins add members that Chai's types lack. @type {(part: object) => any} */
 const extended = (part) => part;

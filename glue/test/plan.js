@@ -30,9 +30,11 @@ const isNeeded = (member) =>
   (!wanted.isDone ||
     wanted.name === native.wholeFile ||
     lineage(member.parent).some((suite) => suite.hooks.after.length && holdsWanted(suite)));
-/** Another test's failure is reported under its own name. */
+/** Another test's failure is reported under its own name. That of a suite's hook is the file's. */
 const onFailureOf = (member) =>
-  holdsWanted(member) || member === root ? native.fail : () => native.failedAmongOthers(member.index ?? -1);
+  holdsWanted(member) || member === root || (member.children && wanted.name === native.wholeFile)
+    ? native.fail
+    : () => native.failedAmongOthers(member.index ?? -1);
 
 /** @param {import('./suites.js').Suite} suite */
 async function open(suite, isTimed) {

@@ -11,6 +11,7 @@ import { inherited, lineage } from './suites.js';
  * @property {Function[]} checks Called once the body has passed.
  * @property {Function[]} lateChecks Called once the hooks have run too.
  * @property {Function[]} cleanups Called after the hooks.
+ * @property {Function[]} finishers Called after those: Vitest's `onTestFinished`.
  * @property {number} assertions
  * @property {number} [timeout] That of the step which is running.
  * @property {(error: unknown) => void} [fail]
@@ -39,6 +40,7 @@ export const newRun = (test, isTimed) => ({
   checks: [],
   lateChecks: [],
   cleanups: [],
+  finishers: [],
   assertions: 0,
   isOver: false,
 });
@@ -88,6 +90,7 @@ async function performBody(run) {
 /** @param {Run} run */
 export async function cleanUp(run) {
   for (const cleanup of run.cleanups) await cleanup();
+  for (const finisher of run.finishers) await finisher();
   run.isOver = true;
 }
 
@@ -117,9 +120,10 @@ export function untilDone(body, forbids) {
   const { promise, resolve, reject } = Promise.withResolvers();
   let calls = 0;
   let objection;
+  const fail = currentRun()?.fail ?? native.fail; // Another test may be running by then.
   const done = (error) =>
     calls++
-      ? native.fail(error || new Error('done() was called more than once'))
+      ? fail(error || new Error('done() was called more than once'))
       : error || objection
         ? reject(error || objection)
         : resolve();
@@ -129,7 +133,7 @@ export function untilDone(body, forbids) {
       `It takes a done callback and also returns ` +
         `${typeof result?.then === 'function' ? 'a promise' : 'a value'}; do only one of the two`,
     );
-  result?.then?.(undefined, (error) => (calls ? native.fail(error) : reject(error)));
+  result?.then?.(undefined, (error) => (calls ? fail(error) : reject(error)));
   return objection && calls ? promise.then(() => Promise.reject(objection)) : promise;
 }
 
@@ -137,15 +141,22 @@ export function untilDone(body, forbids) {
  * @template T @param {() => T | Promise<T>} condition @param {{ interval?: number, timeout?: number }} options
  * @param {(ms: number) => void} [beforeEachTry] */
 export async function waitFor(condition, { interval = 50, timeout = 1000 } = {}, beforeEachTry) {
-  for (const deadline = native.now() + timeout; ;) {
+  const deadline = native.now() + timeout;
+  let failure = new Error(`Timed out after waiting ${timeout} ms`);
+  do {
     beforeEachTry?.(interval);
     try {
-      return await condition();
+      const result = condition();
+      const value = await result;
+      // No timer can interrupt a condition that does not wait.
+      if (Object.is(value, result) || native.now() <= deadline) return value;
     } catch (error) {
-      if (native.now() >= deadline) throw error;
+      failure = error;
     }
-    await new Promise((resolve) => setTimeout(resolve, interval));
-  }
+    if (native.now() >= deadline) break;
+    await new Promise((resolve) => setTimeout(resolve, Math.min(interval, Math.ceil(deadline - native.now()) + 1)));
+  } while (native.now() <= deadline);
+  throw failure;
 }
 
 /** @param {number} width

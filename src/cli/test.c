@@ -1,7 +1,10 @@
 /* gyre test */
 #include "cli/test.h"
 
+#include "test/settings.h"
+
 #include <errno.h>
+#include <stdlib.h>
 
 enum { EXIT_INTERRUPTED = 130 };
 
@@ -33,6 +36,29 @@ static bool find_files(const cli_options *options, gyre_suite *suite) {
                       "none is in a folder named test or __tests__");
 }
 
+/* Each file runs by itself, so it cannot have the hooks of another. */
+static bool files_are_independent(const cli_options *options, const gyre_suite *suite) {
+    char setup[PATH_MAX] = "", real[PATH_MAX];
+    if (options->setup && !realpath(options->setup, setup)) return true; /* Each file says so. */
+    GYRE_EACH (const gyre_test_file, file, &suite->files) {
+        if (suite->files.count == 1 || !realpath(file->path, real) || !strcmp(real, setup) ||
+            !gyre_path_is_stored(real))
+            continue;
+        gyre_text ignored = {&gyre_malloc_or_exit};
+        gyre_files *files =
+            gyre_files_open(real, options->root, GYRE_SOURCE_LIMIT(options->limits), &ignored);
+        bool has_hook = files && gyre_test_has_root_hook(files);
+        gyre_files_free(files);
+        gyre_text_free(&ignored);
+        if (has_hook)
+            return cli_refuse("%s has a hook outside any suite, which Mocha applies to every file "
+                              "and the built-in runner cannot: move it into a describe, give the "
+                              "file to --setup, or use --host live",
+                              file->path);
+    }
+    return true;
+}
+
 static int exit_status(const cli_options *options, const gyre_suite *suite) {
     if (gyre_suite_count(suite, GYRE_FAILED) > gyre_suite_count_known(suite)) return 1;
     if (suite->was_interrupted) return EXIT_INTERRUPTED;
@@ -61,7 +87,7 @@ static bool run_built_in(const cli_options *options, const gyre_test_reporter *r
     config.search.progress = NULL;
     config.search.jobs = 1;
     config.search.shard = config.search.shards = 0;
-    if (!find_files(options, suite)) return false;
+    if (!find_files(options, suite) || !files_are_independent(options, suite)) return false;
     gyre_suite_run(suite, &config);
     return true;
 }

@@ -11,7 +11,8 @@ static gyre_allocator *const memory = &gyre_malloc_or_exit;
 /* The defaults of Node, Mocha, Jest and Vitest together. */
 static const char *const scripts[] = {"*.[jt]s", "*.[cm][jt]s", "*.[jt]sx", NULL};
 static const char *const declarations[] = {"*.d.ts", "*.d.[cm]ts", "*.test-d.ts", NULL};
-static const char *const test_names[] = {"*[._-]test.*", "*[._-]spec.*", "test.*", "test-*", NULL};
+static const char *const test_names[] = {"*[._-]test.*", "*[._-]spec.*", "test.*",
+                                         "spec.*",       "test-*",       NULL};
 static const char *const test_folders[] = {"test", "__tests__", NULL};
 static const char *const support_folders[] = {"fixtures", "__fixtures__", "__mocks__", NULL};
 static const char *const ignored[] = {".*", "node_modules", "dist", "coverage", "test-d", NULL};

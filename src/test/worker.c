@@ -2,6 +2,7 @@
 
 #include "report/report.h"
 #include "test/harness.h"
+#include "test/settings.h"
 
 #include <string.h>
 
@@ -16,7 +17,7 @@ typedef struct {
     gyre_program program;
     gyre_test_harness *harness;
     GYRE_VECTOR(const gyre_test *) chosen;
-    bool ran_whole_file;
+    bool ran_whole_file, whole_file_fails, reached_limit;
     bool file_is_stopped; /* By a test that hangs or ends the process, so it is not tried again. */
 } worker;
 
@@ -160,7 +161,8 @@ static bool passes(worker *self, const char *name) {
     self->harness->wanted = name;
     gyre_world *world = gyre_world_new(
         &self->program, &(gyre_world_hooks){&transcript.sink, &replayer.chooser}, GYRE_HEAP_ARENA);
-    gyre_world_run(world);
+    gyre_ending ending = gyre_world_run(world);
+    self->reached_limit = ending == GYRE_STOPPED_BY_LIMIT || ending == GYRE_RAN_OUT_OF_TASKS;
     gyre_world_free(world);
     bool passed = !transcript.errors.length;
     gyre_transcript_free(&transcript);
@@ -185,14 +187,24 @@ static void retry_with_file(worker *self, const gyre_test *test, gyre_test_resul
 
 /* A test is judged on its own, but its framework runs it after what the others leave behind. */
 static void compare_with_file(worker *self, const gyre_test *test, gyre_test_result *result) {
-    if (self->config->filter || test == self->harness->tests.items) return;
-    if (!self->ran_whole_file) passes(self, GYRE_WHOLE_FILE GYRE_WITH_FILE);
+    if (self->config->filter || self->harness->tests.count == 1) return;
+    if (!self->ran_whole_file)
+        self->whole_file_fails = !passes(self, GYRE_WHOLE_FILE GYRE_WITH_FILE);
     self->ran_whole_file = true;
-    if (test->failed_among_others)
-        add_note(
-            result,
-            "It passes alone, but fails after the tests before it, as its framework would run it. "
-            "To see that, add \"" GYRE_WITH_FILE "\" to its name in `gyre run --test`.");
+    if (!test->failed_among_others && (!self->whole_file_fails || self->file_is_stopped)) return;
+    gyre_text name = {memory};
+    gyre_text_format(&name, "%s" GYRE_WITH_FILE, test->name);
+    self->harness->ended_in_another = false;
+    bool fails = !passes(self, name.bytes), by_another = self->harness->ended_in_another;
+    self->file_is_stopped |= by_another && self->reached_limit; /* Which takes seconds each time. */
+    if (fails && (test->failed_among_others || !by_another)) {
+        gyre_test_result_free(result);
+        search_test(self, name.bytes, result);
+        add_note(result, "It passes alone, but fails with the other tests of its file, as its "
+                         "framework would run it.");
+    }
+    self->harness->wanted = test->name;
+    gyre_text_free(&name);
 }
 
 static void explore(worker *self, size_t index) {
@@ -215,6 +227,15 @@ static void name_jsx(gyre_test_result *failure) {
     mark_refused(failure);
     for (gyre_test_field field = GYRE_FIELD_MESSAGE; field <= GYRE_FIELD_REPORT; field++)
         gyre_text_add_string(&fields[field], "\n" NO_JSX);
+}
+
+static bool follows_settings(const worker *self, gyre_test_result *failure) {
+    gyre_text refusal = {memory};
+    gyre_test_stand_ins given = {self->program.node.setup, self->config->timeout};
+    bool found = gyre_test_find_unread_setting(self->program.files, given, &refusal);
+    if (found) gyre_test_result_fail(failure, "refused", "%s", refusal.bytes);
+    gyre_text_free(&refusal);
+    return !found;
 }
 
 static bool load(worker *self, gyre_test_result *failure) {
@@ -281,7 +302,7 @@ void gyre_test_work(const gyre_suite *suite, size_t file, const gyre_suite_confi
         gyre_test_result_fail(&failure, "refused", NO_JSX);
     else
         gyre_test_result_fail(&failure, "error", "It cannot be run; standard error says why");
-    if (is_open && load(&self, &failure))
+    if (is_open && follows_settings(&self, &failure) && load(&self, &failure))
         list_tests(&self, file);
     else
         send(&self, GYRE_RECORD_LISTED, 0, &failure);

@@ -57,7 +57,8 @@ test('logs may differ, and each test starts from the loaded file', () => {
       setTimeout(() => console.log('timer'));
       requestAnimationFrame(() => console.log('frame'));
     });`;
-  assert.deepEqual(verdicts('browser', { 'a.test.js': source }, '-j1'), { a: 'proved', b: 'proved', 'b (2)': 'proved' });
+  assert.deepEqual(verdicts('browser', { 'a.test.js': source }, '-j1', '--filter', '.'), { a: 'proved', b: 'proved', 'b (2)': 'proved' });
+  assert.deepEqual(verdicts('browser', { 'a.test.js': source }), { a: 'proved', b: 'assertion', 'b (2)': 'assertion' });
 });
 
 test('a test is only sampled if loading had a race or it saw chance', () => {
@@ -231,12 +232,12 @@ test('the signal option is refused, and a handler does not hide an uncaught erro
   }), { signal: 'refused', handler: 'assertion' });
 });
 
-test('a test that an earlier one spoils says so', () => {
+test('a test that an earlier one spoils fails, and says why', () => {
   const files = { 'a.test.cjs': `const { test } = require('node:test'), assert = require('node:assert');
     let count = 0;
     test('leaks', () => { setTimeout(() => count++, 5); });
     test('spoilt', async () => { await new Promise((done) => setTimeout(done, 20)); assert.equal(count, 0); });
     test('sound', () => {});` };
   const noted = explore('node', files).tests.filter((each) => JSON.stringify(each).includes('passes alone'));
-  assert.deepEqual(noted.map(({ name }) => name), ['spoilt']);
+  assert.deepEqual(noted.map(({ name, status }) => [name, status]), [['spoilt', 'failed']]);
 });
