@@ -225,11 +225,14 @@ bool gyre_is_page(const char *name, const char *text) {
                : text[strspn(text, " \t\r\n")] == '<';
 }
 
-static void decode(cached_file *file, const char *name) {
+/* What was added is text already, whatever it declares. */
+static void decode(const gyre_files *files, cached_file *file, const char *name) {
     const gyre_file *raw = &file->raw;
     gyre_text *text = &file->decoded;
     gyre_add_file_text(text, raw->bytes, raw->length,
-                       gyre_is_page(name, raw->bytes) ? gyre_encoding_of_page(raw->bytes) : NULL,
+                       !files->added.count && gyre_is_page(name, raw->bytes)
+                           ? gyre_encoding_of_page(raw->bytes)
+                           : NULL,
                        &file->problem);
     file->text = (gyre_file){file->problem.bytes, text->bytes, text->length};
     if (text->length != raw->length || memcmp(text->bytes, raw->bytes, raw->length) != 0) return;
@@ -241,7 +244,7 @@ const gyre_file *gyre_files_read_text(gyre_files *files, const char *name) {
     const gyre_file *refusal = NULL;
     cached_file *file = find_file(files, name, &refusal);
     if (!file || file->raw.problem) return file ? &file->raw : refusal;
-    if (!file->text.bytes) decode(file, name);
+    if (!file->text.bytes) decode(files, file, name);
     return &file->text;
 }
 

@@ -23,6 +23,7 @@ typedef struct {
 typedef struct {
     GYRE_VECTOR(segment) segments; /* In order of line. */
     GYRE_VECTOR(source) sources;
+    bool has_pairs; /* Whether its file has characters that take two units of UTF-16. */
 } source_map;
 
 typedef struct {
@@ -187,7 +188,16 @@ static void parse(const source_maps *self, JSContext *ctx, const gyre_text *text
     JS_FreeValue(ctx, json);
 }
 
-/* From the file's last comment, which nothing but white space may follow. */
+static bool has_only_comments(const char *text) {
+    while (*(text += strspn(text, " \t\r\n"))) {
+        const char *end = gyre_starts_with(text, "/*") ? strstr(text + 2, "*/") : NULL;
+        if (!end && !gyre_starts_with(text, "//")) return false;
+        text = end ? end + 2 : text + strcspn(text, "\n");
+    }
+    return true;
+}
+
+/* From the file's last such comment, which no code may follow. */
 static gyre_text url_of_map(const gyre_file *file) {
     static const char mark[] = "//# sourceMappingURL=";
     const char *last = NULL;
@@ -195,8 +205,7 @@ static gyre_text url_of_map(const gyre_file *file) {
         last = at += strlen(mark);
     gyre_text url = {memory};
     size_t length = last ? strcspn(last, " \t\r\n\"'`") : 0;
-    if (length && !last[length + strspn(last + length, " \t\r\n")])
-        gyre_text_add(&url, last, length);
+    if (length && has_only_comments(last + length)) gyre_text_add(&url, last, length);
     return url;
 }
 
@@ -233,6 +242,27 @@ static const segment *find(const source_map *map, int64_t line, int64_t column) 
     return found && found->line == line && found->source >= 0 ? found : NULL;
 }
 
+/* A map counts columns in UTF-16 units, and gyre in code points. All are from 0. */
+static int64_t convert_column(const char *text, int64_t line, int64_t column, bool to_units) {
+    for (; line > 0 && text; line--)
+        if ((text = strchr(text, '\n'))) text++;
+    int64_t points = 0, pairs = 0;
+    for (; text && *text && *text != '\n' && points + (to_units ? 0 : pairs) < column; text++) {
+        points += (*text & 0xc0) != 0x80;
+        pairs += (*text & 0xf8) == 0xf0;
+    }
+    return to_units ? column + pairs : GYRE_MAX(column - pairs, 0);
+}
+
+static bool has_pairs(const char *text) {
+    return strpbrk(text, "\xf0\xf1\xf2\xf3\xf4");
+}
+
+static const char *text_of(const source_maps *self, const char *name) {
+    const gyre_file *file = gyre_files_read_text(self->files, name);
+    return file->problem ? "" : file->bytes;
+}
+
 static const char *map_site(gyre_site_mapper *mapper, JSContext *ctx, gyre_js_site *site) {
     source_maps *self = (source_maps *)mapper;
     uint64_t key = gyre_hash(0, site->file, strlen(site->file));
@@ -240,17 +270,20 @@ static const char *map_site(gyre_site_mapper *mapper, JSContext *ctx, gyre_js_si
     if (!map) {
         gyre_map_set(memory, &self->maps, key, map = gyre_allocate(memory, sizeof *map));
         load(self, ctx, site->file, map);
+        map->has_pairs = map->segments.count && has_pairs(text_of(self, site->file));
     }
-    const segment *found = find(map, site->line - 1, site->column - 1);
+    int64_t line = site->line - 1, column = site->column - 1;
+    if (map->has_pairs) column = convert_column(text_of(self, site->file), line, column, true);
+    const segment *found = find(map, line, column);
     if (!found) return NULL;
     const source *original = &map->sources.items[found->source];
     snprintf(site->file, sizeof site->file, "%s", gyre_text_string(&original->name));
     site->is_library = original->is_ignored;
     site->line = (int)found->source_line + 1;
-    site->column = (int)found->source_column + 1;
-    if (original->content.length) return original->content.bytes;
-    const gyre_file *file = gyre_files_read_text(self->files, site->file);
-    return file->problem ? "" : file->bytes;
+    const char *text =
+        original->content.length ? original->content.bytes : text_of(self, site->file);
+    site->column = (int)convert_column(text, found->source_line, found->source_column, false) + 1;
+    return text;
 }
 
 gyre_site_mapper *gyre_source_maps_new(gyre_files *files) {

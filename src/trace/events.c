@@ -5,8 +5,12 @@
 static gyre_allocator *const memory = &gyre_malloc_or_exit;
 
 typedef struct {
+    const char *category, *name;
+} slice;
+
+typedef struct {
     gyre_time time;
-    size_t open_slices;
+    GYRE_VECTOR(slice) open_slices;
     bool in_microtask;
 } thread;
 
@@ -24,7 +28,7 @@ static void add_string(gyre_text *out, const char *key, const char *value) {
 
 /* Leaves the event's `args` open. */
 static void open_event(writer *self, char phase, const char *category, const char *name) {
-    self->thread->open_slices += (phase == 'B') - (phase == 'E');
+    if (phase == 'B') GYRE_PUSH(memory, &self->thread->open_slices, (slice){category, name});
     gyre_text_format(self->out, ",\n{\"ph\":\"%c\",\"pid\":1,\"tid\":%d,\"ts\":%lld,\"cat\":\"%s\"",
                      phase, self->step->lane + 1, (long long)self->thread->time, category);
     add_string(self->out, "name", name);
@@ -42,6 +46,13 @@ static void open_event(writer *self, char phase, const char *category, const cha
 static void add_event(writer *self, char phase, const char *category, const char *name) {
     open_event(self, phase, category, name);
     gyre_text_add_string(self->out, "}}");
+}
+
+/* DevTools pairs an end with its beginning only if their names and categories agree. */
+static void end_slice(writer *self) {
+    if (!self->thread->open_slices.count) return;
+    slice ended = self->thread->open_slices.items[--self->thread->open_slices.count];
+    add_event(self, 'E', ended.category, ended.name);
 }
 
 static void add_item_step(writer *self) {
@@ -68,7 +79,7 @@ static void add_step(writer *self) {
     const gyre_trace *trace = self->trace;
     const gyre_trace_step *step = self->step;
     if (step->kind == GYRE_TRACE_START_MICROTASK || step->kind == GYRE_TRACE_DRAINED) {
-        if (self->thread->in_microtask) add_event(self, 'E', "microtask", "");
+        if (self->thread->in_microtask) end_slice(self);
         self->thread->in_microtask = step->kind == GYRE_TRACE_START_MICROTASK;
     }
     switch (step->kind) {
@@ -82,10 +93,10 @@ static void add_step(writer *self) {
     case GYRE_TRACE_THROW:
     case GYRE_TRACE_ABORT:
     case GYRE_TRACE_AWAIT:
-    case GYRE_TRACE_YIELD: add_event(self, 'E', "function", ""); break;
+    case GYRE_TRACE_DRAINED:
+    case GYRE_TRACE_END:
+    case GYRE_TRACE_YIELD: end_slice(self); break;
     case GYRE_TRACE_CHECKPOINT: add_event(self, 'B', "loop", "microtask checkpoint"); break;
-    case GYRE_TRACE_DRAINED: add_event(self, 'E', "loop", ""); break;
-    case GYRE_TRACE_END: add_event(self, 'E', "task", ""); break;
     case GYRE_TRACE_WAIT:
     case GYRE_TRACE_READY:
     case GYRE_TRACE_QUEUE:
@@ -152,8 +163,8 @@ void gyre_trace_write_events(gyre_text *out, const gyre_trace *trace) {
     }
     for (size_t i = 0; i < trace->lanes.count; i++) {
         self.step = &(gyre_trace_step){.site = GYRE_NONE, .kind = GYRE_TRACE_STOP, .lane = i};
-        for (self.thread = &threads[i]; self.thread->open_slices;)
-            add_event(&self, 'E', "loop", "");
+        for (self.thread = &threads[i]; self.thread->open_slices.count;) end_slice(&self);
+        GYRE_VECTOR_FREE(memory, &threads[i].open_slices);
     }
     gyre_release(memory, threads);
     gyre_text_add_string(out, "]}\n");

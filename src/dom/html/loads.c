@@ -104,7 +104,11 @@ static gyre_resource fetch(loader *self, gyre_page *page, const char *input) {
     GYRE_TEXT(url);
     self->ok = false;
     if (!*input || !gyre_resolve_in(self->node.document, &url, input)) return (gyre_resource){0};
-    gyre_resource resource = gyre_web_load(ctx, &(gyre_request){url.bytes});
+    const gyre_node *element = &self->node;
+    gyre_request request = {url.bytes};
+    if (gyre_attribute_value(element, "crossorigin")) request.mode = GYRE_MODE_CORS;
+    if (gyre_is(element, "link")) request.integrity = gyre_attribute_value(element, "integrity");
+    gyre_resource resource = gyre_web_load(ctx, &request);
     self->ok = gyre_resource_is_ok(&resource);
     if (!self->ok) gyre_note_failed_load(ctx, url.bytes, resource.error, resource.status);
     return resource;

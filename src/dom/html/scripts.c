@@ -169,14 +169,17 @@ static const char *encoding_of(const gyre_page *page, script *self, const gyre_r
 
 /* Returns how long it usually takes. */
 static gyre_time fetch(gyre_page *page, script *self, const char *url) {
+    const char *integrity = gyre_attribute_value(&self->node, "integrity");
     if (self->type == MODULE) { /* Importing it finds it in the module map, if it has run before. */
+        self->failed = integrity && !gyre_module_is_intact(page->ctx, url, integrity);
         gyre_place_in_source(page, 0, "import ", &self->code, &self->name);
         gyre_text_add_json(&self->code, url, strlen(url));
         return GYRE_USUAL_LATENCY;
     }
     bool cors = gyre_attribute_value(&self->node, "crossorigin");
     gyre_resource resource = gyre_web_load(
-        page->ctx, &(gyre_request){url, .mode = cors ? GYRE_MODE_CORS : GYRE_MODE_NO_CORS});
+        page->ctx, &(gyre_request){url, .mode = cors ? GYRE_MODE_CORS : GYRE_MODE_NO_CORS,
+                                   .integrity = integrity});
     self->failed = !gyre_resource_is_ok(&resource);
     if (self->failed)
         gyre_note_failed_load(page->ctx, url, resource.error, resource.status);

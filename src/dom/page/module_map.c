@@ -9,14 +9,26 @@ typedef struct {
 } mapping;
 
 typedef struct {
+    const char *referrer, *specifier;
+} import;
+
+typedef struct {
+    const char *url, *hashes;
+} integrity;
+
+typedef struct {
     gyre_module_loader loader;
     gyre_page *page;
     GYRE_VECTOR(mapping) mappings;
+    GYRE_VECTOR(import) resolved;
+    GYRE_VECTOR(integrity) integrities;
     bool fetch_failed;
 } page_loader;
 
 static void free_loader(JSContext *ctx, void *state) {
     GYRE_VECTOR_FREE(gyre_js_allocator(ctx), &((page_loader *)state)->mappings);
+    GYRE_VECTOR_FREE(gyre_js_allocator(ctx), &((page_loader *)state)->resolved);
+    GYRE_VECTOR_FREE(gyre_js_allocator(ctx), &((page_loader *)state)->integrities);
 }
 
 static page_loader *loader_of(JSContext *ctx) {
@@ -47,22 +59,24 @@ static const mapping *find_mapping(const page_loader *self, const char *base, co
     return best;
 }
 
+/* Fills `base`, and returns what a map's keys are compared with, which may be in `url`. */
+static const char *normalize(JSContext *ctx, import asked, gyre_text *base, gyre_text *url) {
+    if (*asked.referrer == '<')
+        gyre_text_add_string(base, gyre_web_base_url(ctx));
+    else
+        gyre_web_add_script_url(base, asked.referrer);
+    return add_url_like(ctx, url, asked.specifier, base->bytes) ? url->bytes : asked.specifier;
+}
+
 /* #resolve-a-module-specifier */
-static bool resolve(gyre_module_loader *loader, JSContext *ctx, const char *referrer,
-                    const char *specifier, gyre_text *name) {
-    const page_loader *self = (page_loader *)loader;
+static bool resolve_by_map(const page_loader *self, JSContext *ctx, const char *referrer,
+                           const char *specifier, gyre_text *name) {
     gyre_module_loader *host = self->page->host->loader;
-    /* An inline script imports from the document's base URL. */
-    if (gyre_same(referrer, self->page->source_name.bytes)) referrer = "<script>";
     if (!self->mappings.count) return host->resolve(host, ctx, referrer, specifier, name);
     GYRE_TEXT(base);
     GYRE_TEXT(url);
     GYRE_TEXT(mapped);
-    if (*referrer == '<')
-        gyre_text_add_string(&base, gyre_web_base_url(ctx));
-    else
-        gyre_web_add_script_url(&base, referrer);
-    const char *key = add_url_like(ctx, &url, specifier, base.bytes) ? url.bytes : specifier;
+    const char *key = normalize(ctx, (import){referrer, specifier}, &base, &url);
     const mapping *found = find_mapping(self, base.bytes, key);
     if (!found) return host->resolve(host, ctx, referrer, specifier, name);
     const char *rest = key + strlen(found->specifier);
@@ -74,11 +88,42 @@ static bool resolve(gyre_module_loader *loader, JSContext *ctx, const char *refe
     return false;
 }
 
+static bool resolve(gyre_module_loader *loader, JSContext *ctx, const char *referrer,
+                    const char *specifier, gyre_text *name) {
+    page_loader *self = (page_loader *)loader;
+    /* An inline script imports from the document's base URL. */
+    if (gyre_same(referrer, self->page->source_name.bytes)) referrer = "<script>";
+    if (!resolve_by_map(self, ctx, referrer, specifier, name)) return false;
+import done = {gyre_intern(ctx, referrer), gyre_intern(ctx, specifier) };
+    GYRE_PUSH(gyre_js_allocator(ctx), &self->resolved, done);
+    return true;
+}
+
+bool gyre_module_is_intact(JSContext *ctx, const char *url, const char *hashes) {
+    return !gyre_web_load(ctx, &(gyre_request){url, .mode = GYRE_MODE_CORS, .integrity = hashes})
+                .error;
+}
+
+/* #resolving-a-module-integrity-metadata */
+static bool has_mapped_integrity(const page_loader *self, JSContext *ctx, const char *name) {
+    if (!self->integrities.count) return true;
+    GYRE_TEXT(url);
+    gyre_web_add_script_url(&url, name);
+    GYRE_EACH (integrity, each, &self->integrities)
+        if (gyre_same(each->url, url.bytes))
+            return gyre_module_is_intact(ctx, url.bytes, each->hashes);
+    return true;
+}
+
 static const char *load(gyre_module_loader *loader, JSContext *ctx, const char *name,
                         size_t *length) {
     page_loader *self = (page_loader *)loader;
     gyre_module_loader *host = self->page->host->loader;
     const char *text = host->load(host, ctx, name, length);
+    if (text && !has_mapped_integrity(self, ctx, name)) {
+        JS_ThrowTypeError(ctx, "Failed to fetch a module: %.150s fails its integrity check", name);
+        text = NULL;
+    }
     self->fetch_failed = !text;
     return text;
 }
@@ -136,6 +181,17 @@ static bool read_entries(JSContext *ctx, const char *scope, JSValueConst object,
     return ok;
 }
 
+/* #merge-existing-and-new-import-maps: a specifier keeps the meaning that it was given. */
+static bool comes_too_late(JSContext *ctx, mapping rule) {
+    GYRE_EACH (import, done, &loader_of(ctx)->resolved) {
+        GYRE_TEXT(base);
+        GYRE_TEXT(url);
+        const char *key = normalize(ctx, *done, &base, &url);
+        if (covers(rule.scope, base.bytes) && covers(rule.specifier, key)) return true;
+    }
+    return false;
+}
+
 static bool read_import(JSContext *ctx, const char *scope, const char *key, JSValueConst value) {
     if (!*key) return true;
     GYRE_TEXT(specifier);
@@ -148,7 +204,8 @@ static bool read_import(JSContext *ctx, const char *scope, const char *key, JSVa
         gyre_intern(ctx, scope),
         gyre_intern(ctx, add_url_like(ctx, &specifier, key, NULL) ? specifier.bytes : key),
         valid ? gyre_intern(ctx, url.bytes) : NULL};
-    GYRE_PUSH(gyre_js_allocator(ctx), &loader_of(ctx)->mappings, entry);
+    if (!comes_too_late(ctx, entry))
+        GYRE_PUSH(gyre_js_allocator(ctx), &loader_of(ctx)->mappings, entry);
     return true;
 }
 
@@ -158,17 +215,28 @@ static bool read_scope(JSContext *ctx, const char *scope, const char *key, JSVal
            read_entries(ctx, url.bytes, value, read_import);
 }
 
+static bool read_integrity(JSContext *ctx, const char *scope, const char *key, JSValueConst value) {
+    GYRE_TEXT(url);
+    if (!JS_IsString(value) || !add_url_like(ctx, &url, key, NULL)) return true;
+    GYRE_ENDS(gyre_string_end) gyre_string hashes = gyre_string_of(ctx, value);
+    integrity entry = {gyre_intern(ctx, url.bytes), gyre_intern(ctx, hashes.bytes)};
+    GYRE_PUSH(gyre_js_allocator(ctx), &loader_of(ctx)->integrities, entry);
+    return true;
+}
+
 static bool read_part(JSContext *ctx, const char *scope, const char *key, JSValueConst value) {
     if (gyre_same(key, "imports")) return read_entries(ctx, scope, value, read_import);
+    if (gyre_same(key, "integrity")) return read_entries(ctx, scope, value, read_integrity);
     return !gyre_same(key, "scopes") || read_entries(ctx, scope, value, read_scope);
 }
 
 /* #register-an-import-map. Where maps disagree, the earlier one holds. */
 void gyre_register_import_map(gyre_page *page, const gyre_text *json) {
     JSContext *ctx = page->ctx;
-    size_t count = loader_of(ctx)->mappings.count;
+    size_t count = loader_of(ctx)->mappings.count, hashed = loader_of(ctx)->integrities.count;
     GYRE_VALUE(map, JS_ParseJSON(ctx, json->bytes, json->length, "<import map>"));
     if (!JS_IsException(map.value) && read_entries(ctx, "", map.value, read_part)) return;
     loader_of(ctx)->mappings.count = count;
+    loader_of(ctx)->integrities.count = hashed;
     gyre_js_report_pending(ctx);
 }

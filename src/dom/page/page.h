@@ -111,6 +111,7 @@ void gyre_place_in_source(gyre_page *page, size_t offset, const char *prefix, gy
 
 /* module_map.c */
 void gyre_install_module_loader(gyre_page *page);
+bool gyre_module_is_intact(JSContext *ctx, const char *url, const char *integrity);
 void gyre_register_import_map(gyre_page *page, const gyre_text *json);
 /* Runs a module and reports what it throws. False if it, or an import, could not be fetched. */
 bool gyre_run_page_module(gyre_page *page, const gyre_text *code, const char *name);

@@ -8,7 +8,7 @@ static gyre_allocator *const memory = &gyre_malloc_or_exit;
 gyre_answer *gyre_answer_new(const char *method, const char *url) {
     gyre_answer *answer = gyre_allocate(memory, sizeof *answer);
     answer->url = answer->method = answer->status_text = answer->body = answer->error =
-        (gyre_text){memory};
+        answer->recorded_for = (gyre_text){memory};
     gyre_text_add_string(&answer->method, method);
     gyre_text_add(&answer->url, url, strcspn(url, "#"));
     answer->resource.latency = GYRE_USUAL_LATENCY;
@@ -27,6 +27,7 @@ void gyre_answer_free(gyre_answer *answer) {
     gyre_text_free(&answer->status_text);
     gyre_text_free(&answer->body);
     gyre_text_free(&answer->error);
+    gyre_text_free(&answer->recorded_for);
     gyre_release(memory, answer);
 }
 
@@ -53,6 +54,7 @@ void gyre_answer_add_header_line(gyre_answer *answer, const char *line, size_t l
 void gyre_answer_finish(gyre_answer *answer) {
     gyre_resource *resource = &answer->resource;
     resource->error = answer->error.bytes;
+    resource->recorded_for = answer->recorded_for.bytes;
     resource->url = answer->url.bytes;
     resource->status_text = gyre_text_string(&answer->status_text);
     resource->headers = (gyre_headers){answer->headers.items, answer->headers.count};

@@ -9,7 +9,7 @@
 
 typedef struct {
     gyre_resource resource;
-    gyre_text url, method, status_text, body, error;
+    gyre_text url, method, status_text, body, error, recorded_for;
     GYRE_VECTOR(gyre_header) headers;
 } gyre_answer;
 

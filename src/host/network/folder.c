@@ -39,6 +39,7 @@ static void serve(gyre_answer *answer, gyre_files *folder, gyre_text *name, cons
     set_status(answer, 200, "OK");
     answer->resource.bytes = file->bytes;
     answer->resource.length = file->length;
+    answer->resource.is_decoded = gyre_files_added(folder, 0);
     gyre_text_add_string(name, ".headers");
     const gyre_file *extra = gyre_files_read_text(folder, name->bytes);
     for (size_t at = 0, length; !extra->problem && at < extra->length; at += length + 1) {

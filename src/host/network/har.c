@@ -3,9 +3,16 @@
 #include "web/encoding/encoding.h"
 
 #include <math.h>
+#include <stdlib.h>
 #include <string.h>
 
 static gyre_allocator *const memory = &gyre_malloc_or_exit;
+
+typedef struct {
+    gyre_files *folder; /* The archive's, where Playwright may keep the bodies. */
+    gyre_recordings *recordings;
+    gyre_text page; /* Its origin, if the first entry is a page. */
+} reader;
 
 /* The value at a dotted path, or undefined. */
 static JSValue value_at(JSContext *ctx, JSValueConst object, const char *path) {
@@ -66,28 +73,92 @@ static void read_headers(JSContext *ctx, JSValueConst entry, gyre_answer *answer
     gyre_text_free(&value);
 }
 
-static void read_response(JSContext *ctx, JSValueConst entry, gyre_answer *answer) {
+/* Only a plain name, so that an archive can reach nothing but what lies beside it. */
+static bool read_side_file(JSContext *ctx, const reader *self, JSValueConst entry, const char *path,
+                           gyre_text *body) {
+    gyre_text name = {memory};
+    bool is_named =
+        text_at(ctx, entry, path, &name) && *name.bytes != '.' && !strchr(name.bytes, '/');
+    const gyre_file *file =
+        is_named && self->folder ? gyre_files_read(self->folder, name.bytes) : NULL;
+    gyre_text_free(&name);
+    if (file && !file->problem) gyre_text_add(body, file->bytes, file->length);
+    return file && !file->problem;
+}
+
+/* Playwright gives a size of -1 when it does not know. */
+static bool had_body(JSContext *ctx, JSValueConst entry, const gyre_answer *answer, double status) {
+    if (status == 204 || status == 205 || strcmp(answer->method.bytes, "HEAD") == 0) return false;
+    gyre_headers headers = {answer->headers.items, answer->headers.count};
+    const char *length = gyre_headers_get(headers, "content-length");
+    double size = number_at(ctx, entry, "response.content.size");
+    return size > 0 || (length ? strtod(length, NULL) > 0 : size < 0);
+}
+
+/* Playwright's mark, and that of Chrome's DevTools. */
+static bool broke_off(JSContext *ctx, JSValueConst entry) {
+    gyre_text reason = {memory};
+    if (!text_at(ctx, entry, "response._failureText", &reason))
+        text_at(ctx, entry, "response._error", &reason);
+    /* That is the page's own doing, as when it leaves a body unread. */
+    bool failed = reason.length && strcmp(reason.bytes, "net::ERR_ABORTED") != 0;
+    gyre_text_free(&reason);
+    return failed;
+}
+
+static void add_origin(gyre_text *origin, const char *url) {
+    const char *host = strstr(url, "://");
+    gyre_text_add(origin, url, host ? (size_t)(host + 3 - url) + strcspn(host + 3, "/?") : 0);
+}
+
+/* Who asked is in the request's Origin header, if it had one, and is otherwise the page. */
+static void find_asker(JSContext *ctx, const reader *self, JSValueConst entry,
+                       gyre_answer *answer) {
+    gyre_text name = {memory}, own = {memory}, *asker = &answer->recorded_for;
+    gyre_text_add_string(asker, gyre_text_string(&self->page));
+    JSValue headers = value_at(ctx, entry, "request.headers");
+    double count = JS_IsArray(ctx, headers) ? number_at(ctx, headers, "length") : 0;
+    for (uint32_t i = 0; i < count; i++) {
+        JSValue header = JS_GetPropertyUint32(ctx, headers, i);
+        if (text_at(ctx, header, "name", &name) && strcasecmp(name.bytes, "origin") == 0)
+            text_at(ctx, header, "value", asker);
+        JS_FreeValue(ctx, header);
+    }
+    add_origin(&own, answer->url.bytes);
+    if (!asker->length || strcmp(asker->bytes, own.bytes) == 0) gyre_text_free(asker);
+    JS_FreeValue(ctx, headers);
+    gyre_text_free(&name);
+    gyre_text_free(&own);
+}
+
+static void read_response(JSContext *ctx, const reader *self, JSValueConst entry,
+                          gyre_answer *answer) {
     double status = number_at(ctx, entry, "response.status"), time = number_at(ctx, entry, "time");
     gyre_text encoding = {memory};
     text_at(ctx, entry, "response.statusText", &answer->status_text);
     text_at(ctx, entry, "response.content.encoding", &encoding);
-    bool has_body = text_at(ctx, entry, "response.content.text", &answer->body);
+    read_headers(ctx, entry, answer);
+    find_asker(ctx, self, entry, answer);
+    bool has_text = text_at(ctx, entry, "response.content.text", &answer->body);
+    bool has_body =
+        has_text || read_side_file(ctx, self, entry, "response.content._file", &answer->body);
+    bool is_base64 = has_text && strcasecmp(encoding.bytes, "base64") == 0;
+    answer->resource.is_decoded = has_text && !is_base64;
     if (status == 304) { /* The page was given what the cache held, and so was the archive. */
         status = 200;
         gyre_text_truncate(&answer->status_text, 0);
         gyre_text_add_string(&answer->status_text, "OK");
     }
-    if (!(status >= 200 && status <= 999))
+    if (!(status >= 200 && status <= 999) || broke_off(ctx, entry))
         gyre_text_add_string(&answer->error, "it failed when it was recorded");
-    else if (!has_body && status / 100 < 3 && number_at(ctx, entry, "response.content.size") > 0)
+    else if (!has_body && status / 100 < 3 && had_body(ctx, entry, answer, status))
         gyre_text_add_string(&answer->error, "the HAR file has it, but was saved without its body");
-    else if (strcasecmp(encoding.bytes, "base64") == 0 && !gyre_web_decode_base64(&answer->body))
+    else if (is_base64 && !gyre_web_decode_base64(&answer->body))
         gyre_text_add_string(&answer->error, "its body in the HAR file is not valid base64");
     else
         answer->resource.status = (int)status;
     if (time > 0 && time < 1e9) answer->resource.latency = (gyre_time)(time * GYRE_MS);
     answer->resource.recorded = true;
-    read_headers(ctx, entry, answer);
     gyre_answer_finish(answer);
     gyre_text_free(&encoding);
 }
@@ -105,7 +176,7 @@ static void escape_url(gyre_text *url) {
     *url = escaped;
 }
 
-static bool read_entry(JSContext *ctx, JSValueConst entry, gyre_recordings *recordings) {
+static bool read_entry(JSContext *ctx, reader *self, JSValueConst entry, bool is_first) {
     gyre_text url = {memory}, method = {memory};
     bool ok = text_at(ctx, entry, "request.url", &url);
     if (ok) {
@@ -114,23 +185,28 @@ static bool read_entry(JSContext *ctx, JSValueConst entry, gyre_recordings *reco
         gyre_recording added = {gyre_answer_new(has_method ? method.bytes : "GET", url.bytes),
                                 {memory}};
         text_at(ctx, entry, "request.postData.text", &added.request_body);
-        read_response(ctx, entry, added.answer);
-        GYRE_PUSH(memory, recordings, added);
+        if (!added.request_body.length)
+            read_side_file(ctx, self, entry, "request.postData._file", &added.request_body);
+        read_response(ctx, self, entry, added.answer);
+        const char *type = gyre_headers_get(added.answer->resource.headers, "content-type");
+        if (is_first && type && gyre_starts_with(type, "text/html"))
+            add_origin(&self->page, url.bytes);
+        GYRE_PUSH(memory, self->recordings, added);
     }
     gyre_text_free(&url);
     gyre_text_free(&method);
     return ok;
 }
 
-static void read_log(JSContext *ctx, JSValueConst archive, const char *path,
-                     gyre_recordings *recordings, gyre_text *error) {
+static void read_log(JSContext *ctx, JSValueConst archive, const char *path, reader *self,
+                     gyre_text *error) {
     JSValue entries = value_at(ctx, archive, "log.entries");
     if (!JS_IsArray(ctx, entries))
         gyre_text_format(error, "%s is not a HAR file: it has no log.entries", path);
     double count = number_at(ctx, entries, "length");
     for (uint32_t i = 0; !error->length && i < count; i++) {
         JSValue entry = JS_GetPropertyUint32(ctx, entries, i);
-        if (!read_entry(ctx, entry, recordings))
+        if (!read_entry(ctx, self, entry, i == 0))
             gyre_text_format(error, "entry %u of %s has no request.url", i + 1, path);
         JS_FreeValue(ctx, entry);
     }
@@ -157,7 +233,17 @@ bool gyre_read_har(const char *path, size_t most_mb, gyre_recordings *recordings
         gyre_text_free(&message);
         JS_FreeValue(ctx, thrown);
     } else {
-        read_log(ctx, archive, path, recordings, error);
+        gyre_text folder = {memory};
+        const char *slash = strrchr(path, '/');
+        gyre_text_format(&folder, "%.*s.", slash ? (int)(slash + 1 - path) : 0, path);
+        reader self = {
+            gyre_files_open_folder(folder.bytes, (gyre_size_limit){most_mb, "--max-har"}),
+            recordings,
+            {memory}};
+        read_log(ctx, archive, path, &self, error);
+        gyre_files_free(self.folder);
+        gyre_text_free(&self.page);
+        gyre_text_free(&folder);
     }
     JS_FreeValue(ctx, archive);
     JS_FreeContext(ctx);

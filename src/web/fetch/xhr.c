@@ -75,9 +75,22 @@ static JSValue add_header(JSContext *ctx, gyre_xhr *self, JSValueConst name, JSV
     return gyre_web_throw(ctx, "SyntaxError", "The header is not valid.");
 }
 
+/* Web IDL, #es-ByteString. In UTF-8, what is above U+00FF starts with a byte above C3. */
+static JSValue to_byte_string(JSContext *ctx, JSValueConst given) {
+    size_t length, at = 0;
+    const char *text = JS_ToCStringLen(ctx, &length, given);
+    if (!text) return JS_EXCEPTION;
+    while (at < length && (uint8_t)text[at] <= 0xc3) at++;
+    JSValue string = at == length
+                         ? JS_NewStringLen(ctx, text, length)
+                         : JS_ThrowTypeError(ctx, "A header has a character above U+00FF.");
+    JS_FreeCString(ctx, text);
+    return string;
+}
+
 static JSValue set_request_header(JSContext *ctx, gyre_xhr *self, int argc, JSValueConst *argv) {
-    JSValue name = JS_ToString(ctx, argv[0]);
-    JSValue value = JS_IsException(name) ? name : JS_ToString(ctx, argv[1]);
+    JSValue name = to_byte_string(ctx, argv[0]);
+    JSValue value = JS_IsException(name) ? name : to_byte_string(ctx, argv[1]);
     JSValue result = JS_IsException(value) ? value : add_header(ctx, self, name, value);
     JS_FreeValue(ctx, name);
     JS_FreeValue(ctx, value);

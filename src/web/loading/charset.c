@@ -92,6 +92,11 @@ static size_t well_formed_length(const char *bytes, size_t length) {
     return at;
 }
 
+static bool is_ascii(const char *bytes, size_t length) {
+    while (length && !(bytes[length - 1] & 0x80)) length--;
+    return !length;
+}
+
 static const char *converter_of(const char *name) {
     for (size_t i = 0; i < GYRE_COUNT(encodings); i++)
         if (encodings[i].name == name && encodings[i].converter) return encodings[i].converter;
@@ -105,7 +110,8 @@ static size_t add_utf8(gyre_text *text, const char *bytes, size_t length, size_t
     return damage;
 }
 
-static size_t add_converted(gyre_text *text, const char *bytes, size_t length, iconv_t converter) {
+static size_t add_converted(gyre_text *text, const char *bytes, size_t length, iconv_t converter,
+                            bool is_windows) {
     size_t damage = SIZE_MAX;
     for (bool more = true; more;) {
         char chunk[4096], *end = chunk;
@@ -116,8 +122,12 @@ static size_t add_converted(gyre_text *text, const char *bytes, size_t length, i
             errno != E2BIG;
         gyre_text_add(text, chunk, (size_t)(end - chunk));
         if (!is_stuck || !more) continue;
-        damage = GYRE_MIN(damage, text->length);
-        gyre_text_add_string(text, "\xef\xbf\xbd");
+        if (is_windows && (uint8_t)*bytes < 0xa0) { /* On the web these gaps are control codes. */
+            gyre_text_add(text, (char[]){'\xc2', *bytes}, 2);
+        } else {
+            damage = GYRE_MIN(damage, text->length);
+            gyre_text_add_string(text, "\xef\xbf\xbd");
+        }
         bytes++, length--;
     }
     return damage;
@@ -134,12 +144,13 @@ void gyre_add_file_text(gyre_text *text, const char *bytes, size_t length, const
         name = marks[i][1], bytes += size, length -= size;
     }
     size_t start = text->length, sound = well_formed_length(bytes, length);
-    if (!name) name = declared && sound < length ? declared : "UTF-8";
+    if (!name) name = declared && !is_ascii(bytes, length) ? declared : "UTF-8";
     bool is_utf8 = strcmp(name, "UTF-8") == 0;
     iconv_t converter = is_utf8 ? NULL : iconv_open("UTF-8", converter_of(name));
     bool converts = !is_utf8 && (intptr_t)converter != -1;
-    size_t damage = converts ? add_converted(text, bytes, length, converter)
-                             : add_utf8(text, bytes, length, sound);
+    size_t damage =
+        converts ? add_converted(text, bytes, length, converter, gyre_starts_with(name, "windows-"))
+                 : add_utf8(text, bytes, length, sound);
     if (converts) iconv_close(converter);
 
     char *end = text->bytes + text->length;

@@ -13,9 +13,9 @@ const char *gyre_encoding_of_label(const char *label);
 const char *gyre_encoding_of_page(const char *bytes);
 
 /* Adds the text without a byte order mark, and with a line feed in each line ending. The mark
- * decides the encoding. Without one, `declared` does, if the bytes are not UTF-8: editors and HAR
- * files convert a page and leave its declaration. If the text is damaged, U+FFFD stands for what
- * is, and the reason, to follow the file's name, is added to `problem`. */
+ * decides the encoding. Without one, `declared` does, which may be NULL for UTF-8. If the text is
+ * damaged, U+FFFD stands for what is, and the reason, to follow the file's name, is added to
+ * `problem`. */
 void gyre_add_file_text(gyre_text *text, const char *bytes, size_t length, const char *declared,
                         gyre_text *problem);
 

@@ -54,7 +54,8 @@ void gyre_web_add_decoded(gyre_text *text, const char *bytes, size_t length) {
 void gyre_web_add_source(JSContext *ctx, gyre_text *text, const gyre_resource *resource,
                          const char *encoding) {
     gyre_text problem = {gyre_js_allocator(ctx)};
-    gyre_add_file_text(text, resource->bytes, resource->length, encoding, &problem);
+    gyre_add_file_text(text, resource->bytes, resource->length,
+                       resource->is_decoded ? NULL : encoding, &problem);
     if (problem.length) {
         gyre_js_sample(ctx, "text in an unknown encoding");
         gyre_js_note_once(ctx, "%.200s %s", resource->url, problem.bytes);
@@ -132,8 +133,9 @@ static gyre_resource load_http(load *self) {
     if (cors || !gyre_header_list_has("GET HEAD", request.method))
         self->headers.items[request.headers.count++] = (gyre_header){"origin", self->origin};
     gyre_resource answer = send(self, &request);
-    if (cors && !answer.error && !answer.recorded)
-        refusal = gyre_cors_check(&answer, self->origin, request.with_credentials);
+    const char *asker = answer.recorded ? answer.recorded_for : self->origin;
+    if (cors && !answer.error && asker)
+        refusal = gyre_cors_check(&answer, asker, request.with_credentials);
     if (strcmp(answer.url, request.url) != 0)
         answer.url = gyre_web_keep_string(self->ctx, request.url);
     return refusal ? blocked(self, refusal) : answer;
@@ -210,9 +212,10 @@ static gyre_resource load_through_redirects(load *self) {
         if (self->request.redirect == GYRE_REDIRECT_ERROR)
             return (gyre_resource){"it redirects, and the request forbids that"};
         const char *location = gyre_headers_get(answer.headers, "location");
-        if (self->request.redirect == GYRE_REDIRECT_MANUAL)
+        bool is_manual = self->request.redirect == GYRE_REDIRECT_MANUAL;
+        if (is_manual && !gyre_js_manners_of(self->ctx)->has_no_origin)
             answer.type = GYRE_RESPONSE_OPAQUE_REDIRECT;
-        if (!location || answer.type == GYRE_RESPONSE_OPAQUE_REDIRECT) return answer;
+        if (!location || is_manual) return answer;
         if (!follow(self, status, location))
             return (gyre_resource){"it redirects to something other than an http URL"};
     }
@@ -240,6 +243,8 @@ gyre_resource gyre_web_load(JSContext *ctx, const gyre_request *request) {
     gyre_text_add_string(&self.url, request->url);
 
     gyre_resource result = load_through_redirects(&self);
+    if (!result.error && request->integrity)
+        result.error = gyre_integrity_check(ctx, &result, request->integrity);
     if (result.error) result = (gyre_resource){explain(ctx, request->url, result.error)};
     result.latency = GYRE_MAX(self.latency, GYRE_MS);
     if (!result.error && strcmp(self.request.method, "HEAD") == 0)

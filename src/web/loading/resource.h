@@ -31,6 +31,7 @@ typedef struct {
     gyre_request_mode mode;
     gyre_redirect_mode redirect;
     bool with_credentials;
+    const char *integrity; /* Hashes, of which the body must match one. */
 } gyre_request;
 
 typedef enum {
@@ -54,9 +55,11 @@ typedef struct {
     gyre_response_type type;
     bool redirected;
     /* The host's word on where it came from. */
-    bool sampled;  /* A real server. */
-    bool recorded; /* A recording, made on another origin, so CORS does not apply to it. */
-    bool varies;   /* A repeat of the request may get another answer. */
+    bool sampled;             /* A real server. */
+    bool recorded;            /* A recording, made for a page on another origin than this one. */
+    bool varies;              /* A repeat of the request may get another answer. */
+    bool is_decoded;          /* It was kept as text, so it is UTF-8 whatever it declares. */
+    const char *recorded_for; /* The origin that CORS had to allow then, or NULL if none. */
 } gyre_resource;
 
 /* Fetch, #concept-fetch, on behalf of the realm's origin. */

@@ -18,6 +18,7 @@ bool gyre_header_is_safelisted(gyre_header header); /* Fetch, #cors-safelisted-r
 /* Whether script may see that header of the response. */
 bool gyre_resource_exposes(const gyre_resource *resource, const char *name, bool with_credentials);
 /* These return why the request is refused, or NULL. */
+const char *gyre_integrity_check(JSContext *ctx, const gyre_resource *response, const char *list);
 const char *gyre_cors_check(const gyre_resource *response, const char *origin, bool credentials);
 const char *gyre_cors_check_preflight(const gyre_resource *response, const gyre_request *request);
 /* Adds the names that the server must allow, and says whether it must be asked first. */
