@@ -17,6 +17,7 @@ typedef struct {
 typedef struct {
     gyre_text name, content;
     bool is_ignored;
+    bool is_scanned, has_pairs;
 } source;
 
 /* Empty for a file that has no map, or one that cannot be read: its own places are still true. */
@@ -276,13 +277,17 @@ static const char *map_site(gyre_site_mapper *mapper, JSContext *ctx, gyre_js_si
     if (map->has_pairs) column = convert_column(text_of(self, site->file), line, column, true);
     const segment *found = find(map, line, column);
     if (!found) return NULL;
-    const source *original = &map->sources.items[found->source];
+    source *original = &map->sources.items[found->source];
     snprintf(site->file, sizeof site->file, "%s", gyre_text_string(&original->name));
     site->is_library = original->is_ignored;
     site->line = (int)found->source_line + 1;
     const char *text =
         original->content.length ? original->content.bytes : text_of(self, site->file);
-    site->column = (int)convert_column(text, found->source_line, found->source_column, false) + 1;
+    if (!original->is_scanned) original->has_pairs = has_pairs(text);
+    original->is_scanned = true;
+    column = found->source_column;
+    if (original->has_pairs) column = convert_column(text, found->source_line, column, false);
+    site->column = (int)column + 1;
     return text;
 }
 

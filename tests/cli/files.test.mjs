@@ -81,7 +81,7 @@ test('a page is read in the encoding that it declares, and so are its scripts an
     ['<META CHARSET=iso-8859-1>', 'windows-1252', 'e980', 'é€'],
     ['<!-- <meta charset=koi8-r> --><meta http-equiv="Content-Type" content="text/html; charset=windows-1251">', 'windows-1251', 'c4e0', 'Да'],
     ['<meta charset="Shift_JIS">', 'Shift_JIS', '955c8740', '表①'],
-    ['<meta charset="latin1">', 'windows-1252', 'c3a9', 'é'],
+    ['<meta charset="latin1">', 'windows-1252', 'c3a9', 'Ã©'],
   ]) {
     const around = (before, after) => Buffer.concat([Buffer.from(before), Buffer.from(bytes, 'hex'), Buffer.from(after)]);
     const cwd = folder({
