@@ -92,7 +92,7 @@ static bool resolve(gyre_module_loader *loader, JSContext *ctx, const char *refe
                     const char *specifier, gyre_text *name) {
     page_loader *self = (page_loader *)loader;
     /* An inline script imports from the document's base URL. */
-    if (gyre_same(referrer, self->page->source_name.bytes)) referrer = "<script>";
+    if (!strcmp(referrer, gyre_text_string(&self->page->source_name))) referrer = "<script>";
     if (!resolve_by_map(self, ctx, referrer, specifier, name)) return false;
 import done = {gyre_intern(ctx, referrer), gyre_intern(ctx, specifier) };
     GYRE_PUSH(gyre_js_allocator(ctx), &self->resolved, done);
