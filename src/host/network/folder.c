@@ -39,6 +39,7 @@ static void serve(gyre_answer *answer, gyre_files *folder, gyre_text *name, cons
     set_status(answer, 200, "OK");
     answer->resource.bytes = file->bytes;
     answer->resource.length = file->length;
+    answer->resource.is_decoded = gyre_files_added(folder, 0);
     gyre_text_add_string(name, ".headers");
     const gyre_file *extra = gyre_files_read_text(folder, name->bytes);
     for (size_t at = 0, length; !extra->problem && at < extra->length; at += length + 1) {
@@ -68,7 +69,7 @@ void gyre_answer_from_folder(gyre_answer *answer, gyre_files *folder) {
         gyre_text_format(&name, "%.*s/%s", (int)(path + length - answer->url.bytes),
                          answer->url.bytes, path + length);
         gyre_answer_add_header(answer, "location", name.bytes);
-    } else if (file && file->is_too_large) {
+    } else if (file && (file->is_too_large || file->is_withheld)) {
         gyre_text_format(&answer->error, "it %s", file->problem);
     } else if (!file || file->problem) {
         refuse(answer, 404, "Not Found");
