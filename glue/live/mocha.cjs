@@ -50,7 +50,7 @@ function listen(runner) {
     tests.end(
       fileOf(test),
       name,
-      test.state === 'failed' ? 'failed' : test.state === 'passed' ? 'passed' : 'skipped',
+      test.state === 'failed' || error ? 'failed' : test.state === 'passed' ? 'passed' : 'skipped',
       error,
     );
   }
@@ -68,11 +68,11 @@ function listen(runner) {
     tests.start(fileOf(test), open.name);
   });
   runner.on('hook end', wrapFetch);
-  runner.on(
-    'retry',
-    (/** @type {any} */ test, /** @type {unknown} */ error) =>
-      open && tests.report(fileOf(test), open.name, 'failed', error),
-  );
+  runner.on('retry', (/** @type {unknown} */ test, /** @type {unknown} */ error) => {
+    if (!open) return;
+    open.error ??= error;
+    tests.noteFailure(open.name);
+  });
   runner.on(
     'pending',
     (/** @type {any} */ test) =>

@@ -73,6 +73,13 @@ test('a test that cannot be copied keeps real time, as files do', async () => {
   assert.deepEqual((await Project.of('Mocha', { a }).test()).verdicts, { stamps: 'passed' });
 });
 
+for (const [runner, allow] of Object.entries({ Mocha: 'mocha --retries 1', Vitest: 'vitest --retry 1' }))
+  test(`${runner}: a test that always needs its retry passes`, async () => {
+    const a = `let count = 0; test('second', async () => { await sleep(1); assert.equal(++count, 2); });`;
+    const project = Project.of(runner, { a }, { 'package.json': { scripts: { test: allow } } });
+    assert.deepEqual((await project.test()).verdicts, { second: 'passed' });
+  });
+
 async function assertQuiet(project, explored) {
   const { status, stdout, tests } = await project.test();
   assert.equal(status, 0, stdout);
