@@ -63,10 +63,17 @@ static bool is_own(const uv_async_t *port) {
     return false;
 }
 
+/* libuv counts the threads that are inside uv_async_send, in one of two places. Before 1.45 the
+ * flag itself is 1 until the call ends. A worker may have made other ports pending meanwhile. */
+static bool is_being_sent_to(const uv_async_t *port) {
+    if (uv_version() < 0x12d00) return port->pending == 1;
+    return port->pending && (port->u.fd > 0 || port->pending > 1);
+}
+
 void held_note_own_messages(void) {
     if (world->is_conducting || !descriptors_count_workers()) return;
     EACH_PORT(port)
-    if (port->pending && !is_own(port) && own_port_count < MOST_OWN_PORTS)
+    if (is_being_sent_to(port) && !is_own(port) && own_port_count < MOST_OWN_PORTS)
         own_ports[own_port_count++] = port;
 }
 

@@ -135,6 +135,25 @@ test("generous sleeps pass, added delay does not count against the runner's limi
     ['generous', 'near its limit', 'a day'],
   ));
 
+test("a thread's message to itself is never late, though a worker's may be", () =>
+  assertQuiet(
+    Project.of('Mocha', {
+      a: `test('own', async () => {
+          const worker = new (require('node:worker_threads').Worker)('setInterval(() => {}, 1000)', { eval: true });
+          await require('node:events').once(worker, 'online');
+          const { port1, port2 } = new MessageChannel();
+          let isHeard = false;
+          port1.onmessage = () => (isHeard = true);
+          port2.postMessage(0);
+          await sleep(50);
+          port1.close();
+          await worker.terminate();
+          assert.ok(isHeard);
+        });`,
+    }),
+    ['own'],
+  ));
+
 test('a server from a hook, with connections that are kept alive, serves every schedule', () =>
   assertQuiet(
     Project.of('Mocha', {
