@@ -31,7 +31,10 @@ test("a script's folder and variables are those of npm, in a replay too", async 
   const project = new Project({
     'package.json': {
       version: '1.2.3',
-      scripts: { build: 'cd inner && echo made > made.txt', test: 'npm run build && export MODE=unit && cd inner && mocha' },
+      scripts: {
+        build: 'cd inner && echo made > made.txt',
+        test: 'npm run build && export MODE=unit && cd inner && mocha',
+      },
     },
     'inner/test/a.js': `${RUNNERS.Mocha.head}
       assert.deepEqual([process.env.MODE, process.env.npm_package_version], ['unit', '1.2.3']);
@@ -81,14 +84,20 @@ for (const runner of Object.keys(RUNNERS))
   test(`${runner}: a path and --filter choose the tests`, async () => {
     const project = Project.of(runner, { a: passing('red a') + passing('blue a', 'throw 1'), b: passing('red b') });
     const { verdicts, status } = await project.test([`test/a.test.${RUNNERS[runner].extension}`, '--filter', 'red']);
-    assert.deepEqual(Object.entries(verdicts).filter(([, verdict]) => verdict !== 'skipped'), [['red a', 'passed']]);
+    assert.deepEqual(
+      Object.entries(verdicts).filter(([, verdict]) => verdict !== 'skipped'),
+      [['red a', 'passed']],
+    );
     assert.equal(status, 0);
   });
 
 test('shards share out the tests', async () => {
   const all = [...'abcdefgh'];
   const project = Project.of('Mocha', { a: all.map((name) => passing(name)).join('') });
-  const [first, second] = [names(await project.test(['--shard', '1/2'])), names(await project.test(['--shard', '2/2']))];
+  const [first, second] = [
+    names(await project.test(['--shard', '1/2'])),
+    names(await project.test(['--shard', '2/2'])),
+  ];
   assert.deepEqual([...first, ...second].sort(), all);
   assert.ok(first.length && second.length);
 });
@@ -128,7 +137,10 @@ test('run, check and view take any Node program', async () => {
   const checked = await live('check', '--json', ...UNTIL_FOUND);
   const { outcomes } = JSON.parse(checked.stdout);
   assert.equal(checked.status, 1);
-  assert.deepEqual(outcomes.map(({ output }) => output.join(' ')), ['packed timer', 'timer packed']);
+  assert.deepEqual(
+    outcomes.map(({ output }) => output.join(' ')),
+    ['packed timer', 'timer packed'],
+  );
   assert.equal((await live('run', '--schedule', outcomes[1].schedule)).stdout, 'timer\npacked\n');
   assert.equal((await live('view', '--schedule', outcomes[1].schedule, '--output', 'picture.html')).status, 0);
   assert.ok(existsSync(join(project.root, 'picture.html')));

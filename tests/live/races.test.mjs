@@ -56,9 +56,9 @@ const RACES = [
       const source = \`const { parentPort } = require('node:worker_threads');
         parentPort.on('message', (ms) => setTimeout(() => parentPort.postMessage(ms), ms));
         parentPort.postMessage('ready');\`;
-      module.exports = async (jobs) => {
-        const workers = jobs.map(() => new Worker(source, { eval: true }));
-        await Promise.all(workers.map((worker) => once(worker, 'message')));
+      const workers = [0, 1].map(() => new Worker(source, { eval: true }));
+      exports.ready = Promise.all(workers.map((worker) => once(worker, 'message')));
+      exports.run = async (jobs) => {
         const replies = [];
         await Promise.all(workers.map(async (worker, index) => {
           worker.postMessage(jobs[index]);
@@ -68,7 +68,8 @@ const RACES = [
         }));
         return replies;
       };`,
-    tests: `test('racy', async (t) => t.deepEqual(await subject([1, 60]), [1, 60]));`,
+    tests: `await subject.ready;
+      test('racy', async (t) => t.deepEqual(await subject.run([1, 60]), [1, 60]));`,
   },
   {
     about: "a mock function's answers",
@@ -147,7 +148,11 @@ for (const { about, runner, code, tests, story = /./ } of RACES) {
     const project = make(false);
     const report = await project.test(UNTIL_FOUND);
     const failed = Object.values(report.tests).filter((each) => each.status !== 'passed');
-    assert.deepEqual(failed.map((each) => [each.name.endsWith('racy'), each.flaky]), [[true, true]], report.stdout);
+    assert.deepEqual(
+      failed.map((each) => [each.name.endsWith('racy'), each.flaky]),
+      [[true, true]],
+      report.stdout,
+    );
     assert.equal(report.status, 1);
     assert.match(JSON.stringify(failed[0].race), /subject\.cjs:\d+/);
     assert.match(JSON.stringify(failed[0].race), story);
@@ -160,7 +165,10 @@ for (const { about, runner, code, tests, story = /./ } of RACES) {
   test(`${runner}: the fixed twin of ${about} is sampled`, async () => {
     const report = await make(true).test(BRIEFLY);
     assert.equal(report.status, 0, report.stdout);
-    assert.ok(Object.values(report.tests).some((each) => each.schedules > 1), report.stdout);
+    assert.ok(
+      Object.values(report.tests).some((each) => each.schedules > 1),
+      report.stdout,
+    );
   });
 }
 
@@ -178,7 +186,7 @@ test('a replay waits for a debugger, and fails in the same way after a pause', a
   socket.onmessage = ({ data }) => {
     const { method } = JSON.parse(data);
     // The pause is longer than all the test's timers, and must not change their order.
-    if (method === 'Debugger.paused') pauses++, setTimeout(send, 100, 'Debugger.resume');
+    if (method === 'Debugger.paused') (pauses++, setTimeout(send, 100, 'Debugger.resume'));
     if (method === 'Runtime.executionContextDestroyed') socket.close();
   };
   ['Runtime.enable', 'Debugger.enable', 'Runtime.runIfWaitingForDebugger'].forEach(send);

@@ -42,9 +42,11 @@ test('the disk ends as after one run', async () => {
 });
 
 test('nor do the replays that confirm a race change it', async () => {
-  const project = Project.of('Mocha', {
-    a: `before(() => require('node:fs').appendFileSync('data/log', 'new\\n')); ${racyTest('racy')}`,
-  }, DATA);
+  const project = Project.of(
+    'Mocha',
+    { a: `before(() => require('node:fs').appendFileSync('data/log', 'new\\n')); ${racyTest('racy')}` },
+    DATA,
+  );
   assert.deepEqual((await project.test(UNTIL_FOUND)).verdicts, { racy: 'flaky' });
   assertData(project, { ...NEVER, log: ONCE.log });
 });

@@ -20,7 +20,11 @@ export const RUNNERS = {
   Mocha: { script: 'mocha', extension: 'js', head: `const test = it; ${COMMON}` },
   Jest: { script: 'jest', extension: 'js', head: COMMON },
   Vitest: { script: 'vitest', extension: 'mjs', head: `import { test, vi } from 'vitest'; ${REQUIRE} ${COMMON}` },
-  AVA: { script: 'ava', extension: 'mjs', head: `import ava from 'ava'; const test = ava.serial; ${REQUIRE} ${COMMON}` },
+  AVA: {
+    script: 'ava',
+    extension: 'mjs',
+    head: `import ava from 'ava'; const test = ava.serial; ${REQUIRE} ${COMMON}`,
+  },
 };
 
 export const verdictOf = (test) => (test.flaky ? 'flaky' : test.status);
