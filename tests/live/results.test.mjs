@@ -73,6 +73,13 @@ test('a test that cannot be copied keeps real time, as files do', async () => {
   assert.deepEqual((await Project.of('Mocha', { a }).test()).verdicts, { stamps: 'passed' });
 });
 
+for (const [runner, allow] of Object.entries({ Mocha: 'mocha --retries 1', Vitest: 'vitest --retry 1' }))
+  test(`${runner}: a test that always needs its retry passes`, async () => {
+    const a = `let count = 0; test('second', async () => { await sleep(1); assert.equal(++count, 2); });`;
+    const project = Project.of(runner, { a }, { 'package.json': { scripts: { test: allow } } });
+    assert.deepEqual((await project.test()).verdicts, { second: 'passed' });
+  });
+
 async function assertQuiet(project, explored) {
   const { status, stdout, tests } = await project.test();
   assert.equal(status, 0, stdout);
@@ -126,6 +133,25 @@ test("generous sleeps pass, added delay does not count against the runner's limi
         });`,
     }),
     ['generous', 'near its limit', 'a day'],
+  ));
+
+test("a thread's message to itself is never late, though a worker's may be", () =>
+  assertQuiet(
+    Project.of('Mocha', {
+      a: `test('own', async () => {
+          const worker = new (require('node:worker_threads').Worker)('setInterval(() => {}, 1000)', { eval: true });
+          await require('node:events').once(worker, 'online');
+          const { port1, port2 } = new MessageChannel();
+          let isHeard = false;
+          port1.onmessage = () => (isHeard = true);
+          port2.postMessage(0);
+          await sleep(50);
+          port1.close();
+          await worker.terminate();
+          assert.ok(isHeard);
+        });`,
+    }),
+    ['own'],
   ));
 
 test('a server from a hook, with connections that are kept alive, serves every schedule', () =>
