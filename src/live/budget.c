@@ -5,6 +5,7 @@
 #include <regex.h>
 
 #define SUITE_SECONDS 220.0
+#define FIRST_SECONDS 15.0
 #define LONGEST_TEST 20.0
 #define LONGEST_PAIRS 1.0
 #define SECONDS_TO_CONFIRM 3.0
@@ -51,7 +52,9 @@ double gyre_live_budget_seconds(const gyre_live_budget *self) {
     double left =
         SUITE_SECONDS - elapsed - SECONDS_TO_CONFIRM * (double)self->findings - per_test * to_come;
     double overbooking = GYRE_MIN((self->allowed + 5) / (self->exploring + 5), MOST_OVERBOOKING);
-    return GYRE_MIN(GYRE_MAX(left, 0) / to_come * overbooking, LONGEST_TEST);
+    /* The runner may have been told to take only a few of the tests that the guess counted. */
+    double at_first = (FIRST_SECONDS - self->exploring) / 3;
+    return GYRE_MIN(GYRE_MAX(GYRE_MAX(left, 0) / to_come * overbooking, at_first), LONGEST_TEST);
 }
 
 double gyre_live_budget_for_pairs(const gyre_live_budget *self) {

@@ -102,7 +102,7 @@ static void check_program(checker *self) {
         &add_outcome(self, gyre_text_string(&error), &usual, GYRE_MAX(coverage->usual_count, 1))
              ->output,
         printed.bytes, printed.length);
-    GYRE_EACH (const gyre_live_finding, finding, &self->findings) {
+    GYRE_EACH (gyre_live_finding, finding, &self->findings) {
         gyre_live_race race;
         bool is_confirmed = !gyre_search_interrupted &&
                             gyre_live_confirm(host, host->packages.items, finding, &race);
@@ -127,7 +127,9 @@ static void check_program(checker *self) {
                                    host->config->program, "", added->schedule.bytes);
         gyre_live_race_free(&race);
     }
-    self->is_incomplete = coverage->reason[0] || gyre_search_interrupted || self->unconfirmed;
+    self->is_incomplete = coverage->reason[0] ||
+                          (coverage->choices && !coverage->tried_each_alone) ||
+                          gyre_search_interrupted || self->unconfirmed;
     gyre_live_add_coverage(&self->covered, coverage, host->config->bounds);
     if (coverage->output_varies)
         gyre_text_add_string(&self->covered, " Its output differs from run to run in the usual "
@@ -159,7 +161,7 @@ static void check_test(checker *self) {
         add_outcome(self, result->is_flaky ? "" : message, &usual,
                     GYRE_MAX(result->schedules - result->is_flaky, 1));
         self->is_incomplete = result->status == GYRE_NOT_RUN || suite.was_interrupted ||
-                              (result->choices && result->schedules <= 1);
+                              (result->choices && !result->tried_each_choice);
         gyre_text_add_string(&self->covered, gyre_text_string(&fields[GYRE_FIELD_COVERAGE]));
         if (result->is_flaky &&
             !gyre_live_schedule_parse(fields[GYRE_FIELD_SCHEDULE].bytes, &usual)) {

@@ -16,9 +16,10 @@ typedef struct {
 bool gyre_live_open(gyre_live_host *host, const gyre_live_config *config);
 void gyre_live_close(gyre_live_host *host);
 
-/* Replays a finding in a fresh process that leaves nothing behind. True if it came out the same. */
+/* Replays a finding in a fresh process that leaves nothing behind. True if it came out the same,
+ * perhaps under another schedule, which it then has. */
 bool gyre_live_confirm(gyre_live_host *host, const gyre_live_package *package,
-                       const gyre_live_finding *finding, gyre_live_race *race);
+                       gyre_live_finding *finding, gyre_live_race *race);
 /* Runs a replay in each package in turn, until one has the test. False with the error set. */
 bool gyre_live_replay_anywhere(gyre_live_host *host, gyre_live_replay *replay);
 

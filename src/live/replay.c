@@ -1,7 +1,6 @@
 #include "live/replay.h"
 
 #include "live/branches.h"
-#include "live/search.h"
 
 #include <stdlib.h>
 
@@ -66,6 +65,12 @@ static void has_stopped(gyre_live_server *server, gyre_live_caller *caller) {
     bool is_wanted = self->is_in_test && caller->channel == self->channel;
     gyre_then then = self->replay->was_reached && !self->replay->result.bytes ? GYRE_THEN_REPLAY
                                                                               : GYRE_THEN_GO_ON;
+    if (is_wanted && self->replay->search) {
+        gyre_live_coverage coverage =
+            gyre_live_search(self->replay->search, server->folder, caller);
+        server->must_end = coverage.then == GYRE_THEN_GO_ON;
+        return gyre_live_account_free(&coverage.usual);
+    }
     if (is_wanted && self->replay->contrast) run_contrast(self, caller, &then);
     gyre_live_go(caller->channel, then, is_wanted ? self->replay->launch.schedule : NULL);
 }

@@ -2,12 +2,14 @@
 #ifndef GYRE_LIVE_REPLAY_H
 #define GYRE_LIVE_REPLAY_H
 
-#include "live/process/server.h"
+#include "live/search.h"
 
 typedef struct {
     gyre_live_launch launch;
     const gyre_live_schedule *contrast; /* If set, it is run too, in a branch. */
     double seconds;                     /* After which it is given up. 0 is never. */
+    const gyre_live_search_config
+        *search; /* If set, the test is explored in the place of all that. */
 
     /* What came of it. Both lists start with the test that the schedule names. */
     gyre_live_events events, contrast_events;

@@ -125,6 +125,7 @@ static void cover_all(runner *self, const gyre_live_events *events,
         result->choices = GYRE_MAX(own.choices, own.reason[0] != 0);
         result->seconds = seconds;
         result->is_inconclusive = own.was_lost;
+        result->tried_each_choice = own.tried_each_alone && !own.reason[0];
         gyre_text_truncate(&result->fields[GYRE_FIELD_COVERAGE], 0);
         gyre_live_add_coverage(&result->fields[GYRE_FIELD_COVERAGE], &own,
                                self->host->config->bounds);
@@ -176,7 +177,7 @@ static void has_stopped(gyre_live_server *server, gyre_live_caller *caller) {
     gyre_live_account_free(&coverage.usual);
 }
 
-static void confirm(runner *self, const gyre_live_finding *finding) {
+static void confirm(runner *self, gyre_live_finding *finding) {
     gyre_live_entry *entry = gyre_live_results_find(&self->results, &finding->result);
     gyre_test_result *result = &entry->result;
     gyre_text *fields = result->fields;

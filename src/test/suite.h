@@ -39,8 +39,9 @@ typedef struct {
     bool is_known;            /* It is flaky, and in the baseline. */
     bool is_inconclusive;     /* A run of it hung or crashed, so it counts as not run. */
     uint64_t schedules;
-    uint64_t choices; /* This and the next are for the live host. */
-    gyre_time late;   /* The longest delay that a race needs. */
+    uint64_t choices; /* This and the next two are for the live host. */
+    bool tried_each_choice;
+    gyre_time late; /* The longest delay that a race needs. */
     double seconds;
     gyre_text fields[GYRE_FIELD_COUNT];
 } gyre_test_result;
