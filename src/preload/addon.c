@@ -53,7 +53,7 @@ static const char *take_loop(napi_env env) {
     held_attach();
     if (!world_take_over()) return "shared memory could not be made";
     clock_set_patient(false);
-    clock_set_virtual(false);
+    clock_set_date();
     pauses_attach();
     return pool_attach() ? NULL : "libuv's thread pool does not work as gyre expects";
 }

@@ -77,9 +77,10 @@ static void run_free(void) {
 
 void branch_set_control(bool is_on) {
     if (!is_on && world->is_branch) end_branch(GYRE_ENDED_WHOLE);
-    is_controlled = is_on;
     if (is_on && !world->is_virtual) clock_set_virtual(true);
     if (!is_on) run_free();
+    if (is_on != is_controlled) clock_set_date();
+    is_controlled = is_on;
 }
 
 void branch_open_test(void) {
@@ -186,7 +187,8 @@ static void follow(const gyre_plan *plan) {
     test.plan = *plan;
     test.wants_stop = plan->then == GYRE_THEN_STOP_AGAIN;
     test.stops_after_runner = plan->then == GYRE_THEN_STOP_AFTER_RUNNER;
-    if (plan->then == GYRE_THEN_RUN_FREE) run_free();
+    if (plan->then == GYRE_THEN_RUN_FREE || plan->then == GYRE_THEN_RUN_TODAY) run_free();
+    if (plan->then == GYRE_THEN_RUN_TODAY) clock_set_date();
 }
 
 void branch_stop(bool may_collect) {

@@ -61,7 +61,8 @@ typedef struct {
 
 typedef enum {
     GYRE_THEN_GO_ON,
-    GYRE_THEN_RUN_FREE, /* On the real clock, until the test ends. */
+    GYRE_THEN_RUN_FREE,  /* On the real clock, until the test ends. */
+    GYRE_THEN_RUN_TODAY, /* The same with the true date, as it may compare that with a file's. */
     GYRE_THEN_STOP_AGAIN,
     GYRE_THEN_STOP_AFTER_RUNNER,
     GYRE_THEN_REPLAY, /* As GO_ON, and say so if the test can never end. */

@@ -58,8 +58,11 @@ void clock_set_virtual(bool is_virtual) {
     world->now = now;
     world->offset = now - real_now();
     world->lead = 0;
-    world->wall = (read_real(CLOCK_REALTIME) - now) / MS * MS + (is_virtual ? MS : 0);
     world->is_virtual = is_virtual;
+}
+
+void clock_set_date(void) {
+    world->wall = (read_real(CLOCK_REALTIME) - steady()) / MS * MS + MS;
 }
 
 void clock_advance_to(int64_t time) {

@@ -7,8 +7,11 @@
 int64_t real_now(void);
 void real_sleep(int64_t duration);
 
-/* Either way the steady clock goes on from where it is, and the date is set right. */
+/* Either way the clocks go on from where they are. */
 void clock_set_virtual(bool is_virtual);
+/* Makes the date the machine's. It falls behind while gyre explores, and runs ahead as time jumps.
+ */
+void clock_set_date(void);
 void clock_advance_to(int64_t time);
 /* The thread has gone back to its loop, so its readings so far were no busy wait. */
 void clock_forget_readings(void);
