@@ -163,12 +163,13 @@ static void become_branch(const gyre_plan *plan, int new_channel) {
     world->outsiders = 0;
     world->changed_files = false;
     others_forget();
-    v8_collected = GYRE_COLLECTED_NOTHING;
+
     threads_keep_to(plan->processor);
     if (!copying_renew() || !threads_revive()) {
         world_trouble(GYRE_ENDED_UNCOPIED, errno, "a copy of its process could not be made: %m");
         end_branch(GYRE_ENDED_UNCOPIED);
     }
+    v8_enter_branch();
 }
 
 /* Returns why the process cannot be forked, or NULL. */

@@ -11,7 +11,7 @@ enum { V8_YOUNG_TYPES = 3, V8_ALL_TYPES = 31 };
 
 gyre_collection v8_collected;
 static void *isolate;
-static bool exposes_gc;
+static bool exposes_gc, keeps_own_flags;
 
 /* V8::SetFlagsFromCommandLine, which passes over a flag that it does not know. */
 static void set_flag(char *flag) {
@@ -46,7 +46,14 @@ void v8_collect(gyre_collection kind) {
     if (!exposes_gc) set_flag("--no-expose-gc");
 }
 
+/* A branch ends before baseline code could pay for its making. */
+void v8_enter_branch(void) {
+    v8_collected = GYRE_COLLECTED_NOTHING;
+    if (!keeps_own_flags) set_flag("--no-sparkplug");
+}
+
 void v8_restore_flags(void) {
+    keeps_own_flags = true;
     set_flag("--memory-reducer");
     set_flag("--memory-pool-timeout=8");
 }

@@ -14,6 +14,7 @@ void v8_collect(gyre_collection kind);
 /* Once the heap is made. With other flags than its own, Node could not use its cache of its code.
  */
 void v8_restore_flags(void);
+void v8_enter_branch(void);
 void v8_compile_eagerly(bool is_on);
 
 #endif
