@@ -18,6 +18,7 @@
  * @property {(hasGc: number) => void} attach
  * @property {(texts: string) => void} send
  * @property {() => void} bePatient Stops this process's timers while gyre explores.
+ * @property {() => void} setDate
  * @property {(isOn: number) => void} control
  * @property {() => void} open
  * @property {(leftovers: number, mustEnd: number) => void} close

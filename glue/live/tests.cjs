@@ -83,6 +83,7 @@ function reportExit(code) {
  */
 function prepareFile(file, realm) {
   if (!(isAttached ??= attach())) return;
+  native.setDate(); // Later, a runner could take the leap for a hook that has run too long.
   randomState = hash(`${config.seed} ${file}`);
   realm.Math.random = function random() {
     return (randomBits() * 2 ** 21 + (randomBits() >>> 11)) / 2 ** 53;

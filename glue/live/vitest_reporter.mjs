@@ -8,7 +8,7 @@ const { nameTests, STRAY } = require('./vitest.cjs');
 /** @param {any} suite @param {string} file @param {string[]} titles */
 function reportSuiteErrors(suite, file, titles) {
   const [error] = suite.result?.errors ?? [];
-  if (error) report(file, titles.join(' > ') || '(loading the file)', 'failed', error);
+  if (error) report(file, titles.join(' > ') || '(the file)', 'failed', error);
   for (const task of suite.tasks ?? []) if (task.tasks) reportSuiteErrors(task, file, [...titles, task.name]);
 }
 

@@ -308,7 +308,8 @@ gyre_live_coverage gyre_live_search(const gyre_live_search_config *config, gyre_
         bool has_failed = gyre_live_event_is_failure(result) && !is_program;
         self.passing += is_whole_run && gyre_live_event_is(result, "result") && !has_failed;
         /* The real clock says whether the runner would fail it too. */
-        if (has_failed && is_whole_run) coverage->then = GYRE_THEN_RUN_TODAY;
+        if (has_failed && is_whole_run)
+            coverage->then = usual->end.saw_file_times ? GYRE_THEN_RUN_TODAY : GYRE_THEN_RUN_FREE;
     }
     gyre_live_agenda_init(&self.agenda, bounds, usual);
     coverage->choices = self.agenda.choices;

@@ -90,6 +90,10 @@ static double be_patient(const call *given) {
     return clock_set_patient(true), 0;
 }
 
+static double set_date(const call *given) {
+    return clock_set_date(), 0;
+}
+
 static double control(const call *given) {
     return branch_set_control(number_at(given, 0)), 0;
 }
@@ -139,6 +143,7 @@ static const method methods[] = {
     {"attach", attach},
     {"send", send_event},
     {"bePatient", be_patient},
+    {"setDate", set_date},
     {"control", control},
     {"open", open_test},
     {"close", close_test},

@@ -46,8 +46,8 @@ void branch_send_event(const char *texts, size_t length) {
 }
 
 static void say_ended(int to, gyre_live_ending ending, const char *reason) {
-    gyre_end end = {ending,     test.applied,    world->changed_files,
-                    test.turns, first_leftovers, v8_collected};
+    gyre_end end = {ending,          test.applied, world->changed_files, test.turns,
+                    first_leftovers, v8_collected, world->saw_file_times};
     snprintf(end.reason, sizeof end.reason, "%s", reason);
     gyre_say_to(to, GYRE_SAY_ENDED, &end, sizeof end, -1);
 }
@@ -79,7 +79,7 @@ void branch_set_control(bool is_on) {
     if (!is_on && world->is_branch) end_branch(GYRE_ENDED_WHOLE);
     if (is_on && !world->is_virtual) clock_set_virtual(true);
     if (!is_on) run_free();
-    if (is_on != is_controlled) clock_set_date();
+    if (is_on && !is_controlled) clock_set_date();
     is_controlled = is_on;
 }
 
@@ -162,6 +162,7 @@ static void become_branch(const gyre_plan *plan, int new_channel) {
     world->fresh_count = 0;
     world->outsiders = 0;
     world->changed_files = false;
+    world->saw_file_times = false;
     others_forget();
 
     threads_keep_to(plan->processor);

@@ -64,6 +64,7 @@ HOOK long syscall(long number, ...) {
     if (number == SYS_futex) return futex(given);
     /* A ring would do I/O out of our sight, and could not be forked. */
     if (number == SYS_io_uring_setup) return fail_with(ENOSYS);
+    if (number == SYS_statx) world->saw_file_times = true;
     if (number == SYS_close) descriptor_close((int)given[0]);
     return REAL(syscall)(number, given[0], given[1], given[2], given[3], given[4], given[5]);
 }

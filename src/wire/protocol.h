@@ -106,6 +106,7 @@ typedef struct {
     uint64_t turns;
     int64_t leftovers;
     gyre_collection collected;
+    bool saw_file_times;
     char reason[GYRE_REASON_SIZE];
 } gyre_end;
 

@@ -166,3 +166,24 @@ test('a server from a hook, with connections that are kept alive, serves every s
     }),
     ['1', '2'],
   ));
+
+test('the date does not leap in a test that runs once, unless it is compared with that of a file', () =>
+  assertQuiet(
+    Project.of('node:test', {
+      a: `const fs = require('node:fs/promises');
+        const HOUR = 3_600_000;
+        test('runs ahead', () => sleep(5 * HOUR));
+        test('runs once', async () => {
+          const start = Date.now();
+          await sleep(1);
+          require('node:child_process').execFileSync('sort', ['/dev/null']);
+          assert.ok(Math.abs(Date.now() - start) < HOUR);
+        });
+        test('dates a file', async () => {
+          await fs.writeFile('new.txt', '');
+          const { mtimeMs } = await fs.stat('new.txt');
+          assert.ok(Math.abs(Date.now() - mtimeMs) < HOUR);
+        });`,
+    }),
+    ['runs ahead'],
+  ));

@@ -45,7 +45,7 @@ typedef struct {
     uint8_t allowed[MOST_ALLOWED][16];
 
     bool is_branch, is_offline, is_journalled, has_neighbours;
-    atomic_bool changed_files, is_ending;
+    atomic_bool changed_files, saw_file_times, is_ending;
     uint32_t journal;
     atomic_uint copies, fresh_count, saved_count;
     char fresh[MOST_FRESH][SHORT_PATH]; /* Folders that mkdtemp made here. */
