@@ -180,6 +180,13 @@ static void add_bystanders(gyre_text *out, const gyre_live_race *race, const tas
     if (count > 2) gyre_text_add_string(out, ".\n");
 }
 
+/* Or the count. */
+static size_t find_task(const tasks *list, uint64_t name) {
+    size_t index = 0;
+    while (index < list->count && list->items[index].name != name) index++;
+    return index;
+}
+
 static void tell_order(gyre_live_race *race, const gyre_live_replay *replay) {
     tasks usual = list_tasks(&replay->contrast_events), other = list_tasks(&replay->events);
     size_t parting = 0, late = 0;
@@ -190,6 +197,10 @@ static void tell_order(gyre_live_race *race, const gyre_live_replay *replay) {
     const gyre_live_schedule *schedule = replay->launch.schedule;
     bool was_held =
         late < other.count && schedule->count && !gyre_live_is_pause(schedule->delays[0].op.kind);
+    /* It kept its place, but what it led to has lost its own. */
+    if (was_held && late <= parting && schedule->delays[0].op.kind != GYRE_OP_EARLY &&
+        parting < usual.count && find_task(&other, usual.items[parting].name) < other.count)
+        was_held = false;
     if (was_held && late <= parting) {
         race->overtaken = other.items[late].made;
     } else if (parting < usual.count || late < other.count) {
@@ -215,9 +226,7 @@ static void tell_order(gyre_live_race *race, const gyre_live_replay *replay) {
         else
             add_name(&race->story, race->overtaken, replay);
         start_sentence(&race->story, 0);
-        size_t end = was_held ? late : parting;
-        while (!was_held && end < other.count && other.items[end].name != usual.items[parting].name)
-            end++;
+        size_t end = was_held ? late : find_task(&other, usual.items[parting].name);
         add_bystanders(&race->story, race, other.items + parting, other.items + end, replay);
     } else if (race->overtaken) {
         bool is_early = schedule->count && schedule->delays[0].op.kind == GYRE_OP_EARLY;
