@@ -1,6 +1,7 @@
 // The address's fragment, which holds the whole screen. It is never sent anywhere. docs/formats.md describes it.
 import { deflateSync, inflateSync, strFromU8, strToU8 } from 'fflate';
 import type { Program } from './formats';
+import { USUAL } from './runner';
 
 /** The state of the panels, by name. */
 export type Kept = Record<string, string | undefined>;
@@ -67,7 +68,7 @@ export function parseAddress(hash: string): Address {
 }
 
 export function formatAddress({ source, program, schedule, step, kept }: Address): string {
-  if (program) return PREFIX + pack({ ...program, schedule: schedule ?? 's1', step: step ?? 0, screen: Object.fromEntries(filled(kept)) });
+  if (program) return PREFIX + pack({ ...program, schedule: schedule ?? USUAL, step: step ?? 0, screen: Object.fromEntries(filled(kept)) });
   const fields = { ...kept, view: source && kept.view, schedule, step: step === undefined ? '' : String(step + 1) };
   const query = new URLSearchParams(filled(fields)).toString().replaceAll('%2F', '/');
   return `#${(source ?? kept.view ?? '').split('/').map(encodeURIComponent).join('/')}${query && '?'}${query}`;

@@ -1,7 +1,9 @@
 // Where runs come from: the playground's server, or those that were written into the page.
 import type { Picture, Program, RawTrace, Searches } from './formats';
 
-const USUAL = 's1';
+export const USUAL = 's2';
+/** What stood in its place in the addresses and exports of the first release. */
+const USUAL_1 = 's1';
 /** Stands in the place of a schedule. */
 export const REAL_CLOCK = `real:${USUAL}`;
 
@@ -10,7 +12,16 @@ const TRULY_USUAL = `virtual:${USUAL}`;
 const setsOrder = (option: string) => /^--(seed|schedule|clock)=/.test(option);
 
 /** What to ask a runner for, to get the order that has this ID. */
-export const keyOf = ({ program }: Runner, schedule: string) => (schedule === USUAL && program?.options.some(setsOrder) ? TRULY_USUAL : schedule);
+export const keyOf = ({ program }: Runner, schedule: string) => ([USUAL, USUAL_1].includes(schedule) && program?.options.some(setsOrder) ? `virtual:${schedule}` : schedule);
+
+/** The options that give the run which has this key. */
+function optionsFor(key: string, options: string[]): string[] {
+  if (key === USUAL) return options;
+  if (key === USUAL_1 && options.some((option) => /^--(schedule=s1|clock=)/.test(option))) return options;
+  const rest = options.filter((option) => !setsOrder(option) || (key === USUAL_1 && option.startsWith('--seed=')));
+  if (key === TRULY_USUAL) return rest;
+  return [...rest, key.startsWith('real:') ? '--clock=real' : `--schedule=${key.replace('virtual:', '')}`];
+}
 
 export interface Runner {
   /** Undefined if the page does not hold the program, only its runs. */
@@ -38,11 +49,7 @@ export function liveRunner(program: Program): Runner {
     firstSchedule: USUAL,
     has: () => true,
     async run(schedule) {
-      let { options } = program;
-      if (schedule !== USUAL) {
-        options = options.filter((option) => !setsOrder(option));
-        if (schedule !== TRULY_USUAL) options.push(schedule === REAL_CLOCK ? '--clock=real' : `--schedule=${schedule}`);
-      }
+      const options = optionsFor(schedule, program.options);
       return ((await ask('run', { ...program, options })) as Picture).run;
     },
     check: () => ask('check', program) as Promise<Searches>,
@@ -51,7 +58,7 @@ export function liveRunner(program: Program): Runner {
 
 export function storedRunner(picture: Picture): Runner {
   const firstSchedule = picture.run.clock === 'real' ? REAL_CLOCK : picture.run.schedule;
-  const find = (schedule: string) => (schedule === firstSchedule ? picture.run : picture.other_runs[schedule]);
+  const find = (schedule: string) => (schedule === firstSchedule ? picture.run : (picture.other_runs[schedule] ?? (schedule === REAL_CLOCK ? picture.other_runs[`real:${USUAL_1}`] : undefined)));
   return {
     command: picture.command,
     firstSchedule,

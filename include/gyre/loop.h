@@ -226,6 +226,14 @@ typedef struct {
     const gyre_option *options; /* The first is what Chromium usually does. */
 } gyre_choice;
 
+/* A model is a usual order and the options beside it. A schedule ID's version says in which model
+ * it names an order, so the earlier ones are kept, for replays alone. */
+typedef enum { GYRE_MODEL_LATEST, GYRE_MODEL_1 } gyre_model;
+
+/* Whether the loop's first chooser asked for GYRE_MODEL_1. Whatever changes the tasks that a
+ * program makes, their times or their options must leave them as they were if it did. */
+bool gyre_loop_is_model_1(const gyre_loop *loop);
+
 typedef struct gyre_chooser gyre_chooser;
 struct gyre_chooser {
     size_t (*choose)(gyre_chooser *self, const gyre_choice *choice);
@@ -233,6 +241,7 @@ struct gyre_chooser {
     gyre_time late_bound, latency_bound;
     bool indifferent; /* While this is set, the loop takes the usual task without asking. */
     bool skips_quiet; /* The same, whenever the usual task is quiet. */
+    gyre_model model;
 };
 
 /* Observing */

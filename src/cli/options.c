@@ -291,7 +291,8 @@ bool cli_parse(cli_options *options, command_set command, int argc, char **argv)
         return cli_refuse("--at must come before a --click, --type, --scroll or --resize");
     if (options->jobs - 1 >= MOST_JOBS) return cli_refuse("--jobs takes 1 to %d", MOST_JOBS);
     if (options->strict) options->bounds = gyre_strict_bounds;
-    if (options->has_seed && options->schedule)
+    /* An ID with no choices only says which model the seed shuffles. */
+    if (options->has_seed && options->schedule && strchr(options->schedule, '-'))
         return cli_refuse("give --seed or --schedule, not both");
     const char *voice = options->voice;
     if (strcmp(voice, "kitchen") != 0 && strcmp(voice, "developer") != 0 &&

@@ -15,14 +15,15 @@ bool cli_order_open(cli_order *order, const cli_options *options) {
                               : gyre_schedule_parse(options->schedule, &schedule);
     if (problem) return cli_refuse("'%s' %s", options->schedule, problem);
     gyre_replayer_init(&order->replayer, &schedule);
-    order->chooser = &order->replayer.chooser;
+    order->shuffler.chooser.model = schedule.model;
+    if (!order->chooser) order->chooser = &order->replayer.chooser;
     return true;
 }
 
 bool cli_order_close(cli_order *order) {
     const gyre_replayer *replayer = &order->replayer;
-    if (order->chooser != &replayer->chooser) return true;
     gyre_release(&gyre_malloc, (void *)replayer->schedule.swaps);
+    if (order->chooser != &replayer->chooser) return true;
     size_t count = replayer->schedule.count;
     return gyre_replayer_fitted(replayer) ||
            cli_refuse(

@@ -6,9 +6,9 @@
 const gyre_bounds gyre_default_bounds = {1000 * GYRE_MS, 5000 * GYRE_MS},
                   gyre_strict_bounds = {GYRE_FOREVER, GYRE_FOREVER};
 
-#define VERSION "s1"
+enum { LATEST_VERSION = 2 };
 #define STRICT "_strict"
-/* What an ID of this version means when it names no bounds, whatever the defaults become. */
+/* What an ID means when it names no bounds, whatever the defaults become. */
 static const gyre_bounds unwritten_bounds = {1000 * GYRE_MS, 5000 * GYRE_MS};
 static const char digits[] = "0123456789abcdefghjkmnpqrstvwxyz";
 enum { SWAP_DIGITS = 8, DIGIT_BITS = 5 };
@@ -22,8 +22,12 @@ static bool same_bounds(gyre_bounds a, gyre_bounds b) {
     return a.late == b.late && a.latency == b.latency;
 }
 
+const char *gyre_usual_id(gyre_model model) {
+    return model == GYRE_MODEL_1 ? "s1" : "s2";
+}
+
 void gyre_schedule_write(gyre_text *out, const gyre_schedule *schedule) {
-    gyre_text_add_string(out, VERSION);
+    gyre_text_add_string(out, gyre_usual_id(schedule->model));
     if (!schedule->count) return;
     gyre_bounds bounds = schedule->bounds;
     if (same_bounds(bounds, gyre_strict_bounds))
@@ -90,14 +94,14 @@ const char *gyre_schedule_parse_into(const char *id, gyre_swap *swaps, gyre_sche
     static const char malformed[] = "is not a schedule ID; copy one whole from `gyre check`";
     int64_t version;
     const char *at = id;
-    if (!read_number(&at, VERSION[0], INT32_MAX, &version) || !version) return malformed;
-    if (version > 1) return "was made by a newer gyre";
+    if (!read_number(&at, 's', INT32_MAX, &version) || !version) return malformed;
+    if (version > LATEST_VERSION) return "was made by a newer gyre";
     gyre_bounds bounds;
     if (!read_bounds(&at, &bounds)) return malformed;
     size_t count = 0;
     while (*at)
         if (!read_swap(&at, &swaps[count++])) return malformed;
-    *out = (gyre_schedule){bounds, swaps, count};
+    *out = (gyre_schedule){bounds, swaps, count, version == 1 ? GYRE_MODEL_1 : GYRE_MODEL_LATEST};
     return NULL;
 }
 
@@ -132,8 +136,9 @@ static size_t replay(gyre_chooser *chooser, const gyre_choice *choice) {
 }
 
 void gyre_replayer_init(gyre_replayer *replayer, const gyre_schedule *schedule) {
-    *replayer = (gyre_replayer){
-        {replay, schedule->bounds.late, schedule->bounds.latency, !schedule->count}, *schedule};
+    *replayer = (gyre_replayer){{replay, schedule->bounds.late, schedule->bounds.latency,
+                                 !schedule->count, .model = schedule->model},
+                                *schedule};
 }
 
 bool gyre_replayer_fitted(const gyre_replayer *replayer) {

@@ -26,7 +26,11 @@ typedef struct {
     gyre_bounds bounds; /* They decide what "as late as is allowed" is. */
     const gyre_swap *swaps;
     size_t count;
+    gyre_model model;
 } gyre_schedule;
+
+/* The ID of a model's usual order, with which its other IDs begin. */
+const char *gyre_usual_id(gyre_model model);
 
 void gyre_schedule_write(gyre_text *out, const gyre_schedule *schedule);
 /* Returns what is wrong with the ID, or NULL. Then free `swaps` with gyre_malloc. */

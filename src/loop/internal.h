@@ -133,6 +133,7 @@ typedef struct {
     uint32_t loops_made;
     unsigned departures_asked;
     bool prepared, clock_read, had_quiet_work, out_of_memory;
+    bool is_model_1;
     bool is_plain; /* One browser's loop, with no names, chooser, observer or horizon. */
 } timeline;
 

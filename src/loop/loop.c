@@ -27,6 +27,7 @@ gyre_status gyre_loop_new(const gyre_loop_config *config, gyre_loop **out) {
     line->config.allocator = allocator;
     line->config.names_tasks |= config->chooser || config->observer;
     line->is_plain = !line->config.names_tasks && !config->horizon;
+    line->is_model_1 = config->chooser && config->chooser->model == GYRE_MODEL_1;
     refresh_now(line);
     gyre_status status = add_loop(line, "", out);
     if (status == GYRE_OK)
@@ -47,6 +48,10 @@ gyre_status gyre_loop_new_sibling(gyre_loop *loop, const char *name, gyre_loop *
 void gyre_loop_set_chooser(gyre_loop *loop, gyre_chooser *chooser) {
     if (loop->line->config.chooser != chooser) loop->line->prepared = false;
     loop->line->config.chooser = chooser;
+}
+
+bool gyre_loop_is_model_1(const gyre_loop *loop) {
+    return loop->line->is_model_1;
 }
 
 void gyre_loop_set_hidden(gyre_loop *loop, bool hidden) {

@@ -9,6 +9,7 @@ enum { MOST_CHOICES = 2000, MOST_OPTIONS = 8 };
 int32_t gyre_recorder_schedule(recorder *self) {
     gyre_bounds bounds = {self->chooser.late_bound, self->chooser.latency_bound};
     gyre_schedule schedule = gyre_path_schedule(&self->path, bounds);
+    schedule.model = self->chooser.model;
     gyre_text id = {memory};
     gyre_schedule_write(&id, &schedule);
     int32_t index = gyre_trace_intern(self->trace, id.bytes, id.length);
@@ -79,5 +80,6 @@ void gyre_recorder_start_choosing(recorder *self) {
     gyre_bounds bounds =
         inner ? (gyre_bounds){inner->late_bound, inner->latency_bound} : self->config.bounds;
     self->chooser = (gyre_chooser){choose, bounds.late, bounds.latency};
+    if (inner) self->chooser.model = inner->model;
     self->trace->choices_end = GYRE_NONE;
 }

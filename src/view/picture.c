@@ -8,7 +8,6 @@ static gyre_allocator *const memory = &gyre_malloc_or_exit;
 enum { FORMAT_VERSION = 1 };
 enum { OTHER_OUTCOMES = 5, OTHER_OPTIONS = 12, STEPS_OF_OTHER_RUNS = 20000 };
 #define LONGEST_REAL_RUN (3000 * GYRE_MS)
-#define USUAL "s1"
 
 typedef GYRE_VECTOR(char *) schedule_ids;
 
@@ -17,7 +16,8 @@ typedef struct {
     const gyre_picture_config *config;
     gyre_program program; /* On the virtual clock. */
     gyre_trace first;     /* The run that was asked for. */
-    gyre_trace rival; /* The other side of its race: the usual order, or else one that passes. */
+    gyre_trace rival;  /* The other side of its race: the usual order, or else one that passes. */
+    gyre_trace latest; /* The usual order of the search, if `first` is of an earlier model. */
     schedule_ids others;
 } painter;
 
@@ -41,8 +41,15 @@ static const char *id_of(const gyre_trace *trace) {
                                                     : "";
 }
 
+static gyre_model model_of(const gyre_trace *trace) {
+    gyre_schedule schedule = {0};
+    gyre_schedule_parse(id_of(trace), &schedule);
+    gyre_release(memory, (void *)schedule.swaps);
+    return schedule.model;
+}
+
 static bool is_usual(const gyre_trace *trace) {
-    return strcmp(id_of(trace), USUAL) == 0;
+    return strcmp(id_of(trace), gyre_usual_id(model_of(trace))) == 0;
 }
 
 static void record(const painter *self, gyre_trace *trace, const gyre_program *program,
@@ -62,10 +69,13 @@ static void record_rival(painter *self, const char *id) {
     record(self, &self->rival, &self->program, id, self->config->run.most_steps);
 }
 
-static const gyre_trace *usual_trace(painter *self) {
-    if (is_usual(&self->first)) return &self->first;
-    if (!is_usual(&self->rival)) record_rival(self, USUAL);
-    return &self->rival;
+static const gyre_trace *usual_trace(painter *self, gyre_model model) {
+    bool is_of_first = model == model_of(&self->first);
+    if (is_of_first && is_usual(&self->first)) return &self->first;
+    gyre_trace *usual = is_of_first ? &self->rival : &self->latest;
+    if (!is_usual(usual))
+        record(self, usual, &self->program, gyre_usual_id(model), self->config->run.most_steps);
+    return usual;
 }
 
 /* `race` is JSON, or empty. */
@@ -80,7 +90,7 @@ static void add_trace(gyre_text *out, const gyre_trace *trace, const gyre_text *
 static void add_run(painter *self, const gyre_trace *trace, const gyre_trace *unusual) {
     gyre_text race = {memory};
     if (unusual && *id_of(unusual) && !is_usual(unusual))
-        gyre_race_tell(&race, &self->program, usual_trace(self), unusual);
+        gyre_race_tell(&race, &self->program, usual_trace(self, model_of(unusual)), unusual);
     add_trace(self->out, trace, &race);
     gyre_text_free(&race);
 }
@@ -92,7 +102,8 @@ static void add_key(gyre_text *out, const char *prefix, const char *key) {
 
 /* If the usual order fails, an export opens at its race with the nearest order that passes. */
 static void remember_outcomes(painter *self, const gyre_outcomes *outcomes) {
-    bool wants_rival = is_usual(&self->first) && outcomes->all.items[0]->errors.length;
+    bool wants_rival = is_usual(&self->first) && model_of(&self->first) == GYRE_MODEL_LATEST &&
+                       outcomes->all.items[0]->errors.length;
     gyre_text id = {memory};
     for (size_t i = 0; i < outcomes->all.count && (i <= OTHER_OUTCOMES || wants_rival); i++) {
         gyre_text_truncate(&id, 0);
@@ -124,7 +135,7 @@ static void add_searches(painter *self) {
     gyre_search_free(&search);
     if (lines > 1 && lines <= GYRE_MOST_PREDICTED_LINES) {
         add_key(self->out, "", "reasons");
-        gyre_reasons_write_json(self->out, usual_trace(self));
+        gyre_reasons_write_json(self->out, usual_trace(self, GYRE_MODEL_LATEST));
     }
     if (!was_bounded) return;
     config.bounds = gyre_strict_bounds;
@@ -155,8 +166,9 @@ static void add_other_runs(painter *self) {
     on_real_clock.real_clock = true;
     add_key(self->out, "", "other_runs");
     gyre_text_add_string(self->out, "{");
-    if (is_worth_real_run(&self->first)) add_other_run(self, &on_real_clock, USUAL);
-    usual_trace(self);
+    if (is_worth_real_run(&self->first))
+        add_other_run(self, &on_real_clock, gyre_usual_id(GYRE_MODEL_LATEST));
+    usual_trace(self, model_of(&self->first));
     if (*id_of(&self->rival)) {
         add_key(self->out, "", id_of(&self->rival));
         add_run(self, &self->rival, &self->rival);
@@ -191,6 +203,7 @@ void gyre_picture_write(gyre_text *out, const gyre_picture_config *config) {
     gyre_text_add_string(out, "}");
     gyre_trace_free(&self.first);
     gyre_trace_free(&self.rival);
+    gyre_trace_free(&self.latest);
     GYRE_EACH (char *, id, &self.others) gyre_release(memory, *id);
     GYRE_VECTOR_FREE(memory, &self.others);
 }

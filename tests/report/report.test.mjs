@@ -48,7 +48,7 @@ test('an ID of format 1 keeps its meaning, and survives unrelated edits', () => 
 });
 
 test('an ID that does not fit, or is not one, is refused', () => {
-  for (const [id, reason] of [['s1-00000000', /does not fit/], ['s1-18wgx', /not a schedule ID/], ['s1_5', /not a schedule ID/], ['', /not a schedule ID/], ['s2', /newer gyre/]]) {
+  for (const [id, reason] of [['s1-00000000', /does not fit/], ['s1-18wgx', /not a schedule ID/], ['s1_5', /not a schedule ID/], ['', /not a schedule ID/], ['s3', /newer gyre/]]) {
     const { status, stderr } = run(race, '--schedule', id);
     assert.equal(status, 2);
     assert.match(stderr, reason);

@@ -81,7 +81,7 @@ test('diagnostics', () => {
 test('heavy work takes no virtual time, so it is flagged by measure and shown on the real clock', () => {
   const { run, other_runs: others } = picture(`setTimeout(() => {}, 1); const text = '[' + '[1.5],'.repeat(3e5) + '1]'; JSON.parse(text); JSON.parse(text); JSON.parse(text)`);
   assert.deepEqual(run.findings.map(({ kind }) => kind), ['heavy-task']);
-  if (!process.env.GYRE_SANITIZED) assert.ok(others['real:s1'].findings.some(({ kind }) => kind === 'late-timer'));
+  if (!process.env.GYRE_SANITIZED) assert.ok(others['real:s2'].findings.some(({ kind }) => kind === 'late-timer'));
 });
 
 test('a long task is folded, a long run is cut, and their output is kept', () => {
@@ -121,7 +121,7 @@ test('view writes a temporary page and hands it to the browser', () => {
 test('--explain narrates in each voice with the program’s own names', () => {
   const tell = (voice) => run('setTimeout(function boil() {}, 5); requestAnimationFrame(() => {})', '--explain', '--voice', voice).stdout;
   assert.match(tell('kitchen'), /5\.0 ms +The pile is empty, so the chef takes `boil`/);
-  assert.match(tell('developer'), /takes `boil` from the timer queue\.\n +\? .* could have run instead\.\n +--schedule s1-/);
+  assert.match(tell('developer'), /takes `boil` from the timer queue\.\n +\? .* could have run instead\.\n +--schedule s2-/);
   assert.match(tell('spec'), /oldest runnable task, `boil`/);
   assert.match(gyre(['explain', '--voice', 'pirate']).stderr, /kitchen, developer or spec/);
 });

@@ -75,7 +75,7 @@ test('check names each request of a race by its line', () => {
 test('if the usual order fails, its race is with one that passes', () => {
   const { run: first, other_runs: others } = picture('let ready;\nsetTimeout(() => { ready = {} }, 2);\nsetTimeout(() => ready.x, 1);');
   const [usual, passing] = first.race.sides;
-  assert.deepEqual([usual.schedule, usual.name, usual.line, passing.name, passing.line], ['s1', 'the 1 ms timer', 3, 'the 2 ms timer', 2]);
+  assert.deepEqual([usual.schedule, usual.name, usual.line, passing.name, passing.line], ['s2', 'the 1 ms timer', 3, 'the 2 ms timer', 2]);
   assert.equal(stepsOf(first)[usual.step].item.line, 3);
   assert.deepEqual(story(others[passing.schedule], /fail/), []);
 });
