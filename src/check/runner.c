@@ -2,6 +2,7 @@
 
 #include "base/memory/snapshots.h"
 #include "check/search.h"
+#include "loop/looks.h"
 
 /* With each such amount held in snapshots, they are taken half as often. Replay fills the gaps. */
 #define THINNING_BYTES ((size_t)32 << 20)
@@ -88,7 +89,7 @@ static bool between_turns(void *context) {
     gyre_runner *self = context;
     end_turn(self, false);
     self->in_turn = true;
-    if (gyre_loop_now(gyre_world_loop(self->world)) <= self->config.program->horizon / 2) {
+    if (gyre_loop_note_time(gyre_world_loop(self->world)) <= self->config.program->horizon / 2) {
         self->config.transcript->early_length = self->config.transcript->console.length;
         self->early_page = gyre_world_page_version(self->world);
     }

@@ -33,7 +33,9 @@ static bool charge(timeline *line, gyre_option *option, const gyre_task *delayed
         option->lateness = lateness;
         option->made_late = delayed;
     }
-    return !lateness || lateness < bound;
+    if (!lateness || lateness < bound) return true;
+    gyre_look_at_refusal(option->task, delayed, bound);
+    return false;
 }
 
 static void offer(timeline *line, const gyre_task *task, oldest_tasks oldest) {

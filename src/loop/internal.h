@@ -5,6 +5,7 @@
 #include "base/list.h"
 #include "base/map.h"
 #include "base/vector.h"
+#include "loop/looks.h"
 
 #include <gyre/node_loop.h>
 
@@ -34,7 +35,8 @@ struct gyre_queue {
     gyre_loop *loop;
     gyre_task *latest; /* The last to be inserted early, if it is still here. */
     uint8_t kind, source, rank;
-    bool is_extra; /* Made by gyre_queue_new. */
+    bool is_extra;   /* Made by gyre_queue_new... */
+    uint32_t number; /* ...which counts them from 1. */
     union {
         gyre_link active; /* In the loop's list while it has tasks. */
         struct {
@@ -130,7 +132,11 @@ typedef struct {
     gyre_task *usual;
     GYRE_VECTOR(gyre_option) options;
 
-    uint32_t loops_made;
+    /* See looks.h. */
+    gyre_looks looks;
+    gyre_time span, longest_io, stopwatch_start;
+
+    uint32_t loops_made, queues_made;
     unsigned departures_asked;
     bool prepared, clock_read, had_quiet_work, out_of_memory;
     bool is_model_1;
@@ -223,6 +229,16 @@ static inline void observe(gyre_loop *loop, gyre_loop_event_kind kind, const gyr
 static inline void observe_task(gyre_loop_event_kind kind, const gyre_task *task) {
     observe(task->queue->loop, kind, task, task->work);
 }
+
+/* looks.c. Whatever lets a time, an order or a generation decide which tasks may run, or what they
+ * do, must look at its facet. What decides only which is usual, or when it starts, need not. */
+static inline void look(timeline *line, gyre_facet facet) {
+    line->looks.facets |= 1U << facet;
+}
+/* From when it is added until it is due, in any timing. */
+gyre_time gyre_longest_wait_for(const gyre_task *task);
+/* `refused` is no option, since it would make `delayed` late by `bound` or more. */
+void gyre_look_at_refusal(const gyre_task *refused, const gyre_task *delayed, gyre_time bound);
 
 /* task_memory.c */
 void *gyre_pool_take_fresh(timeline *line);

@@ -28,6 +28,7 @@ gyre_status gyre_loop_new(const gyre_loop_config *config, gyre_loop **out) {
     line->config.names_tasks |= config->chooser || config->observer;
     line->is_plain = !line->config.names_tasks && !config->horizon;
     line->is_model_1 = config->chooser && config->chooser->model == GYRE_MODEL_1;
+    line->looks = GYRE_NO_LOOKS;
     refresh_now(line);
     gyre_status status = add_loop(line, "", out);
     if (status == GYRE_OK)

@@ -96,6 +96,7 @@ gyre_status gyre_queue_post(gyre_queue *queue, uint64_t ticket, gyre_work work, 
     gyre_task *task = gyre_task_new(line, work, posting_time(queue->loop));
     if (!task) return GYRE_NO_MEMORY;
     gyre_task_descend(line, task, queue->source, -1);
+    if (ticket < line->turn_first_order) look(line, GYRE_FACET_HISTORY);
     task->order = ticket;
     enqueue(queue, task);
     return gyre_task_added(line, task, out);
@@ -136,6 +137,10 @@ gyre_status gyre_loop_start_io(gyre_loop *loop, gyre_source source, gyre_time us
     if (!is_source(source)) return refuse_work(work);
     gyre_time now = refresh_now(loop->line);
     if (loop->phases) source = GYRE_SOURCE_POOL;
+    loop->line->longest_io = GYRE_MAX(loop->line->longest_io, usual);
+    /* Node's pool goes by due times, which are not in the order of unlike requests. */
+    const gyre_task *last = loop->phases ? last_task(&loop->io[source]) : NULL;
+    if (last && last->slack > usual) look(loop->line, GYRE_FACET_CLOCK);
     return gyre_queue_add(&loop->io[source], now, now + usual, work, out);
 }
 
@@ -153,6 +158,7 @@ gyre_status gyre_task_set_priority(gyre_task *task, gyre_priority priority) {
         return GYRE_INVALID;
     if (task == loop->line->running) return GYRE_OK;
     loop->line->prepared = false;
+    look(loop->line, GYRE_FACET_HISTORY);
     bool continuation = (task->queue - loop->prioritised) % 2;
     dequeue(task);
     enqueue(&loop->prioritised[effective_priority(priority, continuation)], task);
@@ -183,6 +189,7 @@ gyre_status gyre_queue_new(gyre_loop *loop, gyre_source source, gyre_queue **out
     if (!queue) return GYRE_NO_MEMORY;
     init_queue(loop, queue, QUEUE_TASKS, source);
     queue->is_extra = true;
+    queue->number = ++loop->line->queues_made;
     *out = queue;
     return GYRE_OK;
 }

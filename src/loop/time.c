@@ -9,6 +9,11 @@
 #define UNBOUNDED_DELAY (3600000 * GYRE_MS)
 
 gyre_time gyre_loop_now(const gyre_loop *loop) {
+    look(loop->line, GYRE_FACET_CLOCK);
+    return gyre_loop_note_time(loop);
+}
+
+gyre_time gyre_loop_note_time(const gyre_loop *loop) {
     const timeline *line = loop->line;
     gyre_clock *clock = line->config.clock;
     return clock ? clock->now(clock) : line->now;
@@ -25,6 +30,7 @@ gyre_time gyre_time_delayed(const timeline *line) {
 }
 
 gyre_time gyre_loop_injected_delay(const gyre_loop *loop) {
+    look(loop->line, GYRE_FACET_CLOCK);
     return gyre_time_delayed(loop->line);
 }
 
@@ -111,6 +117,7 @@ static void choose_lateness(timeline *line) {
 }
 
 static void expose_time(timeline *line) {
+    look(line, GYRE_FACET_CLOCK);
     if (line->clock_read || !line->running) return;
     line->clock_read = line->status.turn.shared = true;
     if (line->config.chooser && !line->config.clock && !line->overlaps) choose_lateness(line);

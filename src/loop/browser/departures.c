@@ -57,6 +57,7 @@ void gyre_loop_pause(gyre_loop *loop) {
     gyre_task *task;
     while ((task = waiting_message(loop, before)) &&
            gyre_loop_departs(loop, GYRE_DEPARTURE_NESTED_LOOP)) {
+        look(loop->line, GYRE_FACET_HISTORY);
         observe_task(GYRE_EVENT_TASK_CANCELLED, task); /* It gets no turn of its own. */
         gyre_task_unqueue(loop->line, task);
         task->work.type->run(task->work.data);

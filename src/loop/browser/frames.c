@@ -4,6 +4,7 @@
 #define LONGEST_IDLE_PERIOD (50 * GYRE_MS)
 
 static gyre_time next_frame_after(const gyre_loop *loop, gyre_time time) {
+    look(loop->line, GYRE_FACET_PHASE);
     time = GYRE_MAX(time, loop->last_frame);
     return time + FRAME_PERIOD - (time - loop->last_frame) % FRAME_PERIOD;
 }
@@ -41,12 +42,14 @@ void gyre_idle_update(gyre_loop *loop) {
 }
 
 void gyre_idle_begin(gyre_loop *loop) {
+    look(loop->line, GYRE_FACET_CLOCK);
     if (loop->line->now < loop->idle_period_end) return;
     loop->idle_period_end = loop->line->now + LONGEST_IDLE_PERIOD;
     observe_task(GYRE_EVENT_IDLE_PERIOD_STARTED, loop->line->running);
 }
 
 gyre_time gyre_loop_idle_deadline(const gyre_loop *loop) {
+    look(loop->line, GYRE_FACET_CLOCK);
     gyre_time deadline = loop->idle_period_end;
     const gyre_task *timer = next_timer(loop), *frame = first_task(&loop->frame);
     if (timer) deadline = GYRE_MIN(deadline, timer->due);

@@ -41,6 +41,7 @@ static void set_due(gyre_task *timer, gyre_time start) {
     gyre_time earliest = start + timer->queue->timers.timeout_ms * GYRE_MS;
     timer->due = earliest;
     if (timer->queue->loop->hidden) {
+        look(timer->queue->loop->line, GYRE_FACET_PHASE);
         gyre_time wake = GYRE_MAX(earliest - WAKE_LENGTH - 1, start) / WAKE_PERIOD + 1;
         timer->due = GYRE_MAX(earliest, wake * WAKE_PERIOD);
     }
@@ -128,6 +129,7 @@ static bool repeat(gyre_task *timer) {
         timer->due = inner->due;
         timer->slack = inner->slack;
     }
+    if (after && after->order < loop->line->turn_first_order) look(loop->line, GYRE_FACET_CLOCK);
     for (; after && after->due > was_due && after->order < loop->line->turn_first_order &&
            gyre_repeat_keeps_beat(timer, after);
          after = task_before(after)) {

@@ -64,6 +64,7 @@ bool gyre_loop_overlap(gyre_loop *loop, gyre_time spent) {
      * the first loop never does, or an endless turn of another would keep it from ending that. */
     if (!loop->info.number || !line->running || loop->closed || (line->overlaps && !spent))
         return false;
+    look(line, GYRE_FACET_CLOCK);
     line->now += spent;
     gyre_time now = refresh_now(line), began = line->turn_start + line->turn_delay;
     if (now < GYRE_MAX(began, line->overlap.looked) + GYRE_MS) return false;

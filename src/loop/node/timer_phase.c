@@ -146,6 +146,7 @@ static timer_list *list_at(const gyre_loop *loop, size_t index) {
 }
 
 bool gyre_node_timer_is_due(const gyre_loop *loop) {
+    if (loop->timer_heap.count) look(loop->line, GYRE_FACET_CLOCK);
     return loop->timer_heap.count && loop->timer_heap.items[0].due <= loop->line->now / GYRE_MS;
 }
 
@@ -299,6 +300,7 @@ static bool visit_goes_on(const question *asked, const gyre_task *timer, bool *i
 
 bool gyre_timer_is_picked(gyre_task *timer) {
     gyre_loop *loop = timer->queue->loop;
+    if (loop->phases && loop->phases->peeked == timer) look(loop->line, GYRE_FACET_CLOCK);
     return loop->phases && loop->phases->peeked == timer &&
            visit_goes_on(&(question){loop, loop->phases}, timer, &(bool){false});
 }
@@ -309,6 +311,7 @@ gyre_task *gyre_node_next_timer(gyre_loop *loop) {
     question asked = {loop, state, state->alive && !gyre_phases_have_prompt_work(loop)};
     asked.awaited = asked.waits ? gyre_node_first_awaited(loop) : NULL;
     while (loop->timer_heap.count) {
+        look(loop->line, GYRE_FACET_CLOCK);
         if (!state->pass_has_begun) gyre_zone_assign(state->times, &state->pass, read_clock(loop));
         state->pass_has_begun = true;
         asked.resuming = NULL;

@@ -34,8 +34,10 @@ void gyre_timing_offer(gyre_loop *loop, const gyre_task *task, uint64_t name, in
     gyre_time waited = awaited ? gyre_time_lateness(line, awaited, line->now, until) : 0;
     if (option.lateness && option.lateness >= chooser->late_bound) {
         line->status.late_bound_mattered = true;
+        look(line, GYRE_FACET_CLOCK);
     } else if (waited && waited >= chooser->latency_bound) {
         line->status.latency_bound_mattered = true;
+        look(line, GYRE_FACET_CLOCK);
     } else {
         if (waited > option.lateness) option = (gyre_option){option.name, task, waited, awaited};
         add_option(line, option);

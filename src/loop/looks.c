@@ -1,0 +1,56 @@
+#include "loop/internal.h"
+
+/* No frame, idle period or hidden page's wake-up is further off than these. */
+#define LONGEST_WAIT_FOR_IDLE (50 * GYRE_MS)
+#define LONGEST_WAIT_FOR_WAKE (1000 * GYRE_MS)
+
+void gyre_loop_look(const gyre_loop *loop, gyre_facet facet) {
+    look(loop->line, facet);
+}
+
+gyre_looks gyre_loop_take_looks(gyre_loop *loop) {
+    gyre_looks looks = loop->line->looks;
+    loop->line->looks = GYRE_NO_LOOKS;
+    return looks;
+}
+
+gyre_time gyre_loop_span(const gyre_loop *loop) {
+    return loop->line->span;
+}
+
+gyre_time gyre_longest_wait_for(const gyre_task *task) {
+    const gyre_queue *queue = task->queue;
+    const gyre_loop *loop = queue->loop;
+    /* Node sleeps until its usual request is done, whichever it then takes. */
+    if (loop->phases && queue->kind != QUEUE_TIMERS) return loop->line->longest_io + GYRE_MS;
+    switch ((queue_kind)queue->kind) {
+    case QUEUE_TIMERS:
+        return queue->timers.timeout_ms * GYRE_MS + (loop->hidden ? LONGEST_WAIT_FOR_WAKE : 0);
+    case QUEUE_FRAME: return FRAME_PERIOD;
+    case QUEUE_IDLE: return LONGEST_WAIT_FOR_IDLE;
+    default: return task->slack;
+    }
+}
+
+/* A timer that is `age` old makes `delayed` late by at least what is left of its timeout, less the
+ * longest wait for `delayed` itself. For other tasks, only the exact times can tell. */
+void gyre_look_at_refusal(const gyre_task *refused, const gyre_task *delayed, gyre_time bound) {
+    const gyre_queue *queue = refused->queue;
+    timeline *line = queue->loop->line;
+    gyre_time age = -1;
+    if (queue->loop->phases)
+        look(line, GYRE_FACET_CLOCK);
+    else if (queue->kind == QUEUE_TIMERS)
+        age = queue->timers.timeout_ms * GYRE_MS - gyre_longest_wait_for(delayed) - bound - GYRE_MS;
+    line->looks.timer_age = GYRE_MIN(line->looks.timer_age, age);
+}
+
+void gyre_loop_start_stopwatch(gyre_loop *loop) {
+    loop->line->stopwatch_start = gyre_loop_note_time(loop) - gyre_time_delayed(loop->line);
+}
+
+bool gyre_loop_stopwatch_exceeds(gyre_loop *loop, gyre_time allowed) {
+    timeline *line = loop->line;
+    line->looks.stopwatch = GYRE_MIN(line->looks.stopwatch, allowed);
+    return gyre_loop_note_time(loop) - gyre_time_delayed(line) - line->stopwatch_start > allowed;
+}
