@@ -135,6 +135,19 @@ class DocumentParser extends Parser {
     return text.length - at < 256 && /^(\s|<\/\w+>)*$/.test(text.slice(at));
   }
 
+  // Whether anything but white space and end tags comes before the next script.
+  isBeforeMarkup() {
+    const [{ text, at }] = this.inputs;
+    const plain = /(?:\s|<\/\w+>)*(?:<script|$)/iy;
+    plain.lastIndex = at;
+    return !plain.test(text);
+  }
+
+  /** @param {Node} element */
+  isWithin(element) {
+    return this.openElements.contains(element);
+  }
+
   isBusy() {
     return this.busy;
   }

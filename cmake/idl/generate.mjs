@@ -4,10 +4,12 @@
 // may use its own interfaces and those of the first.
 import { existsSync, globSync, mkdirSync, readFileSync, writeFileSync } from 'node:fs';
 import { defineFields, ownFields } from './events.mjs';
-import { defineAttribute, defineOperation } from './members.mjs';
-import { definitionOf, extendedAttribute, lineOf, membersOf } from './standards.mjs';
+import { contentName, defineAttribute, defineOperation } from './members.mjs';
+import { globalAttributes, globalsOf, isExposedIn, lackingBuiltIns, nameSet } from './names.mjs';
+import { definitionOf, definitions, extendedAttribute, lineOf, membersOf } from './standards.mjs';
 import { tablesIn } from './tables.mjs';
 
+/** @import { Part } from './standards.mjs' */
 /** @import { Row, Table } from './tables.mjs' */
 
 const [source, out, ...parts] = process.argv.slice(2);
@@ -28,6 +30,51 @@ const parentOf = (name) => lineOf(name).find((each) => each !== name && interfac
 const partOf = (path) => parts.find((part) => path?.startsWith(`${source}/${part}/`));
 const fieldsOf = (name) => (interfaces.has(name) ? ownFields(name, rowsOf(interfaces.get(name))) : []);
 
+// A table of some members, such as the event handlers, counts for each interface that has those members.
+const sharedTables = [...tablesOf('MEMBERS').values()].filter((table) => definitionOf(table.name));
+const sharedBy = Map.groupBy(
+  sharedTables.flatMap((table) => membersOf(table.name).map((member) => ({ table, member }))),
+  ({ member }) => member,
+);
+
+/** @type {(table: Table, members: Part[]) => string[]} The options that say what a table leaves out. */
+function gapsOf(table, members) {
+  const own = [table, ...table.rows.flatMap((row) => mixins.get(row.name) ?? [])];
+  const tablesFor = (member) => [...own, ...(sharedBy.get(member) ?? []).map((each) => each.table)];
+  const rowFor = (member) =>
+    tablesFor(member)
+      .flatMap(rowsOf)
+      .find((row) => row.name === member.name);
+  const isInert = (member) =>
+    tablesFor(member)
+      .flatMap((each) => each.inert)
+      .some((name) => (name.endsWith('*') ? member.name.startsWith(name.slice(0, -1)) : name === member.name));
+  const heirs = definitions.filter(
+    (part) =>
+      table.standsIn && part.inheritance && lineOf(part.name).includes(table.name) && !interfaces.has(part.name),
+  );
+  const named = members.filter((member) => member.name && member.name !== 'constructor' && member.type !== 'const');
+  const lacking = [...named, ...heirs.flatMap((heir) => membersOf(heir.name))].filter(
+    (member) => member.name && member.name !== 'constructor' && !rowFor(member),
+  );
+  const isMarkup = (member) =>
+    member.name.startsWith('on') || (lineOf(table.name).includes('Element') && !table.standsIn);
+  const unmodelled = named.filter(
+    (member) =>
+      member.type === 'attribute' &&
+      isMarkup(member) &&
+      (!member.readonly || extendedAttribute(member, 'PutForwards')) &&
+      !isInert(member) &&
+      !rowFor(member)?.isExact,
+  );
+  const isGlobal = lineOf(table.name).some((name) => name === 'Window' || name === 'WorkerGlobalScope');
+  return Object.entries({
+    lacking: lacking.filter((member) => !isGlobal && member.special !== 'static').map((member) => member.name),
+    lacking_statics: lacking.filter((member) => member.special === 'static').map((member) => member.name),
+    unmodelled: unmodelled.map(contentName),
+  }).flatMap(([option, names]) => (names.length ? `.${option} = ${nameSet(names)}` : []));
+}
+
 /** @type {(table: Table) => string[]} The C that a table stands for. */
 function define(table) {
   const { id, name } = table;
@@ -45,7 +92,7 @@ function define(table) {
 
   for (const row of [
     ...rowsOf(table),
-    ...(fields.length ? [{ name: 'constructor', isStatic: false, calls: [] }] : []),
+    ...(fields.length ? [{ name: 'constructor', isStatic: false, isExact: true, calls: [] }] : []),
   ]) {
     const found = members.filter(
       (member) => member.name === row.name && (member.special === 'static') === row.isStatic,
@@ -67,6 +114,7 @@ function define(table) {
     code.push(`static const JSCFunctionListEntry ${id}_${list}[] = {${entries.join(', ')}};`);
     options.push(`.${list} = ${id}_${list}, .${list.slice(0, -1)}_count = ${entries.length}`);
   }
+  if (definitionOf(name).type === 'interface') options.push(...gapsOf(table, members));
   if (parent) options.push(`.parent = &gyre_idl_${parent}`);
   if (!table.options.some((option) => option.startsWith('.name '))) options.push(`.name = "${name}"`);
   return [...code, `const gyre_js_interface gyre_idl_${name} = {${[...options, ...table.options].join(', ')}}`];
@@ -94,10 +142,23 @@ function expand(table) {
 }
 
 /** @type {(table: Table) => boolean} */
-function isInWindows({ kind, name }) {
-  const exposed = kind === 'INTERFACE' && definitionOf(name) && extendedAttribute(definitionOf(name), 'Exposed')?.rhs;
-  return exposed?.type === '*' || [exposed?.value].flat().some((each) => (each?.value ?? each) === 'Window');
+const isInWindows = ({ kind, name }) =>
+  kind === 'INTERFACE' && !!definitionOf(name) && isExposedIn(definitionOf(name), ['Window']);
+
+/** @type {(global: string) => string} Without what its prototypes have. */
+function namesOf(global) {
+  const inherited = lineOf(global).flatMap((name) => (interfaces.has(name) ? rowsOf(interfaces.get(name)) : []));
+  const onPrototype = sharedTables.filter((table) => table.name === 'WorkerGlobalScope' && global !== 'Window');
+  const rows = [...inherited, ...onPrototype.flatMap(rowsOf)];
+  return nameSet(globalsOf(global).filter((name) => !rows.some((row) => row.name === name)));
 }
+
+const globalNames = [
+  `#define GYRE_WINDOW_NAMES ${namesOf('Window')}`,
+  `#define GYRE_WORKER_NAMES ${namesOf('DedicatedWorkerGlobalScope')}`,
+  `#define GYRE_GLOBAL_ATTRIBUTES ${nameSet(globalAttributes)}`,
+  `#define GYRE_LACKING_BUILT_INS ${lackingBuiltIns.join(', ')}`,
+];
 
 for (const [part, tables] of byPart) {
   const guard = `GYRE_${part.toUpperCase()}_INTERFACES_H`;
@@ -105,6 +166,7 @@ for (const [part, tables] of byPart) {
   const text = [
     `/* Generated from the tables in src/${part}. */\n#ifndef ${guard}\n#define ${guard}\n#include "js/bindings/binding.h"`,
     ...tables.filter((table) => table.kind !== 'MIXIN').flatMap(expand),
+    ...(part === parts[0] ? globalNames : []),
     `#define GYRE_${part.toUpperCase()}_WINDOW_INTERFACES ${exposed.join(', ')}\n#endif\n`,
   ].join('\n');
   // Most edits change no table, and then nothing else is compiled again.

@@ -17,16 +17,33 @@ import { definitionOf, extendedAttribute, lengthOf, typeName } from './standards
 /** @type {(call: Call, ...first: string[]) => string} */
 const invoke = (call, ...first) => `${call.name}(${['ctx', ...first, ...call.extras].join(', ')})`;
 
+/** @type {(member: Part) => string} The name in markup that an attribute stands for, if it stands for any. */
+export const contentName = (member) =>
+  ['Reflect', 'ReflectURL']
+    .map((mark) => extendedAttribute(member, mark)?.rhs?.value)
+    .find(Boolean)
+    ?.slice(1, -1) ?? member.name.toLowerCase();
+
 /** @type {(member: Part, call: Call) => string} HTML, #using-reflect-via-idl-extended-attributes */
 function reflectionOf(member, call) {
   const valueOf = (name) => extendedAttribute(member, name)?.rhs?.value;
   const type = typeName(member.idlType);
   const isCount = extendedAttribute(member, 'ReflectNonNegative');
-  const kinds = { 'DOMString?': 'NULLABLE', long: isCount ? 'UNSIGNED' : 'SIGNED', 'unsigned long': 'UNSIGNED' };
-  const kind = call.name === 'ReflectURL' ? 'URL' : type.includes('boolean') ? 'BOOLEAN' : (kinds[type] ?? 'STRING');
+  const kinds = { 'DOMString?': 'NULLABLE', long: isCount ? 'COUNT' : 'SIGNED', 'unsigned long': 'UNSIGNED' };
+  const kind =
+    call.name === 'ReflectURL'
+      ? 'URL'
+      : type.includes('boolean')
+        ? 'BOOLEAN'
+        : (kinds[type] ??
+          (extendedAttribute(member.idlType, 'LegacyNullToEmptyString') ? 'STRING_OR_EMPTY' : 'STRING'));
+  if (call.name === 'ReflectOneOf') {
+    const [keywords, missing = '""', invalid = missing] = call.extras;
+    return `&(const gyre_reflection){"${member.name.toLowerCase()}", GYRE_REFLECTS_${type.endsWith('?') ? 'NULLABLE' : 'STRING'}, .keywords = ${keywords}, .if_missing = ${missing}, .if_invalid = ${invalid}}`;
+  }
   const attribute = call.extras[0] ?? valueOf(call.name) ?? `"${member.name.toLowerCase()}"`;
   const range = valueOf('ReflectRange')?.map((end) => end.value);
-  const fallback = valueOf('ReflectDefault') ?? (isCount ? -1 : 0);
+  const fallback = call.extras[1] ?? valueOf('ReflectDefault') ?? (isCount ? -1 : 0);
   return `&(const gyre_reflection){${attribute}, GYRE_REFLECTS_${kind}, ${fallback}${range ? `, true, ${range}` : ''}}`;
 }
 
@@ -50,9 +67,13 @@ function builtIn(owner, member, call) {
   return [`gyre_reflected_get(ctx, object, ${how})`, `gyre_reflected_set(ctx, object, value, ${how})`];
 }
 
-/** @type {(owner: Owner, failure: string) => string} */
-const findObject = (owner, failure) =>
-  `void *object = gyre_js_unwrap(ctx, self, &gyre_idl_${owner.name}); if (!object) return ${failure};`;
+/** @type {(owner: Owner, name: string, failure: string) => string} */
+const findObject = (owner, name, failure) =>
+  `void *object = gyre_js_use(ctx, self, &gyre_idl_${owner.name}, "${name}"); if (!object) return ${failure};`;
+
+/** @type {(owner: Owner, row: Row) => string} The burden of proof is on the table. */
+const unlessExact = (owner, { name, isExact }) =>
+  isExact ? '' : `gyre_js_sample(ctx, "${owner.name}.${name}, which gyre only approximates");`;
 
 /** @type {(owner: Owner, given: Part, value: string, who: string) => string[]} Tests a callback or an instance. */
 function typeTests(owner, { idlType, optional, variadic }, value, who) {
@@ -69,10 +90,15 @@ function typeTests(owner, { idlType, optional, variadic }, value, who) {
 const unless = (tests, failure) => tests.map((test) => `if (!${test}) return ${failure};`).join(' ');
 
 /** @type {(owner: Owner, member: Part, row: Row) => { code: string[], entry: string }} */
-export function defineAttribute(owner, member, { name, isStatic, calls: [get = implied(owner, member), set] }) {
+export function defineAttribute(owner, member, row) {
+  const {
+    name,
+    isStatic,
+    calls: [get = implied(owner, member), set],
+  } = row;
   if (!get) throw new Error(`the IDL does not say what ${name} does, so name its getter`);
-  const [receiver, check] =
-    owner.hasObjects && !isStatic ? ['object', findObject(owner, 'JS_EXCEPTION')] : ['self', ''];
+  const receiver = owner.hasObjects && !isStatic ? 'object' : 'self';
+  const check = (receiver === 'object' ? findObject(owner, name, 'JS_EXCEPTION') : '') + unlessExact(owner, row);
   let [getter, setter] = builtIn(owner, member, get) ?? [invoke(get, receiver)];
   const isWritable = !member.readonly || extendedAttribute(member, 'PutForwards');
   if (set) setter = builtIn(owner, member, set)?.[1] ?? invoke(set, receiver, 'value');
@@ -104,11 +130,12 @@ function impliedOperation(owner, { name, arguments: given }) {
 }
 
 /** @type {(owner: Owner, overloads: Part[], row: Row) => { code: string[], entry: string }} And constructors. */
-export function defineOperation(
-  owner,
-  overloads,
-  { name, isStatic, calls: [call = impliedOperation(owner, overloads[0])] },
-) {
+export function defineOperation(owner, overloads, row) {
+  const {
+    name,
+    isStatic,
+    calls: [call = impliedOperation(owner, overloads[0])],
+  } = row;
   if (!call) throw new Error(`the IDL does not say what ${name} does, so name its function`);
   const [id, length] = [`${owner.id}_${isStatic ? 'static_' : ''}${name}`, lengthOf(overloads)];
   const isConstructor = name === 'constructor';
@@ -125,7 +152,7 @@ export function defineOperation(
   const steps =
     call.name === 'refused'
       ? `return gyre_js_refuse(ctx, "${who}()", ${call.extras});`
-      : `${hasObject ? findObject(owner, failure) : ''} ${unless(tests, failure)} return ${result};`;
+      : `${hasObject ? findObject(owner, name, failure) : ''} ${unlessExact(owner, row)} ${unless(tests, failure)} return ${result};`;
   return {
     code: [`static JSValue ${id}(JSContext *ctx, JSValueConst self, int argc, JSValueConst *argv) { ${steps} }`],
     entry: isConstructor

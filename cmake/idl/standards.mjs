@@ -2,17 +2,19 @@
 import { readFileSync } from 'node:fs';
 import { parseAll } from '@webref/idl';
 import { parse } from 'webidl2';
+import { chromiumIdl } from './chromium.mjs';
 
 /**
  * @typedef {import('webidl2').IDLTypeDescription} Type
  * @typedef {Record<string, any>} Part A definition or a member, as webidl2 parses it.
  */
 
+const extras = readFileSync(new URL('extras.idl', import.meta.url), 'utf8');
 /** @type {Part[]} */
-const all = [Object.values(await parseAll()), parse(readFileSync(new URL('extras.idl', import.meta.url), 'utf8'))].flat(
-  2,
-);
+const all = [Object.values(await parseAll()), parse(extras + chromiumIdl)].flat(2);
 const byName = Map.groupBy(all, (part) => (part.type === 'includes' ? part.target : part.name));
+
+export const definitions = all.filter((part) => !part.partial && part.type !== 'includes');
 
 /** @param {string} name */
 export const definitionOf = (name) => byName.get(name)?.find((part) => !part.partial && part.type !== 'includes');

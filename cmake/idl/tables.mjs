@@ -3,8 +3,9 @@ import { readFileSync } from 'node:fs';
 
 /**
  * @typedef {{ name: string, extras: string[] }} Call A function, and the C expressions that it gets last.
- * @typedef {{ name: string, isStatic: boolean, calls: Call[] }} Row An attribute's calls are its getter and setter.
- * @typedef {{ kind: string, id: string, name: string, file: string, place: string, options: string[], rows: Row[] }} Table
+ * @typedef {{ name: string, isStatic: boolean, isExact?: boolean, calls: Call[] }} Row An attribute has two calls.
+ * @typedef {{ kind: string, id: string, name: string, file: string, place: string, options: string[], rows: Row[],
+ *   inert: string[], standsIn: boolean }} Table
  */
 
 const TOKEN = /"(?:\\.|[^"\\])*"|\/\*.*?\*\/|[^]/gs;
@@ -41,9 +42,15 @@ export function tablesIn(file) {
     const place = `${file}:${source.slice(0, index).split('\n').length}`;
     const items = itemsOf(source.slice(index + macro.length));
     const [id, name = id] = items.splice(0, kind === 'MEMBERS' ? 2 : 1);
-    const { options = [], rows = [] } = Object.groupBy(items, (item) =>
-      /^(\.|GYRE_)/.test(item) ? 'options' : 'rows',
-    );
-    return { kind, id, name, file, place, options, rows: rows.map((row) => rowOf(row, place)) };
+    const kindOf = (/** @type {string} */ item) =>
+      item.match(/^(exact|inert)\(|^stands_for_heirs$/)?.[0] ?? (/^(\.|GYRE_)/.test(item) ? 'options' : 'rows');
+    const { options = [], ...groups } = Object.groupBy(items, kindOf);
+    const within = (/** @type {string} */ item) => itemsOf(item.slice(item.indexOf('(')));
+    const rows = items.flatMap((item) => {
+      if (kindOf(item) === 'rows') return [rowOf(item, place)];
+      return kindOf(item) === 'exact(' ? within(item).map((row) => ({ ...rowOf(row, place), isExact: true })) : [];
+    });
+    const inert = (groups['inert('] ?? []).flatMap(within);
+    return { kind, id, name, file, place, options, rows, inert, standsIn: 'stands_for_heirs' in groups };
   });
 }

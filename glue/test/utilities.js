@@ -34,16 +34,18 @@ function addFakeTimers(self, owner) {
       const kept = [...toNotFake, ...(owner === 'vi' ? ['nextTick', 'queueMicrotask'] : [])];
       const now = config.now ?? Date.now();
       self.useRealTimers();
-      clock = install({
-        toFake: Object.keys(timers).filter((name) => !kept.includes(name)),
-        loopLimit: timerLimit,
-        shouldClearNativeTimers: true,
-        ignoreMissingTimers: true,
-        shouldAdvanceTime: Boolean(advanceTimers),
-        advanceTimeDelta: typeof advanceTimers === 'number' ? advanceTimers : undefined,
-        ...config,
-        now,
-      });
+      clock = native.quietly(() =>
+        install({
+          toFake: Object.keys(timers).filter((name) => !kept.includes(name)),
+          loopLimit: timerLimit,
+          shouldClearNativeTimers: true,
+          ignoreMissingTimers: true,
+          shouldAdvanceTime: Boolean(advanceTimers),
+          advanceTimeDelta: typeof advanceTimers === 'number' ? advanceTimers : undefined,
+          ...config,
+          now,
+        }),
+      );
       return self;
     },
     useRealTimers: () => ((clock = void clock?.uninstall()), self),

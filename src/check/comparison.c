@@ -141,15 +141,17 @@ void gyre_compare(gyre_comparison *self, const gyre_search_config *config) {
         gyre_search_run(&host->search, &own);
         host->obstacle = find_obstacle(&host->search);
         complete &= host->search.complete || !runs(host);
+        self->was_refused |= gyre_search_refusal(&host->search) != NULL;
     }
     /* A file needs only one of Node's two formats. */
     bool runs_everywhere =
         runs(&self->hosts[GYRE_BROWSER]) &&
         (runs(&self->hosts[GYRE_NODE_COMMONJS]) || runs(&self->hosts[GYRE_NODE_MODULE]));
     if (differs(self)) explain(&self->difference);
-    self->verdict = self->difference.rule || !runs_everywhere ? GYRE_NOT_PORTABLE
-                    : complete                                ? GYRE_PORTABLE
-                                                              : GYRE_UNDECIDED;
+    self->verdict = self->was_refused                           ? GYRE_UNDECIDED
+                    : self->difference.rule || !runs_everywhere ? GYRE_NOT_PORTABLE
+                    : complete                                  ? GYRE_PORTABLE
+                                                                : GYRE_UNDECIDED;
 }
 
 void gyre_comparison_free(gyre_comparison *self) {

@@ -31,6 +31,7 @@ typedef struct {
 typedef struct {
     gyre_host_result hosts[GYRE_HOST_COUNT];
     gyre_portability verdict;
+    bool was_refused;
     gyre_difference difference;
 } gyre_comparison;
 

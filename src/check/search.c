@@ -2,6 +2,7 @@
 
 #include "check/explorer.h"
 #include "check/least_lateness.h"
+#include "js/refusals.h"
 
 volatile sig_atomic_t gyre_search_interrupted;
 
@@ -20,8 +21,20 @@ void gyre_coverage_add(gyre_coverage *to, const gyre_coverage *more) {
     to->quiet_was_revealed |= more->quiet_was_revealed;
 }
 
+const gyre_outcome *gyre_search_refusal(const gyre_search *search) {
+    if (search->config.only_failures_matter) return NULL;
+    GYRE_EACH (gyre_outcome *, outcome, &search->outcomes.all) {
+        gyre_lines errors = (*outcome)->errors;
+        if (errors.length &&
+            memmem(errors.bytes, errors.length, GYRE_NOT_PROVIDED, strlen(GYRE_NOT_PROVIDED)))
+            return *outcome;
+    }
+    return NULL;
+}
+
 static gyre_verdict judge(const gyre_search *search) {
     const gyre_coverage *coverage = &search->coverage;
+    if (gyre_search_refusal(search)) return GYRE_INCOMPLETE;
     if (search->outcomes.all.count > 1) return GYRE_RACY;
     if (search->outcomes.all.items[0]->errors.length) return GYRE_FAILING;
     if (!search->complete) return GYRE_INCOMPLETE;
@@ -44,6 +57,7 @@ void gyre_search_conclude(gyre_search *search) {
     }
     gyre_outcomes_sort(&search->outcomes);
     gyre_transcript_sort_remarks(&search->transcript);
+    search->complete &= !gyre_search_refusal(search);
     search->verdict = judge(search);
 }
 
@@ -68,8 +82,8 @@ void gyre_search_run(gyre_search *search, const gyre_search_config *config) {
 
 const char *gyre_search_stopped_by(const gyre_search *search) {
     const gyre_coverage *coverage = &search->coverage;
-    return coverage->lost_workers ? "crash"
-
+    return gyre_search_refusal(search)     ? "refusal"
+           : coverage->lost_workers        ? "crash"
            : coverage->interrupted         ? "interrupt"
            : coverage->stopped_at_failure  ? "failure"
            : coverage->outcomes_overflowed ? "memory"

@@ -67,6 +67,9 @@ extern volatile sig_atomic_t gyre_search_interrupted;
 void gyre_search_run(gyre_search *search, const gyre_search_config *config);
 /* Works out the counts, the order and the verdict, once all shares have been added. */
 void gyre_search_conclude(gyre_search *search);
+/* An outcome that is gyre's failure to provide something, or NULL. It leaves a search undecided.
+ * A test's refusal is reported with its other failures. */
+const gyre_outcome *gyre_search_refusal(const gyre_search *search);
 /* For a search that is not exhausted: "budget", "interrupt", "crash" and so on. */
 const char *gyre_search_stopped_by(const gyre_search *search);
 void gyre_search_free(gyre_search *search);

@@ -18,6 +18,7 @@ static void show_progress(const gyre_search *search) {
 }
 
 static int status_of(const gyre_search *search) {
+    if (gyre_search_refusal(search)) return EXIT_USAGE;
     if (search->verdict == GYRE_RACY || search->verdict == GYRE_FAILING) return 1;
     return search->coverage.exhausted ? 0 : EXIT_INCOMPLETE;
 }

@@ -22,6 +22,8 @@ int cli_compare(const cli_options *options, const gyre_program *program) {
         gyre_text_free(&report);
     }
     gyre_portability verdict = comparison.verdict;
+    bool was_refused = comparison.was_refused;
     gyre_comparison_free(&comparison);
+    if (was_refused) return EXIT_USAGE;
     return verdict == GYRE_UNDECIDED ? EXIT_INCOMPLETE : verdict == GYRE_NOT_PORTABLE;
 }

@@ -2,6 +2,7 @@
 #include "cli/order.h"
 #include "cli/view.h"
 #include "host/network/network.h"
+#include "js/refusals.h"
 #include "report/json_report.h"
 #include "view/narration.h"
 
@@ -11,7 +12,7 @@
 typedef struct {
     gyre_sink sink;
     gyre_transcript notes;
-    bool failed, unflushed;
+    bool failed, refused, unflushed;
 } terminal;
 
 static void print(gyre_sink *sink, gyre_stream stream, const char *text, size_t length) {
@@ -24,6 +25,7 @@ static void print(gyre_sink *sink, gyre_stream stream, const char *text, size_t 
 
 static void fail(gyre_sink *sink, const char *summary, const char *report) {
     ((terminal *)sink)->failed = true;
+    ((terminal *)sink)->refused |= strstr(summary, GYRE_NOT_PROVIDED) != NULL;
     fflush(stdout);
     gyre_put_printable(stderr, report, strlen(report));
     fputs("\n", stderr);
@@ -89,9 +91,11 @@ static int run_once(const cli_options *options, const gyre_program *program,
         gyre_put_printable(stderr, transcript.reports.bytes, transcript.reports.length);
     gyre_world_free(world);
     bool failed = output.failed || transcript.errors.length;
+    bool refused =
+        output.refused || strstr(gyre_text_string(&transcript.errors), GYRE_NOT_PROVIDED);
     gyre_transcript_free(&transcript);
     gyre_transcript_free(&output.notes);
-    return written ? failed : EXIT_USAGE;
+    return written && !refused ? failed : EXIT_USAGE;
 }
 
 int cli_run(const cli_options *options, const gyre_program *program) {

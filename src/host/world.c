@@ -2,6 +2,7 @@
 
 #include "host/origin.h"
 #include "host/watchdog.h"
+#include "js/refusals.h"
 #include "js/tracer.h"
 
 #include <stdio.h>
@@ -180,7 +181,11 @@ static gyre_ending take_turns(gyre_world *world) {
 
 gyre_ending gyre_world_run(gyre_world *world) {
     world->stopped = false;
-    if (!sigsetjmp(world->escape, false)) return take_turns(world);
+    if (!sigsetjmp(world->escape, false)) {
+        gyre_ending ending = take_turns(world);
+        if (ending != GYRE_PAUSED) gyre_js_report_hidden_refusal(world->realm, world->hooks.sink);
+        return ending;
+    }
     gyre_watchdog_watch(NULL, 0);
     world->stopped = true;
     return gyre_guard_ran_out_of_tasks(world->guard) ? GYRE_RAN_OUT_OF_TASKS

@@ -7,6 +7,9 @@
 #include "base/vector.h"
 #include "js/guard.h"
 
+struct gyre_js_object;
+struct gyre_js_interface;
+
 struct gyre_js {
     gyre_js_config config;
     gyre_allocator *allocator;
@@ -27,7 +30,9 @@ struct gyre_js {
     bool printed_after_waking, halted;
     gyre_js *printer; /* In the first agent: who has printed, if only one has. */
     bool several_printed;
-    JSAtom probe_key;           /* Once a text has been traced. */
+    JSAtom probe_key; /* Once a text has been traced. */
+    void (*use_listener)(struct gyre_js_object *object, const struct gyre_js_interface *interface,
+                         const char *member);
     bool collection_observable; /* Script can tell when the collector runs. */
 };
 

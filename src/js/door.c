@@ -1,6 +1,7 @@
 /* The one way into script, which knows when the stack is empty. */
 #include "js/agent.h"
 #include "js/engine/engine.h"
+#include "js/engine/lookups.h"
 
 JSContext *gyre_js_realm_of_callback(JSContext *ctx, JSValueConst callback) {
     JSContext *realm = gyre_engine_function_realm(callback);
@@ -83,6 +84,10 @@ JSValue gyre_js_call_reporting(JSContext *ctx, JSValueConst function, JSValueCon
 /* HTML, #run-a-classic-script, which reports first and cleans up second. */
 void gyre_js_run_compiled(JSContext *ctx, JSValue compiled) {
     gyre_js_enter(ctx);
+    /* `var` keeps a global that exists, so one that is built on demand must be there by now. */
+    JSAtom name;
+    for (int at = 0; (name = gyre_engine_next_global_var(compiled, &at));)
+        JS_GetOwnProperty(ctx, NULL, gyre_js_global(ctx), name);
     JSValue result = JS_IsException(compiled) ? compiled : JS_EvalFunction(ctx, compiled);
     if (JS_IsException(result)) gyre_js_report_pending(ctx);
     JS_FreeValue(ctx, result);

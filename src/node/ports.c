@@ -287,13 +287,14 @@ static JSValue call_method(JSContext *ctx, port *self, int argc, JSValueConst *a
 
 GYRE_INTERFACE(NodeMessagePort,
     .name = "MessagePort", .size = sizeof(port),
-    postMessage = post_message,
-    start = call_method(START),
-    close = call_method(CLOSE),
-    ref = call_method(REF),
-    unref = call_method(UNREF),
-    hasRef = call_method(HAS_REF),
-    onmessage, onmessageerror);
+    exact(
+        postMessage = post_message,
+        start = call_method(START),
+        close = call_method(CLOSE),
+        ref = call_method(REF),
+        unref = call_method(UNREF),
+        hasRef = call_method(HAS_REF),
+        onmessage, onmessageerror));
 
 static port_end *new_end(JSContext *ctx) {
     port_end *end = gyre_allocate(gyre_js_allocator(ctx), sizeof *end);

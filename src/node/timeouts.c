@@ -179,17 +179,19 @@ static void add_symbols(JSContext *ctx, JSValueConst prototype) {
 
 GYRE_INTERFACE(Timeout,
     .size = sizeof(timer), .visit = visit, .finalize = finalize, .extend = add_symbols,
-    ref = call_method(REF),
-    unref = call_method(UNREF),
-    hasRef = call_method(HAS_REF),
-    refresh = call_method(REFRESH),
-    close = call_method(CLOSE));
+    exact(
+        ref = call_method(REF),
+        unref = call_method(UNREF),
+        hasRef = call_method(HAS_REF),
+        refresh = call_method(REFRESH),
+        close = call_method(CLOSE)));
 
 GYRE_INTERFACE(Immediate,
     .size = sizeof(timer), .visit = visit, .finalize = finalize, .extend = add_dispose,
-    ref = call_method(REF),
-    unref = call_method(UNREF),
-    hasRef = call_method(HAS_REF));
+    exact(
+        ref = call_method(REF),
+        unref = call_method(UNREF),
+        hasRef = call_method(HAS_REF)));
 
 static JSValue queue_microtask(JSContext *ctx, JSValueConst self, int argc, JSValueConst *argv) {
     if (!gyre_node_require_callback(ctx, argv[0])) return JS_EXCEPTION;

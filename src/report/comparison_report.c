@@ -109,7 +109,9 @@ static void add_difference(gyre_text *out, const gyre_difference *difference) {
 void gyre_comparison_write(gyre_text *out, const gyre_comparison *self) {
     bool has_obstacle = self->verdict == GYRE_NOT_PORTABLE && !self->difference.rule;
     gyre_text_format(out, "%s: %s\n\n", verdicts[self->verdict],
-                     self->verdict == GYRE_PORTABLE ? "the browser and Node allow the same outcomes"
+                     self->was_refused ? "the program needs something that gyre does not provide"
+                     : self->verdict == GYRE_PORTABLE
+                         ? "the browser and Node allow the same outcomes"
                      : self->verdict == GYRE_UNDECIDED
                          ? "no difference so far, but the budget ran out; raise it with --budget"
                      : has_obstacle ? "not every host can run it"

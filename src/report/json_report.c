@@ -138,7 +138,7 @@ void gyre_json_write_search(FILE *file, const gyre_search *search) {
                      FORMAT_VERSION, gyre_verdict_name(search->verdict),
                      search->complete ? "true" : "false");
     add_number(&out, ", \"schedules\": ", search->schedules);
-    if (!search->coverage.exhausted) {
+    if (!search->coverage.exhausted || gyre_search_refusal(search)) {
         add_number(&out, ", \"deviations_covered\": ", search->coverage.deviations_covered);
         add_number(&out, ", \"schedules_sampled\": ", search->coverage.sampled);
         gyre_text_add_string(&out, ", \"stopped_by\": ");

@@ -292,7 +292,9 @@ void gyre_report_add_headline(gyre_text *out, const gyre_search *search) {
         [GYRE_INCOMPLETE] = "one outcome so far, but there may be others",
     };
     gyre_text_format(out, "%s: ", gyre_verdict_name(search->verdict));
-    if (search->verdict != GYRE_RACY)
+    if (gyre_search_refusal(search))
+        gyre_text_add_string(out, "the program needs something that gyre does not provide");
+    else if (search->verdict != GYRE_RACY)
         gyre_text_add_string(out, meanings[search->verdict]);
     else
         gyre_text_format(out, "%s%zu possible outcomes", search->complete ? "" : "at least ",
@@ -393,8 +395,10 @@ void gyre_report_write(gyre_text *out, const gyre_search *search, gyre_command c
         add_race(&self);
     } else {
         gyre_text_add_string(out, "\n");
-        add_console(&self, self.outcomes[0]);
-        if (self.outcomes[0]->errors.length) add_replay(&self, self.outcomes[0]);
+        const gyre_outcome *refusal = gyre_search_refusal(search);
+        const gyre_outcome *shown = refusal ? refusal : self.outcomes[0];
+        add_console(&self, shown);
+        if (shown->errors.length) add_replay(&self, shown);
     }
     add_qualifications(out, search);
 }

@@ -4,6 +4,7 @@
 #include "js/bindings/bundle.h"
 #include "js/modules/modules.h"
 #include "js/modules/provided.h"
+#include "js/refusals.h"
 #include "test/framework.h"
 
 #include <stdio.h>
@@ -163,10 +164,19 @@ static JSValue next_turn(JSContext *ctx, JSValueConst self, int argc, JSValueCon
 /* setBackdrop(isOn) returns whether that is a change. */
 static JSValue set_backdrop(JSContext *ctx, JSValueConst self, int argc, JSValueConst *argv) {
     bool was = state_of(ctx)->is_backdrop;
+    if (was) gyre_js_forgive_refusals(ctx);
     state_of(ctx)->is_backdrop = JS_ToBool(ctx, argv[0]);
     state_of(ctx)->owner->ended_in_another = state_of(ctx)->is_backdrop;
     gyre_js_sample(ctx, "the other tests of its file");
     return JS_NewBool(ctx, state_of(ctx)->is_backdrop != was);
+}
+
+/* quietly(action), for a library of gyre's that surveys the host. */
+static JSValue quietly(JSContext *ctx, JSValueConst self, int argc, JSValueConst *argv) {
+    gyre_js_ignore_absences(ctx, 1);
+    JSValue result = JS_Call(ctx, argv[0], JS_UNDEFINED, 0, NULL);
+    gyre_js_ignore_absences(ctx, -1);
+    return result;
 }
 
 static JSValue stop_loading(JSContext *ctx, JSValueConst self, int argc, JSValueConst *argv) {
@@ -226,6 +236,7 @@ static JSValue make_native(JSContext *ctx) {
         GYRE_JS_METHOD("now", 0, now),
         GYRE_JS_METHOD("nextTurn", 1, next_turn),
         GYRE_JS_METHOD("setBackdrop", 1, set_backdrop),
+        GYRE_JS_METHOD("quietly", 1, quietly),
         GYRE_JS_METHOD("stopLoading", 0, stop_loading),
         GYRE_JS_METHOD("mayDeclareMore", 0, may_declare_more),
         GYRE_JS_METHOD("timeoutOr", 1, timeout_or),
@@ -262,6 +273,7 @@ static gyre_test_stage advance(gyre_harness *harness, JSContext *ctx) {
         gyre_loop_post(loop, GYRE_SOURCE_SCRIPT, (gyre_work){&type, ctx}, NULL);
     }
     if (state->progress < RUNNING) return GYRE_LOADING;
+    gyre_js_expect_assertions(ctx);
     uint64_t grace = state->owner->is_listing ? TURNS_WHILE_LISTING : TURNS_AFTER_THE_END;
     if (state->progress == RUNNING || status->turns < state->finished_in_turn + grace)
         return state->is_backdrop ? GYRE_LOADING : GYRE_TESTING;
@@ -271,6 +283,7 @@ static gyre_test_stage advance(gyre_harness *harness, JSContext *ctx) {
 
 static const char *conclude(gyre_harness *harness, JSContext *ctx) {
     run_state *state = state_of(ctx);
+    if (state->is_backdrop) gyre_js_forgive_refusals(ctx);
     if (has_timed_out(ctx)) return state->verdict;
     if (state->progress == FINISHED) return NULL;
     if (state->progress == RUNNING && !state->step[0])

@@ -1,5 +1,6 @@
 #include "test/worker.h"
 
+#include "js/refusals.h"
 #include "report/report.h"
 #include "test/harness.h"
 #include "test/settings.h"
@@ -7,8 +8,7 @@
 #include <string.h>
 
 #define FILE_FAILURE_NAME "(loading the file)"
-#define NOT_PROVIDED " is not provided by gyre"
-#define NO_JSX "JSX" NOT_PROVIDED "'s built-in hosts: compile it first, or use --host live"
+#define NO_JSX "JSX" GYRE_NOT_PROVIDED "'s built-in hosts: compile it first, or use --host live"
 
 typedef struct {
     const gyre_suite_config *config;
@@ -51,7 +51,7 @@ static const char *kind_of(const char *message) {
                  {"Hung:", "hang"},
                  {"Timed out:", "timeout"},
                  {"Exited", "exit"}};
-    if (strstr(message, NOT_PROVIDED)) return "refused";
+    if (strstr(message, GYRE_NOT_PROVIDED)) return "refused";
     for (size_t i = 0; i < GYRE_COUNT(kinds); i++)
         if (strncmp(message, kinds[i].start, strlen(kinds[i].start)) == 0) return kinds[i].kind;
     return "limit";
@@ -81,7 +81,7 @@ static void add_notes(gyre_test_result *result, const gyre_transcript *transcrip
     gyre_text *fields = result->fields;
     GYRE_EACH (char *, note, &transcript->notes) {
         add_note(result, *note);
-        const char *end = strstr(*note, NOT_PROVIDED),
+        const char *end = strstr(*note, GYRE_NOT_PROVIDED),
                    *message = gyre_text_string(&fields[GYRE_FIELD_MESSAGE]);
         if (end && memmem(message, strlen(message), *note, end - *note)) mark_refused(result);
     }

@@ -33,7 +33,6 @@ static bool passive_by_default(const gyre_target *target) {
 }
 
 static void listener_added(gyre_target *target, gyre_name type) {
-    gyre_web_note_if_unfired(target->object.ctx, type);
     ((window *)target)->config.page->listener_added(target, type);
 }
 
@@ -67,10 +66,12 @@ static JSValue set_name(JSContext *ctx, JSValueConst self, JSValueConst value) {
 }
 
 GYRE_MEMBERS(window_globals, Window,
-    name = {get_attribute(NAME), set_name},
-    event = get_attribute(EVENT),
-    isSecureContext = get_attribute(ALWAYS_FALSE),
-    crossOriginIsolated = get_attribute(ALWAYS_FALSE));
+    exact(
+        name = {get_attribute(NAME), set_name},
+        event = get_attribute(EVENT),
+        isSecureContext = get_attribute(ALWAYS_FALSE),
+        crossOriginIsolated = get_attribute(ALWAYS_FALSE)),
+    inert(onorientationchange));
 
 static void visit(void *object, gyre_js_visitor *visitor) {
     gyre_js_visit(visitor, ((const window *)object)->name);
@@ -104,6 +105,39 @@ static void define_constants(JSContext *ctx, const window *global) {
                                   constants[i].flags);
 }
 
+static int find_named(JSContext *ctx, JSPropertyDescriptor *out, JSValueConst self, JSAtom atom) {
+    JSContext *own = JS_GetOpaque(self, JS_GetClassID(self));
+    JSValue key = JS_AtomToValue(ctx, atom), found = JS_UNDEFINED;
+    if (JS_IsString(key)) {
+        const char *name = gyre_js_to_c_string(ctx, NULL, key);
+        found = gyre_web_window_config(own)->page->find_named(own, name);
+        JS_FreeCString(ctx, name);
+    }
+    JS_FreeValue(ctx, key);
+    if (JS_IsUndefined(found)) return false;
+    if (out)
+        *out = (JSPropertyDescriptor){JS_PROP_WRITABLE | JS_PROP_CONFIGURABLE, found, JS_UNDEFINED,
+                                      JS_UNDEFINED};
+    else
+        JS_FreeValue(ctx, found);
+    return true;
+}
+
+/* Web IDL, #named-properties-object */
+static void install_named_properties(JSContext *ctx) {
+    static JSClassExoticMethods methods = {find_named, .set_property = gyre_js_set_above};
+    static const JSClassDef class = {"WindowProperties", .exotic = &methods};
+    static JSClassID id; /* The same in every runtime, and set once. */
+    JS_NewClassID(&id);
+    if (!JS_IsRegisteredClass(JS_GetRuntime(ctx), id)) JS_NewClass(JS_GetRuntime(ctx), id, &class);
+    JSValue named = JS_NewObjectProtoClass(ctx, gyre_js_prototype(ctx, &gyre_idl_EventTarget), id);
+    JS_SetOpaque(named, ctx);
+    JS_SetPrototype(ctx, gyre_js_prototype(ctx, &gyre_idl_Window), named);
+    JS_FreeValue(ctx, named);
+}
+
+static const gyre_js_names global_names = GYRE_WINDOW_NAMES;
+
 void gyre_web_install_window(JSContext *ctx, const gyre_window_config *config) {
     gyre_allocator *allocator = gyre_js_allocator(ctx);
     window *global = gyre_js_adopt_global(ctx, &gyre_idl_Window);
@@ -126,5 +160,6 @@ void gyre_web_install_window(JSContext *ctx, const gyre_window_config *config) {
     gyre_web_install_performance(ctx);
     gyre_web_install_network(ctx);
     gyre_web_install_workers(ctx);
-    gyre_web_install_missing(ctx, gyre_js_prototype(ctx, &gyre_idl_Window));
+    install_named_properties(ctx);
+    gyre_web_watch_global(ctx, &global_names);
 }

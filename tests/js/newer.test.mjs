@@ -68,7 +68,7 @@ test('what is lacking is named, and is never guaranteed', () => {
     const { verdict, notes } = check(source);
     assert.deepEqual([verdict, notes[0].split(' is not provided')[0]], ['stable', name]);
   }
-  assert.equal(check('document.body.mine = document.body.other; JSON.rawJSON = 1; console.log("rows" in document.createElement("textarea"), JSON.rawJSON)').verdict, 'guaranteed');
+  assert.equal(check('document.body.mine = document.body.other; JSON.rawJSON = 1; console.log("mine" in document.body, JSON.rawJSON)').verdict, 'guaranteed');
   for (const source of ['{ using a = null; }', 'async () => { await using a = null; }', 'for (using a of []);']) assert.match(run(source).stderr, /`using`, at .*:1, is not provided/);
 });
 

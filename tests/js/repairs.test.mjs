@@ -144,7 +144,7 @@ test('a syntax error beside a loop is reported at its own column', () => {
 
 test('a loop that the rewriter cannot read is refused', () => {
   const { status, stdout, stderr } = run(`console.log('ran');\nasync function f() { for await (x of y) { var using; using\n[0] } }`);
-  assert.deepEqual([status, stdout], [1, '']);
+  assert.deepEqual([status, stdout], [2, '']);
   assert.match(stderr, /`for await` at .*:2 /);
 });
 

@@ -97,7 +97,7 @@ test('what cannot be erased is refused by name', () => {
     ['let a: = 1;', /SyntaxError.*a\.ts:2/],
   ]) {
     const { status, stdout, stderr } = gyre(['run', 'a.ts'], { cwd: folder({ 'a.ts': `console.log(1);\n${source}` }) });
-    assert.deepEqual([status, stdout], [1, '']);
+    assert.deepEqual([status, stdout], [/SyntaxError/.test(message.source) ? 1 : 2, '']);
     assert.match(stderr, message);
   }
 });

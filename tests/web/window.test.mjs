@@ -41,7 +41,7 @@ test("using one of Node's globals brings advice", () => {
 
 test('waiting for an event that is never fired is noted', () => {
   for (const source of ['addEventListener("pagereveal", () => {})', 'onpagereveal = () => {}']) {
-    assert.match(run(source).stderr, /the pagereveal event is not provided by gyre/, source);
+    assert.match(run(source).stderr, /pagereveal( event)? is not provided by gyre/, source);
     assert.equal(check(source).verdict, 'stable', source);
   }
   assert.equal(check('addEventListener("mine", () => {}); onmessage = () => {}').verdict, 'guaranteed');

@@ -131,21 +131,23 @@ static JSValue to_json(JSContext *ctx, rect *known, int argc, JSValueConst *argv
 
 GYRE_INTERFACE(DOMRectReadOnly,
     .size = sizeof(rect),
-    constructor = construct,
-    x = get_side(X),
-    y = get_side(Y),
-    width = get_side(WIDTH),
-    height = get_side(HEIGHT),
-    top = get_side(TOP),
-    right = get_side(RIGHT),
-    bottom = get_side(BOTTOM),
-    left = get_side(LEFT),
-    toJSON = to_json);
+    exact(
+        constructor = construct,
+        x = get_side(X),
+        y = get_side(Y),
+        width = get_side(WIDTH),
+        height = get_side(HEIGHT),
+        top = get_side(TOP),
+        right = get_side(RIGHT),
+        bottom = get_side(BOTTOM),
+        left = get_side(LEFT),
+        toJSON = to_json));
 
 GYRE_INTERFACE(DOMRect,
     GYRE_SHOWS_NOTHING,
-    constructor = construct,
-    x = {get_side(X), set_side(X)},
-    y = {get_side(Y), set_side(Y)},
-    width = {get_side(WIDTH), set_side(WIDTH)},
-    height = {get_side(HEIGHT), set_side(HEIGHT)});
+    exact(
+        constructor = construct,
+        x = {get_side(X), set_side(X)},
+        y = {get_side(Y), set_side(Y)},
+        width = {get_side(WIDTH), set_side(WIDTH)},
+        height = {get_side(HEIGHT), set_side(HEIGHT)}));

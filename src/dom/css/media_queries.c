@@ -32,7 +32,7 @@ static bool has_feature(JSContext *ctx, const char *text, const double size[2]) 
     char *unit;
     double limit = strtod(text + length + strspn(text + length, ":<>="), &unit);
     if (!gyre_has_token("width height", text + skipped, length - skipped) || strpbrk(unit, "<>")) {
-        gyre_web_note_missing(ctx, text, "this media feature counts as false");
+        gyre_js_note_missing(ctx, text, "this media feature counts as false");
         return false;
     }
     if (strstr(unit, "em")) limit *= 16;
@@ -115,8 +115,9 @@ static void finalize(void *object) {
 
 GYRE_INTERFACE(MediaQueryList,
     .size = sizeof(media_list), .finalize = finalize,
-    media = get(true),
-    matches = get(false),
-    onchange,
-    addListener = change_listener(true),
-    removeListener = change_listener(false));
+    exact(
+        media = get(true),
+        matches = get(false),
+        onchange,
+        addListener = change_listener(true),
+        removeListener = change_listener(false)));

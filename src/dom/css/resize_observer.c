@@ -158,10 +158,11 @@ static void finalize(void *object) {
 
 GYRE_INTERFACE(ResizeObserver,
     .size = sizeof(observer), .visit = visit, .finalize = finalize,
-    constructor = construct,
-    observe = change(OBSERVE),
-    unobserve = change(UNOBSERVE),
-    disconnect = change(DISCONNECT));
+    exact(
+        constructor = construct,
+        observe = change(OBSERVE),
+        unobserve = change(UNOBSERVE),
+        disconnect = change(DISCONNECT)));
 
 static JSValue get_field(JSContext *ctx, entry *known, int field) {
     return JS_DupValue(ctx, known->fields[field]);
@@ -173,8 +174,9 @@ static void visit_entry(void *object, gyre_js_visitor *visitor) {
 
 GYRE_INTERFACE(ResizeObserverEntry,
     .size = sizeof(entry), .visit = visit_entry,
-    target = get_field(TARGET),
-    contentRect = get_field(CONTENT_RECT),
-    contentBoxSize = get_field(CONTENT_SIZE),
-    borderBoxSize = get_field(BORDER_SIZE),
-    devicePixelContentBoxSize = get_field(CONTENT_SIZE));
+    exact(
+        target = get_field(TARGET),
+        contentRect = get_field(CONTENT_RECT),
+        contentBoxSize = get_field(CONTENT_SIZE),
+        borderBoxSize = get_field(BORDER_SIZE),
+        devicePixelContentBoxSize = get_field(CONTENT_SIZE)));

@@ -127,12 +127,12 @@ static JSValue value_of(const gyre_view *style, const char *name) {
     GYRE_TEXT(computed);
     const gyre_page *page = style->element->document->page;
     if (!style->attribute && page && page->sheets_set_display && gyre_same(name, "display"))
-        gyre_web_note_missing(ctx, "A display that a style sheet sets", GYRE_NO_CSS);
+        gyre_js_note_missing(ctx, "A display that a style sheet sets", GYRE_NO_CSS);
     if (!style->attribute && gyre_add_computed(&computed, style->element, name))
         return gyre_text_value(ctx, &computed);
     gyre_span value = gyre_find_declaration(style->element, name).value;
     if (!style->attribute && !value.length)
-        gyre_web_note_missing(ctx, "A computed style that is not set inline", GYRE_NO_CSS);
+        gyre_js_note_missing(ctx, "A computed style that is not set inline", GYRE_NO_CSS);
     if (might_be_reworded(style->element, name, value))
         gyre_js_sample(ctx, "a style as it was written, which a browser may reword");
     return JS_NewStringLen(ctx, value.bytes, value.length);
@@ -219,14 +219,15 @@ static JSValue set_text(JSContext *ctx, gyre_view *style, JSValueConst value) {
 }
 
 GYRE_INTERFACE(CSSStyleDeclaration,
-    .on_miss = gyre_web_note_if_lacking, GYRE_VIEW, GYRE_SHOWS("cssText"),
+    GYRE_VIEW, GYRE_SHOWS("cssText"),
     .properties = &(const gyre_js_properties){count, item, get_named, NULL, set_named},
     IndexedList,
-    cssText = {get_text, set_text},
-    getPropertyValue = use_property(GET),
-    getPropertyPriority = use_property(PRIORITY),
-    setProperty = use_property(SET),
-    removeProperty = use_property(REMOVE));
+    exact(
+        cssText = {get_text, set_text},
+        getPropertyValue = use_property(GET),
+        getPropertyPriority = use_property(PRIORITY),
+        setProperty = use_property(SET),
+        removeProperty = use_property(REMOVE)));
 
 JSValue gyre_style_get(JSContext *ctx, gyre_node *element) {
     return gyre_view_of(element, GYRE_SLOT_STYLE, &gyre_idl_CSSStyleDeclaration, "style");

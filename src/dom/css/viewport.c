@@ -99,11 +99,11 @@ static JSValue get_of_screen(JSContext *ctx, const gyre_js_object *screen, int w
 }
 
 GYRE_INTERFACE(Screen,
-    .on_miss = gyre_web_note_if_lacking,
-    width = get_of_screen(OUTER_WIDTH),
-    height = get_of_screen(OUTER_HEIGHT),
-    availWidth = get_of_screen(OUTER_WIDTH),
-    availHeight = get_of_screen(OUTER_HEIGHT));
+    exact(
+        width = get_of_screen(OUTER_WIDTH),
+        height = get_of_screen(OUTER_HEIGHT),
+        availWidth = get_of_screen(OUTER_WIDTH),
+        availHeight = get_of_screen(OUTER_HEIGHT)));
 
 static JSValue scroll_window(JSContext *ctx, JSValueConst self, int argc, JSValueConst *argv,
                              int relative) {
@@ -111,21 +111,22 @@ static JSValue scroll_window(JSContext *ctx, JSValueConst self, int argc, JSValu
 }
 
 GYRE_MEMBERS(viewport_globals, Window,
-    innerWidth = get(WIDTH),
-    innerHeight = get(HEIGHT),
-    scrollX = get(SCROLL_X),
-    scrollY = get(SCROLL_Y),
-    pageXOffset = get(SCROLL_X),
-    pageYOffset = get(SCROLL_Y),
-    outerWidth = get(OUTER_WIDTH),
-    outerHeight = get(OUTER_HEIGHT),
-    devicePixelRatio = get(PIXEL_RATIO),
-    screen = get(SCREEN),
-    scroll = scroll_window(false),
-    scrollTo = scroll_window(false),
-    scrollBy = scroll_window(true),
-    matchMedia = gyre_match_media,
-    getComputedStyle = gyre_get_computed_style);
+    exact(
+        innerWidth = get(WIDTH),
+        innerHeight = get(HEIGHT),
+        scrollX = get(SCROLL_X),
+        scrollY = get(SCROLL_Y),
+        pageXOffset = get(SCROLL_X),
+        pageYOffset = get(SCROLL_Y),
+        outerWidth = get(OUTER_WIDTH),
+        outerHeight = get(OUTER_HEIGHT),
+        devicePixelRatio = get(PIXEL_RATIO),
+        screen = get(SCREEN),
+        scroll = scroll_window(false),
+        scrollTo = scroll_window(false),
+        scrollBy = scroll_window(true),
+        matchMedia = gyre_match_media,
+        getComputedStyle = gyre_get_computed_style));
 
 void gyre_install_viewport(JSContext *ctx) {
     gyre_js_define_globals(ctx, viewport_globals, GYRE_COUNT(viewport_globals));

@@ -74,8 +74,8 @@ void gyre_add_value(gyre_text *out, gyre_node *element) {
 static void move_selection(gyre_node *element, uint32_t start, uint32_t end) {
     uint32_t *selection = ((gyre_control *)element)->selection;
     if ((selection[0] != start || selection[1] != end) && gyre_is_heard(element, "selectionchange"))
-        gyre_web_note_missing(element->target.object.ctx, "The selectionchange event",
-                              "listen for input or select");
+        gyre_js_note_missing(element->target.object.ctx, "The selectionchange event",
+                             "listen for input or select");
     selection[0] = start;
     selection[1] = end;
 }
@@ -274,26 +274,34 @@ static void cloned(gyre_node *element, const gyre_node *source) {
 GYRE_MIXIN(TextControl,
     FormControl,
     autocomplete = Reflect,
-    maxLength, minLength, placeholder, readOnly, required,
-    value = {get_value(false), set_value},
-    selectionStart = {get_selection(false), set_selection(false)},
-    selectionEnd = {get_selection(true), set_selection(true)},
-    select = select_range(true),
-    setSelectionRange = select_range(false));
+    exact(
+        maxLength, minLength, placeholder, readOnly, required,
+        value = {get_value(false), set_value},
+        selectionStart = {get_selection(false), set_selection(false)},
+        selectionEnd = {get_selection(true), set_selection(true)},
+        select = select_range(true),
+        setSelectionRange = select_range(false)),
+    inert(autocomplete));
 
 GYRE_INTERFACE(HTMLInputElement,
     GYRE_SHOWS_NOTHING, GYRE_CONTROL,
-    TextControl, accept, alt, defaultChecked, defaultValue, max, min, multiple, pattern, step,
-    type = {gyre_control_type_get, Reflect},
+    TextControl,
     valueAsNumber = {get_value(true), set_value},
-    checked = {get_flag(false), set_flag(false)},
-    indeterminate = {get_flag(true), set_flag(true)});
+    exact(
+        accept, alt, defaultChecked, defaultValue, max, min, multiple, pattern, step,
+        type = {gyre_control_type_get, Reflect},
+        checked = {get_flag(false), set_flag(false)},
+        indeterminate = {get_flag(true), set_flag(true)}),
+    inert(size, capture, formAction, formEnctype, formMethod, formTarget));
 
 GYRE_INTERFACE(HTMLTextAreaElement,
     GYRE_SHOWS_NOTHING, GYRE_CONTROL,
     TextControl,
-    type = gyre_control_type_get,
-    defaultValue = {gyre_text_content_get(false), gyre_text_content_set(false)});
+    exact(
+        wrap,
+        type = gyre_control_type_get,
+        defaultValue = {gyre_text_content_get(false), gyre_text_set}),
+    inert(cols, rows));
 
 const gyre_element_kind gyre_input_kind = {
     &gyre_idl_HTMLInputElement, attribute_changed, enforce_group, .cloned = cloned,

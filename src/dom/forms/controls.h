@@ -46,11 +46,12 @@ bool gyre_option_is_selected(gyre_node *option);
 bool gyre_choose_option(gyre_node *select, const char *value, bool or_text);
 
 GYRE_MIXIN(FormControl,
-    name, disabled,
-    form = gyre_form_get,
     checkValidity = refused("there is no form validation"),
     reportValidity = refused("there is no form validation"),
-    setCustomValidity = refused("there is no form validation"));
+    setCustomValidity = refused("there is no form validation"),
+    exact(
+        name, disabled,
+        form = gyre_form_get));
 
 /* dom/input defines these. */
 bool gyre_is_focusable(gyre_node *element);

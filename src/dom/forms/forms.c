@@ -75,8 +75,8 @@ static bool validates(gyre_node *form) {
         if (lacks_value(control)) gyre_nodes_add(&invalid, control);
         if (gyre_is_one_of(gyre_control_type(control), "email url number radio") ||
             gyre_attribute_value(control, "pattern") || gyre_attribute_value(control, "minlength"))
-            gyre_web_note_missing(gyre_realm_of_node(form), "Form validation beyond `required`",
-                                  "such values count as valid");
+            gyre_js_note_missing(gyre_realm_of_node(form), "Form validation beyond `required`",
+                                 "such values count as valid");
     }
     GYRE_EACH (gyre_node *, each, &invalid)
         gyre_fire(&(*each)->target, "invalid", GYRE_EVENT_CANCELABLE);
@@ -95,7 +95,7 @@ static void submit(gyre_node *form, gyre_node *submitter) {
                                            GYRE_EVENT_BUBBLES | GYRE_EVENT_CANCELABLE);
         event->fields[GYRE_SubmitEvent_submitter] = gyre_web_wrap(submitter);
         if (gyre_target_fire(&form->target, event))
-            gyre_web_note_missing(ctx, "Sending a form", "call preventDefault on its submit event");
+            gyre_js_note_missing(ctx, "Sending a form", "call preventDefault on its submit event");
     }
     form->clicking = false;
 }
@@ -180,7 +180,7 @@ static JSValue set_choice(JSContext *ctx, gyre_js_object *list, JSValueConst val
 
 GYRE_INTERFACE(RadioNodeList,
     .properties = &gyre_list_properties,
-    value = {get_choice, set_choice});
+    exact(value = {get_choice, set_choice}));
 
 JSValue gyre_find_control(void *form, const char *name, size_t length) {
     return gyre_one_or_many(form, &gyre_idl_RadioNodeList, is_control_named, name);
@@ -205,23 +205,29 @@ static uint32_t count_controls(void *object) {
 GYRE_INTERFACE(HTMLFormElement,
     GYRE_SHOWS_NOTHING,
     .properties = &(const gyre_js_properties){count_controls, control_at, gyre_find_control},
-    action = ReflectURL,
-    method = Reflect,
-    name, noValidate, target,
-    length = gyre_length_get,
-    elements = get_elements,
-    requestSubmit = act(false),
-    reset = act(true),
     submit = refused(GYRE_NO_NAVIGATION),
     checkValidity = refused("there is no form validation"),
-    reportValidity = refused("there is no form validation"));
+    reportValidity = refused("there is no form validation"),
+    exact(
+        acceptCharset,
+        action = {gyre_address_get("action"), Reflect},
+        method = ReflectOneOf("get post dialog", "get"),
+        name, noValidate, target,
+        length = gyre_length_get,
+        elements = get_elements,
+        requestSubmit = act(false),
+        reset = act(true)),
+    inert(autocomplete, enctype));
 
 const gyre_element_kind gyre_form_kind = {&gyre_idl_HTMLFormElement};
 
 GYRE_INTERFACE(HTMLButtonElement,
     GYRE_SHOWS_NOTHING,
-    FormControl, value,
-    type = {gyre_control_type_get, Reflect});
+    FormControl,
+    exact(
+        value,
+        type = {gyre_control_type_get, Reflect}),
+    inert(formAction, formEnctype, formMethod, formTarget));
 
 const gyre_element_kind gyre_button_kind = {
     &gyre_idl_HTMLButtonElement,
@@ -248,6 +254,10 @@ static void activate_label(gyre_target *label, gyre_event *event) {
     gyre_click(control, event->flags & GYRE_EVENT_TRUSTED);
 }
 
-GYRE_INTERFACE(HTMLLabelElement, GYRE_SHOWS_NOTHING, htmlFor, control = get_control);
+GYRE_INTERFACE(HTMLLabelElement,
+    GYRE_SHOWS_NOTHING,
+    exact(
+        htmlFor,
+        control = get_control));
 const gyre_element_kind gyre_label_kind = {
     &gyre_idl_HTMLLabelElement, .activation = &(const gyre_activation){NULL, activate_label}};

@@ -167,16 +167,19 @@ static JSValue set_length(JSContext *ctx, gyre_node *select, JSValueConst value)
 GYRE_INTERFACE(HTMLSelectElement,
     GYRE_SHOWS_NOTHING, GYRE_CONTROL,
     .properties = &(const gyre_js_properties){count_options, option_at},
-    FormControl, multiple, required,
-    type = gyre_control_type_get,
-    value = {get_of_select(VALUE), set_of_select(VALUE)},
-    selectedIndex = {get_of_select(INDEX), set_of_select(INDEX)},
-    length = {get_of_select(LENGTH), set_length},
-    options = get_of_select(OPTIONS),
-    selectedOptions = get_of_select(SELECTED),
-    add = add,
-    item = gyre_item,
-    remove = remove_one);
+    FormControl,
+    exact(
+        multiple, required,
+        type = gyre_control_type_get,
+        value = {get_of_select(VALUE), set_of_select(VALUE)},
+        selectedIndex = {get_of_select(INDEX), set_of_select(INDEX)},
+        length = {get_of_select(LENGTH), set_length},
+        options = get_of_select(OPTIONS),
+        selectedOptions = get_of_select(SELECTED),
+        add = add,
+        item = gyre_item,
+        remove = remove_one),
+    inert(autocomplete));
 
 const gyre_element_kind gyre_select_kind = {&gyre_idl_HTMLSelectElement,
                                             .children_changed = options_changed};
@@ -211,7 +214,7 @@ static JSValue get_of_option(JSContext *ctx, gyre_node *option, int which) {
 static JSValue set_of_option(JSContext *ctx, gyre_control *option, JSValueConst value, int which) {
     if (which == VALUE)
         return gyre_reflected_set(ctx, &option->node, value, &(gyre_reflection){"value"});
-    if (which == TEXT) return gyre_text_content_set(ctx, &option->node, value, false);
+    if (which == TEXT) return gyre_text_set(ctx, &option->node, value);
     option->has_checked = true;
     choose(&option->node, JS_ToBool(ctx, value));
     return JS_UNDEFINED;
@@ -230,12 +233,13 @@ JSValue gyre_construct_option(JSContext *ctx, JSValueConst target, int argc, JSV
 
 GYRE_INTERFACE(HTMLOptionElement,
     GYRE_SHOWS_NOTHING, GYRE_CONTROL,
-    disabled,
-    label = Reflect,
-    defaultSelected,
-    selected = {get_of_option(SELECTED), set_of_option(SELECTED)},
-    value = {get_of_option(VALUE), set_of_option(VALUE)},
-    text = {get_of_option(TEXT), set_of_option(TEXT)},
-    index = get_of_option(INDEX));
+    exact(
+        disabled,
+        label = Reflect,
+        defaultSelected,
+        selected = {get_of_option(SELECTED), set_of_option(SELECTED)},
+        value = {get_of_option(VALUE), set_of_option(VALUE)},
+        text = {get_of_option(TEXT), set_of_option(TEXT)},
+        index = get_of_option(INDEX)));
 
 const gyre_element_kind gyre_option_kind = {&gyre_idl_HTMLOptionElement, attribute_changed};

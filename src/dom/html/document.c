@@ -193,7 +193,7 @@ static JSValue get_collection(JSContext *ctx, gyre_document *document, int which
 static JSValue refuse_attribute(JSContext *ctx, void *object, int which) {
     static const char *const rows[][2] = {{"document.styleSheets", GYRE_NO_CSS},
                                           {"document.fonts", GYRE_NO_CSS}};
-    gyre_web_note_missing(ctx, rows[which][0], rows[which][1]);
+    gyre_js_note_missing(ctx, rows[which][0], rows[which][1]);
     return JS_UNDEFINED;
 }
 
@@ -266,15 +266,15 @@ static JSValue construct(JSContext *ctx, JSValueConst new_target, int argc, JSVa
 }
 
 /* Named properties would slow every use of the document. */
-static void note_miss(gyre_js_object *object, const char *name) {
-    gyre_document *document = (gyre_document *)object;
-    if (!gyre_may_have_name(document, name)) return;
+static void note_miss(JSContext *ctx, const char *name) {
+    gyre_document *document = gyre_page_of(ctx)->document;
+    if (!document || !gyre_may_have_name(document, name)) return;
     GYRE_EACH_DESCENDANT (node, &document->node) {
         if (!gyre_is_any(node, GYRE_KNOWN_BY_NAME) ||
             !gyre_same(gyre_attribute_value(node, "name"), name))
             continue;
-        gyre_web_note_missing(object->ctx, "An element's name as a property of the document",
-                              "use document.forms, or querySelector");
+        gyre_js_note_missing(ctx, "An element's name as a property of the document",
+                             "use document.forms, or querySelector");
         return;
     }
 }
@@ -298,64 +298,65 @@ static void finalize(void *object) {
 GYRE_INTERFACE(Document,
     .size = sizeof(gyre_document), .visit = visit, .finalize = finalize, .on_miss = note_miss,
     .extend = gyre_define_document_handlers, GYRE_SHOWS("URL"),
-    constructor = construct,
-    URL = get(URL),
-    documentURI = get(URL),
-    compatMode = get(COMPAT_MODE),
-    characterSet = get(CHARSET),
-    charset = get(CHARSET),
-    inputEncoding = get(CHARSET),
-    contentType = get(CONTENT_TYPE),
-    doctype = get(DOCTYPE),
-    documentElement = get(ROOT),
-    head = get(HEAD),
-    body = {get(BODY), set_body},
-    readyState = get(READY_STATE),
-    currentScript = get(CURRENT_SCRIPT),
-    defaultView = get(DEFAULT_VIEW),
-    activeElement = get(ACTIVE_ELEMENT),
-    scrollingElement = get(SCROLLING_ELEMENT),
-    hidden = get(HIDDEN),
-    visibilityState = get(VISIBILITY),
-    referrer = get(REFERRER),
-    implementation = get(IMPLEMENTATION),
-    location = {get(LOCATION), set_location},
-    title = {get_title, set_title},
-    cookie = {gyre_cookie_get, gyre_cookie_set},
-    all = get(ALL),
-    links = get_collection(0),
-    forms = get_collection(1),
-    images = get_collection(2),
-    scripts = get_collection(3),
-    styleSheets = refuse_attribute(0),
-    fonts = refuse_attribute(1),
-    createElement = create_element(GYRE_ELEMENT),
-    createAttribute = create_element(GYRE_ATTR),
-    createElementNS = create_in_namespace(GYRE_ELEMENT),
-    createAttributeNS = create_in_namespace(GYRE_ATTR),
-    createDocumentFragment = create_node(GYRE_FRAGMENT),
-    createTextNode = create_node(GYRE_TEXT_NODE),
-    createComment = create_node(GYRE_COMMENT),
-    createProcessingInstruction = create_node(GYRE_INSTRUCTION),
-    createEvent = gyre_create_event,
-    createRange = gyre_create_range,
-    createNodeIterator = gyre_create_traverser(false),
-    createTreeWalker = gyre_create_traverser(true),
-    importNode = bring_node(false),
-    adoptNode = bring_node(true),
-    getElementById = gyre_get_element_by_id,
-    getElementsByName = gyre_get_elements(GYRE_BY_NAME),
-    hasFocus = has_focus,
-    open = gyre_document_open,
-    close = gyre_document_close,
-    write = gyre_document_write(false),
-    writeln = gyre_document_write(true),
     ElementSearch, ParentNode,
-    createCDATASection = create_cdata,
+    referrer = get(REFERRER),
+    hasFocus = has_focus,
     elementFromPoint = refused("use a selector"),
     evaluate = refused("there is no XPath; use querySelector"),
     execCommand = refused("change the nodes directly"),
-    getAnimations = refused(GYRE_NO_CSS));
+    getAnimations = refused(GYRE_NO_CSS),
+    exact(
+        constructor = construct,
+        URL = get(URL),
+        documentURI = get(URL),
+        compatMode = get(COMPAT_MODE),
+        characterSet = get(CHARSET),
+        charset = get(CHARSET),
+        inputEncoding = get(CHARSET),
+        contentType = get(CONTENT_TYPE),
+        doctype = get(DOCTYPE),
+        documentElement = get(ROOT),
+        head = get(HEAD),
+        body = {get(BODY), set_body},
+        readyState = get(READY_STATE),
+        currentScript = get(CURRENT_SCRIPT),
+        defaultView = get(DEFAULT_VIEW),
+        activeElement = get(ACTIVE_ELEMENT),
+        scrollingElement = get(SCROLLING_ELEMENT),
+        hidden = get(HIDDEN),
+        visibilityState = get(VISIBILITY),
+        implementation = get(IMPLEMENTATION),
+        location = {get(LOCATION), set_location},
+        title = {get_title, set_title},
+        cookie = {gyre_cookie_get, gyre_cookie_set},
+        all = get(ALL),
+        links = get_collection(0),
+        forms = get_collection(1),
+        images = get_collection(2),
+        scripts = get_collection(3),
+        styleSheets = refuse_attribute(0),
+        fonts = refuse_attribute(1),
+        createElement = create_element(GYRE_ELEMENT),
+        createAttribute = create_element(GYRE_ATTR),
+        createElementNS = create_in_namespace(GYRE_ELEMENT),
+        createAttributeNS = create_in_namespace(GYRE_ATTR),
+        createDocumentFragment = create_node(GYRE_FRAGMENT),
+        createTextNode = create_node(GYRE_TEXT_NODE),
+        createComment = create_node(GYRE_COMMENT),
+        createProcessingInstruction = create_node(GYRE_INSTRUCTION),
+        createEvent = gyre_create_event,
+        createRange = gyre_create_range,
+        createNodeIterator = gyre_create_traverser(false),
+        createTreeWalker = gyre_create_traverser(true),
+        importNode = bring_node(false),
+        adoptNode = bring_node(true),
+        getElementById = gyre_get_element_by_id,
+        getElementsByName = gyre_get_elements(GYRE_BY_NAME),
+        open = gyre_document_open,
+        close = gyre_document_close,
+        write = gyre_document_write(false),
+        writeln = gyre_document_write(true),
+        createCDATASection = create_cdata));
 
 GYRE_INTERFACE(HTMLDocument);
 GYRE_INTERFACE(XMLDocument);

@@ -22,7 +22,15 @@ extern const gyre_element_kind gyre_script_kind, gyre_svg_script_kind, gyre_ifra
     gyre_image_kind, gyre_link_kind, gyre_style_kind, gyre_anchor_kind, gyre_details_kind,
     gyre_summary_kind, gyre_dialog_kind;
 
-/* parser.c. NULL with an exception pending. */
+/* partial_page.c */
+void gyre_parser_paused_before_markup(gyre_page *page, bool paused);
+/* Brackets a task that markup caused, which in a browser may run before the rest is parsed. */
+void gyre_parser_might_lag(gyre_page *page, bool might);
+void gyre_parser_reaches_markup(gyre_page *page);
+
+/* html_parser.c */
+bool gyre_parser_is_within(const gyre_page *page, const gyre_node *node); /* Accepts NULL. */
+/* NULL with an exception pending. */
 gyre_document *gyre_parse_inert(JSContext *ctx, JSValueConst html);
 JSValue gyre_document_write(JSContext *ctx, gyre_document *document, int argc, JSValueConst *argv,
                             int newline);

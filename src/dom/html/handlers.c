@@ -1,25 +1,36 @@
 /* HTML, #event-handlers-on-elements,-document-objects,-and-window-objects */
 #include "dom/html/elements.h"
 #include "dom/page/page.h"
+#include "js/bindings/lacking.h"
 #include "web/idl/missing.h"
 
 #include <stdlib.h>
 
 GYRE_MEMBERS(global_handlers, GlobalEventHandlers,
-    onblur, onerror, onfocus, onload, onresize, onscroll, onabort, onanimationend,
-    onanimationiteration, onanimationstart, onauxclick, onbeforeinput, oncancel, onchange, onclick,
-    onclose, oncontextmenu, oncopy, oncut, ondblclick, ondrag, ondragend, ondragenter, ondragleave,
-    ondragover, ondragstart, ondrop, onended, oninput, oninvalid, onkeydown, onkeypress, onkeyup,
-    onmousedown, onmouseenter, onmouseleave, onmousemove, onmouseout, onmouseover, onmouseup,
-    onpaste, onpause, onplay, onpointercancel, onpointerdown, onpointerenter, onpointerleave,
-    onpointermove, onpointerout, onpointerover, onpointerup, onreset, onscrollend, onselect,
-    onselectionchange, onsubmit, ontoggle, ontransitionend, onwheel);
+    exact(
+        onblur, onerror, onfocus, onload, onresize, onscroll, onabort, onanimationend,
+        onanimationiteration, onanimationstart, onauxclick, onbeforeinput, oncancel, onchange,
+        onclick, onclose, oncontextmenu, oncopy, oncut, ondblclick, ondrag, ondragend,
+        ondragenter, ondragleave, ondragover, ondragstart, ondrop, onended, oninput, oninvalid,
+        onkeydown, onkeypress, onkeyup, onmousedown, onmouseenter, onmouseleave, onmousemove,
+        onmouseout, onmouseover, onmouseup, onpaste, onpause, onplay, onpointercancel,
+        onpointerdown, onpointerenter, onpointerleave, onpointermove, onpointerout,
+        onpointerover, onpointerup, onreset, onscrollend, onselect, onselectionchange, onsubmit,
+        ontoggle, ontransitionend, onwheel),
+    inert(onanimation*, ontransition*, onwebkit*, ontouch*, ongotpointercapture,
+          onlostpointercapture, onpointerrawupdate, oncanplay*, oncuechange, ondurationchange,
+          onemptied, onloaded*, onloadstart, onplaying, onprogress, onratechange, onseek*,
+          onstalled, onsuspend, ontimeupdate, onvolumechange, onwaiting, oncontext*,
+          onslotchange, onsecuritypolicyviolation));
 
 GYRE_MEMBERS(window_handlers, WindowEventHandlers,
-    onbeforeunload, onhashchange, onmessage, onmessageerror, onoffline, ononline, onpagehide,
-    onpageshow, onpopstate, onrejectionhandled, onstorage, onunhandledrejection, onunload);
+    exact(
+        onbeforeunload, onhashchange, onmessage, onmessageerror, onoffline, ononline, onpagehide,
+        onpageshow, onpopstate, onrejectionhandled, onstorage, onunhandledrejection, onunload),
+    inert(ongamepad*, onafterprint, onbeforeprint, onlanguagechange));
 
-GYRE_MEMBERS(document_handlers, Document, onreadystatechange, onvisibilitychange);
+GYRE_MEMBERS(document_handlers, Document, exact(onreadystatechange, onvisibilitychange),
+    inert(onfullscreen*, onpointerlock*, onfreeze, onresume));
 
 static bool is_among(const JSCFunctionListEntry *handlers, size_t count, const char *type) {
     while (count && !gyre_same(handlers[count - 1].name + strlen("on"), type)) count--;
@@ -107,11 +118,13 @@ JSValue gyre_compile_handler(gyre_target *target, gyre_name type, JSValueConst u
 
 static void note_if_both(gyre_page *page) {
     if (page->animates && page->hears_animations)
-        gyre_web_note_missing(page->ctx, "An event of a CSS transition or animation",
-                              "there is no CSS engine, so it is never fired; use a timer");
+        gyre_js_note_missing(page->ctx, "An event of a CSS transition or animation",
+                             "there is no CSS engine, so it is never fired; use a timer");
 }
 
 void gyre_note_css(gyre_page *page, const char *css) {
+    if (page && strcasestr(css, "@import"))
+        gyre_js_note_missing(page->ctx, "Loading an @import rule", "scripts do not wait for it");
     if (page && strchr(css, '{')) {
         bool sets_display = strstr(css, "display");
         page->sheets_set_display |= sets_display;
@@ -125,6 +138,17 @@ void gyre_note_css(gyre_page *page, const char *css) {
 void gyre_note_unfired(gyre_target *target, gyre_name type) {
     JSContext *ctx = target->object.ctx;
     GYRE_ENDS(gyre_string_end) gyre_string name = gyre_string_of(ctx, type.string);
+    char handler[40] = "on";
+    strncat(handler, name.bytes, sizeof handler - sizeof "on");
+    if (gyre_js_is_unmodelled(target->object.interface, handler)) {
+        GYRE_TEXT(what);
+        gyre_text_format(&what, "The %s event", name.bytes);
+        gyre_js_note_missing(ctx, what.bytes, "it is never fired");
+    }
+    const gyre_node *node = gyre_js_as(ctx, target->object.self, &gyre_idl_HTMLStyleElement);
+    if (node && node->connected && gyre_same(name.bytes, "load"))
+        gyre_js_note_missing(ctx, "The load event of a style element that is in the page already",
+                             "listen before you insert it");
     if (!strcasestr(name.bytes, "animation") && !strcasestr(name.bytes, "transition")) return;
     gyre_page_of(ctx)->hears_animations = true;
     note_if_both(gyre_page_of(ctx));

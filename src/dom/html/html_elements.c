@@ -59,6 +59,17 @@ static JSValue get_editable(JSContext *ctx, gyre_node *element) {
         ctx, state && gyre_is_one_of(state, "true false plaintext-only") ? state : "inherit");
 }
 
+static JSValue set_editable(JSContext *ctx, gyre_node *element, JSValueConst value) {
+    GYRE_STRING(state, value);
+    static const char *const states[] = {"inherit", "true", "false", "plaintext-only"};
+    for (size_t i = 0; i < GYRE_COUNT(states); i++) {
+        if (!gyre_same_ignoring_case(state.bytes, states[i])) continue;
+        gyre_set_attribute(element, "contenteditable", i ? states[i] : NULL);
+        return JS_UNDEFINED;
+    }
+    return gyre_web_throw(ctx, "SyntaxError", "'%s' is no value of contentEditable.", state.bytes);
+}
+
 static JSValue get_tab_index(JSContext *ctx, gyre_node *element) {
     int fallback =
         gyre_is_any(element, "a area button iframe input select textarea summary") ? 0 : -1;
@@ -67,36 +78,43 @@ static JSValue get_tab_index(JSContext *ctx, gyre_node *element) {
 }
 
 GYRE_MIXIN(HTMLOrForeignElement,
-    tabIndex = {get_tab_index, Reflect},
-    autofocus,
     nonce = Reflect,
-    dataset = gyre_dataset_get,
-    style = {gyre_style_get, gyre_style_set},
-    focus = gyre_focus_method(true),
-    blur = gyre_focus_method(false));
+    exact(
+        tabIndex = {get_tab_index, Reflect},
+        autofocus,
+        dataset = gyre_dataset_get,
+        style = {gyre_style_get, gyre_style_set},
+        focus = gyre_focus_method(true),
+        blur = gyre_focus_method(false)),
+    inert(nonce));
 
 GYRE_INTERFACE(HTMLElement,
     .extend = gyre_define_handlers, GYRE_SHOWS_NOTHING,
-    HTMLOrForeignElement, title, lang,
-    dir = Reflect,
-    hidden = Reflect,
-    inert, accessKey,
-    inputMode = Reflect,
-    contentEditable = {get_editable, Reflect},
-    innerText = {get_inner_text, set_inner_text},
-    click = click,
-    offsetLeft = gyre_geometry_get(GYRE_OFFSET_PLACE + GYRE_X),
-    offsetTop = gyre_geometry_get(GYRE_OFFSET_PLACE + GYRE_Y),
-    offsetWidth = gyre_geometry_get(GYRE_OFFSET_SIZE + GYRE_X),
-    offsetHeight = gyre_geometry_get(GYRE_OFFSET_SIZE + GYRE_Y),
-    offsetParent = gyre_offset_parent_get,
+    HTMLOrForeignElement,
     attachInternals = refused("there are no custom elements"),
-    showPopover = refused("toggle an attribute instead"));
+    showPopover = refused("toggle an attribute instead"),
+    exact(
+        title, lang,
+        dir = ReflectOneOf("ltr rtl auto"),
+        hidden = Reflect,
+        inert, accessKey,
+        inputMode = ReflectOneOf("none text tel url email numeric decimal search"),
+        contentEditable = {get_editable, set_editable},
+        innerText = {get_inner_text, set_inner_text},
+        click = click,
+        offsetLeft = gyre_geometry_get(GYRE_OFFSET_PLACE + GYRE_X),
+        offsetTop = gyre_geometry_get(GYRE_OFFSET_PLACE + GYRE_Y),
+        offsetWidth = gyre_geometry_get(GYRE_OFFSET_SIZE + GYRE_X),
+        offsetHeight = gyre_geometry_get(GYRE_OFFSET_SIZE + GYRE_Y),
+        offsetParent = gyre_offset_parent_get),
+    inert(translate, draggable, spellcheck, writingSuggestions, autocapitalize, autocorrect,
+          enterKeyHint, virtualKeyboardPolicy));
 
 GYRE_INTERFACE(SVGElement,
     .extend = gyre_define_handlers, GYRE_SHOWS_NOTHING,
     HTMLOrForeignElement,
-    getBBox = refused(GYRE_NO_MEDIA));
+    getBBox = refused(GYRE_NO_MEDIA),
+    stands_for_heirs);
 
 GYRE_INTERFACE(MathMLElement,
     .extend = gyre_define_handlers, GYRE_SHOWS_NOTHING,
@@ -165,6 +183,18 @@ static JSValue get_gauge(JSContext *ctx, gyre_node *gauge, int which) {
     return JS_NewFloat64(ctx, which == MIN ? min : which == MAX ? max : value);
 }
 
+static JSValue set_gauge(JSContext *ctx, gyre_node *gauge, JSValueConst value, int which) {
+    static const char *const names[] = {"value", "min", "max"};
+    double number;
+    if (!gyre_web_to_finite(ctx, names[which], value, &number)) return JS_EXCEPTION;
+    if (gyre_is(gauge, "progress") && number <= 0) {
+        if (which == MAX) return JS_UNDEFINED;
+        number = 0;
+    }
+    return gyre_reflected_set(ctx, gauge, JS_NewFloat64(ctx, number),
+                              &(gyre_reflection){names[which]});
+}
+
 static void base_changed(gyre_node *element) {
     element->document->has_base = true;
     gyre_base_url_changed(element->document);
@@ -176,128 +206,165 @@ static void base_attribute_changed(gyre_node *element, const char *name, const c
 
 static void meta_connected(gyre_node *element) {
     const char *header = gyre_attribute_value(element, "http-equiv");
-    if (gyre_page_showing(element) && (gyre_same_ignoring_case(header, "refresh") ||
-                                       gyre_same_ignoring_case(header, "content-security-policy")))
-        gyre_web_note_missing(gyre_realm_of_node(element), header, "the meta element is ignored");
+    if (!header || !gyre_page_showing(element)) return;
+    static const char *const inert[] = {"content-type",  "content-language", "x-ua-compatible",
+                                        "cache-control", "pragma",           "expires"};
+    for (size_t i = 0; i < GYRE_COUNT(inert); i++)
+        if (gyre_same_ignoring_case(header, inert[i])) return;
+    gyre_js_note_missing(gyre_realm_of_node(element), header, "the meta element is ignored");
+}
+
+/* For an element that gyre does not know to be inert. */
+static void stranger_connected(gyre_node *element) {
+    JSContext *ctx = gyre_realm_of_node(element);
+    if (!gyre_page_showing(element)) return;
+    GYRE_TEXT(what);
+    gyre_text_format(&what, "The <%s> element", element->name.local);
+    gyre_js_note_missing(ctx, what.bytes, "it is kept, and does nothing");
 }
 
 static void svg_connected(gyre_node *element) {
     if (gyre_page_showing(element) && gyre_attribute_value(element, "onload"))
-        gyre_web_note_missing(gyre_realm_of_node(element), "The load event of an svg element",
-                              "listen for the window's");
+        gyre_js_note_missing(gyre_realm_of_node(element), "The load event of an svg element",
+                             "listen for the window's");
 }
 
 static void media_connected(gyre_node *element) {
     if (gyre_page_showing(element))
-        gyre_web_note_missing(gyre_realm_of_node(element), "Loading audio, video or a plug-in",
-                              "such an element fires no events");
+        gyre_js_note_missing(gyre_realm_of_node(element), "Loading audio, video or a plug-in",
+                             "such an element fires no events");
 }
 
-GYRE_INTERFACE(HTMLBRElement);
+GYRE_INTERFACE(HTMLBRElement, exact(clear));
 GYRE_INTERFACE(HTMLDListElement);
 GYRE_INTERFACE(HTMLDataListElement);
-GYRE_INTERFACE(HTMLDivElement);
-GYRE_INTERFACE(HTMLHRElement);
+GYRE_INTERFACE(HTMLDivElement, exact(align));
+GYRE_INTERFACE(HTMLHRElement, exact(align, color, noShade, size, width));
 GYRE_INTERFACE(HTMLHeadElement);
-GYRE_INTERFACE(HTMLHeadingElement);
+GYRE_INTERFACE(HTMLHeadingElement, exact(align));
 GYRE_INTERFACE(HTMLHtmlElement);
-GYRE_INTERFACE(HTMLLegendElement);
-GYRE_INTERFACE(HTMLLIElement);
+GYRE_INTERFACE(HTMLLegendElement, exact(align));
+GYRE_INTERFACE(HTMLLIElement, exact(value, type));
 GYRE_INTERFACE(HTMLMenuElement);
-GYRE_INTERFACE(HTMLParagraphElement);
+GYRE_INTERFACE(HTMLParagraphElement, exact(align));
 GYRE_INTERFACE(HTMLPictureElement);
 GYRE_INTERFACE(HTMLPreElement);
 GYRE_INTERFACE(HTMLSpanElement);
-GYRE_INTERFACE(HTMLTableCaptionElement);
-GYRE_INTERFACE(HTMLTableColElement);
-GYRE_INTERFACE(HTMLUListElement);
+GYRE_INTERFACE(HTMLTableCaptionElement, exact(align));
+GYRE_INTERFACE(HTMLTableColElement, exact(span, align, vAlign, width));
+GYRE_INTERFACE(HTMLUListElement, exact(compact, type));
 GYRE_INTERFACE(HTMLUnknownElement);
 GYRE_INTERFACE(HTMLTrackElement);
-GYRE_INTERFACE(HTMLFontElement);
+GYRE_INTERFACE(HTMLFontElement, exact(color, face, size));
 
 GYRE_INTERFACE(HTMLCanvasElement,
     GYRE_SHOWS_NOTHING,
-    width = Reflect,
-    height = Reflect,
     getContext = refused(GYRE_NO_MEDIA),
-    toDataURL = refused(GYRE_NO_MEDIA));
+    toDataURL = refused(GYRE_NO_MEDIA),
+    exact(
+        width = Reflect("width", 300),
+        height = Reflect("height", 150)));
 
-GYRE_INTERFACE(HTMLDataElement, GYRE_SHOWS_NOTHING, value);
+GYRE_INTERFACE(HTMLDataElement, GYRE_SHOWS_NOTHING, exact(value));
 GYRE_INTERFACE(HTMLFieldSetElement, GYRE_SHOWS_NOTHING, FormControl);
-GYRE_INTERFACE(HTMLMapElement, GYRE_SHOWS_NOTHING, name);
+GYRE_INTERFACE(HTMLMapElement, GYRE_SHOWS_NOTHING, exact(name));
 
 GYRE_INTERFACE(HTMLMeterElement,
     GYRE_SHOWS_NOTHING,
-    value = {get_gauge(VALUE), Reflect},
-    min = {get_gauge(MIN), Reflect},
-    max = {get_gauge(MAX), Reflect});
+    exact(
+        value = {get_gauge(VALUE), set_gauge(VALUE)},
+        min = {get_gauge(MIN), set_gauge(MIN)},
+        max = {get_gauge(MAX), set_gauge(MAX)}),
+    inert(low, high, optimum));
 
 GYRE_INTERFACE(HTMLProgressElement,
     GYRE_SHOWS_NOTHING,
-    value = {get_gauge(VALUE), Reflect},
-    max = {get_gauge(MAX), Reflect});
+    exact(
+        value = {get_gauge(VALUE), set_gauge(VALUE)},
+        max = {get_gauge(MAX), set_gauge(MAX)}));
 
-GYRE_INTERFACE(HTMLModElement, GYRE_SHOWS_NOTHING, cite, dateTime);
-GYRE_INTERFACE(HTMLOListElement, GYRE_SHOWS_NOTHING, start, type);
-GYRE_INTERFACE(HTMLOptGroupElement, GYRE_SHOWS_NOTHING, disabled, label);
+GYRE_INTERFACE(HTMLModElement, GYRE_SHOWS_NOTHING, exact(cite, dateTime));
+GYRE_INTERFACE(HTMLOListElement, GYRE_SHOWS_NOTHING, exact(compact, reversed, start, type));
+GYRE_INTERFACE(HTMLOptGroupElement, GYRE_SHOWS_NOTHING, exact(disabled, label));
 
 GYRE_INTERFACE(HTMLOutputElement,
     GYRE_SHOWS_NOTHING,
-    name,
-    value = {gyre_text_content_get(0), gyre_text_content_set(0)});
+    exact(
+        name,
+        value = {gyre_text_content_get(0), gyre_text_set}),
+    inert(htmlFor));
 
-GYRE_INTERFACE(HTMLQuoteElement, GYRE_SHOWS_NOTHING, cite);
-GYRE_INTERFACE(HTMLSlotElement, GYRE_SHOWS_NOTHING, name);
+GYRE_INTERFACE(HTMLQuoteElement, GYRE_SHOWS_NOTHING, exact(cite));
+GYRE_INTERFACE(HTMLSlotElement, GYRE_SHOWS_NOTHING, exact(name));
 GYRE_INTERFACE(HTMLSourceElement, GYRE_SHOWS_NOTHING, src, type, srcset, media);
 
 GYRE_INTERFACE(HTMLTableElement,
     GYRE_SHOWS_NOTHING,
-    rows = get_parts(0),
-    tBodies = get_parts(2),
-    insertRow = insert_part);
+    exact(
+        align, border, summary, width, bgColor, cellPadding, cellSpacing,
+        rows = get_parts(0),
+        tBodies = get_parts(2),
+        insertRow = insert_part));
 
-GYRE_INTERFACE(HTMLTableCellElement, GYRE_SHOWS_NOTHING, colSpan, rowSpan);
+GYRE_INTERFACE(HTMLTableCellElement, GYRE_SHOWS_NOTHING, exact(headers, abbr, align, height, width, noWrap, vAlign, bgColor,
+          colSpan, rowSpan),
+    inert(scope));
 
 GYRE_INTERFACE(HTMLTableRowElement,
     GYRE_SHOWS_NOTHING,
-    cells = get_parts(1),
-    insertCell = insert_part);
+    exact(
+        align, vAlign, bgColor,
+        cells = get_parts(1),
+        insertCell = insert_part));
 
 GYRE_INTERFACE(HTMLTableSectionElement,
     GYRE_SHOWS_NOTHING,
-    rows = get_parts(0),
-    insertRow = insert_part);
+    exact(
+        align, vAlign,
+        rows = get_parts(0),
+        insertRow = insert_part));
 
-GYRE_INTERFACE(HTMLTemplateElement, GYRE_SHOWS_NOTHING, content = get_content);
-GYRE_INTERFACE(HTMLTimeElement, GYRE_SHOWS_NOTHING, dateTime);
+GYRE_INTERFACE(HTMLTemplateElement,
+    GYRE_SHOWS_NOTHING,
+    exact(content = get_content));
+GYRE_INTERFACE(HTMLTimeElement, GYRE_SHOWS_NOTHING, exact(dateTime));
 
 GYRE_INTERFACE(HTMLTitleElement,
     GYRE_SHOWS_NOTHING,
-    text = {gyre_text_content_get(0), gyre_text_content_set(0)});
+    exact(text = {gyre_text_content_get(0), gyre_text_set}));
 
-GYRE_INTERFACE(HTMLBaseElement, GYRE_SHOWS_NOTHING, href = ReflectURL, target);
-GYRE_INTERFACE(HTMLMetaElement, GYRE_SHOWS_NOTHING, name, content, httpEquiv, media);
+GYRE_INTERFACE(HTMLBaseElement,
+    GYRE_SHOWS_NOTHING,
+    exact(
+        href = {gyre_address_get("href"), Reflect},
+        target));
+GYRE_INTERFACE(HTMLMetaElement, GYRE_SHOWS_NOTHING, exact(name, content, httpEquiv, media));
 
 GYRE_INTERFACE(HTMLMediaElement,
     GYRE_SHOWS_NOTHING,
-    src, autoplay, loop, controls,
+    src, autoplay,
     load = refused(GYRE_NO_MEDIA),
     play = refused(GYRE_NO_MEDIA),
-    pause = refused(GYRE_NO_MEDIA));
+    pause = refused(GYRE_NO_MEDIA),
+    exact(loop, controls));
 
-GYRE_INTERFACE(HTMLEmbedElement, GYRE_SHOWS_NOTHING, src, type);
-GYRE_INTERFACE(HTMLObjectElement, GYRE_SHOWS_NOTHING, name, type);
-GYRE_INTERFACE(HTMLBodyElement, .extend = gyre_define_window_handlers);
+GYRE_INTERFACE(HTMLEmbedElement, GYRE_SHOWS_NOTHING, src, exact(type));
+GYRE_INTERFACE(HTMLObjectElement, GYRE_SHOWS_NOTHING, exact(name, type));
+GYRE_INTERFACE(HTMLBodyElement, .extend = gyre_define_window_handlers,
+    exact(text, link, vLink, aLink, bgColor));
 GYRE_INTERFACE(HTMLFrameSetElement, .extend = gyre_define_window_handlers);
 GYRE_INTERFACE(HTMLAudioElement);
 GYRE_INTERFACE(HTMLVideoElement);
-GYRE_INTERFACE(SVGSVGElement);
+GYRE_INTERFACE(SVGSVGElement,
+    inert(currentScale));
 
 #define KIND(name, ...) (&(const gyre_element_kind){&gyre_idl_HTML##name##Element, __VA_ARGS__})
 static const gyre_element_kind Generic = {&gyre_idl_HTMLElement},
-                               Unknown = {&gyre_idl_HTMLUnknownElement},
+                               Unknown = {&gyre_idl_HTMLUnknownElement,
+                                          .connected = stranger_connected},
                                Template = {&gyre_idl_HTMLTemplateElement},
-                               Svg = {&gyre_idl_SVGElement},
+                               Svg = {&gyre_idl_SVGElement, .connected = stranger_connected},
+                               Shape = {&gyre_idl_SVGElement},
                                SvgRoot = {&gyre_idl_SVGSVGElement, .connected = svg_connected},
                                MathML = {&gyre_idl_MathMLElement}, Other = {&gyre_idl_Element};
 
@@ -344,6 +411,10 @@ static const char generic[] =
     "cite dd dfn dt figcaption figure footer header hgroup kbd main mark nav nobr noembed noframes "
     "noscript plaintext rb rp rt rtc ruby samp search section strike sub sup tt var wbr";
 
+static const char shapes[] =
+    "path g circle rect line polyline polygon ellipse text tspan defs title desc symbol clipPath "
+    "mask marker pattern linearGradient radialGradient stop foreignObject metadata";
+
 static int compare_rows(const void *name, const void *each) {
     return strcmp(name, ((const row *)each)->name);
 }
@@ -364,9 +435,10 @@ static element_type html_type_of(const char *name) {
 
 static element_type type_of(gyre_document *document, gyre_qname name) {
     if (name.ns == gyre_svg_ns)
-        return (element_type){gyre_same(name.local, "script") ? &gyre_svg_script_kind
-                              : gyre_same(name.local, "svg")  ? &SvgRoot
-                                                              : &Svg};
+        return (element_type){gyre_same(name.local, "script")      ? &gyre_svg_script_kind
+                              : gyre_same(name.local, "svg")       ? &SvgRoot
+                              : gyre_is_one_of(name.local, shapes) ? &Shape
+                                                                   : &Svg};
     if (name.ns != gyre_html_ns)
         return (element_type){name.ns == gyre_mathml_ns ? &MathML : &Other};
     gyre_map *known = &document->forest->element_types;
@@ -386,6 +458,8 @@ gyre_node *gyre_new_element(gyre_document *document, gyre_qname name) {
     gyre_node_init(element, document, GYRE_ELEMENT)->name = name;
     element->kind = type.kind;
     element->syntax = type.syntax;
+    if (type.kind == &gyre_anchor_kind && gyre_is(element, "area"))
+        gyre_js_sample(gyre_realm_of_node(element), "an area element, which acts as a link");
     if (type.kind == &Template) {
         gyre_node *content = gyre_new_fragment(gyre_inert_document(document));
         content->host = element;

@@ -237,6 +237,7 @@ static void run_with_insertion_point(JSValueConst parser, gyre_node **waiting,
 
 static void resume(gyre_page *page, gyre_node *unused) {
     page->parser_is_pausing = false;
+    gyre_parser_paused_before_markup(page, false);
     gyre_resume_parsing(page);
 }
 
@@ -247,19 +248,25 @@ static bool yields(gyre_page *page) {
     if (!gyre_js_stack_is_empty(page->ctx)) return false;
     gyre_loop_checkpoint(gyre_js_loop(page->ctx));
     const gyre_loop_status *status = gyre_loop_status_of(gyre_js_loop(page->ctx));
+    if (!JS_IsObject(page->document->parser)) return false;
+    bool markup_follows = !page->blocking_script && !page->unprepared_script &&
+                          ask(page->ctx, page->document->parser, "isBeforeMarkup");
+    if (markup_follows) gyre_parser_reaches_markup(page);
     if (page->blocking_script || !(status->pending || status->has_siblings)) return false;
     if (!page->unprepared_script && ask(page->ctx, page->document->parser, "isNearEnd"))
         return false;
     page->parser_is_pausing = true;
+    gyre_parser_paused_before_markup(page, markup_follows);
     gyre_continue_loading(page, &resume_job);
     return true;
 }
 
-/* Had the parser paused a little further on, the search might have found something. */
-JSValue gyre_wrap_found(gyre_node *root, gyre_node *found) {
-    const gyre_page *page = found ? NULL : gyre_page_showing(root);
-    if (page && page->parser_is_pausing) gyre_js_sample(page->ctx, "a page that was partly parsed");
-    return gyre_web_wrap(found);
+bool gyre_parser_is_within(const gyre_page *page, const gyre_node *node) {
+    JSContext *ctx = page->ctx;
+    if (!node || !JS_IsObject(page->document->parser)) return false;
+    JSValueConst given = node->target.object.self;
+    GYRE_VALUE(answer, invoke(ctx, page->document->parser, "isWithin", 1, &given));
+    return JS_ToBool(ctx, answer.value);
 }
 
 /* Parses as far as it may. False with an exception pending. */

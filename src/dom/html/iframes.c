@@ -44,8 +44,8 @@ static void close_pages(gyre_page *root) {
         gyre_target *window = gyre_global_target(page->ctx);
         if (gyre_target_has_listener(window, "unload") ||
             gyre_target_has_listener(window, "pagehide"))
-            gyre_web_note_missing(page->ctx, "A frame's unload or pagehide event",
-                                  "it is never fired; clean up before removing the frame");
+            gyre_js_note_missing(page->ctx, "A frame's unload or pagehide event",
+                                 "it is never fired; clean up before removing the frame");
         page->closed = true;
         ((frame *)page->container)->page = NULL;
         page->container = NULL;
@@ -167,8 +167,8 @@ static void start_navigation(frame *self, const char *url, const char *html) {
         if (!resource.error) {
             const char *type = gyre_headers_get(resource.headers, "content-type");
             if (type && (strstr(type, "xml") || strstr(type, "image/")))
-                gyre_web_note_missing(ctx, "A frame of XML or an image",
-                                      "it is read as text or HTML");
+                gyre_js_note_missing(ctx, "A frame of XML or an image",
+                                     "it is read as text or HTML");
             if (type && !strstr(type, "html")) gyre_text_add_string(&self->html, "<plaintext>");
             self->encoding = gyre_encoding_of_type(type);
             if (!self->encoding) self->encoding = gyre_encoding_of_page(resource.bytes);
@@ -211,7 +211,7 @@ static void run_url_script(void *data) {
         GYRE_ENDS(gyre_string_end) gyre_string html = gyre_string_of(ctx, result.value);
         start_navigation(self, "about:blank", html.bytes);
     } else if (JS_IsString(result.value) && !page->closed) {
-        gyre_web_note_missing(ctx, "Replacing the page from a javascript: URL", GYRE_NO_NAVIGATION);
+        gyre_js_note_missing(ctx, "Replacing the page from a javascript: URL", GYRE_NO_NAVIGATION);
     } else if (self && self->delayed && !self->navigation && page->stage == GYRE_LOADED) {
         gyre_frame_loaded(page);
     }
@@ -251,7 +251,7 @@ static bool would_recurse(const gyre_page *parent, const char *url) {
             return true;
     }
     if (depth >= DEEPEST_FRAME)
-        gyre_web_note_missing(ctx, "A frame inside 32 others", "it stays empty");
+        gyre_js_note_missing(ctx, "A frame inside 32 others", "it stays empty");
     return depth >= DEEPEST_FRAME;
 }
 
@@ -318,14 +318,17 @@ static void finalize(void *object) {
 
 GYRE_INTERFACE(HTMLIFrameElement,
     GYRE_SHOWS_NOTHING, .size = sizeof(frame), .finalize = finalize,
-    src,
-    srcdoc = Reflect,
-    name, allow,
-    loading = Reflect,
-    width, height,
-    sandbox = {gyre_tokens_get(GYRE_SLOT_OWN), gyre_tokens_set(GYRE_SLOT_OWN)},
-    contentWindow = get_content(false),
-    contentDocument = get_content(true));
+    allow,
+    loading = ReflectOneOf("lazy eager", "eager"),
+    exact(
+        allowFullscreen, scrolling, frameBorder,
+        src,
+        srcdoc = Reflect,
+        name, width, height,
+        sandbox = {gyre_tokens_get(GYRE_SLOT_OWN), gyre_tokens_set(GYRE_SLOT_OWN)},
+        contentWindow = get_content(false),
+        contentDocument = get_content(true)),
+    inert(referrerPolicy));
 
 const gyre_element_kind gyre_iframe_kind = {&gyre_idl_HTMLIFrameElement, attribute_changed,
                                             connected, .disconnected = disconnected};

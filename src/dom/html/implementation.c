@@ -49,10 +49,11 @@ static JSValue has_feature(JSContext *ctx, void *object, int argc, JSValueConst 
 
 GYRE_INTERFACE(DOMImplementation,
     GYRE_VIEW,
-    createDocumentType = create_doctype,
-    createDocument = create_document,
-    createHTMLDocument = create_html,
-    hasFeature = has_feature);
+    exact(
+        createDocumentType = create_doctype,
+        createDocument = create_document,
+        createHTMLDocument = create_html,
+        hasFeature = has_feature));
 
 static JSValue parse_from_string(JSContext *ctx, void *object, int argc, JSValueConst *argv) {
     GYRE_VALUE(html, JS_ToString(ctx, argv[0]));
@@ -69,4 +70,7 @@ static JSValue construct_parser(JSContext *ctx, JSValueConst target, int argc, J
     return parser ? parser->self : JS_EXCEPTION;
 }
 
-GYRE_INTERFACE(DOMParser, constructor = construct_parser, parseFromString = parse_from_string);
+GYRE_INTERFACE(DOMParser,
+    exact(
+        constructor = construct_parser,
+        parseFromString = parse_from_string));

@@ -44,28 +44,31 @@ static void follow(gyre_target *target, gyre_event *event) {
     gyre_page_reveal_stage(page);
     if (gyre_attribute_value(link, "download") ||
         (window && *window && !gyre_same(window, "_self"))) {
-        gyre_web_note_missing(ctx, "A link to a download or another window", "it is not followed");
+        gyre_js_note_missing(ctx, "A link to a download or another window", "it is not followed");
     } else if (JS_IsException(gyre_navigate(ctx, page, url.bytes, false))) {
         JS_FreeValue(ctx, JS_GetException(ctx));
-        gyre_web_note_missing(ctx, "Following a link to another document", GYRE_NO_NAVIGATION);
+        gyre_js_note_missing(ctx, "Following a link to another document", GYRE_NO_NAVIGATION);
     }
 }
 
 GYRE_INTERFACE(HTMLAnchorElement,
     GYRE_SHOWS_NOTHING,
-    href = ReflectURL,
-    target, download, rel, name,
-    relList = {gyre_tokens_get(GYRE_SLOT_REL_LIST), gyre_tokens_set(GYRE_SLOT_REL_LIST)},
-    text = {gyre_text_content_get(false), gyre_text_content_set(false)},
-    origin = get_part(1),
-    protocol = {get_part(2), set_part(2)},
-    host = {get_part(3), set_part(3)},
-    hostname = {get_part(4), set_part(4)},
-    port = {get_part(5), set_part(5)},
-    pathname = {get_part(6), set_part(6)},
-    search = {get_part(7), set_part(7)},
-    hash = {get_part(8), set_part(8)},
-    toString = to_string);
+    exact(
+        hreflang, type,
+        href = ReflectURL,
+        target, download, rel, name,
+        relList = {gyre_tokens_get(GYRE_SLOT_REL_LIST), gyre_tokens_set(GYRE_SLOT_REL_LIST)},
+        text = {gyre_text_content_get(false), gyre_text_set},
+        origin = get_part(1),
+        protocol = {get_part(2), set_part(2)},
+        host = {get_part(3), set_part(3)},
+        hostname = {get_part(4), set_part(4)},
+        port = {get_part(5), set_part(5)},
+        pathname = {get_part(6), set_part(6)},
+        search = {get_part(7), set_part(7)},
+        hash = {get_part(8), set_part(8)},
+        toString = to_string),
+    inert(referrerPolicy));
 
 const gyre_element_kind gyre_anchor_kind = {&gyre_idl_HTMLAnchorElement,
                                             .activation = &(const gyre_activation){NULL, follow}};
@@ -109,7 +112,7 @@ static void toggle_parent(gyre_target *summary, gyre_event *event) {
         gyre_set_attribute(parent, "open", gyre_attribute_value(parent, "open") ? NULL : "");
 }
 
-GYRE_INTERFACE(HTMLDetailsElement, GYRE_SHOWS_NOTHING, .size = sizeof(details), open, name);
+GYRE_INTERFACE(HTMLDetailsElement, GYRE_SHOWS_NOTHING, .size = sizeof(details), exact(open, name));
 const gyre_element_kind gyre_details_kind = {&gyre_idl_HTMLDetailsElement, open_changed};
 const gyre_element_kind gyre_summary_kind = {
     &gyre_idl_HTMLElement, .activation = &(const gyre_activation){NULL, toggle_parent}};
@@ -150,10 +153,11 @@ static JSValue show(JSContext *ctx, gyre_node *dialog, int argc, JSValueConst *a
 
 GYRE_INTERFACE(HTMLDialogElement,
     GYRE_SHOWS_NOTHING, .size = sizeof(details),
-    open,
-    returnValue = {get_result, set_result},
-    show = show(true),
-    showModal = show(true),
-    close = show(false));
+    exact(
+        open,
+        returnValue = {get_result, set_result},
+        show = show(true),
+        showModal = show(true),
+        close = show(false)));
 
 const gyre_element_kind gyre_dialog_kind = {&gyre_idl_HTMLDialogElement, open_changed};

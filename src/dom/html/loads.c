@@ -15,6 +15,7 @@ typedef struct {
     bool ok, complete, blocks_scripts;
     uint32_t sheet, coming_sheet; /* A link's, numbered from 1. */
     double size[2];
+    uint64_t address;  /* The hash of an image's URL and mode, or 0. */
     JSValue decodings; /* An array of resolving functions, in pairs. */
 } loader;
 
@@ -63,6 +64,25 @@ static void settle_decodings(loader *self) {
     }
 }
 
+static void free_available(JSContext *ctx, void *state) {
+    gyre_map *sizes = state;
+    for (size_t i = 0; i < sizes->capacity; i++)
+        gyre_release(gyre_js_allocator(ctx), sizes->slots[i].value);
+    gyre_map_free(gyre_js_allocator(ctx), sizes);
+}
+
+/* HTML, #list-of-available-images: their sizes, by address. */
+static const gyre_js_state_type available_type = {sizeof(gyre_map), NULL, free_available};
+
+static void make_available(const loader *image, gyre_page *page) {
+    gyre_map *sizes = gyre_js_state(page->ctx, &available_type);
+    gyre_allocator *allocator = gyre_js_allocator(page->ctx);
+    if (gyre_map_get(sizes, image->address)) return;
+    gyre_map_set(
+        allocator, sizes, image->address,
+        memcpy(gyre_allocate(allocator, sizeof image->size), image->size, sizeof image->size));
+}
+
 static void finish(gyre_page *page, gyre_node *element) {
     GYRE_JOB(event_job, "load event of a style sheet", finish, offsetof(loader, task));
     loader *self = (loader *)element;
@@ -82,7 +102,10 @@ static void finish(gyre_page *page, gyre_node *element) {
     self->sheet = self->coming_sheet;
     gyre_restyle(element);
     if (element->connected) gyre_dirty_layout(page);
+    if (self->ok && self->address) make_available(self, page);
+    gyre_parser_might_lag(page, element->from_parser);
     gyre_fire(&element->target, self->ok ? "load" : "error", 0);
+    gyre_parser_might_lag(page, false);
     if (self->complete) settle_decodings(self);
     if (delayed) gyre_end_delay(delayed);
 }
@@ -152,7 +175,7 @@ static bool read_size(JSContext *ctx, const gyre_resource *image, double size[2]
     if (size[0] > 0 || !type ||
         !gyre_is_one_of(type, "image/webp image/avif image/bmp image/x-icon"))
         return size[0] > 0;
-    gyre_web_note_missing(ctx, "The size of an image other than PNG, JPEG, GIF or SVG", "it is 0");
+    gyre_js_note_missing(ctx, "The size of an image other than PNG, JPEG, GIF or SVG", "it is 0");
     return true;
 }
 
@@ -161,8 +184,6 @@ static void update_image(gyre_page *page, gyre_node *element) {
     loader *self = (loader *)element;
     const char *src = gyre_attribute_value(element, "src");
     self->wanted = false;
-    if (gyre_attribute_value(element, "srcset"))
-        gyre_web_note_missing(page->ctx, "Choosing from a srcset", "the src attribute is used");
     if (src) {
         gyre_resource image = fetch(self, page, src);
         self->ok = self->ok && read_size(page->ctx, &image, self->size);
@@ -174,12 +195,34 @@ static void update_image(gyre_page *page, gyre_node *element) {
     gyre_end_delay(page);
 }
 
+static bool take_available(loader *self, gyre_page *page) {
+    GYRE_JOB(cached_job, "load event of a known image", finish, offsetof(loader, task));
+    JSContext *ctx = page->ctx;
+    const char *src = gyre_attribute_value(&self->node, "src");
+    GYRE_TEXT(url);
+    self->address = 0;
+    if (!src || !*src || !gyre_resolve_in(self->node.document, &url, src)) return false;
+    self->address =
+        gyre_hash(!gyre_attribute_value(&self->node, "crossorigin"), url.bytes, url.length);
+    const double *size = gyre_map_get(gyre_js_state(ctx, &available_type), self->address);
+    if (!size || self->wanted || gyre_loop_is_model_1(gyre_js_loop(ctx))) return false;
+    gyre_js_sample(ctx, "an image from the cache, which a browser may have dropped");
+    gyre_delay_load(page);
+    abandon(self);
+    self->delayed = page;
+    self->ok = self->complete = true;
+    memcpy(self->size, size, sizeof self->size);
+    gyre_loop_post(gyre_js_loop(ctx), GYRE_SOURCE_DOM_MANIPULATION,
+                   gyre_job(page, &cached_job, &self->node), &self->task);
+    return true;
+}
+
 static void want_image(gyre_node *element) {
     GYRE_JOB(update_job, "image update", update_image);
     loader *self = (loader *)element;
     gyre_page *page = element->document->page;
     self->complete = false;
-    if (!page || self->wanted) return;
+    if (!page || take_available(self, page) || self->wanted) return;
     self->wanted = true;
     gyre_delay_load(page);
     gyre_loop_queue_microtask(gyre_js_loop(page->ctx), gyre_job(page, &update_job, element));
@@ -248,21 +291,25 @@ static void visit(void *object, gyre_js_visitor *visitor) {
 
 GYRE_INTERFACE(HTMLImageElement,
     GYRE_SHOWS_NOTHING, .size = sizeof(loader), .visit = visit,
-    src, srcset, alt, name,
-    loading = Reflect,
-    crossOrigin = Reflect,
-    currentSrc = ReflectURL("src"),
-    naturalWidth = get_of_image(NATURAL_WIDTH),
-    naturalHeight = get_of_image(NATURAL_HEIGHT),
-    width = {get_of_image(WIDTH), Reflect},
-    height = {get_of_image(HEIGHT), Reflect},
-    complete = get_of_image(COMPLETE),
-    decode = decode);
+    srcset,
+    loading = ReflectOneOf("lazy eager", "eager"),
+    exact(
+        align, border, sizes, useMap,
+        src, alt, name,
+        crossOrigin = ReflectOneOf("anonymous use-credentials", NULL, "anonymous"),
+        currentSrc = ReflectURL("src"),
+        naturalWidth = get_of_image(NATURAL_WIDTH),
+        naturalHeight = get_of_image(NATURAL_HEIGHT),
+        width = {get_of_image(WIDTH), Reflect},
+        height = {get_of_image(HEIGHT), Reflect},
+        complete = get_of_image(COMPLETE),
+        decode = decode),
+    inert(referrerPolicy, decoding, fetchPriority));
 
 const gyre_element_kind gyre_image_kind = {&gyre_idl_HTMLImageElement, image_attribute_changed,
                                            image_connected};
 
-/* Links and styles. OMITTED: the loads of @import rules. */
+/* Links and styles */
 
 static uint32_t note_sheet(gyre_page *page, const char *css) {
     gyre_note_css(page, css);
@@ -280,13 +327,32 @@ int gyre_sheet_number(const gyre_node *link) {
     return applies ? (int)((const loader *)link)->sheet - 1 : -1;
 }
 
+static void note_unless_inert(gyre_page *page, const char *rel) {
+    JSContext *ctx = page->ctx;
+    static const char inert[] = "icon shortcut apple-touch-icon mask-icon manifest canonical "
+                                "alternate author help license next prev search me preconnect "
+                                "dns-prefetch";
+    GYRE_TEXT(word);
+    for (const char *at = rel; *(at += strspn(at, " ")); at += word.length) {
+        gyre_text_assign(&word, at, strcspn(at, " "));
+        if (gyre_is_one_of(word.bytes, inert)) continue;
+        GYRE_TEXT(what);
+        gyre_text_format(&what, "A link with rel=\"%s\"", word.bytes);
+        gyre_js_note_missing(ctx, what.bytes, "it loads nothing, and fires no event");
+    }
+}
+
 static void load_link(gyre_node *element) {
     loader *self = (loader *)element;
     gyre_page *page = gyre_page_showing(element);
     const char *href = gyre_attribute_value(element, "href"),
                *rel = gyre_attribute_value(element, "rel");
     bool is_sheet = gyre_is_one_of("stylesheet", rel);
-    if (!page || !href || !*href || !rel || !(is_sheet || strstr(rel, "preload"))) return;
+    if (!page || !href || !*href || !rel) return;
+    if (!is_sheet && !gyre_is_one_of("preload", rel) && !gyre_is_one_of("modulepreload", rel)) {
+        note_unless_inert(page, rel);
+        return;
+    }
     gyre_resource resource = fetch(self, page, href);
     self->coming_sheet = is_sheet && self->ok ? note_sheet(page, resource.bytes) : 0;
     start(self, page, resource.latency);
@@ -314,18 +380,25 @@ static void style_changed(gyre_node *element) {
 }
 
 static JSValue get_sheet(JSContext *ctx, void *object) {
-    gyre_web_note_missing(ctx, "An element's style sheet", GYRE_NO_CSS);
+    gyre_js_note_missing(ctx, "An element's style sheet", GYRE_NO_CSS);
     return JS_NULL;
 }
 
-GYRE_MIXIN(SheetOwner, type, media, sheet = get_sheet);
+GYRE_MIXIN(SheetOwner,
+    exact(
+        type, media,
+        sheet = get_sheet));
 
 GYRE_INTERFACE(HTMLLinkElement,
     GYRE_SHOWS_NOTHING, .size = sizeof(loader),
-    SheetOwner, href, rel,
-    crossOrigin = Reflect,
-    as = Reflect,
-    relList = {gyre_tokens_get(GYRE_SLOT_REL_LIST), gyre_tokens_set(GYRE_SLOT_REL_LIST)});
+    SheetOwner,
+    exact(
+        integrity, hreflang,
+        href, rel,
+        crossOrigin = ReflectOneOf("anonymous use-credentials", NULL, "anonymous"),
+        as = ReflectOneOf("fetch font image script style track audio video json"),
+        relList = {gyre_tokens_get(GYRE_SLOT_REL_LIST), gyre_tokens_set(GYRE_SLOT_REL_LIST)}),
+    inert(sizes, referrerPolicy, fetchPriority));
 
 GYRE_INTERFACE(HTMLStyleElement, GYRE_SHOWS_NOTHING, .size = sizeof(loader), SheetOwner);
 const gyre_element_kind gyre_link_kind = {&gyre_idl_HTMLLinkElement, link_attribute_changed,

@@ -298,16 +298,18 @@ static void finalize(void *object) {
 
 GYRE_INTERFACE(HTMLScriptElement,
     GYRE_SHOWS_NOTHING, .size = sizeof(script), .finalize = finalize,
-    src, type, noModule, defer,
-    crossOrigin = Reflect,
-    integrity, charset, event, htmlFor,
-    async = {get_async, set_async},
-    text = {gyre_text_content_get(false), gyre_text_content_set(false)},
-    static supports = supports);
+    exact(
+        src, type, noModule, defer,
+        crossOrigin = ReflectOneOf("anonymous use-credentials", NULL, "anonymous"),
+        integrity, charset, event, htmlFor,
+        async = {get_async, set_async},
+        text = {gyre_text_content_get(false), gyre_text_set},
+        static supports = supports),
+    inert(referrerPolicy, fetchPriority));
 
 GYRE_INTERFACE(SVGScriptElement,
     GYRE_SHOWS_NOTHING, .size = sizeof(script), .finalize = finalize,
-    type);
+    exact(type));
 
 const gyre_element_kind gyre_script_kind = {&gyre_idl_HTMLScriptElement, attribute_changed,
                                             prepare_if_free, prepare_if_free, .cloned = cloned};

@@ -271,8 +271,8 @@ static void press_key(gyre_page *page, gyre_node *target) {
         return;
     }
     if (gyre_attribute_value(target, "contenteditable"))
-        gyre_web_note_missing(page->ctx, "Editing a contenteditable element",
-                              "it gets only key events");
+        gyre_js_note_missing(page->ctx, "Editing a contenteditable element",
+                             "it gets only key events");
     self->key_length = GYRE_MAX(gyre_utf8_length(text, strlen(text)), 1);
     if (fire_key(page, "keydown") && (*text == '\b' || fire_key(page, "keypress"))) {
         GYRE_OWNED gyre_node *field = gyre_web_hold(page->document->focused);

@@ -30,8 +30,9 @@ struct gyre_page {
     bool closed, is_initial, is_leaving_origin, forbids_scripts;
 
     gyre_stage stage;
-    bool window_is_held;    /* Another window's script has been given it. */
-    bool parser_is_pausing; /* For no reason but that other tasks may run. */
+    bool window_is_held;                   /* Another window's script has been given it. */
+    bool parser_is_pausing;                /* For no reason but that other tasks may run. */
+    bool markup_follows, parser_might_lag; /* See partial_page.c. */
     bool is_lone_script, watches_loading;
     size_t load_delays;
     size_t blocking_sheets; /* HTML, #script-blocking-style-sheet-set */
@@ -90,8 +91,6 @@ void gyre_continue_loading(gyre_page *page, const gyre_job_type *step);
 
 /* globals.c */
 void gyre_install_dom(JSContext *ctx);
-/* Puts the constructor of that name on the global and returns it, or else undefined. */
-JSValue gyre_build_interface(JSContext *ctx, const char *name);
 
 /* parser.c */
 void gyre_parse_page(gyre_page *page, const char *html, size_t length);

@@ -65,13 +65,14 @@ static JSValue set_value(JSContext *ctx, gyre_node *attr, JSValueConst value) {
 
 GYRE_INTERFACE(Attr,
     GYRE_SHOWS("name", "value"),
-    namespaceURI = gyre_name_part_get(GYRE_NAMESPACE),
-    prefix = gyre_name_part_get(GYRE_PREFIX),
-    localName = gyre_name_part_get(GYRE_LOCAL_NAME),
-    name = gyre_name_part_get(GYRE_NODE_NAME),
-    value = {gyre_text_content_get(true), set_value},
-    ownerElement = get_owner(false),
-    specified = get_owner(true));
+    exact(
+        namespaceURI = gyre_name_part_get(GYRE_NAMESPACE),
+        prefix = gyre_name_part_get(GYRE_PREFIX),
+        localName = gyre_name_part_get(GYRE_LOCAL_NAME),
+        name = gyre_name_part_get(GYRE_NODE_NAME),
+        value = {gyre_text_content_get(true), set_value},
+        ownerElement = get_owner(false),
+        specified = get_owner(true)));
 
 /* An element and its NamedNodeMap share these methods. */
 static gyre_node *element_of(gyre_js_object *object) {
@@ -151,12 +152,13 @@ static JSValue named(void *object, const char *name, size_t length) {
 GYRE_INTERFACE(NamedNodeMap,
     GYRE_VIEW, .properties = &(const gyre_js_properties){count, item, named},
     IndexedList,
-    getNamedItem = gyre_get_attribute_node(false),
-    getNamedItemNS = gyre_get_attribute_node(true),
-    setNamedItem = gyre_set_attribute_node,
-    setNamedItemNS = gyre_set_attribute_node,
-    removeNamedItem = remove_named(false),
-    removeNamedItemNS = remove_named(true));
+    exact(
+        getNamedItem = gyre_get_attribute_node(false),
+        getNamedItemNS = gyre_get_attribute_node(true),
+        setNamedItem = gyre_set_attribute_node,
+        setNamedItemNS = gyre_set_attribute_node,
+        removeNamedItem = remove_named(false),
+        removeNamedItemNS = remove_named(true)));
 
 JSValue gyre_attributes_get(JSContext *ctx, gyre_node *element) {
     return gyre_view_of(element, GYRE_SLOT_ATTRIBUTES, &gyre_idl_NamedNodeMap, NULL);

@@ -1,5 +1,7 @@
 /* Names, an element's list of attributes, and the index of IDs. */
 #include "dom/tree/element_parts.h"
+#include "js/bindings/lacking.h"
+#include "js/refusals.h"
 
 #include <ctype.h>
 
@@ -144,6 +146,13 @@ static void before_change(gyre_node *element, gyre_qname name, const gyre_attrib
     if (is_indexed(element, name)) gyre_index_id(element, -1);
 }
 
+static void note_unmodelled(gyre_node *element, const char *name) {
+    JSContext *ctx = gyre_realm_of_node(element);
+    GYRE_TEXT(what);
+    gyre_text_format(&what, "The %s attribute of <%s>", name, element->name.local);
+    gyre_js_note_missing(ctx, what.bytes, "it is kept, and has no effect");
+}
+
 /* DOM, #handle-attribute-changes */
 static void after_change(gyre_node *element, gyre_qname name, const char *value) {
     if (!element->kind) return;
@@ -157,6 +166,8 @@ static void after_change(gyre_node *element, gyre_qname name, const char *value)
     if (value && page && gyre_same(name.local, "autofocus")) gyre_page_want_autofocus(page);
     gyre_page_changed(gyre_page_showing(element));
     if (name.ns && !(name.ns == gyre_xlink_ns && element->name.ns == gyre_svg_ns)) return;
+    if (value && gyre_js_is_unmodelled(element->kind->interface, name.local))
+        note_unmodelled(element, name.local);
     if (!strncmp(name.local, "on", 2)) gyre_handler_attribute_changed(element, name.local, value);
     if (element->kind->attribute_changed)
         element->kind->attribute_changed(element, name.local, value);

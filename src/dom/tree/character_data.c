@@ -97,14 +97,15 @@ static JSValue edit(JSContext *ctx, gyre_node *node, int argc, JSValueConst *arg
 
 GYRE_INTERFACE(CharacterData,
     GYRE_SHOWS("data"),
-    data = {gyre_text_content_get(true), set_data},
-    length = get_length,
-    substringData = edit(OFFSET | COUNT | READS),
-    appendData = edit(DATA),
-    insertData = edit(OFFSET | DATA),
-    deleteData = edit(OFFSET | COUNT),
-    replaceData = edit(OFFSET | COUNT | DATA),
-    ChildNode, NonDocumentTypeChildNode);
+    ChildNode, NonDocumentTypeChildNode,
+    exact(
+        data = {gyre_text_content_get(true), set_data},
+        length = get_length,
+        substringData = edit(OFFSET | COUNT | READS),
+        appendData = edit(DATA),
+        insertData = edit(OFFSET | DATA),
+        deleteData = edit(OFFSET | COUNT),
+        replaceData = edit(OFFSET | COUNT | DATA)));
 
 static JSValue construct(JSContext *ctx, JSValueConst new_target, JSValueConst value,
                          const gyre_js_interface *interface, gyre_node_type type) {
@@ -135,10 +136,13 @@ static JSValue get_whole_text(JSContext *ctx, gyre_node *node) {
 
 GYRE_INTERFACE(Text,
     GYRE_SHOWS_NOTHING,
-    constructor = construct_text,
-    splitText = edit(OFFSET),
-    wholeText = get_whole_text);
+    exact(
+        constructor = construct_text,
+        splitText = edit(OFFSET),
+        wholeText = get_whole_text));
 
-GYRE_INTERFACE(Comment, constructor = construct_comment);
+GYRE_INTERFACE(Comment,
+    exact(constructor = construct_comment));
 
-GYRE_INTERFACE(ProcessingInstruction, target = gyre_name_part_get(GYRE_NODE_NAME));
+GYRE_INTERFACE(ProcessingInstruction,
+    exact(target = gyre_name_part_get(GYRE_NODE_NAME)));

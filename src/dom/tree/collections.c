@@ -17,6 +17,14 @@ typedef struct {
     uint32_t cursor_index, count;
 } collection;
 
+const gyre_node *gyre_root_of_collection(gyre_js_object *object) {
+    static const gyre_js_interface *const kinds[] = {&gyre_idl_NodeList, &gyre_idl_HTMLCollection,
+                                                     &gyre_idl_HTMLAllCollection};
+    for (size_t i = 0; i < GYRE_COUNT(kinds); i++)
+        if (gyre_js_as(object->ctx, object->self, kinds[i])) return ((collection *)object)->root;
+    return NULL;
+}
+
 static void refresh(collection *list) {
     const gyre_node *root = list->root;
     const gyre_forest *forest = root->document->forest;
@@ -126,7 +134,7 @@ GYRE_INTERFACE(HTMLCollection,
     .size = sizeof(collection), .visit = visit, .finalize = finalize,
     .properties = &(const gyre_js_properties){count, item, named},
     IndexedList,
-    namedItem = named_item);
+    exact(namedItem = named_item));
 
 JSValue gyre_static_list(JSContext *ctx, const gyre_nodes *nodes) {
     collection *list = gyre_js_create(ctx, &gyre_idl_NodeList);
@@ -271,9 +279,10 @@ static JSValue call_all(JSContext *ctx, JSValueConst self, int argc, JSValueCons
 GYRE_INTERFACE(HTMLAllCollection,
     .size = sizeof(collection), .visit = visit, .finalize = finalize,
     .properties = &(const gyre_js_properties){count, item, named_in_all, .call = call_all},
-    length = gyre_length_get,
-    item = find_in_all(true),
-    namedItem = find_in_all(false));
+    exact(
+        length = gyre_length_get,
+        item = find_in_all(true),
+        namedItem = find_in_all(false)));
 
 JSValue gyre_all_elements(gyre_document *document) {
     JSContext *ctx = gyre_realm_of_node(&document->node);

@@ -28,7 +28,11 @@ bool gyre_attribute_argument(JSContext *ctx, gyre_node *element, int argc, JSVal
 /* collections.c: `length` and `item`, for any interface with indexed properties. */
 JSValue gyre_length_get(JSContext *ctx, gyre_js_object *list);
 JSValue gyre_item(JSContext *ctx, gyre_js_object *list, int argc, JSValueConst *argv);
-GYRE_MIXIN(IndexedList, length = gyre_length_get, item = gyre_item);
+GYRE_MIXIN(IndexedList,
+    exact(
+        length = gyre_length_get,
+        item = gyre_item));
+const gyre_node *gyre_root_of_collection(gyre_js_object *object); /* NULL unless it is live. */
 
 /* tokens.c */
 JSValue gyre_tokens_get(JSContext *ctx, gyre_node *element, int slot);
@@ -40,18 +44,24 @@ typedef struct {
     const char *attribute;
     enum {
         GYRE_REFLECTS_STRING,
+        GYRE_REFLECTS_STRING_OR_EMPTY, /* For null. */
         GYRE_REFLECTS_URL,
         GYRE_REFLECTS_NULLABLE,
         GYRE_REFLECTS_BOOLEAN,
         GYRE_REFLECTS_SIGNED,
-        GYRE_REFLECTS_UNSIGNED
+        GYRE_REFLECTS_UNSIGNED,
+        GYRE_REFLECTS_COUNT /* Setting a negative one throws. */
     } kind;
     int32_t fallback; /* For a number that is absent or invalid. */
     bool is_clamped;
     int32_t least, most;
+    /* HTML, #limited-to-only-known-values. The other two may be NULL. */
+    const char *keywords, *if_missing, *if_invalid;
 } gyre_reflection;
 
 JSValue gyre_reflected_get(JSContext *ctx, gyre_node *element, const gyre_reflection *how);
+/* A URL that is the document's by default. */
+JSValue gyre_address_get(JSContext *ctx, gyre_node *element, const char *attribute);
 JSValue gyre_reflected_set(JSContext *ctx, gyre_node *element, JSValueConst value,
                            const gyre_reflection *how);
 

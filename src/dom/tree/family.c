@@ -97,16 +97,18 @@ static JSValue construct_fragment(JSContext *ctx, JSValueConst new_target, int a
 
 GYRE_INTERFACE(DocumentFragment,
     GYRE_SHOWS("childElementCount"),
-    constructor = construct_fragment,
     ParentNode,
-    getElementById = gyre_get_element_by_id);
+    exact(
+        constructor = construct_fragment,
+        getElementById = gyre_get_element_by_id));
 
 static JSValue get_doctype_id(JSContext *ctx, gyre_node *doctype, int index) {
     return gyre_text_value(ctx, &doctype->attributes.items[index].value);
 }
 
 GYRE_INTERFACE(DocumentType,
-    name = gyre_name_part_get(GYRE_NODE_NAME),
-    publicId = get_doctype_id(0),
-    systemId = get_doctype_id(1),
-    ChildNode);
+    ChildNode,
+    exact(
+        name = gyre_name_part_get(GYRE_NODE_NAME),
+        publicId = get_doctype_id(0),
+        systemId = get_doctype_id(1)));

@@ -53,30 +53,34 @@ enum { GYRE_QUERY_FIRST, GYRE_QUERY_ALL, GYRE_QUERY_MATCHES, GYRE_QUERY_CLOSEST 
 bool gyre_select(JSContext *ctx, gyre_node *root, const char *selector, gyre_node **found);
 
 GYRE_MIXIN(ParentNode,
-    children = gyre_children_get(GYRE_SLOT_CHILDREN),
-    firstElementChild = gyre_relative_get(GYRE_FIRST_ELEMENT),
-    lastElementChild = gyre_relative_get(GYRE_LAST_ELEMENT),
-    childElementCount = gyre_relative_get(GYRE_ELEMENT_COUNT),
-    prepend = gyre_place_nodes(GYRE_PREPEND),
-    append = gyre_place_nodes(GYRE_APPEND),
-    replaceChildren = gyre_place_nodes(GYRE_REPLACE_CHILDREN),
-    querySelector = gyre_query(GYRE_QUERY_FIRST),
-    querySelectorAll = gyre_query(GYRE_QUERY_ALL));
+    exact(
+        children = gyre_children_get(GYRE_SLOT_CHILDREN),
+        firstElementChild = gyre_relative_get(GYRE_FIRST_ELEMENT),
+        lastElementChild = gyre_relative_get(GYRE_LAST_ELEMENT),
+        childElementCount = gyre_relative_get(GYRE_ELEMENT_COUNT),
+        prepend = gyre_place_nodes(GYRE_PREPEND),
+        append = gyre_place_nodes(GYRE_APPEND),
+        replaceChildren = gyre_place_nodes(GYRE_REPLACE_CHILDREN),
+        querySelector = gyre_query(GYRE_QUERY_FIRST),
+        querySelectorAll = gyre_query(GYRE_QUERY_ALL)));
 
 GYRE_MIXIN(ChildNode,
-    before = gyre_place_nodes(GYRE_BEFORE),
-    after = gyre_place_nodes(GYRE_AFTER),
-    replaceWith = gyre_place_nodes(GYRE_REPLACE_WITH),
-    remove = gyre_place_nodes(GYRE_REMOVE));
+    exact(
+        before = gyre_place_nodes(GYRE_BEFORE),
+        after = gyre_place_nodes(GYRE_AFTER),
+        replaceWith = gyre_place_nodes(GYRE_REPLACE_WITH),
+        remove = gyre_place_nodes(GYRE_REMOVE)));
 
 GYRE_MIXIN(NonDocumentTypeChildNode,
-    previousElementSibling = gyre_relative_get(GYRE_PREVIOUS_ELEMENT),
-    nextElementSibling = gyre_relative_get(GYRE_NEXT_ELEMENT));
+    exact(
+        previousElementSibling = gyre_relative_get(GYRE_PREVIOUS_ELEMENT),
+        nextElementSibling = gyre_relative_get(GYRE_NEXT_ELEMENT)));
 
 GYRE_MIXIN(ElementSearch,
-    getElementsByTagName = gyre_get_elements(GYRE_BY_TAG),
-    getElementsByTagNameNS = gyre_get_elements(GYRE_BY_TAG_NS),
-    getElementsByClassName = gyre_get_elements(GYRE_BY_CLASS));
+    exact(
+        getElementsByTagName = gyre_get_elements(GYRE_BY_TAG),
+        getElementsByTagNameNS = gyre_get_elements(GYRE_BY_TAG_NS),
+        getElementsByClassName = gyre_get_elements(GYRE_BY_CLASS)));
 
 /* What to do instead, for members that are refused. */
 #define GYRE_NO_CSS "there is no CSS engine; use inline styles, timers and frame callbacks"

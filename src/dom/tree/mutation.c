@@ -292,10 +292,11 @@ static void finalize_observer(void *object) {
 
 GYRE_INTERFACE(MutationObserver,
     .size = sizeof(observer), .visit = visit_observer, .finalize = finalize_observer,
-    constructor = construct,
-    observe = observe,
-    disconnect = take(true),
-    takeRecords = take(false));
+    exact(
+        constructor = construct,
+        observe = observe,
+        disconnect = take(true),
+        takeRecords = take(false)));
 
 static JSValue get_field(JSContext *ctx, record *known, int field) {
     return JS_DupValue(ctx, known->fields[field]);
@@ -307,12 +308,13 @@ static void visit_record(void *object, gyre_js_visitor *visitor) {
 
 GYRE_INTERFACE(MutationRecord,
     .size = sizeof(record), .visit = visit_record,
-    type = get_field(TYPE),
-    target = get_field(TARGET),
-    addedNodes = get_field(ADDED),
-    removedNodes = get_field(REMOVED),
-    previousSibling = get_field(PREVIOUS),
-    nextSibling = get_field(NEXT),
-    attributeName = get_field(NAME),
-    attributeNamespace = get_field(NAMESPACE),
-    oldValue = get_field(OLD_VALUE));
+    exact(
+        type = get_field(TYPE),
+        target = get_field(TARGET),
+        addedNodes = get_field(ADDED),
+        removedNodes = get_field(REMOVED),
+        previousSibling = get_field(PREVIOUS),
+        nextSibling = get_field(NEXT),
+        attributeName = get_field(NAME),
+        attributeNamespace = get_field(NAMESPACE),
+        oldValue = get_field(OLD_VALUE)));

@@ -188,6 +188,12 @@ JSValue gyre_text_content_set(JSContext *ctx, gyre_node *node, JSValueConst valu
     return JS_UNDEFINED;
 }
 
+JSValue gyre_text_set(JSContext *ctx, gyre_node *element, JSValueConst value) {
+    GYRE_STRING(text, value);
+    gyre_set_text_content(element, text.bytes, text.length);
+    return JS_UNDEFINED;
+}
+
 /* The interface */
 
 enum { TYPE, BASE_URI, CONNECTED, OWNER, PARENT, PARENT_ELEMENT, FIRST, LAST, PREVIOUS, NEXT };
@@ -322,34 +328,34 @@ static void finalize(void *object) {
 }
 
 GYRE_INTERFACE(Node,
-    .on_miss = gyre_web_note_if_lacking, .size = sizeof(gyre_node), .visit = visit,
-    .finalize = finalize, GYRE_SHOWS_NOTHING,
-    nodeType = get(TYPE),
-    nodeName = gyre_name_part_get(GYRE_NODE_NAME),
-    baseURI = get(BASE_URI),
-    isConnected = get(CONNECTED),
-    ownerDocument = get(OWNER),
-    parentNode = get(PARENT),
-    parentElement = get(PARENT_ELEMENT),
-    childNodes = gyre_children_get(GYRE_SLOT_CHILD_NODES),
-    firstChild = get(FIRST),
-    lastChild = get(LAST),
-    previousSibling = get(PREVIOUS),
-    nextSibling = get(NEXT),
-    nodeValue = {gyre_text_content_get(true), gyre_text_content_set(true)},
-    textContent = {gyre_text_content_get(false), gyre_text_content_set(false)},
-    getRootNode = act(ROOT),
-    hasChildNodes = act(HAS_CHILDREN),
-    normalize = act(NORMALIZE),
-    cloneNode = act(CLONE),
-    isEqualNode = compare(IS_EQUAL),
-    isSameNode = compare(IS_SAME),
-    contains = compare(HOLDS),
-    compareDocumentPosition = compare(POSITION),
-    appendChild = change(APPEND),
-    insertBefore = change(INSERT),
-    replaceChild = change(REPLACE),
-    removeChild = change(REMOVE),
+    .size = sizeof(gyre_node), .visit = visit, .finalize = finalize, GYRE_SHOWS_NOTHING,
     lookupPrefix = refused(GYRE_NO_XML),
     lookupNamespaceURI = refused(GYRE_NO_XML),
-    isDefaultNamespace = refused(GYRE_NO_XML));
+    isDefaultNamespace = refused(GYRE_NO_XML),
+    exact(
+        nodeType = get(TYPE),
+        nodeName = gyre_name_part_get(GYRE_NODE_NAME),
+        baseURI = get(BASE_URI),
+        isConnected = get(CONNECTED),
+        ownerDocument = get(OWNER),
+        parentNode = get(PARENT),
+        parentElement = get(PARENT_ELEMENT),
+        childNodes = gyre_children_get(GYRE_SLOT_CHILD_NODES),
+        firstChild = get(FIRST),
+        lastChild = get(LAST),
+        previousSibling = get(PREVIOUS),
+        nextSibling = get(NEXT),
+        nodeValue = {gyre_text_content_get(true), gyre_text_content_set(true)},
+        textContent = {gyre_text_content_get(false), gyre_text_content_set(false)},
+        getRootNode = act(ROOT),
+        hasChildNodes = act(HAS_CHILDREN),
+        normalize = act(NORMALIZE),
+        cloneNode = act(CLONE),
+        isEqualNode = compare(IS_EQUAL),
+        isSameNode = compare(IS_SAME),
+        contains = compare(HOLDS),
+        compareDocumentPosition = compare(POSITION),
+        appendChild = change(APPEND),
+        insertBefore = change(INSERT),
+        replaceChild = change(REPLACE),
+        removeChild = change(REMOVE)));

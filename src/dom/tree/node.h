@@ -214,6 +214,8 @@ void gyre_add_child_text(gyre_text *out, const gyre_node *node);
 void gyre_set_text_content(gyre_node *node, const char *bytes, size_t length);
 JSValue gyre_text_content_get(JSContext *ctx, gyre_node *node, int own_only);
 JSValue gyre_text_content_set(JSContext *ctx, gyre_node *node, JSValueConst value, int own_only);
+/* For `text` and the like, where null is a word. */
+JSValue gyre_text_set(JSContext *ctx, gyre_node *element, JSValueConst value);
 /* Fires a plain event. False if it was canceled. */
 bool gyre_fire(gyre_target *target, const char *type, unsigned flags);
 

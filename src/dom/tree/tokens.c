@@ -111,14 +111,15 @@ static JSValue to_string(JSContext *ctx, gyre_view *list, int argc, JSValueConst
 GYRE_INTERFACE(DOMTokenList,
     GYRE_VIEW, .properties = &(const gyre_js_properties){count, item},
     IndexedList,
-    contains = contains(false),
-    supports = contains(true),
-    add = change(ADD),
-    remove = change(REMOVE),
-    toggle = change(TOGGLE),
-    replace = change(REPLACE),
-    value = {get_value, set_value},
-    toString = to_string);
+    exact(
+        contains = contains(false),
+        supports = contains(true),
+        add = change(ADD),
+        remove = change(REMOVE),
+        toggle = change(TOGGLE),
+        replace = change(REPLACE),
+        value = {get_value, set_value},
+        toString = to_string));
 
 JSValue gyre_tokens_get(JSContext *ctx, gyre_node *element, int slot) {
     return gyre_view_of(element, slot, &gyre_idl_DOMTokenList,

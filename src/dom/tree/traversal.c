@@ -191,27 +191,29 @@ static void finalize(void *object) {
 #define GYRE_TRAVERSER .size = sizeof(traverser), .visit = visit, .finalize = finalize
 GYRE_INTERFACE(TreeWalker,
     GYRE_TRAVERSER,
-    root = get(ROOT),
-    whatToShow = get(SHOWN),
-    filter = get(FILTER),
-    nextNode = step(NEIGHBOUR | FORWARDS),
-    previousNode = step(NEIGHBOUR),
-    currentNode = {get(CURRENT), set_current},
-    parentNode = step(PARENT),
-    firstChild = step(CHILD | FORWARDS),
-    lastChild = step(CHILD),
-    nextSibling = step(SIBLING | FORWARDS),
-    previousSibling = step(SIBLING));
+    exact(
+        root = get(ROOT),
+        whatToShow = get(SHOWN),
+        filter = get(FILTER),
+        nextNode = step(NEIGHBOUR | FORWARDS),
+        previousNode = step(NEIGHBOUR),
+        currentNode = {get(CURRENT), set_current},
+        parentNode = step(PARENT),
+        firstChild = step(CHILD | FORWARDS),
+        lastChild = step(CHILD),
+        nextSibling = step(SIBLING | FORWARDS),
+        previousSibling = step(SIBLING)));
 
 GYRE_INTERFACE(NodeIterator,
     GYRE_TRAVERSER,
-    root = get(ROOT),
-    whatToShow = get(SHOWN),
-    filter = get(FILTER),
-    nextNode = step(ITERATE | FORWARDS),
-    previousNode = step(ITERATE),
-    referenceNode = get(CURRENT),
-    pointerBeforeReferenceNode = get(IS_BEFORE),
-    detach = detach);
+    exact(
+        root = get(ROOT),
+        whatToShow = get(SHOWN),
+        filter = get(FILTER),
+        nextNode = step(ITERATE | FORWARDS),
+        previousNode = step(ITERATE),
+        referenceNode = get(CURRENT),
+        pointerBeforeReferenceNode = get(IS_BEFORE),
+        detach = detach));
 
 GYRE_INTERFACE(NodeFilter);

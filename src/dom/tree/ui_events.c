@@ -15,9 +15,9 @@ static JSValue get_modifier(JSContext *ctx, gyre_event *event, int argc, JSValue
     return JS_FALSE;
 }
 
-GYRE_INTERFACE(UIEvent, detail, view, which, initUIEvent);
+GYRE_INTERFACE(UIEvent, exact(detail, view, which, initUIEvent));
 
-GYRE_INTERFACE(FocusEvent, relatedTarget);
+GYRE_INTERFACE(FocusEvent, exact(relatedTarget));
 
 /* These are not worked out, but taken to be the same as clientX and clientY. */
 static JSValue get_place(JSContext *ctx, gyre_event *event, int field) {
@@ -39,55 +39,57 @@ static JSValue get_end(JSContext *ctx, gyre_event *event, int is_from) {
 
 /* The types given are Chromium's. */
 GYRE_INTERFACE(MouseEvent,
-    altKey, ctrlKey, metaKey, shiftKey, button, buttons,
-    clientX = field(double),
-    clientY = field(double),
-    movementX = field(long),
-    movementY = field(long),
-    relatedTarget,
-    screenX = field(double),
-    screenY = field(double),
-    x = get_place(GYRE_MouseEvent_clientX),
-    y = get_place(GYRE_MouseEvent_clientY),
-    pageX = get_place(GYRE_MouseEvent_clientX),
-    pageY = get_place(GYRE_MouseEvent_clientY),
-    offsetX = get_place(GYRE_MouseEvent_clientX),
-    offsetY = get_place(GYRE_MouseEvent_clientY),
-    fromElement = get_end(true),
-    toElement = get_end(false),
-    getModifierState = get_modifier(GYRE_MouseEvent_altKey),
-    initMouseEvent);
+    exact(
+        altKey, ctrlKey, metaKey, shiftKey, button, buttons,
+        clientX = field(double),
+        clientY = field(double),
+        movementX = field(long),
+        movementY = field(long),
+        relatedTarget,
+        screenX = field(double),
+        screenY = field(double),
+        x = get_place(GYRE_MouseEvent_clientX),
+        y = get_place(GYRE_MouseEvent_clientY),
+        pageX = get_place(GYRE_MouseEvent_clientX),
+        pageY = get_place(GYRE_MouseEvent_clientY),
+        offsetX = get_place(GYRE_MouseEvent_clientX),
+        offsetY = get_place(GYRE_MouseEvent_clientY),
+        fromElement = get_end(true),
+        toElement = get_end(false),
+        getModifierState = get_modifier(GYRE_MouseEvent_altKey),
+        initMouseEvent));
 
-GYRE_INTERFACE(PointerEvent, isPrimary, pointerId, pointerType, pressure);
+GYRE_INTERFACE(PointerEvent, exact(isPrimary, pointerId, pointerType, pressure));
 
-GYRE_INTERFACE(WheelEvent, deltaMode, deltaX, deltaY, deltaZ);
+GYRE_INTERFACE(WheelEvent, exact(deltaMode, deltaX, deltaY, deltaZ));
 
 GYRE_INTERFACE(KeyboardEvent,
-    altKey, ctrlKey, metaKey, shiftKey, charCode, code, isComposing, key, keyCode, location,
-    repeat,
-    getModifierState = get_modifier(GYRE_KeyboardEvent_altKey),
-    initKeyboardEvent);
+    exact(
+        altKey, ctrlKey, metaKey, shiftKey, charCode, code, isComposing, key, keyCode, location,
+        repeat,
+        getModifierState = get_modifier(GYRE_KeyboardEvent_altKey),
+        initKeyboardEvent));
 
-GYRE_INTERFACE(InputEvent, data, inputType, isComposing);
+GYRE_INTERFACE(InputEvent, exact(data, inputType, isComposing));
 
-GYRE_INTERFACE(CompositionEvent, data);
+GYRE_INTERFACE(CompositionEvent, exact(data));
 
-GYRE_INTERFACE(SubmitEvent, submitter);
+GYRE_INTERFACE(SubmitEvent, exact(submitter));
 
-GYRE_INTERFACE(ToggleEvent, newState, oldState);
+GYRE_INTERFACE(ToggleEvent, exact(newState, oldState));
 
-GYRE_INTERFACE(HashChangeEvent, newURL, oldURL);
+GYRE_INTERFACE(HashChangeEvent, exact(newURL, oldURL));
 
-GYRE_INTERFACE(PopStateEvent, state);
+GYRE_INTERFACE(PopStateEvent, exact(state));
 
-GYRE_INTERFACE(PageTransitionEvent, persisted);
+GYRE_INTERFACE(PageTransitionEvent, exact(persisted));
 
-GYRE_INTERFACE(StorageEvent, key, newValue, oldValue, storageArea, url);
+GYRE_INTERFACE(StorageEvent, exact(key, newValue, oldValue, storageArea, url));
 
-GYRE_INTERFACE(MediaQueryListEvent, matches, media);
+GYRE_INTERFACE(MediaQueryListEvent, exact(matches, media));
 
-GYRE_INTERFACE(AnimationEvent, animationName, elapsedTime, pseudoElement);
-GYRE_INTERFACE(TransitionEvent, propertyName, elapsedTime, pseudoElement);
+GYRE_INTERFACE(AnimationEvent, exact(animationName, elapsedTime, pseudoElement));
+GYRE_INTERFACE(TransitionEvent, exact(propertyName, elapsedTime, pseudoElement));
 
 gyre_event *gyre_new_ui_event(JSContext *ctx, const gyre_js_interface *class, const char *type,
                               unsigned flags) {

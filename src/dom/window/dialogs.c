@@ -18,9 +18,10 @@ static JSValue show(JSContext *ctx, JSValueConst self, int argc, JSValueConst *a
 }
 
 GYRE_MEMBERS(dialogs_globals, Window,
-    alert = show(ALERT),
-    confirm = show(CONFIRM),
-    prompt = show(PROMPT));
+    exact(
+        alert = show(ALERT),
+        confirm = show(CONFIRM),
+        prompt = show(PROMPT)));
 
 void gyre_install_dialogs(JSContext *ctx) {
     gyre_js_define_globals(ctx, dialogs_globals, GYRE_COUNT(dialogs_globals));

@@ -1,6 +1,7 @@
 /* What a window has beyond src/web. An interface is built when script first names it. */
 #include "dom/css/layout.h"
 #include "dom/html/elements.h"
+#include "web/idl/missing.h"
 
 static const gyre_js_interface *const interfaces[] = {GYRE_DOM_WINDOW_INTERFACES};
 
@@ -11,12 +12,11 @@ static const struct {
 } factories[] = {{"Image", gyre_construct_image, &gyre_image_kind},
                  {"Option", gyre_construct_option, &gyre_option_kind}};
 
-JSValue gyre_build_interface(JSContext *ctx, const char *name) {
-    if (*name < 'A' || *name > 'Z') return JS_UNDEFINED;
+static bool build_interface(JSContext *ctx, const char *name) {
     for (size_t i = 0; i < GYRE_COUNT(interfaces); i++) {
         if (!gyre_same(interfaces[i]->name, name)) continue;
         gyre_js_expose(ctx, interfaces[i]);
-        return JS_GetPropertyStr(ctx, gyre_js_global(ctx), name);
+        return true;
     }
     for (size_t i = 0; i < GYRE_COUNT(factories); i++) {
         if (!gyre_same(factories[i].name, name)) continue;
@@ -25,11 +25,11 @@ JSValue gyre_build_interface(JSContext *ctx, const char *name) {
         JS_DefinePropertyValueStr(
             ctx, factory, "prototype",
             JS_DupValue(ctx, gyre_js_prototype(ctx, factories[i].kind->interface)), 0);
-        JS_DefinePropertyValueStr(ctx, gyre_js_global(ctx), name, JS_DupValue(ctx, factory),
+        JS_DefinePropertyValueStr(ctx, gyre_js_global(ctx), name, factory,
                                   JS_PROP_WRITABLE | JS_PROP_CONFIGURABLE);
-        return factory;
+        return true;
     }
-    return JS_UNDEFINED;
+    return false;
 }
 
 static void free_singletons(JSContext *ctx, void *state) {
@@ -48,6 +48,7 @@ JSValue gyre_singleton(JSContext *ctx, const gyre_js_interface *interface) {
 }
 
 void gyre_install_dom(JSContext *ctx) {
+    gyre_web_offer_globals(ctx, build_interface);
     gyre_install_window_family(ctx);
     gyre_define_handlers(ctx, gyre_js_global(ctx));
     gyre_define_window_handlers(ctx, gyre_js_global(ctx));

@@ -122,8 +122,8 @@ static void traverse(gyre_page *page, gyre_node *unused) {
             --self->traversals.count * sizeof(int32_t));
     if (self->traversals.count) start_traversal(page);
     if (page->top->frames_have_history || page->parent)
-        gyre_web_note_missing(ctx, "A history that frames share",
-                              "each window goes through its own entries, within one document");
+        gyre_js_note_missing(ctx, "A history that frames share",
+                             "each window goes through its own entries, within one document");
     if (target < 0 || target >= (int64_t)self->entries.count) return;
     GYRE_TEXT(old);
     gyre_text_add_string(&old, gyre_page_url(page));
@@ -201,20 +201,22 @@ static JSValue set_restoration(JSContext *ctx, const gyre_js_object *object, JSV
 }
 
 GYRE_INTERFACE(History,
-    length = get(LENGTH),
-    state = get(STATE),
-    scrollRestoration = {get(RESTORATION), set_restoration},
-    go = go(0),
-    back = go(-1),
-    forward = go(1),
-    pushState = push_state(false),
-    replaceState = push_state(true));
+    exact(
+        length = get(LENGTH),
+        state = get(STATE),
+        scrollRestoration = {get(RESTORATION), set_restoration},
+        go = go(0),
+        back = go(-1),
+        forward = go(1),
+        pushState = push_state(false),
+        replaceState = push_state(true)));
 
 static JSValue get_history(JSContext *ctx, JSValueConst self) {
     return gyre_singleton(ctx, &gyre_idl_History);
 }
 
-GYRE_MEMBERS(history_globals, Window, history = get_history);
+GYRE_MEMBERS(history_globals, Window,
+    exact(history = get_history));
 
 void gyre_install_history(JSContext *ctx) {
     gyre_js_define_globals(ctx, history_globals, GYRE_COUNT(history_globals));

@@ -87,20 +87,20 @@ static JSValue reload(JSContext *ctx, const gyre_js_object *location, int argc,
 }
 
 GYRE_INTERFACE(Location,
-    .on_miss = gyre_web_note_if_lacking,
-    href = {get_part(HREF), gyre_location_set(HREF)},
-    origin = get_part(1),
-    protocol = {get_part(2), gyre_location_set(2)},
-    host = {get_part(3), gyre_location_set(3)},
-    hostname = {get_part(4), gyre_location_set(4)},
-    port = {get_part(5), gyre_location_set(5)},
-    pathname = {get_part(6), gyre_location_set(6)},
-    search = {get_part(7), gyre_location_set(7)},
-    hash = {get_part(8), gyre_location_set(8)},
-    assign = assign(false),
-    replace = assign(true),
-    reload = reload,
-    toString = to_string);
+    exact(
+        href = {get_part(HREF), gyre_location_set(HREF)},
+        origin = get_part(1),
+        protocol = {get_part(2), gyre_location_set(2)},
+        host = {get_part(3), gyre_location_set(3)},
+        hostname = {get_part(4), gyre_location_set(4)},
+        port = {get_part(5), gyre_location_set(5)},
+        pathname = {get_part(6), gyre_location_set(6)},
+        search = {get_part(7), gyre_location_set(7)},
+        hash = {get_part(8), gyre_location_set(8)},
+        assign = assign(false),
+        replace = assign(true),
+        reload = reload,
+        toString = to_string));
 
 JSValue gyre_location_get(JSContext *ctx, JSValueConst self) {
     return gyre_singleton(ctx, &gyre_idl_Location);
@@ -111,7 +111,8 @@ static JSValue forward(JSContext *ctx, JSValueConst self, JSValueConst value) {
     return gyre_location_set(ctx, gyre_js_as(ctx, location.value, NULL), value, HREF);
 }
 
-GYRE_MEMBERS(location_globals, Window, location = {gyre_location_get, forward});
+GYRE_MEMBERS(location_globals, Window,
+    exact(location = {gyre_location_get, forward}));
 
 void gyre_install_location(JSContext *ctx) {
     gyre_js_define_globals(ctx, location_globals, GYRE_COUNT(location_globals));

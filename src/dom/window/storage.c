@@ -215,18 +215,19 @@ static JSValue clear(JSContext *ctx, storage *known, int argc, JSValueConst *arg
 
 GYRE_INTERFACE(Storage,
     .size = sizeof(storage),
-    .properties = &(const gyre_js_properties){NULL, NULL, get_named, list_names, set_named,
-        delete_named},
-    length = get_length,
-    key = key_at,
-    getItem = use_item(GET),
-    setItem = use_item(SET),
-    removeItem = use_item(REMOVE),
-    clear = clear);
+    .properties = &(const gyre_js_properties){NULL, NULL, get_named, list_names, set_named, delete_named},
+    exact(
+        length = get_length,
+        key = key_at,
+        getItem = use_item(GET),
+        setItem = use_item(SET),
+        removeItem = use_item(REMOVE),
+        clear = clear));
 
 GYRE_MEMBERS(storage_globals, Window,
-    localStorage = get_storage(LOCAL),
-    sessionStorage = get_storage(SESSION));
+    exact(
+        localStorage = get_storage(LOCAL),
+        sessionStorage = get_storage(SESSION)));
 
 void gyre_install_storage(JSContext *ctx) {
     gyre_js_define_globals(ctx, storage_globals, GYRE_COUNT(storage_globals));
@@ -252,7 +253,7 @@ JSValue gyre_cookie_set(JSContext *ctx, void *object, JSValueConst value) {
     const char *expires = strcasestr(rest, "expires=");
     bool removes = age ? strtol(age + 8, NULL, 10) <= 0 : expires && strstr(expires, "1970");
     if (!removes && (age || expires))
-        gyre_web_note_missing(ctx, "A cookie's expiry", "it lasts for the run");
+        gyre_js_note_missing(ctx, "A cookie's expiry", "it lasts for the run");
     store(ctx, area_of(ctx, COOKIES), gyre_trim(text.bytes, start ? equals : 0),
           removes ? (gyre_span){0} : gyre_trim(text.bytes + start, end - start));
     return JS_UNDEFINED;

@@ -47,18 +47,20 @@ static JSValue ask(JSContext *ctx, void *object, int argc, JSValueConst *argv, i
 }
 
 GYRE_INTERFACE(StorageManager,
-    estimate = ask(ESTIMATE),
-    persisted = ask(PERSISTED),
-    persist = ask(PERSISTED));
+    exact(
+        estimate = ask(ESTIMATE),
+        persisted = ask(PERSISTED),
+        persist = ask(PERSISTED)));
 
 static JSValue is_input_pending(JSContext *ctx, void *object, int argc, JSValueConst *argv) {
     if (gyre_has_actions_left(gyre_page_of(ctx)->top))
-        gyre_web_note_missing(ctx, "A true answer from isInputPending()",
-                              "input waits unseen until the task ends");
+        gyre_js_note_missing(ctx, "A true answer from isInputPending()",
+                             "input waits unseen until the task ends");
     return JS_FALSE;
 }
 
-GYRE_INTERFACE(Scheduling, isInputPending = is_input_pending);
+GYRE_INTERFACE(Scheduling,
+    exact(isInputPending = is_input_pending));
 
 enum { STORAGE, SCHEDULING, COOKIES, TOUCH_POINTS, VENDOR };
 
@@ -71,19 +73,21 @@ static JSValue get(JSContext *ctx, void *object, int which) {
 }
 
 GYRE_INTERFACE(Navigator,
-    .on_miss = gyre_web_note_if_lacking, GYRE_SHOWS("userAgent"),
+    GYRE_SHOWS("userAgent"),
     NavigatorFacts,
-    storage = get(STORAGE),
-    scheduling = get(SCHEDULING),
-    cookieEnabled = get(COOKIES),
     maxTouchPoints = get(TOUCH_POINTS),
-    vendor = get(VENDOR));
+    vendor = get(VENDOR),
+    exact(
+        storage = get(STORAGE),
+        scheduling = get(SCHEDULING),
+        cookieEnabled = get(COOKIES)));
 
 static JSValue get_navigator(JSContext *ctx, JSValueConst self) {
     return gyre_singleton(ctx, &gyre_idl_Navigator);
 }
 
-GYRE_MEMBERS(window_navigator_globals, Window, navigator = get_navigator);
+GYRE_MEMBERS(window_navigator_globals, Window,
+    exact(navigator = get_navigator));
 
 void gyre_install_navigator(JSContext *ctx) {
     gyre_js_define_globals(ctx, window_navigator_globals, GYRE_COUNT(window_navigator_globals));

@@ -89,8 +89,7 @@ static bool is_named_for_window(const gyre_node *element, const gyre_node *root,
 
 static JSValue find_named(JSContext *ctx, const char *name) {
     const gyre_page *page = gyre_page_of(ctx);
-    JSValue interface = gyre_build_interface(ctx, name);
-    if (!JS_IsUndefined(interface) || !page->document || !*name) return interface;
+    if (!page->document || !*name) return JS_UNDEFINED;
     JSValue frame = find_frame(ctx, page, name);
     if (!JS_IsUndefined(frame)) return frame;
     gyre_node *root = &page->document->node;
@@ -136,16 +135,17 @@ static JSValue far_property(void *object, const char *name, size_t length) {
 GYRE_INTERFACE(CrossOriginWindow,
     .name = "Window", .size = sizeof(far_window), GYRE_SHOWS("closed"),
     .properties = &(const gyre_js_properties){.named = far_property},
-    window = get_far(SELF),
-    self = get_far(SELF),
-    frames = get_far(SELF),
-    top = get_far(TOP),
-    parent = get_far(PARENT),
-    length = get_far(LENGTH),
-    closed = get_far(CLOSED),
-    opener = get_far(OPENER),
-    postMessage = post_message,
-    location = {blocked, blocked_set});
+    exact(
+        window = get_far(SELF),
+        self = get_far(SELF),
+        frames = get_far(SELF),
+        top = get_far(TOP),
+        parent = get_far(PARENT),
+        length = get_far(LENGTH),
+        closed = get_far(CLOSED),
+        opener = get_far(OPENER),
+        postMessage = post_message,
+        location = {blocked, blocked_set}));
 
 /* For src/web */
 
@@ -169,12 +169,13 @@ const gyre_window_hooks gyre_page_hooks = {
     listener_added, gyre_compile_handler, find_named, seen_from, current, gyre_form_entries};
 
 GYRE_MEMBERS(windows_globals, Window,
-    document = get(DOCUMENT),
-    top = get(TOP),
-    parent = get(PARENT),
-    length = get(LENGTH),
-    closed = get(CLOSED),
-    frameElement = get(FRAME_ELEMENT));
+    exact(
+        document = get(DOCUMENT),
+        top = get(TOP),
+        parent = get(PARENT),
+        length = get(LENGTH),
+        closed = get(CLOSED),
+        frameElement = get(FRAME_ELEMENT)));
 
 void gyre_install_window_family(JSContext *ctx) {
     gyre_js_define_globals(ctx, windows_globals, GYRE_COUNT(windows_globals));

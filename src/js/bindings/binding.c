@@ -1,13 +1,13 @@
 /* Turns interface tables into constructors and prototypes, and C structs into objects. */
 #include "js/bindings/binding.h"
 #include "js/agent.h"
+#include "js/bindings/lacking.h"
 
 #include <pthread.h>
 
 /* All platform objects share one engine class; their interface tells them apart. */
 static JSClassID object_class, exotic_class; /* The second has indexed or named properties. */
 static JSClassID callable_class;             /* An exotic one that can be called. */
-static JSClassID watching_class;             /* Of a prototype whose interface has `on_miss`. */
 
 static gyre_js_object *opaque_of(JSValueConst value) {
     JSClassID id;
@@ -67,35 +67,6 @@ static void claim_class_id(void) {
     JS_NewClassID(&callable_class);
     JS_NewClassID(&object_class);
     JS_NewClassID(&exotic_class);
-    JS_NewClassID(&watching_class);
-}
-
-static void report_miss(JSContext *ctx, JSValueConst prototype, JSAtom atom,
-                        JSValueConst receiver) {
-    const gyre_js_interface *watcher = JS_GetOpaque(prototype, watching_class);
-    gyre_js_object *object = opaque_of(receiver);
-    JSValue key = JS_AtomToValue(ctx, atom);
-    const char *name = object && JS_IsString(key) ? JS_ToCString(ctx, key) : NULL;
-    if (name) watcher->on_miss(object, name);
-    JS_FreeCString(ctx, name);
-    JS_FreeValue(ctx, key);
-}
-
-/* The engine calls these two for a name that it has not found up to and on the prototype. */
-static JSValue get_past(JSContext *ctx, JSValueConst prototype, JSAtom atom,
-                        JSValueConst receiver) {
-    JSValue next = JS_GetPrototype(ctx, prototype);
-    JSValue found =
-        JS_IsObject(next) ? JS_GetPropertyInternal(ctx, next, atom, receiver, false) : JS_UNDEFINED;
-    JS_FreeValue(ctx, next);
-    if (JS_IsUndefined(found)) report_miss(ctx, prototype, atom, receiver);
-    return found;
-}
-
-static int set_past(JSContext *ctx, JSValueConst prototype, JSAtom atom, JSValueConst value,
-                    JSValueConst receiver, int flags) {
-    report_miss(ctx, prototype, atom, receiver);
-    return gyre_js_set_above(ctx, prototype, atom, value, receiver, flags);
 }
 
 int gyre_js_set_above(JSContext *ctx, JSValueConst prototype, JSAtom atom, JSValueConst value,
@@ -105,14 +76,6 @@ int gyre_js_set_above(JSContext *ctx, JSValueConst prototype, JSAtom atom, JSVal
     int status = JS_SetPropertyInternal(ctx, next, atom, JS_DupValue(ctx, value), receiver, flags);
     JS_FreeValue(ctx, next);
     return status;
-}
-
-static JSValue make_watching(JSContext *ctx, JSValue plain, const gyre_js_interface *interface) {
-    JSValue above = JS_GetPrototype(ctx, plain);
-    gyre_js_assign(ctx, &plain, JS_NewObjectProtoClass(ctx, above, watching_class));
-    JS_SetOpaque(plain, (void *)interface);
-    JS_FreeValue(ctx, above);
-    return plain;
 }
 
 void gyre_js_register_object_class(gyre_js *js) {
@@ -125,8 +88,7 @@ void gyre_js_register_object_class(gyre_js *js) {
     JS_NewClass(js->runtime, exotic_class, &exotic);
     JS_NewClass(js->runtime, callable_class,
                 &(JSClassDef){"Object", finalize_object, mark_object, call_object, exotic.exotic});
-    static JSClassExoticMethods watching = {.get_property = get_past, .set_property = set_past};
-    JS_NewClass(js->runtime, watching_class, &(JSClassDef){"Object", .exotic = &watching});
+    gyre_js_register_lacking_class(js->runtime);
 }
 
 typedef struct {
@@ -167,8 +129,9 @@ static const installed *install(JSContext *ctx, const gyre_js_interface *interfa
     if (entry) return entry;
 
     const installed *parent = interface->parent ? install(ctx, interface->parent) : NULL;
-    JSValue prototype = parent ? JS_NewObjectProto(ctx, parent->prototype) : JS_NewObject(ctx);
-    if (interface->on_miss) prototype = make_watching(ctx, prototype, interface);
+    JSValue root = JS_GetClassProto(ctx, GYRE_CLASS_OBJECT);
+    JSValue prototype = gyre_js_new_prototype(ctx, interface, parent ? parent->prototype : root);
+    JS_FreeValue(ctx, root);
     JSCFunction *construct = interface->construct ? interface->construct : illegal_constructor;
     JSValue constructor = JS_NewCFunction2(ctx, construct, interface->name,
                                            interface->construct_length, JS_CFUNC_constructor, 0);
@@ -183,6 +146,7 @@ static const installed *install(JSContext *ctx, const gyre_js_interface *interfa
     if (interface->extend) interface->extend(ctx, prototype);
     if (interface->properties && interface->properties->item)
         gyre_js_make_array_like(ctx, prototype, interface->properties->named);
+    gyre_js_watch_statics(ctx, interface, constructor);
 
     entry = js_malloc(ctx, sizeof *entry);
     *entry = (installed){constructor, prototype, size_of(interface)};
@@ -265,4 +229,16 @@ void *gyre_js_unwrap(JSContext *ctx, JSValueConst self, const gyre_js_interface 
         gyre_js_as(ctx, gyre_js_is_nullish(self) ? gyre_js_global(ctx) : self, interface);
     if (!object) JS_ThrowTypeError(ctx, "Illegal invocation");
     return object;
+}
+
+void *gyre_js_use(JSContext *ctx, JSValueConst self, const gyre_js_interface *interface,
+                  const char *member) {
+    gyre_js_object *object = gyre_js_unwrap(ctx, self, interface);
+    gyre_js_use_listener *listener = gyre_realm_of(ctx)->js->use_listener;
+    if (listener && object) listener(object, interface, member);
+    return object;
+}
+
+void gyre_js_listen_to_uses(JSContext *ctx, gyre_js_use_listener *listener) {
+    gyre_js_of(ctx)->use_listener = listener;
 }

@@ -2,6 +2,7 @@
 #ifndef GYRE_JS_BINDINGS_BINDING_H
 #define GYRE_JS_BINDINGS_BINDING_H
 
+#include "js/bindings/names.h"
 #include "js/js.h"
 
 typedef struct gyre_js_interface gyre_js_interface;
@@ -46,6 +47,7 @@ struct gyre_js_interface {
     const JSCFunctionListEntry *members, *statics;
     const gyre_js_field *fields; /* Its own, in the order in which a dictionary is read. */
     size_t member_count, static_count, field_count;
+    gyre_js_names lacking, lacking_statics, unmodelled; /* See lacking.h. */
 
     size_t size; /* Of the C struct, if that is larger than the parent's. */
     /* Calls gyre_js_visit on each value that the object owns. It serves both the collector and
@@ -59,8 +61,8 @@ struct gyre_js_interface {
     JSValue (*shown_pairs)(JSContext *ctx, void *object);
     /* Adds members that other interfaces have too. */
     void (*extend)(JSContext *ctx, JSValueConst prototype);
-    /* Hears of a name that script sets or reads in vain, on an object of this or a derived one. */
-    void (*on_miss)(gyre_js_object *object, const char *name);
+    /* Hears of each name that script looks for and this prototype lacks. */
+    void (*on_miss)(JSContext *ctx, const char *name);
     const gyre_js_properties *properties; /* Indexed or named ones. Not inherited. */
 };
 
@@ -118,6 +120,13 @@ static inline void *gyre_js_struct(JSContext *ctx, JSValueConst value) {
 }
 /* For `this`: undefined and null stand for the global object, and a mismatch throws. */
 void *gyre_js_unwrap(JSContext *ctx, JSValueConst self, const gyre_js_interface *interface);
+
+/* The same, for generated code. It tells the agent's listener, if any, which member is used. */
+void *gyre_js_use(JSContext *ctx, JSValueConst self, const gyre_js_interface *interface,
+                  const char *member);
+typedef void gyre_js_use_listener(gyre_js_object *object, const gyre_js_interface *interface,
+                                  const char *member);
+void gyre_js_listen_to_uses(JSContext *ctx, gyre_js_use_listener *listener); /* Or NULL. */
 
 static inline JSValueConst gyre_js_argument(int argc, JSValueConst *argv, int index) {
     return index < argc ? argv[index] : JS_UNDEFINED;

@@ -1,6 +1,7 @@
 #include "js/bindings/bundle.h"
 
 #include "base/vector.h"
+#include "js/refusals.h"
 
 #include <string.h>
 
@@ -70,7 +71,9 @@ JSValueConst gyre_js_bundle(JSContext *ctx, const gyre_bundle *bundle) {
     if (index == self->known.count)
         GYRE_PUSH(gyre_js_allocator(ctx), &self->known, (known_bundle){bundle, JS_UNDEFINED});
     if (JS_IsUndefined(self->known.items[index].exports)) {
+        gyre_js_ignore_absences(ctx, 1);
         JSValue exports = run(ctx, bundle, (int)index);
+        gyre_js_ignore_absences(ctx, -1);
         if (JS_IsException(exports)) return exports;
         self->known.items[index].exports = exports;
     }

@@ -38,6 +38,8 @@ static int get_own(JSContext *ctx, JSPropertyDescriptor *out, JSValueConst self,
     property_key key = key_of(ctx, self, atom, true);
     JSValue value = JS_UNDEFINED;
     int flags = JS_PROP_CONFIGURABLE | JS_PROP_ENUMERABLE;
+    gyre_js_use_listener *listener = gyre_js_of(ctx)->use_listener;
+    if (listener && key.index >= 0) listener(key.object, key.object->interface, "item");
     if (key.index >= 0) {
         value = key.properties->item(key.object, (uint32_t)key.index);
     } else if (key.name) {

@@ -3,6 +3,7 @@
 #include "js/errors/callee.h"
 #include "js/errors/sources.h"
 #include "js/errors/stack.h"
+#include "js/refusals.h"
 #include "js/tracer.h"
 
 static const char stack_overflow[] = "Maximum call stack size exceeded";
@@ -83,7 +84,12 @@ static void reword(JSContext *ctx, JSValueConst error) {
             JS_SetPrototype(ctx, error, gyre_engine_error_prototype(ctx, GYRE_RANGE_ERROR));
         }
     }
-    if (found)
+    gyre_text refusal = {gyre_js_allocator(ctx)};
+    if (gyre_js_blame_absence(ctx, found ? text.bytes : message, &refusal)) {
+        gyre_text_free(&text);
+        text = refusal;
+    }
+    if (text.length)
         gyre_repair_define(ctx, error, GYRE_ATOM_MESSAGE,
                            JS_NewStringLen(ctx, text.bytes, text.length));
     gyre_text_free(&text);

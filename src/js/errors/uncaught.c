@@ -2,6 +2,7 @@
 #include "js/agent.h"
 #include "js/bindings/binding.h"
 #include "js/inspect/inspect.h"
+#include "js/refusals.h"
 
 #include <string.h>
 
@@ -102,6 +103,7 @@ void gyre_js_describe_failure(JSContext *ctx, const char *prefix, JSValueConst e
 void gyre_js_record_failure(JSContext *ctx, const char *summary, const char *report) {
     gyre_js *js = gyre_js_of(ctx);
     if (js->halted) return;
+    gyre_js_see_failure(ctx, summary);
     gyre_guard_count_output(ctx, strlen(report));
     js->config.sink->fail(js->config.sink, summary, report);
 }
@@ -132,18 +134,4 @@ void gyre_js_report_pending(JSContext *ctx) {
     JSValue error = JS_GetException(ctx);
     gyre_js_report(ctx, error);
     JS_FreeValue(ctx, error);
-}
-
-JSValue gyre_js_refuse(JSContext *ctx, const char *what, const char *instead) {
-    /* Script may catch this and go on, in a way that it would not in a browser. */
-    gyre_js_sample(ctx, "an API that gyre does not provide");
-    return gyre_js_throw_type_error(ctx, "%s is not provided by gyre: %s", what, instead);
-}
-
-JSValue gyre_js_refuse_for_glue(JSContext *ctx, JSValueConst self, int argc, JSValueConst *argv) {
-    const char *what = JS_ToCString(ctx, argv[0]), *instead = JS_ToCString(ctx, argv[1]);
-    if (what && instead) gyre_js_refuse(ctx, what, instead);
-    JS_FreeCString(ctx, what);
-    JS_FreeCString(ctx, instead);
-    return JS_EXCEPTION;
 }

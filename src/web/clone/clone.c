@@ -136,7 +136,8 @@ static JSValue structured_clone(JSContext *ctx, JSValueConst self, int argc, JSV
     return copy;
 }
 
-GYRE_MEMBERS(clone_globals, Window, structuredClone = structured_clone);
+GYRE_MEMBERS(clone_globals, Window,
+    exact(structuredClone = structured_clone));
 
 void gyre_web_install_clone(JSContext *ctx) {
     gyre_web_register_clone_type(ctx, &gyre_exception_clone_type);

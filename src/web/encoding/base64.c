@@ -88,7 +88,10 @@ static JSValue convert(JSContext *ctx, JSValueConst self, int argc, JSValueConst
     return result;
 }
 
-GYRE_MEMBERS(base64_globals, Window, atob = convert(false), btoa = convert(true));
+GYRE_MEMBERS(base64_globals, Window,
+    exact(
+        atob = convert(false),
+        btoa = convert(true)));
 
 void gyre_web_install_base64(JSContext *ctx) {
     gyre_js_define_globals(ctx, base64_globals, GYRE_COUNT(base64_globals));

@@ -55,10 +55,11 @@ static JSValue encode_into(JSContext *ctx, void *encoder, int argc, JSValueConst
 }
 
 GYRE_INTERFACE(TextEncoder,
-    constructor = construct_encoder,
-    encoding = get_encoder_encoding,
-    encode = encode,
-    encodeInto = encode_into);
+    exact(
+        constructor = construct_encoder,
+        encoding = get_encoder_encoding,
+        encode = encode,
+        encodeInto = encode_into));
 
 enum { MALFORMED = -1, REPLACEMENT = 0xfffd };
 
@@ -244,11 +245,12 @@ static JSValue get_setting(JSContext *ctx, decoder *self, int setting) {
 
 GYRE_INTERFACE(TextDecoder,
     .size = sizeof(decoder), .finalize = finalize_decoder,
-    constructor = construct_decoder,
-    encoding = get_setting(ENCODING),
-    fatal = get_setting(FATAL),
-    ignoreBOM = get_setting(IGNORE_BOM),
-    decode = decode);
+    exact(
+        constructor = construct_decoder,
+        encoding = get_setting(ENCODING),
+        fatal = get_setting(FATAL),
+        ignoreBOM = get_setting(IGNORE_BOM),
+        decode = decode));
 
 void gyre_web_install_encoding(JSContext *ctx) {
     gyre_js_expose(ctx, &gyre_idl_TextEncoder);

@@ -201,13 +201,14 @@ static void finalize_signal(void *object) {
 GYRE_INTERFACE(AbortSignal,
     .size = sizeof(gyre_signal), .visit = visit_signal, .finalize = finalize_signal,
     .shown = (const char *const[]){"aborted", NULL},
-    aborted = get_aborted,
-    reason = get_reason,
-    throwIfAborted = throw_if_aborted,
-    onabort,
-    static abort = already_aborted,
-    static timeout = timeout,
-    static any = any);
+    exact(
+        aborted = get_aborted,
+        reason = get_reason,
+        throwIfAborted = throw_if_aborted,
+        onabort,
+        static abort = already_aborted,
+        static timeout = timeout,
+        static any = any));
 
 /* AbortController */
 
@@ -235,9 +236,10 @@ static void visit_controller(void *object, gyre_js_visitor *visitor) {
 
 GYRE_INTERFACE(AbortController,
     .size = sizeof(gyre_controller), .visit = visit_controller,
-    constructor = construct,
-    signal = get_signal,
-    abort = abort_signal);
+    exact(
+        constructor = construct,
+        signal = get_signal,
+        abort = abort_signal));
 
 void gyre_web_install_abort(JSContext *ctx) {
     gyre_js_expose(ctx, &gyre_idl_AbortController);

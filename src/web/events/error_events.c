@@ -204,7 +204,8 @@ static JSValue report_error(JSContext *ctx, JSValueConst self, int argc, JSValue
     return JS_UNDEFINED;
 }
 
-GYRE_MEMBERS(error_events_globals, Window, reportError = report_error);
+GYRE_MEMBERS(error_events_globals, Window,
+    exact(reportError = report_error));
 
 void gyre_web_install_errors(JSContext *ctx) {
     gyre_js_define_globals(ctx, error_events_globals, GYRE_COUNT(error_events_globals));

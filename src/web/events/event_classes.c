@@ -7,12 +7,15 @@ static JSValue required_object(JSContext *ctx, JSValueConst value) {
     return JS_ThrowTypeError(ctx, "PromiseRejectionEvent: 'promise' must be an object");
 }
 
-GYRE_INTERFACE(CustomEvent, detail, initCustomEvent);
+GYRE_INTERFACE(CustomEvent, exact(detail, initCustomEvent));
 
 /* In the order of the arguments of a global's `onerror`. */
-GYRE_INTERFACE(ErrorEvent, message, filename, lineno, colno, error);
+GYRE_INTERFACE(ErrorEvent, exact(message, filename, lineno, colno, error));
 
-GYRE_INTERFACE(PromiseRejectionEvent, promise = field(required_object), reason);
+GYRE_INTERFACE(PromiseRejectionEvent,
+    exact(
+        promise = field(required_object),
+        reason));
 
 void gyre_web_install_events(JSContext *ctx) {
     gyre_js_expose(ctx, &gyre_idl_EventTarget);

@@ -417,7 +417,8 @@ static void finalize(void *object) {
 
 GYRE_INTERFACE(EventTarget,
     .size = sizeof(gyre_target), .visit = visit, .finalize = finalize,
-    constructor = construct,
-    addEventListener = gyre_change_listeners(true),
-    removeEventListener = gyre_change_listeners(false),
-    dispatchEvent = dispatch_event);
+    exact(
+        constructor = construct,
+        addEventListener = gyre_change_listeners(true),
+        removeEventListener = gyre_change_listeners(false),
+        dispatchEvent = dispatch_event));

@@ -228,21 +228,22 @@ static void finalize(void *object) {
 }
 
 GYRE_INTERFACE(Blob,
-    .on_miss = gyre_web_note_if_lacking, .size = sizeof(gyre_blob), .visit = visit,
-    .finalize = finalize,
-    constructor = construct_blob,
-    size = get(SIZE),
-    type = get(TYPE),
-    slice = slice,
-    stream = refuse_stream,
-    text = read_later(GYRE_AS_TEXT),
-    arrayBuffer = read_later(GYRE_AS_BUFFER),
-    bytes = read_later(GYRE_AS_BYTES));
+    .size = sizeof(gyre_blob), .visit = visit, .finalize = finalize,
+    exact(
+        constructor = construct_blob,
+        size = get(SIZE),
+        type = get(TYPE),
+        slice = slice,
+        stream = refuse_stream,
+        text = read_later(GYRE_AS_TEXT),
+        arrayBuffer = read_later(GYRE_AS_BUFFER),
+        bytes = read_later(GYRE_AS_BYTES)));
 
 GYRE_INTERFACE(File,
-    constructor = construct_file,
-    name = get(NAME),
-    lastModified = get(LAST_MODIFIED));
+    exact(
+        constructor = construct_file,
+        name = get(NAME),
+        lastModified = get(LAST_MODIFIED)));
 
 /* Cloning */
 

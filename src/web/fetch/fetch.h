@@ -78,10 +78,11 @@ JSValue gyre_pairs_list(JSContext *ctx, void *object, gyre_pair_reader *read);
 
 /* The file that includes these rows names its gyre_pair_reader `read_pair`. */
 GYRE_MIXIN(PairIterable,
-    entries = gyre_pairs_iterate(read_pair, GYRE_ENTRIES),
-    keys = gyre_pairs_iterate(read_pair, GYRE_KEYS),
-    values = gyre_pairs_iterate(read_pair, GYRE_VALUES),
-    forEach = gyre_pairs_iterate(read_pair, GYRE_FOR_EACH));
+    exact(
+        entries = gyre_pairs_iterate(read_pair, GYRE_ENTRIES),
+        keys = gyre_pairs_iterate(read_pair, GYRE_KEYS),
+        values = gyre_pairs_iterate(read_pair, GYRE_VALUES),
+        forEach = gyre_pairs_iterate(read_pair, GYRE_FOR_EACH)));
 
 /* headers.c */
 
@@ -139,15 +140,16 @@ bool gyre_body_copy(gyre_body *to, const gyre_body *from);
 
 enum { GYRE_BODY_STREAM, GYRE_BODY_USED, GYRE_BODY_HEADERS };
 GYRE_MIXIN(Body,
-    headers = gyre_body_get(GYRE_BODY_HEADERS),
-    body = gyre_body_get(GYRE_BODY_STREAM),
-    bodyUsed = gyre_body_get(GYRE_BODY_USED),
-    arrayBuffer = gyre_body_read(GYRE_AS_BUFFER),
-    blob = gyre_body_read(GYRE_AS_BLOB),
-    bytes = gyre_body_read(GYRE_AS_BYTES),
-    formData = gyre_body_read(GYRE_AS_FORM_DATA),
-    json = gyre_body_read(GYRE_AS_JSON),
-    text = gyre_body_read(GYRE_AS_TEXT));
+    exact(
+        headers = gyre_body_get(GYRE_BODY_HEADERS),
+        body = gyre_body_get(GYRE_BODY_STREAM),
+        bodyUsed = gyre_body_get(GYRE_BODY_USED),
+        arrayBuffer = gyre_body_read(GYRE_AS_BUFFER),
+        blob = gyre_body_read(GYRE_AS_BLOB),
+        bytes = gyre_body_read(GYRE_AS_BYTES),
+        formData = gyre_body_read(GYRE_AS_FORM_DATA),
+        json = gyre_body_read(GYRE_AS_JSON),
+        text = gyre_body_read(GYRE_AS_TEXT)));
 JSValue gyre_body_get(JSContext *ctx, const gyre_body *self, int which);
 JSValue gyre_body_read(JSContext *ctx, gyre_body *self, int argc, JSValueConst *argv, int as);
 

@@ -184,11 +184,12 @@ static void finalize(void *object) {
 
 GYRE_INTERFACE(FormData,
     .size = sizeof(form_data), .visit = visit, .finalize = finalize, .shown_pairs = list_pairs,
-    constructor = construct,
-    append = operate(APPEND),
-    delete = operate(DELETE),
-    get = operate(GET),
-    getAll = operate(GET_ALL),
-    has = operate(HAS),
-    set = operate(SET),
-    PairIterable);
+    PairIterable,
+    exact(
+        constructor = construct,
+        append = operate(APPEND),
+        delete = operate(DELETE),
+        get = operate(GET),
+        getAll = operate(GET_ALL),
+        has = operate(HAS),
+        set = operate(SET)));

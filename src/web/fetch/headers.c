@@ -260,11 +260,12 @@ static void finalize(void *object) {
 
 GYRE_INTERFACE(Headers,
     .size = sizeof(gyre_header_list), .finalize = finalize, .shown_pairs = list_pairs,
-    constructor = construct,
-    append = operate(APPEND),
-    delete = operate(DELETE),
-    get = operate(GET),
-    getSetCookie = get_set_cookie,
-    has = operate(HAS),
-    set = operate(SET),
-    PairIterable);
+    PairIterable,
+    exact(
+        constructor = construct,
+        append = operate(APPEND),
+        delete = operate(DELETE),
+        get = operate(GET),
+        getSetCookie = get_set_cookie,
+        has = operate(HAS),
+        set = operate(SET)));

@@ -1,7 +1,8 @@
 #include "web/fetch/install.h"
 #include "web/fetch/fetch.h"
 
-GYRE_MEMBERS(fetch_globals, Window, fetch = gyre_fetch);
+GYRE_MEMBERS(fetch_globals, Window,
+    exact(fetch = gyre_fetch));
 
 void gyre_web_install_fetch(JSContext *ctx) {
     gyre_js_define_globals(ctx, fetch_globals, GYRE_COUNT(fetch_globals));

@@ -74,4 +74,4 @@ static void visit(void *object, gyre_js_visitor *visitor) {
 
 GYRE_INTERFACE(PairIterator,
     .name = "Iterator", .size = sizeof(iterator), .visit = visit,
-    next = next);
+    exact(next = next));

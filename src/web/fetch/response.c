@@ -150,18 +150,18 @@ static void visit(void *object, gyre_js_visitor *visitor) {
 }
 
 GYRE_INTERFACE(Response,
-    .on_miss = gyre_web_note_if_lacking, .size = sizeof(response), .visit = visit,
-    .shown = (const char *const[]){"status", "statusText", "ok", "type", "url", "headers",
-        "redirected", "bodyUsed", NULL},
-    constructor = construct,
-    type = get(TYPE),
-    url = get(URL),
-    redirected = get(REDIRECTED),
-    status = get(STATUS),
-    ok = get(OK),
-    statusText = get(STATUS_TEXT),
-    clone = clone_response,
+    .size = sizeof(response), .visit = visit,
+    .shown = (const char *const[]){"status", "statusText", "ok", "type", "url", "headers", "redirected", "bodyUsed", NULL},
     Body,
-    static error = make_error,
-    static json = make_json,
-    static redirect = make_redirect);
+    exact(
+        constructor = construct,
+        type = get(TYPE),
+        url = get(URL),
+        redirected = get(REDIRECTED),
+        status = get(STATUS),
+        ok = get(OK),
+        statusText = get(STATUS_TEXT),
+        clone = clone_response,
+        static error = make_error,
+        static json = make_json,
+        static redirect = make_redirect));

@@ -256,33 +256,34 @@ static void finalize(void *object) {
 }
 
 GYRE_INTERFACE(XMLHttpRequestEventTarget,
-    onloadstart, onprogress, onabort, onerror, onload, ontimeout, onloadend);
+    exact(onloadstart, onprogress, onabort, onerror, onload, ontimeout, onloadend));
 
 GYRE_INTERFACE(XMLHttpRequestUpload);
 
 GYRE_INTERFACE(XMLHttpRequest,
     .size = sizeof(gyre_xhr), .visit = visit, .finalize = finalize,
     .shown = (const char *const[]){"readyState", "status", "responseURL", "responseType", NULL},
-    constructor = construct,
-    onreadystatechange,
-    readyState = get(STATE),
-    timeout = {get(TIMEOUT), set(TIMEOUT)},
-    withCredentials = {get(CREDENTIALS), set(CREDENTIALS)},
-    upload = get(UPLOAD),
-    responseURL = get(URL),
-    status = get(STATUS),
-    statusText = get(STATUS_TEXT),
-    responseType = {get(TYPE), set(TYPE)},
-    response = get(RESPONSE),
-    responseText = get(RESPONSE_TEXT),
-    responseXML = get(RESPONSE_XML),
-    open = open_request,
-    setRequestHeader = set_request_header,
-    send = send,
-    abort = abort_request,
-    getResponseHeader = get_header,
-    getAllResponseHeaders = get_all_headers,
-    overrideMimeType = override_type);
+    exact(
+        constructor = construct,
+        onreadystatechange,
+        readyState = get(STATE),
+        timeout = {get(TIMEOUT), set(TIMEOUT)},
+        withCredentials = {get(CREDENTIALS), set(CREDENTIALS)},
+        upload = get(UPLOAD),
+        responseURL = get(URL),
+        status = get(STATUS),
+        statusText = get(STATUS_TEXT),
+        responseType = {get(TYPE), set(TYPE)},
+        response = get(RESPONSE),
+        responseText = get(RESPONSE_TEXT),
+        responseXML = get(RESPONSE_XML),
+        open = open_request,
+        setRequestHeader = set_request_header,
+        send = send,
+        abort = abort_request,
+        getResponseHeader = get_header,
+        getAllResponseHeaders = get_all_headers,
+        overrideMimeType = override_type));
 
 void gyre_web_install_xhr(JSContext *ctx) {
     gyre_js_expose(ctx, &gyre_idl_ProgressEvent);

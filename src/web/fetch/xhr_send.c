@@ -2,7 +2,7 @@
 #include "web/events/event_classes.h"
 #include "web/fetch/xhr.h"
 
-GYRE_INTERFACE(ProgressEvent, lengthComputable, loaded, total);
+GYRE_INTERFACE(ProgressEvent, exact(lengthComputable, loaded, total));
 
 static void fire_progress(gyre_target *target, const char *type, size_t loaded, size_t total) {
     if (!gyre_target_has_listener(target, type)) return;
@@ -94,10 +94,16 @@ static void finish(gyre_xhr *self) {
     fire_progress(&self->target, "loadend", length, total);
 }
 
+enum { ONE_PACKET = 1024 };
+
 static void receive_body(void *data) {
     gyre_xhr *self = data;
     uint32_t attempt = self->attempt;
     self->arrival = NULL;
+    if (self->answer.length > ONE_PACKET &&
+        (gyre_target_has_listener(&self->target, "progress") ||
+         gyre_target_has_listener(&self->target, "readystatechange")))
+        gyre_js_sample(self->target.object.ctx, "a body that arrived in one piece");
     if (self->answer.length) gyre_xhr_set_state(self, XHR_LOADING);
     if (self->attempt != attempt) return;
     fire_progress(&self->target, "progress", self->answer.length, expected_length(self));

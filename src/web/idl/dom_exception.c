@@ -39,6 +39,7 @@ enum { NAME, MESSAGE, QUOTA, REQUESTED, FIELD_COUNT = GYRE_EXCEPTION_FIELDS };
 typedef struct {
     gyre_js_object object;
     JSValue fields[FIELD_COUNT]; /* All primitives. */
+    bool is_worded_by_gyre;
 } exception;
 
 static void visit_exception(void *object, gyre_js_visitor *visitor) {
@@ -47,6 +48,8 @@ static void visit_exception(void *object, gyre_js_visitor *visitor) {
 }
 
 static JSValue get_field(JSContext *ctx, const exception *self, int field) {
+    if (field == MESSAGE && self->is_worded_by_gyre && !gyre_js_manners_of(ctx)->is_only_v8)
+        gyre_js_sample(ctx, "the words of a DOMException, which differ among browsers");
     return JS_DupValue(ctx, self->fields[field]);
 }
 
@@ -129,22 +132,25 @@ static JSValue construct_quota(JSContext *ctx, JSValueConst new_target, int argc
 
 GYRE_INTERFACE(DOMException,
     .size = sizeof(exception), .visit = visit_exception,
-    constructor = construct_exception,
-    name = get_field(NAME),
-    message = get_field(MESSAGE),
-    code = get_code);
+    exact(
+        constructor = construct_exception,
+        name = get_field(NAME),
+        message = get_field(MESSAGE),
+        code = get_code));
 
 GYRE_INTERFACE(QuotaExceededError,
     .size = sizeof(exception),
-    constructor = construct_quota,
-    quota = get_field(QUOTA),
-    requested = get_field(REQUESTED));
+    exact(
+        constructor = construct_quota,
+        quota = get_field(QUOTA),
+        requested = get_field(REQUESTED)));
 
 JSValue gyre_web_dom_exception(JSContext *ctx, const char *name, const char *message) {
     bool is_quota = strcmp(name, gyre_idl_QuotaExceededError.name) == 0;
     JSValue fields[] = {JS_NewString(ctx, name), JS_NewString(ctx, message), JS_NULL, JS_NULL};
     exception *self =
         gyre_js_create(ctx, is_quota ? &gyre_idl_QuotaExceededError : &gyre_idl_DOMException);
+    self->is_worded_by_gyre = true;
     return initialize(ctx, self, fields);
 }
 

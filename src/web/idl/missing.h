@@ -3,22 +3,17 @@
 #ifndef GYRE_WEB_IDL_MISSING_H
 #define GYRE_WEB_IDL_MISSING_H
 
+#include "js/refusals.h"
 #include "web/idl/idl.h"
 
-/* Puts a watcher behind `prototype`, in the global's chain. It sees only the names that the global
- * lacks, so whatever is defined there stops being missing. */
-void gyre_web_install_missing(JSContext *ctx, JSValueConst prototype);
-void gyre_web_install_missing_in_worker(JSContext *ctx, JSValueConst prototype);
-/* Call when script listens on a window. An event counts as real once the window has its handler. */
-void gyre_web_note_if_unfired(JSContext *ctx, gyre_name type);
-/* Marks the run as sampled, and notes "WHAT is not provided by gyre: INSTEAD". */
-void gyre_web_note_missing(JSContext *ctx, const char *what, const char *instead);
+/* Makes the global object hear of each of `names` that script looks for and it lacks. */
+void gyre_web_watch_global(JSContext *ctx, const gyre_js_names *names);
+/* Puts a name on the global object and returns true, or returns false if it is not one of its. */
+typedef bool gyre_global_builder(JSContext *ctx, const char *name);
+/* For what is too costly to make at start-up: `build` is asked before a name counts as missing. */
+void gyre_web_offer_globals(JSContext *ctx, gyre_global_builder *build);
 
-void gyre_web_note_lacking(JSContext *ctx, const char *owner, const char *member);
-/* lacking.c: for the `on_miss` of an interface. */
-void gyre_web_note_if_lacking(gyre_js_object *object, const char *name);
-/* Each name in `names` has a space on both sides. */
-bool gyre_web_is_listed(const char *names, const char *name, size_t length);
+#define gyre_web_note_missing gyre_js_note_missing
 
 /* What to do about a global that only Node has; NULL for any other name. */
 const char *gyre_web_advice_for(const char *name);

@@ -10,7 +10,7 @@ typedef struct gyre_target gyre_target;
 typedef struct {
     void (*listener_added)(gyre_target *window, gyre_name type);
     JSValue (*compile_handler)(gyre_target *window, gyre_name type, JSValueConst text);
-    /* A property that the global object does not have yet, or undefined. */
+    /* A frame or an element of that name, or undefined. */
     JSValue (*find_named)(JSContext *window, const char *name);
     gyre_target *(*seen_from)(JSContext *viewer, JSContext *window); /* Borrowed. */
     JSContext *(*current)(JSContext *window); /* The window that its frame now shows. */

@@ -123,11 +123,12 @@ static void visit(void *object, gyre_js_visitor *visitor) {
 
 GYRE_INTERFACE(BroadcastChannel,
     .size = sizeof(broadcast_channel), .visit = visit,
-    constructor = construct,
-    name = get_name,
-    postMessage = post_message,
-    close = close_method,
-    onmessage, onmessageerror);
+    exact(
+        constructor = construct,
+        name = get_name,
+        postMessage = post_message,
+        close = close_method,
+        onmessage, onmessageerror));
 
 void gyre_web_install_broadcast(JSContext *ctx, const char *origin) {
     broadcast_state *state = gyre_js_state(ctx, &state_type);

@@ -19,10 +19,11 @@ static JSValue to_ports(JSContext *ctx, JSValueConst value) {
 }
 
 GYRE_INTERFACE(MessageEvent,
-    data, lastEventId, origin,
-    ports = field(to_ports),
-    source = field(to_source),
-    initMessageEvent);
+    exact(
+        data, lastEventId, origin,
+        ports = field(to_ports),
+        source = field(to_source),
+        initMessageEvent));
 
 void gyre_web_deliver_message(gyre_target *target, gyre_clone *clone, const char *origin,
                               gyre_target *source) {

@@ -196,11 +196,12 @@ static void finalize_port(void *object) {
 
 GYRE_INTERFACE(MessagePort,
     .size = sizeof(message_port), .visit = visit_port, .finalize = finalize_port,
-    postMessage = post_message,
-    start = start,
-    close = close_port,
-    onmessage = {EventHandler, set_onmessage},
-    onmessageerror, onclose);
+    exact(
+        postMessage = post_message,
+        start = start,
+        close = close_port,
+        onmessage = {EventHandler, set_onmessage},
+        onmessageerror, onclose));
 
 /* MessageChannel */
 
@@ -233,9 +234,10 @@ static void visit_channel(void *object, gyre_js_visitor *visitor) {
 
 GYRE_INTERFACE(MessageChannel,
     .size = sizeof(message_channel), .visit = visit_channel,
-    constructor = construct,
-    port1 = get_port(0),
-    port2 = get_port(1));
+    exact(
+        constructor = construct,
+        port1 = get_port(0),
+        port2 = get_port(1)));
 
 void gyre_web_install_ports(JSContext *ctx) {
     gyre_js_expose(ctx, &gyre_idl_MessageEvent);

@@ -120,7 +120,8 @@ static JSValue post_message(JSContext *ctx, JSValueConst self, int argc, JSValue
     return window ? gyre_web_post_to_window(ctx, window->ctx, argc, argv) : JS_EXCEPTION;
 }
 
-GYRE_MEMBERS(window_messages_globals, Window, postMessage = post_message);
+GYRE_MEMBERS(window_messages_globals, Window,
+    exact(postMessage = post_message));
 
 void gyre_web_install_window_messages(JSContext *ctx) {
     gyre_js_define_globals(ctx, window_messages_globals, GYRE_COUNT(window_messages_globals));

@@ -118,8 +118,9 @@ static JSValue cancel_frame(JSContext *ctx, JSValueConst self, int argc, JSValue
 }
 
 GYRE_MEMBERS(animation_frames_globals, Window,
-    requestAnimationFrame = request_frame,
-    cancelAnimationFrame = cancel_frame);
+    exact(
+        requestAnimationFrame = request_frame,
+        cancelAnimationFrame = cancel_frame));
 
 void gyre_web_install_animation_frames(JSContext *ctx, bool hidden) {
     gyre_js_define_globals(ctx, animation_frames_globals, GYRE_COUNT(animation_frames_globals));

@@ -30,8 +30,9 @@ static JSValue get_did_timeout(JSContext *ctx, const idle_deadline *deadline) {
 
 GYRE_INTERFACE(IdleDeadline,
     .size = sizeof(idle_deadline),
-    timeRemaining = time_remaining,
-    didTimeout = get_did_timeout);
+    exact(
+        timeRemaining = time_remaining,
+        didTimeout = get_did_timeout));
 
 /* Requests */
 
@@ -131,8 +132,9 @@ static JSValue cancel_idle(JSContext *ctx, JSValueConst self, int argc, JSValueC
 }
 
 GYRE_MEMBERS(idle_callbacks_globals, Window,
-    requestIdleCallback = request_idle,
-    cancelIdleCallback = cancel_idle);
+    exact(
+        requestIdleCallback = request_idle,
+        cancelIdleCallback = cancel_idle));
 
 void gyre_web_install_idle_callbacks(JSContext *ctx) {
     gyre_js_define_globals(ctx, idle_callbacks_globals, GYRE_COUNT(idle_callbacks_globals));

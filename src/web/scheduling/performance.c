@@ -120,8 +120,8 @@ static JSValue get_entries(JSContext *ctx, const gyre_js_object *performance, in
     if (valid && by == BY_NAME) valid = to_filter(ctx, gyre_js_argument(argc, argv, 1), &type);
     if (valid && by != BY_NAME && !gyre_web_name_is(ctx, type, "mark") &&
         !gyre_web_name_is(ctx, type, "measure"))
-        gyre_web_note_missing(ctx, "the browser's own timeline",
-                              "only marks and measures are listed");
+        gyre_js_note_missing(ctx, "the browser's own timeline",
+                             "only marks and measures are listed");
     JSValue list = valid ? select_entries(ctx, state, name, type) : JS_EXCEPTION;
     JS_FreeValue(ctx, name.string);
     JS_FreeValue(ctx, type.string);
@@ -129,18 +129,18 @@ static JSValue get_entries(JSContext *ctx, const gyre_js_object *performance, in
 }
 
 GYRE_INTERFACE(Performance,
-    .on_miss = gyre_web_note_if_lacking, .size = sizeof(gyre_target),
-    .shown = (const char *const[]){"timeOrigin", NULL},
-    now = now,
-    timeOrigin = get_time_origin,
-    toJSON = to_json,
-    mark = add(MARKS),
-    measure = add(MEASURES),
-    clearMarks = clear(MARKS),
-    clearMeasures = clear(MEASURES),
-    getEntries = get_entries(ALL),
-    getEntriesByType = get_entries(BY_TYPE),
-    getEntriesByName = get_entries(BY_NAME));
+    .size = sizeof(gyre_target), .shown = (const char *const[]){"timeOrigin", NULL},
+    exact(
+        now = now,
+        timeOrigin = get_time_origin,
+        toJSON = to_json,
+        mark = add(MARKS),
+        measure = add(MEASURES),
+        clearMarks = clear(MARKS),
+        clearMeasures = clear(MEASURES),
+        getEntries = get_entries(ALL),
+        getEntriesByType = get_entries(BY_TYPE),
+        getEntriesByName = get_entries(BY_NAME)));
 
 static JSValue get_performance(JSContext *ctx, JSValueConst self) {
     timeline *state = gyre_js_state(ctx, &timeline_type);
@@ -148,7 +148,8 @@ static JSValue get_performance(JSContext *ctx, JSValueConst self) {
     return gyre_web_wrap(state->performance);
 }
 
-GYRE_MEMBERS(performance_globals, Window, performance = get_performance);
+GYRE_MEMBERS(performance_globals, Window,
+    exact(performance = get_performance));
 
 void gyre_web_install_performance(JSContext *ctx) {
     gyre_js_define_globals(ctx, performance_globals, GYRE_COUNT(performance_globals));

@@ -214,7 +214,10 @@ static JSValue yield(JSContext *ctx, const gyre_js_object *scheduler, int argc,
     return schedule(scheduler->ctx, state, JS_UNDEFINED, 0);
 }
 
-GYRE_INTERFACE(Scheduler, postTask = post_task, yield = yield);
+GYRE_INTERFACE(Scheduler,
+    exact(
+        postTask = post_task,
+        yield = yield));
 
 static JSValue get_scheduler(JSContext *ctx, JSValueConst self) {
     realm_scheduler *realm = gyre_js_state(ctx, &realm_type);
@@ -222,7 +225,8 @@ static JSValue get_scheduler(JSContext *ctx, JSValueConst self) {
     return gyre_web_wrap(realm->scheduler);
 }
 
-GYRE_MEMBERS(scheduler_globals, Window, scheduler = get_scheduler);
+GYRE_MEMBERS(scheduler_globals, Window,
+    exact(scheduler = get_scheduler));
 
 void gyre_web_install_scheduler(JSContext *ctx) {
     gyre_js_define_globals(ctx, scheduler_globals, GYRE_COUNT(scheduler_globals));

@@ -38,7 +38,8 @@ static JSValue priority_field(JSContext *ctx, JSValueConst value) {
     return JS_NewString(ctx, priority_names[priority]);
 }
 
-GYRE_INTERFACE(TaskPriorityChangeEvent, previousPriority = field(priority_field));
+GYRE_INTERFACE(TaskPriorityChangeEvent,
+    exact(previousPriority = field(priority_field)));
 
 /* #tasksignal-signal-priority-change */
 static void change_priority(JSContext *ctx, gyre_task_signal *signal, gyre_priority priority) {
@@ -104,9 +105,10 @@ static void finalize(void *object) {
 
 GYRE_INTERFACE(TaskSignal,
     .size = sizeof(gyre_task_signal), .visit = visit, .finalize = finalize,
-    priority = get_priority,
-    onprioritychange,
-    static any = any);
+    exact(
+        priority = get_priority,
+        onprioritychange,
+        static any = any));
 
 /* TaskController */
 
@@ -138,8 +140,9 @@ static JSValue set_priority(JSContext *ctx, const gyre_controller *controller, i
 
 GYRE_INTERFACE(TaskController,
     .size = sizeof(gyre_controller),
-    constructor = construct,
-    setPriority = set_priority);
+    exact(
+        constructor = construct,
+        setPriority = set_priority));
 
 void gyre_web_install_task_signals(JSContext *ctx) {
     gyre_js_expose(ctx, &gyre_idl_TaskController);

@@ -137,11 +137,12 @@ static JSValue queue_microtask(JSContext *ctx, JSValueConst self, int argc, JSVa
 }
 
 GYRE_MEMBERS(timers_globals, Window,
-    setTimeout = set_timer(false),
-    setInterval = set_timer(true),
-    clearTimeout = clear_timer,
-    clearInterval = clear_timer,
-    queueMicrotask = queue_microtask);
+    exact(
+        setTimeout = set_timer(false),
+        setInterval = set_timer(true),
+        clearTimeout = clear_timer,
+        clearInterval = clear_timer,
+        queueMicrotask = queue_microtask));
 
 void gyre_web_install_timers(JSContext *ctx) {
     gyre_js_define_globals(ctx, timers_globals, GYRE_COUNT(timers_globals));

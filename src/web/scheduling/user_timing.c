@@ -216,17 +216,19 @@ static void visit(void *object, gyre_js_visitor *visitor) {
 
 GYRE_INTERFACE(PerformanceEntry,
     .size = sizeof(gyre_timing_entry), .visit = visit,
-    name = get_attribute(ENTRY_NAME),
-    entryType = get_attribute(ENTRY_TYPE),
-    startTime = get_attribute(ENTRY_START),
-    duration = get_attribute(ENTRY_DURATION),
-    toJSON = to_json);
+    exact(
+        name = get_attribute(ENTRY_NAME),
+        entryType = get_attribute(ENTRY_TYPE),
+        startTime = get_attribute(ENTRY_START),
+        duration = get_attribute(ENTRY_DURATION),
+        toJSON = to_json));
 
 GYRE_INTERFACE(PerformanceMark,
     .size = sizeof(gyre_timing_entry),
-    constructor = construct,
-    detail = get_attribute(ENTRY_DETAIL));
+    exact(
+        constructor = construct,
+        detail = get_attribute(ENTRY_DETAIL)));
 
 GYRE_INTERFACE(PerformanceMeasure,
     .size = sizeof(gyre_timing_entry),
-    detail = get_attribute(ENTRY_DETAIL));
+    exact(detail = get_attribute(ENTRY_DETAIL)));

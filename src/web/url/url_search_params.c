@@ -161,20 +161,21 @@ static JSValue list_pairs(JSContext *ctx, void *object) {
 
 GYRE_INTERFACE(URLSearchParams,
     .size = sizeof(wrapper), .visit = visit_wrapper, .shown_pairs = list_pairs,
-    constructor = construct_params,
-    size = get_size,
-    append = call_method(APPEND),
-    delete = call_method(DELETE),
-    get = call_method(GET),
-    getAll = call_method(GET_ALL),
-    has = call_method(HAS),
-    set = call_method(SET),
-    sort = call_method(SORT),
-    toString = call_method(TO_STRING),
-    entries = call_method(ENTRIES),
-    keys = call_method(KEYS),
-    values = call_method(VALUES),
-    forEach = for_each);
+    exact(
+        constructor = construct_params,
+        size = get_size,
+        append = call_method(APPEND),
+        delete = call_method(DELETE),
+        get = call_method(GET),
+        getAll = call_method(GET_ALL),
+        has = call_method(HAS),
+        set = call_method(SET),
+        sort = call_method(SORT),
+        toString = call_method(TO_STRING),
+        entries = call_method(ENTRIES),
+        keys = call_method(KEYS),
+        values = call_method(VALUES),
+        forEach = for_each));
 
 static JSValue iterator_next(JSContext *ctx, wrapper *self, int argc, JSValueConst *argv) {
     JSValue value = bring_home(ctx, step(ctx, self->inner));
@@ -188,4 +189,4 @@ static JSValue iterator_next(JSContext *ctx, wrapper *self, int argc, JSValueCon
 
 GYRE_INTERFACE(SearchParamsIterator,
     .name = "URLSearchParams Iterator", .size = sizeof(wrapper), .visit = visit_wrapper,
-    next = iterator_next);
+    exact(next = iterator_next));

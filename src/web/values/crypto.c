@@ -50,9 +50,10 @@ static JSValue get_subtle(JSContext *ctx, void *object) {
 
 GYRE_INTERFACE(Crypto,
     .shown = (const char *const[]){NULL},
-    subtle = get_subtle,
-    getRandomValues = get_random_values,
-    randomUUID = random_uuid);
+    exact(
+        subtle = get_subtle,
+        getRandomValues = get_random_values,
+        randomUUID = random_uuid));
 
 static void create_crypto(JSContext *ctx, void *state) {
     *(JSValue *)state = ((gyre_js_object *)gyre_js_create(ctx, &gyre_idl_Crypto))->self;
@@ -67,7 +68,8 @@ static JSValue get_crypto(JSContext *ctx, JSValueConst this) {
     return JS_DupValue(ctx, *(JSValue *)gyre_js_state(ctx, &type));
 }
 
-GYRE_MEMBERS(crypto_globals, Window, crypto = get_crypto);
+GYRE_MEMBERS(crypto_globals, Window,
+    exact(crypto = get_crypto));
 
 void gyre_web_install_crypto(JSContext *ctx) {
     gyre_js_expose(ctx, &gyre_idl_Crypto);

@@ -15,16 +15,7 @@ static const member byte_methods[] = {{"Uint8Array", "fromBase64"},
                                       {"Uint8Array", "toBase64", true},
                                       {"Uint8Array", "toHex", true}};
 
-/* clang-format off */
-static const member lacking[] = {
-    {"Uint8Array", "setFromBase64", true}, {"Uint8Array", "setFromHex", true},
-    {"Iterator", "zip"}, {"Iterator", "zipKeyed"}, {"JSON", "rawJSON"}, {"JSON", "isRawJSON"},
-    {"Atomics", "waitAsync"}, {"RegExp", "lastMatch"}, {"RegExp", "leftContext"},
-    {"RegExp", "rightContext"}, {"RegExp", "$1"}, {"RegExp", "$2"}, {"RegExp", "$3"},
-    {"RegExp", "$4"}, {"RegExp", "$5"}, {"RegExp", "$6"}, {"RegExp", "$7"}, {"RegExp", "$8"},
-    {"RegExp", "$9"},
-};
-/* clang-format on */
+static const member lacking[] = {GYRE_LACKING_BUILT_INS};
 
 static JSValue call_byte_method(JSContext *ctx, JSValueConst self, int argc, JSValueConst *argv,
                                 int which) {
@@ -42,7 +33,7 @@ static JSValue call_byte_method(JSContext *ctx, JSValueConst self, int argc, JSV
 static JSValue access_lacking(JSContext *ctx, JSValueConst self, int argc, JSValueConst *argv,
                               int which) {
     const member *asked = &lacking[which];
-    if (!argc) gyre_web_note_lacking(ctx, asked->owner, asked->name);
+    if (!argc) gyre_js_note_absent(ctx, asked->owner, asked->name);
     if (argc && JS_DefinePropertyValueStr(ctx, self, asked->name, JS_DupValue(ctx, argv[0]),
                                           JS_PROP_WRITABLE | JS_PROP_CONFIGURABLE) < 0)
         return JS_EXCEPTION;
@@ -104,11 +95,13 @@ void gyre_web_install_language(JSContext *ctx) {
     }
     for (int i = 0; i < (int)GYRE_COUNT(lacking); i++) {
         JSValue holder = holder_of(ctx, &lacking[i]);
-        JSValue access =
-            JS_NewCFunctionMagic(ctx, access_lacking, "", 0, JS_CFUNC_generic_magic, i);
         JSAtom name = JS_NewAtom(ctx, lacking[i].name);
-        JS_DefinePropertyGetSet(ctx, holder, name, JS_DupValue(ctx, access), access,
-                                JS_PROP_CONFIGURABLE);
+        if (!JS_GetOwnProperty(ctx, NULL, holder, name)) { /* Or else gyre has added it. */
+            JSValue access =
+                JS_NewCFunctionMagic(ctx, access_lacking, "", 0, JS_CFUNC_generic_magic, i);
+            JS_DefinePropertyGetSet(ctx, holder, name, JS_DupValue(ctx, access), access,
+                                    JS_PROP_CONFIGURABLE);
+        }
         JS_FreeAtom(ctx, name);
         JS_FreeValue(ctx, holder);
     }

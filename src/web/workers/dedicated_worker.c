@@ -176,10 +176,11 @@ static void finalize(void *object) {
 
 GYRE_INTERFACE(Worker,
     .size = sizeof(worker), .finalize = finalize,
-    constructor = construct,
-    postMessage = post_message,
-    terminate = terminate,
-    onmessage, onmessageerror, onerror);
+    exact(
+        constructor = construct,
+        postMessage = post_message,
+        terminate = terminate,
+        onmessage, onmessageerror, onerror));
 
 void gyre_web_install_workers(JSContext *ctx) {
     gyre_js_expose(ctx, &gyre_idl_Worker);

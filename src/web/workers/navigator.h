@@ -5,16 +5,17 @@
 #include "web/idl/idl.h"
 
 GYRE_MIXIN(NavigatorFacts,
-    appCodeName = gyre_web_navigator_fact(0),
-    appName = gyre_web_navigator_fact(1),
     appVersion = gyre_web_navigator_fact(2),
     platform = gyre_web_navigator_fact(3),
-    product = gyre_web_navigator_fact(4),
     userAgent = gyre_web_navigator_fact(5),
     language = gyre_web_navigator_fact(6),
     languages = gyre_web_navigator_fact(7),
-    onLine = gyre_web_navigator_fact(8),
-    hardwareConcurrency = gyre_web_navigator_fact(9));
+    exact(
+        appCodeName = gyre_web_navigator_fact(0),
+        appName = gyre_web_navigator_fact(1),
+        product = gyre_web_navigator_fact(4),
+        onLine = gyre_web_navigator_fact(8),
+        hardwareConcurrency = gyre_web_navigator_fact(9)));
 
 JSValue gyre_web_navigator_fact(JSContext *ctx, void *navigator, int fact);
 

@@ -18,16 +18,17 @@ static JSValue to_string(JSContext *ctx, void *location, int argc, JSValueConst 
 }
 
 GYRE_INTERFACE(WorkerLocation,
-    href = get_part(0),
-    origin = get_part(1),
-    protocol = get_part(2),
-    host = get_part(3),
-    hostname = get_part(4),
-    port = get_part(5),
-    pathname = get_part(6),
-    search = get_part(7),
-    hash = get_part(8),
-    toString = to_string);
+    exact(
+        href = get_part(0),
+        origin = get_part(1),
+        protocol = get_part(2),
+        host = get_part(3),
+        hostname = get_part(4),
+        port = get_part(5),
+        pathname = get_part(6),
+        search = get_part(7),
+        hash = get_part(8),
+        toString = to_string));
 
 GYRE_INTERFACE(WorkerNavigator, NavigatorFacts);
 
@@ -47,8 +48,9 @@ static JSValue get_place(JSContext *ctx, void *object, int which) {
 }
 
 GYRE_MEMBERS(worker_places_members, WorkerGlobalScope,
-    location = get_place(LOCATION),
-    navigator = get_place(NAVIGATOR));
+    exact(
+        location = get_place(LOCATION),
+        navigator = get_place(NAVIGATOR)));
 
 void gyre_web_install_worker_places(JSContext *ctx) {
     const gyre_js_interface *base = gyre_global_target(ctx)->object.interface->parent;

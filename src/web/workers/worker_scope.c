@@ -93,21 +93,28 @@ static JSValue get_attribute(JSContext *ctx, const scope *self, int which) {
 }
 
 GYRE_MEMBERS(worker_scope_globals, DedicatedWorkerGlobalScope,
-    postMessage = post_message,
-    close = close_scope,
-    onmessage, onmessageerror);
+    exact(
+        postMessage = post_message,
+        close = close_scope,
+        onmessage, onmessageerror));
 
 GYRE_INTERFACE(WorkerGlobalScope,
     .size = sizeof(scope),
-    self = get_attribute(SELF),
-    isSecureContext = get_attribute(ALWAYS_FALSE),
-    crossOriginIsolated = get_attribute(ALWAYS_FALSE),
-    importScripts = import_scripts,
-    onerror, onlanguagechange, onoffline, ononline, onrejectionhandled, onunhandledrejection);
+    exact(
+        self = get_attribute(SELF),
+        isSecureContext = get_attribute(ALWAYS_FALSE),
+        crossOriginIsolated = get_attribute(ALWAYS_FALSE),
+        importScripts = import_scripts,
+        onerror, onlanguagechange, onoffline, ononline, onrejectionhandled, onunhandledrejection));
 
 GYRE_INTERFACE(DedicatedWorkerGlobalScope);
 
 void gyre_web_install_window_or_worker(JSContext *ctx, const char *origin) {
+    /* No page is cross-origin isolated, so none may share memory. */
+    JSAtom shared = JS_NewAtom(ctx, "SharedArrayBuffer");
+    if (!gyre_js_manners_of(ctx)->has_no_origin)
+        JS_DeleteProperty(ctx, gyre_js_global(ctx), shared, 0);
+    JS_FreeAtom(ctx, shared);
     gyre_web_install_values(ctx);
     gyre_web_install_timers(ctx);
     gyre_web_install_events(ctx);
@@ -117,6 +124,8 @@ void gyre_web_install_window_or_worker(JSContext *ctx, const char *origin) {
     gyre_web_install_ports(ctx);
     gyre_web_install_broadcast(ctx, origin);
 }
+
+static const gyre_js_names global_names = GYRE_WORKER_NAMES;
 
 void gyre_web_install_worker_scope(const gyre_worker_config *config) {
     JSContext *ctx = config->child->ctx;
@@ -139,5 +148,5 @@ void gyre_web_install_worker_scope(const gyre_worker_config *config) {
     gyre_web_install_network(ctx);
     gyre_web_install_workers(ctx);
     gyre_web_install_worker_places(ctx);
-    gyre_web_install_missing_in_worker(ctx, gyre_js_prototype(ctx, &gyre_idl_WorkerGlobalScope));
+    gyre_web_watch_global(ctx, &global_names);
 }
