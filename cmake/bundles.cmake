@@ -9,6 +9,7 @@ function(gyre_bundle part name)
   set(source ${PROJECT_BINARY_DIR}/bundles/${name}.c)
   list(TRANSFORM ARGN PREPEND --alias: OUTPUT_VARIABLE aliases)
   string(REGEX REPLACE "^(node|test)_" "\\1/" entry ${name})
+  string(REPLACE "/bindings_" "/bindings/" entry ${entry})
   # With no debug information (-s), a bundle's frames name no file or line.
   add_custom_command(OUTPUT ${source} BYPRODUCTS ${script}
     COMMAND ${NODE_MODULES}/.bin/esbuild glue/${entry}.js --bundle --format=cjs --minify-syntax
@@ -29,15 +30,13 @@ gyre_bundle(web url
   @exodus/bytes/encoding.js=./glue/url/utf8-only.js
   @exodus/bytes/whatwg.js=./glue/url/utf8-only.js)
 
-# Node's built-in modules; src/node/builtins.c lists the same. A port that needs another of them
-# gets gyre's, so that there is one EventEmitter and one Buffer.
-foreach(name assert async_hooks buffer crypto events fs fs_streams lexer path process small_modules
-    stream string_decoder timers url util worker_threads)
-  set(shared buffer events string_decoder util)
-  list(REMOVE_ITEM shared ${name})
-  list(TRANSFORM shared REPLACE "(.+)" "\\1=gyre:node_\\1")
-  gyre_bundle(node node_${name} ${shared} process=./glue/node/global_process)
+# src/node/builtins.c lists the same.
+foreach(name async_hooks builtins crypto lexer library process worker_threads)
+  gyre_bundle(node node_${name})
 endforeach()
+gyre_bundle(node node_bindings_buffer)
+gyre_bundle(node node_bindings_fs)
+include(${CMAKE_CURRENT_LIST_DIR}/node_library.cmake)
 gyre_bundle(dom entities)
 gyre_bundle(dom html entities/decode=./glue/html/lazy-entities.js)
 

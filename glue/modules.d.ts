@@ -7,11 +7,3 @@ interface MessagePort {
   ref(): void;
   unref(): void;
 }
-
-// The insides of npm's `events`.
-declare namespace NodeJS {
-  interface EventEmitter {
-    _maxListeners?: number;
-    _events?: Record<string | symbol, Function | (Function[] & { warned?: boolean })>;
-  }
-}

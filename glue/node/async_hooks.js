@@ -1,6 +1,5 @@
 // AsyncLocalStorage. The engine and the loop carry a number through promises, ticks, timers and requests.
 const native = require('gyre:native');
-const { refuse } = require('./shared.js');
 
 /** @type {Map<AsyncLocalStorage, unknown>[]} By that number. */
 const frames = [new Map()];
@@ -38,7 +37,6 @@ class AsyncResource {
     return this;
   } // No hook can be listening.
 }
-refuse(AsyncResource.prototype, 'AsyncResource', 'asyncId triggerAsyncId', 'use AsyncLocalStorage');
 
 class AsyncLocalStorage {
   #defaultValue;
@@ -73,9 +71,4 @@ class AsyncLocalStorage {
   }
 }
 
-module.exports = refuse(
-  { AsyncLocalStorage, AsyncResource },
-  'async_hooks',
-  'createHook executionAsyncId executionAsyncResource triggerAsyncId',
-  'use AsyncLocalStorage',
-);
+module.exports = { AsyncLocalStorage, AsyncResource };

@@ -1,14 +1,9 @@
 // The random part of node:crypto. It follows --random-seed.
 const native = require('gyre:native');
-const { codedError, refuse, requireType } = require('./shared.js');
+const { codedError, requireType } = require('./shared.js');
 
 const webcrypto = globalThis.crypto;
 const MOST_AT_ONCE = 65536;
-const LACKING = `Certificate Cipheriv Decipheriv DiffieHellman ECDH Hash Hmac KeyObject Sign Verify X509Certificate
-  createCipheriv createDecipheriv createDiffieHellman createECDH createHash createHmac createPrivateKey createPublicKey
-  createSecretKey createSign createVerify generateKey generateKeyPair generateKeyPairSync generateKeySync getCiphers
-  getCurves getHashes hash hkdf hkdfSync pbkdf2 pbkdf2Sync privateDecrypt privateEncrypt publicDecrypt publicEncrypt
-  randomFill scrypt scryptSync sign verify`;
 
 const bytesOf = (data) =>
   ArrayBuffer.isView(data) ? new Uint8Array(data.buffer, data.byteOffset, data.byteLength) : new Uint8Array(data);
@@ -54,9 +49,3 @@ module.exports = {
   randomUUID: () => webcrypto.randomUUID(),
   getRandomValues: (array) => webcrypto.getRandomValues(array),
 };
-refuse(
-  module.exports,
-  'crypto',
-  LACKING.replace(/\s+/g, ' '),
-  'only random values are provided; use a package from npm',
-);

@@ -1,32 +1,16 @@
 // The `process` object, and the hooks through which src/node/process.c drives it.
 import native from 'gyre:native';
-import EventEmitter from 'events';
-import { codedError, defineLazily, lack, refuse } from './shared.js';
+import { codedError, defineLazily, defineSampled, facts, inheritLazily, refuse } from './shared.js';
 import { installMessaging } from './messaging.js';
+import { makeOutput } from './output.js';
 
-const { setImmediate } = globalThis;
+const { setTimeout, clearTimeout, setInterval, clearInterval, setImmediate, clearImmediate } = globalThis;
 const UNSETTLED_AWAIT = 13;
-const LACKING_GLOBALS = `AsyncDisposableStack CloseEvent CompressionStream DecompressionStream DisposableStack Intl
-  Navigator PerformanceObserver ByteLengthQueuingStrategy CountQueuingStrategy CryptoKey ReadableStream
-  ReadableStreamDefaultController ReadableStreamDefaultReader SubtleCrypto sessionStorage SuppressedError Temporal
-  TextDecoderStream TextEncoderStream TransformStream URLPattern WebAssembly WebSocket WritableStream navigator`;
+const names = facts('start');
+const library = (id) => require('gyre:node_library').load(id);
 /** @type {{ post(kind: string, value?: unknown): void, print: Function, isOnline?: boolean } | undefined}
  * Only in a worker. */
 let parent;
-
-function makeStream(fd) {
-  const write = (chunk, encoding, done = encoding) => {
-    native.write(fd === 2, typeof chunk === 'string' ? chunk : new TextDecoder().decode(chunk));
-    if (typeof done === 'function') native.nextTick(done, null);
-    return true;
-  };
-  return refuse(
-    Object.assign(new EventEmitter(), { fd, writable: true, write }),
-    fd === 2 ? 'process.stderr' : 'process.stdout',
-    'cork destroy end uncork',
-    'it can only write',
-  );
-}
 
 function hrtime([seconds, nanoseconds] = [0, 0]) {
   const elapsed = Math.round(native.now() * 1e6) - seconds * 1e9 - nanoseconds;
@@ -35,30 +19,66 @@ function hrtime([seconds, nanoseconds] = [0, 0]) {
 hrtime.bigint = () => BigInt(Math.round(native.now() * 1e6));
 
 const variables = Object.defineProperty({}, Symbol.for('nodejs.util.inspect.custom'), {
-  value: () => ({ ...variables }),
+  value: () => native.sampleEnvironment({ ...variables }),
   configurable: true,
 });
+/** Those that the program has set or deleted. Any other might be set on a real machine. */
+const settled = new Set();
+const look = (key) => typeof key === 'symbol' || key in variables || settled.has(key) || native.sampleEnvironment();
 /** Its values are always strings. */
-export const env = new Proxy(variables, { set: (target, key, value) => Reflect.set(target, key, `${value}`) });
+export const env = new Proxy(variables, {
+  get: (target, key) => (look(key), target[key]),
+  has: (target, key) => (look(key), key in target),
+  getOwnPropertyDescriptor: (target, key) => (look(key), Reflect.getOwnPropertyDescriptor(target, key)),
+  ownKeys: (target) => native.sampleEnvironment(Reflect.ownKeys(target)),
+  set: (target, key, value) => Reflect.set(target, key, `${value}`),
+  deleteProperty: (target, key) => (settled.add(key), delete target[key]),
+});
 
-export const process = Object.assign(new EventEmitter(), {
-  [Symbol.toStringTag]: 'process',
-  title: 'node',
-  version: 'v26.10.0',
-  versions: { node: '26.10.0' },
-  release: { name: 'node' },
+/** The globals as gyre made them, whatever the program puts in their place. */
+export const platform = {
+  variables,
+  hasThreads: false,
+  timers: { setTimeout, clearTimeout, setInterval, clearInterval, setImmediate, clearImmediate },
+};
+const KEPT = `AbortController AbortSignal Blob DOMException EventTarget File TextDecoder TextEncoder URL URLSearchParams
+  atob btoa console queueMicrotask structuredClone`;
+for (const name of KEPT.split(/\s+/))
+  Object.defineProperty(platform, name, Object.getOwnPropertyDescriptor(globalThis, name));
+
+const MACHINE = {
   platform: 'linux',
   arch: 'x64',
   pid: 1000,
+  ppid: 999,
   execPath: '/usr/bin/node',
+  argv0: 'node',
+  title: 'node',
+};
+/** @type {number | undefined} */
+let exitCode;
+const cwd = () => native.sample(native.folder);
+
+/** @type {any} */
+export const process = {
+  version: names.version,
+  release: { name: 'node' },
   execArgv: [],
   env,
-  argv: ['/usr/bin/node', native.root + native.entry],
-  exitCode: undefined,
+  argv: [MACHINE.execPath, native.root + native.entry],
+  get exitCode() {
+    return exitCode;
+  },
+  set exitCode(code) {
+    const number = typeof code === 'string' && code !== '' && !Number.isNaN(+code) ? +code : (code ?? undefined);
+    if (number !== undefined && !Number.isInteger(number))
+      library('internal/validators').validateInteger(number, 'code');
+    exitCode = number;
+  },
   _exiting: false,
   nextTick: native.nextTick,
   hrtime,
-  cwd: () => native.folder,
+  cwd,
   uptime: () => native.now() / 1000,
   getBuiltinModule: (name) => native.builtin(name),
   exit(...code) {
@@ -66,42 +86,59 @@ export const process = Object.assign(new EventEmitter(), {
     emitExit();
     end();
   },
-  emitWarning(warning, type, code) {
-    if (typeof type === 'object') ({ type, code } = type);
-    if (typeof warning === 'string')
-      warning = Object.assign(new Error(warning), { name: type ?? 'Warning' }, code && { code });
-    native.nextTick(() => process.emit('warning', warning));
-  },
+  emitWarning: (...given) => library('internal/process/warning').emitWarning(...given),
+};
+Object.defineProperty(process, Symbol.toStringTag, { value: 'process', writable: true });
+defineSampled(process, MACHINE);
+defineLazily(process, {
+  stdout: () => makeOutput(1),
+  stderr: () => makeOutput(2),
+  // Another build of this Node may have other libraries.
+  versions: () =>
+    Object.defineProperty(defineSampled({}, facts('build').versions), 'node', { value: names.version.slice(1) }),
+  features: () => defineSampled({}, facts('build').features),
 });
-defineLazily(process, { stdout: () => makeStream(1), stderr: () => makeStream(2) });
-defineLazily(process, { stdin: () => native.refuse('process.stdin', 'read a file under the root') }, false);
-refuse(
+defineLazily(process, { stdin: () => refuse('process.stdin') }, false);
+native.complete(process, 'process.', names.process);
+
+/** What Node's library looks at for its own ends is not sampled. */
+export const processForLibrary = Object.create(
   process,
-  'process',
-  'abort binding chdir cpuUsage getActiveResourcesInfo kill memoryUsage resourceUsage umask availableMemory ' +
-    'getgid getuid loadEnvFile',
-  'the program has no machine of its own',
+  Object.getOwnPropertyDescriptors({
+    ...MACHINE,
+    env: variables,
+    versions: { openssl: true },
+    stderr: { write: (text) => process.stderr.write(text) },
+    cwd: () => (process.cwd === cwd ? native.folder : process.cwd()),
+  }),
 );
-refuse(
+
+// Most programs never use it as an emitter, and need not wait for Node's library to load.
+let isEmitter = false;
+inheritLazily(
   process,
-  'process',
-  'addUncaughtExceptionCaptureCallback setUncaughtExceptionCaptureCallback',
-  'listen for uncaughtException',
+  () => library('events'),
+  (key) => typeof key === 'string' && ` ${names.emitter}`.includes(` ${key}(`),
 );
-lack(
-  process,
-  'process.',
-  'allowedNodeEnvironmentFlags argv0 config constrainedMemory features finalization getegid geteuid ' +
-    'hasUncaughtExceptionCaptureCallback ppid ref report setSourceMapsEnabled unref',
-);
-process.on('warning', ({ code, name, message }) =>
-  native.write(true, `(node:${process.pid}) ${code ? `[${code}] ` : ''}${name}: ${message}\n`),
-);
+
+/** @param {any} EventEmitter */
+export function becomeEmitter(EventEmitter) {
+  const constructor = Object.defineProperty(function () {}, 'name', { value: 'process' });
+  Object.setPrototypeOf(process, Object.setPrototypeOf(constructor.prototype, EventEmitter.prototype));
+  EventEmitter.call(process);
+  isEmitter = true;
+  EventEmitter.prototype.on.call(process, 'warning', ({ code, name, message }) =>
+    native.write(true, `(node:${MACHINE.pid}) ${code ? `[${code}] ` : ''}${name}: ${message}\n`),
+  );
+}
+
+/** @returns {boolean} Whether anything listened. */
+const emit = (...given) => (isEmitter || Object.hasOwn(process, 'emit')) && process.emit(...given);
 
 function emitExit() {
   if (process._exiting) return;
   process._exiting = true;
-  process.emit('exit', process.exitCode ?? 0);
+  emit('exit', process.exitCode ?? 0);
 }
 
 /** Does not return. */
@@ -112,16 +149,45 @@ function end(reason = `Exited with code ${process.exitCode}`) {
   native.halt();
 }
 
+const { wait: engineWait, load: loadAtomically } = Atomics;
+const LONGEST_WAIT = 2 ** 40;
+
+/** Threads share no memory here, so nothing can notify it. @param {any} cells @param {number} index */
+function wait(cells, index, expected, timeout) {
+  const canWait =
+    (cells instanceof Int32Array || cells instanceof BigInt64Array) && cells.buffer instanceof SharedArrayBuffer;
+  if (!canWait) return engineWait(cells, index, expected, timeout);
+  if (
+    loadAtomically(/** @type {any} */ (cells), index) !==
+    (cells instanceof Int32Array ? expected | 0 : BigInt.asIntN(64, expected))
+  )
+    return 'not-equal';
+  if (!(+timeout < LONGEST_WAIT)) native.halt('Hung: Atomics.wait has no timeout, and nothing can notify it');
+  if (platform.hasThreads) native.sampleBlocking();
+  native.block(Math.max(timeout, 0));
+  return 'timed-out';
+}
+
 /** @param {object} [setup] What a worker's parent sent. */
 export function start(setup) {
   Object.assign(globalThis, { global: globalThis });
+  Object.assign(Atomics, { wait });
+  platform.hasThreads = Boolean(setup);
   defineLazily(globalThis, { process: () => process, Buffer: () => native.builtin('buffer').Buffer }, false);
-  lack(globalThis, '', LACKING_GLOBALS);
   installMessaging();
+  for (const name of ['setTimeout', 'setImmediate']) {
+    const get = () => library('timers/promises')[name];
+    Object.defineProperty(globalThis[name], Symbol.for('nodejs.util.promisify.custom'), { get, enumerable: true });
+  }
+  const fromStreams = (name) => [name, () => library('stream/web')[name]];
+  defineLazily(globalThis, Object.fromEntries(names.streams.map(fromStreams)), false);
+  native.complete(globalThis, '', names.globals);
+  native.complete(console, 'console.', names.console);
+  native.complete(MessagePort.prototype, 'MessagePort.', names.port);
   if (setup) require('gyre:node_worker_threads')[Symbol.for('gyre.start')](setup, (link) => (parent = link));
 }
 
-export const beforeExit = () => process.emit('beforeExit', process.exitCode ?? 0);
+export const beforeExit = () => emit('beforeExit', process.exitCode ?? 0);
 export const printed = (isError, text) => parent.print(isError, `${text}\n`);
 
 /** Microtasks get one last drain, and ticks get none. @param {boolean} isWaiting */
@@ -143,9 +209,9 @@ export function terminated() {
 /** @param {unknown} error @param {boolean} fromPromise */
 export function uncaught(error, fromPromise) {
   const origin = fromPromise ? 'unhandledRejection' : 'uncaughtException';
-  process.emit('uncaughtExceptionMonitor', error, origin);
+  emit('uncaughtExceptionMonitor', error, origin);
   // The immediate gives whatever ticks were left behind a callback to follow.
-  if (process.emit('uncaughtException', error, origin)) return void setImmediate(() => {});
+  if (emit('uncaughtException', error, origin)) return void setImmediate(() => {});
   process.exitCode = 1;
   try {
     emitExit();
@@ -158,9 +224,9 @@ export function uncaught(error, fromPromise) {
 }
 
 export function unhandledRejection(reason, promise) {
-  if (process.emit('unhandledRejection', reason, promise)) return;
+  if (emit('unhandledRejection', reason, promise)) return;
   const isErrorLike = typeof reason === 'object' && reason !== null && 'stack' in reason;
-  const wraps = !isErrorLike && process.listenerCount('uncaughtException');
+  const wraps = !isErrorLike && isEmitter && process.listenerCount('uncaughtException');
   uncaught(
     wraps
       ? codedError(
@@ -174,7 +240,7 @@ export function unhandledRejection(reason, promise) {
 }
 
 export function rejectionHandled(promise) {
-  if (!process.emit('rejectionHandled', promise))
+  if (!emit('rejectionHandled', promise))
     process.emitWarning('Promise rejection was handled asynchronously', 'PromiseRejectionHandledWarning');
 }
 
@@ -190,6 +256,25 @@ export const listenerReturned = (result) => void result.then?.(undefined, throwI
 export function resolvePath(specifier, base, error) {
   if (!/^(\.{0,2}\/|\.{1,2}$|[a-z][\w+.-]*:)/i.test(specifier)) throw error;
   return new URL(specifier, base).href;
+}
+
+/** @param {unknown} id Not a string, or an empty one. */
+export function rejectModuleId(id) {
+  library('internal/validators').validateString(id, 'id');
+  throw new (library('internal/errors').codes.ERR_INVALID_ARG_VALUE)('id', id, 'must be a non-empty string');
+}
+
+/** require.resolve with options. @param {string} id @param {{ paths?: string[] }} options @param {string} file */
+export function resolveAmong(id, { paths }, file) {
+  for (const folder of paths ?? []) {
+    try {
+      return native.createRequire(library('path').resolve(folder, 'index.js')).resolve(id);
+    } catch (error) {
+      if (error.code !== 'MODULE_NOT_FOUND') throw error;
+    }
+  }
+  if (!paths || native.builtin(id, true)) return native.createRequire(file).resolve(id);
+  throw codedError(Error, 'MODULE_NOT_FOUND', `Cannot find module '${id}'`);
 }
 
 const warned = new Set();

@@ -1,8 +1,9 @@
 // A worker has three channels: for the program's messages, for news of the thread, which keeps its
 // place among those, and for its output, which does not.
 const native = require('gyre:native');
-const EventEmitter = require('events');
-const { codedError, lack, refuse } = require('./shared.js');
+const EventEmitter = native.builtin('events');
+const { platform } = require('gyre:node_process');
+const { codedError, refuse } = require('./shared.js');
 
 const { MessageChannel, process } = globalThis;
 const environment = new Map();
@@ -28,8 +29,9 @@ class Worker extends EventEmitter {
 
   constructor(file, options = {}) {
     super();
-    for (const name of ['stdin', 'stdout', 'stderr'])
-      if (options[name]) native.refuse(`A worker's ${name} option`, 'pass messages instead');
+    for (const name of ['stdin', 'stdout', 'stderr', 'execArgv', 'resourceLimits'])
+      if (options[name] && options[name].length !== 0) refuse(`A worker's ${name} option`);
+    platform.hasThreads = true;
     const [output, news, messages] = [new MessageChannel(), new MessageChannel(), new MessageChannel()];
     native.makeInternal(output.port1);
     native.makeInternal(news.port1);
@@ -41,7 +43,7 @@ class Worker extends EventEmitter {
       workerData: options.workerData,
       threadId: this.threadId,
       environment,
-      env: { ...(typeof options.env === 'object' ? options.env : process.env) },
+      env: { ...(typeof options.env === 'object' ? options.env : platform.variables) },
       argv: (options.argv ?? []).map(String),
       output: output.port2,
       news: news.port2,
@@ -117,7 +119,7 @@ const threads = (module.exports = {
     for (const [key, value] of inherited) environment.set(key, value);
     Object.assign(threads, { isMainThread: false, parentPort: port, workerData, threadId });
     Object.assign(process.env, env);
-    process.argv = [process.execPath, path, ...argv];
+    process.argv = [process.argv[0], path, ...argv];
     native.startThread(() => {
       link.isOnline = true;
       post('online');
@@ -129,12 +131,3 @@ const threads = (module.exports = {
 /** @param {Error} error */
 const plainProperties = (error) =>
   Object.fromEntries(Object.entries(error).filter(([, value]) => Object(value) !== value));
-
-lack(threads, 'worker_threads.', 'SHARE_ENV locks resourceLimits threadName');
-lack(Worker.prototype, 'Worker.', 'performance resourceLimits stderr stdin stdout');
-refuse(
-  threads,
-  'worker_threads',
-  'isMarkedAsUntransferable markAsUncloneable markAsUntransferable moveMessagePortToContext postMessageToThread',
-  'pass messages through ports',
-);

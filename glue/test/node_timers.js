@@ -42,7 +42,7 @@ export function makeMockTimers() {
 
   function replace(owner, name, value) {
     const before = Object.getOwnPropertyDescriptor(owner, name);
-    undoing.unshift(() => Object.defineProperty(owner, name, before));
+    undoing.unshift(() => (before ? Object.defineProperty(owner, name, before) : delete owner[name]));
     Object.defineProperty(owner, name, { value, writable: true, configurable: true });
   }
 

@@ -54,6 +54,9 @@ gyre_status gyre_loop_queue_tick(gyre_loop *loop, gyre_work work);
 /* For when an exception escapes from a task or a tick: what is left waits for a later callback. */
 void gyre_loop_unwind(gyre_loop *loop);
 
+/* The running task does nothing for that long, as in Atomics.wait. */
+void gyre_loop_block(gyre_loop *loop, gyre_time duration);
+
 #ifdef __cplusplus
 }
 #endif

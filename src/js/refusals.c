@@ -85,6 +85,10 @@ void gyre_js_ignore_absences(JSContext *ctx, int change) {
     refusals_of(ctx)->unheard += change;
 }
 
+bool gyre_js_ignores_absences(JSContext *ctx) {
+    return refusals_of(ctx)->unheard;
+}
+
 JSValue gyre_js_refuse(JSContext *ctx, const char *what, const char *instead) {
     /* Script may catch this and go on, in a way that it would not in a browser. */
     gyre_js_sample(ctx, SAMPLED);

@@ -25,5 +25,6 @@ void gyre_js_report_hidden_refusal(JSContext *ctx, gyre_sink *sink);
 /* 1 as one of gyre's own libraries starts to load, whose feature tests are not the program's, and
  * -1 when it has. */
 void gyre_js_ignore_absences(JSContext *ctx, int change);
+bool gyre_js_ignores_absences(JSContext *ctx);
 
 #endif

@@ -122,9 +122,11 @@ enum { LOAD, RESOLVE };
 /* Its data are the path of the file that it belongs to, and that file's module. */
 static JSValue require(JSContext *ctx, JSValueConst self, int argc, JSValueConst *argv, int action,
                        JSValue *data) {
-    if (!JS_IsString(argv[0]))
-        return gyre_node_throw(ctx, "ERR_INVALID_ARG_TYPE",
-                               "The \"id\" argument must be of type string");
+    if (!JS_IsString(argv[0]) || !JS_ToBool(ctx, argv[0]))
+        return gyre_node_call_hook(ctx, "rejectModuleId", 1, argv);
+    if (action == RESOLVE && argc > 1 && JS_IsObject(argv[1]))
+        return gyre_node_call_hook(ctx, "resolveAmong", 3,
+                                   (JSValueConst[]){argv[0], argv[1], data[0]});
     const char *specifier = gyre_js_to_c_string(ctx, NULL, argv[0]),
                *referrer = JS_ToCString(ctx, data[0]);
     gyre_text path = {gyre_js_allocator(ctx)};
@@ -149,11 +151,38 @@ static JSValue require(JSContext *ctx, JSValueConst self, int argc, JSValueConst
 static JSValue new_require(JSContext *ctx, JSValueConst path, JSValueConst module) {
     JSValueConst data[] = {path, module};
     JSValue function = JS_NewCFunctionData(ctx, require, 1, LOAD, 2, data);
-    JS_SetPropertyStr(ctx, function, "resolve",
-                      JS_NewCFunctionData(ctx, require, 1, RESOLVE, 2, data));
+    JSValue resolve = JS_NewCFunctionData(ctx, require, 1, RESOLVE, 2, data);
+    gyre_node_complete(ctx, resolve, "require.resolve.", "paths( ");
+    JS_SetPropertyStr(ctx, function, "resolve", resolve);
     JS_SetPropertyStr(ctx, function, "cache", JS_DupValue(ctx, registry_of(ctx)->cache));
     JS_SetPropertyStr(ctx, function, "main", JS_DupValue(ctx, registry_of(ctx)->main));
+    gyre_node_complete(ctx, function, "require.", "extensions ");
     return function;
+}
+
+static void append(JSContext *ctx, JSValueConst array, JSValue item) {
+    JSValue length = JS_GetPropertyStr(ctx, array, "length");
+    JS_SetPropertyUint32(ctx, array, JS_VALUE_GET_INT(length), item);
+}
+
+static JSValue search_paths(JSContext *ctx, const char *path) {
+    JSValue paths = JS_NewArray(ctx);
+    gyre_text folder = {gyre_js_allocator(ctx)};
+    for (gyre_path_join(&folder, path); folder.length > 1;) {
+        gyre_path_cut_last(&folder);
+        if (strcmp(strrchr(folder.bytes, '/'), "/node_modules") == 0) continue;
+        gyre_path_join(&folder, "node_modules");
+        append(ctx, paths, JS_NewString(ctx, folder.bytes));
+        gyre_path_cut_last(&folder);
+    }
+    gyre_text_free(&folder);
+    return paths;
+}
+
+static void adopt(JSContext *ctx, JSValueConst parent, JSValueConst module) {
+    JSValue children = JS_IsObject(parent) ? JS_GetPropertyStr(ctx, parent, "children") : JS_NULL;
+    if (JS_IsArray(ctx, children) > 0) append(ctx, children, JS_DupValue(ctx, module));
+    JS_FreeValue(ctx, children);
 }
 
 static JSValue new_module(JSContext *ctx, const char *path, JSValueConst parent) {
@@ -164,6 +193,8 @@ static JSValue new_module(JSContext *ctx, const char *path, JSValueConst parent)
     JS_SetPropertyStr(ctx, module, "exports", JS_NewObject(ctx));
     JS_SetPropertyStr(ctx, module, "filename", JS_NewString(ctx, path));
     JS_SetPropertyStr(ctx, module, "loaded", JS_FALSE);
+    JS_SetPropertyStr(ctx, module, "children", JS_NewArray(ctx));
+    JS_SetPropertyStr(ctx, module, "paths", search_paths(ctx, path));
     JS_DefinePropertyValueStr(ctx, module, "parent", JS_DupValue(ctx, parent),
                               JS_PROP_WRITABLE | JS_PROP_CONFIGURABLE);
     JS_SetPropertyStr(ctx, registry_of(ctx)->cache, path, JS_DupValue(ctx, module));
@@ -209,6 +240,7 @@ JSValue gyre_node_require_path(JSContext *ctx, const char *path, JSValueConst pa
     if (!loaded) {
         gyre_js_assign(ctx, &module, new_module(ctx, path, parent));
         loaded = load(ctx, path, module);
+        if (loaded) adopt(ctx, parent, module);
     }
     JSAtom key = JS_NewAtom(ctx, path);
     if (!loaded) JS_DeleteProperty(ctx, registry_of(ctx)->cache, key, 0);

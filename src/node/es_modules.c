@@ -5,6 +5,7 @@
 #include "node/resolve.h"
 
 enum { DEEPEST_REEXPORT = 16 };
+#define WHOLE_EXPORT "module.exports"
 /* The microtasks that Node's loader takes, beyond those of the standard's import(). */
 enum { LOADER_MICROTASKS = 8 };
 
@@ -29,9 +30,8 @@ static bool resolve(gyre_module_loader *self, JSContext *ctx, const char *referr
         gyre_js_add_name_of_file(name, gyre_node_name_of(ctx, path.bytes));
         gyre_text_add_string(name, specifier + length);
     }
-    /* What gyre lacks has whatever names each importer asks of it. */
-    if (found && path.bytes[0] != '/' && !gyre_node_provides(gyre_node_builtin_name(path.bytes)))
-        gyre_text_format(name, "?%s", referrer);
+    /* A built-in is a module for each importer, so as to read only the exports that it names. */
+    if (found && path.bytes[0] != '/') gyre_text_format(name, "?%s", referrer);
     gyre_text_free(&from);
     gyre_text_free(&wanted);
     gyre_text_free(&path);
@@ -89,13 +89,17 @@ static void add_meta(gyre_module_loader *self, JSContext *ctx, const char *name,
     gyre_text_free(&path);
 }
 
+/* Calls `function` with the name alone, out of "node:NAME?IMPORTER". */
+static JSValue ask_of_builtin(JSContext *ctx, const char *name,
+                              JSValue (*function)(JSContext *ctx, const char *name)) {
+    char *plain = js_strndup(ctx, name, strcspn(name, "?"));
+    JSValue answer = function(ctx, gyre_node_builtin_name(plain));
+    js_free(ctx, plain);
+    return answer;
+}
+
 static JSValue exports_of(JSContext *ctx, const char *name) {
-    if (is_builtin(name)) {
-        char *plain = js_strndup(ctx, name, strcspn(name, "?"));
-        JSValue exports = gyre_node_builtin(ctx, gyre_node_builtin_name(plain));
-        js_free(ctx, plain);
-        return exports;
-    }
+    if (is_builtin(name)) return ask_of_builtin(ctx, name, gyre_node_builtin);
     gyre_text path = path_of(ctx, name);
     JSValue exports = gyre_node_require_path(ctx, path.bytes, JS_UNDEFINED);
     gyre_text_free(&path);
@@ -125,6 +129,7 @@ typedef struct {
     JSModuleDef *module;
     JSValue names, exports;
     const char *path;
+    const char *importer; /* Its text, if it can see only the exports that this mentions. */
     int depth;
 } synthesis;
 
@@ -138,7 +143,10 @@ static void declare_name(JSContext *ctx, const char *name, void *data) {
 
 static void export_name(JSContext *ctx, const char *name, void *data) {
     const synthesis *self = data;
-    JSValue value = strcmp(name, "default") == 0 ? JS_DupValue(ctx, self->exports)
+    /* Reading one may load a module, or be sampled. */
+    if (self->importer && strcmp(name, "default") != 0 && !strstr(self->importer, name)) return;
+    JSValue value = strcmp(name, "default") == 0 || strcmp(name, WHOLE_EXPORT) == 0
+                        ? JS_DupValue(ctx, self->exports)
                     : JS_IsObject(self->exports) ? JS_GetPropertyStr(ctx, self->exports, name)
                                                  : JS_UNDEFINED;
     if (JS_IsException(value))
@@ -147,10 +155,26 @@ static void export_name(JSContext *ctx, const char *name, void *data) {
         JS_SetModuleExport(ctx, self->module, name, value);
 }
 
+/* NULL if the importer might take the whole namespace. */
+static const char *text_of_plain_importer(JSContext *ctx, const char *name) {
+    size_t length;
+    const char *text =
+        is_builtin(name) ? gyre_js_source_text(ctx, strchr(name, '?') + 1, &length) : NULL;
+    static const char *const words[] = {"import", "export"};
+    for (size_t i = 0; i < GYRE_COUNT(words); i++)
+        for (const char *at = text; at && (at = strstr(at, words[i]));) {
+            at += strlen(words[i]);
+            const char *next = at + strcspn(at, "*({;'\"");
+            if (*next == '*' || (*next == '(' && next == at + strspn(at, " \t\r\n"))) return NULL;
+        }
+    return text;
+}
+
 static int evaluate(JSContext *ctx, JSModuleDef *module) {
     JSAtom atom = JS_GetModuleName(ctx, module);
     const char *name = JS_AtomToCString(ctx, atom);
     synthesis self = {module, JS_GetModulePrivateValue(ctx, module), exports_of(ctx, name)};
+    self.importer = text_of_plain_importer(ctx, name);
     if (!JS_IsException(self.exports)) for_each_name(ctx, self.names, export_name, &self);
     JS_FreeValue(ctx, self.names);
     JS_FreeValue(ctx, self.exports);
@@ -192,18 +216,6 @@ static void collect_reexport(JSContext *ctx, const char *specifier, void *data) 
     gyre_text_free(&path);
 }
 
-static void collect_every_word(JSContext *ctx, const char *file, synthesis *self) {
-    static const char letters[] =
-        "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_$";
-    size_t length;
-    for (const char *at = gyre_js_source_text(ctx, file, &length);
-         at && *(at += strcspn(at, letters)); at += length) {
-        char *word = js_strndup(ctx, at, length = strspn(at, letters));
-        collect_name(ctx, word, self);
-        js_free(ctx, word);
-    }
-}
-
 static bool synthesize(gyre_module_loader *loader, JSContext *ctx, const char *name,
                        JSModuleDef **module) {
     gyre_text path = path_of(ctx, name);
@@ -211,16 +223,17 @@ static bool synthesize(gyre_module_loader *loader, JSContext *ctx, const char *n
     const char *text = is_builtin(name) ? NULL : gyre_node_read_source(ctx, path.bytes, &length);
     bool applies = !text || !gyre_node_is_module(ctx, path.bytes, text, length);
     synthesis self = {.names = JS_NewObjectProto(ctx, JS_NULL), .path = path.bytes};
-    self.exports = is_builtin(name) ? exports_of(ctx, name) : text ? JS_UNDEFINED : JS_EXCEPTION;
+    self.exports = is_builtin(name) ? ask_of_builtin(ctx, name, gyre_node_builtin_exports)
+                   : text           ? JS_UNDEFINED
+                                    : JS_EXCEPTION;
     *module = NULL;
     if (applies && !JS_IsException(self.exports)) {
         if (text)
             collect_from_source(ctx, self);
-        else if (strchr(name, '?'))
-            collect_every_word(ctx, strchr(name, '?') + 1, &self);
         else
             for_each_name(ctx, self.exports, collect_name, &self);
         collect_name(ctx, "default", &self);
+        if (text) collect_name(ctx, WHOLE_EXPORT, &self);
         *module = self.module = JS_NewCModule(ctx, name, evaluate);
         for_each_name(ctx, self.names, declare_name, &self);
         JS_SetModulePrivateValue(ctx, self.module, JS_DupValue(ctx, self.names));
@@ -231,10 +244,22 @@ static bool synthesize(gyre_module_loader *loader, JSContext *ctx, const char *n
     return applies;
 }
 
-JSValue gyre_node_require_module(JSContext *ctx, const char *path) {
+static bool has_export(JSContext *ctx, JSValueConst space, const char *name) {
+    JSAtom key = JS_NewAtom(ctx, name);
+    bool has = JS_HasProperty(ctx, space, key) > 0;
+    JS_FreeAtom(ctx, key);
+    return has;
+}
+
+/* Runs a module that exports the file's namespace as `all`, or else its exports and __esModule. */
+static JSValue run_facade(JSContext *ctx, const char *path, bool is_marked) {
     gyre_text text = {gyre_js_allocator(ctx)}, url = {text.allocator};
     gyre_js_add_escaped_path(&url, path);
-    gyre_text_add_string(&text, "export * as all from ");
+    if (is_marked) {
+        gyre_text_add_string(&text, "export const __esModule = true; export { default } from ");
+        gyre_text_add_json(&text, url.bytes, url.length);
+    }
+    gyre_text_add_string(&text, is_marked ? "; export * from " : "export * as all from ");
     gyre_text_add_json(&text, url.bytes, url.length);
     JSValue module = JS_Eval(ctx, text.bytes, text.length, "<require>",
                              JS_EVAL_TYPE_MODULE | JS_EVAL_FLAG_COMPILE_ONLY);
@@ -254,8 +279,18 @@ JSValue gyre_node_require_module(JSContext *ctx, const char *path) {
                                "require() cannot be used on an ESM graph with top-level await. Use "
                                "import() instead: %s",
                                path);
-    gyre_js_assign(ctx, &result, JS_GetPropertyStr(ctx, result, "all"));
     return result;
+}
+
+JSValue gyre_node_require_module(JSContext *ctx, const char *path) {
+    JSValue space = run_facade(ctx, path, false);
+    if (JS_IsException(space)) return space;
+    gyre_js_assign(ctx, &space, JS_GetPropertyStr(ctx, space, "all"));
+    if (has_export(ctx, space, WHOLE_EXPORT))
+        gyre_js_assign(ctx, &space, JS_GetPropertyStr(ctx, space, WHOLE_EXPORT));
+    else if (has_export(ctx, space, "default") && !has_export(ctx, space, "__esModule"))
+        gyre_js_assign(ctx, &space, run_facade(ctx, path, true));
+    return space;
 }
 
 void gyre_node_install_modules(JSContext *ctx) {

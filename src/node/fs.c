@@ -7,6 +7,7 @@
 
 #include <errno.h>
 #include <fcntl.h>
+#include <limits.h>
 
 enum { FIRST_DESCRIPTOR = 17 };
 
@@ -22,12 +23,16 @@ static void free_table(JSContext *ctx, void *state) {
     GYRE_VECTOR_FREE(gyre_js_allocator(ctx), (descriptor_table *)state);
 }
 
+/* All but the first ask for a folder. */
+typedef enum { IN_NAME, IN_SLASH, IN_DOT, IN_TWO_DOTS } path_ending;
+
 /* One call, with its first argument made into a path or a descriptor. */
 typedef struct {
     JSContext *ctx;
     gyre_tree *tree;
     descriptor_table *table;
     gyre_text path;
+    path_ending ending;
     descriptor *open;
     JSValueConst *argv;
     JSValue result;
@@ -39,11 +44,33 @@ static int64_t integer_at(const call *self, int index) {
     return value;
 }
 
-static void read_path(const call *self, JSValueConst value, gyre_text *path) {
+static int require_folder(const call *self, const char *path) {
+    gyre_entry *entry;
+    int error = gyre_tree_find(self->tree, path, &entry, NULL);
+    return error ? error : entry->is_folder ? 0 : ENOTDIR;
+}
+
+/* As the kernel does, this goes through each folder that a "." or a ".." follows. */
+static int read_path(const call *self, JSValueConst value, gyre_text *path, path_ending *ending) {
     const char *text = JS_ToCString(self->ctx, value);
-    gyre_path_join(path, gyre_node_config_of(self->ctx)->folder);
-    gyre_path_join(path, text);
+    gyre_path_join(path, text[0] == '/' ? "/" : gyre_node_config_of(self->ctx)->folder);
+    int error = !*text ? ENOENT : strlen(text) >= PATH_MAX ? ENAMETOOLONG : 0;
+    *ending = IN_SLASH;
+    for (const char *at = text; !error && *(at += strspn(at, "/"));) {
+        size_t length = strcspn(at, "/");
+        bool is_dots = length <= 2 && strspn(at, ".") == length;
+        error = length > NAME_MAX ? ENAMETOOLONG : is_dots ? require_folder(self, path->bytes) : 0;
+        *ending = is_dots ? (length == 1 ? IN_DOT : IN_TWO_DOTS) : at[length] ? IN_SLASH : IN_NAME;
+        if (*ending == IN_TWO_DOTS) {
+            gyre_tree_make_real(self->tree, path);
+            gyre_path_cut_last(path);
+        } else if (!is_dots) {
+            gyre_text_format(path, "%s%.*s", path->length > 1 ? "/" : "", (int)length, at);
+        }
+        at += length;
+    }
     JS_FreeCString(self->ctx, text);
+    return error;
 }
 
 /* An errno cannot name a limit of gyre's, and script may catch it. */
@@ -69,12 +96,15 @@ static void resize(gyre_text *content, size_t size) {
 
 static int open_file(call *self) {
     int flags = (int)integer_at(self, 1);
-    gyre_entry *entry;
-    int error = gyre_tree_find(self->tree, self->path.bytes, &entry, NULL);
+    gyre_entry *entry, *folder = NULL;
+    int error = gyre_tree_find(self->tree, self->path.bytes, &entry, &folder);
+    if (flags & O_CREAT && self->ending != IN_NAME && folder) return EISDIR;
+    if (!error && !entry->is_folder && (flags & O_DIRECTORY || self->ending != IN_NAME))
+        return ENOTDIR;
     if (flags & O_CREAT && (error || flags & O_EXCL))
         error = gyre_tree_create(self->tree, self->path.bytes, false, &entry);
     if (error) return error;
-    if (entry->is_folder && (flags & O_ACCMODE) != O_RDONLY) return EISDIR;
+    if (entry->is_folder && flags & (O_ACCMODE | O_CREAT)) return EISDIR;
     if (flags & O_TRUNC && !entry->is_folder) {
         entry->disk_name = NULL;
         resize(edit(self, entry), 0);
@@ -179,6 +209,7 @@ static int make_folder(call *self) {
 }
 
 static int remove_folder(call *self) {
+    if (self->ending >= IN_DOT) return self->ending == IN_DOT ? EINVAL : ENOTEMPTY;
     return gyre_tree_remove(self->tree, self->path.bytes, true);
 }
 
@@ -188,8 +219,11 @@ static int remove_file(call *self) {
 
 static int rename_entry(call *self) {
     gyre_text to = {self->path.allocator};
-    read_path(self, self->argv[1], &to);
-    int error = gyre_tree_rename(self->tree, self->path.bytes, to.bytes);
+    path_ending ending;
+    int error = read_path(self, self->argv[1], &to, &ending);
+    if (!error && (ending >= IN_DOT || self->ending >= IN_DOT)) error = EBUSY;
+    if (!error && ending == IN_SLASH) error = require_folder(self, self->path.bytes);
+    if (!error) error = gyre_tree_rename(self->tree, self->path.bytes, to.bytes);
     gyre_text_free(&to);
     return error;
 }
@@ -204,9 +238,9 @@ static int real_path(call *self) {
 static const struct {
     const char *name;
     int (*perform)(call *self);
-    bool needs_descriptor;
+    bool needs_descriptor, may_create;
 } calls[] = {
-    {"open", open_file},
+    {"open", open_file, .may_create = true},
     {"close", close_file, true},
     {"read", read_file, true},
     {"write", write_file, true},
@@ -215,7 +249,7 @@ static const struct {
     {"stat", describe},
     {"lstat", describe_unfollowed},
     {"scandir", list_folder},
-    {"mkdir", make_folder},
+    {"mkdir", make_folder, .may_create = true},
     {"rmdir", remove_folder},
     {"unlink", remove_file},
     {"rename", rename_entry},
@@ -229,6 +263,7 @@ static JSValue perform(JSContext *ctx, JSValueConst value, int argc, JSValueCons
                  gyre_tree_of(ctx, gyre_node_config_of(ctx)->disk),
                  gyre_js_shared_state(ctx, &table_type),
                  {gyre_js_allocator(ctx)},
+                 IN_NAME,
                  NULL,
                  argv,
                  JS_UNDEFINED};
@@ -238,8 +273,12 @@ static JSValue perform(JSContext *ctx, JSValueConst value, int argc, JSValueCons
                           : UINT64_MAX;
     if (number < self.table->count && self.table->items[number].entry)
         self.open = &self.table->items[number];
-    if (!calls[which].needs_descriptor) read_path(&self, argv[0], &self.path);
-    int error = calls[which].needs_descriptor && !self.open ? EBADF : calls[which].perform(&self);
+    int error = !calls[which].needs_descriptor ? read_path(&self, argv[0], &self.path, &self.ending)
+                : self.open                    ? 0
+                                               : EBADF;
+    if (!error && self.ending != IN_NAME && !calls[which].may_create)
+        error = require_folder(&self, self.path.bytes);
+    if (!error) error = calls[which].perform(&self);
     gyre_text_free(&self.path);
     if (error == EACCES) {
         gyre_js_sample(ctx, "a refusal to go outside the root folder");

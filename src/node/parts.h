@@ -30,15 +30,21 @@ bool gyre_node_require_callback(JSContext *ctx, JSValueConst value);
 
 /* builtins.c */
 
-bool gyre_node_provides(const char *builtin);
 JSValue gyre_node_builtin(JSContext *ctx, const char *name);
+JSValue gyre_node_builtin_exports(JSContext *ctx, const char *name); /* An array of names. */
 JSValueConst gyre_node_process_glue(JSContext *ctx);
 /* The names that a CommonJS source seems to export: {exports, reexports}. */
 JSValue gyre_node_lex_exports(JSContext *ctx, const char *text, size_t length);
 
+/* names.c. `names` are as cmake/node_library/facts.mjs lists them, and `owner` ends in a dot. Each
+ * that the holder lacks becomes a function that refuses, or else is undefined and sampled. */
+void gyre_node_complete(JSContext *ctx, JSValueConst holder, const char *owner, const char *names);
+
 /* Each adds its functions to the native object, or its globals. */
 void gyre_node_add_process_natives(JSContext *ctx, JSValueConst native);
 void gyre_node_add_value_natives(JSContext *ctx, JSValueConst native);
+void gyre_node_add_byte_natives(JSContext *ctx, JSValueConst native);
+void gyre_node_add_name_natives(JSContext *ctx, JSValueConst native);
 void gyre_node_add_file_natives(JSContext *ctx, JSValueConst native);
 void gyre_node_add_module_natives(JSContext *ctx, JSValueConst native);
 void gyre_node_add_port_natives(JSContext *ctx, JSValueConst native);

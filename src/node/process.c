@@ -1,12 +1,12 @@
 /* The life of a process: its start, ticks, uncaught exceptions and exit. The `process` object and
  * its events are in glue/node/process.js. */
 #include "js/modules/modules.h"
+#include "js/refusals.h"
 #include "node/parts.h"
 #include "web/events/abort.h"
 #include "web/events/event_classes.h"
 #include "web/events/event_target.h"
 #include "web/fetch/install.h"
-#include "web/idl/missing.h"
 #include "web/loading/resource.h"
 #include "web/scheduling/performance.h"
 #include "web/values/values.h"
@@ -25,7 +25,8 @@ const gyre_node_config *gyre_node_config_of(JSContext *ctx) {
 JSValue gyre_node_throw(JSContext *ctx, const char *code, const char *format, ...) {
     gyre_text message = {gyre_js_allocator(ctx)};
     GYRE_TEXT_FORMAT_REST(&message, format);
-    JSValue error = gyre_js_new_error(ctx, strstr(code, "INVALID_ARG"), message.bytes);
+    JSValue error = gyre_js_new_error(ctx, strstr(code, "INVALID_ARG") || strstr(code, "SPECIFIER"),
+                                      message.bytes);
     gyre_text_free(&message);
     JS_DefinePropertyValueStr(ctx, error, "code", JS_NewString(ctx, code), JS_PROP_C_W_E);
     return JS_Throw(ctx, error);
@@ -169,6 +170,18 @@ static JSValue current_turn(JSContext *ctx, JSValueConst self, int argc, JSValue
     return JS_NewInt64(ctx, (int64_t)gyre_loop_status_of(gyre_js_loop(ctx))->turns);
 }
 
+/* block(ms) */
+static JSValue block(JSContext *ctx, JSValueConst self, int argc, JSValueConst *argv) {
+    double ms;
+    if (JS_ToFloat64(ctx, &ms, argv[0])) return JS_EXCEPTION;
+    gyre_loop_block(gyre_js_loop(ctx), (gyre_time)(ms * GYRE_MS));
+    return JS_UNDEFINED;
+}
+
+static JSValue is_model_1(JSContext *ctx, JSValueConst self, int argc, JSValueConst *argv) {
+    return JS_NewBool(ctx, gyre_loop_is_model_1(gyre_js_loop(ctx)));
+}
+
 /* halt(), halt(summary) or halt(prefix, error). It does not return. */
 static JSValue halt(JSContext *ctx, JSValueConst self, int argc, JSValueConst *argv) {
     const char *text = argc ? JS_ToCString(ctx, argv[0]) : NULL;
@@ -195,21 +208,16 @@ static JSValue write_text(JSContext *ctx, JSValueConst self, int argc, JSValueCo
     return JS_UNDEFINED;
 }
 
-static JSValue note_missing(JSContext *ctx, JSValueConst self, int argc, JSValueConst *argv) {
-    const char *name = JS_ToCString(ctx, argv[0]);
-    gyre_web_note_missing(ctx, name, "use a package from npm, or a stand-in");
-    JS_FreeCString(ctx, name);
-    return JS_UNDEFINED;
-}
-
-enum { MACHINE, FILE_RACE, STREAM_TICKS, EARLY_END };
+enum { MACHINE, FILE_RACE, ENVIRONMENT, EARLY_END, HIDDEN_STATE, BLOCKING };
 
 static JSValue sample(JSContext *ctx, JSValueConst self, int argc, JSValueConst *argv, int what) {
     static const char *const names[] = {"a fact about the machine",
                                         "the moment at which a file request takes effect",
-                                        "the ticks that a stream takes (gyre's are Node 18's)",
-                                        "how far a worker gets before it is terminated"};
-    gyre_js_sample(ctx, names[what]);
+                                        "an environment variable (gyre has none)",
+                                        "how far a worker gets before it is terminated",
+                                        "the inner state of an object",
+                                        "how far other threads get while one waits"};
+    if (!gyre_js_ignores_absences(ctx)) gyre_js_sample(ctx, names[what]);
     return JS_DupValue(ctx, argv[0]);
 }
 
@@ -228,12 +236,15 @@ void gyre_node_add_process_natives(JSContext *ctx, JSValueConst native) {
         GYRE_JS_METHOD("hold", 1, hold),
         GYRE_JS_METHOD("write", 2, write_text),
         GYRE_JS_METHOD("refuse", 2, gyre_js_refuse_for_glue),
-        GYRE_JS_METHOD("noteMissing", 1, note_missing),
         GYRE_JS_METHOD_MAGIC("sample", 1, sample, MACHINE),
         GYRE_JS_METHOD_MAGIC("sampleFileRace", 1, sample, FILE_RACE),
-        GYRE_JS_METHOD_MAGIC("sampleStreamTicks", 1, sample, STREAM_TICKS),
+        GYRE_JS_METHOD_MAGIC("sampleEnvironment", 1, sample, ENVIRONMENT),
+        GYRE_JS_METHOD_MAGIC("sampleBlocking", 1, sample, BLOCKING),
+        GYRE_JS_METHOD_MAGIC("sampleHiddenState", 1, sample, HIDDEN_STATE),
         GYRE_JS_METHOD_MAGIC("sampleEarlyEnd", 1, sample, EARLY_END),
         GYRE_JS_METHOD("isPast", 1, is_past),
+        GYRE_JS_METHOD("isModel1", 0, is_model_1),
+        GYRE_JS_METHOD("block", 1, block),
         GYRE_JS_METHOD("turn", 0, current_turn),
         GYRE_JS_METHOD("now", 0, read_clock),
     };

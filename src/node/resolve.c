@@ -18,7 +18,8 @@ typedef struct {
     gyre_text *out;
 } resolution;
 
-typedef enum { FAILED = -1, NO_MATCH, EXCLUDED, FOUND } result;
+/* The first two leave an exception pending. */
+typedef enum { INVALID_TARGET = -2, FAILED, NO_MATCH, EXCLUDED, FOUND } result;
 
 static void free_manifests(JSContext *ctx, void *state) {
     JS_FreeValue(ctx, *(JSValue *)state);
@@ -133,10 +134,16 @@ static result find_main(const resolution *self, const char *folder) {
     return found || try_endings(self, folder, INDEXES, ALL_ENDINGS) ? FOUND : NO_MATCH;
 }
 
+/* Whether its last part is empty, "." or "..". */
+static bool ends_as_folder(const char *path) {
+    const char *slash = strrchr(path, '/'), *last = slash ? slash + 1 : path;
+    return *path && strlen(last) <= 2 && !last[strspn(last, ".")];
+}
+
 static result find_file(const resolution *self, const char *folder, const char *relative) {
     gyre_text path = path_in(self, folder, relative);
     bool guesses = self->mode != GYRE_RESOLVE_IMPORT || is_lenient(self),
-         names_folder = *relative && relative[strlen(relative) - 1] == '/';
+         names_folder = ends_as_folder(relative);
     result outcome =
         !names_folder && (try_endings(self, path.bytes, EXACT, guesses ? INDEXES : EXTENSIONS) ||
                           try_typescript(self, path.bytes))
@@ -170,8 +177,26 @@ static bool is_condition(const resolution *self, const char *key) {
     return false;
 }
 
+/* Whether any part is ".", ".." or "node_modules". */
+static bool has_forbidden_part(const char *path) {
+    for (size_t length; *(path += strspn(path, "/\\")); path += length) {
+        length = strcspn(path, "/\\");
+        if (length <= 2 ? strspn(path, ".") == length
+                        : length == strlen("node_modules") &&
+                              strncasecmp(path, "node_modules", length) == 0)
+            return true;
+    }
+    return false;
+}
+
+static result fail(const resolution *self, const char *code, const char *what, const char *value) {
+    gyre_node_throw(self->ctx, code, "%s \"%s\", imported from %s", what, value, self->referrer);
+    return FAILED;
+}
+
 static result follow_string(const resolution *self, const char *folder, const char *target,
                             gyre_text *star) {
+    bool is_valid = strncmp(target, "./", 2) == 0 && !has_forbidden_part(target + 2);
     gyre_text filled = {star->allocator};
     for (; *target; target++)
         gyre_text_format(&filled, *target == '*' && star->bytes ? "%s" : "%.1s",
@@ -183,10 +208,12 @@ static result follow_string(const resolution *self, const char *folder, const ch
         gyre_path_join(&path, folder);
         gyre_path_join(&path, "package.json");
         outcome = find_package(self, path.bytes, text);
-    } else if (strncmp(text, "./", 2) != 0 || strstr(text, "/../")) {
+    } else if (!is_valid) {
         gyre_node_throw(self->ctx, "ERR_INVALID_PACKAGE_TARGET",
                         "Invalid target \"%s\" defined in %s/package.json", text, folder);
-        outcome = FAILED;
+        outcome = INVALID_TARGET;
+    } else if (star->bytes && has_forbidden_part(star->bytes)) {
+        outcome = fail(self, "ERR_INVALID_MODULE_SPECIFIER", "Invalid module", self->specifier);
     } else {
         try_endings(self, path.bytes, EXACT, EXTENSIONS);
     }
@@ -212,10 +239,13 @@ static result follow(const resolution *self, const char *folder, JSValueConst ta
         JS_GetOwnPropertyNames(ctx, &keys, &count, target, JS_GPN_STRING_MASK | JS_GPN_ENUM_ONLY))
         return EXCLUDED;
     result outcome = NO_MATCH;
-    for (uint32_t i = 0; i < count && outcome == NO_MATCH; i++) {
+    bool is_list = JS_IsArray(ctx, target); /* Of fallbacks. */
+    for (uint32_t i = 0; i < count && outcome != FOUND && outcome != FAILED; i++) {
+        if (outcome != NO_MATCH && !is_list) break;
+        if (outcome == INVALID_TARGET) JS_FreeValue(ctx, JS_GetException(ctx));
         const char *key = JS_AtomToCString(ctx, keys[i].atom);
         JSValue value = JS_GetProperty(ctx, target, keys[i].atom);
-        if (JS_IsArray(ctx, target) || is_condition(self, key))
+        if (is_list || is_condition(self, key))
             outcome = follow(self, folder, value, star, depth + 1);
         JS_FreeValue(ctx, value);
         JS_FreeCString(ctx, key);
@@ -249,11 +279,12 @@ static result look_up(const resolution *self, const char *folder, JSValueConst m
         JS_GetOwnPropertyNames(ctx, &keys, &count, map, JS_GPN_STRING_MASK | JS_GPN_ENUM_ONLY);
     JSValue target = JS_UNDEFINED;
     gyre_text star = {gyre_js_allocator(ctx)};
-    bool has_paths = false;
+    bool has_paths = false, has_conditions = false;
     for (size_t i = 0, best = 0, start = 0, length; i < count; i++) {
         const char *key = JS_AtomToCString(ctx, keys[i].atom);
         size_t score = fit(key, wanted, &start, &length);
         has_paths |= key[0] == '.' || key[0] == '#';
+        has_conditions |= key[0] != '.' && wanted[0] != '#';
         JS_FreeCString(ctx, key);
         if (score <= best) continue;
         best = score;
@@ -263,10 +294,13 @@ static result look_up(const resolution *self, const char *folder, JSValueConst m
     }
     if (keys) JS_FreePropertyEnum(ctx, keys, count);
     result outcome =
-        follow(self, folder, !has_paths && strcmp(wanted, ".") == 0 ? map : target, &star, 0);
+        has_paths && has_conditions
+            ? fail(self, "ERR_INVALID_PACKAGE_CONFIG",
+                   "Subpaths and conditions are mixed in the exports of", folder)
+            : follow(self, folder, !has_paths && strcmp(wanted, ".") == 0 ? map : target, &star, 0);
     JS_FreeValue(ctx, target);
     gyre_text_free(&star);
-    if (outcome == FOUND || outcome == FAILED) return outcome;
+    if (outcome == FOUND || outcome <= FAILED) return outcome == FOUND ? FOUND : FAILED;
     if (wanted[0] == '#')
         gyre_node_throw(ctx, "ERR_PACKAGE_IMPORT_NOT_DEFINED",
                         "Package import specifier \"%s\" is not defined in package %s/package.json",
@@ -308,6 +342,8 @@ static result find_package(const resolution *self, const char *referrer, const c
         return FOUND;
     }
     const char *scope_end = specifier[0] == '@' ? strchr(specifier, '/') : NULL;
+    if (self->mode == GYRE_RESOLVE_IMPORT && specifier[0] == '@' && !scope_end)
+        return fail(self, "ERR_INVALID_MODULE_SPECIFIER", "Invalid module", specifier);
     const char *subpath = strchrnul(scope_end ? scope_end + 1 : specifier, '/');
     int name_length = (int)(subpath - specifier);
     gyre_text folder = path_in(self, referrer, ""), candidate = {folder.allocator};
@@ -334,6 +370,8 @@ static result find_package(const resolution *self, const char *referrer, const c
 }
 
 static result find_own_import(const resolution *self) {
+    if (!self->specifier[1] || self->specifier[strlen(self->specifier) - 1] == '/')
+        return fail(self, "ERR_INVALID_MODULE_SPECIFIER", "Invalid module", self->specifier);
     gyre_text folder = path_in(self, self->referrer, "");
     JSValue scope = scope_of(self, &folder);
     JSValue imports =
@@ -363,9 +401,33 @@ static bool is_path(const char *specifier) {
     return dots <= 2 && (specifier[dots] == '/' || (dots && !specifier[dots]));
 }
 
+/* What Node rejects without looking at any file. */
+static result check_specifier(const resolution *self) {
+    const char *specifier = self->specifier;
+    if (strncmp(specifier, "node:", strlen("node:")) == 0) {
+        if (gyre_node_builtin_name(specifier)) return NO_MATCH;
+        gyre_node_throw(self->ctx, "ERR_UNKNOWN_BUILTIN_MODULE", "No such built-in module: %s",
+                        specifier);
+        return FAILED;
+    }
+    if (self->mode != GYRE_RESOLVE_IMPORT) return NO_MATCH;
+    if (strncmp(specifier, "data:", strlen("data:")) == 0) {
+        gyre_js_refuse(self->ctx, "Importing a data: URL", "put the module in a file");
+        return FAILED;
+    }
+    if (isalpha((unsigned char)*specifier) && specifier[strcspn(specifier, ":/")] == ':')
+        return fail(self, "ERR_UNSUPPORTED_ESM_URL_SCHEME", "Unsupported scheme in", specifier);
+    if (strcasestr(specifier, "%2f"))
+        return fail(self, "ERR_INVALID_MODULE_SPECIFIER", "Invalid module", specifier);
+    if (is_path(specifier) && ends_as_folder(specifier) && !is_lenient(self))
+        return fail(self, "ERR_UNSUPPORTED_DIR_IMPORT", "Unsupported directory import", specifier);
+    return NO_MATCH;
+}
+
 bool gyre_node_resolve(JSContext *ctx, gyre_disk *disk, gyre_resolve_mode mode,
                        const char *referrer, const char *specifier, gyre_text *out) {
     resolution self = {ctx, gyre_tree_of(ctx, disk), mode, referrer, specifier, out};
+    if (mode != GYRE_RESOLVE_BROWSER && check_specifier(&self) == FAILED) return false;
     result outcome;
     if (is_path(specifier)) {
         gyre_text folder = path_in(&self, specifier[0] == '/' ? "/" : referrer, "..");

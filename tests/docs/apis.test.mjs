@@ -37,8 +37,8 @@ for (const [host, found] of Object.entries(hosts))
 
 test("Node's modules", () => {
   const names = builtinModules.filter((name) => !name.startsWith('_')).map((name) => name.replace('node:', ''));
-  // The stand-in for a module that is refused has every member.
-  const found = output(`for (const name of ${JSON.stringify(names)})
-    try { if (!require('node:' + name).noSuchMember) console.log(name) } catch {}`, '--host', 'node');
+  // Each member of a module that is refused is a proxy.
+  const found = output(`const { isProxy } = require('util').types, valuesOf = (exports) => Object.keys(exports).map((key) => exports[key]);
+    for (const name of ${JSON.stringify(names)}) if (!valuesOf(require('node:' + name)).every(isProxy)) console.log(name)`, '--host', 'node');
   assertSame(found, listed(rowsUnder('apis.md', "Node's modules")));
 });

@@ -186,7 +186,7 @@ test('a file request may take effect while the program, or another request, uses
   assert.equal(check('const fs = require("fs"); fs.writeFile("/tmp/a", "", () => {}); console.log(fs.existsSync("/tmp/b"));', '--host', 'node').verdict, 'guaranteed');
 });
 
-test("what rests on a stream's ticks or on the locale is not guaranteed", () => {
-  for (const source of ['new (require("stream").PassThrough)().end()', '(1).toLocaleString()']) assert.equal(check(source, '--host', 'node').verdict, 'stable');
+test('what rests on the locale is not guaranteed', () => {
+  assert.equal(check('(1).toLocaleString()', '--host', 'node').verdict, 'stable');
   assert.match(run('(1).toLocaleString("de")').stderr, /toLocaleString with a locale or options is not provided/);
 });

@@ -81,7 +81,7 @@ test('a replay command of the first release fails in the same way', () => {
   cpSync(`${project}/examples/flaky-test`, cwd, { recursive: true });
   for (const [command, failure] of [
     ['run a.test.js --test racy --schedule s1-pc63dpjp', /expected \[ 5, 1 \] to deeply equal \[ 1, 5 \]/],
-    ["run search.test.mjs --test 'shows the results for the last query' --host node --schedule s1-4awr6rpk", /\+ 'cart,cat'\n- 'cat'/],
+    ["run search.test.mjs --test 'shows the results for the last query' --host node --schedule s1-4awr6rpk", /'cart,cat' !== 'cat'/],
   ]) {
     const { status, stderr } = shell(`'${binary}' ${command}`, cwd);
     assert.equal(status, 1);

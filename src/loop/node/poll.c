@@ -138,3 +138,7 @@ gyre_task *gyre_node_next_polled(gyre_loop *loop) {
     state->pool_is_done = true;
     return next_message(loop);
 }
+
+void gyre_loop_block(gyre_loop *loop, gyre_time duration) {
+    gyre_time_wait(loop->line, gyre_loop_now(loop) + duration);
+}

@@ -10,7 +10,8 @@ typedef struct {
     JSValue callback;
     JSValue signal; /* Or undefined. We ask it whether it has aborted, so it needs no algorithm. */
     bool capture, passive, once, removed;
-    bool is_handler; /* `callback` is the value of an event handler attribute. */
+    bool resists_stop; /* Node's library must hear of an abort, whatever other listeners do. */
+    bool is_handler;   /* `callback` is the value of an event handler attribute. */
 } listener;
 
 typedef struct {
@@ -204,6 +205,7 @@ static void invoke(gyre_target *target, gyre_event *event, bool capturing) {
     for (gyre_link *link = target->listeners.first;; link = link->next) {
         listener *entry = GYRE_CONTAINER(link, listener, link);
         if (entry->type.atom == event->type.atom && entry->capture == capturing &&
+            (entry->resists_stop || !(event->flags & GYRE_EVENT_STOPPED_AT_ONCE)) &&
             is_live(ctx, entry)) {
             if (entry->once) remove_listener(target, entry);
             dispatch_state *state = gyre_js_state(gyre_js_realm_of_callback(ctx, entry->callback),
@@ -215,7 +217,7 @@ static void invoke(gyre_target *target, gyre_event *event, bool capturing) {
             event->flags &= ~GYRE_EVENT_IN_PASSIVE_LISTENER;
             state->current_event = outer;
         }
-        if (link == last || event->flags & GYRE_EVENT_STOPPED_AT_ONCE) break;
+        if (link == last) break;
     }
     if (--target->walks || !target->has_removed) return;
     target->has_removed = false;
@@ -345,6 +347,8 @@ static bool read_more_options(JSContext *ctx, JSValueConst options, listener *mo
     int once = gyre_js_boolean_member(ctx, options, "once");
     if (once < 0) return false;
     model->once = once;
+    if (gyre_js_manners_of(ctx)->aborts_by_node_timer)
+        model->resists_stop = gyre_js_boolean_member(ctx, options, "gyre:resistsStop") > 0;
     JSValue passive = gyre_js_member(ctx, options, "passive");
     if (JS_IsException(passive)) return false;
     if (!JS_IsUndefined(passive)) model->passive = JS_ToBool(ctx, passive);

@@ -27,6 +27,9 @@ typedef struct {
     int microtasks;      /* If set, it takes that many of these and no task. */
 } gyre_later;
 
+/* Node needs no turn of the loop for a URL that needs no network. */
+bool gyre_fetches_in_microtasks(JSContext *ctx, const char *url);
+
 #define GYRE_LATER_WORK(name) \
     { name, gyre_later_run, gyre_later_drop }
 void gyre_later_run(void *data);

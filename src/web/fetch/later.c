@@ -47,7 +47,7 @@ static void abort_pending(gyre_abort_watch *watch) {
     pending *self = (pending *)watch;
     JS_FreeValue(self->ctx, JS_Call(self->ctx, self->settlers[REJECT], JS_UNDEFINED, 1,
                                     &watch->signal->reason));
-    gyre_task_cancel(self->task);
+    if (self->task) gyre_task_cancel(self->task);
 }
 
 JSValue gyre_promise_settled(JSContext *ctx, JSValue result) {

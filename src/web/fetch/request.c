@@ -148,6 +148,13 @@ static JSValue construct(JSContext *ctx, JSValueConst new_target, int argc, JSVa
     return self ? self->body.object.self : JS_EXCEPTION;
 }
 
+bool gyre_fetches_in_microtasks(JSContext *ctx, const char *url) {
+    return gyre_js_manners_of(ctx)->reads_in_microtasks &&
+           strncmp(url, "http", strlen("http")) != 0 && !gyre_loop_is_model_1(gyre_js_loop(ctx));
+}
+
+enum { LOCAL_FETCH_MICROTASKS = 3 };
+
 static JSValue send(JSContext *ctx, const request *self) {
     static const gyre_work_type work = GYRE_LATER_WORK("response fetched");
     const gyre_blob *blob = self->body.blob;
@@ -161,6 +168,11 @@ static JSValue send(JSContext *ctx, const request *self) {
                          self->chosen[CREDENTIALS] == INCLUDE};
     gyre_resource answer = gyre_web_load(ctx, &sent);
     gyre_later when = {&work, GYRE_SOURCE_NETWORKING, answer.latency, self->body.signal};
+    if (gyre_fetches_in_microtasks(ctx, sent.url)) {
+        when.microtasks = LOCAL_FETCH_MICROTASKS;
+        if (answer.error || strncmp(sent.url, "data:", strlen("data:")) != 0)
+            gyre_js_sample(ctx, "the number of microtasks that a fetch takes");
+    }
     return gyre_promise_later(ctx, when,
                               answer.error ? gyre_js_throw_type_error(ctx, "%s", answer.error)
                                            : gyre_response_of(ctx, &answer, &sent, when.signal));

@@ -47,7 +47,8 @@ JSValue gyre_response_of(JSContext *ctx, const gyre_resource *resource, const gy
     self->status = resource->status;
     self->redirected = resource->redirected;
     gyre_js_assign(ctx, &self->status_text, gyre_header_value(ctx, resource->status_text));
-    self->body.is_remote = true;
+    self->body.is_remote = strncmp(request->url, "data:", strlen("data:")) != 0 ||
+                           !gyre_fetches_in_microtasks(ctx, request->url);
     GYRE_HOLD(&self->body, signal, gyre_web_hold(signal));
     if (!has_null_body(self->status) && strcmp(request->method, "HEAD") != 0)
         GYRE_HOLD(&self->body, blob, gyre_blob_of_resource(ctx, resource));

@@ -1,12 +1,11 @@
 // Requests to the thread pool. Each takes effect when it completes, unless something else uses the
 // same file meanwhile: the pool works beside the program, and some operations have several steps.
 import native from 'gyre:native';
-import { operations, pathOf } from './fs_operations.js';
-import { abortError } from './shared.js';
+import { calls, textOf } from './files.js';
 
-const CHANGING = new Set(
-  'appendFile copyFile ftruncate mkdir rename rm rmdir truncate unlink write writeFile'.split(' '),
-);
+const CHANGING = /^(copyFile|f?truncate|mkdir|rename|rm|unlink|write)/;
+const POOL_THREADS = 4;
+const ACCESS_MODE = 3;
 
 /** @typedef {{ paths: string[], changes: boolean }} Access */
 /** @typedef {Access & { turn: number, due?: number, settle?: () => void }} Request */
@@ -17,20 +16,23 @@ const openedPaths = new Map();
  * Readers, then writers: by path, and by each folder above it with a slash added. */
 const waiting = [new Map(), new Map()];
 let waitingCount = 0;
+/** @type {Set<number>} The descriptors of those that `readFile` is reading in chunks. */
+const largeFiles = new Set();
+/** @type {{ steps: (() => void)[], due: number } | undefined} */
+let chunks;
 
-const descriptorOf = (file) => (typeof file === 'number' ? file : file?.fd);
 const foldersAbove = (path) => [...path.matchAll(/(?<=.)\//g)].map(({ index }) => path.slice(0, index));
 
 /** @param {string} name @param {any[]} given @returns {Access} */
 function accessOf(name, given) {
   const files = given.slice(0, name === 'rename' || name === 'copyFile' ? 2 : 1);
   const place = (file) =>
-    descriptorOf(file) === undefined
-      ? native.builtin('path').resolve(pathOf(file))
-      : (openedPaths.get(descriptorOf(file)) ?? '');
+    typeof file === 'number'
+      ? (openedPaths.get(file) ?? '')
+      : native.builtin('path').resolve(file.pathname ?? textOf(file));
   return {
     paths: files.map(place),
-    changes: CHANGING.has(name) || (name === 'open' && !/^(r|0)/.test(given[1] ?? 'r')),
+    changes: CHANGING.test(name) || (name === 'open' && (given[1] & ACCESS_MODE) !== 0),
   };
 }
 
@@ -52,8 +54,11 @@ function rivalsOf({ paths, changes }) {
 
 /** @param {string} name @param {any[]} given */
 function perform(name, given) {
-  const value = operations[name](...given);
-  if (name === 'open') openedPaths.set(value, accessOf(name, given).paths[0]);
+  const value = calls[name](...given);
+  if (name === 'close') largeFiles.delete(given[0]);
+  const fd = name === 'open' ? value : name === 'readFile' ? value[1] : -1;
+  if (fd !== -1) openedPaths.set(fd, accessOf(name, given).paths[0]);
+  if (fd !== -1 && name === 'readFile' && largeFiles.add(fd).size > POOL_THREADS) native.sampleFileRace();
   return value;
 }
 
@@ -67,28 +72,40 @@ export function performNow(name, given) {
   return perform(name, given);
 }
 
-/** @param {string} name @param {any[]} given @param {(error: Error | null, value?: unknown) => void} done */
-export function request(name, given, done) {
+/** Script cannot see in which order the chunks of several files arrive, so they share one request. The last
+ * step of each, which closes it, is its own. @param {() => void} step @returns {number} When it is due. */
+function requestChunk(step) {
+  const frame = native.continuation();
+  chunks ??= {
+    steps: [],
+    due: native.request(() => {
+      const { steps } = chunks;
+      chunks = undefined;
+      for (const each of steps) each();
+    }),
+  };
+  chunks.steps.push(() => (native.continuation(frame), step()));
+  return chunks.due;
+}
+
+/** @param {string} name @param {any[]} given @param {(error: Error | null, value?: any) => void} done */
+export function request(name, given, done, act = () => perform(name, given)) {
   /** @type {Request} */
   const self = { ...accessOf(name, given), turn: native.turn() };
-  const signal = given.at(-1)?.signal;
-  if (signal?.aborted) return native.nextTick(done, abortError(signal));
   /** @type {[Error | null, unknown?]} */
   let result;
   const finish = () => {
     try {
-      if (signal?.aborted) throw abortError(signal);
-      result = [null, perform(name, given)];
+      result = [null, act()];
     } catch (error) {
       result = [error];
     }
   };
   self.settle = () => result ?? (enrol(self, 'delete'), finish());
-  self.due = native.request(() => {
+  self.due = (name === 'read' && largeFiles.has(given[0]) ? requestChunk : native.request)(() => {
     if (result) return done(...result);
     enrol(self, 'delete');
-    const hasSteps = name === 'writeFile' && descriptorOf(given[0]) === undefined && !signal?.aborted;
-    if (hasSteps && rivalsOf(self).length) return writeInSteps(given, done);
+    if (name === 'writeFile' && typeof given[0] !== 'number' && rivalsOf(self).length) return writeInSteps(given, done);
     finish();
     done(...result);
   });
@@ -97,12 +114,12 @@ export function request(name, given, done) {
 }
 
 /** Opening empties the file, and others may use it before the data arrives. @param {any[]} given */
-function writeInSteps([file, data, options], done) {
+function writeInSteps([file, data, flags], done) {
   let fd;
   try {
-    fd = perform('open', [file, options?.flag ?? 'w']);
+    fd = perform('open', [file, flags]);
   } catch (error) {
     return done(error);
   }
-  request('writeFile', [fd, data, options], (error) => (operations.close(fd), done(error)));
+  request('writeFile', [fd, data], (error) => (calls.close(fd), done(error)));
 }

@@ -1,2 +1,0 @@
-// Takes the place of npm's `process` in the ports.
-module.exports = require('gyre:node_process').process;

@@ -1,0 +1,63 @@
+// Loads the modules of Node's own library, which cmake/node_library has compiled.
+const native = require('gyre:native');
+const { becomeEmitter, platform, processForLibrary } = require('gyre:node_process');
+const { internalBinding } = require('./bindings/index.js');
+const { standIns } = require('./bindings/internals.js');
+const { defineLazily, refuse } = require('./shared.js');
+
+const primordials = {};
+/** @type {Record<string, { exports: any }>} */
+const modules = { __proto__: null };
+
+/** What Node's start-up does to a module, and what gyre adds. @type {Record<string, (exports: any) => void>} */
+const FINISH = {
+  __proto__: null,
+  assert() {
+    native.expectAssertions();
+    load('internal/util/comparisons'); // Or else a search would load it anew for each schedule.
+  },
+  events(exports) {
+    becomeEmitter(exports);
+    const limit = { value: exports.defaultMaxListeners, writable: true };
+    Object.defineProperty(platform.EventTarget.prototype, exports.kMaxEventTargetListeners, limit);
+  },
+  'internal/util/debuglog': (exports) => exports.initializeDebugEnv(''),
+  'internal/fs/utils': (exports) => require('gyre:node_bindings_fs').sampleStats(exports),
+  fs: (exports) => require('gyre:node_bindings_fs').finish(exports),
+  'internal/fs/promises': ({ exports }) => require('gyre:node_bindings_fs').finishPromises(exports),
+  os: (exports) => require('./bindings/os.js').finish(exports),
+};
+
+/** @param {string} id @returns {any} Undefined if the library has no such module. */
+function load(id) {
+  if (modules[id]) return modules[id].exports;
+  if (standIns[id]) return (modules[id] = { exports: standIns[id](load) }).exports;
+  const make = native.compiled(id);
+  if (!make) return undefined;
+  const made = (modules[id] = { exports: {} });
+  native.ignoreAbsences(1);
+  try {
+    make(made.exports, requireForLibrary, made, processForLibrary, internalBinding, primordials);
+  } catch (error) {
+    delete modules[id];
+    throw error;
+  } finally {
+    native.ignoreAbsences(-1);
+  }
+  FINISH[id]?.(made.exports);
+  return made.exports;
+}
+
+/** @param {string} id */
+const requireForLibrary = (id) =>
+  load(id) ?? native.builtin(id) ?? new Proxy({}, { get: () => refuse(`What needs Node's ${id}`) });
+
+/** @param {object | undefined} holder @param {string} id @param {[string, string?][]} names Each with its local name. */
+requireForLibrary.defer = (holder = { __proto__: null }, id, names) => {
+  for (let i = 0; i < names.length; i++)
+    defineLazily(holder, { [names[i][1] ?? names[i][0]]: () => requireForLibrary(id)[names[i][0]] });
+  return holder;
+};
+
+module.exports = { load };
+load('internal/per_context/primordials');
