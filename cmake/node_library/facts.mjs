@@ -28,6 +28,18 @@ function membersOf(instance) {
   return instance === Object.prototype ? '' : namesOf(instance) + membersOf(Object.getPrototypeOf(instance));
 }
 
+/** The members of objects that C makes, by the name that src/node/library.h gives each list. */
+export function gatherMembers() {
+  const [timeout, immediate] = [setTimeout(() => {}).close(), setImmediate(() => {})];
+  return {
+    timeout: namesOf(timeout),
+    immediate: namesOf(immediate),
+    module: namesOf(require('node:module').prototype),
+    require: namesOf(require, Object.keys(require)),
+    resolve: namesOf(require.resolve, Object.keys(require.resolve)),
+  };
+}
+
 /** @returns {Record<string, unknown>} */
 export function gatherFacts() {
   /** @type {string[]} */
@@ -42,6 +54,7 @@ export function gatherFacts() {
     process: namesOf(process, processKeys),
     emitter: namesOf(require('node:events').prototype),
     version: process.version,
+    release: namesOf(process.release),
     streams: globals.filter((name) => name in require('node:stream/web') && !name.includes('ompression')),
     console: namesOf(console, Object.keys(console)),
     port: membersOf(port1),

@@ -4,7 +4,7 @@ import { mkdirSync, readFileSync, writeFileSync } from 'node:fs';
 import { builtinModules } from 'node:module';
 import { join } from 'node:path';
 import { transformSync } from 'esbuild';
-import { gatherFacts } from './facts.mjs';
+import { gatherFacts, gatherMembers } from './facts.mjs';
 import { gatherModules, notice } from './modules.mjs';
 
 const [qjsc, folder] = process.argv.slice(2);
@@ -32,12 +32,15 @@ const files = ids.map((id) => {
 const output = join(folder, 'library.c');
 execFileSync(qjsc, ['-c', '-s', '-p', 'gyre_node_js_', '-o', output, ...files], { stdio: 'inherit' });
 const row = (id) => `{"${id}", gyre_node_js_${symbolOf(id)}, sizeof gyre_node_js_${symbolOf(id)}},`;
+const members = Object.entries(gatherMembers()).map(
+([owner, names]) => `const char gyre_node_${owner}_members[] = "${names}";`);
 writeFileSync(
   output,
   `${readFileSync(output, 'utf8')}
 #include "node/library.h"
 const gyre_node_compiled gyre_node_library[] = {${ids.map(row).join('\n')} {0}};
 const char *const gyre_node_builtin_modules[] = {${builtinModules.map((name) => `"${name}",`).join('')} 0};
+${members.join('\n')}
 `,
 );
 writeFileSync(join(folder, 'LICENSE'), notice());

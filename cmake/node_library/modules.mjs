@@ -1,6 +1,7 @@
 // Which of Node's modules gyre takes, and the few changes that it makes to them.
 import { existsSync, readdirSync, readFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
+import { keepOnlyUsed } from './primordials.mjs';
 
 /** @type {Record<string, string>} */
 const natives = /** @type {any} */ (process).binding('natives');
@@ -44,20 +45,19 @@ const CHANGES = {
     replace(
       source,
       'function E(',
-      `function E(code, message, ...kinds) {
-        messages.set(code, message);
-        ObjectDefineProperty(codes, code, { __proto__: null, enumerable: true, configurable: true, get() {
-          delete codes[code];
-          makeCode(code, message, ...kinds);
-          return codes[code];
-        } });
+      `const recipes = { __proto__: null };
+      const make = (_, code) => recipes[code] && (ReflectApply(makeCode, undefined, recipes[code]), codes[code]);
+      primordials.ObjectSetPrototypeOf(codes, new primordials.Proxy({}, { __proto__: null, get: make }));
+      function E(...recipe) {
+        messages.set(recipe[0], recipe[1]);
+        recipes[recipe[0]] = recipe;
       }
       function makeCode(`,
     ),
   // Node runs this before any program has added globals. gyre's web objects keep their state in C.
   'internal/util/inspect': (source) =>
     replace(
-      replace(source, 'ObjectGetOwnPropertyNames(globalThis)', "require('facts/language')"),
+      replace(replace(source, "(inspect, 'defaultOptions', {", '$& configurable: true,'), 'ObjectGetOwnPropertyNames(globalThis)', "require('facts/language')"),
       '  if (ctx.customInspect) {',
       `  const shown = internalBinding('util').inspectPlatformObject(value, ctx, recurseTimes);
       if (shown !== undefined) return shown;\n$&`,
@@ -106,6 +106,9 @@ export function gatherModules() {
     for (const [, needed] of source.matchAll(/'(internal\/[^']+)'/g)) take(needed);
   };
   TAKEN.forEach(take);
+  const words = new Set([...modules.values()].flatMap(({ source }) => source.match(/\w+/g)));
+  const primordials = modules.get('internal/per_context/primordials');
+  primordials.source = keepOnlyUsed(primordials.source, words);
   return modules;
 }
 

@@ -1,6 +1,6 @@
 // Loads the modules of Node's own library, which cmake/node_library has compiled.
 const native = require('gyre:native');
-const { becomeEmitter, platform, processForLibrary } = require('gyre:node_process');
+const { becomeEmitter, followOptions, platform, processForLibrary } = require('gyre:node_process');
 const { internalBinding } = require('./bindings/index.js');
 const { standIns } = require('./bindings/internals.js');
 const { defineLazily, refuse } = require('./shared.js');
@@ -20,6 +20,11 @@ const FINISH = {
     becomeEmitter(exports);
     const limit = { value: exports.defaultMaxListeners, writable: true };
     Object.defineProperty(platform.EventTarget.prototype, exports.kMaxEventTargetListeners, limit);
+  },
+  'internal/util/inspect'({ inspect }) {
+    const { get, set } = Object.getOwnPropertyDescriptor(inspect, 'defaultOptions');
+    const followed = { get: () => (followOptions(), get()), set: (options) => (followOptions(), set(options)) };
+    Object.defineProperty(inspect, 'defaultOptions', { ...followed, configurable: false });
   },
   'internal/util/debuglog': (exports) => exports.initializeDebugEnv(''),
   'internal/fs/utils': (exports) => require('gyre:node_bindings_fs').sampleStats(exports),
@@ -52,7 +57,8 @@ function load(id) {
 const requireForLibrary = (id) =>
   load(id) ?? native.builtin(id) ?? new Proxy({}, { get: () => refuse(`What needs Node's ${id}`) });
 
-/** @param {object | undefined} holder @param {string} id @param {[string, string?][]} names Each with its local name. */
+/** @param {object | undefined} holder @param {string} id
+ * @param {[string, string?][]} names Each with its local name. */
 requireForLibrary.defer = (holder = { __proto__: null }, id, names) => {
   for (let i = 0; i < names.length; i++)
     defineLazily(holder, { [names[i][1] ?? names[i][0]]: () => requireForLibrary(id)[names[i][0]] });

@@ -1,5 +1,6 @@
 // process.stdout and process.stderr, which write at once, as Node's do to a file, a pipe or a terminal.
 import native from 'gyre:native';
+import { followStream } from './console.js';
 import { defineSampled, inheritLazily } from './shared.js';
 
 /** @param {1 | 2} fd */
@@ -27,12 +28,16 @@ export function makeOutput(fd) {
     });
   }
 
+  followStream(fd, output);
   const terminal = {
     isTTY: undefined,
     columns: undefined,
     rows: undefined,
     getColorDepth: undefined,
     hasColors: undefined,
+clearLine: undefined,
+cursorTo: undefined,
+moveCursor: undefined,
   };
   return inheritLazily(defineSampled(output, terminal), becomeStream);
 }

@@ -4,6 +4,8 @@ import { codedError, defineLazily, defineSampled, facts, inheritLazily, refuse }
 import { installMessaging } from './messaging.js';
 import { makeOutput } from './output.js';
 
+export { followOptions } from './console.js';
+
 const { setTimeout, clearTimeout, setInterval, clearInterval, setImmediate, clearImmediate } = globalThis;
 const UNSETTLED_AWAIT = 13;
 const names = facts('start');
@@ -62,7 +64,7 @@ const cwd = () => native.sample(native.folder);
 /** @type {any} */
 export const process = {
   version: names.version,
-  release: { name: 'node' },
+  release: native.complete({ name: 'node' }, 'process.release.', names.release),
   execArgv: [],
   env,
   argv: [MACHINE.execPath, native.root + native.entry],

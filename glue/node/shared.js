@@ -32,7 +32,8 @@ export function defineLazily(target, loaders, enumerable = true) {
   return target;
 }
 
-/** Gives `target` values that gyre makes up, and that are sampled when read. @param {object} target @param {object} values */
+/** Gives `target` values that gyre makes up, and that are sampled when read.
+ * @param {object} target @param {object} values */
 export function defineSampled(target, values) {
   for (const name of Object.keys(values)) {
     const get = () => native.sample(values[name]);

@@ -2,20 +2,23 @@
 #include "js/modules/modules.h"
 #include "js/modules/provided.h"
 #include "node/file_tree.h"
+#include "node/library.h"
 #include "node/parts.h"
 #include "node/resolve.h"
 
 typedef struct {
-    JSValue cache, main;
+    JSValue cache, main, module_prototype;
 } registry;
 
 static void init_registry(JSContext *ctx, void *state) {
-    *(registry *)state = (registry){JS_NewObjectProto(ctx, JS_NULL), JS_UNDEFINED};
+    *(registry *)state = (registry){JS_NewObjectProto(ctx, JS_NULL), JS_UNDEFINED, JS_NewObject(ctx)};
+    gyre_node_complete(ctx, ((registry *)state)->module_prototype, "module.", gyre_node_module_members);
 }
 
 static void free_registry(JSContext *ctx, void *state) {
     JS_FreeValue(ctx, ((registry *)state)->cache);
     JS_FreeValue(ctx, ((registry *)state)->main);
+    JS_FreeValue(ctx, ((registry *)state)->module_prototype);
 }
 
 static registry *registry_of(JSContext *ctx) {
@@ -152,11 +155,11 @@ static JSValue new_require(JSContext *ctx, JSValueConst path, JSValueConst modul
     JSValueConst data[] = {path, module};
     JSValue function = JS_NewCFunctionData(ctx, require, 1, LOAD, 2, data);
     JSValue resolve = JS_NewCFunctionData(ctx, require, 1, RESOLVE, 2, data);
-    gyre_node_complete(ctx, resolve, "require.resolve.", "paths( ");
+    gyre_node_complete(ctx, resolve, "require.resolve.", gyre_node_resolve_members);
     JS_SetPropertyStr(ctx, function, "resolve", resolve);
     JS_SetPropertyStr(ctx, function, "cache", JS_DupValue(ctx, registry_of(ctx)->cache));
     JS_SetPropertyStr(ctx, function, "main", JS_DupValue(ctx, registry_of(ctx)->main));
-    gyre_node_complete(ctx, function, "require.", "extensions ");
+    gyre_node_complete(ctx, function, "require.", gyre_node_require_members);
     return function;
 }
 
@@ -186,7 +189,7 @@ static void adopt(JSContext *ctx, JSValueConst parent, JSValueConst module) {
 }
 
 static JSValue new_module(JSContext *ctx, const char *path, JSValueConst parent) {
-    JSValue module = JS_NewObject(ctx);
+    JSValue module = JS_NewObjectProto(ctx, registry_of(ctx)->module_prototype);
     JS_SetPropertyStr(ctx, module, "id", JS_NewString(ctx, JS_IsNull(parent) ? "." : path));
     JS_SetPropertyStr(ctx, module, "path",
                       JS_NewStringLen(ctx, path, GYRE_MAX(strrchr(path, '/') - path, 1)));

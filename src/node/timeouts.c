@@ -1,6 +1,7 @@
 /* Node's Timeout and Immediate objects, and the globals that make them. */
 #include "base/map.h"
 #include "node/interfaces.h"
+#include "node/library.h"
 #include "node/parts.h"
 #include "web/idl/idl.h"
 #include "web/values/values.h"
@@ -170,15 +171,21 @@ static JSValue to_primitive(JSContext *ctx, JSValueConst this, int argc, JSValue
     return self ? id_of(ctx, self) : JS_EXCEPTION;
 }
 
-static void add_symbols(JSContext *ctx, JSValueConst prototype) {
+static void extend_timeout(JSContext *ctx, JSValueConst prototype) {
     static const JSCFunctionListEntry method =
         GYRE_JS_METHOD("[Symbol.toPrimitive]", 0, to_primitive);
     JS_SetPropertyFunctionList(ctx, prototype, &method, 1);
     add_dispose(ctx, prototype);
+    gyre_node_complete(ctx, prototype, "Timeout.", gyre_node_timeout_members);
+}
+
+static void extend_immediate(JSContext *ctx, JSValueConst prototype) {
+    add_dispose(ctx, prototype);
+    gyre_node_complete(ctx, prototype, "Immediate.", gyre_node_immediate_members);
 }
 
 GYRE_INTERFACE(Timeout,
-    .size = sizeof(timer), .visit = visit, .finalize = finalize, .extend = add_symbols,
+    .size = sizeof(timer), .visit = visit, .finalize = finalize, .extend = extend_timeout,
     exact(
         ref = call_method(REF),
         unref = call_method(UNREF),
@@ -187,7 +194,7 @@ GYRE_INTERFACE(Timeout,
         close = call_method(CLOSE)));
 
 GYRE_INTERFACE(Immediate,
-    .size = sizeof(timer), .visit = visit, .finalize = finalize, .extend = add_dispose,
+    .size = sizeof(timer), .visit = visit, .finalize = finalize, .extend = extend_immediate,
     exact(
         ref = call_method(REF),
         unref = call_method(UNREF),

@@ -29,7 +29,7 @@ const slicer = (encoding) => (view, from, to) => {
   const start = indexOf(from, 0);
   const end = max(start, indexOf(to, view.byteLength));
   if (end > view.byteLength) throw outOfRange();
-  return toText(part(view, start, end), encoding);
+  return toText(end - start === view.byteLength ? view : part(view, start, end), encoding);
 };
 
 const writer = (encoding) => (view, text, offset, most) => {
@@ -116,10 +116,10 @@ export const buffer = {
   copyArrayBuffer: (target, targetStart, source, sourceStart, length) =>
     new Uint8Array(target, targetStart).set(new Uint8Array(source, sourceStart, length)),
   fill,
-  indexOfString: (view, text, offset, encoding, ...rest) =>
-    find(view, toBytes(text, encoding), offset, encoding, ...rest),
-  indexOfBuffer: (view, wanted, ...rest) => find(view, part(wanted), ...rest),
-  indexOfNumber: (view, byte, offset, ...rest) => find(view, Uint8Array.of(byte), offset, LATIN1, ...rest),
+  indexOfString: (view, text, offset, encoding, forwards, end) =>
+    find(view, toBytes(text, encoding), offset, encoding, forwards, end),
+  indexOfBuffer: (view, wanted, offset, encoding, forwards, end) => find(view, part(wanted), offset, encoding, forwards, end),
+  indexOfNumber: (view, byte, offset, forwards, end) => find(view, Uint8Array.of(byte), offset, LATIN1, forwards, end),
   swap16: swapper(2),
   swap32: swapper(4),
   swap64: swapper(8),

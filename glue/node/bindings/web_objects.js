@@ -20,7 +20,8 @@ const STATES = {
   Blob: ['size', 'type'],
 };
 
-/** @param {object} first @param {object} second @param {boolean} isStrict @param {(a: unknown, b: unknown) => boolean} equal */
+/** @param {object} first @param {object} second @param {boolean} isStrict
+ * @param {(a: unknown, b: unknown) => boolean} equal */
 export function platformStatesMatch(first, second, isStrict, equal) {
   if (!native.isPlatformObject(first) || !native.isPlatformObject(second) || first instanceof Error) return true;
   const kind = Object.keys(STATES).find((name) => first instanceof globalThis[name]);
