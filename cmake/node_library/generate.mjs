@@ -33,7 +33,8 @@ const output = join(folder, 'library.c');
 execFileSync(qjsc, ['-c', '-s', '-p', 'gyre_node_js_', '-o', output, ...files], { stdio: 'inherit' });
 const row = (id) => `{"${id}", gyre_node_js_${symbolOf(id)}, sizeof gyre_node_js_${symbolOf(id)}},`;
 const members = Object.entries(gatherMembers()).map(
-([owner, names]) => `const char gyre_node_${owner}_members[] = "${names}";`);
+  ([owner, names]) => `const char gyre_node_${owner}_members[] = "${names}";`,
+);
 writeFileSync(
   output,
   `${readFileSync(output, 'utf8')}

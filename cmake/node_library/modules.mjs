@@ -43,7 +43,7 @@ const CHANGES = {
   // Four hundred classes, of which a program needs few.
   'internal/errors': (source) =>
     replace(
-      source,
+      replace(source, "Symbol('kIsNodeError')", "Symbol.for('kIsNodeError')"), // For src/js/errors/stack.c.
       'function E(',
       `const recipes = { __proto__: null };
       const make = (_, code) => recipes[code] && (ReflectApply(makeCode, undefined, recipes[code]), codes[code]);
@@ -57,7 +57,11 @@ const CHANGES = {
   // Node runs this before any program has added globals. gyre's web objects keep their state in C.
   'internal/util/inspect': (source) =>
     replace(
-      replace(replace(source, "(inspect, 'defaultOptions', {", '$& configurable: true,'), 'ObjectGetOwnPropertyNames(globalThis)', "require('facts/language')"),
+      replace(
+        replace(source, "(inspect, 'defaultOptions', {", '$& configurable: true,'),
+        'ObjectGetOwnPropertyNames(globalThis)',
+        "require('facts/language')",
+      ),
       '  if (ctx.customInspect) {',
       `  const shown = internalBinding('util').inspectPlatformObject(value, ctx, recurseTimes);
       if (shown !== undefined) return shown;\n$&`,

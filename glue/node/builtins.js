@@ -15,12 +15,17 @@ const OWN = {
   timers: () => defineLazily({ ...platform.timers }, { promises: () => builtin('timers/promises') }),
   perf_hooks: () => ({ performance, PerformanceEntry, PerformanceMark, PerformanceMeasure }),
   tty: () => ({ isatty: () => native.sample(false) }),
-  module: () => native.complete({
-    builtinModules: Object.freeze(facts('modules')),
-    isBuiltin: (name) => typeof name === 'string' && native.builtin(name, true) === true,
-    createRequire: (file) =>
-      native.createRequire(`${file}`.startsWith('file:') ? builtin('url').fileURLToPath(file) : `${file}`),
-  }, 'module.', 'prototype '),
+  module: () =>
+    native.complete(
+      {
+        builtinModules: Object.freeze(facts('modules')),
+        isBuiltin: (name) => typeof name === 'string' && native.builtin(name, true) === true,
+        createRequire: (file) =>
+          native.createRequire(`${file}`.startsWith('file:') ? builtin('url').fileURLToPath(file) : `${file}`),
+      },
+      'module.',
+      'prototype ',
+    ),
 };
 
 /** @param {string} name @returns {string[]} */

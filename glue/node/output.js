@@ -35,9 +35,9 @@ export function makeOutput(fd) {
     rows: undefined,
     getColorDepth: undefined,
     hasColors: undefined,
-clearLine: undefined,
-cursorTo: undefined,
-moveCursor: undefined,
+    clearLine: undefined,
+    cursorTo: undefined,
+    moveCursor: undefined,
   };
   return inheritLazily(defineSampled(output, terminal), becomeStream);
 }

@@ -260,6 +260,9 @@ export function resolvePath(specifier, base, error) {
   return new URL(specifier, base).href;
 }
 
+/** @param {unknown} value Not a function. */
+export const rejectCallback = (value) => library('internal/validators').validateFunction(value, 'callback');
+
 /** @param {unknown} id Not a string, or an empty one. */
 export function rejectModuleId(id) {
   library('internal/validators').validateString(id, 'id');

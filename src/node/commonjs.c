@@ -11,8 +11,10 @@ typedef struct {
 } registry;
 
 static void init_registry(JSContext *ctx, void *state) {
-    *(registry *)state = (registry){JS_NewObjectProto(ctx, JS_NULL), JS_UNDEFINED, JS_NewObject(ctx)};
-    gyre_node_complete(ctx, ((registry *)state)->module_prototype, "module.", gyre_node_module_members);
+    *(registry *)state =
+        (registry){JS_NewObjectProto(ctx, JS_NULL), JS_UNDEFINED, JS_NewObject(ctx)};
+    gyre_node_complete(ctx, ((registry *)state)->module_prototype, "module.",
+                       gyre_node_module_members);
 }
 
 static void free_registry(JSContext *ctx, void *state) {

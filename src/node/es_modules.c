@@ -155,18 +155,25 @@ static void export_name(JSContext *ctx, const char *name, void *data) {
         JS_SetModuleExport(ctx, self->module, name, value);
 }
 
-/* NULL if the importer might take the whole namespace. */
+/* Whether what follows an `import` or an `export` might take the whole namespace of that module. */
+static bool takes_namespace(const char *rest, const char *module, size_t length) {
+    static const char spaces[] = " \t\r\n", quotes[] = "'\"";
+    const char *start = rest + strspn(rest, spaces), *quote = rest + strcspn(rest, quotes);
+    if (*start == '(' && quote != start + 1 + strspn(start + 1, spaces)) return true;
+    if (!*quote || (*start != '(' && rest[strcspn(rest, "*{;'\"")] != '*')) return false;
+    return memmem(quote, strcspn(quote + 1, quotes) + 1, module, length);
+}
+
+/* NULL if the importer might see more exports than it mentions. */
 static const char *text_of_plain_importer(JSContext *ctx, const char *name) {
+    if (!is_builtin(name)) return NULL;
     size_t length;
-    const char *text =
-        is_builtin(name) ? gyre_js_source_text(ctx, strchr(name, '?') + 1, &length) : NULL;
+    const char *module = name + strlen("node:"), *query = strchr(name, '?'),
+               *text = gyre_js_source_text(ctx, query + 1, &length);
     static const char *const words[] = {"import", "export"};
     for (size_t i = 0; i < GYRE_COUNT(words); i++)
-        for (const char *at = text; at && (at = strstr(at, words[i]));) {
-            at += strlen(words[i]);
-            const char *next = at + strcspn(at, "*({;'\"");
-            if (*next == '*' || (*next == '(' && next == at + strspn(at, " \t\r\n"))) return NULL;
-        }
+        for (const char *at = text; at && (at = strstr(at, words[i]));)
+            if (takes_namespace(at += strlen(words[i]), module, query - module)) return NULL;
     return text;
 }
 

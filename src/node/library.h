@@ -1,4 +1,5 @@
-/* What cmake/node_library takes from the pinned Node. The two arrays of names end in a null entry. */
+/* What cmake/node_library takes from the pinned Node. The two arrays of names end in a null entry.
+ */
 #ifndef GYRE_NODE_LIBRARY_H
 #define GYRE_NODE_LIBRARY_H
 
@@ -17,6 +18,7 @@ extern const gyre_node_compiled gyre_node_library[];
 /* As `builtinModules` has them: one that needs "node:" has it here. */
 extern const char *const gyre_node_builtin_modules[];
 /* For gyre_node_complete. */
-extern const char gyre_node_timeout_members[], gyre_node_immediate_members[], gyre_node_module_members[], gyre_node_require_members[], gyre_node_resolve_members[];
+extern const char gyre_node_timeout_members[], gyre_node_immediate_members[],
+    gyre_node_module_members[], gyre_node_require_members[], gyre_node_resolve_members[];
 
 #endif

@@ -34,8 +34,7 @@ JSValue gyre_node_throw(JSContext *ctx, const char *code, const char *format, ..
 
 bool gyre_node_require_callback(JSContext *ctx, JSValueConst value) {
     if (JS_IsFunction(ctx, value)) return true;
-    gyre_node_throw(ctx, "ERR_INVALID_ARG_TYPE",
-                    "The \"callback\" argument must be of type function");
+    JS_FreeValue(ctx, gyre_node_call_hook(ctx, "rejectCallback", 1, &value));
     return false;
 }
 

@@ -118,7 +118,8 @@ export const buffer = {
   fill,
   indexOfString: (view, text, offset, encoding, forwards, end) =>
     find(view, toBytes(text, encoding), offset, encoding, forwards, end),
-  indexOfBuffer: (view, wanted, offset, encoding, forwards, end) => find(view, part(wanted), offset, encoding, forwards, end),
+  indexOfBuffer: (view, wanted, offset, encoding, forwards, end) =>
+    find(view, part(wanted), offset, encoding, forwards, end),
   indexOfNumber: (view, byte, offset, forwards, end) => find(view, Uint8Array.of(byte), offset, LATIN1, forwards, end),
   swap16: swapper(2),
   swap32: swapper(4),

@@ -39,6 +39,15 @@ function find(path, syscall = 'stat') {
   }
 }
 
+/** 0 if there is no such file. @param {string | Uint8Array} path */
+export function sizeOf(path) {
+  try {
+    return native.system.stat(textOf(path))[1];
+  } catch {
+    return 0;
+  }
+}
+
 function statsOf([isFolder, size, inode, modified], asBigInts) {
   const time = [Math.floor(modified / 1000), (modified % 1000) * 1e6];
   const mode = isFolder ? constants.S_IFDIR | 0o755 : constants.S_IFREG | 0o644;

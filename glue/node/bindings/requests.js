@@ -1,7 +1,7 @@
 // Requests to the thread pool. Each takes effect when it completes, unless something else uses the
 // same file meanwhile: the pool works beside the program, and some operations have several steps.
 import native from 'gyre:native';
-import { calls, textOf } from './files.js';
+import { calls, sizeOf, textOf } from './files.js';
 
 const CHANGING = /^(copyFile|f?truncate|mkdir|rename|rm|unlink|write)/;
 const POOL_THREADS = 4;
@@ -72,6 +72,10 @@ export function performNow(name, given) {
   return perform(name, given);
 }
 
+/** Whether it is a step in reading a large file, short of the last. @param {string} name @param {any[]} given */
+const isUnseen = (name, [file, , most]) =>
+  name === 'read' ? largeFiles.has(file) : name === 'readFile' && sizeOf(file) > most;
+
 /** Script cannot see in which order the chunks of several files arrive, so they share one request. The last
  * step of each, which closes it, is its own. @param {() => void} step @returns {number} When it is due. */
 function requestChunk(step) {
@@ -102,7 +106,7 @@ export function request(name, given, done, act = () => perform(name, given)) {
     }
   };
   self.settle = () => result ?? (enrol(self, 'delete'), finish());
-  self.due = (name === 'read' && largeFiles.has(given[0]) ? requestChunk : native.request)(() => {
+  self.due = (isUnseen(name, given) ? requestChunk : native.request)(() => {
     if (result) return done(...result);
     enrol(self, 'delete');
     if (name === 'writeFile' && typeof given[0] !== 'number' && rivalsOf(self).length) return writeInSteps(given, done);

@@ -140,5 +140,8 @@ gyre_task *gyre_node_next_polled(gyre_loop *loop) {
 }
 
 void gyre_loop_block(gyre_loop *loop, gyre_time duration) {
+    phases *state = loop->phases;
     gyre_time_wait(loop->line, gyre_loop_now(loop) + duration);
+    /* However late the last reading of the clock was, the next is later by this much. */
+    gyre_zone_assign(state->times, &state->latest, later_by(state->latest, duration / GYRE_MS));
 }

@@ -1,0 +1,60 @@
+// What may be called guaranteed on the Node host, and what is sampled or refused by name.
+import assert from 'node:assert/strict';
+import { test } from 'node:test';
+import { check, folder, gyre, lines, orders, run } from '../support/gyre.mjs';
+
+const onNode = (source) => check(source, '--host', 'node');
+
+test('what is made up or lacking is sampled', () => {
+  for (const expression of [
+    'process.env.PATH', '"CI" in process.env', 'Object.keys(process.env)', 'process.platform', 'process.pid', 'process.cwd()', 'process.versions.v8',
+    'process.features.typescript', 'process.release.sourceUrl', 'process.config', 'process.stdout.isTTY', 'typeof WebSocket', 'typeof navigator',
+    'require("os").platform()', 'require("os").cpus()', 'require("os").tmpdir()', 'require("fs").statSync("/tmp").mtime', 'require("tty").isatty(1)',
+    'require("crypto").constants', 'require("worker_threads").SHARE_ENV', 'setTimeout(() => {})._destroyed', 'require.extensions', 'module.isPreloading',
+  ]) assert.equal(onNode(`console.log(${expression})`).verdict, 'stable', expression);
+});
+
+test("Node's own library, and what the program has settled, are guaranteed", () => {
+  for (const source of [
+    'process.env.MODE = 1; delete process.env.CI; console.log(process.env.MODE, process.env.CI, process.versions.node, process.browser)',
+    'require("stream").Readable.from(["a\\n"]).pipe(new (require("stream").PassThrough)()).pipe(process.stdout)',
+    'ReadableStream.from([1]).pipeTo(new WritableStream({ write: console.log }))',
+    'try { require("assert").deepStrictEqual({ a: Buffer.of(1) }, {}) } catch (error) { console.log(error.message) }',
+    'console.log(require("fs").statSync("/tmp").isDirectory(), require("path").resolve("/a"), require("util").inspect(new Error("a").message))',
+    'import process, { nextTick } from "node:process"; import * as fs from "node:fs"; import os from "os"; nextTick(() => console.log(os.EOL))',
+  ]) assert.equal(onNode(source).verdict, 'guaranteed', source);
+});
+
+test('what gyre cannot do is refused by name', () => {
+  for (const [source, name] of [
+    ['process.memoryUsage()', 'process.memoryUsage'],
+    ['require("fs").symlinkSync("/tmp/a", "/tmp/b")', 'fs.symlink'],
+    ['require("fs").writeFileSync("/tmp/a", "", { mode: 0o444 })', 'The file mode 0o444'],
+    ['require("fs").watch("/tmp")', 'Watching files'],
+    ['new (require("crypto").Hash)()', 'crypto.Hash'],
+    ['new console.Console(process.stdout)', 'console.Console'],
+    ['new WebSocket("ws://a.test")', 'WebSocket'],
+    ['require("assert").throws(() => require("zlib").gzipSync(""))', 'node:zlib.gzipSync'],
+  ]) {
+    const { status, stderr } = run(source, '--host', 'node');
+    assert.deepEqual([status, stderr.includes(`${name} is not provided by gyre`)], [2, true], stderr);
+  }
+  assert.match(run('import { nothing } from "node:http"', '--host', 'node').stderr, /SyntaxError.*nothing/);
+});
+
+test('Atomics.wait takes its time, in which timers fall due', () => {
+  const wait = 'Atomics.wait(new Int32Array(new SharedArrayBuffer(4)), 0, 0, 30)';
+  const report = onNode(`setTimeout(() => console.log("timer"), 10); setImmediate(() => console.log("immediate")); console.log(${wait})`);
+  assert.deepEqual([report.verdict, orders(report)], ['guaranteed', ['timed-out timer immediate']]);
+});
+
+test('a large file is read in chunks, so a later small one usually comes first', () => {
+  const cwd = folder({
+    'large.bin': Buffer.alloc(2 << 20),
+    'main.cjs': `const fs = require('fs'); let first;
+      for (const name of ['large.bin', 'large.bin', 'large.bin', 'large.bin', 'main.cjs']) fs.readFile(name, () => (first ??= name));
+      process.on('exit', () => console.log(first));`,
+  });
+  assert.deepEqual(lines(gyre(['run', 'main.cjs'], { cwd }).stdout), ['main.cjs']);
+  assert.deepEqual(lines(gyre(['run', 'main.cjs', '--schedule', 's1'], { cwd }).stdout), ['large.bin']);
+});
