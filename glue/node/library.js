@@ -9,6 +9,9 @@ const primordials = {};
 /** @type {Record<string, { exports: any }>} */
 const modules = { __proto__: null };
 
+/** So that src/web/fetch/body.c can refuse one. @param {Function} Stream */
+const markAsStream = ({ prototype }) => Object.defineProperty(prototype, Symbol.for('stream'), { value: true });
+
 /** What Node's start-up does to a module, and what gyre adds. @type {Record<string, (exports: any) => void>} */
 const FINISH = {
   __proto__: null,
@@ -29,7 +32,9 @@ const FINISH = {
   'internal/util/debuglog': (exports) => exports.initializeDebugEnv(''),
   'internal/fs/utils': (exports) => require('gyre:node_bindings_fs').sampleStats(exports),
   fs: (exports) => require('gyre:node_bindings_fs').finish(exports),
-  'internal/fs/promises': ({ exports }) => require('gyre:node_bindings_fs').finishPromises(exports),
+  'internal/fs/promises': (exports) => require('gyre:node_bindings_fs').finishPromises(exports),
+  'internal/streams/readable': markAsStream,
+  'internal/webstreams/readablestream': ({ ReadableStream }) => markAsStream(ReadableStream),
   os: (exports) => require('./bindings/os.js').finish(exports),
 };
 

@@ -41,7 +41,7 @@ export const env = new Proxy(variables, {
 export const platform = {
   variables,
   hasThreads: false,
-  timers: { setTimeout, clearTimeout, setInterval, clearInterval, setImmediate, clearImmediate },
+  timers: { setTimeout, clearTimeout, setImmediate, clearImmediate, setInterval, clearInterval },
 };
 const KEPT = `AbortController AbortSignal Blob DOMException EventTarget File TextDecoder TextEncoder URL URLSearchParams
   atob btoa console queueMicrotask structuredClone`;

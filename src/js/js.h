@@ -196,6 +196,8 @@ gyre_js_site gyre_js_site_of_report(const char *summary, const char *report);
 JSValue gyre_js_throw_type_error(JSContext *ctx, const char *format, ...) GYRE_PRINTF(2, 3);
 /* An Error or a TypeError, whatever script has done to those globals. */
 JSValue gyre_js_new_error(JSContext *ctx, bool is_type_error, const char *message);
+/* Whether Node's library has given the object the registered symbol `mark`. */
+bool gyre_js_has_mark(JSContext *ctx, JSValueConst object, const char *mark);
 /* Throws "WHAT is not provided by gyre: INSTEAD". */
 JSValue gyre_js_refuse(JSContext *ctx, const char *what, const char *instead);
 JSCFunction gyre_js_refuse_for_glue; /* The same, with the two texts as its arguments. */

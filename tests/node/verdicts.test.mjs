@@ -33,6 +33,7 @@ test('what gyre cannot do is refused by name', () => {
     ['require("fs").watch("/tmp")', 'Watching files'],
     ['new (require("crypto").Hash)()', 'crypto.Hash'],
     ['new console.Console(process.stdout)', 'console.Console'],
+    ['new Response(new ReadableStream())', 'A stream as a body'],
     ['new WebSocket("ws://a.test")', 'WebSocket'],
     ['require("assert").throws(() => require("zlib").gzipSync(""))', 'node:zlib.gzipSync'],
   ]) {
@@ -46,6 +47,13 @@ test('Atomics.wait takes its time, in which timers fall due', () => {
   const wait = 'Atomics.wait(new Int32Array(new SharedArrayBuffer(4)), 0, 0, 30)';
   const report = onNode(`setTimeout(() => console.log("timer"), 10); setImmediate(() => console.log("immediate")); console.log(${wait})`);
   assert.deepEqual([report.verdict, orders(report)], ['guaranteed', ['timed-out timer immediate']]);
+});
+
+test('an ID of version 1 replays with the requests of its own model', () => {
+  const source = `const fs = require('fs'); fs.mkdirSync('/tmp/d/e', { recursive: true }); fs.writeFileSync('/tmp/f', 'a');
+    fs.rm('/tmp/d', { recursive: true }, () => console.log('rm')); fs.readFile(fs.openSync('/tmp/f'), () => console.log('read')); fs.stat('/tmp/f', () => console.log('stat'));`;
+  assert.deepEqual(lines(run(source, '--host', 'node', '--schedule', 's1').stdout), ['rm', 'read', 'stat']);
+  assert.deepEqual(lines(run(source, '--host', 'node').stdout), ['stat', 'read', 'rm']);
 });
 
 test('a large file is read in chunks, so a later small one usually comes first', () => {

@@ -130,7 +130,8 @@ export const buffer = {
   btoa: orFailure(platform.btoa, -1),
   createUnsafeArrayBuffer: (size) => new ArrayBuffer(size),
   arrayBufferAlignedOffset: () => 0,
-  setDetachKey() {},
+  /** Node has just marked its pool with a symbol that should be private. */
+  setDetachKey: (pool) => Object.defineProperty(pool, Symbol.for('untransferable'), { enumerable: false }),
 };
 
 // A decoder's state is the bytes that it holds back, then these.

@@ -2,6 +2,7 @@
 import native from 'gyre:native';
 import { defineSampled, refuse } from '../shared.js';
 import { calls, encode, requireOpenMode } from './files.js';
+import { keepCallbacksWhole, keepPromisesWhole } from './model_1.js';
 import { performNow, request } from './requests.js';
 
 const library = (id) => require('gyre:node_library').load(id);
@@ -120,25 +121,14 @@ export function sampleStats(utils) {
   };
 }
 
-/** Each of these was a single request in the model that the first schedule IDs name. */
-const ONCE_WHOLE = ['realpath', 'rm', 'truncate'];
-
-/** @param {string} name @param {any[]} given @param {(error: Error | null, value?: unknown) => void} done */
-const requestWhole = (name, given, done) => request(name, given, done, () => library('fs')[`${name}Sync`](...given));
-
 /** @param {Record<string, any>} fs */
 export function finish(fs) {
   for (const name of ['cp', 'cpSync']) fs[name] = () => refuse(`fs.${name}`);
-  for (const name of native.isModel1() ? ONCE_WHOLE : [])
-    fs[name] = Object.assign((...given) => requestWhole(name, given.slice(0, -1), given.at(-1)), fs[name]);
+  if (native.isModel1()) keepCallbacksWhole(fs);
 }
 
-/** @param {Record<string, any>} promises */
-export function finishPromises(promises) {
-  promises.cp = () => refuse('fs.promises.cp');
-  for (const name of native.isModel1() ? ONCE_WHOLE : [])
-    promises[name] = async (...given) =>
-      await new Promise((resolve, reject) =>
-        requestWhole(name, given, (error, value) => (error ? reject(error) : resolve(value))),
-      );
+/** @param {{ exports: Record<string, any>, FileHandle: Function }} module Node's internal/fs/promises. */
+export function finishPromises(module) {
+  module.exports.cp = () => refuse('fs.promises.cp');
+  if (native.isModel1()) keepPromisesWhole(module);
 }

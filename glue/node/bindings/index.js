@@ -23,7 +23,7 @@ const util = () => ({
   privateSymbols: {
     arrow_message_private_symbol: Symbol('arrow'),
     decorated_private_symbol: Symbol('decorated'),
-    untransferable_object_private_symbol: Symbol('untransferable'),
+    untransferable_object_private_symbol: Symbol.for('untransferable'), // See src/web/clone/clone_write.c.
   },
   getOwnNonIndexProperties: (value, filter) =>
     native.keysBesideItems(value, filter & ONLY_ENUMERABLE, filter & SKIP_SYMBOLS),

@@ -3,7 +3,7 @@
 import native from 'gyre:native';
 import { calls, sizeOf, textOf } from './files.js';
 
-const CHANGING = /^(copyFile|f?truncate|mkdir|rename|rm|unlink|write)/;
+const CHANGING = /^(appendFile|copyFile|f?truncate|mkdir|rename|rm|unlink|write)/;
 const POOL_THREADS = 4;
 const ACCESS_MODE = 3;
 
@@ -92,15 +92,16 @@ function requestChunk(step) {
   return chunks.due;
 }
 
-/** @param {string} name @param {any[]} given @param {(error: Error | null, value?: any) => void} done */
-export function request(name, given, done, act = () => perform(name, given)) {
+/** @param {string} name @param {any[]} given @param {(error: Error | null, value?: any) => void} done
+ * @param {() => unknown} [act] Does the work, if no call of that name does. */
+export function request(name, given, done, act) {
   /** @type {Request} */
   const self = { ...accessOf(name, given), turn: native.turn() };
   /** @type {[Error | null, unknown?]} */
   let result;
   const finish = () => {
     try {
-      result = [null, act()];
+      result = [null, act ? act() : perform(name, given)];
     } catch (error) {
       result = [error];
     }
@@ -109,7 +110,8 @@ export function request(name, given, done, act = () => perform(name, given)) {
   self.due = (isUnseen(name, given) ? requestChunk : native.request)(() => {
     if (result) return done(...result);
     enrol(self, 'delete');
-    if (name === 'writeFile' && typeof given[0] !== 'number' && rivalsOf(self).length) return writeInSteps(given, done);
+    if (name === 'writeFile' && !act && typeof given[0] !== 'number' && rivalsOf(self).length)
+      return writeInSteps(given, done);
     finish();
     done(...result);
   });

@@ -112,23 +112,24 @@ static void note_if_prepared(JSContext *ctx) {
     JS_FreeAtom(ctx, name);
 }
 
-/* An error of Node's library has its code in the heading. cmake/node_library registers the symbol.
- */
-static bool is_node_error(JSContext *ctx, JSValueConst error) {
-    if (!gyre_js_manners_of(ctx)->has_error_codes || !JS_IsError(ctx, error)) return false;
-    JSValue name = JS_NewString(ctx, "kIsNodeError");
+bool gyre_js_has_mark(JSContext *ctx, JSValueConst object, const char *mark) {
+    if (!gyre_js_manners_of(ctx)->has_error_codes || gyre_js_class(object) == GYRE_CLASS_PROXY)
+        return false;
+    JSValue name = JS_NewString(ctx, mark);
     JSValue symbol = js_symbol_for(ctx, JS_UNDEFINED, 1, &name);
     JSAtom key = JS_ValueToAtom(ctx, symbol);
-    bool has = JS_HasProperty(ctx, error, key) > 0;
+    bool has = JS_HasProperty(ctx, object, key) > 0;
     JS_FreeAtom(ctx, key);
     JS_FreeValue(ctx, symbol);
     JS_FreeValue(ctx, name);
     return has;
 }
 
+/* An error of Node's library has its code in the heading. */
 static JSValue write_stack(JSContext *ctx, JSValueConst error, JSValueConst frames) {
-    JSValue heading = is_node_error(ctx, error) ? JS_ToString(ctx, error)
-                                                : js_error_toString(ctx, error, 0, NULL);
+    JSValue heading = gyre_js_has_mark(ctx, error, "kIsNodeError")
+                          ? JS_ToString(ctx, error)
+                          : js_error_toString(ctx, error, 0, NULL);
     if (JS_IsException(heading)) return heading;
     gyre_text text = {gyre_js_allocator(ctx)};
     JSValueConst parts[] = {heading, frames};

@@ -283,7 +283,9 @@ static bool admit_transfers(writer *self, JSValueConst list, size_t count) {
     for (size_t i = 0; ok && i < count; i++) {
         JSValue item = JS_GetPropertyUint32(self->ctx, list, i);
         const gyre_clone_type *type = gyre_clone_type_of(self->ctx, item);
-        if (gyre_js_class(item) != GYRE_CLASS_BUFFER && !(type && type->transfer))
+        bool is_buffer = gyre_js_class(item) == GYRE_CLASS_BUFFER;
+        if (is_buffer ? gyre_js_has_mark(self->ctx, item, "untransferable")
+                      : !(type && type->transfer))
             ok = refuse_transfer(self, i, "is not transferable");
         else if (number_of(self, item))
             ok = refuse_transfer(self, i, "is a duplicate");

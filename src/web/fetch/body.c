@@ -10,6 +10,10 @@ gyre_blob *gyre_body_extract(JSContext *ctx, JSValueConst value) {
     if (blob) return gyre_web_hold(blob);
     void *form = gyre_js_as(ctx, value, &gyre_idl_FormData);
     if (form) return gyre_form_data_encode(ctx, form);
+    if (gyre_js_has_mark(ctx, value, "stream")) {
+        gyre_js_refuse(ctx, "A stream as a body", "read it whole first");
+        return NULL;
+    }
     blob = gyre_blob_new(ctx, &gyre_idl_Blob, NULL);
     uint8_t *bytes = NULL;
     size_t length = 0;
