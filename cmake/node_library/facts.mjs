@@ -68,6 +68,11 @@ export function gatherFacts() {
     build: { versions: process.versions, features: { ...process.features } },
     constants: { fs, os: { ...os, signals: require('node:os').constants.signals }, crypto: {}, zlib: {} },
     errors: [...require('node:util').getSystemErrorMap()],
+    channels: [
+      ...Object.values(binding('natives'))
+        .join()
+        .matchAll(/\b(?:c|tracingC)hannel\('([\w.:]+)'\)/g),
+    ].map(([, name]) => name),
     modules: builtinModules,
     ...Object.fromEntries(builtinModules.map((id) => [`of/${id.replace('node:', '')}`, describeModule(id)])),
   };

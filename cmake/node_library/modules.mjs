@@ -7,13 +7,15 @@ import { keepOnlyUsed } from './primordials.mjs';
 const natives = /** @type {any} */ (process).binding('natives');
 
 /** These come with all that they require, except what is `LEFT_OUT`. */
-const TAKEN = `assert assert/strict buffer constants events fs fs/promises os path path/posix path/win32 punycode
+const TAKEN =
+  `assert assert/strict buffer constants diagnostics_channel events fs fs/promises os path path/posix path/win32 punycode
   querystring readline readline/promises stream stream/consumers stream/promises stream/web string_decoder sys
-  timers/promises url util util/types internal/per_context/primordials internal/process/warning`.split(/\s+/);
+  timers/promises url util util/types internal/per_context/primordials internal/process/warning
+  internal/console/constructor`.split(/\s+/);
 
 /** glue/node/bindings/internals.js stands in for some of these, and the rest are refused. */
 const LEFT_OUT = new RegExp(
-  `^internal/(${`abort_controller async_context_frame async_hooks blob bootstrap/ console/ crypto/ data_url
+  `^internal/(${`abort_controller async_context_frame async_hooks blob bootstrap/ console/global crypto/ data_url
     deps/undici encoding event_target file$ fs/cp/ fs/recursive_watch fs/watchers modules/ options
     process/(?!warning) source_map/ streams/iter/ timers tty v8/ vfs/ webstreams/transfer worker`
     .split(/\s+/)
@@ -81,6 +83,16 @@ const CHANGES = {
     const { platform } = process, { URL, domainToUnicode } = require('gyre/url');
     ${[...URL_PARTS, 'FORWARD_SLASH'].map((name) => declarationOf(source, name)).join('\n')}
     module.exports = { ${URL_PARTS}, ...require('gyre/url') };`,
+  diagnostics_channel: (source) => replace(source, 'new DisposableStack()', "new (require('gyre/disposable_stack'))()"),
+  // Its weak references only save memory, and using the program's kind would be sampled.
+  'internal/per_context/primordials': (source) =>
+    replace(
+      source,
+      'ObjectFreeze(primordials);',
+      `primordials.SafeWeakRef = class { #target; constructor(target) { this.#target = target; } deref() { return this.#target; } };
+      primordials.SafeFinalizationRegistry = class { register() {} unregister() {} };
+      $&`,
+    ),
   'timers/promises': (source) => replace(source, "require('timers')", "require('internal/timers')"),
 };
 

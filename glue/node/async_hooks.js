@@ -66,6 +66,16 @@ class AsyncLocalStorage {
   enterWith(store) {
     native.continuation(this.#frameWith(store));
   }
+  withScope(store) {
+    const outer = this.getStore();
+    let isOpen = true;
+    const dispose = () => {
+      if (isOpen) this.enterWith(outer);
+      isOpen = false;
+    };
+    this.enterWith(store);
+    return { dispose, [Symbol.dispose]: dispose };
+  }
   disable() {
     frames[native.continuation()].delete(this);
   }

@@ -3,7 +3,7 @@ const native = require('gyre:native');
 const { becomeEmitter, followOptions, platform, processForLibrary } = require('gyre:node_process');
 const { internalBinding } = require('./bindings/index.js');
 const { standIns } = require('./bindings/internals.js');
-const { defineLazily, refuse } = require('./shared.js');
+const { defineLazily, facts, refuse } = require('./shared.js');
 
 const primordials = {};
 /** @type {Record<string, { exports: any }>} */
@@ -28,6 +28,14 @@ const FINISH = {
     const { get, set } = Object.getOwnPropertyDescriptor(inspect, 'defaultOptions');
     const followed = { get: () => (followOptions(), get()), set: (options) => (followOptions(), set(options)) };
     Object.defineProperty(inspect, 'defaultOptions', { ...followed, configurable: false });
+  },
+  diagnostics_channel({ Channel: { prototype } }) {
+    const { subscribe } = prototype;
+    prototype.subscribe = function (listener) {
+      const name = String(this.name).replace(/^tracing:(.*):\w+$/, '$1');
+      if (facts('channels').includes(name)) refuse(`Node's own channel ${name}`);
+      subscribe.call(this, listener);
+    };
   },
   'internal/util/debuglog': (exports) => exports.initializeDebugEnv(''),
   'internal/fs/utils': (exports) => require('gyre:node_bindings_fs').sampleStats(exports),

@@ -184,6 +184,7 @@ export function start(setup) {
   const fromStreams = (name) => [name, () => library('stream/web')[name]];
   defineLazily(globalThis, Object.fromEntries(names.streams.map(fromStreams)), false);
   native.complete(globalThis, '', names.globals);
+  defineLazily(console, { Console: () => library('internal/console/constructor').Console });
   native.complete(console, 'console.', names.console);
   native.complete(MessagePort.prototype, 'MessagePort.', names.port);
   if (setup) require('gyre:node_worker_threads')[Symbol.for('gyre.start')](setup, (link) => (parent = link));

@@ -32,7 +32,7 @@ test('what gyre cannot do is refused by name', () => {
     ['require("fs").writeFileSync("/tmp/a", "", { mode: 0o444 })', 'The file mode 0o444'],
     ['require("fs").watch("/tmp")', 'Watching files'],
     ['new (require("crypto").Hash)()', 'crypto.Hash'],
-    ['new console.Console(process.stdout)', 'console.Console'],
+    ['require("diagnostics_channel").subscribe("console.log", () => {})', "Node's own channel console.log"],
     ['new Response(new ReadableStream())', 'A stream as a body'],
     ['new WebSocket("ws://a.test")', 'WebSocket'],
     ['require("assert").throws(() => require("zlib").gzipSync(""))', 'node:zlib.gzipSync'],

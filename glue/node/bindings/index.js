@@ -91,8 +91,9 @@ const MAKERS = {
   config: () => ({ hasIntl: true }),
   icu: () => ({ getStringWidth: native.textWidth }),
   messaging: () => ({ DOMException: platform.DOMException }),
-  trace_events: () => ({ getCategoryEnabledBuffer: () => [0], usePerfetto: false }),
+  trace_events: () => ({ getCategoryEnabledBuffer: () => [0], trace: nothing, usePerfetto: false }),
   url: () => ({ format: formatUrl }),
+  diagnostics_channel: () => ({ subscribers: [], linkNativeChannel: nothing }),
   url_pattern: () => ({}),
   stream_wrap: () => ({}),
   encoding_binding: () => ({
@@ -100,6 +101,7 @@ const MAKERS = {
     toASCII: (host) => (/^[\x00-\x7f]*$/.test(host) ? host : (platform.URL.parse(`ws://${host}`)?.hostname ?? '')),
   }),
   errors: () => ({
+    triggerUncaughtException: (error) => require('gyre:node_process').uncaught(error, false),
     getErrorSourcePositions() {
       const [sourceLine, column] = native.currentLine() ?? [];
       // The engine places a call at its parenthesis, and V8 at the name before that.

@@ -80,11 +80,28 @@ const abortController = (load) =>
     transferableAbortController: () => refuse('util.transferableAbortController'),
   });
 
+/** As much of the standard's class as diagnostics_channel uses. */
+class DisposableStack {
+  #held = [];
+  use(resource) {
+    this.#held.unshift(resource);
+  }
+  move() {
+    const moved = new DisposableStack();
+    moved.#held = this.#held.splice(0);
+    return moved;
+  }
+  [Symbol.dispose]() {
+    for (const resource of this.#held.splice(0)) resource[Symbol.dispose]();
+  }
+}
+
 const OPTIONS = { __proto__: null, '--disable-warning': [] };
 
 /** @type {Record<string, (load: (id: string) => any) => object>} */
 export const standIns = {
   __proto__: null,
+  'gyre/disposable_stack': () => DisposableStack,
   'gyre/url': url,
   'internal/abort_controller': abortController,
   'internal/async_context_frame': () => ({ current: native.continuation }),
