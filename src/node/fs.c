@@ -98,7 +98,7 @@ static int open_file(call *self) {
     int flags = (int)integer_at(self, 1);
     gyre_entry *entry, *folder = NULL;
     int error = gyre_tree_find(self->tree, self->path.bytes, &entry, &folder);
-    if (flags & O_CREAT && self->ending != IN_NAME && folder) return EISDIR;
+    if (flags & O_CREAT && self->ending == IN_SLASH && folder) return EISDIR;
     if (!error && !entry->is_folder && (flags & O_DIRECTORY || self->ending != IN_NAME))
         return ENOTDIR;
     if (flags & O_CREAT && (error || flags & O_EXCL))
@@ -217,12 +217,21 @@ static int remove_file(call *self) {
     return gyre_tree_remove(self->tree, self->path.bytes, false);
 }
 
+static int require_parent(const call *self, const char *path) {
+    gyre_entry *folder = NULL;
+    int error = gyre_tree_find(self->tree, path, NULL, &folder);
+    return folder ? 0 : error;
+}
+
 static int rename_entry(call *self) {
     gyre_text to = {self->path.allocator};
     path_ending ending;
-    int error = read_path(self, self->argv[1], &to, &ending);
+    int error = require_parent(self, self->path.bytes);
+    if (!error) error = read_path(self, self->argv[1], &to, &ending);
+    if (!error) error = require_parent(self, to.bytes);
     if (!error && (ending >= IN_DOT || self->ending >= IN_DOT)) error = EBUSY;
-    if (!error && ending == IN_SLASH) error = require_folder(self, self->path.bytes);
+    if (!error && (ending == IN_SLASH || self->ending == IN_SLASH))
+        error = require_folder(self, self->path.bytes);
     if (!error) error = gyre_tree_rename(self->tree, self->path.bytes, to.bytes);
     gyre_text_free(&to);
     return error;
@@ -238,9 +247,9 @@ static int real_path(call *self) {
 static const struct {
     const char *name;
     int (*perform)(call *self);
-    bool needs_descriptor, may_create;
+    bool needs_descriptor, heeds_ending;
 } calls[] = {
-    {"open", open_file, .may_create = true},
+    {"open", open_file, .heeds_ending = true},
     {"close", close_file, true},
     {"read", read_file, true},
     {"write", write_file, true},
@@ -249,10 +258,10 @@ static const struct {
     {"stat", describe},
     {"lstat", describe_unfollowed},
     {"scandir", list_folder},
-    {"mkdir", make_folder, .may_create = true},
+    {"mkdir", make_folder, .heeds_ending = true},
     {"rmdir", remove_folder},
     {"unlink", remove_file},
-    {"rename", rename_entry},
+    {"rename", rename_entry, .heeds_ending = true},
     {"realpath", real_path},
 };
 
@@ -276,7 +285,7 @@ static JSValue perform(JSContext *ctx, JSValueConst value, int argc, JSValueCons
     int error = !calls[which].needs_descriptor ? read_path(&self, argv[0], &self.path, &self.ending)
                 : self.open                    ? 0
                                                : EBADF;
-    if (!error && self.ending != IN_NAME && !calls[which].may_create)
+    if (!error && self.ending != IN_NAME && !calls[which].heeds_ending)
         error = require_folder(&self, self.path.bytes);
     if (!error) error = calls[which].perform(&self);
     gyre_text_free(&self.path);

@@ -245,7 +245,14 @@ export const calls = {
     const paths = [textOf(from), textOf(to)];
     const flags = O_WRONLY | O_CREAT | O_TRUNC | (checkedMode(mode) & constants.COPYFILE_EXCL ? O_EXCL : 0);
     try {
-      calls.writeFile(to, withFile(from, O_RDONLY, readAll), flags);
+      withFile(from, O_RDONLY, (source) => {
+        if (system('fstat', [source])[IS_FOLDER]) {
+          // libuv finds that out only after it has opened the copy, which it then removes.
+          calls.close(calls.open(to, flags));
+          calls.unlink(to);
+        }
+        calls.writeFile(to, readAll(source), flags);
+      });
     } catch (error) {
       throw error.syscall ? failure(error.code, 'copyfile', ...paths) : error;
     }

@@ -11,7 +11,7 @@ function isAlike(name, [file, data, options]) {
   if (name === 'readFile') return isByPath;
   if (name !== 'writeFile') return false;
   const isInPieces = typeof data !== 'string' && !ArrayBuffer.isView(data);
-  return isInPieces || (isByPath && !options?.flush && (data.byteLength ?? data.length) <= LARGEST_AT_ONCE);
+  return isInPieces || (isByPath && !options?.flush && library('buffer').Buffer.byteLength(data) <= LARGEST_AT_ONCE);
 }
 
 /** @param {string} name @param {any[]} given @param {(error: Error | null, value?: unknown) => void} done */
