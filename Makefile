@@ -9,7 +9,7 @@ export PATH := $(DEPS)/bin:$(PATH)
 export GYRE_SANITIZED := $(findstring SANITIZE=ON,$(CMAKE_FLAGS))
 export GYRE := $(abspath $(BUILD))/gyre
 
-.PHONY: all tools install dist demo test test-install fuzz sanitize lint format bench wpt clean
+.PHONY: all tools install dist demo test test-install fuzz differential sanitize lint format bench wpt clean
 
 all: $(BUILD)/build.ninja
 	@cmake --build "$(BUILD)"
@@ -76,6 +76,10 @@ WPT_LIST ?= tests/wpt/targets.txt
 wpt: all
 	$(if $(WPT_ROOT),,$(error set WPT_ROOT to a scratch copy of web-platform-tests))
 	node tests/wpt/run.mjs "$(GYRE)" "$(WPT_ROOT)" "$(WPT_LIST)"
+
+# Holds gyre against Chromium, Firefox and Node. OPTIONS are in docs/differential.md.
+differential: all .deps/tests/installed
+	node tests/differential/fuzz.mjs --cache "$(BUILD)/differential" $(OPTIONS)
 
 # Needs clang. FUZZ names a file in tests/fuzz; what it learns is kept in the build folder.
 FUZZ ?= syntax_rewrite

@@ -76,6 +76,8 @@ gyre_status gyre_loop_post(gyre_loop *loop, gyre_source source, gyre_work work, 
 /* The same for work that the program cannot see so far, such as a load event that nothing listens
  * to. It usually goes first, and a chooser may ask not to be offered other orders. */
 gyre_status gyre_loop_post_quiet(gyre_loop *loop, gyre_source source, gyre_work work);
+/* The same, but it usually waits its turn. */
+gyre_status gyre_loop_post_quiet_in_turn(gyre_loop *loop, gyre_source source, gyre_work work);
 /* Call when the program does something that could show it when quiet work runs, or ran. */
 void gyre_loop_reveal_quiet_work(gyre_loop *loop);
 
@@ -91,8 +93,14 @@ void gyre_queue_prefer(gyre_queue *queue);
 
 /* Work that goes on in parallel, such as a request, and joins `source` when it completes. That
  * usually takes `usual`, but it may be done at once or late, in any order with other such work. */
+#define GYRE_AT_ONCE ((gyre_time)1) /* For `usual`: it keeps its place among posted tasks. */
 gyre_status gyre_loop_start_io(gyre_loop *loop, gyre_source source, gyre_time usual, gyre_work work,
                                gyre_task **out);
+
+/* Makes a task as young as if it had been posted now. It must have been posted, and be waiting. */
+void gyre_task_requeue(gyre_task *task);
+/* The task that is behind a waiting one in its queue, or NULL. */
+const gyre_task *gyre_task_behind(const gyre_task *task);
 
 /* Drops a task that has not run. On a running task it only ends an interval's repeats. */
 void gyre_task_cancel(gyre_task *task);
@@ -147,6 +155,9 @@ gyre_status gyre_task_set_priority(gyre_task *task, gyre_priority priority);
 /* Runs at the next rendering opportunity, 60 times a second, and never in a hidden page. Ask only
  * when there is something to do, and for one frame at a time. */
 gyre_status gyre_loop_request_frame(gyre_loop *loop, gyre_work work, gyre_task **out);
+/* If a frame is waiting when the running task ends, all but input usually waits for that frame, as
+ * in Chromium after a click or a key. */
+void gyre_loop_await_paint(gyre_loop *loop);
 /* Runs as a task of its own, in request order, once the loop has been found idle. */
 gyre_status gyre_loop_request_idle(gyre_loop *loop, gyre_work work, gyre_task **out);
 /* When the idle period of the running idle task ends. */
@@ -171,6 +182,9 @@ gyre_time gyre_loop_injected_delay(const gyre_loop *loop);
 /* The time, for the program. Lateness can be seen from here on, so the first reading in a task is
  * a choice; and each reading moves a virtual clock a little, so that a busy wait ends. */
 gyre_time gyre_loop_read_clock(gyre_loop *loop);
+/* The running task has usually taken this much longer by now. That moves a virtual clock, and so
+ * the usual order; the orders that a faster machine gives stay among the options. */
+void gyre_loop_spend(gyre_loop *loop, gyre_time usual);
 /* Call before showing the program a time that was noted with gyre_loop_now. Returns that time,
  * later by as much as the running task turns out to be late if it was noted in this task. */
 gyre_time gyre_loop_reveal_time(gyre_loop *loop, gyre_time noted);
@@ -189,6 +203,12 @@ typedef enum {
     GYRE_DEPARTURE_IMPORT_TAKES_TASK,
     GYRE_DEPARTURE_SCRIPTS_BEFORE_SHEET_EVENT,
     GYRE_DEPARTURE_BLUR_ON_REMOVAL,
+    GYRE_DEPARTURE_BROADCAST_LAGS,
+    GYRE_DEPARTURE_STORAGE_EVENT_LAGS,
+    GYRE_DEPARTURE_PORTS_TAKE_TURNS,
+    GYRE_DEPARTURE_PORTS_ALTERNATE,
+    GYRE_DEPARTURE_IMPORTS_UNORDERED,
+    GYRE_DEPARTURE_LOADING_OVERTAKES,
 
     GYRE_DEPARTURE_COUNT
 } gyre_departure;
@@ -198,6 +218,12 @@ const char *gyre_departure_reason(gyre_departure departure);
 bool gyre_departure_is_usual(gyre_departure departure);
 /* Whether to do as browsers do. Ask only where it matters; the answer holds for the whole run. */
 bool gyre_loop_departs(gyre_loop *loop, gyre_departure departure);
+/* False if the answer is sure to be no, which may save finding out whether it matters. */
+bool gyre_loop_may_depart(const gyre_loop *loop, gyre_departure departure);
+/* Posts to the DOM manipulation source by the way that a departure names: that of a broadcast or
+ * of a storage event. The task usually takes `usual` to come, and later ones may overtake it. */
+gyre_status gyre_loop_post_by_detour(gyre_loop *loop, gyre_departure departure, gyre_time usual,
+                                     gyre_work work);
 /* HTML, #pause, for a dialog or a synchronous request. Nothing runs, except under
  * GYRE_DEPARTURE_NESTED_LOOP the port messages that are waiting, within the running task. */
 void gyre_loop_pause(gyre_loop *loop);
@@ -240,7 +266,7 @@ struct gyre_chooser {
     /* No option makes the loop's own work, or I/O, this late. GYRE_FOREVER lifts a bound. */
     gyre_time late_bound, latency_bound;
     bool indifferent; /* While this is set, the loop takes the usual task without asking. */
-    bool skips_quiet; /* The same, whenever the usual task is quiet. */
+    bool skips_quiet; /* The same, whenever the usual task is quiet; nor is such offered. */
     gyre_model model;
 };
 
@@ -355,6 +381,10 @@ gyre_status gyre_loop_new(const gyre_loop_config *config, gyre_loop **out);
 void gyre_loop_free(gyre_loop *loop); /* Accepts NULL. */
 /* Between turns, exchanges one chooser for another. Neither may be NULL. */
 void gyre_loop_set_chooser(gyre_loop *loop, gyre_chooser *chooser);
+
+gyre_time gyre_loop_horizon(const gyre_loop *loop);
+/* Moves the horizon of a loop that has one, so that it can go on after GYRE_STEP_HORIZON. */
+void gyre_loop_set_horizon(gyre_loop *loop, gyre_time horizon);
 
 /* A further loop on the same timeline, as a worker has. Siblings share the allocator, the clock,
  * the chooser, the observer and the status, and a step of any takes the next turn of them all. On

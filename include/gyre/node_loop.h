@@ -41,6 +41,22 @@ void gyre_task_set_ref(gyre_task *task, bool keeps_alive);
 /* So does each hold: add 1 for a port that is listening, say, and -1 when it stops. */
 void gyre_loop_hold(gyre_loop *loop, int change);
 
+/* What is slow at its first use in a Node process. The loop notes the first three by itself. */
+typedef enum {
+    GYRE_FEATURE_LOOP,
+    GYRE_FEATURE_POOL,
+    GYRE_FEATURE_PORTS,
+    GYRE_FEATURE_OUTPUT,
+    GYRE_FEATURE_BLOBS,
+    GYRE_FEATURE_IMPORT,
+    GYRE_FEATURE_FETCH,
+    GYRE_FEATURE_FILE_PROMISES,
+    GYRE_FEATURE_THREADS,
+} gyre_feature;
+/* The first time, this is gyre_loop_spend with what that usually takes. A browser's loop ignores
+ * it. */
+void gyre_loop_use(gyre_loop *loop, gyre_feature feature);
+
 /* Node picks the next due timer of a list before the last one's ticks and microtasks run. If they
  * restart it, it runs all the same. Ask only then: the answer may be a choice. */
 bool gyre_timer_is_picked(gyre_task *timer);

@@ -78,6 +78,7 @@ static bool set_clock(const cli_options *options, gyre_program *program) {
         return cli_refuse("--clock takes virtual or real, not '%s'", options->clock);
     program->horizon = options->until < 0 ? DEFAULT_HORIZON : GYRE_MAX(options->until, 1);
     program->horizon_generation = options->until < 0 ? ENDLESS_GENERATION : 0;
+    program->looks_ahead = options->until < 0 && !options->allowed_hosts.count;
     if (options->date || !program->real_clock)
         return parse_date(options->date ? options->date : DEFAULT_DATE, &program->epoch_ms);
     struct timespec now;

@@ -105,13 +105,16 @@ const char *gyre_schedule_parse_into(const char *id, gyre_swap *swaps, gyre_sche
     return NULL;
 }
 
+/* Whether a search that skips quiet work would not have seen it. */
+static bool may_be_skipped(const gyre_choice *choice) {
+    return gyre_task_describe(choice->options[0].task).quiet ||
+           (choice->count == 2 && gyre_task_describe(choice->options[1].task).quiet);
+}
+
 static size_t follow(gyre_replayer *self, const gyre_choice *choice) {
     if (self->holds_left) {
         if (choice->kind != GYRE_CHOICE_TASK) return 0;
-        /* A search that skips quiet work did not see this choice. */
-        if (choice->options[0].name != self->held &&
-            gyre_task_describe(choice->options[0].task).quiet)
-            return 0;
+        if (choice->options[0].name != self->held && may_be_skipped(choice)) return 0;
         self->holds_left--;
         self->diverged |= choice->options[0].name != self->held;
         return !self->diverged;

@@ -17,7 +17,8 @@ static void run_entry(void *ctx) {
         gyre_dom_parse(ctx, file->bytes, file->length);
         return;
     }
-    gyre_dom_end_body(ctx);
+    bool is_model_1 = gyre_loop_is_model_1(gyre_js_loop(ctx));
+    if (is_model_1) gyre_dom_end_body(ctx);
     if (program->node.setup) run_setup(ctx, program->files, program->node.setup);
     gyre_text escaped = {gyre_js_allocator(ctx)};
     gyre_js_add_name_of_file(&escaped, name);
@@ -26,6 +27,7 @@ static void run_entry(void *ctx) {
     else
         gyre_js_run_script_or_module(ctx, file->bytes, file->length, escaped.bytes);
     gyre_text_free(&escaped);
+    if (!is_model_1) gyre_dom_end_body(ctx);
 }
 
 static void start_browser(JSContext *ctx, const gyre_program *program, gyre_page_host *page) {

@@ -25,6 +25,7 @@ typedef struct {
     uint64_t random_seed;
     gyre_time horizon; /* See gyre_loop_config. */
     uint32_t horizon_generation;
+    bool looks_ahead;         /* See lookahead.h. Not where that would send real requests. */
     gyre_site_mapper *mapper; /* May be NULL. */
     gyre_harness *harness;    /* Set if the program is one test of its file. */
     gyre_world *loaded;       /* From gyre_world_load, or NULL. New worlds start from it. */

@@ -1,5 +1,6 @@
 #include "host/world.h"
 
+#include "host/lookahead.h"
 #include "host/origin.h"
 #include "host/watchdog.h"
 #include "js/refusals.h"
@@ -169,7 +170,9 @@ static gyre_ending take_turns(gyre_world *world) {
     do {
         if (world->hooks.between_turns && !world->hooks.between_turns(world->hooks.context))
             return GYRE_PAUSED;
-    } while ((step = take_turn(world)) == GYRE_STEP_RAN);
+    } while ((step = take_turn(world)) == GYRE_STEP_RAN ||
+             (step == GYRE_STEP_HORIZON &&
+              gyre_look_ahead(world->loop, world->guard, world->program, &world->hooks)));
     if (step == GYRE_STEP_HORIZON) {
         note_horizon(world);
         return GYRE_CUT_AT_HORIZON;

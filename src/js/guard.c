@@ -22,8 +22,12 @@ const gyre_limits gyre_default_limits = {
 };
 
 enum { STEPS_PER_POLL = 1000, BYTES_PER_LINK = 1024 };
-/* A worker's task takes no time for this many polls, and then 10 ms for each million steps. */
-enum { FREE_POLLS = 10000, MICROSECONDS_PER_POLL = 10 };
+/* This is about V8's pace. A task pays in whole milliseconds, so that a short one costs nothing and
+ * none leaves a remainder for the next. */
+enum { POLLS_PER_MS = 400 };
+/* After this many polls, other loops go on during a worker's task. */
+enum { POLLS_ALONE = 10000 };
+#define POLL_TIME_IN_MODEL_1 ((gyre_time)10) /* Only such a poll took time. */
 /* The microtask or task that passes a limit is not let in, so the last few are asked for a line. */
 enum { ENTRIES_WITH_A_PLACE = 16, POLLS_FOR_A_PLACE = 8 };
 #define SECONDS_BETWEEN_CHECKS 0.02
@@ -215,6 +219,18 @@ void gyre_js_halt(JSContext *ctx) {
     gyre_engine_poll_after(ctx, 1);
 }
 
+static void pass_time(const gyre_js *js, JSContext *ctx) {
+    uint64_t polls = js->config.guard->polls;
+    gyre_loop *loop = js->config.loop;
+    gyre_time spent = polls % POLLS_PER_MS ? 0 : GYRE_MS;
+    if (polls > POLLS_ALONE && gyre_loop_is_model_1(loop)) spent = POLL_TIME_IN_MODEL_1;
+    if (!spent || gyre_js_of(ctx) != js) return;
+    if (polls <= POLLS_ALONE || !gyre_loop_describe(loop).number)
+        gyre_loop_spend(loop, spent);
+    else if (gyre_guard_overlap(ctx, spent))
+        gyre_js_sample(ctx, "how long a worker computes");
+}
+
 static int poll_limits(JSRuntime *runtime, void *opaque) {
     gyre_js *js = opaque;
     gyre_guard *guard = js->config.guard;
@@ -226,9 +242,7 @@ static int poll_limits(JSRuntime *runtime, void *opaque) {
     }
     if (!guard->passed)
         guard->passed = find_passed_limit(guard, gyre_loop_status_of(js->config.loop));
-    if (!guard->passed && guard->polls > FREE_POLLS && gyre_js_of(ctx) == js &&
-        gyre_guard_overlap(ctx, MICROSECONDS_PER_POLL))
-        gyre_js_sample(ctx, "how long a worker computes");
+    if (!guard->passed) pass_time(js, ctx);
     bool halted = js->halted && gyre_js_of(ctx) == js;
     gyre_engine_poll_after(ctx, guard->passed || halted ? 1 : STEPS_PER_POLL);
     if (!guard->passed) return halted;
@@ -375,6 +389,11 @@ gyre_allocator *gyre_guard_allocator(gyre_guard *guard) {
 
 gyre_heap *gyre_guard_heap(gyre_guard *guard) {
     return guard->heap;
+}
+
+uint64_t gyre_guard_steps(const gyre_guard *guard, const gyre_loop *loop) {
+    return guard->polled_turn == gyre_loop_status_of(loop)->turns ? guard->polls * STEPS_PER_POLL
+                                                                  : 0;
 }
 
 bool gyre_guard_ran_out_of_tasks(const gyre_guard *guard) {

@@ -18,6 +18,8 @@ gyre_guard *gyre_guard_new(gyre_heap *heap, const gyre_limits *limits, gyre_sink
                            sigjmp_buf *escape);
 void gyre_guard_free(gyre_guard *guard);
 gyre_allocator *gyre_guard_allocator(gyre_guard *guard);
+/* Of the last turn, to the nearest thousand. */
+uint64_t gyre_guard_steps(const gyre_guard *guard, const gyre_loop *loop);
 /* Whether the program was stopped for the number of its tasks. */
 bool gyre_guard_ran_out_of_tasks(const gyre_guard *guard);
 /* For a signal handler that finds the turn too long. The program stops at its next step or

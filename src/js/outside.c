@@ -28,6 +28,7 @@ void gyre_js_print(JSContext *ctx, gyre_stream stream, const char *text, size_t 
     if (gyre_js_of(ctx)->halted) return;
     if (gyre_js_of(ctx)->first->next) watch_for_interleaving(ctx);
     gyre_guard_count_output(ctx, length);
+    gyre_loop_use(gyre_js_loop(ctx), GYRE_FEATURE_OUTPUT);
     gyre_text *start = &gyre_js_of(ctx)->unfinished_lines[stream];
     if (!start->length) {
         sink_of(ctx)->print(sink_of(ctx), stream, text, length);

@@ -10,7 +10,10 @@ oldest_tasks gyre_choice_oldest(const timeline *line) {
     GYRE_LIST_EACH (gyre_loop, loop, &line->loops, sibling) {
         keep_older(&oldest.own, next_timer(loop));
         GYRE_LIST_EACH (gyre_queue, queue, &loop->active, active)
-            keep_older(queue->kind == QUEUE_IO ? &oldest.io : &oldest.own, gyre_front_of(queue));
+            keep_older(queue->kind == QUEUE_IO               ? &oldest.io
+                       : is_quiet_in_turn(first_task(queue)) ? &oldest.quiet
+                                                             : &oldest.own,
+                       gyre_front_of(queue));
     }
     return oldest;
 }
@@ -29,7 +32,9 @@ static bool charge(timeline *line, gyre_option *option, const gyre_task *delayed
     if (!delayed) return true;
     gyre_time end = earliest_start(option->task) + TURN_COST;
     gyre_time lateness = gyre_time_lateness(line, delayed, usual_start(line), end);
-    if (lateness > option->lateness) {
+    /* Quiet work is named only if nothing that the program sees is about as late. */
+    if (lateness >
+        option->lateness + (is_quiet_in_turn(delayed) && option->lateness ? GYRE_MS : 0)) {
         option->lateness = lateness;
         option->made_late = delayed;
     }
@@ -38,19 +43,28 @@ static bool charge(timeline *line, gyre_option *option, const gyre_task *delayed
     return false;
 }
 
+/* What a chooser may skip comes last, so that the others have the same places either way. */
+static bool is_listed_before(const gyre_task *a, const gyre_task *b) {
+    if (is_quiet_in_turn(a) != is_quiet_in_turn(b)) return is_quiet_in_turn(b);
+    return gyre_usually_precedes(a, b);
+}
+
 static void offer(timeline *line, const gyre_task *task, oldest_tasks oldest) {
     if (task == line->usual) return;
     const gyre_chooser *chooser = line->config.chooser;
+    if (chooser->skips_quiet && is_quiet_in_turn(task)) return;
     gyre_option option = {.name = option_name(task), .task = task};
     if (!charge(line, &option, oldest.own, chooser->late_bound)) {
         line->status.late_bound_mattered = true;
-    } else if (!charge(line, &option, oldest.io, chooser->latency_bound)) {
+    } else if (!charge(line, &option, oldest.io, chooser->latency_bound) ||
+               !charge(line, &option, oldest.quiet,
+                       GYRE_MAX(chooser->late_bound, chooser->latency_bound))) {
         line->status.latency_bound_mattered = true;
     } else if (!GYRE_RESERVE(line->config.allocator, &line->options, line->options.count + 1)) {
         line->out_of_memory = true;
     } else {
         gyre_option *slot = line->options.items + line->options.count++;
-        for (; slot > line->options.items + 1 && gyre_usually_precedes(task, slot[-1].task); slot--)
+        for (; slot > line->options.items + 1 && is_listed_before(task, slot[-1].task); slot--)
             slot[0] = slot[-1];
         *slot = option;
     }

@@ -16,7 +16,7 @@
 
 /* Orders advance by two, which leaves room to slip a task in ahead of another. */
 enum { ORDER_STEP = 2 };
-enum { PRIORITY_LEVELS = 6, NAME_COUNTERS = 32 };
+enum { PRIORITY_LEVELS = 6, NAME_COUNTERS = 32, DETOURS = 2 };
 
 typedef enum {
     QUEUE_TASKS,       /* Queued and runnable, first in, first out. */
@@ -25,6 +25,7 @@ typedef enum {
     QUEUE_IO,          /* Work in parallel, by due time; any of it may be next. */
     QUEUE_FRAME,
     QUEUE_IDLE,
+    QUEUE_DETOUR, /* First in, first out; see browser/detours.c. */
 } queue_kind;
 
 /* Which goes first, in the usual order, among tasks that are all due. */
@@ -50,6 +51,7 @@ struct gyre_queue {
 
 /* Beside the GYRE_TIMER_ flags. A remote task was added by another loop. */
 enum {
+    TASK_IN_TURN = 1 << 0, /* Only with TASK_QUIET, which no timer is. */
     TASK_QUIET = 1 << 3,
     TASK_CANCELLED = 1 << 4,
     TASK_CLAMPED = 1 << 5,
@@ -117,7 +119,8 @@ typedef struct {
     /* The turn in progress. */
     gyre_task *running;
     gyre_time turn_start, turn_delay;
-    gyre_time last_shown; /* To the program, in this turn or before. */
+    gyre_time first_reading; /* When the turn first saw the time, before any delay. */
+    gyre_time last_shown;    /* To the program, in this turn or before. */
     bool seems_early;
     uint64_t turn_first_order, next_order;
     uint32_t name_counters[NAME_COUNTERS];
@@ -163,7 +166,7 @@ struct gyre_loop {
 
     gyre_list active; /* Queues with tasks, other than timer lists. */
     gyre_queue sources[GYRE_SOURCE_COUNT], io[GYRE_SOURCE_COUNT], prioritised[PRIORITY_LEVELS];
-    gyre_queue frame, idle;
+    gyre_queue frame, idle, detours[DETOURS];
 
     gyre_map timer_lists;
     GYRE_VECTOR(timer_heap_entry) timer_heap;
@@ -174,6 +177,7 @@ struct gyre_loop {
     uint64_t idle_before; /* Idle callbacks with a lower order are runnable. */
 
     gyre_timer_group timer_groups;
+    bool awaits_paint;   /* See gyre_loop_await_paint. */
     bool listed, closed; /* A closed loop, or one that others overlap, is not in the list. */
     bool hidden, in_task, in_checkpoint, unwinding, running_has_repeated, usual_is_oldest;
 };
@@ -205,6 +209,10 @@ static inline uint64_t option_name(const gyre_task *task) {
 static inline bool is_older(const gyre_task *a, const gyre_task *b) {
     if (a->due != b->due) return a->due < b->due;
     return a->slack != b->slack ? a->slack > b->slack : a->order < b->order;
+}
+
+static inline bool is_quiet_in_turn(const gyre_task *task) {
+    return (task->flags & (TASK_QUIET | TASK_IN_TURN)) == (TASK_QUIET | TASK_IN_TURN);
 }
 
 static inline void drop_work(gyre_work work) {
@@ -277,6 +285,7 @@ bool gyre_node_timer_start(gyre_loop *loop, gyre_task *task, gyre_timer timer);
 void gyre_node_timer_unqueue(gyre_task *timer);
 void gyre_node_timer_release(gyre_task *timer); /* Parts a running timer from its list. */
 void gyre_node_clock_was_seen(gyre_loop *loop, int64_t error_ms);
+void gyre_node_time_was_spent(gyre_loop *loop, int64_t ms);
 gyre_queue *gyre_node_port_new(gyre_loop *loop);
 void gyre_node_port_forget(gyre_queue *queue);
 
@@ -289,6 +298,9 @@ void gyre_timers_postpone(gyre_loop *loop, gyre_time amount);
 static inline gyre_task *next_timer(const gyre_loop *loop) {
     return loop->timer_heap.count ? first_task(loop->timer_heap.items[0].list) : NULL;
 }
+
+/* browser/detours.c */
+void gyre_detours_see_start(gyre_loop *loop, const gyre_task *task);
 
 /* browser/frames.c */
 void gyre_frame_begin(gyre_loop *loop, const gyre_task *frame);
@@ -308,9 +320,10 @@ void gyre_track_patience(gyre_loop *loop);
 void gyre_choice_prepare(timeline *line);
 /* Returns the task to run and the time at which to start it. */
 gyre_task *gyre_choice_make(timeline *line, gyre_time *start);
-/* What has been due longest, of the loops' own work and of I/O. Either may be NULL. */
+/* What has been due longest, of the loops' own work, of I/O, and of quiet work that waits its turn.
+ * Each may be NULL. */
 typedef struct {
-    const gyre_task *own, *io;
+    const gyre_task *own, *io, *quiet;
 } oldest_tasks;
 oldest_tasks gyre_choice_oldest(const timeline *line);
 

@@ -51,6 +51,15 @@ void gyre_loop_set_chooser(gyre_loop *loop, gyre_chooser *chooser) {
     loop->line->config.chooser = chooser;
 }
 
+gyre_time gyre_loop_horizon(const gyre_loop *loop) {
+    return loop->line->config.horizon;
+}
+
+void gyre_loop_set_horizon(gyre_loop *loop, gyre_time horizon) {
+    loop->line->config.horizon = horizon;
+    loop->line->status.refused = NULL;
+}
+
 bool gyre_loop_is_model_1(const gyre_loop *loop) {
     return loop->line->is_model_1;
 }

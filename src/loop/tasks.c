@@ -25,6 +25,8 @@ void gyre_queues_init(gyre_loop *loop) {
         init_queue(loop, queue, QUEUE_PRIORITISED, GYRE_SOURCE_SCHEDULER);
         if (level != ordinary) queue->rank = level < ordinary ? RANK_BACKGROUND : RANK_RAISED;
     }
+    for (size_t i = 0; i < DETOURS; i++)
+        init_queue(loop, &loop->detours[i], QUEUE_DETOUR, GYRE_SOURCE_DOM_MANIPULATION);
     init_queue(loop, &loop->frame, QUEUE_FRAME, GYRE_SOURCE_RENDERING);
     init_queue(loop, &loop->idle, QUEUE_IDLE, GYRE_SOURCE_IDLE);
 }
@@ -116,16 +118,34 @@ gyre_status gyre_loop_post(gyre_loop *loop, gyre_source source, gyre_work work, 
     return gyre_queue_add(&loop->sources[source], now, now, work, out);
 }
 
-gyre_status gyre_loop_post_quiet(gyre_loop *loop, gyre_source source, gyre_work work) {
+/* Browsers take these steps at once, where the standard queues them. */
+static bool overtakes(gyre_loop *loop) {
+    const gyre_chooser *chooser = loop->line->config.chooser;
+    if (loop->line->is_model_1) return false;
+    return (chooser && chooser->skips_quiet) ||
+           gyre_loop_departs(loop, GYRE_DEPARTURE_LOADING_OVERTAKES);
+}
+
+static gyre_status post_quiet(gyre_loop *loop, gyre_source source, gyre_work work, uint8_t flags) {
     if (!is_source(source)) return refuse_work(work);
     gyre_task *task = gyre_task_new(loop->line, work, refresh_now(loop->line));
     if (!task) return GYRE_NO_MEMORY;
     gyre_task_descend(loop->line, task, source, -1);
-
-    task->flags |= TASK_QUIET; /* Before the observer hears of it. */
+    const gyre_task *first = first_task(&loop->sources[source]);
+    if (first && source == GYRE_SOURCE_DOM_MANIPULATION && overtakes(loop))
+        task->order = first->order - 1;
+    task->flags |= flags; /* Before the observer hears of it. */
     loop->line->had_quiet_work = true;
     enqueue(&loop->sources[source], task);
     return gyre_task_added(loop->line, task, NULL);
+}
+
+gyre_status gyre_loop_post_quiet(gyre_loop *loop, gyre_source source, gyre_work work) {
+    return post_quiet(loop, source, work, TASK_QUIET);
+}
+
+gyre_status gyre_loop_post_quiet_in_turn(gyre_loop *loop, gyre_source source, gyre_work work) {
+    return post_quiet(loop, source, work, TASK_QUIET | TASK_IN_TURN);
 }
 
 void gyre_loop_reveal_quiet_work(gyre_loop *loop) {
@@ -136,12 +156,15 @@ gyre_status gyre_loop_start_io(gyre_loop *loop, gyre_source source, gyre_time us
                                gyre_task **out) {
     if (!is_source(source)) return refuse_work(work);
     gyre_time now = refresh_now(loop->line);
+    if (usual == GYRE_AT_ONCE) usual = 0;
     if (loop->phases) source = GYRE_SOURCE_POOL;
     loop->line->longest_io = GYRE_MAX(loop->line->longest_io, usual);
     /* Node's pool goes by due times, which are not in the order of unlike requests. */
     const gyre_task *last = loop->phases ? last_task(&loop->io[source]) : NULL;
     if (last && last->slack > usual) look(loop->line, GYRE_FACET_CLOCK);
-    return gyre_queue_add(&loop->io[source], now, now + usual, work, out);
+    gyre_status status = gyre_queue_add(&loop->io[source], now, now + usual, work, out);
+    gyre_loop_use(loop, GYRE_FEATURE_POOL);
+    return status;
 }
 
 gyre_status gyre_loop_post_prioritised(gyre_loop *loop, gyre_priority priority, bool continuation,
@@ -163,6 +186,19 @@ gyre_status gyre_task_set_priority(gyre_task *task, gyre_priority priority) {
     dequeue(task);
     enqueue(&loop->prioritised[effective_priority(priority, continuation)], task);
     return GYRE_OK;
+}
+
+void gyre_task_requeue(gyre_task *task) {
+    gyre_loop *loop = task->queue->loop;
+    loop->line->prepared = false;
+    dequeue(task);
+    task->order = gyre_loop_ticket(loop);
+    task->due = posting_time(loop);
+    enqueue(task->queue, task);
+}
+
+const gyre_task *gyre_task_behind(const gyre_task *task) {
+    return GYRE_LIST_ITEM(task->link.next, gyre_task, link);
 }
 
 void gyre_task_cancel(gyre_task *task) {
@@ -188,6 +224,7 @@ gyre_status gyre_queue_new(gyre_loop *loop, gyre_source source, gyre_queue **out
                                      : gyre_allocate(loop->line->config.allocator, sizeof *queue);
     if (!queue) return GYRE_NO_MEMORY;
     init_queue(loop, queue, QUEUE_TASKS, source);
+    gyre_loop_use(loop, GYRE_FEATURE_PORTS);
     queue->is_extra = true;
     queue->number = ++loop->line->queues_made;
     *out = queue;

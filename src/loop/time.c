@@ -25,6 +25,14 @@ void gyre_time_wait(timeline *line, gyre_time until) {
     for (; clock && line->now < until; refresh_now(line)) clock->wait_until(clock, until);
 }
 
+void gyre_loop_spend(gyre_loop *loop, gyre_time usual) {
+    timeline *line = loop->line;
+    if (line->config.clock || line->is_model_1) return;
+    if (loop->phases)
+        gyre_node_time_was_spent(loop, (line->now + usual) / GYRE_MS - line->now / GYRE_MS);
+    line->now += usual;
+}
+
 gyre_time gyre_time_delayed(const timeline *line) {
     return line->delays.count ? GYRE_LAST(&line->delays)->total : 0;
 }
@@ -120,6 +128,7 @@ static void expose_time(timeline *line) {
     look(line, GYRE_FACET_CLOCK);
     if (line->clock_read || !line->running) return;
     line->clock_read = line->status.turn.shared = true;
+    line->first_reading = line->is_model_1 ? line->turn_start : line->now;
     if (line->config.chooser && !line->config.clock && !line->overlaps) choose_lateness(line);
     line->status.time_was_seen = true;
 }
@@ -150,7 +159,7 @@ gyre_time gyre_loop_read_wall_clock(gyre_loop *loop) {
 gyre_time gyre_loop_reveal_time(gyre_loop *loop, gyre_time noted) {
     timeline *line = loop->line;
     expose_time(line);
-    /* Until the first reading, everything noted in a turn has the time at which it started. */
-    if (noted == line->turn_start) noted += line->turn_delay;
+    /* What was noted in this turn before its first reading is as late as the turn. */
+    if (noted >= line->turn_start && noted <= line->first_reading) noted += line->turn_delay;
     return noted < line->turn_start ? noted : as_shown(line, noted);
 }

@@ -33,6 +33,7 @@ static void begin_task(gyre_loop *loop, gyre_task *task) {
     if (loop->phases) gyre_phases_begin_task(task);
     if (task->queue->kind == QUEUE_FRAME) gyre_frame_begin(loop, task);
     if (task->queue->kind == QUEUE_IDLE) gyre_idle_begin(loop);
+    gyre_detours_see_start(loop, task);
     observe(loop, GYRE_EVENT_TASK_STARTED, task, task->work);
     loop->in_task = true;
 }
@@ -44,6 +45,7 @@ static void finish_task(gyre_loop *loop, gyre_task *task) {
 
 static void end_watched_turn(const timeline *line, gyre_loop *loop, const gyre_task *task) {
     loop->unwinding = false;
+    loop->awaits_paint &= loop->frame.tasks.first && task->queue->kind != QUEUE_FRAME;
     observe(loop, GYRE_EVENT_TASK_ENDED, task, task->work);
     /* The callbacks that are left wait for another idle period. */
     if (task->queue->kind == QUEUE_IDLE && line->now >= loop->idle_period_end)

@@ -23,12 +23,14 @@ gyre_task *gyre_front_of(const gyre_queue *queue) {
     case QUEUE_PRIORITISED: return is_outranked(queue) ? NULL : task;
     case QUEUE_FRAME: return queue->loop->hidden ? NULL : task;
     case QUEUE_IDLE: return task->order < queue->loop->idle_before ? task : NULL;
+    case QUEUE_DETOUR: return gyre_io_may_run(task) ? task : NULL;
     default: return task;
     }
 }
 
 static int rank_of(const gyre_task *task) {
-    return task->flags & TASK_QUIET ? RANK_URGENT + 1 : task->queue->rank;
+    return task->flags & TASK_QUIET && !is_quiet_in_turn(task) ? RANK_URGENT + 1
+                                                               : task->queue->rank;
 }
 
 bool gyre_usually_precedes(const gyre_task *a, const gyre_task *b) {
@@ -47,6 +49,9 @@ gyre_task *gyre_find_usual(gyre_loop *loop) {
         /* Idle work is meant to wait for as long as there is other work. */
         if (queue->kind != QUEUE_IDLE && (!oldest || is_older(task, oldest))) oldest = task;
     }
+    /* After input, Chromium holds other work back until it has painted. */
+    gyre_task *frame = loop->awaits_paint && !loop->hidden ? first_task(&loop->frame) : NULL;
+    if (frame && rank_of(usual) < RANK_URGENT) usual = oldest = frame;
     bool passing_over = oldest && usual != oldest && is_older(oldest, usual);
     bool out_of_patience = passing_over && loop->passing_over_since >= 0 &&
                            loop->line->now - loop->passing_over_since >= PATIENCE;

@@ -68,6 +68,9 @@ static JSValue call_export(JSContext *ctx, const gyre_bundle *bundle, const char
 }
 
 JSValue gyre_node_builtin(JSContext *ctx, const char *name) {
+    gyre_loop *loop = gyre_js_loop(ctx);
+    if (!strcmp(name, "fs/promises")) gyre_loop_use(loop, GYRE_FEATURE_FILE_PROMISES);
+    if (!strcmp(name, "worker_threads")) gyre_loop_use(loop, GYRE_FEATURE_THREADS);
     return call_export(ctx, &node_builtins_bundle, "builtin", JS_NewString(ctx, name));
 }
 

@@ -129,7 +129,7 @@ static void drop_tick(void *data) {
 enum { AS_TICK, AS_REQUEST, AS_THREAD, AS_LAST };
 /* About what a request to the thread pool takes. */
 #define USUAL_REQUEST_TIME ((gyre_time)100)
-#define USUAL_THREAD_START (15 * GYRE_MS)
+#define USUAL_THREAD_START(loop) ((gyre_loop_is_model_1(loop) ? 15 : 50) * GYRE_MS)
 
 static JSValue call_later(JSContext *ctx, JSValueConst self, int argc, JSValueConst *argv,
                           int how) {
@@ -149,7 +149,7 @@ static JSValue call_later(JSContext *ctx, JSValueConst self, int argc, JSValueCo
     else if (how == AS_LAST)
         gyre_loop_after_checkpoint(loop, (gyre_work){&tick_type, made});
     else if (how == AS_THREAD)
-        gyre_loop_start_io(loop, GYRE_SOURCE_POOL, USUAL_THREAD_START,
+        gyre_loop_start_io(loop, GYRE_SOURCE_POOL, USUAL_THREAD_START(loop),
                            (gyre_work){&thread_type, made}, NULL);
     else
         gyre_loop_start_io(loop, GYRE_SOURCE_POOL, USUAL_REQUEST_TIME,

@@ -60,9 +60,17 @@ static size_t choose(gyre_chooser *chooser, const gyre_choice *choice) {
     gyre_trace *trace = self->trace;
     gyre_chooser *inner = self->config.chooser;
     size_t pick = inner ? inner->choose(inner, choice) : 0;
+    gyre_choice seen = *choice;
     if (choice->kind == GYRE_CHOICE_TASK && self->hidden_task) {
+        size_t last = choice->count - 1;
         if (!pick && choice->options[0].task == self->hidden_task) return 0;
-        gyre_recorder_show_quiet(self);
+        if (pick < last && choice->options[last].task == self->hidden_task &&
+            chooser->model != GYRE_MODEL_1) {
+            if (--seen.count == 1) return 0;
+            choice = &seen;
+        } else {
+            gyre_recorder_show_quiet(self);
+        }
     }
     if (trace->choices_end == GYRE_NONE && (self->cut || trace->choices.count == MOST_CHOICES))
         trace->choices_end = (int32_t)trace->steps.count;

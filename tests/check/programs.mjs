@@ -1,14 +1,13 @@
-// Generates small programs that mix every task source.
+// Generates small programs that race and write all over their heap, to hold one way of searching against another.
 import { seeded } from '../support/random.mjs';
 
-// For a real browser, it has no long timeout and prints no time.
-export function generateProgram(seed, { forBrowser = false } = {}) {
+export function generateProgram(seed) {
   const { below, pick } = seeded(seed);
   let labels = 0;
   let tasksLeft = 4 + below(3);
   const log = () => `log(${++labels});`;
   const body = () => [log(), ...Array.from({ length: below(3) }, statement)].join(' ');
-  const timeout = () => pick([0, 0, 1, 4, 10, 30, forBrowser ? 3 : 1500]);
+  const timeout = () => pick([0, 0, 1, 4, 10, 30, 1500]);
   const tasks = [
     () => `timers.push(setTimeout(() => { ${body()} }, ${timeout()}));`,
     () => `timers.push(setTimeout(() => { ${body()} }, ${timeout()}));`,
@@ -28,7 +27,7 @@ export function generateProgram(seed, { forBrowser = false } = {}) {
     () => 'clearTimeout(timers.pop());',
     () => `heap[${below(2000)}].count += ${labels}; console.log(heap.reduce((sum, cell) => sum * 3 % 1009 + cell.count, 0));`,
     () => `heap.push({ count: ${labels}, text: 'x'.repeat(${below(20000)}) });`,
-    () => pick([log(), log(), forBrowser ? log() : 'console.log(performance.now() > 500);', `if (state % 3 === 0) throw new Error('e${labels}');`]),
+    () => pick([log(), log(), 'console.log(performance.now() > 500);', `if (state % 3 === 0) throw new Error('e${labels}');`]),
   ];
   function statement() {
     return (below(3) && tasksLeft-- > 0 ? pick(tasks) : pick(others))();

@@ -72,7 +72,7 @@ test('a handler attribute is one call', () => {
 
 test('diagnostics', () => {
   const busy = 'const end = Date.now() + 80; while (Date.now() < end);';
-  assert.deepEqual(findings(`setTimeout(() => {}, 5); requestAnimationFrame(() => {}); ${busy}`), ['long-task', 'late-timer', 'dropped-frames']);
+  assert.deepEqual(findings(`setTimeout(() => {}, 5); requestAnimationFrame(() => {}); ${busy}`), ['long-task', 'dropped-frames', 'late-timer']);
   assert.deepEqual(findings('let n = 0; (function f() { if (n++ < 9) setTimeout(f) })()'), ['clamped']);
   assert.ok(findings('setTimeout(() => {}); (function f() { queueMicrotask(f) })()', '--max-microtasks', '500').includes('starvation'));
   assert.deepEqual(findings('setTimeout(() => {}, 100); requestAnimationFrame(() => {})'), []);
@@ -119,8 +119,8 @@ test('view writes a temporary page and hands it to the browser', () => {
 });
 
 test('--explain narrates in each voice with the program’s own names', () => {
-  const tell = (voice) => run('setTimeout(function boil() {}, 5); requestAnimationFrame(() => {})', '--explain', '--voice', voice).stdout;
-  assert.match(tell('kitchen'), /5\.0 ms +The pile is empty, so the chef takes `boil`/);
+  const tell = (voice) => run('setTimeout(function boil() {}, 1); requestAnimationFrame(() => {})', '--explain', '--voice', voice).stdout;
+  assert.match(tell('kitchen'), /1\.0 ms +The pile is empty, so the chef takes `boil`/);
   assert.match(tell('developer'), /takes `boil` from the timer queue\.\n +\? .* could have run instead\.\n +--schedule s2-/);
   assert.match(tell('spec'), /oldest runnable task, `boil`/);
   assert.match(gyre(['explain', '--voice', 'pirate']).stderr, /kitchen, developer or spec/);

@@ -40,7 +40,7 @@ prints([
 ]);
 
 allows([
-  ['unshipped ports share one order, and a late start keeps its place', () => {
+  ['unshipped ports share one order, in which a late start keeps its place but for a departure', () => {
     const [a, b] = [new MessageChannel(), new MessageChannel()];
     a.port1.addEventListener('message', (event) => log(event.data));
     b.port1.onmessage = (event) => log(event.data);
@@ -48,7 +48,7 @@ allows([
     b.port2.postMessage('b1');
     a.port2.postMessage('a2');
     a.port1.start();
-  }, 'a1 b1 a2'],
+  }, 'a1 b1 a2', 'b1 a1 a2'],
   ['the partner of a transferred port has a queue of its own', () => {
     const [a, b] = [new MessageChannel(), new MessageChannel()];
     a.port1.onmessage = b.port1.onmessage = (event) => log(event.data);

@@ -10,6 +10,10 @@
 
 enum { DEEPEST_FRAME = 32 };
 
+/* What making a window takes, and what a navigation takes beyond its response. */
+#define USUAL_TIME_TO_OPEN (3 * GYRE_MS)
+#define USUAL_TIME_TO_NAVIGATE (7 * GYRE_MS)
+
 typedef struct {
     gyre_node node;
     gyre_page *page;
@@ -69,6 +73,7 @@ static gyre_page *open_page(frame *self, gyre_page *parent, const char *origin, 
     JSContext *ctx =
         gyre_js_new_realm(near ? gyre_js_of(parent->ctx) : gyre_js_new_sibling(parent->ctx, url));
     if (!near) gyre_loop_set_hidden(gyre_js_loop(ctx), parent->host->hidden);
+    gyre_loop_spend(gyre_js_loop(parent->ctx), USUAL_TIME_TO_OPEN);
     gyre_js_start_time(ctx);
     gyre_page *page = gyre_new_page(ctx, parent->host, parent, origin, url), *old = self->page;
     gyre_list_insert(&parent->frames, old ? &old->sibling : parent->frames.last, &page->sibling);
@@ -162,6 +167,7 @@ static void start_navigation(frame *self, const char *url, const char *html) {
     if (strncmp(url, "about:", 6) != 0) {
         gyre_resource resource = gyre_web_load(ctx, &(gyre_request){url});
         latency = resource.latency;
+        if (!gyre_loop_is_model_1(gyre_js_loop(ctx))) latency += USUAL_TIME_TO_NAVIGATE;
         if (!gyre_resource_is_ok(&resource))
             gyre_note_failed_load(ctx, url, resource.error, resource.status);
         if (!resource.error) {

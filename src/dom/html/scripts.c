@@ -5,6 +5,9 @@
 #include "web/loading/charset.h"
 #include "web/loading/resource.h"
 
+/* A browser asks for the scripts in the markup before its parser comes to them. */
+#define PRELOAD_LEAD (3 * GYRE_MS)
+
 typedef enum { NOT_SCRIPT, CLASSIC, MODULE, IMPORT_MAP } script_type;
 typedef enum { AT_ONCE, WHEN_READY, IN_ORDER, AFTER_PARSING, BLOCKING } script_timing;
 
@@ -217,6 +220,9 @@ static void schedule(gyre_page *page, script *self, gyre_time latency) {
     self->ready = self->timing == BLOCKING && !self->external;
     if (self->ready) return;
     gyre_delay_load(page);
+    if (self->parser_inserted && latency > PRELOAD_LEAD &&
+        !gyre_loop_is_model_1(gyre_js_loop(page->ctx)))
+        latency -= PRELOAD_LEAD;
     gyre_loop_start_io(gyre_js_loop(page->ctx), GYRE_SOURCE_NETWORKING, latency,
                        gyre_job(page, &ready_job, element), NULL);
 }

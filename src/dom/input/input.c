@@ -66,9 +66,16 @@ static void wait_for(gyre_page *page, const gyre_job_type *step, gyre_time usual
                        gyre_job(page, step, NULL), NULL);
 }
 
+static void wait_for_release(gyre_page *page, const gyre_job_type *step) {
+    gyre_loop_await_paint(gyre_js_loop(page->ctx));
+    wait_for(page, step, USUAL_PRESS);
+}
+
 static void advance(gyre_page *page) {
     user *self = user_of(page);
     const gyre_action *action = action_of(page);
+    if (action->kind == GYRE_CLICK || action->kind == GYRE_TYPE)
+        gyre_loop_await_paint(gyre_js_loop(page->ctx));
     gyre_web_release(self->pressed);
     self->pressed = NULL;
     self->typed += self->key_length;
@@ -171,7 +178,7 @@ static void press_button(gyre_page *page, gyre_node *target) {
         gyre_move_focus(page->document, target);
     }
     if (heard)
-        wait_for(page, &release_job, USUAL_PRESS);
+        wait_for_release(page, &release_job);
     else
         release_button(page, NULL);
 }
@@ -279,7 +286,7 @@ static void press_key(gyre_page *page, gyre_node *target) {
         if (field) edit(field, (gyre_span){text, self->key_length});
     }
     if (gyre_is_heard(target, "keyup"))
-        wait_for(page, &release_job, USUAL_PRESS);
+        wait_for_release(page, &release_job);
     else
         advance(page);
 }

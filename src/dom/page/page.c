@@ -151,7 +151,14 @@ const char *gyre_ready_state(const gyre_document *document) {
 }
 
 static void post_step(gyre_page *page, gyre_source source, const gyre_job_type *step) {
-    gyre_loop_post_quiet(gyre_js_loop(page->ctx), source, gyre_job(page, step, NULL));
+    gyre_loop *loop = gyre_js_loop(page->ctx);
+    /* Chromium ends parsing behind the tasks that the page has queued. But the user's actions wait
+     * for that, and must be tried before those tasks too, even by a search that skips quiet work.
+     */
+    bool waits_its_turn = source == GYRE_SOURCE_SCRIPT && !gyre_loop_is_model_1(loop) &&
+                          (page->top->watches_loading || !page->host->action_count);
+    (waits_its_turn ? gyre_loop_post_quiet_in_turn
+                    : gyre_loop_post_quiet)(loop, source, gyre_job(page, step, NULL));
     if (page->top->watches_loading) gyre_page_reveal_stage(page);
 }
 

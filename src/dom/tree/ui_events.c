@@ -146,11 +146,15 @@ static void drop_queued(void *data) {
     gyre_release(allocator, queued);
 }
 
-void gyre_queue_event(gyre_target *receiver, gyre_event *event) {
+gyre_work gyre_event_work(gyre_target *receiver, gyre_event *event) {
     static const gyre_work_type work = {"event queued", fire_queued, drop_queued};
     JSContext *ctx = receiver->object.ctx;
     queued_event *queued = gyre_allocate(gyre_js_allocator(ctx), sizeof *queued);
     *queued = (queued_event){gyre_web_hold(receiver), event};
-    gyre_loop_post(gyre_js_loop(ctx), GYRE_SOURCE_DOM_MANIPULATION, (gyre_work){&work, queued},
-                   NULL);
+    return (gyre_work){&work, queued};
+}
+
+void gyre_queue_event(gyre_target *receiver, gyre_event *event) {
+    gyre_loop_post(gyre_js_loop(receiver->object.ctx), GYRE_SOURCE_DOM_MANIPULATION,
+                   gyre_event_work(receiver, event), NULL);
 }

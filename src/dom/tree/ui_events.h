@@ -14,6 +14,7 @@ gyre_event *gyre_new_ui_event(JSContext *ctx, const gyre_js_interface *class, co
                               unsigned flags);
 /* Fires the event in a DOM manipulation task, and releases it. */
 void gyre_queue_event(gyre_target *target, gyre_event *event);
+gyre_work gyre_event_work(gyre_target *target, gyre_event *event); /* What that queues. */
 JSValue gyre_create_event(JSContext *ctx, void *document, int argc, JSValueConst *argv);
 
 #endif

@@ -8,7 +8,7 @@
 #include "web/loading/resource.h"
 
 /* A traversal is a round trip to the browser's own process. */
-#define USUAL_TRAVERSAL_TIME (2 * GYRE_MS)
+#define USUAL_TRAVERSAL_TIME(loop) ((gyre_loop_is_model_1(loop) ? 2 : 5) * GYRE_MS)
 
 typedef struct {
     gyre_text url;
@@ -133,7 +133,8 @@ static void traverse(gyre_page *page, gyre_node *unused) {
 
 static void start_traversal(gyre_page *page) {
     GYRE_JOB(traverse_job, "history traversal", traverse);
-    gyre_loop_start_io(gyre_js_loop(page->ctx), GYRE_SOURCE_HISTORY, USUAL_TRAVERSAL_TIME,
+    gyre_loop_start_io(gyre_js_loop(page->ctx), GYRE_SOURCE_HISTORY,
+                       USUAL_TRAVERSAL_TIME(gyre_js_loop(page->ctx)),
                        gyre_job(page, &traverse_job, NULL), NULL);
 }
 

@@ -6,6 +6,7 @@
 
 #include <stdlib.h>
 
+#define USUAL_EVENT_TIME ((gyre_time)300)
 enum { QUOTA = 5 << 20 };
 typedef enum { LOCAL, SESSION, COOKIES } area_kind;
 
@@ -130,7 +131,12 @@ static void broadcast(const storage *self, gyre_span key, gyre_span old, gyre_sp
         event->fields[GYRE_StorageEvent_url] = JS_NewString(ctx, gyre_page_url(writer));
         event->fields[GYRE_StorageEvent_storageArea] =
             get_storage(ctx, JS_UNDEFINED, (int)self->area->kind);
-        gyre_queue_event(gyre_global_target(ctx), event);
+        if (self->area->kind == LOCAL)
+            gyre_loop_post_by_detour(gyre_js_loop(ctx), GYRE_DEPARTURE_STORAGE_EVENT_LAGS,
+                                     USUAL_EVENT_TIME,
+                                     gyre_event_work(gyre_global_target(ctx), event));
+        else
+            gyre_queue_event(gyre_global_target(ctx), event);
     }
 }
 

@@ -5,6 +5,8 @@
 #include "js/engine/engine.h"
 #include "js/modules/provided.h"
 
+#include <gyre/node_loop.h>
+
 /* About what Chromium takes to fetch a module from a local server. */
 #define USUAL_FETCH_TIME (5 * GYRE_MS)
 
@@ -242,15 +244,22 @@ void gyre_js_run_script_or_module(JSContext *ctx, const char *text, size_t lengt
 }
 
 /* HTML, #fetch-a-single-module-script: the first to ask goes on in the task that completes the
- * fetch, and each of the others in a task of its own. */
+ * fetch, and each of the others in a task of its own, for which it has waited in parallel. */
 static void finish_fetch(void *data) {
     module_fetch *fetch = data;
     gyre_map_remove(&modules_of(fetch->ctx)->fetching, fetch->key);
-    for (size_t i = 1; i < fetch->jobs.count; i++)
-        gyre_loop_post(gyre_js_loop(fetch->ctx), GYRE_SOURCE_NETWORKING, fetch->jobs.items[i],
-                       NULL);
-    fetch->jobs.count = 1;
-    fetch->jobs.items[0].type->run(fetch->jobs.items[0].data);
+    gyre_loop *loop = gyre_js_loop(fetch->ctx);
+    bool is_model_1 = gyre_loop_is_model_1(loop);
+    size_t at_once = fetch->jobs.count == 1 || is_model_1 ||
+                     !gyre_loop_departs(loop, GYRE_DEPARTURE_IMPORTS_UNORDERED);
+    for (size_t i = at_once; i < fetch->jobs.count; i++) {
+        if (is_model_1)
+            gyre_loop_post(loop, GYRE_SOURCE_NETWORKING, fetch->jobs.items[i], NULL);
+        else
+            gyre_loop_start_io(loop, GYRE_SOURCE_NETWORKING, 0, fetch->jobs.items[i], NULL);
+    }
+    fetch->jobs.count = at_once;
+    if (at_once) fetch->jobs.items[0].type->run(fetch->jobs.items[0].data);
 }
 
 static void drop_fetch(void *data) {
@@ -305,6 +314,7 @@ void gyre_js_queue_import(JSContext *ctx, JSValueConst referrer, JSValueConst sp
     module_fetch *fetch = gyre_map_get(&modules->fetching, key);
     int microtasks = modules->loader->import_microtasks;
     if (microtasks) {
+        gyre_loop_use(gyre_js_loop(ctx), GYRE_FEATURE_IMPORT);
         delay_import(ctx, job, microtasks);
         return;
     }

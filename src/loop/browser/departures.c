@@ -16,8 +16,16 @@ bool gyre_loop_departs(gyre_loop *loop, gyre_departure departure) {
     return line->status.departures & bit;
 }
 
+bool gyre_loop_may_depart(const gyre_loop *loop, gyre_departure departure) {
+    const timeline *line = loop->line;
+    const gyre_chooser *chooser = line->config.chooser;
+    if (line->departures_asked & 1U << departure) return line->status.departures & 1U << departure;
+    return gyre_departure_is_usual(departure) || (chooser && !chooser->indifferent);
+}
+
 bool gyre_departure_is_usual(gyre_departure departure) {
-    return departure != GYRE_DEPARTURE_NESTED_LOOP &&
+    return departure != GYRE_DEPARTURE_NESTED_LOOP && departure != GYRE_DEPARTURE_PORTS_ALTERNATE &&
+           departure != GYRE_DEPARTURE_IMPORTS_UNORDERED &&
            departure != GYRE_DEPARTURE_INTERVAL_KEEPS_BEAT;
 }
 
@@ -89,6 +97,19 @@ const char *gyre_departure_reason(gyre_departure departure) {
             "Chromium may run the scripts that waited for a style sheet before the sheet's event",
         [GYRE_DEPARTURE_BLUR_ON_REMOVAL] =
             "Chromium fires blur at a focused element that is about to be removed",
+        [GYRE_DEPARTURE_BROADCAST_LAGS] = "Chromium and Firefox send a broadcast through another "
+                                          "process, so later tasks can overtake it",
+        [GYRE_DEPARTURE_STORAGE_EVENT_LAGS] = "Chromium sends a storage event through another "
+                                              "process, so later tasks can overtake it",
+        [GYRE_DEPARTURE_PORTS_TAKE_TURNS] =
+            "Chromium and Firefox queue a port's messages only once it is started and has "
+            "delivered the one before, so those of other ports can overtake them",
+        [GYRE_DEPARTURE_PORTS_ALTERNATE] =
+            "Firefox lets the other ports have a turn after each message of a port",
+        [GYRE_DEPARTURE_IMPORTS_UNORDERED] =
+            "Chromium settles the calls of import() that wait for one module in any order",
+        [GYRE_DEPARTURE_LOADING_OVERTAKES] =
+            "Chromium fires DOMContentLoaded and load at once, ahead of the events that are queued",
     };
     return reasons[departure];
 }

@@ -2,6 +2,11 @@
 #include "loop/internal.h"
 
 #define LONGEST_IDLE_PERIOD (50 * GYRE_MS)
+/* A page that has drawn nothing is on no beat, and Chromium starts a frame or an idle period soon.
+ */
+#define USUAL_START (2 * GYRE_MS)
+/* But it is busy with the new document for this long. */
+#define FIRST_IDLE (8 * GYRE_MS)
 
 static gyre_time next_frame_after(const gyre_loop *loop, gyre_time time) {
     look(loop->line, GYRE_FACET_PHASE);
@@ -13,7 +18,14 @@ gyre_status gyre_loop_request_frame(gyre_loop *loop, gyre_work work, gyre_task *
     gyre_time now = refresh_now(loop->line);
     /* Unless a frame has just run, nothing tells where in its cycle the screen is. */
     gyre_time earliest = loop->last_frame ? GYRE_MAX(now, loop->last_frame + FRAME_PERIOD) : now;
-    return gyre_queue_add(&loop->frame, earliest, next_frame_after(loop, now), work, out);
+    bool is_on_beat = loop->last_frame || loop->line->is_model_1;
+    gyre_time due = is_on_beat ? next_frame_after(loop, now) : now + USUAL_START;
+    return gyre_queue_add(&loop->frame, earliest, due, work, out);
+}
+
+void gyre_loop_await_paint(gyre_loop *loop) {
+    loop->awaits_paint = !loop->line->is_model_1;
+    loop->line->is_plain = false;
 }
 
 void gyre_frame_begin(gyre_loop *loop, const gyre_task *frame) {
@@ -26,8 +38,10 @@ void gyre_frame_begin(gyre_loop *loop, const gyre_task *frame) {
 gyre_status gyre_loop_request_idle(gyre_loop *loop, gyre_work work, gyre_task **out) {
     /* Chromium starts a period after a frame, and not before the last period is over. */
     gyre_time now = refresh_now(loop->line);
-    gyre_time due = GYRE_MAX(next_frame_after(loop, now), loop->idle_period_end);
-    return gyre_queue_add(&loop->idle, now, due, work, out);
+    bool is_on_beat = loop->last_frame || loop->line->is_model_1;
+    gyre_time due =
+        is_on_beat ? next_frame_after(loop, now) : GYRE_MAX(now + USUAL_START, FIRST_IDLE);
+    return gyre_queue_add(&loop->idle, now, GYRE_MAX(due, loop->idle_period_end), work, out);
 }
 
 /* HTML, #idle-deadline-computation. Timers, frames, I/O and what another loop has sent do not keep

@@ -122,6 +122,9 @@ static bool repeat(gyre_task *timer) {
         loop->line->out_of_memory = true;
         return false;
     }
+    /* Chromium posts such a repeat before the callback, so it usually beats what that has posted.
+     */
+    if (!again.timeout_ms && !loop->hidden && !loop->line->is_model_1) timer->slack = 1;
     gyre_task *after = last_task(timer->queue), *inner = first_of_this_turn(timer->queue);
     if (inner && gyre_loop_departs(loop, GYRE_DEPARTURE_REPEAT_OVERTAKES)) {
         after = task_before(inner);

@@ -129,6 +129,7 @@ static void enter_next_phase(gyre_loop *loop) {
     switch (state->phase) {
     case GYRE_PHASE_START:
         if (!loop->line->config.clock) loop->line->now += START_COST;
+        gyre_loop_use(loop, GYRE_FEATURE_LOOP);
         state->is_first_pass = true;
         state->just_ran_dry = false;
         enter(loop, GYRE_PHASE_TIMERS);

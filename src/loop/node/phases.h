@@ -22,7 +22,8 @@ struct phases {
     int64_t alive;
     gyre_phase phase;
     bool is_first_pass, just_ran_dry, owes_checkpoint;
-    uint64_t phase_before; /* A phase takes only what was there when it began. */
+    unsigned features_used; /* A bit for each. */
+    uint64_t phase_before;  /* A phase takes only what was there when it began. */
 
     /* Timers */
     zone *times;    /* Only with a chooser. */

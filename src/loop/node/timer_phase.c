@@ -52,6 +52,12 @@ void gyre_node_clock_was_seen(gyre_loop *loop, int64_t error_ms) {
     gyre_zone_require(state->times, state->pass, now);
 }
 
+/* Time that was only usually spent must rule out no order. To have spent less comes to the same as
+ * to have made all earlier readings later, so they are allowed that. */
+void gyre_node_time_was_spent(gyre_loop *loop, int64_t ms) {
+    if (loop->phases->times) gyre_zone_allow_later(loop->phases->times, ms);
+}
+
 static void set_expiry(timer_list *list, uint64_t age) {
     gyre_zone_assign(list->queue.loop->phases->times, &list->expiry,
                      deadline_of(first_task(&list->queue)));

@@ -51,6 +51,11 @@ bool gyre_zone_require(zone *times, instant earlier, instant later) {
     return true;
 }
 
+void gyre_zone_allow_later(zone *times, int64_t ms) {
+    for (int i = 1; i < times->size; i++)
+        if (times->most[i][0] != UNBOUNDED) times->most[i][0] += ms;
+}
+
 void gyre_zone_copy(zone *to, const zone *from) {
     size_t size = (size_t)(to->size = from->size);
     memcpy(to->uses, from->uses, size * sizeof *to->uses);

@@ -38,6 +38,8 @@ bool gyre_zone_assign_new(zone *times, instant *holder, int64_t ms);
 
 bool gyre_zone_allows(const zone *times, instant earlier, instant later); /* Or equal. */
 bool gyre_zone_require(zone *times, instant earlier, instant later);      /* False if it cannot. */
+/* Lets all slips grow together by up to `ms` more than they could. */
+void gyre_zone_allow_later(zone *times, int64_t ms);
 
 void gyre_zone_copy(zone *to, const zone *from);
 /* The greatest of the least slips that are greater in `after`, or 0. */

@@ -207,6 +207,7 @@ static JSValue read_later(JSContext *ctx, const gyre_blob *self, int argc, JSVal
     static const gyre_work_type work = GYRE_LATER_WORK("blob read");
     gyre_later when = {&work, GYRE_SOURCE_STORAGE, GYRE_MS};
     if (gyre_js_manners_of(ctx)->reads_in_microtasks) {
+        gyre_loop_use(gyre_js_loop(ctx), GYRE_FEATURE_BLOBS);
         /* Node takes only microtasks: these for one part, and more for each further part. */
         when.microtasks = as == GYRE_AS_BUFFER ? 1 : 2;
         gyre_js_sample(ctx, "the microtasks that reading a Blob takes");

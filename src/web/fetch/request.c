@@ -3,6 +3,7 @@
 #include "web/idl/missing.h"
 
 #include <ctype.h>
+#include <gyre/node_loop.h>
 
 enum { CACHE, CREDENTIALS, MODE, REDIRECT, REFERRER_POLICY, CHOICES };
 enum { URL = CHOICES, METHOD, REFERRER, KEEPALIVE, SIGNAL, EMPTY };
@@ -166,6 +167,7 @@ static JSValue send(JSContext *ctx, const request *self) {
                          modes[self->chosen[MODE]],
                          self->chosen[REDIRECT],
                          self->chosen[CREDENTIALS] == INCLUDE};
+    gyre_loop_use(gyre_js_loop(ctx), GYRE_FEATURE_FETCH);
     gyre_resource answer = gyre_web_load(ctx, &sent);
     gyre_later when = {&work, GYRE_SOURCE_NETWORKING, answer.latency, self->body.signal};
     if (gyre_fetches_in_microtasks(ctx, sent.url)) {

@@ -247,6 +247,10 @@ gyre_resource gyre_web_load(JSContext *ctx, const gyre_request *request) {
         result.error = gyre_integrity_check(ctx, &result, request->integrity);
     if (result.error) result = (gyre_resource){explain(ctx, request->url, result.error)};
     result.latency = GYRE_MAX(self.latency, GYRE_MS);
+    /* Chromium decodes a data: URL on the spot, so only its task has to wait its turn. */
+    if (!strncmp(request->url, "data:", 5) && !gyre_loop_is_model_1(gyre_js_loop(ctx)) &&
+        !gyre_loop_has_phases(gyre_js_loop(ctx)))
+        result.latency = GYRE_AT_ONCE;
     if (!result.error && strcmp(self.request.method, "HEAD") == 0)
         result.bytes = "", result.length = 0;
     GYRE_VECTOR_FREE(allocator, &self.headers);

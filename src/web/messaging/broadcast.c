@@ -5,6 +5,8 @@
 
 #include <string.h>
 
+#define USUAL_TIME ((gyre_time)300)
+
 typedef struct {
     gyre_target target;
     gyre_link link, shared_link;
@@ -80,7 +82,8 @@ static JSValue post_message(JSContext *ctx, const broadcast_channel *sender, int
         if (loop != gyre_js_loop(ctx)) gyre_js_wake_other_agent(ctx);
         delivery *item = gyre_allocate(gyre_js_allocator(ctx), sizeof *item);
         *item = (delivery){gyre_web_hold(channel), gyre_web_clone_share(clone)};
-        gyre_loop_post(loop, GYRE_SOURCE_DOM_MANIPULATION, (gyre_work){&delivery_work, item}, NULL);
+        gyre_loop_post_by_detour(loop, GYRE_DEPARTURE_BROADCAST_LAGS, USUAL_TIME,
+                                 (gyre_work){&delivery_work, item});
     }
     gyre_web_clone_free(clone);
     return JS_UNDEFINED;

@@ -14,8 +14,11 @@ struct gyre_channel_end {
     gyre_channel_end *carrier; /* The end in whose queue it travels, if any. */
     gyre_list messages;        /* Oldest first. Each has a task if the end is started. */
     gyre_queue *queue;         /* A shipped end's own, once it needs one. */
-    bool started, shipped, closed;
+    bool started, shipped, closed, is_delivering;
 };
+
+/* port.c: the end that a MessagePort has now, or NULL. */
+gyre_channel_end *gyre_web_end_of_port(const gyre_target *port);
 
 /* Makes two entangled ends. */
 void gyre_channel_new(gyre_allocator *allocator, gyre_channel_end *ends[2]);

@@ -57,6 +57,10 @@ static message_port *peer_of(const message_port *port) {
     return port->end && port->end->peer ? (message_port *)port->end->peer->port : NULL;
 }
 
+gyre_channel_end *gyre_web_end_of_port(const gyre_target *port) {
+    return ((const message_port *)port)->end;
+}
+
 /* Transfer */
 
 static bool is_detached(const void *object) {

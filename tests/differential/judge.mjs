@@ -1,0 +1,78 @@
+// Holds gyre against the recordings.
+import { execFile } from 'node:child_process';
+import { availableParallelism } from 'node:os';
+import { join } from 'node:path';
+import { binary } from '../support/gyre.mjs';
+import { FAILED, UNFINISHED, remove, scratch, writeProgram } from './engines.mjs';
+import { inParallel, runsOf } from './recordings.mjs';
+
+// The engine whose order is the usual one.
+export const LEADER = { browser: 'chromium', node: 'node' };
+
+function gyre(cwd, ...args) {
+  return new Promise((resolve) => {
+    execFile(binary, [...args, '--json'], { cwd, maxBuffer: 1 << 28 }, (error, stdout, stderr) => {
+      resolve(stdout && !error?.signal ? JSON.parse(stdout) : { error: stderr || String(error), output: [], outcomes: [] });
+    });
+  });
+}
+
+const linesOf = ({ output, error }) => (error ? [...output, FAILED] : output);
+
+// Gives each program `usual`, which `run` printed, and unless `budget` is 0 the `report` of `check`.
+export async function askGyre(programs, budget) {
+  const root = scratch();
+  await inParallel(programs, availableParallelism(), async (shared) => {
+    for (const program of shared) {
+      const cwd = join(root, String(program.seed));
+      const args = [program.entry, '--host', program.host];
+      writeProgram(cwd, program);
+      program.usual = linesOf(await gyre(cwd, 'run', ...args));
+      if (budget) {
+        const { complete, verdict, outcomes } = await gyre(cwd, 'check', ...args, '-j', '1', '--budget', `${budget}ms`);
+        const found = outcomes.map((outcome) => linesOf(outcome).join(' '));
+        program.report = { complete: complete ?? true, verdict, missing: missingFrom(found, program) };
+      }
+      remove(cwd);
+    }
+  });
+  remove(root);
+}
+
+function missingFrom(found, { runs }) {
+  return runs.filter(({ printed }) => {
+    if (printed.at(-1) !== UNFINISHED) return !found.includes(printed.join(' '));
+    return !found.some((output) => output.startsWith(printed.slice(0, -1).join(' ')));
+  });
+}
+
+// What the leader printed in every run without load, if it ran more than once and never varied.
+export function steadyOrder(program) {
+  const [first, ...others] = runsOf(program, LEADER[program.host], false).map(({ printed }) => printed);
+  return others.length && first.at(-1) !== UNFINISHED && others.every((printed) => `${printed}` === `${first}`) ? first : undefined;
+}
+
+export const missesSteadyOrder = (program) => `${steadyOrder(program) ?? program.usual}` !== `${program.usual}`;
+
+// The kinds of the first two callbacks that gyre has the other way round.
+function cause(real, usual) {
+  const at = real.findIndex((line, index) => line !== usual[index]);
+  const kind = (line = 'the end') => line.replace(/\.\d+$/, '');
+  return `${kind(real[at])} before ${kind(usual.at(at))}`;
+}
+
+export function summarize(programs) {
+  const steady = programs.filter(steadyOrder);
+  const missed = steady.filter(missesSteadyOrder);
+  const searched = programs.filter(({ report }) => report);
+  const count = (items, key) => Object.entries(Object.groupBy(items, key)).map(([name, group]) => [name, group.length]).sort((a, b) => b[1] - a[1]);
+  return {
+    runs: count(programs.flatMap(({ runs }) => runs), ({ engine, loaded }) => `${engine}${loaded ? ' under load' : ''}`),
+    verdicts: count(searched, ({ report }) => report.verdict),
+    complete: searched.filter(({ report }) => report.complete).length,
+    lacking: searched.filter(({ report }) => report.complete && report.missing.length),
+    steady: steady.length,
+    missed,
+    causes: count(missed, (program) => cause(steadyOrder(program), program.usual)),
+  };
+}

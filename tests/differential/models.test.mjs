@@ -1,0 +1,81 @@
+// Orders that real engines gave, each for a rule of the loop's models.
+import assert from 'node:assert/strict';
+import { join } from 'node:path';
+import { test } from 'node:test';
+import { check, folder, gyre, orders, output, run } from '../support/gyre.mjs';
+
+const LOG = 'var log = (text) => () => console.log(text);';
+const WORK = 'for (let i = 0, sum = 0; i < 4e6; i++) sum += i;';
+const NODE = ['--host', 'node'];
+const withLog = (source) => (source.startsWith('<') ? source.replace('<script>', `<script>${LOG}`) : LOG + source);
+
+const usualOrders = [
+  ['a data: URL keeps its place among posted tasks', "setTimeout(log('a')); fetch('data:,').then(log('b')); setTimeout(log('c'))", 'a b c'],
+  ['parsing ends behind the tasks of a script', "<script>onload = log('load'); setTimeout(log('timer'))</script>", 'timer load'],
+  ['so it does where only such a task looks', 'setTimeout(() => console.log(document.readyState))', 'loading'],
+  ['a frame goes first after a click', "<button onclick=\"setTimeout(log('timer')); requestAnimationFrame(log('frame'))\"></button><script></script>", 'frame timer', '--click', 'button'],
+  ['a timer falls due during computation', `setTimeout(log('5'), 5); ${WORK} setTimeout(log('1'), 1)`, '5 1'],
+  ['the same on Node', `setTimeout(log('5'), 5); ${WORK} setTimeout(log('1'), 1)`, '5 1', ...NODE],
+  ['Node’s first print outlasts a short timer', "setTimeout(log('timer'), 2); setImmediate(log('immediate')); log('start')()", 'start timer immediate', ...NODE],
+];
+for (const [name, source, expected, ...args] of usualOrders) {
+  test(name, () => assert.equal(output(withLog(source), ...args).join(' '), expected));
+}
+
+test('usual times rule out no order of a faster machine', () => {
+  for (const args of [[], NODE])
+    assert.deepEqual(orders(check(`${LOG} setTimeout(log('5'), 5); Date.now(); ${WORK} setTimeout(log('1'), 1)`, ...args)), ['1 5', '5 1']);
+  const source = `${LOG} setTimeout(log('timer'), 2); setImmediate(log('immediate')); log('start')()`;
+  assert.deepEqual(orders(check(source, ...NODE)), ['start immediate timer', 'start timer immediate']);
+});
+
+test('computation takes the same time with a trace as without, and a short task none', () => {
+  const source = `const step = (i) => i + 1;
+    for (let rounds = 132_000; rounds < 135_000; rounds += 100)
+      setTimeout(() => { const start = performance.now(); for (let i = 0; i < rounds; i = step(i)); console.log(Math.floor(performance.now() - start)); });`;
+  const times = output(source);
+  assert.deepEqual([...new Set(times)], ['0', '1']);
+  assert.deepEqual(output(source, '--trace', join(folder({}), 'trace.json')), times);
+});
+
+const PORTS = 'const [a, b] = [0, 1].map(() => new MessageChannel()); a.port1.onmessage = b.port1.onmessage = ({ data }) => log(data)();';
+const HASH = "onhashchange = log('hash'); location.hash = 'next';";
+// Rows of [name, program, the standard's orders, those that depart from it].
+const departures = [
+  ['a broadcast is overtaken', `new BroadcastChannel('c').onmessage = log('heard'); new BroadcastChannel('c').postMessage(0); ${HASH}`, ['heard hash'], ['hash heard']],
+  ['but overtakes nothing', `${HASH} new BroadcastChannel('c').onmessage = log('heard'); new BroadcastChannel('c').postMessage(0);`, ['hash heard'], []],
+  ['an event of localStorage is overtaken', `<iframe></iframe><script>onload = () => { frames[0].onstorage = log('heard'); localStorage.a = 1; ${HASH} }</script>`, ['heard hash'], ['hash heard']],
+  ['ports take turns', `${PORTS} for (const text of ['a1', 'a2', 'a3', 'b1', 'b2']) (text < 'b' ? a : b).port2.postMessage(text);`, ['a1 a2 a3 b1 b2'], ['a1 b1 a2 a3 b2', 'a1 b1 a2 b2 a3']],
+  ['one message for each port keeps its order', `${PORTS} a.port2.postMessage('a'); b.port2.postMessage('b');`, ['a b'], []],
+];
+for (const [name, source, standard, departing] of departures) {
+  test(name, () => {
+    const { outcomes } = check(withLog(source));
+    assert.deepEqual(orders({ outcomes: outcomes.filter(({ departure }) => !departure) }), standard);
+    assert.deepEqual(orders({ outcomes: outcomes.filter(({ departure }) => departure) }), departing);
+  });
+}
+
+test('imports of one module settle in any order, and the first is late only by a departure', () => {
+  const cwd = folder({ 'lib.js': '', 'main.js': `${LOG} for (const name of 'abc') import('./lib.js').then(log(name));` });
+  const { outcomes } = JSON.parse(gyre(['check', 'main.js', '--json'], { cwd }).stdout);
+  assert.equal(outcomes.length, 6);
+  assert.deepEqual(orders({ outcomes: outcomes.filter(({ departure }) => !departure) }), ['a b c', 'a c b']);
+});
+
+test('a program that ends or fails after ten minutes is not endless', () => {
+  const poll = (last) => `let tries = 0; const id = setInterval(() => { if (++tries === 3000) { ${last} } }, 1000);`;
+  for (const args of [[], NODE]) {
+    assert.deepEqual(output(poll("clearInterval(id); console.log('done');"), ...args), ['done']);
+    assert.equal(check(poll("throw new Error('gave up');"), ...args).verdict, 'failing');
+    assert.equal(check(poll(''), ...args).verdict, 'stable');
+  }
+  assert.equal(run(poll("throw new Error('gave up');"), '--until', '600000').status, 0);
+});
+
+test('nor is one that is that long only in an unusual order', () => {
+  const { outcomes } = check(`let ready, tries = 0;
+    fetch('data:,').then(() => (ready = true));
+    setTimeout(() => { if (!ready) { const id = setInterval(() => { if (++tries > 900) { clearInterval(id); throw new Error('gave up'); } }, 1000); } }, 10);`);
+  assert.deepEqual(outcomes.map(({ error }) => Boolean(error)), [false, true]);
+});
