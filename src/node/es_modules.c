@@ -1,4 +1,5 @@
 /* `import` on the Node host. A built-in or a CommonJS file becomes a module made of its exports. */
+#include "base/map.h"
 #include "js/modules/modules.h"
 #include "node/file_tree.h"
 #include "node/parts.h"
@@ -6,8 +7,6 @@
 
 enum { DEEPEST_REEXPORT = 16 };
 #define WHOLE_EXPORT "module.exports"
-/* The microtasks that Node's loader takes, beyond those of the standard's import(). */
-enum { LOADER_MICROTASKS = 8 };
 
 static gyre_text path_of(JSContext *ctx, const char *name) {
     gyre_text path = {gyre_js_allocator(ctx)}, file = {path.allocator};
@@ -42,8 +41,59 @@ static bool is_builtin(const char *name) {
     return strncmp(name, "node:", strlen("node:")) == 0;
 }
 
+/* How far Node's loader has got with each module, by a hash of its name. */
+typedef struct {
+    gyre_map asked, loaded, required;
+    int requires_under_way;
+} progress;
+
+static void free_progress(JSContext *ctx, void *state) {
+    gyre_map_free(gyre_js_allocator(ctx), &((progress *)state)->asked);
+    gyre_map_free(gyre_js_allocator(ctx), &((progress *)state)->loaded);
+    gyre_map_free(gyre_js_allocator(ctx), &((progress *)state)->required);
+}
+
+static progress *progress_of(JSContext *ctx) {
+    static const gyre_js_state_type type = {sizeof(progress), NULL, free_progress};
+    return gyre_js_state(ctx, &type);
+}
+
+static uint64_t key_of(const char *name) {
+    return gyre_hash(0, name, is_builtin(name) ? strcspn(name, "?") : strlen(name));
+}
+
+static void note_loaded(JSContext *ctx, const char *name) {
+    progress *known = progress_of(ctx);
+    gyre_map_set(gyre_js_allocator(ctx),
+                 known->requires_under_way ? &known->required : &known->loaded, key_of(name), ctx);
+}
+
+static bool may_import_others(JSContext *ctx, const char *name) {
+    if (is_builtin(name)) return false;
+    gyre_text path = path_of(ctx, name);
+    size_t length;
+    const char *text = gyre_node_read_source(ctx, path.bytes, &length);
+    if (!text) JS_FreeValue(ctx, JS_GetException(ctx));
+    gyre_text_free(&path);
+    return !text || strstr(text, "import") || strstr(text, "from");
+}
+
+/* The numbers are measured in Node. Each further level of imports takes it more. */
+static gyre_import_delay import_delay(gyre_module_loader *self, JSContext *ctx, const char *name) {
+    enum { NOT_FOUND = 3, REQUIRED = 3, LOADED = 5, FRESH = 8 };
+    if (gyre_loop_is_model_1(gyre_js_loop(ctx))) return (gyre_import_delay){FRESH};
+    if (!name) return (gyre_import_delay){NOT_FOUND, true};
+    progress *known = progress_of(ctx);
+    if (gyre_map_get(&known->loaded, key_of(name))) return (gyre_import_delay){LOADED};
+    if (gyre_map_get(&known->required, key_of(name))) return (gyre_import_delay){REQUIRED, true};
+    bool is_under_way = gyre_map_get(&known->asked, key_of(name));
+    gyre_map_set(gyre_js_allocator(ctx), &known->asked, key_of(name), ctx);
+    return (gyre_import_delay){FRESH, is_under_way || may_import_others(ctx, name)};
+}
+
 static const char *load(gyre_module_loader *self, JSContext *ctx, const char *name,
                         size_t *length) {
+    note_loaded(ctx, name);
     gyre_text path = path_of(ctx, name);
     const char *text = gyre_node_read_source(ctx, path.bytes, length);
     gyre_text_free(&path);
@@ -225,6 +275,7 @@ static void collect_reexport(JSContext *ctx, const char *specifier, void *data) 
 
 static bool synthesize(gyre_module_loader *loader, JSContext *ctx, const char *name,
                        JSModuleDef **module) {
+    note_loaded(ctx, name);
     gyre_text path = path_of(ctx, name);
     size_t length;
     const char *text = is_builtin(name) ? NULL : gyre_node_read_source(ctx, path.bytes, &length);
@@ -290,7 +341,9 @@ static JSValue run_facade(JSContext *ctx, const char *path, bool is_marked) {
 }
 
 JSValue gyre_node_require_module(JSContext *ctx, const char *path) {
+    progress_of(ctx)->requires_under_way++;
     JSValue space = run_facade(ctx, path, false);
+    progress_of(ctx)->requires_under_way--;
     if (JS_IsException(space)) return space;
     gyre_js_assign(ctx, &space, JS_GetPropertyStr(ctx, space, "all"));
     if (has_export(ctx, space, WHOLE_EXPORT))
@@ -301,7 +354,6 @@ JSValue gyre_node_require_module(JSContext *ctx, const char *path) {
 }
 
 void gyre_node_install_modules(JSContext *ctx) {
-    static gyre_module_loader loader = {resolve,  load,       url_of,
-                                        add_meta, synthesize, LOADER_MICROTASKS};
+    static gyre_module_loader loader = {resolve, load, url_of, add_meta, synthesize, import_delay};
     gyre_js_set_module_loader(ctx, &loader);
 }

@@ -43,6 +43,14 @@ test('what gyre cannot do is refused by name', () => {
   assert.match(run('import { nothing } from "node:http"', '--host', 'node').stderr, /SyntaxError.*nothing/);
 });
 
+test('the microtasks of a deep import() are sampled only if others are waiting', () => {
+  const verdictOf = (main) => JSON.parse(gyre(['check', 'main.mjs', '--host', 'node', '--json'], {
+    cwd: folder({ 'main.mjs': main, 'a.mjs': 'import "./b.mjs";', 'b.mjs': '' }),
+  }).stdout).verdict;
+  assert.equal(verdictOf('await import("./a.mjs");'), 'guaranteed');
+  assert.equal(verdictOf('import("./a.mjs"); for (let i = 0; i < 20; i++) await 0;'), 'stable');
+});
+
 test('Atomics.wait takes its time, in which timers fall due', () => {
   const wait = 'Atomics.wait(new Int32Array(new SharedArrayBuffer(4)), 0, 0, 30)';
   const report = onNode(`setTimeout(() => console.log("timer"), 10); setImmediate(() => console.log("immediate")); console.log(${wait})`);

@@ -273,14 +273,17 @@ static void drop_fetch(void *data) {
 typedef struct {
     JSContext *ctx;
     gyre_work job;
-    int microtasks_left;
+    gyre_import_delay left;
 } delayed_import;
 
-static void delay_import(JSContext *ctx, gyre_work job, int microtasks);
+static void delay_import(JSContext *ctx, gyre_work job, gyre_import_delay delay);
 
 static void pass_on(void *data) {
     delayed_import *self = data;
-    delay_import(self->ctx, self->job, self->microtasks_left - 1);
+    if (!--self->left.microtasks && self->left.may_be_more &&
+        gyre_loop_has_microtasks(gyre_js_loop(self->ctx)))
+        gyre_js_sample(self->ctx, "the number of microtasks that an import() takes");
+    delay_import(self->ctx, self->job, self->left);
     self->job.type = NULL;
 }
 
@@ -290,11 +293,11 @@ static void drop_delayed(void *data) {
     js_free(self->ctx, self);
 }
 
-static void delay_import(JSContext *ctx, gyre_work job, int microtasks) {
+static void delay_import(JSContext *ctx, gyre_work job, gyre_import_delay delay) {
     static const gyre_work_type type = {"module loader's step", pass_on, drop_delayed};
-    if (microtasks) {
+    if (delay.microtasks) {
         delayed_import *delayed = js_malloc(ctx, sizeof *delayed);
-        *delayed = (delayed_import){ctx, job, microtasks};
+        *delayed = (delayed_import){ctx, job, delay};
         job = (gyre_work){&type, delayed};
     }
     gyre_loop_queue_microtask(gyre_js_loop(ctx), job);
@@ -307,15 +310,17 @@ void gyre_js_queue_import(JSContext *ctx, JSValueConst referrer, JSValueConst sp
     char *name = resolve_values(ctx, referrer, specifier);
     bool resolved = name;
     uint64_t key = resolved ? key_of(name) : 0;
-    js_free(ctx, name);
     if (!resolved) JS_FreeValue(ctx, JS_GetException(ctx)); /* The job will meet it again. */
+    gyre_module_loader *loader = modules->loader;
+    gyre_import_delay delay =
+        loader->import_delay ? loader->import_delay(loader, ctx, name) : (gyre_import_delay){0};
+    js_free(ctx, name);
 
     gyre_allocator *allocator = gyre_js_allocator(ctx);
     module_fetch *fetch = gyre_map_get(&modules->fetching, key);
-    int microtasks = modules->loader->import_microtasks;
-    if (microtasks) {
+    if (delay.microtasks) {
         gyre_loop_use(gyre_js_loop(ctx), GYRE_FEATURE_IMPORT);
-        delay_import(ctx, job, microtasks);
+        delay_import(ctx, job, delay);
         return;
     }
     if (!resolved) { /* The promise is rejected before script gets it. */

@@ -4,6 +4,12 @@
 
 #include "js/js.h"
 
+/* The microtasks that a loader takes, beyond those of the standard's import(). */
+typedef struct {
+    int microtasks; /* At least 1. */
+    bool may_be_more;
+} gyre_import_delay;
+
 /* Names identify modules and appear in stacks. The first two return false or NULL with an
  * exception pending. */
 typedef struct gyre_module_loader gyre_module_loader;
@@ -19,8 +25,8 @@ struct gyre_module_loader {
     /* True if the name is of something other than an ES module. `*module` is NULL on failure. */
     bool (*synthesize)(gyre_module_loader *self, JSContext *ctx, const char *name,
                        JSModuleDef **module);
-    /* If not 0, import() fetches nothing, and goes on after this many microtasks. */
-    int import_microtasks;
+    /* If set, import() fetches nothing. `name` is NULL if the specifier did not resolve. */
+    gyre_import_delay (*import_delay)(gyre_module_loader *self, JSContext *ctx, const char *name);
 };
 
 void gyre_js_set_module_loader(JSContext *ctx, gyre_module_loader *loader);
