@@ -1,6 +1,7 @@
 // Usage: node divert_calls.mjs ARCHIVE CALLER:CALLEE:NAME...
 // Makes the engine's one call from CALLER to CALLEE go to NAME, a symbol that objcopy has added and
 // that becomes undefined here. Each of the engine's functions has its own section of relocations.
+// With * as CALLER, it does so for every use of a private CALLEE by other functions and by tables.
 import { readFileSync, writeFileSync } from 'node:fs';
 
 const [path, ...diversions] = process.argv.slice(2);
@@ -23,8 +24,17 @@ function divert(object, diversion) {
   const names = symbols.map((row) => nameOf(row, contents[sections[table].readUInt32LE(40)]));
   symbols[names.indexOf(name)].writeUInt16LE(0, 6);
 
-  const own = sections.findIndex((row) => nameOf(row, contents[object.readUInt16LE(62)]) === `.rela.text.${caller}`);
-  const calls = own < 0 ? [] : rowsOf(contents[own], ENTRY).filter((row) => names[row.readUInt32LE(12)] === callee);
+  const titles = sections.map((row) => nameOf(row, contents[object.readUInt16LE(62)]));
+  /** @param {string} title */
+  const mayCall = (title) => caller === '*'
+    ? /^\.rela\.(text|data)/.test(title) && !title.split('.').includes(callee)
+    : title === `.rela.text.${caller}`;
+  // A private function is referred to by its section, at the start of which it lies.
+  /** @param {number} symbol */
+  const isCallee = (symbol) => names[symbol] === callee ||
+    (caller === '*' && titles[symbols[symbol].readUInt16LE(6)] === `.text.${callee}`);
+  const calls = contents.filter((_, i) => mayCall(titles[i])).flatMap((rows) => rowsOf(rows, ENTRY))
+    .filter((row) => isCallee(row.readUInt32LE(12)));
   for (const call of calls) call.writeUInt32LE(names.indexOf(name), 12);
   return calls.length;
 }
@@ -38,7 +48,7 @@ for (let at = '!<arch>\n'.length; at < archive.length; at += at % 2) {
 }
 for (const diversion of diversions) {
   const count = objects.reduce((sum, object) => sum + divert(object, diversion), 0);
-  if (count === 1) continue;
+  if (count === 1 || (count && diversion.startsWith('*'))) continue;
   const [caller, callee] = diversion.split(':');
   console.error(`${caller} calls ${callee} in ${count} places, not one. Use the build named in environment.yml.`);
   process.exit(1);

@@ -63,6 +63,18 @@ set(diverted
   js_async_function_call:JS_NewPromiseCapability:gyre_js_new_async_promise
   js_execute_sync_module:JS_PromiseResult:gyre_js_result_of_module
 )
+# With * for the caller, every use of a private function does (src/js/engine/watching.c).
+set(watched
+  JS_GetOwnPropertyNamesInternal:gyre_engine_list_keys
+  js_copy_set:gyre_engine_copy_set
+  js_map_forEach:gyre_engine_for_each_entry
+  js_map_iterator_next:gyre_engine_next_entry
+  js_promise_all_resolve_element:gyre_engine_fill_slot
+)
+list(TRANSFORM watched REPLACE ":.+" "" OUTPUT_VARIABLE wrapped)
+list(TRANSFORM watched PREPEND *:)
+list(APPEND exposed ${wrapped})
+list(APPEND diverted ${watched})
 list(TRANSFORM diverted REPLACE ".+:(.+)" "--add-symbol=\\1=0,global" OUTPUT_VARIABLE added)
 list(TRANSFORM diverted REPLACE ".+:(.+):(.+)" "-Wl,--defsym=\\2=\\1" OUTPUT_VARIABLE undiverted)
 list(TRANSFORM replaced PREPEND --weaken-symbol=)

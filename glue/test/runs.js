@@ -48,7 +48,7 @@ export const newRun = (test, isTimed) => ({
 /** @param {string} what @param {import('./suites.js').Step} step @param {Run} run @param {Suite} suite */
 async function perform(what, step, run, suite) {
   run.timeout = step.timeout ?? inherited(suite, 'timeout') ?? step.fallback;
-  const started = native.now();
+  const started = run.isTimed ? 0 : native.now();
   if (run.isTimed) {
     native.beginStep(what);
     native.limitStep(run.timeout);

@@ -352,7 +352,7 @@ typedef enum {
 #define GYRE_LOOP_BIT(number) ((uint64_t)1 << (number) % 64)
 
 typedef struct {
-    uint64_t turns;
+    uint64_t turns;           /* A search takes states that differ only in this for one. */
     uint64_t microtasks;      /* Run in this turn. */
     size_t pending;           /* Tasks that have not run. */
     gyre_time lateness;       /* The most by which choices have made a task late. */

@@ -6,7 +6,9 @@
 #include "check/crew.h"
 #include "check/runner.h"
 #include "check/shrink.h"
+#include "check/witnesses.h"
 #include "explore/sampler.h"
+#include "explore/verifier.h"
 
 #define SECONDS_ALONE 0.02
 #define FIRST_SLICE 0.02
@@ -15,6 +17,13 @@
 #define SHARE_TO_SHRINK 0.3 /* Of the budget, if that is longer. */
 #define PROGRESS_SECONDS 0.2
 #define MOST_OUTCOME_BYTES ((size_t)160 << 20)
+#define MOST_STATE_BYTES ((size_t)256 << 20)
+/* A small search would not repay the start of merging, and its counts then stay exact. */
+enum { SCHEDULES_BEFORE_MERGING = 10000, FEWEST_SCHEDULES_BEFORE_MERGING = 32 };
+#define SHARE_BEFORE_MERGING 0.05 /* Of the budget, if that is sooner. */
+#define SHARE_TO_PROBE_WHILE_MERGING 0.1
+/* In a larger tree, a search without merging would not have been sure of the schedules either. */
+#define MOST_SCHEDULES_TO_WITNESS 3e6
 enum { MOST_CLOCK_CHOICES = 8, THIN_CLOCK_DEVIATIONS = 2, THIN_CLOCK_SAMPLES = 64 };
 enum { SAMPLES_PER_START = 8, RUNS_PER_SLICE = 8, FEWEST_SLICES = 8 };
 
@@ -28,6 +37,10 @@ typedef struct {
     gyre_runner *runner;
     gyre_crew *crew;
     tree all, probed;
+    gyre_merging_mode mode;
+    gyre_states *states;   /* NULL if there is to be no merging. */
+    gyre_merging *merging; /* NULL until it has begun. */
+    uint64_t walked;       /* Runs of `all`. */
     bool gave_up;
     uint64_t number, next_sample; /* Of this process. */
     size_t usual_length;
@@ -44,10 +57,11 @@ static gyre_outcome *record(explorer *self, const gyre_path *path, const gyre_ru
     gyre_search *search = self->search;
     gyre_coverage *coverage = &search->coverage;
     coverage->quiet_was_revealed |= coverage->skipped_quiet && run->loop.quiet_work_revealed;
-    if (run->ending == GYRE_PAUSED || run->redundant) return NULL;
+    if (!run->merged && (run->ending == GYRE_PAUSED || run->redundant)) return NULL;
     coverage->timing_was_fixed |= run->loop.timing_was_fixed;
     coverage->late_bound_mattered |= run->loop.late_bound_mattered;
     coverage->latency_bound_mattered |= run->loop.latency_bound_mattered;
+    if (run->merged) return NULL;
     /* A chain of tasks that is endless only while another is held back is no fault. */
     bool unfair = run->ending == GYRE_RAN_OUT_OF_TASKS && run->ended_unusually;
     coverage->cut_short |= unfair || run->ending == GYRE_CUT_AT_HORIZON;
@@ -89,12 +103,30 @@ static void study_usual_run(explorer *self, const gyre_path *path) {
                                     self->search->config.budget_seconds / FEWEST_SLICES);
 }
 
+static void consider_merging(explorer *self) {
+    const gyre_search_config *config = &self->search->config;
+    bool is_time =
+        self->walked >= SCHEDULES_BEFORE_MERGING || self->mode >= GYRE_MERGE_EAGERLY ||
+        (self->walked >= FEWEST_SCHEDULES_BEFORE_MERGING &&
+         gyre_wall_seconds() > self->started + config->budget_seconds * SHARE_BEFORE_MERGING);
+    if (!self->walked++ || !is_time || self->merging || !self->states) return;
+    self->merging = gyre_merging_new(
+        &(gyre_merging_config){config->program, &self->search->transcript, &self->all.path,
+                               self->states, gyre_runner_seconds_a_turn(self->runner)});
+    gyre_runner_use_merging(self->runner, self->merging);
+}
+
+static gyre_merging_tally tally_of(const explorer *self) {
+    return self->merging ? gyre_merging_tally_of(self->merging) : (gyre_merging_tally){0};
+}
+
 /* Returns true if the path has run out of schedules. */
 static bool walk(explorer *self, gyre_path *path, double until) {
     bool probing = path->most_deviations != UINT32_MAX;
     for (size_t shared = 0;; shared = path->decisions.count - 1) {
         bool is_first = !self->number && !self->search->schedules;
         if (!is_first && !may_go_on(self, until)) return false;
+        if (!probing) consider_merging(self);
         gyre_run_result run = gyre_runner_run(self->runner, path, shared, self->deadline, is_first);
         if (is_first) study_usual_run(self, path);
         bool timed_out = run.ending == GYRE_PAUSED && !run.redundant;
@@ -163,28 +195,71 @@ static void shrink_nearest(explorer *self) {
     gyre_shrink(&(gyre_shrink_config){follow_from_start, self, self->deadline}, goal);
 }
 
+static bool run_for_witness(void *context, gyre_path *path, size_t shared) {
+    explorer *self = context;
+    gyre_run_result run = gyre_runner_run(self->runner, path, shared, self->deadline, false);
+    gyre_search *search = self->search;
+    if (run.ending == GYRE_PAUSED || run.redundant) return run.redundant;
+    if (run.ending == GYRE_RAN_OUT_OF_TASKS && run.ended_unusually) return true;
+    gyre_outcome *outcome = gyre_outcomes_add(&search->outcomes, &search->transcript, run.ending,
+                                              &run.loop, path, search->config.bounds);
+    if (!outcome->count) outcome->count = 1;
+    return search->outcomes.bytes <= MOST_OUTCOME_BYTES;
+}
+
+/* Returns false if some outcome may have a simpler schedule than it is left with. */
+static bool find_witnesses(explorer *self) {
+    gyre_search *search = self->search;
+    bool has_unusual =
+        search->outcomes.all.count > 1 ||
+        (search->outcomes.all.count && search->outcomes.all.items[0]->rank.deviations);
+    if (!search->coverage.merges || !has_unusual) return true;
+    self->walked = SCHEDULES_BEFORE_MERGING;
+    consider_merging(self); /* Perhaps only other processes had begun. */
+    double soon = gyre_wall_seconds() + SECONDS_TO_SHRINK;
+    bool is_small = search->coverage.schedules_merged <= MOST_SCHEDULES_TO_WITNESS;
+    self->deadline = is_small ? GYRE_MAX(self->deadline, soon) : soon;
+    const gyre_path *all = &self->all.path;
+    return gyre_find_witnesses(
+        &(gyre_witness_config){run_for_witness,
+                               self,
+                               &search->outcomes,
+                               self->merging,
+                               {.most_deviations = UINT32_MAX,
+                                .keeps_clock_on_time = all->keeps_clock_on_time,
+                                .uses_sleep_sets = all->uses_sleep_sets},
+                               self->deadline});
+}
+
 /* A new process leaves the branch in hand, and all that was found so far, to the first. */
 static void call_crew(explorer *self) {
     gyre_search *search = self->search;
-    self->number = gyre_crew_start(self->crew, search->config.jobs);
+    self->number =
+        gyre_crew_start(self->crew, self->mode == GYRE_MERGE_VERIFIED ? 1 : search->config.jobs);
     self->next_sample = gyre_mix(search->config.shard, self->number);
     if (!self->number) return;
     search->outcomes = (gyre_outcomes){0};
     gyre_path_disown_branch(&self->all.path);
+    if (self->merging) gyre_merging_disown(self->merging);
 }
 
 /* In a lopsided tree the end always looks near, so the first estimate of it is held to. */
 static bool take_turns(explorer *self) {
     double slice = GYRE_MAX(FIRST_SLICE, self->shortest_slice);
     double expected_by = gyre_wall_seconds() + slice;
+    double share = 1; /* Where many states merge, the end is nearer than any estimate has it. */
     for (bool has_estimate = false; may_go_on(self, self->deadline);) {
         if (gyre_wall_seconds() > expected_by) {
-            probe(self, GYRE_CREW_TREES - 1, gyre_wall_seconds() + slice);
-            sample(self, SIZE_MAX, gyre_wall_seconds() + slice / 2);
+            probe(self, GYRE_CREW_TREES - 1, gyre_wall_seconds() + slice * share);
+            sample(self, SIZE_MAX, gyre_wall_seconds() + slice * share / 2);
         }
+        uint64_t merges = tally_of(self).merges, walked = self->walked;
         double from = gyre_path_position(&self->all.path), began = gyre_wall_seconds();
         if (walk(self, &self->all.path, began + slice)) return true;
         double to = gyre_path_position(&self->all.path), now = gyre_wall_seconds();
+        bool merging_pays = 4 * (tally_of(self).merges - merges) > self->walked - walked;
+        share =
+            merging_pays || self->mode == GYRE_MERGE_VERIFIED ? SHARE_TO_PROBE_WHILE_MERGING : 1;
         if (slice < LONGEST_SLICE) slice *= 2;
         if (has_estimate || to <= from) continue;
         double needed = 2 * (now - began) * (1 - to) / (to - from);
@@ -232,15 +307,25 @@ void gyre_run_explorer(gyre_search *search, double started) {
                      .started = started,
                      .deadline = started + config->budget_seconds,
                      .next_progress = started + PROGRESS_SECONDS};
+    self.mode = gyre_merging_mode_asked_for();
+    if (config->prunes && config->use_snapshots && self.mode != GYRE_MERGE_NEVER)
+        self.states = gyre_states_new(MOST_STATE_BYTES);
 
     coverage->exhausted = exhaust(&self);
+    gyre_merging_tally tally = tally_of(&self);
+    coverage->states = tally.states;
+    coverage->merges = tally.merges;
+    coverage->schedules_merged = tally.schedules;
     may_go_on(&self, self.deadline); /* Tells the others of what the last schedule found. */
     gyre_crew_finish(crew, search);
-    if ((!coverage->exhausted || coverage->thinned_clock) && !coverage->quiet_was_revealed)
+    if (!coverage->quiet_was_revealed &&
+        (!coverage->exhausted || !find_witnesses(&self) || coverage->thinned_clock))
         shrink_nearest(&self);
 
     gyre_path_free(&self.all.path);
     gyre_path_free(&self.probed.path);
     gyre_runner_free(self.runner);
+    gyre_merging_free(self.merging);
+    gyre_states_free(self.states);
     gyre_crew_free(crew);
 }

@@ -58,7 +58,7 @@ static gyre_outcome *new_outcome(gyre_outcomes *outcomes, const gyre_outcome *li
     return outcome;
 }
 
-static bool is_nearer(const gyre_outcome *a, const gyre_outcome *b) {
+bool gyre_outcome_is_nearer(const gyre_outcome *a, const gyre_outcome *b) {
     if (!a->rank.deviations != !b->rank.deviations) return !a->rank.deviations;
     if (a->lateness / GYRE_MS != b->lateness / GYRE_MS) return a->lateness < b->lateness;
     if (a->rank.deviations != b->rank.deviations) return a->rank.deviations < b->rank.deviations;
@@ -70,13 +70,23 @@ static bool is_nearer(const gyre_outcome *a, const gyre_outcome *b) {
 static bool is_better_witness(const gyre_outcome *a, const gyre_outcome *b) {
     if (a->rank.deviations && b->rank.deviations && !a->departures != !b->departures)
         return !a->departures;
-    return is_nearer(a, b);
+    return gyre_outcome_is_nearer(a, b);
+}
+
+uint64_t gyre_outcome_hash(const gyre_outcome *outcome) {
+    uint64_t hash = gyre_hash(outcome->console_hash, outcome->errors.bytes, outcome->errors.length);
+    return outcome->page.length ? gyre_hash(hash, outcome->page.bytes, outcome->page.length) : hash;
+}
+
+uint64_t gyre_outcome_hash_of(const gyre_transcript *transcript) {
+    return gyre_outcome_hash(&(gyre_outcome){.errors = gyre_lines_of(&transcript->errors),
+                                             .page = gyre_lines_of(&transcript->page),
+                                             .console_hash = transcript->hash});
 }
 
 /* If there is no equal outcome, `*key` is free for it. */
 static gyre_outcome *find(const gyre_outcomes *outcomes, const gyre_outcome *like, uint64_t *key) {
-    *key = gyre_hash(like->console_hash, like->errors.bytes, like->errors.length);
-    if (like->page.length) *key = gyre_hash(*key, like->page.bytes, like->page.length);
+    *key = gyre_outcome_hash(like);
     gyre_outcome *known;
     while ((known = gyre_map_get(&outcomes->by_hash, *key)) &&
            !(equal(known->console, like->console) && equal(known->errors, like->errors) &&
@@ -159,7 +169,7 @@ void gyre_outcomes_merge(gyre_outcomes *outcomes, const gyre_outcome *other) {
 
 static int compare(const void *left, const void *right) {
     const gyre_outcome *a = *(gyre_outcome *const *)left, *b = *(gyre_outcome *const *)right;
-    return is_nearer(a, b) ? -1 : is_nearer(b, a);
+    return gyre_outcome_is_nearer(a, b) ? -1 : gyre_outcome_is_nearer(b, a);
 }
 
 void gyre_outcomes_sort(gyre_outcomes *outcomes) {

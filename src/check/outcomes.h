@@ -40,6 +40,11 @@ void gyre_outcomes_merge(gyre_outcomes *outcomes, const gyre_outcome *other);
 /* `outcome` may be of another search. */
 bool gyre_outcomes_include(const gyre_outcomes *outcomes, const gyre_outcome *outcome);
 bool gyre_outcome_is(const gyre_outcome *outcome, const gyre_transcript *transcript);
+uint64_t gyre_outcome_hash(const gyre_outcome *outcome);
+uint64_t gyre_outcome_hash_of(const gyre_transcript *transcript);
+#define GYRE_OUTCOME_BIT(hash) ((uint64_t)1 << gyre_mix(hash, 0) % 64)
+/* Whether its schedule is less late, or else less unusual. */
+bool gyre_outcome_is_nearer(const gyre_outcome *a, const gyre_outcome *b);
 /* Takes its swaps. */
 void gyre_outcomes_set_schedule(gyre_outcomes *outcomes, gyre_outcome *outcome,
                                 gyre_schedule schedule);

@@ -14,6 +14,12 @@
 #define FIRST_PATIENCE 0.25
 #define LEAST_PROGRESS 0.02
 
+/* A fingerprint reads all that is newer than its base, so the base is taken after turns that add
+ * this much. But states with different bases never merge, so it must be near the top of the tree.
+ */
+#define HEAVY_GROWTH ((size_t)96 << 10)
+#define LEAST_WIDTH_OF_BASE (1.0 / 64)
+
 typedef struct {
     size_t decisions; /* How many had been made. */
     gyre_transcript_mark transcript;
@@ -33,9 +39,15 @@ struct gyre_runner {
     double world_position;                  /* Of the path, when the world was made. */
     double patience; /* How many times that long to spend on copying before a new layout. */
 
+    gyre_merging *merging; /* Or NULL. */
+    uint64_t base_turn;    /* The first at which to take a base. The first run finds it. */
+    size_t base_checkpoints, used_at_base; /* The count is 0 without a base. */
+    uint64_t runs, turns;
+    double first_run_ended;
+
     gyre_path *path;
     double deadline, made_at;
-    bool must_finish, in_turn, redundant;
+    bool must_finish, in_turn, redundant, may_merge, merged;
     uint64_t unusual_turn; /* That of the last unusual choice. */
     uint64_t early_page;   /* Its version, halfway to the horizon. */
     size_t outcome_length; /* When the turn began. */
@@ -56,7 +68,7 @@ static size_t choose(gyre_chooser *chooser, const gyre_choice *choice) {
  * snapshot before it, and one such choice is a sign that the next task will have another. */
 static bool wants_snapshot(gyre_runner *self) {
     if (!self->config.use_snapshots || self->chooser.indifferent) return false;
-    if (self->config.program->loaded && !self->snapshots &&
+    if (self->config.program->loaded && !self->snapshots && !self->merging &&
         gyre_wall_seconds() < self->made_at + SECONDS_WITHOUT_SNAPSHOTS)
         return false;
     if (self->checkpoints.count) {
@@ -81,12 +93,60 @@ static void end_turn(gyre_runner *self, bool ends_program) {
                            loop->turn.reached};
     /* What a bound has cut off might have done anything. */
     if (loop->late_bound_mattered || loop->latency_bound_mattered) turn.reached = UINT64_MAX;
+    if (self->may_merge && self->in_turn)
+        gyre_merging_see_turn(self->merging, gyre_world_loop(self->world), turn);
     self->redundant = self->in_turn && !gyre_path_end_turn(self->path, turn);
     self->outcome_length = length;
 }
 
+static void prepare_for_snapshots(gyre_runner *self) {
+    gyre_world_prepare_for_snapshots(self->world);
+    if (self->snapshots) return;
+    self->snapshots = gyre_snapshots_new(gyre_world_heap(self->world));
+    self->seconds_to_start = gyre_processor_seconds() - self->world_made_at;
+}
+
+static void take_snapshot(gyre_runner *self) {
+    gyre_snapshots_push(self->snapshots);
+    GYRE_PUSH(memory, &self->checkpoints,
+              (checkpoint){self->path->cursor, gyre_transcript_tell(self->config.transcript),
+                           gyre_sleep_keep(&self->path->sleep), self->unusual_turn});
+}
+
+static bool has_grown_near_top(const gyre_runner *self) {
+    return gyre_path_width(self->path) >= LEAST_WIDTH_OF_BASE &&
+           gyre_heap_used(gyre_world_heap(self->world)) > self->used_at_base + HEAVY_GROWTH;
+}
+
+static void look_for_base_turn(gyre_runner *self) {
+    if (self->path->cursor && !has_grown_near_top(self)) return;
+    self->base_turn = gyre_loop_status_of(gyre_world_loop(self->world))->turns;
+    self->used_at_base = gyre_heap_used(gyre_world_heap(self->world));
+}
+
+static bool wants_base(const gyre_runner *self) {
+    if (self->base_checkpoints) return has_grown_near_top(self);
+    return gyre_loop_status_of(gyre_world_loop(self->world))->turns >= self->base_turn;
+}
+
+static void take_base(gyre_runner *self) {
+    prepare_for_snapshots(self);
+    gyre_merging_take_base(self->merging, self->world, self->snapshots);
+    take_snapshot(self);
+    self->base_checkpoints = self->checkpoints.count;
+    self->used_at_base = gyre_heap_used(gyre_world_heap(self->world));
+}
+
+static void drop_base(gyre_runner *self) {
+    if (self->base_checkpoints) gyre_merging_drop_base(self->merging);
+    self->base_checkpoints = 0;
+}
+
 static bool between_turns(void *context) {
     gyre_runner *self = context;
+    self->turns++;
+    if (!self->runs) look_for_base_turn(self);
+    if (self->merging && !self->snapshots) gyre_arena_keep_tidy(gyre_world_heap(self->world));
     end_turn(self, false);
     self->in_turn = true;
     if (gyre_loop_note_time(gyre_world_loop(self->world)) <= self->config.program->horizon / 2) {
@@ -102,22 +162,21 @@ static bool between_turns(void *context) {
         if (!self->must_finish) return false;
         self->chooser.indifferent = true;
     }
+    if (self->may_merge) {
+        if (wants_base(self)) take_base(self);
+        self->merged = gyre_merging_meets(self->merging, self->world, self->ever_chose_mid_task);
+        if (self->merged) return false;
+    }
     if (wants_snapshot(self)) {
-        if (!self->snapshots) {
-            gyre_world_prepare_for_snapshots(self->world);
-            self->snapshots = gyre_snapshots_new(gyre_world_heap(self->world));
-            self->seconds_to_start = gyre_processor_seconds() - self->world_made_at;
-        }
-        gyre_snapshots_push(self->snapshots);
-        GYRE_PUSH(memory, &self->checkpoints,
-                  (checkpoint){self->path->cursor, gyre_transcript_tell(self->config.transcript),
-                               gyre_sleep_keep(&self->path->sleep), self->unusual_turn});
+        if (!self->snapshots) prepare_for_snapshots(self);
+        take_snapshot(self);
     }
     self->chose_mid_task = false;
     return true;
 }
 
 static void discard_world(gyre_runner *self) {
+    drop_base(self);
     gyre_snapshots_free(self->snapshots);
     gyre_world_free(self->world);
     self->snapshots = NULL;
@@ -169,6 +228,8 @@ static void go_back(gyre_runner *self, size_t shared) {
     }
     gyre_snapshots_keep(self->snapshots, self->checkpoints.count);
     gyre_snapshots_restore(self->snapshots);
+    if (self->checkpoints.count < self->base_checkpoints) drop_base(self);
+    if (self->merging) gyre_merging_see_restore(self->merging);
     checkpoint nearest = *GYRE_LAST(&self->checkpoints);
     gyre_transcript_rewind(self->config.transcript, nearest.transcript);
     gyre_sleep_rewind(&self->path->sleep, nearest.sleep);
@@ -187,8 +248,14 @@ gyre_run_result gyre_runner_run(gyre_runner *self, gyre_path *path, size_t share
     self->must_finish = must_finish;
     self->chooser.indifferent = self->chose_mid_task = self->in_turn = self->redundant = false;
     path->turn_decision = 0;
+    self->merged = false;
+    self->may_merge = self->merging && gyre_merging_begin_run(self->merging, path);
     go_back(self, shared);
     gyre_run_result result = {gyre_world_run(self->world)};
+    if (!self->runs++) {
+        self->first_run_ended = gyre_processor_seconds();
+        self->turns = 0;
+    }
     /* An endless program has no final DOM, but it may have one that has long been at rest. */
     if (result.ending == GYRE_CUT_AT_HORIZON &&
         self->early_page == gyre_world_page_version(self->world))
@@ -197,7 +264,9 @@ gyre_run_result gyre_runner_run(gyre_runner *self, gyre_path *path, size_t share
     if (loop) result.loop = *gyre_loop_status_of(loop);
     if (loop && result.ending >= GYRE_STOPPED_BY_LIMIT) end_turn(self, true);
     result.ended_unusually = self->unusual_turn > result.loop.turns / 2;
-    result.redundant = self->redundant;
+    if (self->may_merge) gyre_merging_end_run(self->merging, self->world, result.ending);
+    result.redundant = self->redundant || self->merged;
+    result.merged = self->merged;
     result.ignored_choices = self->chooser.indifferent;
     return result;
 }
@@ -210,6 +279,21 @@ gyre_runner *gyre_runner_new(const gyre_runner_config *config) {
     self->made_at = gyre_wall_seconds();
     self->patience = FIRST_PATIENCE;
     return self;
+}
+
+void gyre_runner_use_merging(gyre_runner *self, gyre_merging *merging) {
+    discard_world(self);
+    self->checkpoints.count = 0;
+    gyre_layout_free(&self->layout);
+    self->patience = FIRST_PATIENCE;
+    self->merging = merging;
+}
+
+double gyre_runner_seconds_a_turn(const gyre_runner *self) {
+    /* A forked process has used no time yet. */
+    double spent = gyre_processor_seconds();
+    if (spent >= self->first_run_ended) spent -= self->first_run_ended;
+    return spent / (double)(self->turns + 1);
 }
 
 void gyre_runner_free(gyre_runner *self) {

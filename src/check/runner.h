@@ -2,6 +2,7 @@
 #ifndef GYRE_CHECK_RUNNER_H
 #define GYRE_CHECK_RUNNER_H
 
+#include "check/merging.h"
 #include "check/transcript.h"
 #include "explore/path.h"
 #include "host/world.h"
@@ -21,11 +22,15 @@ typedef struct {
     gyre_loop_status loop;
     bool ignored_choices; /* It had to finish after the deadline, and stopped looking at them. */
     bool redundant;       /* It was abandoned, as another's or a repeat in all but order. */
+    bool merged;          /* The same, at a state whose futures have been tried. */
     bool ended_unusually; /* It made an unusual choice in the second half of its turns. */
 } gyre_run_result;
 
 gyre_runner *gyre_runner_new(const gyre_runner_config *config);
 void gyre_runner_free(gyre_runner *runner);
+/* From now on. It is borrowed, and needs snapshots. The program is started again. */
+void gyre_runner_use_merging(gyre_runner *runner, gyre_merging *merging);
+double gyre_runner_seconds_a_turn(const gyre_runner *runner); /* So far, roughly. */
 
 /* The first `shared` decisions of `path` must be those of the last run. At `deadline`, on
  * gyre_wall_seconds, the run is paused unless it `must_finish`. */

@@ -14,6 +14,9 @@ void gyre_coverage_add(gyre_coverage *to, const gyre_coverage *more) {
     to->interrupted |= more->interrupted;
     to->stopped_at_failure |= more->stopped_at_failure;
     to->lost_workers += more->lost_workers;
+    to->states += more->states;
+    to->merges += more->merges;
+    to->schedules_merged += more->schedules_merged;
     to->timing_was_fixed |= more->timing_was_fixed;
     to->late_bound_mattered |= more->late_bound_mattered;
     to->latency_bound_mattered |= more->latency_bound_mattered;

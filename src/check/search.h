@@ -40,6 +40,8 @@ typedef struct {
     uint64_t sampled;            /* ...and this many picked at random. */
     bool outcomes_overflowed, interrupted, stopped_at_failure;
     uint64_t lost_workers;
+    uint64_t states, merges; /* States that were told apart, and runs that met one again... */
+    double schedules_merged; /* ...which stand for about this many. */
     bool timing_was_fixed, late_bound_mattered, latency_bound_mattered;
     bool cut_short; /* Some schedule would have gone on past the horizon or the limit on tasks. */
     bool skipped_quiet, quiet_was_revealed;

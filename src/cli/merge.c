@@ -69,7 +69,9 @@ static gyre_coverage read_coverage(gyre_data *data) {
     gyre_coverage coverage = {.deviations_covered =
                                   (uint32_t)(uint64_t)number(data, given, "deviations_covered", 0),
                               .sampled = (uint64_t)number(data, given, "sampled", 0),
-                              .lost_workers = (uint64_t)number(data, given, "lost_workers", 0)};
+                              .lost_workers = (uint64_t)number(data, given, "lost_workers", 0),
+                              .states = (uint64_t)number(data, given, "states", 0),
+                              .merges = (uint64_t)number(data, given, "merges", 0)};
     for (const gyre_coverage_flag *each = gyre_coverage_flags; each->name; each++)
         *(bool *)((char *)&coverage + each->offset) = flag(data, given, each->name);
     return coverage;

@@ -87,7 +87,7 @@ static void add_effects(gyre_effects *to, gyre_effects more) {
                          to->reached | more.reached};
 }
 
-static gyre_effects effects_of(gyre_footprint turn) {
+gyre_effects gyre_effects_of(gyre_footprint turn) {
     uint64_t own = GYRE_LOOP_BIT(turn.loop);
     return (gyre_effects){turn.shared ? own : 0, turn.visible ? own : 0,
                           turn.loop < 64 ? turn.reached : UINT64_MAX}; /* Bits repeat from there. */
@@ -139,10 +139,13 @@ size_t gyre_path_choose(gyre_path *path, const gyre_choice *choice) {
     return decision->pick;
 }
 
+void gyre_path_see_effects(gyre_path *path, gyre_effects effects) {
+    if (path->cursor) add_effects(&path->decisions.items[path->cursor - 1].effects, effects);
+}
+
 bool gyre_path_end_turn(gyre_path *path, gyre_footprint turn) {
     bool repeats = gyre_sleep_has(&path->sleep, turn.name);
-    if (path->cursor)
-        add_effects(&path->decisions.items[path->cursor - 1].effects, effects_of(turn));
+    gyre_path_see_effects(path, gyre_effects_of(turn));
     if (!path->turn_decision) {
         gyre_sleep_pass(&path->sleep, turn, NULL, 0);
         return !repeats;
@@ -182,6 +185,10 @@ uint32_t gyre_path_deviations(const gyre_path *path) {
 gyre_rank gyre_path_rank(const gyre_path *path) {
     const gyre_decision *last = last_of(path, path->cursor);
     return (gyre_rank){last->deviations, last->position, last->hash, last->has_late_reading};
+}
+
+double gyre_path_width(const gyre_path *path) {
+    return last_of(path, path->cursor)->width;
 }
 
 double gyre_path_position(const gyre_path *path) {

@@ -69,12 +69,16 @@ bool gyre_path_expects(const gyre_path *path, const gyre_choice *choice);
 size_t gyre_path_choose(gyre_path *path, const gyre_choice *choice);
 /* Returns false if this schedule can only repeat what has been tried, and should be abandoned. */
 bool gyre_path_end_turn(gyre_path *path, gyre_footprint turn);
+gyre_effects gyre_effects_of(gyre_footprint turn);
+/* For a run that is abandoned: what the rest of it might have done. */
+void gyre_path_see_effects(gyre_path *path, gyre_effects effects);
 /* Moves to the next schedule, which differs in its last decision. False if there is none. */
 bool gyre_path_advance(gyre_path *path);
 /* Whether a later schedule could take another option at the choice that comes next. */
 bool gyre_path_may_return(const gyre_path *path);
 uint32_t gyre_path_deviations(const gyre_path *path);
 gyre_rank gyre_path_rank(const gyre_path *path);
+double gyre_path_width(const gyre_path *path); /* Of the choices made; see gyre_decision. */
 /* A guess, from 0 to 1, at how far through the tree the path has come. */
 double gyre_path_position(const gyre_path *path);
 

@@ -33,7 +33,8 @@ struct gyre_js {
     JSAtom probe_key; /* Once a text has been traced. */
     void (*use_listener)(struct gyre_js_object *object, const struct gyre_js_interface *interface,
                          const char *member);
-    bool collection_observable; /* Script can tell when the collector runs. */
+    bool collection_observable; /* Script can tell when the collector runs... */
+    bool awaits_collection;     /* ...and has asked to be called then. */
 };
 
 typedef struct {

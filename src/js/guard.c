@@ -1,3 +1,4 @@
+#include "base/memory/canon.h"
 #include "base/memory/heap_blocks.h"
 #include "js/agent.h"
 #include "js/engine/engine.h"
@@ -385,6 +386,14 @@ void gyre_guard_free(gyre_guard *guard) {
 
 gyre_allocator *gyre_guard_allocator(gyre_guard *guard) {
     return &guard->allocator;
+}
+
+/* These are all about the last turn. */
+void gyre_guard_describe(gyre_guard *guard, gyre_canon *canon) {
+    GYRE_LEAVE_OUT(canon, guard->polled_turn);
+    GYRE_LEAVE_OUT(canon, guard->polls);
+    GYRE_LEAVE_OUT(canon, guard->turn_started);
+    GYRE_LEAVE_OUT(canon, guard->next_time_check);
 }
 
 gyre_heap *gyre_guard_heap(gyre_guard *guard) {

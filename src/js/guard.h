@@ -28,6 +28,7 @@ void gyre_guard_time_is_up(gyre_guard *guard, bool at_once);
 
 /* For src/js. */
 gyre_heap *gyre_guard_heap(gyre_guard *guard);
+void gyre_guard_describe(gyre_guard *guard, struct gyre_canon *canon);
 JSRuntime *gyre_guard_new_runtime(gyre_js *js);
 /* Call on entering script near the limit on microtasks or tasks. Past one, this does not return. */
 void gyre_guard_see_entry(JSContext *ctx);

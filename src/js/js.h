@@ -82,6 +82,8 @@ gyre_allocator *gyre_js_allocator(JSContext *ctx);
 gyre_network *gyre_js_network(JSContext *ctx);
 JSValueConst gyre_js_global(JSContext *ctx);
 
+struct gyre_canon;
+
 /* An API's state in a realm: zeroed when first asked for, then given to `init`. `free` runs when
  * the realm ends, after the loop has dropped its work but before objects are finalized; the memory
  * itself stays valid until they are. Either function may be NULL. */
@@ -89,6 +91,8 @@ typedef struct {
     size_t size;
     void (*init)(JSContext *ctx, void *state);
     void (*free)(JSContext *ctx, void *state);
+    /* For a search that compares states, in which all of it counts unless this leaves some out. */
+    void (*describe)(void *state, struct gyre_canon *canon);
 } gyre_js_state_type;
 void *gyre_js_state(JSContext *ctx, const gyre_js_state_type *type);
 /* The same for state that every agent shares. It holds no JSValue. */

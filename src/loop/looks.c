@@ -3,6 +3,8 @@
 /* No frame, idle period or hidden page's wake-up is further off than these. */
 #define LONGEST_WAIT_FOR_IDLE (50 * GYRE_MS)
 #define LONGEST_WAIT_FOR_WAKE (1000 * GYRE_MS)
+/* The usual task may be a frame that others wait for. */
+#define SPARE (2 * FRAME_PERIOD)
 
 void gyre_loop_look(const gyre_loop *loop, gyre_facet facet) {
     look(loop->line, facet);
@@ -41,7 +43,7 @@ void gyre_look_at_refusal(const gyre_task *refused, const gyre_task *delayed, gy
     if (queue->loop->phases)
         look(line, GYRE_FACET_CLOCK);
     else if (queue->kind == QUEUE_TIMERS)
-        age = queue->timers.timeout_ms * GYRE_MS - gyre_longest_wait_for(delayed) - bound - GYRE_MS;
+        age = queue->timers.timeout_ms * GYRE_MS - gyre_longest_wait_for(delayed) - bound - SPARE;
     line->looks.timer_age = GYRE_MIN(line->looks.timer_age, age);
 }
 

@@ -138,6 +138,7 @@ void gyre_json_write_search(FILE *file, const gyre_search *search) {
                      FORMAT_VERSION, gyre_verdict_name(search->verdict),
                      search->complete ? "true" : "false");
     add_number(&out, ", \"schedules\": ", search->schedules);
+    if (search->coverage.merges) add_number(&out, ", \"states\": ", search->coverage.states);
     if (!search->coverage.exhausted || gyre_search_refusal(search)) {
         add_number(&out, ", \"deviations_covered\": ", search->coverage.deviations_covered);
         add_number(&out, ", \"schedules_sampled\": ", search->coverage.sampled);
@@ -223,6 +224,8 @@ void gyre_json_write_shard(FILE *file, const gyre_search *search, gyre_command c
     add_number(&out, ",\n \"coverage\": {\"deviations_covered\": ", coverage->deviations_covered);
     add_number(&out, ", \"sampled\": ", coverage->sampled);
     add_number(&out, ", \"lost_workers\": ", coverage->lost_workers);
+    add_number(&out, ", \"states\": ", coverage->states);
+    add_number(&out, ", \"merges\": ", coverage->merges);
     for (const gyre_coverage_flag *flag = gyre_coverage_flags; flag->name; flag++)
         gyre_text_format(&out, ", \"%s\": %s", flag->name,
                          *(const bool *)((const char *)coverage + flag->offset) ? "true" : "false");

@@ -299,8 +299,12 @@ void gyre_report_add_headline(gyre_text *out, const gyre_search *search) {
     else
         gyre_text_format(out, "%s%zu possible outcomes", search->complete ? "" : "at least ",
                          search->outcomes.all.count);
-    gyre_text_format(out, " (%llu schedule%s tried)\n", (unsigned long long)search->schedules,
+    gyre_text_format(out, " (%llu schedule%s tried", (unsigned long long)search->schedules,
                      plural(search->schedules));
+    if (search->coverage.merges)
+        gyre_text_format(out, ", through %llu state%s", (unsigned long long)search->coverage.states,
+                         plural(search->coverage.states));
+    gyre_text_add_string(out, ")\n");
 }
 
 static void add_coverage(gyre_text *out, const gyre_search *search) {

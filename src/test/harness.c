@@ -5,6 +5,7 @@
 #include "js/modules/modules.h"
 #include "js/modules/provided.h"
 #include "js/refusals.h"
+#include "loop/looks.h"
 #include "test/framework.h"
 
 #include <stdio.h>
@@ -22,9 +23,10 @@ typedef struct {
     bool is_backdrop;   /* Another test than the wanted one is running. */
     progress progress;
     uint64_t finished_in_turn;
+    uint64_t turns_after_the_end; /* Kept here, since the count of turns is no part of a state. */
     /* The test or hook that is running. */
     char step[32];
-    gyre_time started, timeout;
+    gyre_time timeout;
     char verdict[256];
 } run_state;
 
@@ -67,15 +69,11 @@ static void start_test(void *ctx) {
     call_glue(ctx, "run", state_of(ctx)->owner->wanted);
 }
 
-/* A timeout is no timer, which a schedule could fire early. It is measured on this clock. */
-static gyre_time undelayed_time(JSContext *ctx) {
-    return gyre_loop_now(gyre_js_loop(ctx)) - gyre_loop_injected_delay(gyre_js_loop(ctx));
-}
-
+/* A timeout is no timer, which a schedule could fire early. It is measured on the stopwatch. */
 static bool has_timed_out(JSContext *ctx) {
     run_state *state = state_of(ctx);
     if (!state->verdict[0] && state->timeout &&
-        undelayed_time(ctx) - state->started > state->timeout)
+        gyre_loop_stopwatch_exceeds(gyre_js_loop(ctx), state->timeout))
         snprintf(state->verdict, sizeof state->verdict,
                  "Timed out: %s took more than %lld ms, not counting delay that gyre added",
                  state->step, (long long)(state->timeout / GYRE_MS));
@@ -119,7 +117,7 @@ static JSValue begin_step(JSContext *ctx, JSValueConst self, int argc, JSValueCo
     const char *step = JS_ToCString(ctx, argv[0]);
     snprintf(state->step, sizeof state->step, "%s", step);
     JS_FreeCString(ctx, step);
-    state->started = undelayed_time(ctx);
+    gyre_loop_start_stopwatch(gyre_js_loop(ctx));
     return JS_UNDEFINED;
 }
 
@@ -132,7 +130,9 @@ static JSValue limit_step(JSContext *ctx, JSValueConst self, int argc, JSValueCo
 }
 
 static JSValue now(JSContext *ctx, JSValueConst self, int argc, JSValueConst *argv) {
-    return JS_NewFloat64(ctx, (double)undelayed_time(ctx) / GYRE_MS);
+    gyre_loop *loop = gyre_js_loop(ctx);
+    gyre_time undelayed = gyre_loop_now(loop) - gyre_loop_injected_delay(loop);
+    return JS_NewFloat64(ctx, (double)undelayed / GYRE_MS);
 }
 
 typedef struct {
@@ -275,7 +275,9 @@ static gyre_test_stage advance(gyre_harness *harness, JSContext *ctx) {
     if (state->progress < RUNNING) return GYRE_LOADING;
     gyre_js_expect_assertions(ctx);
     uint64_t grace = state->owner->is_listing ? TURNS_WHILE_LISTING : TURNS_AFTER_THE_END;
-    if (state->progress == RUNNING || status->turns < state->finished_in_turn + grace)
+    if (state->progress == FINISHED)
+        state->turns_after_the_end = status->turns - state->finished_in_turn;
+    if (state->progress == RUNNING || state->turns_after_the_end < grace)
         return state->is_backdrop ? GYRE_LOADING : GYRE_TESTING;
     gyre_js_sample(ctx, "work that went on after the test");
     return GYRE_TEST_OVER;

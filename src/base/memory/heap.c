@@ -36,7 +36,7 @@ static gyre_heap *map_arena(size_t capacity) {
         madvise(start + HUGE_PAGES_FROM, size - HUGE_PAGES_FROM, MADV_HUGEPAGE);
         gyre_heap *heap = (gyre_heap *)start;
         heap->size = size;
-        heap->extent = heap->gathered_extent = FIRST_BLOCK;
+        heap->extent = heap->gathered_extent = heap->first_ungathered = FIRST_BLOCK;
         return heap;
     }
     return NULL;
@@ -61,7 +61,11 @@ void gyre_heap_free(gyre_heap *heap) {
 void gyre_arena_follow(gyre_heap *arena, const gyre_layout *layout) {
     if (layout->bytes > arena->size / 2) return;
     arena->layout = layout;
-    arena->extent += layout->bytes;
+    arena->first_ungathered = arena->extent += layout->bytes;
+}
+
+void gyre_arena_keep_tidy(gyre_heap *arena) {
+    arena->is_tidy = true;
 }
 
 void gyre_arena_settle(gyre_heap *arena) {
@@ -78,7 +82,8 @@ static size_t place_of_next(gyre_heap *arena, size_t units) {
         if (next.offset + layout->bytes > arena->extent) break;
         arena->next_gathered++;
         if (next.offset + layout->bytes < arena->extent || next.units != units) continue;
-        *(gyre_block_header *)((char *)arena + arena->extent) = (gyre_block_header){0, next.units};
+        *(gyre_block_header *)((char *)arena + arena->extent) =
+            (gyre_block_header){GAP_STAMP, next.units};
         arena->gathered_extent += units * GYRE_HEAP_UNIT;
         return arena->gathered_extent - units * GYRE_HEAP_UNIT;
     }
@@ -121,7 +126,8 @@ void gyre_heap_release(gyre_heap *heap, void *block) {
 
 static bool grow_in_place(gyre_heap *heap, void *block, size_t size) {
     size_t old = gyre_block_size(block);
-    if (heap->kind != GYRE_HEAP_ARENA || header_of(block)->units <= GATHERED_UNITS ||
+    if (heap->kind != GYRE_HEAP_ARENA || heap->is_tidy ||
+        header_of(block)->units <= GATHERED_UNITS ||
         (char *)block + old != (char *)heap + heap->extent)
         return false;
     size_t units = units_for(size), more = (units - header_of(block)->units) * GYRE_HEAP_UNIT;

@@ -40,6 +40,8 @@ static inline uint32_t gyre_block_stamp(const void *block) {
 
 /* Only before the first block is taken. The layout is borrowed. */
 void gyre_arena_follow(gyre_heap *arena, const gyre_layout *layout);
+/* From now on no block holds bytes of an earlier one, which would tell equal states apart. */
+void gyre_arena_keep_tidy(gyre_heap *arena);
 /* Gives up the small gaps so far, so that new blocks lie together on few pages. */
 void gyre_arena_settle(gyre_heap *arena);
 

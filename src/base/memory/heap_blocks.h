@@ -6,6 +6,8 @@
 #include "base/list.h"
 #include "base/memory/placement.h"
 
+#include <string.h>
+
 /* Small blocks have a class for each size; larger ones, four classes for each doubling. */
 enum { SMALL_UNITS = 32, CLASS_COUNT = SMALL_UNITS + 1 + 4 * 27 };
 
@@ -19,8 +21,15 @@ struct gyre_heap {
     void *free_blocks[CLASS_COUNT]; /* Always empty in a plain heap. */
     gyre_list plain_blocks;
     const gyre_layout *layout; /* Or NULL. */
-    size_t next_gathered, gathered_extent, settled_extent;
+    size_t next_gathered, gathered_extent, first_ungathered, settled_extent;
+    /* For canon.h: blocks start as zeros and never grow, and old places are not used again. */
+    bool is_tidy;
+    size_t old_extent;
 };
+
+/* The stamps of a free block, and of the gap that a gathered one has left. */
+#define FREE_STAMP UINT32_MAX
+#define GAP_STAMP (UINT32_MAX - 1)
 
 /* An arena holds the heap, the gathered blocks from this offset, and then the rest in a row. */
 #define FIRST_BLOCK \
@@ -37,7 +46,7 @@ static inline size_t exact_units(size_t size) {
 static inline void *hand_out(gyre_heap *heap, void *block, size_t units, uint32_t stamp) {
     *header_of(block) = (gyre_block_header){stamp, (uint32_t)units};
     heap->used += units * GYRE_HEAP_UNIT;
-    return block;
+    return __builtin_expect(heap->is_tidy, 0) ? memset(block, 0, gyre_block_size(block)) : block;
 }
 
 static inline void *take_free_block(gyre_heap *heap, size_t class) {
@@ -48,6 +57,8 @@ static inline void *take_free_block(gyre_heap *heap, size_t class) {
 
 static inline void keep_free_block(gyre_heap *heap, size_t class, void *block) {
     heap->used -= (size_t)header_of(block)->units * GYRE_HEAP_UNIT;
+    header_of(block)->stamp = FREE_STAMP;
+    if ((size_t)((char *)block - (char *)heap) < heap->old_extent) return;
     *(void **)block = heap->free_blocks[class];
     heap->free_blocks[class] = block;
 }

@@ -23,6 +23,7 @@ typedef struct {
     bool hot;
     uint8_t strikes;     /* Each cooling that did not pay lengthens the wait for the next. */
     uint64_t changed_at; /* The round in which it last became hot or cold. */
+    uint64_t hot_until;  /* The count of heatings when it last cooled. */
     uint32_t mark;
     uint32_t first_write; /* Which may have been undone since, as with a count of references. */
 } page_state;
@@ -35,6 +36,7 @@ struct gyre_snapshots {
     GYRE_VECTOR(size_t) run_starts;
     GYRE_VECTOR(char *) spare_copies;
     uint64_t rounds, copies; /* A round is a push or a restore. */
+    uint64_t heatings;
     uint32_t mark;
     struct sigaction previous_handler;
 };
@@ -81,6 +83,7 @@ static void heat(gyre_snapshots *self, size_t page) {
     bool cooling_paid = !state->changed_at || self->rounds - state->changed_at >= COOLING_ROUNDS;
     state->strikes = cooling_paid ? state->strikes / 2 : GYRE_MIN(state->strikes + 2, MOST_STRIKES);
     state->changed_at = self->rounds;
+    self->heatings++;
     if (protect(self, page, 1, true))
         state->hot = true;
     else
@@ -140,6 +143,7 @@ static void begin_round(gyre_snapshots *self) {
         if (self->rounds - state->changed_at >= (uint64_t)COOLING_ROUNDS << state->strikes &&
             is_unchanged(self, saved) && protect(self, saved.page, 1, false)) {
             state->hot = false;
+            state->hot_until = ++self->heatings;
             state->changed_at = self->rounds;
             GYRE_PUSH(memory, &self->spare_copies, saved.copy);
         } else {
@@ -230,6 +234,16 @@ size_t gyre_snapshots_bytes(const gyre_snapshots *self) {
 
 uint64_t gyre_snapshots_bytes_copied(const gyre_snapshots *self) {
     return self->copies * self->page_size;
+}
+
+uint64_t gyre_snapshots_heatings(const gyre_snapshots *self) {
+    return self->heatings;
+}
+
+bool gyre_snapshots_may_have_changed(const gyre_snapshots *self, size_t offset, uint64_t heatings) {
+    size_t page = offset / self->page_size;
+    return page >= self->pages.count || self->pages.items[page].hot ||
+           self->pages.items[page].hot_until > heatings;
 }
 
 void gyre_snapshots_list_writes(const gyre_snapshots *self, gyre_offsets *written) {

@@ -20,6 +20,11 @@ void gyre_snapshots_keep(gyre_snapshots *snapshots, size_t count);
 void gyre_snapshots_restore(gyre_snapshots *snapshots);
 size_t gyre_snapshots_bytes(const gyre_snapshots *snapshots);
 uint64_t gyre_snapshots_bytes_copied(const gyre_snapshots *snapshots);
+/* A number that grows whenever a page becomes hot or cold. */
+uint64_t gyre_snapshots_heatings(const gyre_snapshots *snapshots);
+/* Whether the page at `offset` may have been written since that number was `heatings`. */
+bool gyre_snapshots_may_have_changed(const gyre_snapshots *snapshots, size_t offset,
+                                     uint64_t heatings);
 /* Adds places on hot pages that are known to have been written. There may be more. */
 void gyre_snapshots_list_writes(const gyre_snapshots *snapshots, gyre_offsets *written);
 

@@ -58,6 +58,7 @@ void gyre_dom_finish(JSContext *ctx);
 
 /* Two states of a page with one version are the same, even in different schedules. */
 uint64_t gyre_dom_version(JSContext *ctx);
+void gyre_dom_describe(JSContext *ctx, struct gyre_canon *canon); /* Leaves that out of a state. */
 /* Adds the window's document as an outcome has it (see GYRE_WITH_STATE), or nothing for the empty
  * page of a lone script. Runs no script. */
 void gyre_dom_add_page(gyre_text *out, JSContext *ctx);

@@ -3,6 +3,7 @@
  * Each step is a task, and those of a page that never looks at them are quiet. */
 #include "dom/page/page.h"
 
+#include "base/memory/canon.h"
 #include "dom/tree/element_parts.h"
 #include "web/loading/charset.h"
 #include "web/loading/resource.h"
@@ -292,6 +293,10 @@ void gyre_dom_parse(JSContext *ctx, const char *html, size_t length) {
 
 void gyre_dom_end_body(JSContext *ctx) {
     gyre_end_parsing(gyre_page_of(ctx));
+}
+
+void gyre_dom_describe(JSContext *ctx, gyre_canon *canon) {
+    GYRE_LEAVE_OUT(canon, gyre_page_of(ctx)->version);
 }
 
 uint64_t gyre_dom_version(JSContext *ctx) {

@@ -2,11 +2,6 @@
 
 #include "js/engine/mirrors.h"
 
-#define AT(type, base, member) (*(type *)((char *)(base) + ENGINE_AT_##member))
-#define BITS_AT(base, member, width) \
-    (((const uint8_t *)(base))[ENGINE_BIT_##member / 8] >> ENGINE_BIT_##member % 8 & \
-     ((1 << (width)) - 1))
-
 static const engine_runtime *runtime_of(JSContext *ctx) {
     return ((const engine_context *)ctx)->runtime;
 }

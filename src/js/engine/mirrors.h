@@ -7,6 +7,11 @@
 
 /* The first bit of a bit field, within its byte. */
 #define MASK(member) (1 << ENGINE_BIT_##member % 8)
+/* A field that has no mirror. */
+#define AT(type, base, member) (*(type *)((char *)(base) + ENGINE_AT_##member))
+#define BITS_AT(base, member, width) \
+    (((const uint8_t *)(base))[ENGINE_BIT_##member / 8] >> ENGINE_BIT_##member % 8 & \
+     ((1 << (width)) - 1))
 
 typedef struct {
     int references;
@@ -130,6 +135,55 @@ typedef struct {
 } engine_proxy;
 
 typedef struct {
+    int references;
+    uint32_t length : 31, is_wide : 1, hash : 30, atom_type : 2;
+    uint32_t next_or_number; /* A symbol has its own atom here. */
+    char text[];
+} engine_string;
+
+typedef struct {
+    uint32_t next_in_bucket : 26, flags : 6;
+    JSAtom atom; /* 0 once it is deleted. */
+} engine_key;
+
+typedef struct {
+    engine_header header;
+    uint8_t is_shared;
+    uint32_t hashing[2];
+    int capacity, count, deleted;
+    void *next_in_bucket, *prototype;
+    engine_key keys[];
+} engine_shape;
+
+/* One that a closure has captured. */
+typedef struct {
+    engine_header header;
+    JSValue *place;
+    JSValue value; /* Once the function that declared it has ended. */
+} engine_variable;
+
+typedef struct {
+    JSPromiseStateEnum state;
+    gyre_engine_link reactions[2];
+    int is_handled;
+    JSValue result;
+} engine_promise;
+
+typedef struct {
+    gyre_engine_link link;
+    JSValue resolvers[2], handler;
+} engine_reaction;
+
+typedef struct {
+    JSCFunctionData *body;
+    uint8_t length, count;
+    uint16_t magic;
+    JSValue data[];
+} engine_data_function;
+/* Of the function that puts a result of `Promise.all`, `allSettled` or `any` in its slot. */
+enum { FILLER_WAS_CALLED, FILLER_SLOT, FILLER_RESULTS, FILLER_COUNT = 4, MAGIC_OF_ALL = 0 };
+
+typedef struct {
     engine_header header;
     uint32_t weak_references;
     void *shape, *properties;
@@ -143,6 +197,13 @@ typedef struct {
         engine_proxy *proxy;
         const engine_bytecode *bytecode;
         gyre_engine_coroutine *awaiter;
+        engine_promise *promise;
+        engine_data_function *data_function;
+        struct {
+            const engine_bytecode *code;
+            engine_variable **variables;
+            void *home;
+        } closure;
         struct {
             void *capacity, *items;
             uint32_t count;
@@ -158,12 +219,17 @@ typedef struct {
     };
 } engine_object;
 enum { IS_DENSE = MASK(JSObject__fast_array) };
+/* gyre's, for the results of a `Promise.all`. The engine uses this bit only to write objects. */
+enum { HOLDS_ALIKE = MASK(JSObject__tmp_mark) };
 
 typedef struct {
     JSContext *ctx;
     int has_failed, has_function;
     JSValue function;
 } engine_sorting;
+
+/* Call before going through the keys or entries of an object (watching.c). */
+void gyre_engine_look_at_order(JSValueConst object);
 
 static inline engine_object *insides(JSValueConst object) {
     return JS_VALUE_GET_PTR(object);

@@ -63,6 +63,7 @@ size_t gyre_js_list_collection(JSContext *ctx, JSValueConst collection, size_t l
                                gyre_allocator *allocator, gyre_js_values *out) {
     engine_iterator from = iterator_over(collection);
     if (!JS_IsObject(from.collection)) return 0;
+    gyre_engine_look_at_order(from.collection);
     engine_map *map = insides(from.collection)->map;
     bool is_set = gyre_js_class(from.collection) == GYRE_CLASS_SET;
     size_t count = 0;

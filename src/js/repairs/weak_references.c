@@ -1,6 +1,7 @@
 /* The engine frees an object with its last reference, so a WeakRef could lose its target within
  * the job that made it. */
 #include "js/repairs/repairs.h"
+#include "loop/looks.h"
 
 static const char sampled[] = "weak references";
 
@@ -46,6 +47,7 @@ static JSValue new_reference(JSContext *ctx, JSValueConst target, int argc, JSVa
 
 static JSValue deref(JSContext *ctx, JSValueConst self, int argc, JSValueConst *argv) {
     gyre_js_sample(ctx, sampled);
+    gyre_loop_look(gyre_js_loop(ctx), GYRE_FACET_REST);
     JSValue target = js_weakref_deref(ctx, self, argc, argv);
     if (JS_IsObject(target) || JS_IsSymbol(target)) keep(ctx, target);
     return target;
@@ -58,6 +60,8 @@ static JSValue new_registry(JSContext *ctx, JSValueConst target, int argc, JSVal
 
 static JSValue register_target(JSContext *ctx, JSValueConst self, int argc, JSValueConst *argv) {
     gyre_js_sample(ctx, sampled);
+    gyre_loop_look(gyre_js_loop(ctx), GYRE_FACET_REST);
+    gyre_js_of(ctx)->awaits_collection = true;
     return js_finrec_register(ctx, self, argc, argv);
 }
 

@@ -1,5 +1,6 @@
 #include "web/events/event.h"
 
+#include "loop/looks.h"
 #include "web/events/event_target.h"
 #include "web/idl/missing.h"
 
@@ -39,7 +40,7 @@ static const gyre_js_state_type unforgeable_type = {sizeof(unforgeable), unforge
                                                     unforgeable_free};
 
 static void set_up(JSContext *ctx, gyre_event *event, const gyre_js_interface *class) {
-    event->created = gyre_loop_now(gyre_js_loop(ctx));
+    event->created = gyre_loop_note_time(gyre_js_loop(ctx));
     event->target = JS_NULL;
     event->field_count = (class->size - sizeof *event) / sizeof(JSValue);
     for (size_t i = 0; i < event->field_count; i++) event->fields[i] = JS_UNINITIALIZED;

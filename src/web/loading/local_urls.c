@@ -1,6 +1,7 @@
 /* data: and blob: URLs. Their bytes stay in the heap until the world ends, because a load that has
  * begun outlives the revoking of its URL. */
 #include "base/map.h"
+#include "loop/looks.h"
 #include "web/encoding/encoding.h"
 #include "web/loading/resource_parts.h"
 
@@ -126,6 +127,7 @@ void gyre_web_add_blob_url(JSContext *ctx, gyre_text *url, const char *type, con
                            size_t length) {
     static const gyre_js_state_type counter = {sizeof(uint64_t)};
     uint64_t *count = gyre_js_state(ctx, &counter);
+    gyre_loop_look(gyre_js_loop(ctx), GYRE_FACET_HISTORY);
     uint64_t state = gyre_loop_status_of(gyre_js_loop(ctx))->turn.name;
     do {
         uint64_t high = gyre_mix(state, ++*count), low = gyre_mix(high, 1);

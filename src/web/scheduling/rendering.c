@@ -1,5 +1,6 @@
 /* The windows of one loop share each frame, and take each step in the order they first asked. */
 #include "web/scheduling/rendering.h"
+#include "loop/looks.h"
 
 #include "base/vector.h"
 
@@ -24,7 +25,7 @@ static void update_the_rendering(void *data) {
     JSContext *ctx = data;
     rendering *state = gyre_js_agent_state(ctx, &rendering_type);
     state->next_frame = NULL;
-    gyre_time frame_time = gyre_loop_now(gyre_js_loop(ctx));
+    gyre_time frame_time = gyre_loop_note_time(gyre_js_loop(ctx));
     for (int step = 0; step < GYRE_RENDER_STEPS; step++) {
         state->steps_ahead = GYRE_RENDER_STEPS - step - 1;
         for (size_t i = 0; i < state->windows.count; i++) {

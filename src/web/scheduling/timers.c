@@ -1,6 +1,8 @@
 #include "web/scheduling/timers.h"
 
 #include "base/map.h"
+#include "base/memory/canon.h"
+#include "loop/looks.h"
 #include "web/idl/idl.h"
 
 /* IDs are handed out in sequence, so the map from ID to task is kept in blocks of neighbours. */
@@ -40,7 +42,25 @@ static void free_table(JSContext *ctx, void *state) {
     gyre_map_free(gyre_js_allocator(ctx), &((timer_table *)state)->blocks);
 }
 
-static const gyre_js_state_type table_type = {sizeof(timer_table), init_table, free_table};
+/* The table follows from the timers' IDs, which matter only once one is used. */
+static void describe_table(void *state, gyre_canon *canon) {
+    timer_table *table = state;
+    GYRE_LEAVE_OUT(canon, table->blocks);
+    for (size_t i = 0; i < table->blocks.capacity; i++) {
+        const id_block *block = table->blocks.slots[i].value;
+        gyre_canon_claim(canon, block);
+        for (int at = 0, left = block ? block->count : 0; left; at++) {
+            if (!block->tasks[at]) continue;
+            const timer *waiting = gyre_task_describe(block->tasks[at]).work.data;
+            gyre_canon_set_aside(canon, &waiting->id, sizeof waiting->id, GYRE_FACET_TIMER_IDS);
+            left--;
+        }
+    }
+    gyre_canon_claim(canon, table->blocks.slots);
+}
+
+static const gyre_js_state_type table_type = {sizeof(timer_table), init_table, free_table,
+                                              describe_table};
 
 static gyre_task **claim_slot(timer_table *table, int32_t id) {
     id_block *block = gyre_map_get(&table->blocks, (uint64_t)id / BLOCK_SIZE);
@@ -120,6 +140,7 @@ static JSValue clear_timer(JSContext *ctx, JSValueConst self, int argc, JSValueC
     int32_t id;
     if (JS_ToInt32(ctx, &id, gyre_js_argument(argc, argv, 0))) return JS_EXCEPTION;
     timer_table *table = gyre_js_state(ctx, &table_type);
+    if (id > 0) gyre_loop_look(gyre_js_loop(ctx), GYRE_FACET_TIMER_IDS);
     id_block *block = id > 0 ? gyre_map_get(&table->blocks, (uint64_t)id / BLOCK_SIZE) : NULL;
     if (block && block->tasks[id % BLOCK_SIZE]) gyre_task_cancel(block->tasks[id % BLOCK_SIZE]);
     return JS_UNDEFINED;
@@ -127,6 +148,7 @@ static JSValue clear_timer(JSContext *ctx, JSValueConst self, int argc, JSValueC
 
 void gyre_web_clear_timers(JSContext *ctx) {
     const timer_table *table = gyre_js_state(ctx, &table_type);
+    gyre_loop_look(gyre_js_loop(ctx), GYRE_FACET_TIMER_IDS);
     for (int32_t id = table->last_id; id > 0 && table->blocks.count; id--)
         clear_timer(ctx, JS_UNDEFINED, 1, (JSValueConst[]){JS_NewInt32(ctx, id)});
 }

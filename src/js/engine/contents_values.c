@@ -1,0 +1,113 @@
+/* Strings, variables and paused functions in a fingerprint. */
+#include "js/engine/reading.h"
+
+/* A longer string of the base is known by its place. */
+enum { LONGEST_TEXT_READ_AGAIN = 128 };
+
+static size_t size_of_text(const engine_string *string) {
+    return (size_t)string->length << string->is_wide;
+}
+
+void gyre_contents_add_text(gyre_canon *canon, const engine_string *string) {
+    canon_add(canon, AS_TEXT, string->is_wide);
+    gyre_digest_add_bytes(&canon->describer.print.core, string->text, size_of_text(string));
+    canon->cost += size_of_text(string) / 128;
+}
+
+static void add_string(gyre_canon *canon, const engine_string *string) {
+    if (canon->is_survey) {
+        canon_tell(canon, canon_unit(canon, string), CANON_BYTES);
+        gyre_canon_ignore(canon, &string->references, sizeof string->references);
+        /* Its hash and the rest of its header change when it is first used as a key. */
+        gyre_canon_ignore(canon, (const uint64_t *)string + 1, sizeof(uint64_t));
+    }
+    if (string->length > LONGEST_TEXT_READ_AGAIN &&
+        canon->notes[canon_unit(canon, string)].flags & CANON_FIXED)
+        canon_add_pointer(canon, string);
+    else
+        gyre_contents_add_text(canon, string);
+}
+
+void gyre_contents_add_pointed(gyre_contents *self, JSValueConst value) {
+    gyre_canon *canon = self->canon;
+    const void *block = JS_VALUE_GET_PTR(value);
+    const engine_string *string = block;
+    int tag = JS_VALUE_GET_TAG(value);
+    if (tag != JS_TAG_OBJECT) canon_add(canon, (unsigned)(AS_VALUE + tag), 0);
+    if (canon->is_survey) gyre_canon_ignore(canon, block, sizeof(JSRefCountHeader));
+    switch (tag) {
+    case JS_TAG_STRING:
+        if (string->atom_type && self->new_atoms.count)
+            GYRE_PUSH(&gyre_malloc_or_exit, &canon->tallies, canon_unit(canon, string));
+        add_string(canon, string);
+        break;
+    case JS_TAG_SYMBOL: /* It is an atom. One from the registry is known by its text. */
+        if (string->atom_type == ENGINE_JS_ATOM_TYPE_SYMBOL)
+            canon_add(canon, AS_KEY, string->next_or_number);
+        else
+            gyre_contents_add_text(canon, string);
+        break;
+    case JS_TAG_BIG_INT:
+        gyre_digest_add_bytes(&canon->describer.print.core,
+                              (const char *)block + ENGINE_AT_JSBigInt__tab,
+                              AT(const uint32_t, block, JSBigInt__len) * sizeof(uint64_t));
+        break;
+    case JS_TAG_STRING_ROPE:
+        canon_tell(canon, canon_unit(canon, block), KIND_ROPE);
+        canon_add_pointer(canon, block);
+        break;
+    default: canon_add_pointer(canon, block);
+    }
+}
+
+/* What looks like a JSValue may be something else, or long dead. */
+bool gyre_contents_add_tagged(gyre_canon_reader *reader, uint64_t pointer, uint64_t next) {
+    gyre_canon *canon = ((gyre_contents *)reader)->canon;
+    /* A number that happens to be an address counts as both. */
+    if (next == JS_TAG_FLOAT64 || next == JS_TAG_SHORT_BIG_INT) {
+        uint32_t unit = canon_unit_around(canon, (void *)pointer);
+        canon_add(canon, AS_NUMBER, canon->notes[unit].flags & CANON_FIXED ? 0 : pointer);
+    }
+    if (next != (uint64_t)JS_TAG_STRING) return false;
+    const engine_string *string = (const engine_string *)pointer;
+    uint32_t unit = canon_unit_around(canon, string);
+    if (!unit || canon_block(canon, unit) != (const char *)string || canon_is_free(canon, unit) ||
+        canon_note_for_now(canon, unit)->kind > CANON_BYTES)
+        return false;
+    size_t room = gyre_block_size(string), size = sizeof *string + size_of_text(string);
+    if (size > room || (canon->is_survey && size + 2 * GYRE_HEAP_UNIT < room / 2)) return false;
+    add_string(canon, string);
+    return true;
+}
+
+void gyre_contents_add_variable(gyre_contents *self, const engine_variable *variable) {
+    canon_add(self->canon, AS_BLOCK, *(const uint64_t *)variable >> 32);
+    if (variable->place == &variable->value)
+        add_value(self, variable->value);
+    else
+        gyre_canon_add_word(self->canon, (uintptr_t)variable->place); /* In a paused function. */
+}
+
+/* What lies above the top of its stack is dead. So are the arguments that it has no names for, as
+ * soon as it has started: that is when `arguments` and a rest parameter are made. */
+void gyre_contents_add_coroutine(gyre_contents *self, const gyre_engine_coroutine *coroutine) {
+    gyre_canon *canon = self->canon;
+    const gyre_engine_frame *frame = &coroutine->frame;
+    canon_add(canon, AS_BLOCK, (uint64_t)KIND(ASYNC_FUNCTION) << 32 | coroutine->finished);
+    add_value(self, coroutine->resolvers[0]);
+    add_value(self, coroutine->resolvers[1]);
+    if (coroutine->finished) return;
+    const engine_bytecode *code = insides(frame->function)->bytecode;
+    int arguments = frame->pc == code->code ? frame->argument_count : code->argument_count;
+    add_value(self, coroutine->self);
+    add_value(self, frame->function);
+    canon_add(canon, AS_NUMBER, (uint64_t)(frame->pc - code->code) << 32 | (uint32_t)frame->mode);
+    canon_add(canon, AS_NUMBER,
+              (uint64_t)(frame->stack_top - frame->variables) << 32 |
+                  (uint32_t)coroutine->argument_count);
+    for (int i = 0; i < arguments; i++) add_value(self, frame->arguments[i]);
+    for (const JSValue *slot = frame->variables; slot < frame->stack_top; slot++)
+        add_value(self, *slot);
+    for (int i = 0; i < code->captured_count; i++)
+        canon_add_pointer(canon, ((void *const *)frame->captured)[i]);
+}

@@ -1,0 +1,93 @@
+/* The insides of contents.h. */
+#ifndef GYRE_JS_ENGINE_READING_H
+#define GYRE_JS_ENGINE_READING_H
+
+#include "base/memory/canon_walk.h"
+#include "js/engine/contents.h"
+#include "js/engine/mirrors.h"
+
+/* A block on the collector's list has this kind, plus its type there. Its detail is the number of
+ * its runtime. A shape starts within its block, and its tally says where. */
+enum { KIND_COLLECTED = CANON_READERS_KINDS, KIND_ROPE = KIND_COLLECTED + 16 };
+#define KIND(type) (KIND_COLLECTED + ENGINE_JS_GC_OBJ_TYPE_##type)
+enum { AS_KEY = AS_READERS, AS_ITEM, AS_TEXT, AS_VALUE = AS_TEXT + 1 - JS_TAG_FIRST };
+
+/* Of an object of the base. Until the order of its keys is first looked at, that is left out. */
+enum { ORDER_WAS_LEFT_OUT = CANON_READERS_FLAG, ORDER_MATTERS = CANON_READERS_FLAG << 1 };
+
+typedef struct {
+    engine_runtime *runtime;
+    /* As it was in the base, or zeros. Its atoms there are never freed. */
+    uint32_t atom_slots, atom_count;
+    bool *was_free;
+    canon_units free_atoms;
+    size_t threshold;
+} known_runtime;
+
+typedef struct {
+    JSAtom number;
+    uint32_t runtime;
+    const engine_string *string;
+} new_atom;
+
+typedef struct {
+    uint64_t key;
+    uint32_t place;
+    const void *item;
+} sorted_item;
+
+struct gyre_contents {
+    gyre_canon_reader reader;
+    gyre_canon *canon;
+    GYRE_VECTOR(known_runtime) runtimes;
+    size_t old_runtimes;
+    GYRE_VECTOR(new_atom) new_atoms;
+    GYRE_VECTOR(sorted_item) sorted;
+    bool has_left_order_out;
+};
+
+static inline bool is_index(JSAtom key) {
+    return key >> 31;
+}
+
+/* The text of a key that the base did not have, or NULL. */
+static inline const engine_string *new_key(const known_runtime *known, JSAtom key) {
+    if (is_index(key) || (key < known->atom_slots && !known->was_free[key])) return NULL;
+    const engine_string *string = (const engine_string *)known->runtime->atoms[key];
+    return string->atom_type == ENGINE_JS_ATOM_TYPE_STRING ? string : NULL;
+}
+
+/* contents.c */
+void gyre_contents_tally_keys(gyre_contents *self, const known_runtime *known,
+                              const engine_shape *shape);
+/* contents_values.c */
+void gyre_contents_add_text(gyre_canon *canon, const engine_string *string);
+void gyre_contents_add_pointed(gyre_contents *self, JSValueConst value);
+void gyre_contents_add_coroutine(gyre_contents *self, const gyre_engine_coroutine *coroutine);
+void gyre_contents_add_variable(gyre_contents *self, const engine_variable *variable);
+bool gyre_contents_add_tagged(gyre_canon_reader *reader, uint64_t pointer, uint64_t next);
+/* contents_objects.c. `former` is the same object in the base, or NULL. */
+void gyre_contents_add_object(gyre_contents *self, const engine_object *object,
+                              const engine_object *former);
+void gyre_contents_add_shape(gyre_contents *self, const known_runtime *known,
+                             const engine_shape *shape);
+/* watching.c */
+void gyre_contents_watch(gyre_contents *contents); /* NULL stops. */
+JSCFunctionData gyre_engine_fill_slot;
+/* Whether all the results that a `Promise.all` has so far are one primitive. */
+bool gyre_contents_slots_are_alike(const engine_object *results);
+
+/* A small value leaves the rest of its word as it was. */
+GYRE_INLINE void add_value(gyre_contents *self, JSValueConst value) {
+    int64_t tag = value.tag;
+    if (tag < 0) {
+        gyre_contents_add_pointed(self, value);
+        return;
+    }
+    uint64_t bits = tag >= JS_TAG_SHORT_BIG_INT ? (uint64_t)value.u.short_big_int
+                    : tag <= JS_TAG_BOOL || tag == JS_TAG_CATCH_OFFSET ? (uint32_t)value.u.int32
+                                                                       : 0;
+    canon_add(self->canon, (unsigned)(AS_VALUE + tag), bits);
+}
+
+#endif

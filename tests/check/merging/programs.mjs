@@ -1,0 +1,115 @@
+// Generated programs in which many orders come to the same state, and some to one that differs in a
+// way that is easy to overlook. Each prints its state only at the end.
+import { seeded } from '../../support/random.mjs';
+
+export const STATE = `let n = 0, text = '', last, timer, rounds = 0;
+const list = [], shared = {}, map = new Map(), set = new Set(), weak = new WeakMap(), marks = [Symbol(), {}];
+const bytes = new Uint8Array(2), stop = new AbortController(), entries = map.keys();
+const steps = (function* () { for (let i = 0; ; i++) yield i % 3; })();
+const sleep = (ms) => new Promise((done) => setTimeout(done, ms));
+const show = (keepsOrder) => JSON.stringify([n, text, last, list, list.map((item) => list.indexOf(item)), [...bytes], weak.get(marks[1]),
+  ...keepsOrder ? [shared, [...map], [...set]] : [shared.k0, shared.k1, shared[1], map.get(0), map.get('m1'), map.size, set.has(1)]]);`;
+
+// Statements that change the state without waiting. `mine` is a variable of the caller's.
+export function effectsFor(host, { below, pick }) {
+  const ms = () => pick([0, 1, 5, 10, 30]);
+  return [
+    () => 'n++;', () => 'n++;', () => '', () => '',
+    () => `n = n * 2 % ${3 + below(3)};`,
+    () => `list[${below(4)}] = ${pick(['n', '1', '"x" + n', '{ n }', 'marks', '{}', '0.5', 'n / 4'])};`,
+    () => `delete list[${below(3)}];`,
+    () => `list.push(${below(2)});`,
+    () => `shared['k' + ${pick(['n', 0, 1, 2])}] = ${below(2)};`,
+    () => `shared['k' + ${below(3)}] = 1;`,
+    () => `shared[${below(3)}] = 1;`,
+    () => `delete shared['k' + ${below(2)}];`,
+    () => `Object.${pick(['freeze', 'preventExtensions'])}(shared);`,
+    () => `map.set(${pick([0, 1, 'marks', '"m" + n'])}, ${below(2)});`,
+    () => `map.set(${below(3)}, 1);`,
+    () => `map.delete(${below(2)});`,
+    () => `set.${pick(['add', 'add', 'delete'])}(${below(3)});`,
+    () => `last = ${pick(['Object.keys(shared)[0]', '[...map.keys()][0]', 'entries.next().value', 'set.union(set).values().next().value', 'Object.entries({ ...shared })[0]', 'structuredClone(set).values().next().value'])};`,
+    () => 'for (const key in shared) { text = key; break; }',
+    () => 'map.forEach((value, key) => { last = String(key); });',
+    () => `weak.set(${pick(['marks[1]', '{}'])}, n);`,
+    () => `text += '${pick(['a', 'b'])}';`,
+    () => `bytes[${below(2)}] ${pick(['+=', '=', '^='])} ${1 + below(2)};`,
+    () => `mine = ${pick(['n', 'text', 'list.length', '{ ["p" + n]: 1 }'])};`,
+    () => 'if (mine !== undefined) list[5] = mine;',
+    () => `setTimeout(() => { text += '${below(2)}'; }, ${ms()});`,
+    () => `clearTimeout(timer); timer = setTimeout(() => n++, ${pick([ms(), 400, 700])});`,
+    () => `n += performance.now() > ${pick([10, 25, 40])};`,
+    () => 'stop.abort();',
+    () => 'n += steps.next().value;',
+    () => 'n += Math.random() < 0.5;',
+    () => `if (n === ${below(3)}) console.info('seen');`,
+    () => `if (n === ${1 + below(3)}) Promise.reject(new Error('bad'));`,
+    ...(host === 'node' ? [] : [
+      () => `clearTimeout(${2 + below(4)});`,
+      () => `document.body.${pick(['append', 'prepend'])}('${below(2)}');`,
+      () => `document.body.classList.toggle('c${below(2)}');`,
+      () => `localStorage['k${below(2)}'] = n;`,
+      () => "last = URL.createObjectURL(new Blob()).slice(-1) < '8';",
+    ]),
+  ];
+}
+
+function waitsFor(host, { below, pick }) {
+  const ms = () => pick([0, 1, 5, 10, 10, 20, 30]), file = () => `'d${below(3)}.txt'`;
+  const anywhere = [
+    () => `await sleep(${ms()});`,
+    () => `await sleep(${pick([300, 600, 900])});`,
+    () => `await new Promise((done) => { let left = 2; const id = setInterval(() => { if (!--left) { clearInterval(id); done(); } }, ${ms()}); });`,
+    () => 'await new Promise((done) => { const { port1, port2 } = new MessageChannel(); port1.onmessage = () => done(port1.close()); port2.postMessage(0); });',
+    () => "await import('./lib.mjs');",
+    () => "text += await new Blob(['b']).text();",
+  ];
+  if (host === 'node') return [
+    ...anywhere,
+    () => `last = JSON.parse(await fs.readFile(${file()}, 'utf8'));`,
+    () => `await fs.readFile(${file()});`,
+    () => `await fs.stat(${file()});`,
+    () => `await fs.stat(${file()});`,
+    () => `await fs.writeFile('out.txt', '${below(2)}');`,
+    () => "text = await fs.readFile('out.txt', 'utf8').catch(() => 'none');",
+    () => 'await new Promise(setImmediate);',
+    () => "await new Promise((done) => new (require('node:worker_threads').Worker)('./echo.cjs').once('message', done));",
+  ];
+  return [
+    ...anywhere,
+    () => `await fetch(${file()});`,
+    () => `await fetch(${file()});`,
+    () => `last = await (await fetch(${file()})).json();`,
+    () => `await new Promise((done, fail) => { const id = setTimeout(() => done(n += 5), ${pick([4000, 5010, 8000])}); fetch(${file()}).then(() => done(clearTimeout(id))); });`,
+    () => `await Promise.race([sleep(${ms()}).then(() => n++), fetch('d0.txt', { signal: stop.signal }).catch(() => { n += 7; })]);`,
+    () => `await new Promise((done) => { const request = new XMLHttpRequest(); request.open('GET', ${file()}); request.onload = done; request.send(); });`,
+    () => 'await new Promise((done) => requestAnimationFrame(() => done()));',
+    () => 'await new Promise((done) => requestIdleCallback(() => done()));',
+    () => `await scheduler.postTask(() => {}, { priority: '${pick(['background', 'user-visible', 'user-blocking'])}' });`,
+    () => 'await new Promise((done) => { const { port1, port2 } = new MessageChannel(); port2.postMessage(0); setTimeout(() => { port1.onmessage = () => done(); }); });',
+    () => 'await new Promise((done) => { const id = ++rounds; echo.addEventListener("message", ({ data }) => data === id && done()); echo.postMessage(id); });',
+    () => "await new Promise((done) => { const worker = new Worker('echo.js'); worker.onmessage = () => done(); worker.postMessage(0); });",
+  ];
+}
+
+export const FILES = {
+  ...Object.fromEntries([0, 1, 2].map((i) => [`d${i}.txt`, JSON.stringify({ [`f${i}`]: i, v: i })])),
+  'lib.mjs': 'export const ready = true;',
+  'echo.js': 'onmessage = ({ data }) => postMessage(data);',
+  'echo.cjs': "require('node:worker_threads').parentPort.postMessage(0);",
+};
+
+// Returns { entry, files, options }. A few kinds of statement are drawn for each, so that they meet.
+export function generate(host, seed) {
+  const random = seeded(seed), { below, pick } = random;
+  const some = (all, most) => Array.from({ length: 1 + below(most) }, () => pick(all));
+  const waits = some(waitsFor(host, random), 3), effects = some(effectsFor(host, random), 4);
+  const actor = () => `async () => { let mine; ${some([0], 2).map(() => `${pick(waits)()} ${pick(effects)()}`).join(' ')} return ${pick(['', '', 'n % 2', 'text', '1'])}; }`;
+  const twin = below(3) ? null : actor();
+  const actors = Array.from({ length: 3 + below(2) }, () => (twin && below(4) ? 'twin' : actor()));
+  const body = `${twin ? `const twin = ${twin};\n` : ''}Promise.all([\n${actors.join(',\n')}\n].map((run) => run())).then((all) => console.log(show(${below(2)}), all));\n`;
+  const head = host === 'node' ? "const fs = require('node:fs/promises');\n" : body.includes('echo.add') ? "const echo = new Worker('echo.js');\n" : '';
+  const entry = host === 'node' ? 'main.cjs' : 'main.js';
+  const options = pick([[], [], [], [], ['--strict'], ['--late', '12', '--latency', '25'], ['--until', '40'], ['--max-tasks', '40']]);
+  return { entry, files: { ...FILES, [entry]: `${head}${STATE}\n${body}` }, options };
+}
