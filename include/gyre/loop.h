@@ -209,6 +209,8 @@ typedef enum {
     GYRE_DEPARTURE_PORTS_ALTERNATE,
     GYRE_DEPARTURE_IMPORTS_UNORDERED,
     GYRE_DEPARTURE_LOADING_OVERTAKES,
+    GYRE_DEPARTURE_TRAVERSAL_STARTS_LATE,
+    GYRE_DEPARTURE_TRAVERSAL_IS_DROPPED,
 
     GYRE_DEPARTURE_COUNT
 } gyre_departure;
@@ -371,8 +373,9 @@ typedef struct {
         uint64_t name;
         uint32_t loop;
         bool shared;
-        uint64_t reached; /* The other loops that it gave work; all, for a turn of Node's. */
-        uint64_t sent_to; /* Loops of Node's, whose next turn may then go another way. */
+        bool held_others_up; /* It was chosen out of turn, and made them wait 1 ms or more. */
+        uint64_t reached;    /* The other loops that it gave work; all, for a turn of Node's. */
+        uint64_t sent_to;    /* Loops of Node's, whose next turn may then go another way. */
     } turn;
 } gyre_loop_status;
 

@@ -1,9 +1,14 @@
 #include "check/least_lateness.h"
 
+#include "check/explorer.h"
 #include "check/runner.h"
 #include "explore/sampler.h"
 
+#include <string.h>
+
 #define SECONDS_TO_NARROW 2.0
+#define WORTH_NARROWING \
+    (3 * GYRE_MS) /* A reading is at least 1 ms late, and 1 ms within its bound. */
 enum { MOST_OUTCOMES = 16 };
 
 typedef struct {
@@ -92,14 +97,57 @@ static void add_nearest_failure(const narrower *self, size_t index) {
     if (ms) self->search->schedules += try_within(self, outcome, ms, add_outcome);
 }
 
+static bool has_read_clock(const gyre_search *search) {
+    GYRE_EACH (char *, what, &search->transcript.samples)
+        if (strcmp(*what, GYRE_SAMPLED_CLOCK) == 0) return true;
+    return false;
+}
+
+/* A reading is tried only as late as the bounds allow, so an order that gives the same outcome
+ * seems to need less. A search within that order's lateness tells whether it does. */
+static void prefer_late_reading(const narrower *self, gyre_outcome *outcome) {
+    const gyre_search *whole = self->search;
+    gyre_time bound = outcome->lateness / GYRE_MS * GYRE_MS;
+    gyre_search within = {.config = whole->config,
+                          .coverage = {.skipped_quiet = whole->coverage.skipped_quiet,
+                                       .thinned_clock = whole->coverage.thinned_clock}};
+    double now = gyre_wall_seconds();
+    within.config.bounds = (gyre_bounds){GYRE_MIN(bound, whole->config.bounds.late),
+                                         GYRE_MIN(bound, whole->config.bounds.latency)};
+    within.config.budget_seconds = (self->deadline - now) / 2;
+    within.config.progress = NULL;
+    within.config.jobs = 1;
+    gyre_transcript_init(&within.transcript);
+    within.transcript.keeps_only_errors = whole->transcript.keeps_only_errors;
+    gyre_run_explorer(&within, now);
+    GYRE_EACH (gyre_outcome *, each, &within.outcomes.all) {
+        gyre_outcome *found = *each;
+        if (gyre_outcome_hash(found) != gyre_outcome_hash(outcome) ||
+            !found->rank.has_late_reading || found->lateness >= bound ||
+            found->departures != outcome->departures)
+            continue;
+        gyre_outcomes_set_schedule(&self->search->outcomes, outcome, found->schedule);
+        found->schedule = (gyre_schedule){0};
+        outcome->lateness = found->lateness;
+        outcome->rank = found->rank;
+    }
+    gyre_search_free(&within);
+}
+
 void gyre_find_least_lateness(gyre_search *search) {
     narrower self = {search, gyre_wall_seconds() + SECONDS_TO_NARROW};
+    bool may_search_again = search->complete && has_read_clock(search);
     size_t narrowed = 0;
     for (size_t i = 0, count = search->outcomes.all.count; i < count; i++) {
         gyre_outcome *outcome = search->outcomes.all.items[i];
-        if (!outcome->rank.has_late_reading) continue;
-        bisect(&self, outcome, adopt_if_same);
-        add_nearest_failure(&self, i);
+        if (!outcome->rank.has_late_reading) {
+            if (!may_search_again || outcome->lateness < WORTH_NARROWING) continue;
+            prefer_late_reading(&self, outcome);
+        }
+        if (outcome->rank.has_late_reading) {
+            bisect(&self, outcome, adopt_if_same);
+            add_nearest_failure(&self, i);
+        }
         if (++narrowed == MOST_OUTCOMES || gyre_wall_seconds() > self.deadline) break;
     }
     if (narrowed) gyre_outcomes_sort(&search->outcomes);

@@ -41,7 +41,9 @@ static uint64_t tag_of_sleeper(const void *context, uint64_t name) {
     uint64_t tag = 0;
     for (size_t i = sleep->start; i < sleep->log.count; i++) {
         const gyre_footprint *turn = &sleep->log.items[i];
-        if (turn->name == name) tag |= (uint64_t)1 << (turn->shared << 1 | turn->visible);
+        int wakes_early = sleep->is_bounded ? 1 + turn->held_others_up : 0;
+        if (turn->name == name)
+            tag |= (uint64_t)1 << (wakes_early << 2 | turn->shared << 1 | turn->visible);
     }
     return tag;
 }

@@ -90,9 +90,13 @@ static void end_turn(gyre_runner *self, bool ends_program) {
                            loop->turn.shared || ends_program,
                            length != self->outcome_length,
                            loop->turn.sent_to,
-                           loop->turn.reached};
+                           loop->turn.reached,
+                           loop->turn.held_others_up};
     /* What a bound has cut off might have done anything. */
-    if (loop->late_bound_mattered || loop->latency_bound_mattered) turn.reached = UINT64_MAX;
+    if (loop->late_bound_mattered || loop->latency_bound_mattered) {
+        turn.reached = UINT64_MAX;
+        self->path->sleep.is_bounded = true;
+    }
     if (self->may_merge && self->in_turn)
         gyre_merging_see_turn(self->merging, gyre_world_loop(self->world), turn);
     self->redundant = self->in_turn && !gyre_path_end_turn(self->path, turn);

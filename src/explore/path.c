@@ -154,8 +154,9 @@ bool gyre_path_end_turn(gyre_path *path, gyre_footprint turn) {
     path->turn_decision = 0;
     /* Choices within the turn may change what it does, and all of that counts. */
     gyre_footprint *known = GYRE_LAST(&decision->tried);
-    *known = (gyre_footprint){turn.name, turn.loop, known->shared || turn.shared,
-                              known->visible || turn.visible};
+    *known =
+        (gyre_footprint){turn.name, turn.loop, known->shared || turn.shared,
+                         known->visible || turn.visible, .held_others_up = turn.held_others_up};
     gyre_sleep_pass(&path->sleep, turn, decision->tried.items, decision->tried.count - 1);
     return !repeats;
 }

@@ -5,7 +5,8 @@
 static gyre_allocator *const memory = &gyre_malloc_or_exit;
 
 /* A message may be slow, so sending it first covers all that sending it later could give. */
-static bool sleeps_through(gyre_footprint a, gyre_footprint b) {
+static bool sleeps_through(const gyre_sleep_set *set, gyre_footprint a, gyre_footprint b) {
+    if (set->is_bounded && (a.held_others_up || b.held_others_up)) return false;
     return a.loop != b.loop && !(b.sent_to & GYRE_LOOP_BIT(a.loop)) && !a.shared && !b.shared &&
            !(a.visible && b.visible);
 }
@@ -21,7 +22,8 @@ void gyre_sleep_pass(gyre_sleep_set *set, gyre_footprint turn, const gyre_footpr
     for (size_t i = 0; i < count; i++) GYRE_PUSH(memory, &set->log, tried[i]);
     size_t kept = set->start;
     for (size_t i = kept; i < set->log.count; i++)
-        if (sleeps_through(set->log.items[i], turn)) set->log.items[kept++] = set->log.items[i];
+        if (sleeps_through(set, set->log.items[i], turn))
+            set->log.items[kept++] = set->log.items[i];
     set->log.count = kept;
 }
 

@@ -2,7 +2,10 @@
  *
  * Once every schedule that takes task T at some choice has been tried, T sleeps in the schedules
  * that take another there, until a turn that could affect it has run. To run a sleeping task would
- * only repeat one of those earlier schedules with independent turns swapped. */
+ * only repeat one of those earlier schedules with independent turns swapped.
+ *
+ * Bounds spoil that. A task that has waited passes less lateness on to those that it causes than
+ * one that ran first, so the earlier schedule may have been ruled out where this one is not. */
 #ifndef GYRE_EXPLORE_SLEEP_H
 #define GYRE_EXPLORE_SLEEP_H
 
@@ -14,6 +17,7 @@ typedef struct {
     bool shared;               /* See gyre_loop_status. */
     bool visible;              /* It added to the outcome. */
     uint64_t sent_to, reached; /* See gyre_loop_status. */
+    bool held_others_up;       /* The same. */
 } gyre_footprint;
 
 /* The sets along a path lie one after another in `log`; the current one is the last. */
@@ -24,6 +28,7 @@ typedef struct {
 typedef struct {
     GYRE_VECTOR(gyre_footprint) log;
     size_t start;
+    bool is_bounded; /* A bound has ruled out an order, in any schedule so far. */
 } gyre_sleep_set;
 
 bool gyre_sleep_has(const gyre_sleep_set *set, uint64_t name);

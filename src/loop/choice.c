@@ -140,7 +140,7 @@ bool gyre_loop_next_is_choice(gyre_loop *loop) {
 
 gyre_task *gyre_choice_make(timeline *line, gyre_time *start) {
     *start = usual_start(line);
-    line->status.turn.shared = false;
+    line->status.turn.shared = line->status.turn.held_others_up = false;
     if (line->options.count < 2) return line->usual;
     gyre_chooser *chooser = line->config.chooser;
     gyre_choice choice = {GYRE_CHOICE_TASK, 0, line->options.count, line->options.items};
@@ -149,9 +149,7 @@ gyre_task *gyre_choice_make(timeline *line, gyre_time *start) {
         gyre_time usual = *start;
         *start = earliest_start(option->task);
         gyre_time_add_delay(line, usual, *start + TURN_COST, option->lateness);
-        /* A task that waits through this passes less lateness on to those that it causes than one
-         * that ran before it, so near the bound the two orders lead to different places. */
-        line->status.turn.shared = *start - usual >= chooser->late_bound / 2;
+        line->status.turn.held_others_up = *start - usual >= GYRE_MS;
     }
     return (gyre_task *)option->task;
 }

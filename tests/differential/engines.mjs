@@ -12,7 +12,7 @@ import { HOOK } from './programs.mjs';
 
 // The last line of a run that did not come to its end. What it printed is then only a beginning.
 export const UNFINISHED = '(unfinished)';
-// The last line of a run with an uncaught error.
+// The last line of a run with an uncaught exception.
 export const FAILED = '(error)';
 const PATIENCE_MS = 2000;
 const STUCK_MS = 30_000;
@@ -31,7 +31,7 @@ export function writeProgram(folder, { files }) {
 const RECORDER = `const printed = [];
 console.log = (line) => printed.push(line);
 let failed;
-addEventListener('error', () => (failed = true));
+addEventListener('error', ({ error }) => (failed ||= error !== null));
 const giveUp = setTimeout(() => { printed.push('${UNFINISHED}'); finished(); }, ${PATIENCE_MS});
 var finished = () => {
   finished = () => {};

@@ -45,6 +45,7 @@ const departures = [
   ['a broadcast is overtaken', `new BroadcastChannel('c').onmessage = log('heard'); new BroadcastChannel('c').postMessage(0); ${HASH}`, ['heard hash'], ['hash heard']],
   ['but overtakes nothing', `${HASH} new BroadcastChannel('c').onmessage = log('heard'); new BroadcastChannel('c').postMessage(0);`, ['hash heard'], []],
   ['an event of localStorage is overtaken', `<iframe></iframe><script>onload = () => { frames[0].onstorage = log('heard'); localStorage.a = 1; ${HASH} }</script>`, ['heard hash'], ['hash heard']],
+  ['going back keeps its aim', "history.replaceState(1, ''); history.pushState(2, ''); onpopstate = ({ state }) => log(state)(); history.back(); history.pushState(3, '');", ['1'], ['', '2']],
   ['ports take turns', `${PORTS} for (const text of ['a1', 'a2', 'a3', 'b1', 'b2']) (text < 'b' ? a : b).port2.postMessage(text);`, ['a1 a2 a3 b1 b2'], ['a1 b1 a2 a3 b2', 'a1 b1 a2 b2 a3']],
   ['one message for each port keeps its order', `${PORTS} a.port2.postMessage('a'); b.port2.postMessage('b');`, ['a b'], []],
 ];

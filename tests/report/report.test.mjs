@@ -66,6 +66,15 @@ test('a race on the clock is reported with the least lateness, which replays', (
   assert.doesNotMatch(gyre(['check', '-'], { input: source }).stdout, /Always/);
 });
 
+test('so it is where a later order gives the same outcome', () => {
+  const source = `const start = Date.now(); let timedOut;
+    setTimeout(() => (timedOut = true), 500);
+    fetch('data:,').then(() => console.log(timedOut || Date.now() - start >= 60 ? 'slow' : 'fast'));`;
+  const [, slow] = check(source).outcomes;
+  assert.ok(slow.late_ms >= 59 && slow.late_ms <= 61, `${slow.late_ms}`);
+  assert.equal(run(source, '--schedule', slow.schedule).stdout, 'slow\n');
+});
+
 test('an error that tells the time is also shown at the least lateness that fails', () => {
   const source = `const start = Date.now();
     setTimeout(() => { const ms = Date.now() - start; if (ms >= 60) throw new Error('took ' + ms); }, 10);`;

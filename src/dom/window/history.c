@@ -8,6 +8,7 @@
 #include "web/loading/resource.h"
 
 /* A traversal is a round trip to the browser's own process. */
+#define NOWHERE INT32_MIN
 #define USUAL_TRAVERSAL_TIME(loop) ((gyre_loop_is_model_1(loop) ? 2 : 5) * GYRE_MS)
 
 typedef struct {
@@ -60,6 +61,15 @@ static void activate(gyre_page *page, size_t index) {
     gyre_page_set_url(page, active->url.bytes);
 }
 
+/* A traversal that is under way counts from the entry that was current when it began. */
+static void keep_aim(gyre_page *page, int32_t *delta) {
+    gyre_loop *loop = gyre_js_loop(page->ctx);
+    if (*delta > 0 || *delta == NOWHERE || gyre_loop_is_model_1(loop) ||
+        gyre_loop_departs(loop, GYRE_DEPARTURE_TRAVERSAL_STARTS_LATE))
+        return;
+    *delta = gyre_loop_departs(loop, GYRE_DEPARTURE_TRAVERSAL_IS_DROPPED) ? NOWHERE : *delta - 1;
+}
+
 static void add_entry(gyre_page *page, const char *url, gyre_clone *state, bool replace) {
     history *self = history_of(page);
     entry made = {{gyre_js_allocator(page->ctx)}, state};
@@ -71,6 +81,7 @@ static void add_entry(gyre_page *page, const char *url, gyre_clone *state, bool 
         *old = made;
     } else {
         if (page->parent) page->top->frames_have_history = true;
+        if (self->traversals.count) keep_aim(page, self->traversals.items);
         drop_entries(self, self->current + 1);
         GYRE_PUSH(made.url.allocator, &self->entries, made);
     }

@@ -24,9 +24,15 @@ bool gyre_loop_may_depart(const gyre_loop *loop, gyre_departure departure) {
 }
 
 bool gyre_departure_is_usual(gyre_departure departure) {
-    return departure != GYRE_DEPARTURE_NESTED_LOOP && departure != GYRE_DEPARTURE_PORTS_ALTERNATE &&
-           departure != GYRE_DEPARTURE_IMPORTS_UNORDERED &&
-           departure != GYRE_DEPARTURE_INTERVAL_KEEPS_BEAT;
+    switch (departure) {
+    case GYRE_DEPARTURE_NESTED_LOOP:
+    case GYRE_DEPARTURE_INTERVAL_KEEPS_BEAT:
+    case GYRE_DEPARTURE_PORTS_ALTERNATE:
+    case GYRE_DEPARTURE_IMPORTS_UNORDERED:
+    case GYRE_DEPARTURE_TRAVERSAL_STARTS_LATE:
+    case GYRE_DEPARTURE_TRAVERSAL_IS_DROPPED: return false;
+    default: return true;
+    }
 }
 
 /* Chromium counts a repeat from when the interval was due, not from when it ran. So a timer that
@@ -110,6 +116,10 @@ const char *gyre_departure_reason(gyre_departure departure) {
             "Chromium settles the calls of import() that wait for one module in any order",
         [GYRE_DEPARTURE_LOADING_OVERTAKES] =
             "Chromium fires DOMContentLoaded and load at once, ahead of the events that are queued",
+        [GYRE_DEPARTURE_TRAVERSAL_STARTS_LATE] =
+            "Firefox may go back from an entry that was added after the call of history.back()",
+        [GYRE_DEPARTURE_TRAVERSAL_IS_DROPPED] =
+            "Firefox may not go back at all if an entry is added after the call of history.back()",
     };
     return reasons[departure];
 }

@@ -60,6 +60,12 @@ test('lateness that is spread over a chain of tasks is found', () => {
   assert.deepEqual(orders(check(source)), ['', 'a', 'a b']);
 });
 
+test('so it is where each task is only a little late', () => {
+  const source = withSpawn(`const w = spawn(() => { let n = 0; const id = setInterval(() => { if (++n === 5) { console.log('late'); clearInterval(id); } }, 400); });
+    setTimeout(() => setTimeout(() => setTimeout(() => w.terminate())), 20)`);
+  assert.deepEqual(orders(check(source)), ['', 'late']);
+});
+
 test('busy, silent workers do not multiply schedules', () => {
   const page = "setTimeout(() => console.log('a'), 1); setTimeout(() => console.log('b'));";
   const busy = 'spawn(() => { let left = 100; (function again() { if (left--) setTimeout(again); })(); });';
