@@ -12,8 +12,22 @@ import { Parser } from 'parse5';
  */
 const adapterFor = (tree, document, scripts) => ({
   ...tree,
-  createElement: (/** @type {string} */ name, /** @type {string} */ ns, /** @type {object[]} */ attributes) =>
-    tree.createElement(document, name, ns, attributes, scripts),
+  /** @type {Parser<any> | null} Set once it has been made. */
+  parser: null,
+  /** @param {string} name @param {string} ns @param {{ name: string, value: string }[]} attributes */
+  createElement(name, ns, attributes) {
+    let is;
+    for (let i = 0; i < attributes.length; i++) if (attributes[i].name === 'is') is = attributes[i].value;
+    return tree.createElement(
+      document,
+      name,
+      ns,
+      attributes,
+      scripts,
+      is,
+      !this.parser || this.parser.openElements.tmplCount > 0,
+    );
+  },
   createCommentNode: (/** @type {string} */ data) => tree.createCommentNode(document, data),
   createDocumentFragment: () => tree.createDocumentFragment(document),
   insertText: tree.insertTextBefore,
@@ -34,6 +48,7 @@ const adapterFor = (tree, document, scripts) => ({
 export function parseFragment(tree, document, scripts, scriptingEnabled, context, html) {
   const treeAdapter = adapterFor(tree, document, scripts);
   const parser = Parser.getFragmentParser(context, { treeAdapter, scriptingEnabled });
+  treeAdapter.parser = parser;
   parser.tokenizer.write(html, true);
   return parser.getFragment();
 }
@@ -167,5 +182,7 @@ class DocumentParser extends Parser {
  * @param {number} scripts
  * @param {boolean} scriptingEnabled
  */
-export const createParser = (tree, document, scripts, scriptingEnabled) =>
-  new DocumentParser({ treeAdapter: adapterFor(tree, document, scripts), scriptingEnabled }, document);
+export function createParser(tree, document, scripts, scriptingEnabled) {
+  const treeAdapter = adapterFor(tree, document, scripts);
+  return (treeAdapter.parser = new DocumentParser({ treeAdapter, scriptingEnabled }, document));
+}

@@ -132,7 +132,6 @@ export type VoiceName = (typeof voiceNames)[number];
 export type Phrases = Record<'labels' | 'words' | 'steps' | 'why' | 'findings', Record<string, string | undefined>>;
 
 export interface Entry extends Record<VoiceName, string> {
-  rule: number;
   id: string;
   title: string;
   names: string[];

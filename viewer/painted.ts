@@ -35,8 +35,9 @@ function applyState(element: Element, state: Map<string, string>): void {
 function createElement(page: Document, parent: Element | undefined, name: string, attributes: Map<string, string>, sheets: string[]): Element {
   const namespace = FOREIGN[name] ?? (!parent || parent.localName === 'foreignObject' ? HTML : parent.namespaceURI);
   const sheet = name === 'link' ? attributes.get('.sheet') : undefined;
-  const element = tolerating(() => page.createElementNS(namespace, sheet ? 'style' : name)) ?? page.createElement('span');
-  if (sheet) element.textContent = sheets[Number(sheet)];
+  const css = sheet ? sheets[Number(sheet)] : name === 'adopted-sheets' ? attributes.get('.css') : undefined;
+  const element = tolerating(() => page.createElementNS(namespace, css === undefined ? name : 'style')) ?? page.createElement('span');
+  if (css !== undefined) element.textContent = css;
   for (const [key, value] of attributes) {
     if (key.startsWith('.') || (LOADERS.test(name) && LOADING.test(key))) continue;
     const isLink = /^(a|area)$/.test(name) && key.endsWith('href');
@@ -48,11 +49,11 @@ function createElement(page: Document, parent: Element | undefined, name: string
 /** `html` is the string of a paint, and `page` a document in which no script can run. */
 export function buildPage(page: Document, html: string, sheets: string[]): Element {
   const token = /<(\/?)([^\s>]+)((?: [^\s>][^\s=>]*(?:="[^"]*")?)*)>|[^<]+/g;
-  const open: { element: Element; attributes: Map<string, string> }[] = [];
+  const open: { element: Element | ShadowRoot; attributes: Map<string, string> }[] = [];
   let root: Element | undefined;
   const close = () => {
     const closed = open.pop();
-    if (closed) applyState(closed.element, closed.attributes);
+    if (closed && 'localName' in closed.element) applyState(closed.element, closed.attributes);
   };
   for (let found; (found = token.exec(html)); ) {
     const [text, slash, name = '', rest = ''] = found as (string | undefined)[];
@@ -61,7 +62,12 @@ export function buildPage(page: Document, html: string, sheets: string[]): Eleme
     else if (slash) close();
     else if (name !== '!DOCTYPE') {
       const attributes = new Map(Array.from(rest.matchAll(/ (\S[^\s=]*)(?:="([^"]*)")?/g), (pair) => [pair[1], unescape(pair.at(2) ?? '')]));
-      const element = createElement(page, parent, name, attributes, sheets);
+      const shadow = name === 'template' && attributes.has('shadowrootmode') && tolerating(() => (parent as Element).attachShadow({ mode: 'open', clonable: true }));
+      if (shadow) {
+        open.push({ element: shadow, attributes });
+        continue;
+      }
+      const element = createElement(page, parent && 'localName' in parent ? parent : undefined, name, attributes, sheets);
       root ??= element;
       parent?.append(element);
       open.push({ element, attributes });

@@ -4,6 +4,7 @@ import { cost, gyre, node, program } from '../measure.mjs';
 export default function* () {
   for (const [work, file, printed] of [
     ['`run`: a small page with one click', 'small.html', '1\n'],
+    ['`run`: a small page of custom elements', 'components.html', '20 20\n'],
     ['`run`: build, query and empty a list of 20,000 rows', 'list.js', '1146670\n'],
   ]) {
     const verify = (output) => assert.equal(output, printed);

@@ -15,6 +15,15 @@ const works = [
   ['DOM edits', 5000, script(`${ROWS} for (let i = 0; i < n; i++) list.prepend(list.lastChild); while (list.firstChild) list.firstChild.remove();`)],
   ['rows under 20 selector queries', 2000, script(`${ROWS} for (let i = 0; i < 10; i++) list.querySelectorAll('ul > .r' + i + ' + li'), list.querySelectorAll('li:nth-child(' + i + 'n)');`)],
   ['rows through `innerHTML`', 500, script(`document.body.innerHTML = '<p class="a">Some <b>text</b> &amp; more</p>'.repeat(n); document.body.innerHTML;`)],
+  ['custom elements, each with a shadow tree and a slot', 1000, script(`customElements.define('list-row', class extends HTMLElement {
+      connectedCallback() { this.attachShadow({ mode: 'open' }).append('Row ', document.createElement('slot')); }
+    });
+    const list = document.body.appendChild(document.createElement('list-row'));
+    for (let i = 0; i < n; i++) list.appendChild(document.createElement('list-row')).append(i);`)],
+  ['rows under an `IntersectionObserver`', 1000, script(`${ROWS} await new Promise((resolve) => {
+      const observer = new IntersectionObserver(resolve);
+      for (const row of list.children) observer.observe(row);
+    });`)],
   ['fetches of a file', 200, (n) => ({ ...script(`for (let i = 0; i < n; i++) await (await fetch('/data.json?' + i)).json();`)(n), 'data.json': JSON.stringify(Array(100).fill({ id: 1 })) })],
   ['objects in a structured clone', 10000, script(`structuredClone(Array.from({ length: n }, (_, id) => ({ id, tags: ['a', id] })));`)],
   ['workers at once', 8, script(`await Promise.all(Array.from({ length: n }, () => new Promise((resolve) => { new Worker('data:,postMessage(1)').onmessage = resolve; })));`)],

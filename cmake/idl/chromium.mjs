@@ -14,8 +14,10 @@ const names = {
   Document: `caretRangeFromPoint featurePolicy xmlEncoding xmlStandalone xmlVersion onbeforecopy onbeforecut
     onbeforepaste onsearch`,
   Element: 'ariaActionsElements scrollIntoViewIfNeeded onbeforecopy onbeforecut onbeforepaste onsearch',
+  ElementInternals: 'ariaActionsElements',
   File: 'lastModifiedDate',
   HTMLAnchorElement: 'hrefTranslate interestForElement',
+  HTMLAreaElement: 'interestForElement',
   HTMLButtonElement: 'interestForElement',
   HTMLIFrameElement: 'allowPaymentRequest featurePolicy',
   HTMLInputElement: 'createValueRange incremental',
@@ -29,6 +31,7 @@ const names = {
   SVGSVGElement: 'zoomAndPan',
   SVGScriptElement: 'async',
   Screen: 'availLeft availTop',
+  ShadowRoot: 'elementFromPoint elementsFromPoint getSelection referenceTarget',
   TransitionEvent: 'pseudoTarget',
   UIEvent: 'pseudoTarget',
   WheelEvent: 'wheelDelta wheelDeltaX wheelDeltaY',

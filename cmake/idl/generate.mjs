@@ -92,7 +92,9 @@ function define(table) {
 
   for (const row of [
     ...rowsOf(table),
-    ...(fields.length ? [{ name: 'constructor', isStatic: false, isExact: true, calls: [] }] : []),
+    ...(fields.length || (isWhole && membersOf(name).some((member) => member.isHtmlConstructor))
+      ? [{ name: 'constructor', isStatic: false, isExact: true, calls: [] }]
+      : []),
   ]) {
     const found = members.filter(
       (member) => member.name === row.name && (member.special === 'static') === row.isStatic,

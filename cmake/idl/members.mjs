@@ -24,6 +24,12 @@ export const contentName = (member) =>
     .find(Boolean)
     ?.slice(1, -1) ?? member.name.toLowerCase();
 
+/** @type {(member: Part, steps: string) => string} HTML, #cereactions */
+const returning = (member, steps) =>
+  ['CEReactions', 'PutForwards'].some((mark) => extendedAttribute(member, mark))
+    ? `gyre_reaction_scope scope = gyre_begin_reactions(ctx); return gyre_end_reactions(ctx, scope, ${steps});`
+    : `return ${steps};`;
+
 /** @type {(member: Part, call: Call) => string} HTML, #using-reflect-via-idl-extended-attributes */
 function reflectionOf(member, call) {
   const valueOf = (name) => extendedAttribute(member, name)?.rhs?.value;
@@ -113,13 +119,14 @@ export function defineAttribute(owner, member, row) {
   ];
   if (setter)
     code.push(
-      `static JSValue ${id}_set(JSContext *ctx, JSValueConst self, JSValueConst value, int magic) { ${check} ${unless(tests, 'JS_EXCEPTION')} return ${setter}; }`,
+      `static JSValue ${id}_set(JSContext *ctx, JSValueConst self, JSValueConst value, int magic) { ${check} ${unless(tests, 'JS_EXCEPTION')} ${returning(member, setter)} }`,
     );
   return { code, entry: `GYRE_JS_ATTRIBUTE("${name}", ${id}_get, ${setter ? `${id}_set` : 'NULL'})` };
 }
 
-/** @type {(owner: Owner, member: Part) => Call | undefined} An event's constructor, or a method like initUIEvent. */
-function impliedOperation(owner, { name, arguments: given }) {
+/** @type {(owner: Owner, member: Part) => Call | undefined} A constructor, or a method like initUIEvent. */
+function impliedOperation(owner, { name, arguments: given, isHtmlConstructor }) {
+  if (isHtmlConstructor) return { name: 'gyre_construct_html_element', extras: [`&gyre_idl_${owner.name}`] };
   if (!owner.fields.length) return undefined;
   if (name === 'constructor') return { name: 'gyre_event_construct', extras: [`&gyre_idl_${owner.name}`] };
   if (name !== `init${owner.name}`) return undefined;
@@ -152,7 +159,7 @@ export function defineOperation(owner, overloads, row) {
   const steps =
     call.name === 'refused'
       ? `return gyre_js_refuse(ctx, "${who}()", ${call.extras});`
-      : `${hasObject ? findObject(owner, name, failure) : ''} ${unlessExact(owner, row)} ${unless(tests, failure)} return ${result};`;
+      : `${hasObject ? findObject(owner, name, failure) : ''} ${unlessExact(owner, row)} ${unless(tests, failure)} ${returning(overloads[0], result)}`;
   return {
     code: [`static JSValue ${id}(JSContext *ctx, JSValueConst self, int argc, JSValueConst *argv) { ${steps} }`],
     entry: isConstructor

@@ -30,8 +30,14 @@ export const membersOf = (name) =>
 
 /** @type {(member: Part) => Part[]} Gives names to what script reaches by a name that the IDL only implies. */
 function named(member) {
-  const operation = (name, ...required) => ({ type: 'operation', name, arguments: required });
-  if (member.type === 'constructor') return [operation('constructor', ...member.arguments)];
+  const operation = (name, ...required) => ({ type: 'operation', name, arguments: required, extAttrs: [] });
+  if (member.type === 'constructor')
+    return [
+      {
+        ...operation('constructor', ...member.arguments),
+        isHtmlConstructor: !!extendedAttribute(member, 'HTMLConstructor'),
+      },
+    ];
   if (member.type === 'iterable')
     return [
       member,

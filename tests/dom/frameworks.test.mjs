@@ -28,7 +28,7 @@ function app(entry, { mode = 'production', fixed = false } = {}) {
   });
 }
 
-for (const [entry, mode] of [['react.jsx', 'production'], ['react.jsx', 'development'], ['preact.mjs'], ['vue.mjs']]) {
+for (const [entry, mode] of [['react.jsx', 'production'], ['react.jsx', 'development'], ['preact.mjs'], ['vue.mjs'], ['lit.mjs']]) {
   test(`${entry} ${mode ?? ''} prints what Chromium prints`, async () => {
     const root = app(entry, { mode });
     const expected = await inChromium(browser, root, (page) => page.click('button'));
@@ -47,4 +47,12 @@ test("check finds a React search box's stale response, and clears its twin", () 
   const twin = search(true);
   assert.deepEqual(shown(twin), ['results for ab']);
   assert.equal(twin.verdict, 'stable');
+});
+
+test("check finds a Lit element's stale response, and clears its twin", () => {
+  const search = (fixed) => checkPage(app('lit-search.mjs', { fixed }), '--type', 'search-box >>> input=ab');
+  const inShadow = (report) => report.outcomes.map((outcome) => outcome.dom.match(/results for \w+/)[0]);
+  assert.deepEqual(inShadow(search(false)), ['results for ab', 'results for a']);
+  const twin = search(true);
+  assert.deepEqual([inShadow(twin), twin.verdict], [['results for ab'], 'stable']);
 });

@@ -17,7 +17,7 @@ test('a style that a browser would reword is sampled', () => {
 
 test('what an element lacks is named', () => {
   for (const [html, name] of [
-    ['<table id=t></table><script>t.tHead</script>', 'tHead'],
+    ['<table id=t></table><script>t.rules</script>', 'rules'],
     ['<input id=i><script>i.validity?.valid</script>', 'validity'],
     ['<style>p { display: none }</style><p id=p><script>getComputedStyle(p).display</script>', 'style sheet sets'],
     ['<svg onload="1"></svg>', 'svg element'],

@@ -96,9 +96,9 @@ test('a frame of another origin has its own loop, and is reached only by message
 
 test('what gyre lacks is refused by name', () => {
   for (const [source, name] of [
-    ['document.body.attachShadow({})', 'attachShadow'],
+    ['document.body.animate([])', 'animate'],
     ['document.createElement("canvas").getContext("2d")', 'getContext'],
-    ['customElements.define()', 'customElements'],
+    ['new CustomElementRegistry()', 'CustomElementRegistry'],
     ['location.href = "/elsewhere"', 'Navigating'],
     ['document.querySelector(":valid")', ':valid'],
   ]) assert.match(run(source).stderr, new RegExp(`${name}.* is not provided by gyre`));

@@ -25,7 +25,7 @@ for (const entry of glossary)
   });
 
 test('each of the 26 rules has an entry', () => {
-  assert.deepEqual(glossary.map(({ rule }) => rule), Array.from({ length: 26 }, (_, index) => index + 1));
+  assert.deepEqual(glossary.flatMap(({ rule }) => rule ?? []), Array.from({ length: 26 }, (_, index) => index + 1));
 });
 
 test('no name leads to two entries', () => {

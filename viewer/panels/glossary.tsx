@@ -11,7 +11,7 @@ function Article({ entry, read }: { entry: Entry; read: () => void }) {
   return (
     <article class="panel" id={`entry-${entry.id}`} tabIndex={-1} onClick={read}>
       <div>
-        <h2><span>{entry.rule}</span> {entry.title}</h2>
+        <h2><span>{content.glossary.indexOf(entry) + 1}</span> {entry.title}</h2>
         <p><Prose text={entry[voice.name]} /></p>
         {voice.name === 'spec' && <ul>{entry.links.map(({ text, url }) => <li><a href={url} rel="noreferrer">{text}</a></li>)}</ul>}
         {start.mode !== 'export' && <a class="button primary" href={`#example/${entry.id}`} aria-label={`See the picture: ${entry.title}`}>See the picture</a>}

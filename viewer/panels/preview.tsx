@@ -8,9 +8,12 @@ import { useVoice } from '../voice';
 
 function selectorOf(element: Element): string {
   const { id, localName, parentElement, ownerDocument } = element;
-  if (/^[a-z][\w-]*$/i.test(id) && ownerDocument.getElementById(id) === element) return `#${id}`;
-  if (!parentElement || element === ownerDocument.body) return localName;
-  return `${selectorOf(parentElement)}>:nth-child(${[...parentElement.children].indexOf(element) + 1})`;
+  const root = element.getRootNode() as Document | ShadowRoot;
+  const host = root === ownerDocument ? '' : `${selectorOf((root as ShadowRoot).host)} >>> `;
+  if (/^[a-z][\w-]*$/i.test(id) && root.getElementById(id) === element) return `${host}#${id}`;
+  const place = `:nth-child(${[...(parentElement ?? root).children].indexOf(element) + 1})`;
+  if (host && !parentElement) return `${host}${place}:not(* *)`;
+  return !parentElement || element === ownerDocument.body ? localName : `${selectorOf(parentElement)}>${place}`;
 }
 
 export function Preview({ trace, step, click }: { trace: Trace; step: number; click?: (selector: string) => void }) {
@@ -31,7 +34,7 @@ export function Preview({ trace, step, click }: { trace: Trace; step: number; cl
     contentDocument?.addEventListener('click', (event) => {
       event.preventDefault();
       focusPicture();
-      latestClick.current?.(selectorOf(event.target as Element));
+      latestClick.current?.(selectorOf(event.composedPath()[0] as Element));
     });
     // What a reader typed or chose here would pass for something that the program did.
     for (const type of ['beforeinput', 'mousedown']) contentDocument?.addEventListener(type, (event) => { event.preventDefault(); });

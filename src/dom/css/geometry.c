@@ -1,6 +1,7 @@
 /* CSSOM View, #extension-to-the-element-interface, and Geometry Interfaces, #DOMRect */
 #include "dom/css/layout.h"
 #include "dom/css/style.h"
+#include "dom/tree/shadows.h"
 
 #include <math.h>
 
@@ -10,8 +11,11 @@ static bool stands_for_viewport(const gyre_node *element) {
 
 static gyre_node *offset_parent(const gyre_node *element) {
     if (!gyre_is_shown(element) || gyre_is(element, "body")) return NULL;
-    gyre_node *above = element->parent;
-    while (above->kind && !above->box->positioned && !gyre_is(above, "body")) above = above->parent;
+    gyre_node *above = gyre_flat_parent(element);
+    while (above->kind && (above->in_shadow && !gyre_contains_deeply(gyre_root_of(above), element)
+                               ? true
+                               : !above->box->positioned && !gyre_is(above, "body")))
+        above = gyre_flat_parent(above);
     return above->kind ? above : NULL;
 }
 
@@ -55,18 +59,21 @@ JSValue gyre_geometry_set(JSContext *ctx, gyre_node *element, JSValueConst value
 /* Where a shown element is within `container`, or within the document for NULL. */
 static double scrolled_place(const gyre_node *element, const gyre_node *container, int axis) {
     double place = element->box->place[axis];
-    while ((element = element->parent) != container && element->kind)
+    while ((element = gyre_flat_parent(element)) != container && element->kind)
         place -= element->box->scroll[axis];
     return container ? place - container->box->place[axis] - container->box->border[axis] : place;
+}
+
+double gyre_place_in_viewport(const gyre_node *element, int axis) {
+    return scrolled_place(element, NULL, axis) - element->document->page->screen->scroll[axis];
 }
 
 JSValue gyre_get_client_rect(JSContext *ctx, gyre_node *element, int argc, JSValueConst *argv,
                              int as_list) {
     const gyre_box *box = gyre_measure(element);
     if (!box->shown) return as_list ? JS_NewArray(ctx) : gyre_new_rect(ctx, 0, 0, 0, 0);
-    const double *scroll = element->document->page->screen->scroll;
-    JSValue rect = gyre_new_rect(ctx, scrolled_place(element, NULL, GYRE_X) - scroll[GYRE_X],
-                                 scrolled_place(element, NULL, GYRE_Y) - scroll[GYRE_Y],
+    JSValue rect = gyre_new_rect(ctx, gyre_place_in_viewport(element, GYRE_X),
+                                 gyre_place_in_viewport(element, GYRE_Y),
                                  gyre_outer_size(box, GYRE_X), gyre_outer_size(box, GYRE_Y));
     if (!as_list) return rect;
     JSValue list = JS_NewArray(ctx);
@@ -78,7 +85,7 @@ JSValue gyre_get_client_rect(JSContext *ctx, gyre_node *element, int argc, JSVal
 JSValue gyre_scroll_into_view(JSContext *ctx, gyre_node *element, int argc, JSValueConst *argv) {
     gyre_page *page = element->document->page;
     if (!gyre_measure(element)->shown) return JS_UNDEFINED;
-    for (gyre_node *above = element->parent; above->kind; above = above->parent)
+    for (gyre_node *above = gyre_flat_parent(element); above->kind; above = gyre_flat_parent(above))
         if (above->box->scrolls)
             gyre_scroll(page, above, NAN, scrolled_place(element, above, GYRE_Y));
     gyre_scroll(page, NULL, NAN, scrolled_place(element, NULL, GYRE_Y));

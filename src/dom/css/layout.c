@@ -1,6 +1,7 @@
 #include "dom/css/layout.h"
 
 #include "dom/css/style.h"
+#include "dom/tree/shadows.h"
 #include "web/idl/missing.h"
 #include "web/scheduling/rendering.h"
 
@@ -70,7 +71,8 @@ static void apply_defaults(gyre_box *box, const gyre_node *element) {
         gyre_is_any(element, "head script style template link meta title base noscript") ||
         gyre_attribute_value(element, "hidden") ||
         (gyre_is(element, "dialog") && !gyre_attribute_value(element, "open"));
-    box->is_block = !gyre_is_any(element, "span a b i u s em strong code small label sub sup br");
+    box->is_block =
+        !gyre_is_any(element, "span a b i u s em strong code small label sub sup br slot");
     for (int side = 0; side < 4; side++) {
         if (gyre_is(element, "body")) box->margin[side] = BODY_MARGIN;
         if (gyre_is(element, "iframe")) box->border[side] = 2;
@@ -179,19 +181,20 @@ static void place_boxes(gyre_page *page) {
     if (!root->box) root->box = gyre_allocate(root->data.allocator, sizeof(gyre_box));
     *root->box = (gyre_box){.has_height = true, .content = {screen->size[0], screen->size[1]}};
     for (gyre_node *node = root->first; node;) {
-        if (node->type == GYRE_TEXT_NODE) add_text(node, node->parent->box);
+        if (node->type == GYRE_TEXT_NODE) add_text(node, gyre_flat_parent(node)->box);
         if (node->kind && !styled_box(node)->hidden) {
             node->box->layout = screen->layouts;
-            enter(node->box, node->parent->box);
-            if (node->first) {
-                node = node->first;
+            enter(node->box, gyre_flat_parent(node)->box);
+            if (gyre_flat_first(node)) {
+                node = gyre_flat_first(node);
                 continue;
             }
-            leave(node->box, node->parent->box);
+            leave(node->box, gyre_flat_parent(node)->box);
         }
-        for (; !node->next && node->parent != root; leave(node->box, node->parent->box))
-            node = node->parent;
-        node = node->next;
+        for (; !gyre_flat_next(node) && node->parent != root;
+             leave(node->box, gyre_flat_parent(node)->box))
+            node = gyre_flat_parent(node);
+        node = gyre_flat_next(node);
     }
 }
 
@@ -212,6 +215,8 @@ static void free_screen(JSContext *ctx, void *state) {
     gyre_nodes_free(&screen->scrolled);
     GYRE_LIST_EACH (gyre_watcher, each, &screen->media_queries, link) gyre_web_release(each);
     GYRE_LIST_EACH (gyre_watcher, each, &screen->resize_observers, link) gyre_web_release(each);
+    GYRE_LIST_EACH (gyre_watcher, each, &screen->intersection_observers, link)
+        gyre_web_release(each);
 }
 
 static bool has_near_parent(const gyre_page *page) {
@@ -271,6 +276,7 @@ static void layout_step(JSContext *ctx, gyre_time *frame_time) {
     gyre_page *page = gyre_page_of(ctx);
     gyre_lay_out(page, false);
     gyre_deliver_resizes(page);
+    gyre_update_intersections(page, *frame_time);
     gyre_web_request_render_step(ctx, GYRE_RENDER_STYLE_AND_LAYOUT, NULL);
     if (gyre_has_resizes(page)) gyre_request_layout_step(page);
 }
@@ -281,7 +287,9 @@ void gyre_request_layout_step(gyre_page *page) {
 
 /* A frame's size comes of its parent's layout. */
 static bool is_watched(const gyre_page *page) {
-    if (page->screen && page->screen->resize_observers.first) return true;
+    if (page->screen &&
+        (page->screen->resize_observers.first || page->screen->intersection_observers.first))
+        return true;
     GYRE_LIST_EACH (gyre_page, frame, &page->frames, sibling)
         if (has_near_parent(frame) && frame->screen) return true;
     return false;

@@ -33,7 +33,8 @@ typedef struct gyre_screen {
     bool dirty;
     uint64_t layouts;
     gyre_nodes scrolled;
-    gyre_list media_queries, resize_observers; /* Of counted objects. */
+    gyre_list media_queries, resize_observers, intersection_observers; /* Of counted objects. */
+    bool notifies_intersections;                                       /* A task is queued to. */
 
     /* For the report of thrashing. */
     gyre_js_site written_at;
@@ -73,6 +74,9 @@ void gyre_report_media_changes(JSContext *ctx, gyre_time *frame_time);
 void gyre_deliver_resizes(gyre_page *page);
 bool gyre_has_resizes(gyre_page *page); /* Layout must be fresh. */
 
+/* intersection_observer.c. Layout must be fresh. */
+void gyre_update_intersections(gyre_page *page, gyre_time frame_time);
+
 /* What the lists of a screen hold. */
 typedef struct {
     gyre_target target;
@@ -82,6 +86,7 @@ typedef struct {
 void gyre_list_watcher(gyre_list *list, gyre_watcher *watcher, bool listed);
 
 /* geometry.c */
+double gyre_place_in_viewport(const gyre_node *element, int axis); /* Of one that is shown. */
 JSValue gyre_new_rect(JSContext *ctx, double x, double y, double width, double height);
 JSValue gyre_geometry_get(JSContext *ctx, gyre_node *element, int which);
 JSValue gyre_geometry_set(JSContext *ctx, gyre_node *element, JSValueConst value, int which);

@@ -1,6 +1,8 @@
 /* Selectors Level 4, #match-against-element, and DOM, #scope-match-a-selectors-string */
 #include "dom/css/selectors.h"
 #include "dom/forms/controls.h"
+#include "dom/tree/reactions.h"
+#include "dom/tree/shadows.h"
 
 typedef struct {
     const gyre_node *scope, *anchor;
@@ -114,8 +116,9 @@ static bool passes(const gyre_selector *part, gyre_node *element, search *state)
     case GYRE_IS_OPTIONAL:
         return gyre_is_any(element, "input select textarea") &&
                !gyre_attribute_value(element, "required") == (part->test == GYRE_IS_OPTIONAL);
-    case GYRE_IS_FOCUS: return element == document->focused;
-    case GYRE_IS_FOCUS_WITHIN: return gyre_contains(element, document->focused);
+    case GYRE_IS_FOCUS:
+        return document->focused && gyre_focused_within(gyre_root_of(element)) == element;
+    case GYRE_IS_FOCUS_WITHIN: return gyre_contains_deeply(element, document->focused);
     case GYRE_IS_LINK:
         return gyre_is_any(element, "a area") && gyre_attribute_value(element, "href");
     case GYRE_IS_TARGET: {
@@ -123,7 +126,7 @@ static bool passes(const gyre_selector *part, gyre_node *element, search *state)
         return hash && element->connected &&
                gyre_same(hash + 1, gyre_attribute_value(element, "id"));
     }
-    case GYRE_IS_DEFINED: return !gyre_is_html(element) || !strchr(element->name.local, '-');
+    case GYRE_IS_DEFINED: return !element->custom || gyre_is_custom(element);
     case GYRE_IS_OPEN:
         return gyre_is_any(element, "details dialog") && gyre_attribute_value(element, "open");
     default: return false;

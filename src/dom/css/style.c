@@ -170,7 +170,9 @@ static int set_named(void *object, const char *name, size_t length, JSValueConst
     GYRE_TEXT(dashed);
     if (!add_css_name(&dashed, name)) return 0;
     if (JS_IsUndefined(value)) return 1; /* "undefined" is no valid value. */
-    return JS_IsException(set_value(ctx, object, dashed.bytes, value, false)) ? -1 : 1;
+    gyre_reaction_scope scope = gyre_begin_reactions(ctx);
+    JSValue result = set_value(ctx, object, dashed.bytes, value, false);
+    return JS_IsException(gyre_end_reactions(ctx, scope, result)) ? -1 : 1;
 }
 
 static JSValue walk(const gyre_view *style, uint32_t *index) {

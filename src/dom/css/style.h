@@ -15,4 +15,9 @@ typedef struct {
 bool gyre_next_declaration(const char **at, gyre_declaration *out);
 gyre_declaration gyre_find_declaration(const gyre_node *element, const char *name); /* Or empty. */
 
+/* sheets.c, for a document or a shadow root. */
+JSValue gyre_adopted_sheets_get(JSContext *ctx, gyre_node *root);
+JSValue gyre_adopted_sheets_set(JSContext *ctx, gyre_node *root, JSValueConst value);
+void gyre_add_adopted_css(gyre_text *out, const gyre_node *root);
+
 #endif

@@ -50,6 +50,7 @@ void gyre_scroll(gyre_page *page, gyre_node *element, double x, double y) {
         moved |= wanted != place[axis];
         place[axis] = wanted;
     }
+    if (moved && screen->intersection_observers.first) gyre_request_layout_step(page);
     GYRE_EACH (gyre_node *, each, &screen->scrolled) moved &= *each != element;
     if (!moved) return;
     gyre_nodes_add(&screen->scrolled, element);

@@ -271,6 +271,12 @@ static void cloned(gyre_node *element, const gyre_node *source) {
     copy->indeterminate = original->indeterminate;
 }
 
+static JSValue get_list(JSContext *ctx, gyre_node *input) {
+    const char *id = gyre_attribute_value(input, "list");
+    gyre_node *list = id ? gyre_element_by_id(gyre_root_of(input), id) : NULL;
+    return gyre_web_wrap(gyre_is(list, "datalist") && gyre_takes_text(input) ? list : NULL);
+}
+
 GYRE_MIXIN(TextControl,
     FormControl,
     autocomplete = Reflect,
@@ -288,6 +294,8 @@ GYRE_INTERFACE(HTMLInputElement,
     TextControl,
     valueAsNumber = {get_value(true), set_value},
     exact(
+        list = get_list,
+        labels = gyre_labels_get,
         accept, alt, defaultChecked, defaultValue, max, min, multiple, pattern, step,
         type = {gyre_control_type_get, Reflect},
         checked = {get_flag(false), set_flag(false)},
@@ -298,6 +306,7 @@ GYRE_INTERFACE(HTMLTextAreaElement,
     GYRE_SHOWS_NOTHING, GYRE_CONTROL,
     TextControl,
     exact(
+        labels = gyre_labels_get,
         wrap,
         type = gyre_control_type_get,
         defaultValue = {gyre_text_content_get(false), gyre_text_set}),

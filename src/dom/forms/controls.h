@@ -18,6 +18,13 @@ typedef struct {
     uint32_t selection[2];
     JSValue was_chosen; /* The radio button to go back to if a click is canceled. */
 } gyre_control;
+
+/* A custom element's ElementInternals. */
+typedef struct {
+    gyre_view view;
+    JSValue value; /* For its form: a string, or null. */
+} gyre_internals;
+
 void gyre_control_visit(void *object, gyre_js_visitor *visitor);
 void gyre_control_finalize(void *object);
 #define GYRE_CONTROL \
@@ -33,6 +40,7 @@ void gyre_reset_control(gyre_node *control);
 bool gyre_is_disabled(const gyre_node *element);
 gyre_node *gyre_form_of(gyre_node *control);
 JSValue gyre_form_get(JSContext *ctx, gyre_node *control);
+JSValue gyre_labels_get(JSContext *ctx, gyre_node *control);
 JSValue gyre_control_type_get(JSContext *ctx, gyre_node *element);
 void gyre_activate_button(gyre_target *button, gyre_event *event);
 void gyre_submit_implicitly(gyre_node *field);

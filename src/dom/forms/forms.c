@@ -1,11 +1,17 @@
 /* HTML, #the-form-element, #the-button-element and #the-label-element */
 #include "dom/forms/controls.h"
+#include "dom/tree/reactions.h"
 #include "web/idl/missing.h"
 
-#define LISTED "input button select textarea fieldset output"
+#define LISTED "input button select textarea fieldset output object"
+
+static bool is_listed(const gyre_node *node) {
+    return gyre_is_any(node, LISTED) || gyre_is_form_associated(node);
+}
 
 bool gyre_is_disabled(const gyre_node *element) {
-    if (!gyre_is_any(element, GYRE_MAY_BE_DISABLED)) return false;
+    if (!gyre_is_any(element, GYRE_MAY_BE_DISABLED) && !gyre_is_form_associated(element))
+        return false;
     if (gyre_attribute_value(element, "disabled")) return true;
     const char *group = gyre_is_any(element, "option optgroup") ? "optgroup" : "fieldset";
     for (; element->parent; element = element->parent)
@@ -16,10 +22,10 @@ bool gyre_is_disabled(const gyre_node *element) {
 }
 
 gyre_node *gyre_form_of(gyre_node *control) {
-    if (!gyre_is_any(control, LISTED)) return NULL;
+    if (!is_listed(control)) return NULL;
     const char *id = control->connected ? gyre_attribute_value(control, "form") : NULL;
     gyre_node *form =
-        id ? gyre_element_by_id(&control->document->node, id) : gyre_closest(control, "form");
+        id ? gyre_element_by_id(gyre_root_of(control), id) : gyre_closest(control, "form");
     return gyre_is(form, "form") ? form : NULL;
 }
 
@@ -32,6 +38,15 @@ JSValue gyre_form_get(JSContext *ctx, gyre_node *control) {
          control = gyre_following(control, NULL)) \
         if (gyre_form_of(control) == (form))
 
+static bool add_custom_value(gyre_text *out, const gyre_node *element) {
+    JSContext *ctx = gyre_realm_of_node(element);
+    const gyre_internals *internals = gyre_js_struct(ctx, element->custom->internals);
+    if (!internals || JS_IsNull(internals->value)) return false;
+    GYRE_ENDS(gyre_string_end) gyre_string value = gyre_string_of(ctx, internals->value);
+    gyre_text_add(out, value.bytes, value.length);
+    return true;
+}
+
 /* #constructing-the-form-data-set, but for files and the formdata event. */
 JSValue gyre_form_entries(JSContext *ctx, JSValueConst value, JSValueConst submitter) {
     gyre_node *form = gyre_js_as(ctx, value, gyre_form_kind.interface);
@@ -40,7 +55,7 @@ JSValue gyre_form_entries(JSContext *ctx, JSValueConst value, JSValueConst submi
     uint32_t count = 0;
     GYRE_EACH_DESCENDANT (node, gyre_root_of(form)) {
         gyre_node *control = gyre_is(node, "option") ? gyre_closest(node, "select") : node;
-        if (!control || gyre_is_any(node, "select fieldset output") ||
+        if (!control || gyre_is_any(node, "select fieldset output object") ||
             gyre_form_of(control) != form)
             continue;
         const char *name = gyre_attribute_value(control, "name"), *type = gyre_control_type(node);
@@ -51,7 +66,10 @@ JSValue gyre_form_entries(JSContext *ctx, JSValueConst value, JSValueConst submi
              node != gyre_js_as(ctx, submitter, NULL)))
             continue;
         GYRE_TEXT(text);
-        (control != node ? gyre_add_option_value : gyre_add_value)(&text, node);
+        if (!gyre_is_form_associated(node))
+            (control != node ? gyre_add_option_value : gyre_add_value)(&text, node);
+        else if (!add_custom_value(&text, node))
+            continue;
         JS_DefinePropertyValueUint32(ctx, list, count++, JS_NewString(ctx, name), JS_PROP_C_W_E);
         JS_DefinePropertyValueUint32(ctx, list, count++, gyre_text_value(ctx, &text),
                                      JS_PROP_C_W_E);
@@ -104,6 +122,7 @@ static void reset(gyre_node *form) {
     GYRE_OWNED gyre_node *held = gyre_web_hold(form);
     if (!gyre_fire(&form->target, "reset", GYRE_EVENT_BUBBLES | GYRE_EVENT_CANCELABLE)) return;
     EACH_CONTROL (control, form) {
+        if (gyre_is_form_associated(control)) gyre_react(control, GYRE_FORM_RESET, 0, NULL);
         if (!gyre_is_any(control, "input textarea select")) continue;
         GYRE_EACH_INCLUSIVE (each, control)
             if (each == control || gyre_is(each, "option")) gyre_reset_control(each);
@@ -140,7 +159,7 @@ static JSValue act(JSContext *ctx, gyre_node *form, int argc, JSValueConst *argv
 }
 
 static bool is_control_named(const gyre_node *element, const gyre_node *root, const char *name) {
-    return gyre_is_any(element, LISTED) && gyre_is_named(element, name, LISTED);
+    return is_listed(element) && gyre_is_named(element, name, element->name.local);
 }
 
 /* HTML, #radionodelist */
@@ -186,19 +205,23 @@ JSValue gyre_find_control(void *form, const char *name, size_t length) {
     return gyre_one_or_many(form, &gyre_idl_RadioNodeList, is_control_named, name);
 }
 
+static bool is_control(const gyre_node *element, const gyre_node *root, const char *unused) {
+    return is_listed(element);
+}
+
 static JSValue get_elements(JSContext *ctx, gyre_node *form) {
-    return gyre_kept_collection(form, gyre_filter_by_names, LISTED);
+    return gyre_kept_collection(form, &gyre_idl_HTMLCollection, is_control, "");
 }
 
 static JSValue control_at(void *object, uint32_t index) {
     GYRE_EACH_DESCENDANT (each, (gyre_node *)object)
-        if (gyre_is_any(each, LISTED) && !index--) return gyre_web_wrap(each);
+        if (is_listed(each) && !index--) return gyre_web_wrap(each);
     return JS_UNDEFINED;
 }
 
 static uint32_t count_controls(void *object) {
     uint32_t count = 0;
-    GYRE_EACH_DESCENDANT (each, (gyre_node *)object) count += gyre_is_any(each, LISTED);
+    GYRE_EACH_DESCENDANT (each, (gyre_node *)object) count += is_listed(each);
     return count;
 }
 
@@ -225,6 +248,7 @@ GYRE_INTERFACE(HTMLButtonElement,
     GYRE_SHOWS_NOTHING,
     FormControl,
     exact(
+        labels = gyre_labels_get,
         value,
         type = {gyre_control_type_get, Reflect}),
     inert(formAction, formEnctype, formMethod, formTarget));
@@ -233,17 +257,33 @@ const gyre_element_kind gyre_button_kind = {
     &gyre_idl_HTMLButtonElement,
     .activation = &(const gyre_activation){NULL, gyre_activate_button}};
 
+static bool is_labelable(const gyre_node *node) {
+    return node && (gyre_is_any(node, "input button select textarea output meter progress") ||
+                    gyre_is_form_associated(node));
+}
+
 static gyre_node *labeled_control(gyre_node *label) {
-    static const char labelable[] = "input button select textarea output meter progress";
     const char *id = gyre_attribute_value(label, "for");
     gyre_node *control = id ? gyre_element_by_id(gyre_root_of(label), id) : label;
-    while (!id && control && !gyre_is_any(control, labelable))
-        control = gyre_following(control, label);
-    return gyre_is_any(control, labelable) ? control : NULL;
+    while (!id && control && !is_labelable(control)) control = gyre_following(control, label);
+    return is_labelable(control) ? control : NULL;
+}
+
+JSValue gyre_labels_get(JSContext *ctx, gyre_node *control) {
+    gyre_js_sample(ctx, "a list of labels, which is not live");
+    GYRE_NODES(labels);
+    GYRE_EACH_INCLUSIVE (each, gyre_root_of(control))
+        if (gyre_is(each, "label") && labeled_control(each) == control)
+            gyre_nodes_add(&labels, each);
+    return gyre_static_list(ctx, &labels);
 }
 
 static JSValue get_control(JSContext *ctx, gyre_node *label) {
     return gyre_web_wrap(labeled_control(label));
+}
+
+static JSValue get_form_of_label(JSContext *ctx, gyre_node *label) {
+    return labeled_control(label) ? gyre_form_get(ctx, labeled_control(label)) : JS_NULL;
 }
 
 static void activate_label(gyre_target *label, gyre_event *event) {
@@ -257,6 +297,7 @@ static void activate_label(gyre_target *label, gyre_event *event) {
 GYRE_INTERFACE(HTMLLabelElement,
     GYRE_SHOWS_NOTHING,
     exact(
+        form = get_form_of_label,
         htmlFor,
         control = get_control));
 const gyre_element_kind gyre_label_kind = {

@@ -88,7 +88,9 @@ static JSValue get_of_select(JSContext *ctx, gyre_node *select, int which) {
         return JS_NewInt32(ctx, chosen ? index_of(select, chosen) : -1);
     }
     case LENGTH: return JS_NewInt32(ctx, index_of(select, NULL));
-    case OPTIONS: return gyre_kept_collection(select, gyre_filter_by_names, "option");
+    case OPTIONS:
+        return gyre_kept_collection(select, &gyre_idl_HTMLOptionsCollection, gyre_filter_by_names,
+                                    "option");
     default:
         gyre_forest_of(ctx)->attribute_version++; /* No attribute tells of a change of choice. */
         return gyre_collection(select, is_selected, NULL);
@@ -164,11 +166,65 @@ static JSValue set_length(JSContext *ctx, gyre_node *select, JSValueConst value)
     return JS_UNDEFINED;
 }
 
+static JSValue place_option(JSContext *ctx, gyre_node *select, uint32_t index, JSValueConst value) {
+    JSValue at = JS_NewUint32(ctx, index);
+    if (gyre_js_is_nullish(value)) return remove_one(ctx, select, 1, &at);
+    if (!gyre_js_require_instance(ctx, "options", value, &gyre_idl_HTMLOptionElement))
+        return JS_EXCEPTION;
+    gyre_node *option = gyre_js_struct(ctx, value);
+    GYRE_VALUE(found, option_at(select, index));
+    gyre_node *old = gyre_js_struct(ctx, found.value);
+    if (!old) set_length(ctx, select, at);
+    bool done = old ? gyre_replace(ctx, old, option, old->parent)
+                    : gyre_pre_insert(ctx, option, select, NULL);
+    return done ? JS_UNDEFINED : JS_EXCEPTION;
+}
+
+static gyre_node *select_of(void *object) {
+    const gyre_node *root = gyre_root_of_collection(object);
+    return root ? (gyre_node *)root : object;
+}
+
+static int set_option(void *object, uint32_t index, JSValueConst value) {
+    JSContext *ctx = ((gyre_js_object *)object)->ctx;
+    gyre_reaction_scope scope = gyre_begin_reactions(ctx);
+    return JS_IsException(
+               gyre_end_reactions(ctx, scope, place_option(ctx, select_of(object), index, value)))
+               ? -1
+               : 1;
+}
+
+/* HTML, #the-htmloptionscollection-interface */
+
+static JSValue get_of_options(JSContext *ctx, void *options, int which) {
+    return get_of_select(ctx, select_of(options), which);
+}
+
+static JSValue set_of_options(JSContext *ctx, void *options, JSValueConst value, int which) {
+    return which == LENGTH ? set_length(ctx, select_of(options), value)
+                           : set_of_select(ctx, select_of(options), value, which);
+}
+
+static JSValue change_options(JSContext *ctx, void *options, int argc, JSValueConst *argv,
+                              bool adds) {
+    return (adds ? add : remove_one)(ctx, select_of(options), argc, argv);
+}
+
+GYRE_INTERFACE(HTMLOptionsCollection,
+    .properties = &(const gyre_js_properties){gyre_collection_count, gyre_collection_item,
+        gyre_collection_named, .set_item = set_option},
+    exact(
+        length = {get_of_options(LENGTH), set_of_options(LENGTH)},
+        selectedIndex = {get_of_options(INDEX), set_of_options(INDEX)},
+        add = change_options(true),
+        remove = change_options(false)));
+
 GYRE_INTERFACE(HTMLSelectElement,
     GYRE_SHOWS_NOTHING, GYRE_CONTROL,
-    .properties = &(const gyre_js_properties){count_options, option_at},
+    .properties = &(const gyre_js_properties){count_options, option_at, .set_item = set_option},
     FormControl,
     exact(
+        labels = gyre_labels_get,
         multiple, required,
         type = gyre_control_type_get,
         value = {get_of_select(VALUE), set_of_select(VALUE)},

@@ -1,6 +1,7 @@
 /* DOM, #interface-document, and HTML, #the-document-object */
 #include "dom/html/elements.h"
 #include "dom/page/page.h"
+#include "dom/tree/shadows.h"
 #include "web/idl/missing.h"
 #include "web/loading/resource.h"
 
@@ -125,10 +126,14 @@ static JSValue get(JSContext *ctx, gyre_document *document, int which) {
     case HEAD: return gyre_web_wrap(child_of_html(document, "head"));
     case BODY: return gyre_web_wrap(gyre_body_of(document));
     case READY_STATE: return JS_NewString(ctx, gyre_ready_state(document));
-    case CURRENT_SCRIPT: return gyre_web_wrap(page ? page->current_script : NULL);
+    case CURRENT_SCRIPT:
+        return gyre_web_wrap(page && page->current_script && !page->current_script->in_shadow
+                                 ? page->current_script
+                                 : NULL);
     case DEFAULT_VIEW: return gyre_web_wrap(page ? gyre_global_target(page->ctx) : NULL);
     case ACTIVE_ELEMENT:
-        return gyre_web_wrap(document->focused ? document->focused : gyre_body_of(document));
+        return gyre_web_wrap(document->focused ? gyre_focused_within(&document->node)
+                                               : gyre_body_of(document));
     case SCROLLING_ELEMENT: return gyre_web_wrap(gyre_scrolling_element(document));
     case HIDDEN: return JS_NewBool(ctx, hidden);
     case VISIBILITY: return JS_NewString(ctx, hidden ? "hidden" : "visible");
@@ -185,9 +190,13 @@ static bool is_link(const gyre_node *element, const gyre_node *root, const char 
     return gyre_is_any(element, names) && gyre_attribute_value(element, "href");
 }
 
-static JSValue get_collection(JSContext *ctx, gyre_document *document, int which) {
-    static const char *const names[] = {"a area", "form", "img", "script"};
-    return gyre_collection(&document->node, which ? gyre_filter_by_names : is_link, names[which]);
+static bool has_name(const gyre_node *element, const gyre_node *root, const char *names) {
+    return gyre_is_any(element, names) && gyre_attribute_value(element, "name");
+}
+
+static JSValue get_collection(JSContext *ctx, gyre_document *document, gyre_filter *filter,
+                              const char *names) {
+    return gyre_collection(&document->node, filter, names);
 }
 
 static JSValue refuse_attribute(JSContext *ctx, void *object, int which) {
@@ -198,6 +207,17 @@ static JSValue refuse_attribute(JSContext *ctx, void *object, int which) {
 }
 
 /* Methods */
+
+static JSValue create_with_options(JSContext *ctx, gyre_document *document, gyre_qname name,
+                                   JSValueConst options) {
+    GYRE_VALUE(given, JS_IsObject(options) ? gyre_js_member(ctx, options, "is") : JS_UNDEFINED);
+    const char *is = NULL;
+    if (!JS_IsUndefined(given.value)) {
+        GYRE_STRING(text, given.value);
+        is = gyre_intern(ctx, text.bytes);
+    }
+    return gyre_create_element(document, name, is, GYRE_CONSTRUCT_NOW)->target.object.self;
+}
 
 static JSValue create_element(JSContext *ctx, gyre_document *document, int argc, JSValueConst *argv,
                               int type) {
@@ -212,15 +232,15 @@ static JSValue create_element(JSContext *ctx, gyre_document *document, int argc,
     gyre_qname name = gyre_plain_name(ctx, local.length ? local.bytes : given.bytes);
     if (type == GYRE_ATTR) return gyre_new_attr(document, name)->target.object.self;
     if (document->is_html || strstr(document->content_type, "html")) name.ns = gyre_html_ns;
-    return gyre_new_element(document, name)->target.object.self;
+    return create_with_options(ctx, document, name, gyre_js_argument(argc, argv, 1));
 }
 
 static JSValue create_in_namespace(JSContext *ctx, gyre_document *document, int argc,
                                    JSValueConst *argv, int type) {
     gyre_qname name;
     if (!gyre_to_qname(ctx, argv[0], argv[1], type == GYRE_ELEMENT, &name)) return JS_EXCEPTION;
-    return (type == GYRE_ATTR ? gyre_new_attr : gyre_new_element)(document, name)
-        ->target.object.self;
+    if (type == GYRE_ATTR) return gyre_new_attr(document, name)->target.object.self;
+    return create_with_options(ctx, document, name, gyre_js_argument(argc, argv, 2));
 }
 
 static JSValue create_node(JSContext *ctx, gyre_document *document, int argc, JSValueConst *argv,
@@ -243,6 +263,9 @@ static JSValue bring_node(JSContext *ctx, gyre_document *document, int argc, JSV
     gyre_node *node = gyre_js_struct(ctx, argv[0]);
     if (node->type == GYRE_DOCUMENT)
         return gyre_web_throw(ctx, "NotSupportedError", "A document cannot join another.");
+    if (gyre_is_shadow_root(node))
+        return gyre_web_throw(ctx, adopts ? "HierarchyRequestError" : "NotSupportedError",
+                              "A shadow root cannot leave its host.");
     if (!adopts)
         return gyre_clone_node(node, document, argc > 1 && JS_ToBool(ctx, argv[1]))
             ->target.object.self;
@@ -306,6 +329,11 @@ GYRE_INTERFACE(Document,
     execCommand = refused("change the nodes directly"),
     getAnimations = refused(GYRE_NO_CSS),
     exact(
+        anchors = get_collection(has_name, "a"),
+        embeds = get_collection(gyre_filter_by_names, "embed"),
+        plugins = get_collection(gyre_filter_by_names, "embed"),
+        applets = get_collection(gyre_filter_by_names, ""),
+        adoptedStyleSheets = {gyre_adopted_sheets_get, gyre_adopted_sheets_set},
         constructor = construct,
         URL = get(URL),
         documentURI = get(URL),
@@ -330,10 +358,10 @@ GYRE_INTERFACE(Document,
         title = {get_title, set_title},
         cookie = {gyre_cookie_get, gyre_cookie_set},
         all = get(ALL),
-        links = get_collection(0),
-        forms = get_collection(1),
-        images = get_collection(2),
-        scripts = get_collection(3),
+        links = get_collection(is_link, "a area"),
+        forms = get_collection(gyre_filter_by_names, "form"),
+        images = get_collection(gyre_filter_by_names, "img"),
+        scripts = get_collection(gyre_filter_by_names, "script"),
         styleSheets = refuse_attribute(0),
         fonts = refuse_attribute(1),
         createElement = create_element(GYRE_ELEMENT),

@@ -103,7 +103,7 @@ static JSValue list_attributes(JSContext *ctx, gyre_node *element, int argc, JSV
 
 /* Markup */
 
-static JSValue get_markup(JSContext *ctx, gyre_node *element, int what) {
+JSValue gyre_markup_get(JSContext *ctx, gyre_node *element, int what) {
     GYRE_TEXT(html);
     gyre_serialize(&html, element, what);
     return gyre_text_value(ctx, &html);
@@ -113,7 +113,7 @@ static JSValue has_no_element_parent(JSContext *ctx) {
     return gyre_web_throw(ctx, "NoModificationAllowedError", "The element has no parent element.");
 }
 
-static JSValue set_markup(JSContext *ctx, gyre_node *element, JSValueConst value, int what) {
+JSValue gyre_markup_set(JSContext *ctx, gyre_node *element, JSValueConst value, int what) {
     GYRE_VALUE(html, JS_IsNull(value) ? JS_NewString(ctx, "") : JS_ToString(ctx, value));
     if (JS_IsException(html.value)) return JS_EXCEPTION;
     gyre_blur_before_removal(element, what == GYRE_INNER);
@@ -161,14 +161,9 @@ static JSValue insert_adjacent(JSContext *ctx, gyre_node *element, int argc, JSV
     return what == AN_ELEMENT ? gyre_web_wrap(parent ? node : NULL) : JS_UNDEFINED;
 }
 
-static JSValue get_shadow_root(JSContext *ctx, void *object) {
-    return JS_NULL;
-}
-
 GYRE_INTERFACE(Element,
     .extend = gyre_define_unscopables, GYRE_SHOWS("outerHTML"),
     ElementSearch, ParentNode, ChildNode, NonDocumentTypeChildNode,
-    attachShadow = refused("there is no shadow DOM; append the nodes to the element itself"),
     animate = refused(GYRE_NO_CSS),
     getAnimations = refused(GYRE_NO_CSS),
     requestFullscreen = refused("there is no screen"),
@@ -183,9 +178,11 @@ GYRE_INTERFACE(Element,
         role, ariaChecked, ariaDisabled, ariaExpanded, ariaHidden, ariaLabel, ariaSelected,
         classList = {gyre_tokens_get(GYRE_SLOT_CLASS_LIST), gyre_tokens_set(GYRE_SLOT_CLASS_LIST)},
         attributes = gyre_attributes_get,
-        shadowRoot = get_shadow_root,
-        innerHTML = {get_markup(GYRE_INNER), set_markup(GYRE_INNER)},
-        outerHTML = {get_markup(GYRE_OUTER), set_markup(GYRE_OUTER)},
+        attachShadow = gyre_attach_shadow_method,
+        shadowRoot = gyre_shadow_root_get,
+        assignedSlot = gyre_assigned_slot_get,
+        innerHTML = {gyre_markup_get(GYRE_INNER), gyre_markup_set(GYRE_INNER)},
+        outerHTML = {gyre_markup_get(GYRE_OUTER), gyre_markup_set(GYRE_OUTER)},
         hasAttributes = list_attributes(true),
         getAttributeNames = list_attributes(false),
         getAttribute = use_attribute(GET),

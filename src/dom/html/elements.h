@@ -5,6 +5,10 @@
 #include "dom/css/style.h"
 #include "dom/input/focus.h"
 
+#define GYRE_REFERRER_POLICIES \
+    "no-referrer no-referrer-when-downgrade same-origin origin strict-origin " \
+    "origin-when-cross-origin strict-origin-when-cross-origin unsafe-url"
+
 /* serialize.c */
 gyre_element_syntax gyre_syntax_of(const char *html_name);
 
@@ -14,13 +18,23 @@ void gyre_define_handlers(JSContext *ctx, JSValueConst object);
 void gyre_define_window_handlers(JSContext *ctx, JSValueConst object);
 void gyre_define_document_handlers(JSContext *ctx, JSValueConst object);
 
+/* element.c. `what` is a gyre_markup. */
+JSValue gyre_markup_get(JSContext *ctx, gyre_node *node, int what);
+JSValue gyre_markup_set(JSContext *ctx, gyre_node *node, JSValueConst value, int what);
+
+/* dom/components defines these. */
+bool gyre_is_custom_name(const char *name);
+JSValue gyre_attach_shadow_method(JSContext *ctx, gyre_node *host, int argc, JSValueConst *argv);
+JSValue gyre_shadow_root_get(JSContext *ctx, gyre_node *host);
+JSValue gyre_attach_internals(JSContext *ctx, gyre_node *element, int argc, JSValueConst *argv);
+
 /* html_elements.c */
 JSCFunction gyre_construct_image;
 
 /* Kinds that have a file of their own. */
 extern const gyre_element_kind gyre_script_kind, gyre_svg_script_kind, gyre_iframe_kind,
-    gyre_image_kind, gyre_link_kind, gyre_style_kind, gyre_anchor_kind, gyre_details_kind,
-    gyre_summary_kind, gyre_dialog_kind;
+    gyre_image_kind, gyre_link_kind, gyre_style_kind, gyre_anchor_kind, gyre_area_kind,
+    gyre_details_kind, gyre_summary_kind, gyre_dialog_kind;
 
 /* partial_page.c */
 void gyre_parser_paused_before_markup(gyre_page *page, bool paused);

@@ -15,13 +15,13 @@ GYRE_MEMBERS(global_handlers, GlobalEventHandlers,
         onkeydown, onkeypress, onkeyup, onmousedown, onmouseenter, onmouseleave, onmousemove,
         onmouseout, onmouseover, onmouseup, onpaste, onpause, onplay, onpointercancel,
         onpointerdown, onpointerenter, onpointerleave, onpointermove, onpointerout,
-        onpointerover, onpointerup, onreset, onscrollend, onselect, onselectionchange, onsubmit,
+        onpointerover, onpointerup, onreset, onscrollend, onselect, onselectionchange, onslotchange, onsubmit,
         ontoggle, ontransitionend, onwheel),
     inert(onanimation*, ontransition*, onwebkit*, ontouch*, ongotpointercapture,
           onlostpointercapture, onpointerrawupdate, oncanplay*, oncuechange, ondurationchange,
           onemptied, onloaded*, onloadstart, onplaying, onprogress, onratechange, onseek*,
           onstalled, onsuspend, ontimeupdate, onvolumechange, onwaiting, oncontext*,
-          onslotchange, onsecuritypolicyviolation));
+          onsecuritypolicyviolation));
 
 GYRE_MEMBERS(window_handlers, WindowEventHandlers,
     exact(

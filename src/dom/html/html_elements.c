@@ -77,6 +77,28 @@ static JSValue get_tab_index(JSContext *ctx, gyre_node *element) {
                               &(gyre_reflection){"tabindex", GYRE_REFLECTS_SIGNED, fallback});
 }
 
+/* `translate`, `draggable` and `spellcheck`: an attribute that says yes or no, or leaves it open.
+ */
+static JSValue get_switch(JSContext *ctx, gyre_node *element, const char *name, const char *yes,
+                          const char *no) {
+    bool is_inherited = !gyre_same(name, "draggable");
+    for (const gyre_node *each = element; each && each->kind;
+         each = is_inherited ? each->parent : NULL) {
+        const char *value = gyre_attribute_value(each, name);
+        if (gyre_same_ignoring_case(value, yes) || (is_inherited && gyre_same(value, "")))
+            return JS_TRUE;
+        if (gyre_same_ignoring_case(value, no)) return JS_FALSE;
+    }
+    return JS_NewBool(ctx, is_inherited || gyre_is(element, "img") ||
+                               (gyre_is(element, "a") && gyre_attribute_value(element, "href")));
+}
+
+static JSValue set_switch(JSContext *ctx, gyre_node *element, JSValueConst value, const char *name,
+                          const char *yes, const char *no) {
+    gyre_set_attribute(element, name, JS_ToBool(ctx, value) ? yes : no);
+    return JS_UNDEFINED;
+}
+
 GYRE_MIXIN(HTMLOrForeignElement,
     nonce = Reflect,
     exact(
@@ -91,9 +113,12 @@ GYRE_MIXIN(HTMLOrForeignElement,
 GYRE_INTERFACE(HTMLElement,
     .extend = gyre_define_handlers, GYRE_SHOWS_NOTHING,
     HTMLOrForeignElement,
-    attachInternals = refused("there are no custom elements"),
     showPopover = refused("toggle an attribute instead"),
     exact(
+        translate = {get_switch("translate", "yes", "no"), set_switch("translate", "yes", "no")},
+        draggable = {get_switch("draggable", "true", "false"), set_switch("draggable", "true", "false")},
+        spellcheck = {get_switch("spellcheck", "true", "false"), set_switch("spellcheck", "true", "false")},
+        attachInternals = gyre_attach_internals,
         title, lang,
         dir = ReflectOneOf("ltr rtl auto"),
         hidden = Reflect,
@@ -107,8 +132,7 @@ GYRE_INTERFACE(HTMLElement,
         offsetWidth = gyre_geometry_get(GYRE_OFFSET_SIZE + GYRE_X),
         offsetHeight = gyre_geometry_get(GYRE_OFFSET_SIZE + GYRE_Y),
         offsetParent = gyre_offset_parent_get),
-    inert(translate, draggable, spellcheck, writingSuggestions, autocapitalize, autocorrect,
-          enterKeyHint, virtualKeyboardPolicy));
+    inert(writingSuggestions, autocapitalize, autocorrect, enterKeyHint, virtualKeyboardPolicy));
 
 GYRE_INTERFACE(SVGElement,
     .extend = gyre_define_handlers, GYRE_SHOWS_NOTHING,
@@ -129,42 +153,6 @@ static JSValue get_content(JSContext *ctx, gyre_node *element) {
     return gyre_web_wrap(gyre_template_content(element));
 }
 
-static bool is_own_part(const gyre_node *element, const gyre_node *root, const char *names) {
-    const gyre_node *parent = element->parent;
-    return gyre_is_any(element, names) &&
-           (parent == root || (parent->parent == root && gyre_is_any(parent, "thead tbody tfoot")));
-}
-
-static JSValue get_parts(JSContext *ctx, gyre_node *element, int which) {
-    static const char *const names[] = {"tr", "td th", "tbody"};
-    return gyre_collection(element, is_own_part, names[which]);
-}
-
-/* insertRow and insertCell */
-static JSValue insert_part(JSContext *ctx, gyre_node *owner, int argc, JSValueConst *argv) {
-    int32_t index = -1, count = 0;
-    if (argc && !JS_IsUndefined(argv[0]) && JS_ToInt32(ctx, &index, argv[0])) return JS_EXCEPTION;
-    bool is_cell = gyre_is(owner, "tr");
-    gyre_node *parent = owner, *before = NULL;
-    for (gyre_node *each = owner->first; each && !before;
-         each = gyre_is_any(each, "thead tbody tfoot") ? gyre_following(each, owner)
-                                                       : gyre_after(each, owner)) {
-        if (!count && gyre_is(each, "tbody")) parent = each;
-        if (!gyre_is_any(each, is_cell ? "td th" : "tr")) continue;
-        parent = each->parent;
-        if (count++ == index) before = each;
-    }
-    if (index < -1 || index > count)
-        return gyre_web_throw(ctx, "IndexSizeError", "The index is out of range.");
-    if (!count && gyre_is(parent, "table")) {
-        gyre_append_new(parent, gyre_new_html_element(owner->document, "tbody"));
-        parent = parent->last;
-    }
-    gyre_node *made = gyre_new_html_element(owner->document, is_cell ? "td" : "tr");
-    gyre_insert(made, parent, before);
-    return made->target.object.self;
-}
-
 static double number_in(const gyre_node *element, const char *name, double otherwise) {
     const char *text = gyre_attribute_value(element, name);
     char *end = NULL;
@@ -172,7 +160,7 @@ static double number_in(const gyre_node *element, const char *name, double other
     return end != text && isfinite(number) ? number : otherwise;
 }
 
-enum { VALUE, MIN, MAX };
+enum { VALUE, MIN, MAX, LOW, HIGH, OPTIMUM };
 
 /* HTML, #the-progress-element and #the-meter-element */
 static JSValue get_gauge(JSContext *ctx, gyre_node *gauge, int which) {
@@ -180,11 +168,18 @@ static JSValue get_gauge(JSContext *ctx, gyre_node *gauge, int which) {
     double min = is_meter ? number_in(gauge, "min", 0) : 0, max = number_in(gauge, "max", 1);
     if (max <= min) max = is_meter ? min : 1;
     double value = fmin(fmax(number_in(gauge, "value", 0), min), max);
-    return JS_NewFloat64(ctx, which == MIN ? min : which == MAX ? max : value);
+    double low = fmin(fmax(number_in(gauge, "low", min), min), max);
+    double all[] = {value,
+                    min,
+                    max,
+                    low,
+                    fmin(fmax(number_in(gauge, "high", max), low), max),
+                    fmin(fmax(number_in(gauge, "optimum", (min + max) / 2), min), max)};
+    return JS_NewFloat64(ctx, all[which]);
 }
 
 static JSValue set_gauge(JSContext *ctx, gyre_node *gauge, JSValueConst value, int which) {
-    static const char *const names[] = {"value", "min", "max"};
+    static const char *const names[] = {"value", "min", "max", "low", "high", "optimum"};
     double number;
     if (!gyre_web_to_finite(ctx, names[which], value, &number)) return JS_EXCEPTION;
     if (gyre_is(gauge, "progress") && number <= 0) {
@@ -247,6 +242,7 @@ GYRE_INTERFACE(HTMLLegendElement, exact(align));
 GYRE_INTERFACE(HTMLLIElement, exact(value, type));
 GYRE_INTERFACE(HTMLMenuElement);
 GYRE_INTERFACE(HTMLParagraphElement, exact(align));
+GYRE_INTERFACE(HTMLParamElement, exact(name, value));
 GYRE_INTERFACE(HTMLPictureElement);
 GYRE_INTERFACE(HTMLPreElement);
 GYRE_INTERFACE(HTMLSpanElement);
@@ -272,14 +268,18 @@ GYRE_INTERFACE(HTMLMapElement, GYRE_SHOWS_NOTHING, exact(name));
 GYRE_INTERFACE(HTMLMeterElement,
     GYRE_SHOWS_NOTHING,
     exact(
+        labels = gyre_labels_get,
+        low = {get_gauge(LOW), set_gauge(LOW)},
+        high = {get_gauge(HIGH), set_gauge(HIGH)},
+        optimum = {get_gauge(OPTIMUM), set_gauge(OPTIMUM)},
         value = {get_gauge(VALUE), set_gauge(VALUE)},
         min = {get_gauge(MIN), set_gauge(MIN)},
-        max = {get_gauge(MAX), set_gauge(MAX)}),
-    inert(low, high, optimum));
+        max = {get_gauge(MAX), set_gauge(MAX)}));
 
 GYRE_INTERFACE(HTMLProgressElement,
     GYRE_SHOWS_NOTHING,
     exact(
+        labels = gyre_labels_get,
         value = {get_gauge(VALUE), set_gauge(VALUE)},
         max = {get_gauge(MAX), set_gauge(MAX)}));
 
@@ -290,43 +290,20 @@ GYRE_INTERFACE(HTMLOptGroupElement, GYRE_SHOWS_NOTHING, exact(disabled, label));
 GYRE_INTERFACE(HTMLOutputElement,
     GYRE_SHOWS_NOTHING,
     exact(
+        form = gyre_form_get,
+        labels = gyre_labels_get,
         name,
         value = {gyre_text_content_get(0), gyre_text_set}),
     inert(htmlFor));
 
 GYRE_INTERFACE(HTMLQuoteElement, GYRE_SHOWS_NOTHING, exact(cite));
-GYRE_INTERFACE(HTMLSlotElement, GYRE_SHOWS_NOTHING, exact(name));
 GYRE_INTERFACE(HTMLSourceElement, GYRE_SHOWS_NOTHING, src, type, srcset, media);
-
-GYRE_INTERFACE(HTMLTableElement,
-    GYRE_SHOWS_NOTHING,
-    exact(
-        align, border, summary, width, bgColor, cellPadding, cellSpacing,
-        rows = get_parts(0),
-        tBodies = get_parts(2),
-        insertRow = insert_part));
-
-GYRE_INTERFACE(HTMLTableCellElement, GYRE_SHOWS_NOTHING, exact(headers, abbr, align, height, width, noWrap, vAlign, bgColor,
-          colSpan, rowSpan),
-    inert(scope));
-
-GYRE_INTERFACE(HTMLTableRowElement,
-    GYRE_SHOWS_NOTHING,
-    exact(
-        align, vAlign, bgColor,
-        cells = get_parts(1),
-        insertCell = insert_part));
-
-GYRE_INTERFACE(HTMLTableSectionElement,
-    GYRE_SHOWS_NOTHING,
-    exact(
-        align, vAlign,
-        rows = get_parts(0),
-        insertRow = insert_part));
 
 GYRE_INTERFACE(HTMLTemplateElement,
     GYRE_SHOWS_NOTHING,
-    exact(content = get_content));
+    exact(shadowRootDelegatesFocus, shadowRootClonable, shadowRootSerializable,
+          shadowRootMode = ReflectOneOf("open closed"),
+          content = get_content));
 GYRE_INTERFACE(HTMLTimeElement, GYRE_SHOWS_NOTHING, exact(dateTime));
 
 GYRE_INTERFACE(HTMLTitleElement,
@@ -348,8 +325,11 @@ GYRE_INTERFACE(HTMLMediaElement,
     pause = refused(GYRE_NO_MEDIA),
     exact(loop, controls));
 
-GYRE_INTERFACE(HTMLEmbedElement, GYRE_SHOWS_NOTHING, src, exact(type));
-GYRE_INTERFACE(HTMLObjectElement, GYRE_SHOWS_NOTHING, exact(name, type));
+GYRE_INTERFACE(HTMLEmbedElement, GYRE_SHOWS_NOTHING, src, exact(width, height, type));
+GYRE_INTERFACE(HTMLObjectElement, GYRE_SHOWS_NOTHING,
+    exact(
+        form = gyre_form_get,
+        name, type));
 GYRE_INTERFACE(HTMLBodyElement, .extend = gyre_define_window_handlers,
     exact(text, link, vLink, aLink, bgColor));
 GYRE_INTERFACE(HTMLFrameSetElement, .extend = gyre_define_window_handlers);
@@ -376,7 +356,7 @@ typedef struct {
 /* clang-format off */
 /* Sorted. */
 static const row rows[] = {
-    {"a", &gyre_anchor_kind}, {"area", &gyre_anchor_kind},
+    {"a", &gyre_anchor_kind}, {"area", &gyre_area_kind},
     {"audio", KIND(Audio, .connected = media_connected)}, {"b", &Generic},
     {"base", KIND(Base, base_attribute_changed, base_changed, .disconnected = base_changed)},
     {"blockquote", KIND(Quote)}, {"body", KIND(Body)}, {"br", KIND(BR)},
@@ -394,7 +374,8 @@ static const row rows[] = {
     {"menu", KIND(Menu)}, {"meta", KIND(Meta, .connected = meta_connected)}, {"meter", KIND(Meter)},
     {"object", KIND(Object, .connected = media_connected)}, {"ol", KIND(OList)},
     {"optgroup", KIND(OptGroup)}, {"option", &gyre_option_kind}, {"output", KIND(Output)},
-    {"p", KIND(Paragraph)}, {"picture", KIND(Picture)}, {"pre", KIND(Pre)},
+    {"p", KIND(Paragraph)}, {"param", KIND(Param)},
+    {"picture", KIND(Picture)}, {"pre", KIND(Pre)},
     {"progress", KIND(Progress)}, {"q", KIND(Quote)}, {"script", &gyre_script_kind},
     {"select", &gyre_select_kind}, {"slot", KIND(Slot)}, {"source", KIND(Source)},
     {"span", KIND(Span)}, {"style", &gyre_style_kind}, {"summary", &gyre_summary_kind},
@@ -426,7 +407,7 @@ typedef struct {
 
 static element_type html_type_of(const char *name) {
     const row *found = bsearch(name, rows, GYRE_COUNT(rows), sizeof *rows, compare_rows);
-    bool is_generic = strchr(name, '-') || gyre_is_one_of(name, generic);
+    bool is_generic = gyre_is_custom_name(name) || gyre_is_one_of(name, generic);
     return (element_type){found        ? found->kind
                           : is_generic ? &Generic
                                        : &Unknown,
@@ -452,14 +433,15 @@ static element_type type_of(gyre_document *document, gyre_qname name) {
     return *type;
 }
 
-gyre_node *gyre_new_element(gyre_document *document, gyre_qname name) {
-    element_type type = type_of(document, name);
+const gyre_js_interface *gyre_interface_of_tag(const char *html_name) {
+    return html_type_of(html_name).kind->interface;
+}
+
+static gyre_node *new_element(gyre_document *document, gyre_qname name, element_type type) {
     gyre_node *element = gyre_js_create(gyre_realm_of_node(&document->node), type.kind->interface);
     gyre_node_init(element, document, GYRE_ELEMENT)->name = name;
     element->kind = type.kind;
     element->syntax = type.syntax;
-    if (type.kind == &gyre_anchor_kind && gyre_is(element, "area"))
-        gyre_js_sample(gyre_realm_of_node(element), "an area element, which acts as a link");
     if (type.kind == &Template) {
         gyre_node *content = gyre_new_fragment(gyre_inert_document(document));
         content->host = element;
@@ -467,6 +449,15 @@ gyre_node *gyre_new_element(gyre_document *document, gyre_qname name) {
         *gyre_slot_of(element, GYRE_SLOT_OWN) = content->target.object.self;
     }
     return element;
+}
+
+gyre_node *gyre_new_element(gyre_document *document, gyre_qname name) {
+    return new_element(document, name, type_of(document, name));
+}
+
+gyre_node *gyre_new_unknown_element(gyre_document *document, gyre_qname name) {
+    static const gyre_element_kind failed = {&gyre_idl_HTMLUnknownElement};
+    return new_element(document, name, (element_type){&failed});
 }
 
 gyre_node *gyre_new_html_element(gyre_document *document, const char *local) {

@@ -2,6 +2,8 @@
  * that build the tree, and stops at each script; what happens then is decided here. */
 #include "dom/html/elements.h"
 #include "dom/page/page.h"
+#include "dom/tree/reactions.h"
+#include "dom/tree/shadows.h"
 #include "js/bindings/bundle.h"
 #include "web/idl/missing.h"
 #include "web/loading/resource.h"
@@ -43,15 +45,39 @@ static void add_attributes(JSContext *ctx, gyre_node *element, JSValueConst list
     }
 }
 
+static const char *is_value_in(JSContext *ctx, JSValueConst given) {
+    if (!JS_IsString(given)) return NULL;
+    GYRE_ENDS(gyre_string_end) gyre_string text = gyre_string_of(ctx, given);
+    return gyre_intern(ctx, text.bytes);
+}
+
+/* #create-an-element-for-the-token: (document, name, ns, attributes, scripts, is, isInTemplate) */
 static JSValue create_element(JSContext *ctx, JSValueConst self, int argc, JSValueConst *argv) {
     GYRE_STRING(local, argv[1]);
     GYRE_STRING(ns, argv[2]);
+    gyre_document *document = gyre_js_struct(ctx, argv[0]);
     gyre_qname name = gyre_plain_name(ctx, local.bytes);
     name.ns = gyre_intern(ctx, ns.bytes);
-    gyre_node *element = gyre_new_element(gyre_js_as(ctx, argv[0], NULL), name);
-    element->from_parser = JS_VALUE_GET_INT(argv[4]) == GYRE_SCRIPTS_PARSED;
+    const char *is = is_value_in(ctx, argv[5]);
+    bool from_parser = JS_VALUE_GET_INT(argv[4]) == GYRE_SCRIPTS_PARSED;
+    gyre_construction when = JS_ToBool(ctx, argv[6]) ? GYRE_CONSTRUCT_NEVER
+                             : from_parser           ? GYRE_CONSTRUCT_NOW
+                                                     : GYRE_CONSTRUCT_SOON;
+    bool runs_script = when == GYRE_CONSTRUCT_NOW && gyre_has_definition(document, name, is);
+    gyre_reaction_scope scope = {0};
+    if (runs_script) {
+        document->forbids_writing++;
+        if (gyre_js_stack_is_empty(ctx)) gyre_loop_checkpoint(gyre_js_loop(ctx));
+        scope = gyre_begin_reactions(ctx);
+    }
+    gyre_node *element = gyre_create_element(document, name, is, when);
+    element->from_parser = from_parser;
     gyre_set_script_fate(element, JS_VALUE_GET_INT(argv[4]));
     add_attributes(ctx, element, argv[3]);
+    if (runs_script) {
+        gyre_end_reactions(ctx, scope, JS_UNDEFINED);
+        document->forbids_writing--;
+    }
     return element->target.object.self;
 }
 
@@ -100,10 +126,31 @@ static void insert(JSContext *ctx, gyre_node *node, gyre_node *parent, gyre_node
     if (!gyre_pre_insert(ctx, node, parent, before)) JS_FreeValue(ctx, JS_GetException(ctx));
 }
 
+/* #parsing-main-inhead: the content of such a template is its parent's shadow root. */
+static bool declares_shadow(gyre_node *template, gyre_node *host) {
+    const char *mode = gyre_attribute_value(template, "shadowrootmode");
+    gyre_shadow_root like = {
+        .is_closed = gyre_same_ignoring_case(mode, "closed"),
+        .delegates_focus = gyre_attribute_value(template, "shadowrootdelegatesfocus"),
+        .is_clonable = gyre_attribute_value(template, "shadowrootclonable"),
+        .is_serializable = gyre_attribute_value(template, "shadowrootserializable"),
+        .is_declarative = true};
+    if (!(like.is_closed || gyre_same_ignoring_case(mode, "open")) ||
+        !gyre_attach_shadow(host, &like))
+        return false;
+    gyre_js_assign(gyre_realm_of_node(template), gyre_slot_of(template, GYRE_SLOT_OWN),
+                   gyre_web_wrap(host->shadow));
+    return true;
+}
+
 static JSValue insert_node(JSContext *ctx, JSValueConst self, int argc, JSValueConst *argv) {
-    insert(ctx, gyre_js_as(ctx, argv[1], NULL), gyre_js_as(ctx, argv[0], NULL),
-           gyre_js_as(ctx, argv[2], NULL));
-    return JS_UNDEFINED;
+    gyre_node *node = gyre_js_struct(ctx, argv[1]), *parent = gyre_js_struct(ctx, argv[0]);
+    if (node->from_parser && gyre_is(node, "template") && declares_shadow(node, parent))
+        return JS_UNDEFINED;
+    bool reacts = node->from_parser && node->custom;
+    gyre_reaction_scope scope = reacts ? gyre_begin_reactions(ctx) : (gyre_reaction_scope){0};
+    insert(ctx, node, parent, gyre_js_struct(ctx, argv[2]));
+    return reacts ? gyre_end_reactions(ctx, scope, JS_UNDEFINED) : JS_UNDEFINED;
 }
 
 enum { TEXT, COMMENT, DOCTYPE, SET_MODE };
@@ -134,7 +181,7 @@ static JSValue use_text(JSContext *ctx, JSValueConst self, int argc, JSValueCons
 }
 
 static const JSCFunctionListEntry tree_members[] = {
-    GYRE_JS_METHOD("createElement", 5, create_element),
+    GYRE_JS_METHOD("createElement", 7, create_element),
     GYRE_JS_METHOD("insertBefore", 3, insert_node),
     GYRE_JS_METHOD_MAGIC("getTagName", 1, use_node, TAG),
     GYRE_JS_METHOD_MAGIC("getNamespaceURI", 1, use_node, NS),
@@ -199,6 +246,7 @@ static bool ask(JSContext *ctx, JSValueConst parser, const char *method) {
 gyre_node *gyre_parse_fragment(gyre_node *context, JSValueConst html, bool scripts_may_run) {
     JSContext *ctx = gyre_realm_of_node(context);
     gyre_document *document = context->document;
+    if (gyre_is_shadow_root(context)) context = context->host;
     GYRE_ENDS(gyre_string_end) gyre_string text = gyre_string_of(ctx, html);
     if (strcspn(text.bytes, "<&\r") == text.length &&
         !gyre_is_any(context, "html colgroup frameset")) {
@@ -340,6 +388,8 @@ static bool require_writable(JSContext *ctx, gyre_document *document) {
     if (document->page) gyre_page_reveal_stage(document->page);
     if (!document->is_html)
         gyre_web_throw(ctx, "InvalidStateError", "Only HTML documents can be written.");
+    else if (document->forbids_writing)
+        gyre_web_throw(ctx, "InvalidStateError", "The parser is constructing a custom element.");
     else if (ask(ctx, document->parser, "isBusy"))
         gyre_js_refuse(ctx, "Writing to a document from an event that its parser fires",
                        "write from a script element");
@@ -355,11 +405,12 @@ static bool is_in_lone_script(const gyre_page *page) {
 
 /* #document-open-steps */
 JSValue gyre_document_open(JSContext *ctx, gyre_document *document, int argc, JSValueConst *argv) {
+    if (argc > 2) return gyre_js_refuse(ctx, "Opening a window", GYRE_NO_NAVIGATION);
     if (!require_writable(ctx, document)) return JS_EXCEPTION;
     gyre_page *page = document->page;
     if (ask(ctx, document->parser, "isInScript") || is_in_lone_script(page))
         return gyre_web_wrap(document);
-    GYRE_EACH_INCLUSIVE (node, &document->node) gyre_target_erase_listeners(&node->target);
+    GYRE_EACH_DEEPLY(node, &document->node) gyre_target_erase_listeners(&node->target);
     if (page) gyre_target_erase_listeners(gyre_global_target(page->ctx));
     gyre_replace_all(NULL, &document->node);
     document->mode = 0;

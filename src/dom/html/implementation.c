@@ -24,7 +24,9 @@ static JSValue create_document(JSContext *ctx, void *object, int argc, JSValueCo
                           : gyre_same(ns.bytes, gyre_svg_ns) ? "image/svg+xml"
                                                              : "application/xml");
     if (doctype) gyre_insert(doctype, &document->node, NULL);
-    if (name.local) gyre_append_new(&document->node, gyre_new_element(document, name));
+    if (name.local)
+        gyre_append_new(&document->node,
+                        gyre_create_element(document, name, NULL, GYRE_CONSTRUCT_NEVER));
     return document->node.target.object.self;
 }
 

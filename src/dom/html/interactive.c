@@ -51,14 +51,12 @@ static void follow(gyre_target *target, gyre_event *event) {
     }
 }
 
-GYRE_INTERFACE(HTMLAnchorElement,
-    GYRE_SHOWS_NOTHING,
+GYRE_MIXIN(Hyperlink,
     exact(
-        hreflang, type,
         href = ReflectURL,
-        target, download, rel, name,
+        target, download, rel,
+        referrerPolicy = ReflectOneOf(GYRE_REFERRER_POLICIES),
         relList = {gyre_tokens_get(GYRE_SLOT_REL_LIST), gyre_tokens_set(GYRE_SLOT_REL_LIST)},
-        text = {gyre_text_content_get(false), gyre_text_set},
         origin = get_part(1),
         protocol = {get_part(2), set_part(2)},
         host = {get_part(3), set_part(3)},
@@ -67,9 +65,19 @@ GYRE_INTERFACE(HTMLAnchorElement,
         pathname = {get_part(6), set_part(6)},
         search = {get_part(7), set_part(7)},
         hash = {get_part(8), set_part(8)},
-        toString = to_string),
-    inert(referrerPolicy));
+        toString = to_string));
 
+GYRE_INTERFACE(HTMLAnchorElement,
+    GYRE_SHOWS_NOTHING,
+    Hyperlink, ping,
+    exact(
+        hreflang, type, name,
+        text = {gyre_text_content_get(false), gyre_text_set}));
+
+GYRE_INTERFACE(HTMLAreaElement, GYRE_SHOWS_NOTHING, Hyperlink, ping, exact(alt, coords, shape));
+
+const gyre_element_kind gyre_area_kind = {&gyre_idl_HTMLAreaElement,
+                                          .activation = &(const gyre_activation){NULL, follow}};
 const gyre_element_kind gyre_anchor_kind = {&gyre_idl_HTMLAnchorElement,
                                             .activation = &(const gyre_activation){NULL, follow}};
 

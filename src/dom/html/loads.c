@@ -294,6 +294,9 @@ GYRE_INTERFACE(HTMLImageElement,
     srcset,
     loading = ReflectOneOf("lazy eager", "eager"),
     exact(
+        referrerPolicy = ReflectOneOf(GYRE_REFERRER_POLICIES),
+        decoding = ReflectOneOf("sync async auto", "auto"),
+        isMap,
         align, border, sizes, useMap,
         src, alt, name,
         crossOrigin = ReflectOneOf("anonymous use-credentials", NULL, "anonymous"),
@@ -304,7 +307,7 @@ GYRE_INTERFACE(HTMLImageElement,
         height = {get_of_image(HEIGHT), Reflect},
         complete = get_of_image(COMPLETE),
         decode = decode),
-    inert(referrerPolicy, decoding, fetchPriority));
+    inert(fetchPriority));
 
 const gyre_element_kind gyre_image_kind = {&gyre_idl_HTMLImageElement, image_attribute_changed,
                                            image_connected};

@@ -1,6 +1,8 @@
 /* HTML, #serialising-html-fragments */
 #include "dom/html/elements.h"
 #include "dom/page/page.h"
+#include "dom/tree/reactions.h"
+#include "dom/tree/shadows.h"
 
 static void add_escaped(gyre_text *out, const gyre_text *text, bool in_attribute) {
     const char *run = gyre_text_string(text), *end = run + text->length;
@@ -105,12 +107,20 @@ static bool is_left_out(const gyre_node *node, gyre_markup what) {
     return what == GYRE_WITH_STATE && node->kind == &gyre_script_kind;
 }
 
+static bool is_shown_shadow(const gyre_node *node, gyre_markup what) {
+    return what >= GYRE_WITH_STATE && gyre_is_shadow_root(node);
+}
+
 static void add_start(gyre_text *out, gyre_node *node, gyre_markup what) {
     const char *data = gyre_text_string(&node->data);
     if (is_left_out(node, what)) return;
     switch (node->type) {
     case GYRE_ELEMENT:
         add_tag(out, "<", tag_of(node));
+        if (node->custom && node->custom->is && !gyre_attribute_value(node, "is"))
+            add_attribute(
+                out, "is",
+                &(gyre_text){.bytes = (char *)node->custom->is, strlen(node->custom->is)});
         GYRE_EACH (gyre_attribute, each, &node->attributes)
             add_attribute(out, each->name.qualified, &each->value);
         if (what == GYRE_WITH_STATE) add_state(out, node);
@@ -131,13 +141,37 @@ static void add_start(gyre_text *out, gyre_node *node, gyre_markup what) {
         add_tag(out, "<!DOCTYPE ", node->name.local);
         gyre_text_add(out, ">", 1);
         break;
+    case GYRE_FRAGMENT:
+        if (is_shown_shadow(node, what))
+            gyre_text_format(out, "<template shadowrootmode=\"%s\">",
+                             ((gyre_shadow_root *)node)->is_closed ? "closed" : "open");
+        break;
     default: break;
     }
+}
+
+static void add_end(gyre_text *out, gyre_node *node, gyre_markup what) {
+    /* Adopted sheets come after all others. */
+    const gyre_node *root = node->kind ? node->parent : gyre_is_shadow_root(node) ? node : NULL;
+    if (what == GYRE_AS_PAINTED && root && (root == node || root->type == GYRE_DOCUMENT) &&
+        root->slots && JS_IsObject(root->slots[GYRE_SLOT_STYLE])) {
+        gyre_text css = {out->allocator};
+        gyre_add_adopted_css(&css, root);
+        gyre_text_add_string(out, "<adopted-sheets");
+        add_attribute(out, ".css", &css);
+        gyre_text_add_string(out, "></adopted-sheets>");
+        gyre_text_free(&css);
+    }
+    if (is_shown_shadow(node, what)) gyre_text_add_string(out, "</template>");
+    if (!node->kind || is_void(node) || is_left_out(node, what)) return;
+    add_tag(out, "</", tag_of(node));
+    gyre_text_add(out, ">", 1);
 }
 
 static gyre_node *first_within(gyre_node *node, gyre_markup what) {
     if (!node->kind) return node->first;
     if (is_left_out(node, what)) return NULL;
+    if (node->shadow && is_shown_shadow(node->shadow, what)) return node->shadow;
     if (what == GYRE_AS_PAINTED &&
         gyre_is_any(node, "script template iframe noscript noembed noframes"))
         return NULL;
@@ -149,25 +183,27 @@ static gyre_node *first_within(gyre_node *node, gyre_markup what) {
 
 static gyre_node *above(const gyre_node *node, const gyre_node *root) {
     gyre_node *parent = node->parent;
-    if (parent == root) return parent;
+    if (!parent) return node->host;
+    if (parent == root || gyre_is_shadow_root(parent)) return parent;
     if (parent->type == GYRE_DOCUMENT) return parent->document->page->container;
     return parent->host ? parent->host : parent;
 }
 
+/* A host's children come after its shadow root. */
+static gyre_node *next_of(const gyre_node *node) {
+    return node->parent ? node->next : node->host->first;
+}
+
 void gyre_serialize(gyre_text *out, gyre_node *root, gyre_markup what) {
-    for (gyre_node *node = root;; node = node->next) {
+    for (gyre_node *node = root;; node = next_of(node)) {
         for (gyre_node *inner;; node = inner) {
             if (node != root || what != GYRE_INNER) add_start(out, node, what);
             if (!(inner = first_within(node, what))) break;
         }
         for (;; node = above(node, root)) {
-            if (node->kind && (node != root || what != GYRE_INNER) && !is_void(node) &&
-                !is_left_out(node, what)) {
-                add_tag(out, "</", tag_of(node));
-                gyre_text_add(out, ">", 1);
-            }
+            if (node != root || what != GYRE_INNER) add_end(out, node, what);
             if (node == root) return;
-            if (node->next) break;
+            if (next_of(node)) break;
         }
     }
 }

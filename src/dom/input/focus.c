@@ -1,6 +1,7 @@
 /* HTML, #focus, and #fire-a-click-event. Each document has its own focus. */
 #include "dom/input/focus.h"
 #include "dom/css/layout.h"
+#include "dom/tree/shadows.h"
 #include "web/scheduling/rendering.h"
 
 bool gyre_is_focusable(gyre_node *element) {
@@ -12,14 +13,18 @@ bool gyre_is_focusable(gyre_node *element) {
         !gyre_attribute_value(element, "tabindex") &&
         !gyre_attribute_value(element, "contenteditable"))
         return false;
-    for (; element->kind; element = element->parent)
-        if (gyre_hides_itself(element) || gyre_attribute_value(element, "inert")) return false;
+    if (element->shadow && ((gyre_shadow_root *)element->shadow)->delegates_focus) return false;
+    for (; element->kind; element = gyre_flat_parent(element))
+        if (gyre_hides_itself(element) || gyre_attribute_value(element, "inert") ||
+            (element->parent->shadow && !element->assigned_slot))
+            return false;
     return true;
 }
 
 bool gyre_is_heard(gyre_node *node, const char *type) {
     gyre_target *window = gyre_global_target(gyre_realm_of_node(node));
-    while (node && !gyre_target_has_listener(&node->target, type)) node = node->parent;
+    while (node && !gyre_target_has_listener(&node->target, type))
+        node = node->assigned_slot ? node->assigned_slot : gyre_parent_or_host(node);
     return node || gyre_target_has_listener(window, type);
 }
 
@@ -32,7 +37,7 @@ static bool would_hear_blur(gyre_node *element) {
 void gyre_blur_before_removal(gyre_node *node, bool only_children) {
     gyre_document *document = node->document;
     gyre_node *focused = node->connected ? document->focused : NULL, *above = focused;
-    while (above && above != node) above = above->parent;
+    while (above && above != node) above = gyre_parent_or_host(above);
     if (!above || (only_children && focused == node) || !would_hear_blur(focused)) return;
     if (gyre_loop_departs(gyre_js_loop(gyre_realm_of_node(node)), GYRE_DEPARTURE_BLUR_ON_REMOVAL))
         gyre_move_focus(document, NULL);
@@ -97,15 +102,31 @@ void gyre_move_focus(gyre_document *document, gyre_node *element) {
         fire_focus(old, "blur", 0, element);
         fire_focus(old, "focusout", GYRE_EVENT_BUBBLES, element);
     }
-    if (!element || document->focused || gyre_root_of(element) != &document->node) return;
+    if (!element || document->focused || !element->connected || element->document != document)
+        return;
     document->focused = element;
     fire_focus(element, "focus", 0, old);
     if (document->focused == element) fire_focus(element, "focusin", GYRE_EVENT_BUBBLES, old);
 }
 
+/* #get-the-focusable-area. NULL if there is none. */
+static gyre_node *focus_delegate(gyre_node *element) {
+    gyre_node *root = element->shadow, *first = NULL;
+    if (!root || !((gyre_shadow_root *)root)->delegates_focus)
+        return gyre_is_focusable(element) ? element : NULL;
+    if (gyre_contains_deeply(root, element->document->focused)) return element->document->focused;
+    GYRE_EACH_DEEPLY(each, root) {
+        if (!gyre_is_focusable(each)) continue;
+        if (gyre_attribute_value(each, "autofocus")) return each;
+        if (!first) first = each;
+    }
+    return first;
+}
+
 JSValue gyre_focus_method(JSContext *ctx, gyre_node *element, int argc, JSValueConst *argv,
                           int focuses) {
-    if (focuses ? !gyre_is_focusable(element) : element->document->focused != element)
+    if (focuses) element = focus_delegate(element);
+    if (focuses ? !element : gyre_focused_within(gyre_root_of(element)) != element)
         return JS_UNDEFINED;
     if (focuses && gyre_page_showing(element)->sheets_may_hide)
         gyre_js_sample(ctx, "the focus on an element that a style sheet may hide");

@@ -2,6 +2,7 @@
  * anything else. An action waits until its element is there. */
 #include "dom/css/layout.h"
 #include "dom/input/focus.h"
+#include "dom/tree/shadows.h"
 #include "js/inspect/inspect.h"
 #include "web/idl/missing.h"
 
@@ -47,12 +48,38 @@ static void fail(gyre_page *page, const char *problem) {
     user_of(page)->action = page->host->action_count;
 }
 
+/* The first match under `root`; failing that, the first in a shadow tree there. */
+static bool select_deeply(JSContext *ctx, gyre_node *root, const char *selector,
+                          gyre_node **found) {
+    *found = NULL;
+    for (gyre_node *each = root; each && !*found;
+         each = root->document->forest->has_shadows ? gyre_following_deeply(each, root) : NULL)
+        if ((each == root || gyre_is_shadow_root(each)) && !gyre_select(ctx, each, selector, found))
+            return false;
+    return true;
+}
+
+/* `HOST >>> PART` looks in the shadow tree of a host. False with an exception pending. */
+static bool select_target(gyre_page *page, const char *selector, gyre_node **found) {
+    JSContext *ctx = page->ctx;
+    gyre_node *root = &gyre_window_document(ctx)->node;
+    GYRE_TEXT(host);
+    for (const char *end; (end = strstr(selector, ">>>")); selector = end + strlen(">>>")) {
+        gyre_text_assign(&host, selector, (size_t)(end - selector));
+        if (!select_deeply(ctx, root, host.bytes, found)) return false;
+        root = *found ? (*found)->shadow : NULL;
+        *found = NULL;
+        if (!root) return true;
+    }
+    return select_deeply(ctx, root, selector, found);
+}
+
 /* False if the action cannot go ahead now. */
 static bool find_target(gyre_page *page, gyre_node **target) {
     const gyre_action *action = action_of(page);
     *target = NULL;
     if (!action || !action->selector) return action;
-    if (!gyre_select(page->ctx, &gyre_window_document(page->ctx)->node, action->selector, target)) {
+    if (!select_target(page, action->selector, target)) {
         JS_FreeValue(page->ctx, JS_GetException(page->ctx));
         fail(page, "that is not a selector that gyre knows");
     } else if (!*target) {
@@ -116,8 +143,8 @@ static void fire_move(gyre_node *target, const char *device, const char *what, g
 
 /* Adds `node` and its ancestors, up to the first that holds `other`. */
 static void add_crossed(gyre_nodes *crossed, gyre_node *node, const gyre_node *other) {
-    for (; node; node = node->parent) {
-        for (const gyre_node *each = other; each; each = each->parent)
+    for (; node; node = gyre_flat_parent(node)) {
+        for (const gyre_node *each = other; each; each = gyre_flat_parent(each))
             if (each == node) return;
         gyre_nodes_add(crossed, node);
     }
@@ -146,7 +173,8 @@ static void move_pointer(user *self, gyre_node *target) {
 }
 
 static bool is_in_disabled_control(const gyre_node *node) {
-    while (node && !gyre_is_any(node, "button input select textarea")) node = node->parent;
+    while (node && !gyre_is_any(node, "button input select textarea"))
+        node = gyre_flat_parent(node);
     return node && gyre_is_disabled(node);
 }
 
@@ -174,7 +202,7 @@ static void press_button(gyre_page *page, gyre_node *target) {
     move_pointer(user_of(page), target);
     fire_mouse(target, "pointerdown", true);
     if (!is_in_disabled_control(target) && fire_mouse(target, "mousedown", true)) {
-        while (target && !gyre_is_focusable(target)) target = target->parent;
+        while (target && !gyre_is_focusable(target)) target = gyre_flat_parent(target);
         gyre_move_focus(page->document, target);
     }
     if (heard)

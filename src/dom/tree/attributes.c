@@ -1,5 +1,7 @@
 /* Names, an element's list of attributes, and the index of IDs. */
 #include "dom/tree/element_parts.h"
+#include "dom/tree/reactions.h"
+#include "dom/tree/shadows.h"
 #include "js/bindings/lacking.h"
 #include "js/refusals.h"
 
@@ -138,7 +140,7 @@ const char *gyre_attribute_value(const gyre_node *element, const char *name) {
 }
 
 static bool is_indexed(const gyre_node *element, gyre_qname name) {
-    return element->connected && !name.ns && gyre_same(name.local, "id");
+    return element->connected && !element->in_shadow && !name.ns && gyre_same(name.local, "id");
 }
 
 static void before_change(gyre_node *element, gyre_qname name, const gyre_attribute *old) {
@@ -160,6 +162,8 @@ static void after_change(gyre_node *element, gyre_qname name, const char *value)
     if (gyre_same(name.local, "name")) index_name(element);
     if (gyre_is_one_of(name.local, "class name id href type form"))
         element->document->forest->attribute_version++;
+    if (!name.ns && element->document->forest->has_shadows)
+        gyre_slots_see_attribute(element, name.local);
     gyre_restyle(element);
     if (value && gyre_same(name.local, "style")) gyre_note_css(element->document->page, value);
     gyre_page *page = element->document->page;
@@ -176,6 +180,9 @@ static void after_change(gyre_node *element, gyre_qname name, const char *value)
 void gyre_put_attribute(gyre_node *element, gyre_qname name, const char *bytes, size_t length) {
     gyre_attribute *attribute = gyre_find_attribute(element, name.ns, name.local);
     before_change(element, name, attribute);
+    if (gyre_is_custom(element))
+        gyre_react_to_attribute(element, name, attribute ? &attribute->value : NULL,
+                                bytes ? bytes : "", length);
     if (!attribute) {
         gyre_allocator *allocator = element->data.allocator;
         GYRE_PUSH(allocator, &element->attributes, (gyre_attribute){name, {allocator}});
@@ -190,6 +197,7 @@ void gyre_drop_attribute(gyre_node *element, gyre_attribute *attribute) {
     JSContext *ctx = gyre_realm_of_node(element);
     gyre_attribute old = *attribute;
     before_change(element, old.name, attribute);
+    if (gyre_is_custom(element)) gyre_react_to_attribute(element, old.name, &old.value, NULL, 0);
     memmove(attribute, attribute + 1,
             (size_t)(GYRE_LAST(&element->attributes) - attribute) * sizeof *attribute);
     element->attributes.count--;

@@ -137,6 +137,7 @@ static JSValue get_whole_text(JSContext *ctx, gyre_node *node) {
 GYRE_INTERFACE(Text,
     GYRE_SHOWS_NOTHING,
     exact(
+        assignedSlot = gyre_assigned_slot_get,
         constructor = construct_text,
         splitText = edit(OFFSET),
         wholeText = get_whole_text));

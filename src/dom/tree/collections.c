@@ -52,7 +52,7 @@ static gyre_node *step(const collection *list, gyre_node *node, bool forwards) {
     return node;
 }
 
-static uint32_t count(void *object) {
+uint32_t gyre_collection_count(void *object) {
     collection *list = object;
     if (!list->root) return list->count;
     if (!list->filter)
@@ -65,18 +65,18 @@ static uint32_t count(void *object) {
     return list->count;
 }
 
-static JSValue item(void *object, uint32_t index) {
+JSValue gyre_collection_item(void *object, uint32_t index) {
     collection *list = object;
     if (!list->root)
         return index < list->count ? JS_GetPropertyUint32(list->object.ctx, list->kept, index)
                                    : JS_UNDEFINED;
     refresh(list);
-    if (!list->filter && index >= count(list)) return JS_UNDEFINED;
+    if (!list->filter && index >= gyre_collection_count(list)) return JS_UNDEFINED;
     gyre_node *node = list->cursor;
     uint32_t at = list->cursor_index;
     if (!node || index < at / 2) node = step(list, NULL, true), at = 0;
-    if (!list->filter && index > at && count(list) - 1 - index < index - at)
-        node = step(list, NULL, false), at = count(list) - 1;
+    if (!list->filter && index > at && gyre_collection_count(list) - 1 - index < index - at)
+        node = step(list, NULL, false), at = gyre_collection_count(list) - 1;
     for (; node && at < index; at++) node = step(list, node, true);
     for (; node && at > index; at--) node = step(list, node, false);
     if (!node) return JS_UNDEFINED;
@@ -85,7 +85,7 @@ static JSValue item(void *object, uint32_t index) {
     return gyre_web_wrap(node);
 }
 
-static JSValue named(void *object, const char *name, size_t length) {
+JSValue gyre_collection_named(void *object, const char *name, size_t length) {
     const collection *list = object;
     if (gyre_is(list->root, "form") &&
         gyre_js_as(list->object.ctx, list->root->slots[GYRE_SLOT_OWN], NULL) == list)
@@ -110,7 +110,7 @@ JSValue gyre_item(JSContext *ctx, gyre_js_object *list, int argc, JSValueConst *
 
 static JSValue named_item(JSContext *ctx, collection *list, int argc, JSValueConst *argv) {
     GYRE_STRING(name, argv[0]);
-    JSValue found = named(list, name.bytes, name.length);
+    JSValue found = gyre_collection_named(list, name.bytes, name.length);
     return JS_IsUndefined(found) ? JS_NULL : found;
 }
 
@@ -123,7 +123,7 @@ static void finalize(void *object) {
     gyre_release(gyre_js_allocator(list->object.ctx), list->argument);
 }
 
-const gyre_js_properties gyre_list_properties = {count, item};
+const gyre_js_properties gyre_list_properties = {gyre_collection_count, gyre_collection_item};
 
 GYRE_INTERFACE(NodeList,
     .size = sizeof(collection), .visit = visit, .finalize = finalize,
@@ -132,7 +132,8 @@ GYRE_INTERFACE(NodeList,
 
 GYRE_INTERFACE(HTMLCollection,
     .size = sizeof(collection), .visit = visit, .finalize = finalize,
-    .properties = &(const gyre_js_properties){count, item, named},
+    .properties = &(const gyre_js_properties){gyre_collection_count, gyre_collection_item,
+        gyre_collection_named},
     IndexedList,
     exact(namedItem = named_item));
 
@@ -213,10 +214,10 @@ JSValue gyre_collection(gyre_node *root, gyre_filter *filter, const char *argume
                       filter, argument);
 }
 
-JSValue gyre_kept_collection(gyre_node *root, gyre_filter *filter, const char *argument) {
+JSValue gyre_kept_collection(gyre_node *root, const gyre_js_interface *interface,
+                             gyre_filter *filter, const char *argument) {
     JSValue *kept = gyre_slot_of(root, GYRE_SLOT_OWN);
-    if (!JS_IsObject(*kept))
-        *kept = new_live(root, &gyre_idl_HTMLCollection, filter, argument)->object.self;
+    if (!JS_IsObject(*kept)) *kept = new_live(root, interface, filter, argument)->object.self;
     return JS_DupValue(gyre_realm_of_node(root), *kept);
 }
 
@@ -267,8 +268,8 @@ static JSValue find_in_all(JSContext *ctx, collection *list, int argc, JSValueCo
     JSAtom key = JS_NewAtomLen(ctx, name.bytes, name.length);
     int64_t index = takes_index ? gyre_js_key_index(ctx, key) : -1;
     JS_FreeAtom(ctx, key);
-    JSValue found =
-        index < 0 ? named_in_all(list, name.bytes, name.length) : item(list, (uint32_t)index);
+    JSValue found = index < 0 ? named_in_all(list, name.bytes, name.length)
+                              : gyre_collection_item(list, (uint32_t)index);
     return JS_IsUndefined(found) ? JS_NULL : found;
 }
 
@@ -278,7 +279,8 @@ static JSValue call_all(JSContext *ctx, JSValueConst self, int argc, JSValueCons
 
 GYRE_INTERFACE(HTMLAllCollection,
     .size = sizeof(collection), .visit = visit, .finalize = finalize,
-    .properties = &(const gyre_js_properties){count, item, named_in_all, .call = call_all},
+    .properties = &(const gyre_js_properties){gyre_collection_count, gyre_collection_item,
+        named_in_all, .call = call_all},
     exact(
         length = gyre_length_get,
         item = find_in_all(true),

@@ -7,11 +7,15 @@
 /* collections.c */
 typedef bool gyre_filter(const gyre_node *element, const gyre_node *root, const char *argument);
 extern const gyre_js_properties gyre_list_properties;
+uint32_t gyre_collection_count(void *object);
+JSValue gyre_collection_item(void *object, uint32_t index);
+JSValue gyre_collection_named(void *object, const char *name, size_t length);
 JSValue gyre_static_list(JSContext *ctx, const gyre_nodes *nodes); /* NULL for an empty one. */
 /* A live HTMLCollection of the descendants that pass. The argument is copied. */
 JSValue gyre_collection(gyre_node *root, gyre_filter *filter, const char *argument);
 /* The same, made once and kept in a slot. */
-JSValue gyre_kept_collection(gyre_node *root, gyre_filter *filter, const char *argument);
+JSValue gyre_kept_collection(gyre_node *root, const gyre_js_interface *interface,
+                             gyre_filter *filter, const char *argument);
 /* The descendant that passes, a collection if several do, or else undefined. */
 JSValue gyre_one_or_many(gyre_node *root, const gyre_js_interface *many, gyre_filter *filter,
                          const char *argument);

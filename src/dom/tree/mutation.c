@@ -1,5 +1,6 @@
 /* DOM, #mutation-observers */
 #include "dom/tree/mixins.h"
+#include "dom/tree/shadows.h"
 #include "js/engine/slots.h"
 
 enum {
@@ -34,6 +35,7 @@ typedef GYRE_VECTOR(observer *) observers;
 
 typedef struct {
     observers pending; /* Counted, and oldest first, as browsers notify them. */
+    gyre_nodes slots;  /* #signal-slot-list */
     uint64_t made;
     bool queued;
 } agent;
@@ -42,6 +44,7 @@ static void free_agent(JSContext *ctx, void *state) {
     agent *self = state;
     GYRE_EACH (observer *, each, &self->pending) gyre_web_release(*each);
     GYRE_VECTOR_FREE(gyre_js_allocator(ctx), &self->pending);
+    gyre_nodes_free(&self->slots);
 }
 
 static agent *agent_of(JSContext *ctx) {
@@ -87,6 +90,8 @@ static void notify(void *data) {
     agent *state = agent_of(ctx), taken = *state;
     state->queued = false;
     state->pending = (observers){0};
+    state->slots = (gyre_nodes){0};
+    GYRE_EACH (gyre_node *, each, &taken.slots) ((gyre_slot_element *)*each)->is_signalled = false;
     GYRE_EACH (observer *, each, &taken.pending) (*each)->pending = false;
     GYRE_EACH (observer *, each, &taken.pending) {
         observer *self = *each;
@@ -97,7 +102,22 @@ static void notify(void *data) {
                                                  self->object.self, 2, arguments));
         JS_FreeValue(ctx, arguments[0]);
     }
+    GYRE_EACH (gyre_node *, each, &taken.slots)
+        gyre_fire(&(*each)->target, "slotchange", GYRE_EVENT_BUBBLES);
     free_agent(ctx, &taken);
+}
+
+static void queue_notification(JSContext *ctx, agent *state, const gyre_work_type *work) {
+    if (!state->queued) gyre_loop_queue_microtask(gyre_js_loop(ctx), (gyre_work){work, ctx});
+    state->queued = true;
+}
+
+void gyre_signal_slot(gyre_slot_element *slot) {
+    static const gyre_work_type work = {"slot changed", notify};
+    JSContext *ctx = gyre_realm_of_node(&slot->node);
+    if (!slot->is_signalled) gyre_nodes_add(&agent_of(ctx)->slots, &slot->node);
+    slot->is_signalled = true;
+    queue_notification(ctx, agent_of(ctx), &work);
 }
 
 static void make_pending(observer *self) {
@@ -111,8 +131,7 @@ static void make_pending(observer *self) {
         for (; at > state->pending.items && at[-1]->number > self->number; at--) at[0] = at[-1];
         *at = self;
     }
-    if (!state->queued) gyre_loop_queue_microtask(gyre_js_loop(ctx), (gyre_work){&work, ctx});
-    state->queued = true;
+    queue_notification(ctx, state, &work);
 }
 
 typedef struct {

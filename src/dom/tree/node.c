@@ -1,12 +1,20 @@
 /* DOM, #interface-node */
 #include "dom/tree/element_parts.h"
 #include "dom/tree/mixins.h"
+#include "dom/tree/reactions.h"
+#include "dom/tree/shadows.h"
 #include "web/idl/missing.h"
 
 /* As an event target */
 
 static gyre_target *event_parent(gyre_target *target, const gyre_event *event) {
     gyre_node *node = (gyre_node *)target;
+    if (node->assigned_slot) return &node->assigned_slot->target;
+    if (gyre_is_shadow_root(node)) {
+        bool stays = !(event->flags & GYRE_EVENT_COMPOSED) &&
+                     gyre_root_of(gyre_js_struct(target->object.ctx, event->target)) == node;
+        return stays ? NULL : &node->host->target;
+    }
     if (node->type != GYRE_DOCUMENT) return (gyre_target *)node->parent;
     JSContext *window = node->document->page ? gyre_page_realm(node->document->page) : NULL;
     return window && !gyre_web_name_is(window, event->type, "load") ? gyre_global_target(window)
@@ -33,9 +41,9 @@ static void listener_added(gyre_target *target, gyre_name type) {
     gyre_note_unfired(target, type);
 }
 
-static const gyre_target_type target_type = {event_parent,         activation_of,
-                                             passive_by_default,   listener_added,
-                                             gyre_compile_handler, gyre_handler_owner};
+static const gyre_target_type target_type = {
+    event_parent,         activation_of,      passive_by_default,     listener_added,
+    gyre_compile_handler, gyre_handler_owner, &gyre_node_shadow_hooks};
 
 bool gyre_fire(gyre_target *target, const char *type, unsigned flags) {
     return gyre_target_fire(target,
@@ -98,7 +106,8 @@ static gyre_node *clone_one(gyre_node *node, gyre_document *document) {
         return &made->node;
     }
     if (node->type == GYRE_ELEMENT)
-        copy = gyre_new_element(document, node->name);
+        copy = gyre_create_element(document, node->name, node->custom ? node->custom->is : NULL,
+                                   GYRE_CONSTRUCT_SOON);
     else
         copy = new_node(document, node->target.object.interface, node->type);
     const gyre_text *data = node->type == GYRE_ATTR ? gyre_attr_text(node) : &node->data;
@@ -110,7 +119,15 @@ static gyre_node *clone_one(gyre_node *node, gyre_document *document) {
     return copy;
 }
 
+static void clone_shadow_later(gyre_nodes *pairs, gyre_node *node, gyre_node *copy) {
+    const gyre_shadow_root *root = (gyre_shadow_root *)node->shadow;
+    if (!root || !root->is_clonable || !gyre_attach_shadow(copy, root)) return;
+    gyre_nodes_add(pairs, node->shadow);
+    gyre_nodes_add(pairs, copy->shadow);
+}
+
 static void clone_content_later(gyre_nodes *pairs, gyre_node *node, gyre_node *copy) {
+    clone_shadow_later(pairs, node, copy);
     if (!gyre_template_content(node)) return;
     gyre_nodes_add(pairs, gyre_template_content(node));
     gyre_nodes_add(pairs, gyre_template_content(copy));
@@ -118,11 +135,12 @@ static void clone_content_later(gyre_nodes *pairs, gyre_node *node, gyre_node *c
 
 gyre_node *gyre_clone_node(gyre_node *node, gyre_document *document, bool deep) {
     gyre_node *result = clone_one(node, document);
-    if (!deep) return result;
     GYRE_NODES(pairs); /* Each root, then its copy. */
-    gyre_nodes_add(&pairs, node);
-    gyre_nodes_add(&pairs, result);
-    clone_content_later(&pairs, node, result);
+    if (deep) {
+        gyre_nodes_add(&pairs, node);
+        gyre_nodes_add(&pairs, result);
+    }
+    (deep ? clone_content_later : clone_shadow_later)(&pairs, node, result);
     for (size_t i = 0; i < pairs.count; i += 2) {
         gyre_node *root = pairs.items[i], *original = root, *copy = pairs.items[i + 1];
         GYRE_EACH_DESCENDANT (each, root) {
@@ -218,10 +236,17 @@ enum { ROOT, HAS_CHILDREN, NORMALIZE, CLONE };
 
 static JSValue act(JSContext *ctx, gyre_node *node, int argc, JSValueConst *argv, int which) {
     switch (which) {
-    case ROOT: return gyre_web_wrap(gyre_root_of(node));
+    case ROOT: {
+        int composed = argc ? gyre_js_boolean_member(ctx, argv[0], "composed") : 0;
+        for (node = gyre_root_of(node); composed > 0 && node->in_shadow;)
+            node = gyre_root_of(node->host);
+        return composed < 0 ? JS_EXCEPTION : gyre_web_wrap(node);
+    }
     case HAS_CHILDREN: return JS_NewBool(ctx, node->first != NULL);
     case NORMALIZE: gyre_normalize(node); return JS_UNDEFINED;
     default:
+        if (gyre_is_shadow_root(node))
+            return gyre_web_throw(ctx, "NotSupportedError", "A shadow root cannot be cloned.");
         return gyre_clone_node(node, node->document, argc && JS_ToBool(ctx, argv[0]))
             ->target.object.self;
     }
@@ -309,6 +334,7 @@ static void visit(void *object, gyre_js_visitor *visitor) {
     const gyre_node *node = object;
     for (size_t i = 0; i < GYRE_COUNT(node->kept); i++) gyre_js_visit(visitor, node->kept[i]);
     for (size_t i = 0; node->slots && i < GYRE_SLOTS; i++) gyre_js_visit(visitor, node->slots[i]);
+    if (node->custom) gyre_custom_visit(node->custom, visitor);
     GYRE_EACH (gyre_attribute, each, &node->attributes) gyre_js_visit(visitor, each->node);
     GYRE_EACH (gyre_registration, each, &node->registrations) {
         gyre_js_visit(visitor, each->observer);
@@ -323,6 +349,7 @@ static void finalize(void *object) {
     GYRE_VECTOR_FREE(allocator, &node->attributes);
     GYRE_VECTOR_FREE(allocator, &node->registrations);
     gyre_text_free(&node->data);
+    if (node->custom) gyre_custom_free(node->custom, allocator);
     gyre_release(allocator, node->slots);
     gyre_release(allocator, node->box);
 }

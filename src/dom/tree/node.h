@@ -15,6 +15,9 @@ typedef struct gyre_document gyre_document;
 typedef struct gyre_page gyre_page;
 typedef struct gyre_parser gyre_parser;
 typedef struct gyre_forest gyre_forest;
+typedef struct gyre_custom gyre_custom; /* See reactions.h. */
+
+typedef GYRE_VECTOR(gyre_node *) gyre_nodes; /* A list of references. */
 
 typedef enum {
     GYRE_ELEMENT = 1,
@@ -70,6 +73,8 @@ typedef enum {
     GYRE_SLOT_STYLE,
     GYRE_SLOT_OWN, /* A template's content, a select's options and so on. */
     GYRE_SLOT_LAST_SEARCH,
+    GYRE_SLOT_SHADOW,
+    GYRE_SLOT_MANUAL_SLOT, /* The slot element that was last given it. */
     GYRE_SLOTS
 } gyre_slot;
 
@@ -84,12 +89,15 @@ struct gyre_node {
     gyre_target target;
     gyre_node_type type;
     bool connected, clicking;
+    bool in_shadow;   /* Its root is a shadow root, or it is one. */
     bool from_parser; /* Of its document, as opposed to a fragment. */
     uint8_t syntax;   /* A gyre_element_syntax. */
     uint32_t child_count, element_count, child_version;
     uint32_t rank; /* Orders separate trees, once script asks. */
     gyre_node *parent, *first, *last, *previous, *next;
-    gyre_node *host; /* The template of a content fragment, or the element of an Attr. */
+    gyre_node *host; /* Of a shadow root, a template's content or an Attr. */
+    gyre_node *shadow, *assigned_slot;
+    gyre_custom *custom;
     gyre_document *document;
     /* References to the parent or host, the first child, the next sibling and the document. The
      * collector must be told of them without a look at those nodes, which may be gone. */
@@ -110,9 +118,10 @@ struct gyre_document {
     gyre_forest *forest;
     gyre_page *page; /* NULL unless it is a window's active document. */
     bool is_html, is_inert;
-    bool has_base;      /* It may have a base element. */
-    uint64_t name_bits; /* See gyre_may_have_name. */
-    int mode;           /* 0 for no quirks, 1 for limited quirks, 2 for quirks. */
+    bool has_base;       /* It may have a base element. */
+    uint64_t name_bits;  /* See gyre_may_have_name. */
+    int forbids_writing; /* HTML, #throw-on-dynamic-markup-insertion-counter */
+    int mode;            /* 0 for no quirks, 1 for limited quirks, 2 for quirks. */
     const char *content_type;
     gyre_text url, base_url; /* The second is empty when it must be worked out again. */
     gyre_map ids;
@@ -127,7 +136,10 @@ struct gyre_forest {
     uint64_t element_versions[2]; /* Count changes among detached and connected elements. */
     uint64_t attribute_version;   /* Counts changes to what collections select by. */
     uint32_t ranks;
-    bool has_observers;
+    bool has_observers, has_shadows;
+    /* HTML, #custom-element-reactions-stack: its queues end to end, and how many there are. */
+    gyre_nodes element_queues, backup_queue;
+    uint32_t reaction_scopes;
     gyre_list ranges, iterators;
     gyre_map element_types; /* What html_elements.c has worked out, by interned name. */
 };
@@ -191,8 +203,6 @@ static inline gyre_node *gyre_following(const gyre_node *node, const gyre_node *
 #define GYRE_EACH_INCLUSIVE(each, root) \
     for (gyre_node *each = (root); each; each = gyre_following(each, root))
 
-/* A list of references. */
-typedef GYRE_VECTOR(gyre_node *) gyre_nodes;
 void gyre_nodes_add(gyre_nodes *nodes, gyre_node *node);
 gyre_node *gyre_nodes_shift(gyre_nodes *nodes); /* Hands over the first. */
 void gyre_nodes_free(gyre_nodes *nodes);
@@ -304,6 +314,27 @@ gyre_document *gyre_inert_document(gyre_document *document);
 gyre_node *gyre_new_element(gyre_document *document, gyre_qname name);
 gyre_node *gyre_new_html_element(gyre_document *document, const char *name);
 gyre_node *gyre_template_content(gyre_node *element); /* NULL unless it is a template. */
+
+gyre_node *gyre_new_unknown_element(gyre_document *document, gyre_qname name);
+const gyre_js_interface *gyre_interface_of_tag(const char *html_name);
+
+/* dom/components */
+typedef enum { GYRE_CONSTRUCT_NEVER, GYRE_CONSTRUCT_SOON, GYRE_CONSTRUCT_NOW } gyre_construction;
+/* As gyre_new_element, but it may be a custom one. `is` is interned, or NULL. */
+gyre_node *gyre_create_element(gyre_document *document, gyre_qname name, const char *is,
+                               gyre_construction when);
+bool gyre_has_definition(const gyre_document *document, gyre_qname name, const char *is);
+JSValue gyre_construct_html_element(JSContext *ctx, JSValueConst new_target, int argc,
+                                    JSValueConst *argv, const gyre_js_interface *interface);
+JSValue gyre_assigned_slot_get(JSContext *ctx, gyre_node *node);
+
+/* reactions.c: HTML, #cereactions. The second returns `result`, which may be an exception. */
+typedef struct {
+    gyre_forest *forest;
+    size_t start;
+} gyre_reaction_scope;
+gyre_reaction_scope gyre_begin_reactions(JSContext *ctx);
+JSValue gyre_end_reactions(JSContext *ctx, gyre_reaction_scope scope, JSValue result);
 
 /* mutation.c. `added` and `removed` may be NULL. */
 void gyre_record_children(gyre_node *parent, const gyre_nodes *added, const gyre_nodes *removed,

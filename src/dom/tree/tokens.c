@@ -176,11 +176,18 @@ static JSValue put_data(JSContext *ctx, gyre_node *element, const char *name, JS
 
 static int set_data(void *object, const char *name, size_t length, JSValueConst value) {
     const gyre_view *map = object;
-    return JS_IsException(put_data(map->object.ctx, map->element, name, value)) ? -1 : 1;
+    JSContext *ctx = map->object.ctx;
+    gyre_reaction_scope scope = gyre_begin_reactions(ctx);
+    return JS_IsException(gyre_end_reactions(ctx, scope, put_data(ctx, map->element, name, value)))
+               ? -1
+               : 1;
 }
 
 static void delete_data(void *object, const char *name, size_t length) {
-    gyre_drop_attribute(((gyre_view *)object)->element, find_data(object, name));
+    const gyre_view *map = object;
+    gyre_reaction_scope scope = gyre_begin_reactions(map->object.ctx);
+    gyre_drop_attribute(map->element, find_data(object, name));
+    gyre_end_reactions(map->object.ctx, scope, JS_UNDEFINED);
 }
 
 GYRE_INTERFACE(DOMStringMap,

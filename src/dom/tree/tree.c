@@ -1,8 +1,13 @@
 /* DOM, #mutation-algorithms */
 #include "dom/tree/element_parts.h"
+#include "dom/tree/reactions.h"
+#include "dom/tree/shadows.h"
 
 static void free_forest(JSContext *ctx, void *state) {
-    gyre_map_free_with_values(gyre_js_allocator(ctx), &((gyre_forest *)state)->element_types);
+    gyre_forest *forest = state;
+    gyre_map_free_with_values(gyre_js_allocator(ctx), &forest->element_types);
+    gyre_nodes_free(&forest->element_queues);
+    gyre_nodes_free(&forest->backup_queue);
 }
 
 gyre_forest *gyre_forest_of(JSContext *ctx) {
@@ -35,7 +40,7 @@ void gyre_keep(gyre_node *node, int which, const void *other) {
 /* Finding nodes */
 
 gyre_node *gyre_root_of(gyre_node *node) {
-    if (node->connected) return &node->document->node;
+    if (node->connected && !node->in_shadow) return &node->document->node;
     while (node->parent) node = node->parent;
     return node;
 }
@@ -170,13 +175,14 @@ void gyre_children_changed(gyre_node *parent) {
 
 static void disconnect(gyre_node *root) {
     root->document->forest->element_versions[false]++;
-    GYRE_EACH_INCLUSIVE (node, root) {
+    GYRE_EACH_DEEPLY(node, root) {
         node->connected = false;
         if (!node->kind) continue;
-        gyre_index_id(node, -1);
+        if (!node->in_shadow) gyre_index_id(node, -1);
         if (node->document->focused == node) gyre_lose_focus(node);
         gyre_forget_box(node);
         if (node->kind->disconnected) node->kind->disconnected(node);
+        if (gyre_is_custom(node)) gyre_react(node, GYRE_DISCONNECTED, 0, NULL);
     }
 }
 
@@ -190,6 +196,9 @@ static void unlink_node(gyre_node *node) {
     gyre_keep(node, GYRE_KEPT_NEXT, NULL);
     set_parent(node, NULL);
     if (node->connected) disconnect(node);
+    if (parent->in_shadow)
+        GYRE_EACH_INCLUSIVE (each, node) each->in_shadow = false;
+    if (parent->shadow || parent->in_shadow) gyre_slots_see_removal(node, parent);
     gyre_observe_transiently(node, parent);
 }
 
@@ -223,10 +232,14 @@ void gyre_adopt(gyre_node *node, gyre_document *document) {
     gyre_nodes_add(&roots, node);
     for (size_t i = 0; i < roots.count; i++) {
         gyre_node *root = roots.items[i];
-        GYRE_EACH_INCLUSIVE (each, root) {
+        GYRE_EACH_DEEPLY(each, root) {
             gyre_node *content = gyre_template_content(each);
             if (content) gyre_nodes_add(&roots, content);
+            GYRE_OWNED gyre_document *old = gyre_web_hold(each->document);
             set_document(each, i ? gyre_inert_document(document) : document);
+            if (gyre_is_custom(each))
+                gyre_react(each, GYRE_ADOPTED, 2,
+                           (JSValue[]){gyre_web_wrap(old), gyre_web_wrap(each->document)});
             GYRE_EACH (gyre_attribute, attribute, &each->attributes) {
                 gyre_node *attr = gyre_js_as(gyre_realm_of_node(each), attribute->node, NULL);
                 if (attr) set_document(attr, each->document);
@@ -246,6 +259,20 @@ static void gather(gyre_node *node, gyre_document *document, gyre_nodes *nodes) 
     GYRE_EACH (gyre_node *, each, nodes) gyre_adopt(*each, document);
 }
 
+/* Adds those that have post-connection steps to `waiting`. */
+static void connect(gyre_node *root, gyre_nodes *waiting) {
+    GYRE_EACH_DEEPLY(each, root) {
+        each->connected = true;
+        if (!each->kind) continue;
+        if (!each->in_shadow) gyre_index_id(each, 1);
+        if (each->kind->connected) gyre_nodes_add(waiting, each);
+        if (gyre_is_custom(each))
+            gyre_react(each, GYRE_CONNECTED, 0, NULL);
+        else if (each->custom)
+            gyre_try_to_upgrade(each);
+    }
+}
+
 /* #concept-node-insert. `removed` goes into the same mutation record. */
 static void insert_nodes(const gyre_nodes *nodes, gyre_node *parent, gyre_node *child,
                          const gyre_nodes *removed) {
@@ -257,13 +284,10 @@ static void insert_nodes(const gyre_nodes *nodes, gyre_node *parent, gyre_node *
         set_after(parent, node, child);
         set_after(parent, before, node);
         set_parent(node, parent);
-        if (!parent->connected) continue;
-        GYRE_EACH_INCLUSIVE (each, node) {
-            each->connected = true;
-            if (!each->kind) continue;
-            gyre_index_id(each, 1);
-            if (each->kind->connected) gyre_nodes_add(&waiting, each);
-        }
+        if (parent->in_shadow)
+            GYRE_EACH_INCLUSIVE (each, node) each->in_shadow = true;
+        if (parent->shadow || parent->in_shadow) gyre_slots_see_insertion(node);
+        if (parent->connected) connect(node, &waiting);
     }
     if (!nodes->count && !(removed && removed->count)) return;
     gyre_record_children(parent, nodes, removed, previous, child);

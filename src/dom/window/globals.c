@@ -1,4 +1,5 @@
 /* What a window has beyond src/web. An interface is built when script first names it. */
+#include "dom/components/components.h"
 #include "dom/css/layout.h"
 #include "dom/html/elements.h"
 #include "web/idl/missing.h"
@@ -52,6 +53,7 @@ void gyre_install_dom(JSContext *ctx) {
     gyre_install_window_family(ctx);
     gyre_define_handlers(ctx, gyre_js_global(ctx));
     gyre_define_window_handlers(ctx, gyre_js_global(ctx));
+    gyre_install_registry(ctx);
     gyre_install_location(ctx);
     gyre_install_history(ctx);
     gyre_install_storage(ctx);

@@ -64,7 +64,8 @@ static JSValue get(JSContext *ctx, JSValueConst self, int which) {
     case TOP:
     case PARENT: return gyre_web_wrap(page->closed ? NULL : gyre_window_seen_from(ctx, other));
     case LENGTH:
-        for (const gyre_link *link = page->frames.first; link; link = link->next) count++;
+        GYRE_LIST_EACH (gyre_page, frame, &page->frames, sibling)
+            count += !frame->container->in_shadow;
         return JS_NewUint32(ctx, count);
     case CLOSED: return JS_NewBool(ctx, latest(page)->closed);
     case FRAME_ELEMENT: return gyre_web_wrap(gyre_is_near(ctx, other) ? page->container : NULL);
@@ -78,7 +79,8 @@ static JSValue find_frame(JSContext *viewer, const gyre_page *page, const char *
     long index = *name >= '0' && *name <= '9' ? strtol(name, &end, 10) : -1;
     if (index >= 0 && *end) index = -1;
     GYRE_LIST_EACH (gyre_page, frame, &page->frames, sibling)
-        if (index-- == 0 || gyre_same(gyre_attribute_value(frame->container, "name"), name))
+        if (!frame->container->in_shadow &&
+            (index-- == 0 || gyre_same(gyre_attribute_value(frame->container, "name"), name)))
             return gyre_web_wrap(gyre_window_seen_from(viewer, frame));
     return JS_UNDEFINED;
 }
@@ -165,8 +167,17 @@ static JSContext *current(JSContext *window) {
     return latest(gyre_page_of(window))->ctx;
 }
 
+static JSValue parse_html(JSContext *ctx, JSValueConst html, const char *url) {
+    gyre_document *document = gyre_parse_inert(ctx, html);
+    if (!document) return JS_EXCEPTION;
+    gyre_text_assign(&document->url, url, strlen(url));
+    gyre_base_url_changed(document);
+    return document->node.target.object.self;
+}
+
 const gyre_window_hooks gyre_page_hooks = {
-    listener_added, gyre_compile_handler, find_named, seen_from, current, gyre_form_entries};
+    listener_added, gyre_compile_handler, find_named, seen_from,
+    current,        gyre_form_entries,    parse_html};
 
 GYRE_MEMBERS(windows_globals, Window,
     exact(

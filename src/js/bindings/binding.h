@@ -15,7 +15,7 @@ typedef struct gyre_js_object {
     JSValueConst self; /* Not counted. To keep the object alive, hold a JS_DupValue of this. */
 } gyre_js_object;
 
-/* Web IDL, #es-legacy-platform-objects. Either half may be left out, and so may the last three. */
+/* Web IDL, #es-legacy-platform-objects. Either half may be left out, and so may the last four. */
 typedef struct {
     uint32_t (*count)(void *object);
     JSValue (*item)(void *object, uint32_t index); /* Undefined past the end. */
@@ -27,6 +27,7 @@ typedef struct {
     void (*delete_named)(void *object, const char *name, size_t length);
 
     JSCFunction *call; /* For one that can be called. It gets the object as `this`. */
+    int (*set_item)(void *object, uint32_t index, JSValueConst value); /* 1, or -1 if it threw. */
 } gyre_js_properties;
 
 /* A member of an init dictionary that the object keeps. Given undefined, `convert` returns the

@@ -42,6 +42,7 @@ static int get_own(JSContext *ctx, JSPropertyDescriptor *out, JSValueConst self,
     if (listener && key.index >= 0) listener(key.object, key.object->interface, "item");
     if (key.index >= 0) {
         value = key.properties->item(key.object, (uint32_t)key.index);
+        if (key.properties->set_item) flags |= JS_PROP_WRITABLE;
     } else if (key.name) {
         value = key.properties->named(key.object, key.name, key.length);
         flags = key.properties->set_named ? JS_PROP_C_W_E : JS_PROP_CONFIGURABLE;
@@ -79,6 +80,8 @@ static int define_own(JSContext *ctx, JSValueConst self, JSAtom atom, JSValueCon
                    ? key.properties->set_named(key.object, key.name, key.length, value)
                    : 0;
     JS_FreeCString(ctx, key.name);
+    if (key.index >= 0 && key.properties->set_item && flags & JS_PROP_HAS_VALUE)
+        return key.properties->set_item(key.object, (uint32_t)key.index, value);
     if (done || key.index >= 0) return done;
     return JS_DefineProperty(ctx, self, atom, value, getter, setter, flags | JS_PROP_NO_EXOTIC);
 }

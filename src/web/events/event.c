@@ -180,14 +180,6 @@ static JSValue stop(JSContext *ctx, gyre_event *event, int argc, JSValueConst *a
     return raise_flags(ctx, event, JS_TRUE, flags);
 }
 
-static JSValue composed_path(JSContext *ctx, const gyre_event *event, int argc,
-                             JSValueConst *argv) {
-    JSValue path = JS_NewArray(ctx);
-    for (uint32_t i = 0; i < event->path_length; i++)
-        JS_DefinePropertyValueUint32(ctx, path, i, gyre_web_wrap(event->path[i]), JS_PROP_C_W_E);
-    return path;
-}
-
 static void visit(void *object, gyre_js_visitor *visitor) {
     const gyre_event *event = object;
     gyre_js_visit(visitor, event->type.string);
@@ -205,7 +197,7 @@ GYRE_INTERFACE(Event,
         target = get_attribute(TARGET),
         srcElement = get_attribute(TARGET),
         currentTarget = get_attribute(CURRENT_TARGET),
-        composedPath = composed_path,
+        composedPath = gyre_event_composed_path,
         eventPhase = get_attribute(PHASE),
         stopPropagation = stop(GYRE_EVENT_STOPPED),
         cancelBubble = {get_flag(GYRE_EVENT_STOPPED), raise_flags(GYRE_EVENT_STOPPED)},

@@ -23,6 +23,17 @@ enum {
 typedef enum { GYRE_NO_PHASE, GYRE_CAPTURING, GYRE_AT_TARGET, GYRE_BUBBLING } gyre_event_phase;
 
 typedef struct {
+    bool in_shadow, is_closed_root, has_closed_slot;
+} gyre_tree_place;
+
+/* DOM, #event-path. The dispatch in progress counts the three targets. */
+typedef struct {
+    gyre_target *target;
+    gyre_target *seen_target, *seen_related; /* What its listeners find in the event. */
+    gyre_tree_place place;
+} gyre_event_step;
+
+typedef struct {
     gyre_js_object object;
     gyre_name type;
     unsigned flags;
@@ -30,7 +41,8 @@ typedef struct {
     gyre_time created;
     JSValue target;
     /* The dispatch in progress owns these. */
-    gyre_target *current_target, *const *path;
+    gyre_target *current_target;
+    const gyre_event_step *path;
     size_t path_length;
     /* What subclasses add. One that is JS_UNINITIALIZED gets its default when first read. */
     size_t field_count;
@@ -42,6 +54,8 @@ gyre_event *gyre_event_new(JSContext *ctx, const gyre_js_interface *class, const
                            unsigned flags);
 /* DOM, #set-the-canceled-flag */
 void gyre_event_cancel(gyre_event *event);
+JSValue gyre_event_composed_path(JSContext *ctx, const gyre_event *event, int argc,
+                                 JSValueConst *argv);
 JSValue gyre_event_get(JSContext *ctx, gyre_event *event, int index); /* A field's value. */
 
 /* For generated code: a constructor, and a method like initCustomEvent, whose arguments after the

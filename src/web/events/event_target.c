@@ -195,7 +195,7 @@ static void call_listener(JSContext *ctx, listener *entry, gyre_event *event) {
 
 /* DOM, #concept-event-listener-invoke and #concept-event-listener-inner-invoke.
  * OMITTED: the prefixed names of animation events, which are never fired. */
-static void invoke(gyre_target *target, gyre_event *event, bool capturing) {
+void gyre_target_invoke(gyre_target *target, gyre_event *event, bool capturing, bool in_shadow) {
     if (event->flags & GYRE_EVENT_STOPPED || !target->listeners.first) return;
     JSContext *ctx = target->object.ctx;
     event->current_target = target;
@@ -211,7 +211,7 @@ static void invoke(gyre_target *target, gyre_event *event, bool capturing) {
             dispatch_state *state = gyre_js_state(gyre_js_realm_of_callback(ctx, entry->callback),
                                                   &dispatch_state_type);
             gyre_event *outer = state->current_event;
-            state->current_event = event;
+            if (!in_shadow) state->current_event = event;
             if (entry->passive) event->flags |= GYRE_EVENT_IN_PASSIVE_LISTENER;
             call_listener(ctx, entry, event);
             event->flags &= ~GYRE_EVENT_IN_PASSIVE_LISTENER;
@@ -223,76 +223,6 @@ static void invoke(gyre_target *target, gyre_event *event, bool capturing) {
     target->has_removed = false;
     GYRE_LIST_EACH (listener, entry, &target->listeners, link)
         if (entry->removed) remove_listener(target, entry);
-}
-
-/* Dispatch. OMITTED: retargeting and closed trees, as there are no shadow roots. */
-
-static gyre_target *parent_of(gyre_target *target, const gyre_event *event) {
-    return target->type && target->type->parent ? target->type->parent(target, event) : NULL;
-}
-
-static void walk_path(gyre_event *event) {
-    for (size_t i = event->path_length; i-- > 0;) {
-        event->phase = i ? GYRE_CAPTURING : GYRE_AT_TARGET;
-        invoke(event->path[i], event, true);
-    }
-    size_t reach = event->flags & GYRE_EVENT_BUBBLES ? event->path_length : 1;
-    for (size_t i = 0; i < reach; i++) {
-        event->phase = i ? GYRE_BUBBLING : GYRE_AT_TARGET;
-        invoke(event->path[i], event, false);
-    }
-}
-
-static const gyre_activation *find_activation(const gyre_event *event, gyre_target **found) {
-    size_t reach = event->flags & GYRE_EVENT_BUBBLES ? event->path_length : 1;
-    for (size_t i = 0; i < reach; i++) {
-        const gyre_target_type *type = event->path[i]->type;
-        if (!type || !type->activation) continue;
-        *found = event->path[i];
-        const gyre_activation *activation = type->activation(*found, event);
-        if (activation) return activation;
-    }
-    return NULL;
-}
-
-bool gyre_target_dispatch(gyre_target *target, gyre_event *event, gyre_target *shown_target) {
-    JSContext *ctx = target->object.ctx;
-    event->flags |= GYRE_EVENT_DISPATCHING;
-
-    size_t length = 1;
-    for (gyre_target *above = target; (above = parent_of(above, event));) length++;
-    gyre_target *alone, **path = &alone;
-    if (length > 1) path = gyre_allocate(gyre_js_allocator(ctx), length * sizeof *path);
-    path[0] = gyre_web_hold(target);
-    for (size_t i = 1; i < length; i++) path[i] = gyre_web_hold(parent_of(path[i - 1], event));
-    event->path = path;
-    event->path_length = length;
-    gyre_js_assign(ctx, &event->target, gyre_web_wrap(shown_target ? shown_target : target));
-
-    gyre_target *activated = NULL;
-    const gyre_activation *activation = find_activation(event, &activated);
-    if (activation && activation->before) activation->before(activated);
-    walk_path(event);
-
-    event->phase = GYRE_NO_PHASE;
-    event->current_target = NULL;
-    event->path = NULL;
-    event->path_length = 0;
-    event->flags &= ~(GYRE_EVENT_DISPATCHING | GYRE_EVENT_STOPPED | GYRE_EVENT_STOPPED_AT_ONCE);
-    if (activation && !(event->flags & GYRE_EVENT_CANCELED))
-        activation->activate(activated, event);
-    else if (activation && activation->canceled)
-        activation->canceled(activated);
-
-    for (size_t i = 0; i < length; i++) gyre_web_release(path[i]);
-    if (path != &alone) gyre_release(gyre_js_allocator(ctx), path);
-    return !(event->flags & GYRE_EVENT_CANCELED);
-}
-
-bool gyre_target_fire(gyre_target *target, gyre_event *event) {
-    bool proceed = gyre_target_dispatch(target, event, NULL);
-    gyre_web_release(event);
-    return proceed;
 }
 
 /* Event handler attributes */

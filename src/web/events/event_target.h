@@ -12,6 +12,13 @@ typedef struct {
     void (*canceled)(gyre_target *target);
 } gyre_activation;
 
+/* For targets that may be in shadow trees. */
+typedef struct {
+    bool (*may_matter)(gyre_target *target); /* If not, the others are not called. */
+    gyre_target *(*retarget)(gyre_target *target, gyre_target *against); /* DOM, #retarget */
+    gyre_tree_place (*place_of)(gyre_target *target);
+} gyre_shadow_hooks;
+
 /* What sets one kind of target apart. Any function may be NULL. */
 typedef struct {
     /* DOM, #get-the-parent. The result is borrowed. */
@@ -25,6 +32,7 @@ typedef struct {
     JSValue (*compile_handler)(gyre_target *target, gyre_name type, JSValueConst text);
     /* HTML, #determining-the-target-of-an-event-handler. The result may be NULL. */
     gyre_target *(*handler_owner)(gyre_target *target, const char *type);
+    const gyre_shadow_hooks *shadows;
 } gyre_target_type;
 
 /* A zeroed one is ready for use. */
@@ -46,6 +54,8 @@ bool gyre_target_has_listener(const gyre_target *target, const char *type);
 bool gyre_target_dispatch(gyre_target *target, gyre_event *event, gyre_target *shown_target);
 /* Dispatches an event from gyre_event_new, and releases it. */
 bool gyre_target_fire(gyre_target *target, gyre_event *event);
+/* dispatch.c calls this for each step: DOM, #concept-event-listener-invoke */
+void gyre_target_invoke(gyre_target *target, gyre_event *event, bool capturing, bool in_shadow);
 /* The event whose listener is running, for `window.event`, or NULL. */
 gyre_event *gyre_current_event(JSContext *ctx);
 

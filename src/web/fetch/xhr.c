@@ -155,17 +155,25 @@ static bool needs_other_encoding(const gyre_xhr *self) {
 
 static JSValue get_response(JSContext *ctx, gyre_xhr *self) {
     static const gyre_reading readings[] = {GYRE_AS_TEXT, GYRE_AS_TEXT, GYRE_AS_BUFFER,
-                                            GYRE_AS_JSON, GYRE_AS_BLOB};
+                                            GYRE_AS_JSON, GYRE_AS_BLOB, GYRE_AS_TEXT};
     bool is_text = self->response_type <= TEXT;
     if (!self->response_headers || self->state < (is_text ? XHR_LOADING : XHR_DONE))
         return is_text ? JS_NewString(ctx, "") : JS_NULL;
-    if (is_text && needs_other_encoding(self))
+    bool is_document = self->response_type == DOCUMENT;
+    if (is_document && strcasestr(final_type(self), "xml"))
+        return gyre_js_refuse(ctx, "A response as an XML document", "read responseText");
+    if (is_document && !strcasestr(final_type(self), "text/html")) return JS_NULL;
+    if ((is_text || is_document) && needs_other_encoding(self))
         return gyre_js_refuse(ctx, "responseText in an encoding other than UTF-8",
                               "use the responseType \"arraybuffer\" and a TextDecoder");
     if (JS_IsUninitialized(self->response)) {
         gyre_blob *body = gyre_blob_of_resource(ctx, &self->answer);
         self->response = gyre_blob_read(ctx, body, readings[self->response_type], final_type(self));
         gyre_web_release(body);
+        if (is_document && JS_IsString(self->response))
+            gyre_js_assign(ctx, &self->response,
+                           gyre_web_window_config(ctx)->page->parse_html(ctx, self->response,
+                                                                         self->answer.url));
     }
     if (JS_IsException(self->response)) {
         JS_FreeValue(ctx, JS_GetException(ctx));
@@ -174,8 +182,9 @@ static JSValue get_response(JSContext *ctx, gyre_xhr *self) {
     return JS_DupValue(ctx, self->response);
 }
 
-static JSValue get_document(JSContext *ctx, const gyre_xhr *self) {
+static JSValue get_document(JSContext *ctx, gyre_xhr *self) {
     if (!in_window(ctx)) return JS_UNDEFINED;
+    if (self->response_type == DOCUMENT) return get_response(ctx, self);
     if (self->response_type != PLAIN) return invalid_state(ctx, "the response is not a document");
     if (self->state != XHR_DONE || !self->response_headers || !strcasestr(final_type(self), "xml"))
         return JS_NULL;
@@ -219,8 +228,6 @@ static JSValue set_type(JSContext *ctx, gyre_xhr *self, JSValueConst value) {
     int type = gyre_web_find_enum(ctx, value, RESPONSE_TYPES);
     if (type < 0) return JS_HasException(ctx) ? JS_EXCEPTION : JS_UNDEFINED;
     if (type == DOCUMENT && !in_window(ctx)) return JS_UNDEFINED;
-    if (type == DOCUMENT)
-        return gyre_js_refuse(ctx, "The responseType \"document\"", "read responseText");
     if (self->state >= XHR_LOADING) return invalid_state(ctx, "the body has begun to arrive");
     self->response_type = type;
     return JS_UNDEFINED;

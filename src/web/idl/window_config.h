@@ -16,6 +16,7 @@ typedef struct {
     JSContext *(*current)(JSContext *window); /* The window that its frame now shows. */
     /* For `new FormData(form)`: a new array of each name and then its value. May throw. */
     JSValue (*form_entries)(JSContext *ctx, JSValueConst form, JSValueConst submitter);
+    JSValue (*parse_html)(JSContext *ctx, JSValueConst html, const char *url); /* May throw. */
 } gyre_window_hooks;
 
 typedef struct {

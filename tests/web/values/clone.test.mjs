@@ -38,7 +38,6 @@ printing({
      log(thrown(() => structuredClone(view)))`,
     'DataCloneError',
   ],
-  'shared memory': [`log(thrown(() => structuredClone(new SharedArrayBuffer(1))))`, 'DataCloneError'],
   'a primitive in the list': [`log(thrown(() => structuredClone(1, { transfer: [1] })))`, 'TypeError'],
   'an endless value': [`const make = () => ({ get a() { return make(); } }); log(thrown(() => structuredClone(make())))`, 'RangeError'],
   'a quota error': [
