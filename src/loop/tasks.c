@@ -295,6 +295,13 @@ const char *gyre_source_name(gyre_source source) {
         [GYRE_SOURCE_POOL] = "thread pool",
         [GYRE_SOURCE_IMMEDIATE] = "immediate",
         [GYRE_SOURCE_CLOSE] = "close",
+        [GYRE_SOURCE_INTERSECTION] = "intersection observer",
+        [GYRE_SOURCE_DATABASE] = "database access",
+        [GYRE_SOURCE_FILE_READING] = "file reading",
+        [GYRE_SOURCE_LOCKS] = "web locks",
+        [GYRE_SOURCE_PERFORMANCE] = "performance timeline",
+        [GYRE_SOURCE_WEBSOCKET] = "WebSocket",
+        [GYRE_SOURCE_REMOTE_EVENT] = "remote event",
     };
     return is_source(source) ? names[source] : "unknown";
 }

@@ -166,7 +166,7 @@ void gyre_update_intersections(gyre_page *page, gyre_time frame_time) {
     }
     if (!has_entries || page->screen->notifies_intersections) return;
     page->screen->notifies_intersections = true;
-    gyre_post_job(page, GYRE_SOURCE_CLEANUP, &notify_job, NULL);
+    gyre_post_job(page, GYRE_SOURCE_INTERSECTION, &notify_job, NULL);
 }
 
 static void place(observer *self, observation each) {
