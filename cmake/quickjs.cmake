@@ -26,6 +26,7 @@ set(exposed
   js_async_from_sync_iterator_close_wrap
   js_async_from_sync_iterator_unwrap
   js_async_function_resume
+  js_closure
   js_create_iterator_result
   js_dynamic_import_job
   js_error_constructor

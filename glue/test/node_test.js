@@ -3,7 +3,18 @@ import native from 'gyre:native';
 import { makeMocks } from './node_mocks.js';
 import { pump, stopLoading } from './plan.js';
 import { callersRun, limiter, newRun, performTest, untilDone, waitFor, widthOf } from './runs.js';
-import { NO_SNAPSHOTS, addSuite, addTest, current, fullName, isAsync, newSuite, refuse, root } from './suites.js';
+import {
+  NO_SNAPSHOTS,
+  addSuite,
+  addTest,
+  current,
+  fullName,
+  isAsync,
+  newSuite,
+  refuse,
+  root,
+  whenEnded,
+} from './suites.js';
 
 /** test([name][, options][, body]). Without --test-only, Node runs every test. */
 function parse(given, more) {
@@ -115,8 +126,11 @@ const failIfHandled = (error) => process.listenerCount('uncaughtException') && n
 /** The end of a top-level test or suite. As a subclass, it is told when it is awaited. */
 class Ending extends Promise {
   static [Symbol.species] = Promise;
+  /** @type {(() => void) | undefined} */
+  watch;
   then(...handlers) {
     stopLoading();
+    this.watch?.();
     return super.then(...handlers);
   }
 }
@@ -126,7 +140,8 @@ function endOf(member) {
   if (member.parent !== root) return Promise.resolve();
   // The caller may go on to declare more, as one of a batch.
   if (current.isCollected) Promise.resolve().then(pump);
-  return new Ending((resolve) => (member.onEnd = resolve));
+  const { promise, resolve } = Ending.withResolvers();
+  return Object.assign(promise, { watch: () => whenEnded(member, () => resolve(undefined)) });
 }
 
 /** The context of the test whose code is calling, if it is a test's. */

@@ -2,7 +2,7 @@
 // runs beside it and, if it cannot pass without them, all the others.
 import native from 'gyre:native';
 import { cleanUp, followCallbacks, limiter, newRun, performHooks, performTest, widthOf } from './runs.js';
-import { announce, byName, current, lineage, root } from './suites.js';
+import { announce, byName, current, endUpTo, lineage, root } from './suites.js';
 
 /** @typedef {import('./suites.js').Member} Member */
 
@@ -10,18 +10,23 @@ import { announce, byName, current, lineage, root } from './suites.js';
 let wanted;
 /** @type {import('./runs.js').Run | undefined} */
 let rootRun;
+/** @type {Member[][]} Freeing these would write to each member's page, in every schedule. */
+const taken = [];
 let isAwaited = false;
 let isPumping = false;
 let isFinished = false;
 
 const holdsWanted = (member) => lineage(byName.get(wanted.name)).includes(member);
+/** @type {(members: Member[], member: Member) => number} */
+const indexIn = (members, member) =>
+  members[member.place - members[0]?.place] === member ? member.place - members[0].place : -1;
 /** Where the wanted test, or its suite, is among some neighbours, or -1. @param {Member[]} members */
 const placeIn = (members) =>
   Math.max(
     -1,
     ...lineage(byName.get(wanted.name))
       .slice(1)
-      .map((member) => members.indexOf(member)),
+      .map((member) => indexIn(members, member)),
   );
 const nextTurn = () => new Promise(native.nextTurn);
 /** Once the wanted test is over, only an `after` hook around both can depend on another. @param {Member} member */
@@ -105,17 +110,13 @@ async function runBatch(batch, isBeside, runsEvery) {
 
 /** @param {Member[]} members @param {boolean} isBeside @param {boolean} runsEvery */
 async function runAll(members, isBeside, runsEvery) {
-  let ended = 0;
-  const endUpTo = (count) => {
-    for (; ended < count; ended++) members[ended].onEnd?.();
-  };
   for (const batch of runsEvery || wanted.withFile ? batchesOf(members) : [batchOfWanted(members)]) {
     if (!batch.length) continue;
-    endUpTo(members.indexOf(batch[0], ended));
+    endUpTo(members[indexIn(members, batch[0]) - 1]);
     await runBatch(batch, isBeside, runsEvery);
-    endUpTo(ended + batch.length);
+    endUpTo(batch.at(-1));
   }
-  endUpTo(members.length);
+  endUpTo(members.at(-1));
 }
 
 /** Takes the top-level suites and tests as they come, since node:test lets more be declared at any time. */
@@ -125,6 +126,7 @@ export async function pump() {
   while (root.children.length) {
     const members = root.children;
     root.children = [];
+    taken.push(members);
     await announce().catch(native.fail);
     if (wanted.withFile || placeIn(members) >= 0) rootRun ??= await open(root, true);
     if (!rootRun?.skipped) await runAll(members, false, false);

@@ -8,7 +8,8 @@ import native from 'gyre:native';
 /** @typedef {object} Member A suite, which has `children`, or a test, which has a `step`.
  * @property {string} [name] @property {Suite} [parent] @property {Options} options @property {boolean} [runs]
  * @property {Record<string, Step[]>} [hooks] @property {object} [context] @property {Member[]} [children]
- * @property {Step} [step] @property {number} [index] @property {(value?: unknown) => void} [onEnd] */
+ * @property {Step} [step] @property {number} [index]
+ * @property {number} [place] Among all that its suite has declared. @property {number} [declared] */
 /** @typedef {Member} Suite */
 /** @typedef {Member} Test */
 
@@ -20,6 +21,7 @@ export const newSuite = (name, parent, options) => ({
   parent,
   options,
   children: [],
+  declared: 0,
   hooks: { before: [], beforeEach: [], afterEach: [], after: [] },
   context: Object.create(parent?.context ?? null),
 });
@@ -30,6 +32,8 @@ export const current = { suite: root };
 const unannounced = [];
 /** @type {Map<string, Test>} */
 export const byName = new Map();
+/** @type {Map<string, number>} The last number that was added to a repeated name. */
+const copies = new Map();
 /** @type {(() => unknown)[]} Suites whose bodies are async. They run one at a time, after the file. */
 const deferred = [];
 
@@ -42,11 +46,36 @@ export const fullName = (member) =>
 /** @param {Member} member @param {keyof Options} option */
 export const inherited = (member, option) => member && (member.options[option] ?? inherited(member.parent, option));
 
+/** @param {Member} member */
+function adopt(member) {
+  member.place = current.suite.declared++;
+  current.suite.children.push(member);
+}
+
+let endedAtTop = 0;
+/** @type {{ place: number, action(): void }[]} Only those that something waits for, as a file may have thousands. */
+let awaitedEnds = [];
+
+/** For a top-level member. @param {Member} member @param {() => void} action */
+export function whenEnded({ place }, action) {
+  if (place < endedAtTop) action();
+  else awaitedEnds.push({ place, action });
+}
+
+/** Says that a member has ended, and all before it. @param {Member | undefined} last */
+export function endUpTo(last) {
+  if (last?.parent !== root) return;
+  endedAtTop = last.place + 1;
+  const due = awaitedEnds.filter(({ place }) => place < endedAtTop).sort((a, b) => a.place - b.place);
+  awaitedEnds = awaitedEnds.filter(({ place }) => place >= endedAtTop);
+  for (const { action } of due) action();
+}
+
 /** @param {string} name @param {Options} options @param {(suite: Suite) => any} body */
 export function addSuite(name, options, body, isAsync) {
   const suite = newSuite(name, current.suite, options);
   const enter = () => body((current.suite = suite));
-  current.suite.children.push(suite);
+  adopt(suite);
   if (isAsync) return (deferred.push(enter), suite);
   try {
     const result = enter();
@@ -61,7 +90,7 @@ export function addSuite(name, options, body, isAsync) {
 export function addTest(name, options, step) {
   const test = { name, parent: current.suite, options, step };
   unannounced.push(test);
-  current.suite.children.push(test);
+  adopt(test);
   return test;
 }
 
@@ -76,7 +105,7 @@ export async function announce() {
       .toWellFormed()
       .replace(/\p{Cc}/gu, (control) => `\\x${control.charCodeAt(0).toString(16).padStart(2, '0')}`);
     let name = plain;
-    for (let copy = 2; byName.has(name); copy++) name = `${plain} (${copy})`;
+    while (byName.has(name)) name = `${plain} (${copies.set(plain, (copies.get(plain) ?? 1) + 1).get(plain)})`;
     const mode = has(test, 'todo') ? TODO : has(test, 'skip') || (hasOnly && !has(test, 'only')) ? SKIP : RUNS;
     for (const member of mode === RUNS ? lineage(test) : []) member.runs = true;
     test.index = byName.size;

@@ -4,6 +4,9 @@
 
 static gyre_allocator *const memory = &gyre_malloc_or_exit;
 
+/* Past this size it is cheaper to find the pages that a test writes than to copy them all. */
+enum { LARGEST_COPIED_IMAGE = 4 << 20 };
+
 static gyre_sink *target_of(gyre_sink *sink) {
     return ((gyre_rig *)sink)->target;
 }
@@ -45,17 +48,24 @@ void gyre_rig_init(gyre_rig *rig, gyre_sink *target) {
 }
 
 void gyre_rig_free(gyre_rig *rig) {
+    gyre_snapshots_free(rig->changes);
     gyre_release(memory, rig->image);
     GYRE_VECTOR_FREE(memory, &rig->samples);
 }
 
 void gyre_rig_save(gyre_rig *rig, gyre_heap *arena) {
+    if (gyre_arena_extent(arena) > LARGEST_COPIED_IMAGE) gyre_arena_settle(arena);
     rig->image_size = gyre_arena_extent(arena);
     rig->image = memcpy(memory->resize(memory, NULL, rig->image_size), arena, rig->image_size);
 }
 
 void gyre_rig_restore(gyre_rig *rig, gyre_heap *arena, gyre_sink *target) {
-    memcpy(arena, rig->image, rig->image_size);
+    if (rig->changes) {
+        gyre_snapshots_restore(rig->changes);
+    } else {
+        memcpy(arena, rig->image, rig->image_size);
+        if (rig->image_size > LARGEST_COPIED_IMAGE) gyre_snapshots_lend(&rig->changes, arena);
+    }
     rig->target = target;
     GYRE_EACH (const char *, what, &rig->samples) target->sample(target, *what);
 }

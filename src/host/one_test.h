@@ -2,6 +2,7 @@
 #ifndef GYRE_HOST_ONE_TEST_H
 #define GYRE_HOST_ONE_TEST_H
 
+#include "base/memory/snapshots.h"
 #include "base/vector.h"
 #include "js/js.h"
 
@@ -28,6 +29,7 @@ typedef struct {
 
     char *image; /* The heap as loading left it, or NULL. */
     size_t image_size;
+    gyre_snapshots *changes;           /* Since a large image was last copied, or NULL. */
     GYRE_VECTOR(const char *) samples; /* Those that loading took. */
     bool is_lent;
 } gyre_rig;

@@ -73,6 +73,9 @@ void gyre_js_queue_import(JSContext *ctx, JSValueConst referrer, JSValueConst sp
 /* Adds a site's place, its line of source and a caret under its column. */
 void gyre_js_add_excerpt(JSContext *ctx, gyre_text *text, const gyre_js_site *site);
 
+/* Runs a compiled classic script, or an array of the parts of one. May throw. */
+JSValue gyre_js_evaluate_script(JSContext *ctx, JSValue compiled);
+
 /* Prints what gyre_js_write has kept. */
 void gyre_js_finish_lines(JSContext *ctx);
 

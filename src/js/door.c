@@ -81,14 +81,38 @@ JSValue gyre_js_call_reporting(JSContext *ctx, JSValueConst function, JSValueCon
     return JS_UNDEFINED;
 }
 
-/* HTML, #run-a-classic-script, which reports first and cleans up second. */
-void gyre_js_run_compiled(JSContext *ctx, JSValue compiled) {
-    gyre_js_enter(ctx);
+static JSValue declare_globals(JSContext *ctx, JSValue compiled) {
     /* `var` keeps a global that exists, so one that is built on demand must be there by now. */
     JSAtom name;
     for (int at = 0; (name = gyre_engine_next_global_var(compiled, &at));)
         JS_GetOwnProperty(ctx, NULL, gyre_js_global(ctx), name);
-    JSValue result = JS_IsException(compiled) ? compiled : JS_EvalFunction(ctx, compiled);
+    return js_closure(ctx, compiled, NULL, NULL, true);
+}
+
+JSValue gyre_js_evaluate_script(JSContext *ctx, JSValue compiled) {
+    gyre_js_values parts = {0};
+    JSValue result = JS_UNDEFINED;
+    for (uint32_t i = 0; !JS_IsException(result); i++) {
+        JSValue part = JS_IsObject(compiled) ? JS_GetPropertyUint32(ctx, compiled, i)
+                       : i                   ? JS_UNDEFINED
+                                             : JS_DupValue(ctx, compiled);
+        if (JS_IsUndefined(part)) break;
+        GYRE_PUSH(gyre_js_allocator(ctx), &parts, declare_globals(ctx, part));
+        if (JS_IsException(*GYRE_LAST(&parts))) result = JS_EXCEPTION;
+    }
+    JS_FreeValue(ctx, compiled);
+    for (size_t i = 0; i < parts.count && !JS_IsException(result); i++) {
+        JS_FreeValue(ctx, result);
+        result = JS_Call(ctx, parts.items[i], gyre_js_global(ctx), 0, NULL);
+    }
+    gyre_js_free_values(ctx, &parts);
+    return result;
+}
+
+/* HTML, #run-a-classic-script, which reports first and cleans up second. */
+void gyre_js_run_compiled(JSContext *ctx, JSValue compiled) {
+    gyre_js_enter(ctx);
+    JSValue result = JS_IsException(compiled) ? compiled : gyre_js_evaluate_script(ctx, compiled);
     if (JS_IsException(result)) gyre_js_report_pending(ctx);
     JS_FreeValue(ctx, result);
     gyre_js_leave(ctx);

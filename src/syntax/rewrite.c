@@ -122,8 +122,8 @@ static void walk(gyre_editor *editor, TSTreeCursor *cursor) {
     }
 }
 
-static void run_passes(gyre_editor *editor) {
-    TSTree *tree = gyre_parse(tree_sitter_javascript(), editor->text, editor->length, NULL);
+static void run_passes(gyre_editor *editor, const char *parsed) {
+    TSTree *tree = gyre_parse(tree_sitter_javascript(), parsed, editor->length, NULL);
     if (!tree) return;
     TSTreeCursor cursor = ts_tree_cursor_new(ts_tree_root_node(tree));
     walk(editor, &cursor);
@@ -186,8 +186,14 @@ bool gyre_rewrite_applies(const char *text, size_t length, const gyre_pass *cons
 
 gyre_rewrite *gyre_rewrite_new(gyre_allocator *allocator, const char *text, size_t length,
                                const gyre_pass *const *passes, size_t pass_count) {
+    return gyre_rewrite_hollow(allocator, text, text, length, passes, pass_count);
+}
+
+gyre_rewrite *gyre_rewrite_hollow(gyre_allocator *allocator, const char *text, const char *hollow,
+                                  size_t length, const gyre_pass *const *passes,
+                                  size_t pass_count) {
     gyre_editor editor = {text, length, passes, pass_count};
-    run_passes(&editor);
+    run_passes(&editor, hollow);
     for (size_t i = 0; i < pass_count; i++) collect_doubts(&editor, passes[i]);
     if (editor.edits.count)
         qsort(editor.edits.items, editor.edits.count, sizeof(edit), compare_edits);

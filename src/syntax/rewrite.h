@@ -42,6 +42,9 @@ bool gyre_rewrite_applies(const char *text, size_t length, const gyre_pass *cons
  * that fails. Invalid input is not detected, and may even become valid. */
 gyre_rewrite *gyre_rewrite_new(gyre_allocator *allocator, const char *text, size_t length,
                                const gyre_pass *const *passes, size_t pass_count);
+/* The same, but parses `hollow`, a copy of the text with parts blanked out; see skim.h. */
+gyre_rewrite *gyre_rewrite_hollow(gyre_allocator *allocator, const char *text, const char *hollow,
+                                  size_t length, const gyre_pass *const *passes, size_t pass_count);
 
 /* Where an offset of the result came from. New text maps to the place where it was put. */
 size_t gyre_rewrite_original_offset(const gyre_rewrite *rewrite, size_t offset);

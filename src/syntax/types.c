@@ -21,7 +21,8 @@ typedef struct {
     gyre_type_problem problem;
     GYRE_VECTOR(TSNode) ancestors;
     GYRE_VECTOR(TSNode) imports, exports; /* Their specifiers. */
-    gyre_map values, types;               /* The names that are used as each. */
+    bool *is_plain;         /* By symbol: nothing below applies to such a node itself. */
+    gyre_map values, types; /* The names that are used as each. */
 } eraser;
 
 bool gyre_is_typescript(const char *name) {
@@ -33,13 +34,15 @@ bool gyre_is_typescript(const char *name) {
 }
 
 /* `list` has a space on either side of each word. */
-static bool is_in(TSNode node, const char *list) {
-    if (ts_node_is_null(node)) return false;
-    const char *type = ts_node_type(node);
+static bool is_listed(const char *type, const char *list) {
     size_t length = strlen(type);
     for (const char *at = list; length && (at = strstr(at + 1, type));)
         if (at[-1] == ' ' && at[length] == ' ') return true;
     return false;
+}
+
+static bool is_in(TSNode node, const char *list) {
+    return !ts_node_is_null(node) && is_listed(ts_node_type(node), list);
 }
 
 static TSNode field(TSNode node, const char *name) {
@@ -208,6 +211,8 @@ static bool visit(eraser *self, TSNode node) {
         refuse(self, node, NULL);
     } else if (self->erased[start] != self->text[start] && self->text[start] != '(') {
         /* It went with something before it. */
+    } else if (self->is_plain[ts_node_symbol(node)]) {
+        return true;
     } else if (is_in(node, " identifier shorthand_property_identifier ")) {
         if (!is_in(parent, " import_specifier import_clause namespace_import export_specifier "))
             gyre_map_set(scratch, &self->values, key_of(self, node), self);
@@ -238,6 +243,22 @@ static bool visit(eraser *self, TSNode node) {
         return true;
     }
     return false;
+}
+
+/* The commonest kinds of node, which the comparisons of names in `visit` would only pass over. */
+static bool *find_plain_symbols(const TSLanguage *language) {
+    static const char names[] =
+        " ( ) { } [ ] , ; . = + - * => : const let return function if number string "
+        "string_fragment "
+        "\" ' property_identifier member_expression call_expression arguments statement_block "
+        "formal_parameters lexical_declaration variable_declarator return_statement if_statement "
+        "function_expression arrow_function object pair array parenthesized_expression this "
+        "assignment_expression comment ";
+    uint32_t count = ts_language_symbol_count(language);
+    bool *is_plain = gyre_allocate(scratch, count);
+    for (uint32_t symbol = 0; symbol < count; symbol++)
+        is_plain[symbol] = is_listed(ts_language_symbol_name(language, (TSSymbol)symbol), names);
+    return is_plain;
 }
 
 static void walk(eraser *self, TSTreeCursor *cursor) {
@@ -305,7 +326,9 @@ gyre_type_problem gyre_erase_types(const char *text, size_t length, char *erased
         return lost;
     }
     TSTreeCursor cursor = ts_tree_cursor_new(ts_tree_root_node(tree));
+    self.is_plain = find_plain_symbols(tree_sitter_typescript());
     walk(&self, &cursor);
+    gyre_release(scratch, self.is_plain);
     if (!self.problem.line) erase_type_names(&self);
     GYRE_VECTOR_FREE(scratch, &self.ancestors);
     GYRE_VECTOR_FREE(scratch, &self.imports);

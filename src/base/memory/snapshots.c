@@ -39,6 +39,7 @@ struct gyre_snapshots {
     uint64_t heatings;
     uint32_t mark;
     struct sigaction previous_handler;
+    gyre_snapshots **borrower;
 };
 
 static gyre_snapshots *tracked;
@@ -105,6 +106,7 @@ static void on_fault(int signal, siginfo_t *info, void *context) {
 }
 
 gyre_snapshots *gyre_snapshots_new(gyre_heap *arena) {
+    if (tracked && tracked->borrower) gyre_snapshots_free(tracked);
     assert(!tracked);
     gyre_snapshots *self = tracked = gyre_allocate(memory, sizeof *self);
     gyre_arena_settle(arena);
@@ -115,8 +117,16 @@ gyre_snapshots *gyre_snapshots_new(gyre_heap *arena) {
     return self;
 }
 
+void gyre_snapshots_lend(gyre_snapshots **borrower, gyre_heap *arena) {
+    if (tracked) return;
+    *borrower = gyre_snapshots_new(arena);
+    (*borrower)->borrower = borrower;
+    gyre_snapshots_push(*borrower);
+}
+
 void gyre_snapshots_free(gyre_snapshots *self) {
     if (!self) return;
+    if (self->borrower) *self->borrower = NULL;
     gyre_snapshots_keep(self, 0);
     sigaction(SIGSEGV, &self->previous_handler, NULL);
     tracked = NULL;

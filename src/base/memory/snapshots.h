@@ -11,6 +11,9 @@
 typedef struct gyre_snapshots gyre_snapshots;
 
 gyre_snapshots *gyre_snapshots_new(gyre_heap *arena);
+/* Makes a stack with one snapshot, unless another exists. It is freed, and `*borrower` cleared, as
+ * soon as another is made. */
+void gyre_snapshots_lend(gyre_snapshots **borrower, gyre_heap *arena);
 void gyre_snapshots_free(gyre_snapshots *snapshots); /* Accepts NULL. Leaves the arena writable. */
 
 void gyre_snapshots_push(gyre_snapshots *snapshots);

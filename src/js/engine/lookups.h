@@ -13,5 +13,7 @@ const char *gyre_engine_key_text(JSContext *ctx, JSAtom key);
 /* The next name that a compiled script declares with `var`, borrowed; or else JS_ATOM_NULL.
  * `*at` starts at 0. */
 JSAtom gyre_engine_next_global_var(JSValueConst compiled, int *at);
+/* Makes a function of a compiled script, which it takes over, and declares its globals. */
+JSValue js_closure(JSContext *ctx, JSValue compiled, void *captured, void *frame, int is_script);
 
 #endif

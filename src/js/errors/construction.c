@@ -185,6 +185,10 @@ JSValue JS_ThrowInternalError(JSContext *ctx, const char *format, ...) {
     if (strstr(format, "stack underflow") || strstr(format, "no catch op") ||
         strstr(format, "inconsistent stack"))
         return gyre_js_refuse(ctx, GYRE_YIELD_IN_HEAD, "store its result in a variable first");
+    if (!strcmp(format, "too many closure variables") ||
+        !strcmp(format, "too many local variables"))
+        return gyre_js_refuse(ctx, "A scope with more than 65,535 variables",
+                              "split it into modules or functions");
     if (strcmp(format, "string too long") == 0) format = "Invalid string length";
     if (strcmp(format, "stack overflow") == 0) {
         if (gyre_realm_of(ctx)) gyre_js_sample(ctx, stack_depth);

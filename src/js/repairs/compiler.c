@@ -2,9 +2,11 @@
 #include "js/errors/sources.h"
 #include "js/errors/stack.h"
 #include "js/repairs/iteration.h"
+#include "js/repairs/many_declarations.h"
 #include "js/repairs/script_cache.h"
 #include "js/tracer.h"
 #include "syntax/probes.h"
+#include "syntax/skim.h"
 #include "syntax/types.h"
 
 #include <inttypes.h>
@@ -18,12 +20,16 @@ typedef struct {
     size_t length;
     const char *file;
     int flags, scope;
+    const char *hollow; /* The same text with less in it, for the rewriter to parse; or NULL. */
 } compilation;
 
 static JSValue compile_plainly(JSContext *ctx, compilation job) {
     bool is_script = job.flags == (JS_EVAL_TYPE_GLOBAL | JS_EVAL_FLAG_COMPILE_ONLY);
     uint64_t key = is_script ? gyre_script_cache_key(job.file, job.text, job.length) : 0;
     JSValue result = key ? gyre_script_cache_get(ctx, key) : JS_UNDEFINED;
+    if (!JS_IsUndefined(result)) return result;
+    if (strcmp(job.file, "probe") != 0)
+        result = gyre_compile_many_declarations(ctx, job.text, job.length, job.file, job.flags);
     if (!JS_IsUndefined(result)) return result;
     result = __JS_EvalInternal(ctx, job.self, job.text, job.length, job.file, job.flags, job.scope);
     if (key && !JS_IsException(result)) gyre_script_cache_offer(ctx, key, result);
@@ -85,8 +91,8 @@ static void *allocate_or_fail(gyre_allocator *self, void *block, size_t size) {
 static gyre_rewrite *run_passes(JSContext *ctx, compilation job, const gyre_pass *const *chosen,
                                 size_t count) {
     fallible_allocator memory = {{allocate_or_fail}, gyre_js_of(ctx)->heap};
-    gyre_rewrite *rewrite =
-        gyre_rewrite_new(&memory.allocator, job.text, job.length, chosen, count);
+    gyre_rewrite *rewrite = gyre_rewrite_hollow(
+        &memory.allocator, job.text, job.hollow ? job.hollow : job.text, job.length, chosen, count);
     if (!rewrite) gyre_js_stop_for_memory(ctx);
     return rewrite;
 }
@@ -131,6 +137,24 @@ static gyre_source_file *add_probes(JSContext *ctx, compilation job, bool is_eva
     return NULL;
 }
 
+/* Parses only what is near the places to be changed. NULL unless the engine agrees with that. */
+static gyre_rewrite *rewrite_large_text(JSContext *ctx, compilation job) {
+    char *hollow = job.length < GYRE_LARGE_TEXT
+                       ? NULL
+                       : gyre_hollow_out(job.text, job.length, &gyre_for_await_pass);
+    if (!hollow) return NULL;
+    job.hollow = hollow;
+    gyre_rewrite *rewrite = rewrite_text(ctx, job, NULL);
+    gyre_js_site site;
+    job.text = hollow;
+    if (!parses(ctx, job, rewrite->doubts, rewrite->doubt_count, &site)) {
+        gyre_release(gyre_js_allocator(ctx), rewrite);
+        rewrite = NULL;
+    }
+    gyre_release(&gyre_malloc_or_exit, hollow);
+    return rewrite;
+}
+
 static JSValue compile_once(JSContext *ctx, JSValueConst self, const char *text, size_t length,
                             const char *file, int flags, int scope) {
     compilation job = {self, text, length, file, flags, scope};
@@ -147,12 +171,15 @@ static JSValue compile_once(JSContext *ctx, JSValueConst self, const char *text,
                    gyre_hash(0, text, length));
     const char *name = is_eval ? eval_name : file;
     gyre_source_file *known = gyre_sources_find(ctx, name, text, length);
-    gyre_rewrite *rewrite = known && known->rewrite ? known->rewrite : rewrite_text(ctx, job, NULL);
+    gyre_rewrite *quick = known && known->rewrite ? NULL : rewrite_large_text(ctx, job);
+    gyre_rewrite *rewrite = known && known->rewrite ? known->rewrite
+                            : quick                 ? quick
+                                                    : rewrite_text(ctx, job, NULL);
     bool is_new = !known || rewrite != known->rewrite;
 
     /* Even a known text is probed: whether it is valid depends on where it is compiled. */
-    gyre_js_site site;
-    bool sound = parses(ctx, job, rewrite->doubts, rewrite->doubt_count, &site);
+    gyre_js_site site = {0};
+    bool sound = quick || parses(ctx, job, rewrite->doubts, rewrite->doubt_count, &site);
     if (sound && rewrite->change_count) {
         job.file = name;
         if (is_new) known = gyre_sources_add(ctx, name, text, length, rewrite);
