@@ -21,7 +21,7 @@ for (const keyword of ['const', 'let', 'var'])
 test('a script in parts hoists, is strict, has its places, and shares its globals', () => {
   const { stdout, stderr } = runFile('a.js', `'use strict';
 console.log(f69998(), late, (function () { return this; })());
-try { typeof a69999 } catch (error) { console.log(error.name) }
+try { a69999 } catch (error) { console.log(error.name) }
 ${repeat(70000, (i) => (i % 2 ? `const a${i} = ${i}` : `function f${i}() { return ${i}; }`))}
 var late = 1;
   null.x;`, 'page.html');
