@@ -31,7 +31,8 @@ static bool is_in_program(const ucontext_t *context) {
 
 /* The guard gets time to notice by itself, and then to stop at a place that it can name. */
 static void tick(int number, siginfo_t *info, void *context) {
-    if (!turn.guard || ++turn.ticks <= turn.most_ticks + TICKS_OF_GRACE) return;
+    if (!turn.guard || gyre_guard_is_excused(turn.guard)) return;
+    if (++turn.ticks <= turn.most_ticks + TICKS_OF_GRACE) return;
     if (sigismember(&((ucontext_t *)context)->uc_sigmask, SIGSEGV)) return; /* In a snapshot. */
     bool is_stuck = turn.ticks > turn.most_ticks + (uint64_t)2 * TICKS_OF_GRACE;
     gyre_guard_time_is_up(turn.guard, is_stuck && is_in_program(context));

@@ -86,7 +86,7 @@ struct gyre_guard {
     limit passed;
     int steps_without_a_line, polls_for_a_place;
     gyre_js_site last_place;
-    bool unwinding, reporting, out_of_time;
+    bool unwinding, reporting, out_of_time, is_excused;
 };
 
 static _Noreturn void stop(gyre_guard *guard, limit passed, JSContext *ctx) {
@@ -123,6 +123,16 @@ static _Noreturn void stop(gyre_guard *guard, limit passed, JSContext *ctx) {
     gyre_text_free(&stack);
     gyre_js_running_realm = NULL;
     siglongjmp(*guard->escape, GYRE_STOPPED);
+}
+
+void gyre_guard_excuse(JSContext *ctx, bool is_excused) {
+    gyre_guard *guard = gyre_js_of(ctx)->config.guard;
+    guard->is_excused = is_excused;
+    guard->turn_started = 0;
+}
+
+bool gyre_guard_is_excused(const gyre_guard *guard) {
+    return guard->is_excused;
 }
 
 void gyre_guard_time_is_up(gyre_guard *guard, bool at_once) {

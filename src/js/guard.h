@@ -25,8 +25,11 @@ bool gyre_guard_ran_out_of_tasks(const gyre_guard *guard);
 /* For a signal handler that finds the turn too long. The program stops at its next step or
  * allocation; or, `at_once`, here, with no place named. */
 void gyre_guard_time_is_up(gyre_guard *guard, bool at_once);
+bool gyre_guard_is_excused(const gyre_guard *guard);
 
 /* For src/js. */
+/* Brackets work of gyre's own that is sure to end, and so is no part of the task's time. */
+void gyre_guard_excuse(JSContext *ctx, bool is_excused);
 gyre_heap *gyre_guard_heap(gyre_guard *guard);
 void gyre_guard_describe(gyre_guard *guard, struct gyre_canon *canon);
 JSRuntime *gyre_guard_new_runtime(gyre_js *js);

@@ -14,6 +14,8 @@
 
 static const gyre_pass *const passes[] = {&gyre_for_await_pass};
 
+enum { LONG_TO_COMPILE = 1 << 20 };
+
 typedef struct {
     JSValueConst self;
     const char *text;
@@ -273,8 +275,8 @@ static JSValue name_using(JSContext *ctx, JSValue result, const char *text, cons
     return refuse_using(ctx, file, site.line);
 }
 
-static JSValue compile(JSContext *ctx, JSValueConst self, const char *text, size_t length,
-                       const char *file, int flags, int scope) {
+static JSValue compile_by_kind(JSContext *ctx, JSValueConst self, const char *text, size_t length,
+                               const char *file, int flags, int scope) {
     if (!gyre_is_typescript(file))
         return name_using(ctx, compile_javascript(ctx, self, text, length, file, flags, scope),
                           text, file);
@@ -287,6 +289,15 @@ static JSValue compile(JSContext *ctx, JSValueConst self, const char *text, size
                          ? throw_type_problem(ctx, file, problem)
                          : compile_javascript(ctx, self, erased, length, file, flags, scope);
     gyre_release(gyre_js_allocator(ctx), erased);
+    return result;
+}
+
+static JSValue compile(JSContext *ctx, JSValueConst self, const char *text, size_t length,
+                       const char *file, int flags, int scope) {
+    bool is_large_file = length >= LONG_TO_COMPILE && flags & JS_EVAL_FLAG_COMPILE_ONLY;
+    if (is_large_file) gyre_guard_excuse(ctx, true);
+    JSValue result = compile_by_kind(ctx, self, text, length, file, flags, scope);
+    if (is_large_file) gyre_guard_excuse(ctx, false);
     return result;
 }
 
