@@ -35,10 +35,12 @@ static JSValue compile_in_parts(JSContext *ctx, const char *text, const gyre_out
             const char *copied = text;
             for (size_t taken = 0; next < end && taken < PER_PART; next++) {
                 if (next->is_function != functions) continue;
-                /* The semicolon parts two that another stood between. */
-                bool follows_gap = taken++ == 0 || next[-1].is_function != functions;
-                if (follows_gap && next > all) gyre_text_add(&part, ";", 1);
-                add_padding(&part, copied + (follows_gap && next > all), text + next->span.start);
+                /* A semicolon parts two that another stood between, in the place of a space. */
+                if (taken++ && next[-1].is_function != functions) {
+                    gyre_text_add(&part, ";", 1);
+                    copied += *copied != '\n';
+                }
+                add_padding(&part, copied, text + next->span.start);
                 copied = text + next->span.end;
                 gyre_text_add(&part, text + next->span.start, next->span.end - next->span.start);
             }
