@@ -4,7 +4,7 @@
 #include <stdlib.h>
 
 /* No system's pages are smaller. */
-enum { PAGE = 4096, STRETCH = 256, WORD = sizeof(uint64_t), COST_OF_A_PAGE = 4 };
+enum { PAGE = 4096, STRETCH = 128, WORD = sizeof(uint64_t), COST_OF_A_PAGE = 4 };
 
 static gyre_allocator *const memory = &gyre_malloc_or_exit;
 
@@ -17,14 +17,24 @@ GYRE_INLINE uint64_t change_at(const gyre_canon *canon, size_t offset) {
            ~word_at(canon->ignored, offset);
 }
 
+typedef uint64_t lanes __attribute__((vector_size(32), may_alias));
+
+#ifdef __x86_64__
+#define FOR_WIDE_REGISTERS __attribute__((target_clones("avx2", "default")))
+#else
+#define FOR_WIDE_REGISTERS
+#endif
+
 /* The first word from `at` on that has changed, or `end`. */
-static size_t next_change(const gyre_canon *canon, size_t at, size_t end) {
-    while (at < end) {
-        size_t stop = GYRE_MIN((at / STRETCH + 1) * STRETCH, end);
-        if (stop - at == STRETCH && memcmp(canon->arena + at, canon->base + at, STRETCH) == 0)
-            at = stop;
-        for (; at < stop; at += WORD)
-            if (change_at(canon, at)) return at;
+FOR_WIDE_REGISTERS static size_t next_change(const gyre_canon *canon, size_t at, size_t end) {
+    for (size_t from = at / STRETCH * STRETCH; from < end; from += STRETCH) {
+        const lanes *now = (lanes *)(canon->arena + from), *base = (lanes *)(canon->base + from);
+        const lanes *ignored = (lanes *)(canon->ignored + from);
+        lanes changes = ((now[0] ^ base[0]) & ~ignored[0]) | ((now[1] ^ base[1]) & ~ignored[1]) |
+                        ((now[2] ^ base[2]) & ~ignored[2]) | ((now[3] ^ base[3]) & ~ignored[3]);
+        uint64_t any = changes[0] | changes[1] | changes[2] | changes[3];
+        for (size_t word = GYRE_MAX(at, from); any && word < GYRE_MIN(from + STRETCH, end); word += WORD)
+            if (change_at(canon, word)) return word;
     }
     return end;
 }
@@ -71,7 +81,7 @@ static void add_changed_words(gyre_canon *canon, uint32_t unit) {
     const canon_note *note = &canon->notes[unit];
     size_t start = (size_t)unit * GYRE_HEAP_UNIT;
     size_t end = start + gyre_block_size(canon_block(canon, unit));
-    canon->cost += (end - start) / STRETCH / 4;
+    canon->cost += (end - start) / STRETCH / 8;
     for (size_t at = start; (at = next_change(canon, at, end)) < end; at += WORD) {
         uint64_t masked = note->marks & CANON_MASKED ? word_at(canon->masked, at) : 0;
         uint64_t word = word_at(canon->arena, at) & ~(masked | word_at(canon->ignored, at));
