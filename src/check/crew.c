@@ -1,5 +1,7 @@
 #include "check/crew.h"
 
+#include "base/memory/own_memory.h"
+
 #include <errno.h>
 #include <stdatomic.h>
 #include <stdlib.h>
@@ -35,6 +37,7 @@ gyre_crew *gyre_crew_new(uint64_t shard, uint64_t shards) {
 }
 
 void gyre_crew_free(gyre_crew *self) {
+    if (self->board != &self->own_board) gyre_own_memory_forget();
     if (self->board != &self->own_board) munmap(self->board, sizeof *self->board);
     GYRE_VECTOR_FREE(memory, &self->workers);
     gyre_release(memory, self);
@@ -78,10 +81,12 @@ uint64_t gyre_crew_start(gyre_crew *self, uint64_t size) {
         if (!pid) {
             prctl(PR_SET_PDEATHSIG, SIGKILL);
             self->own_findings = findings;
+            gyre_own_memory_watch(number);
             return number;
         }
         GYRE_PUSH(memory, &self->workers, (worker){pid, findings});
     }
+    gyre_own_memory_watch(0);
     return 0;
 }
 

@@ -206,6 +206,9 @@ static void add_timeline(const timeline *line, gyre_describer *to) {
     CLEAR(status->turns), CLEAR(status->microtasks), CLEAR(status->lateness), CLEAR(status->turn);
     CLEAR(status->late_bound_mattered), CLEAR(status->latency_bound_mattered);
     CLEAR(status->timing_was_fixed), CLEAR(status->time_was_seen);
+    CLEAR(rest.config); /* Its padding holds whatever was on the caller's stack. */
+    add(to, (uint64_t)line->config.horizon);
+    to->add_words(to, &line->config.chooser, sizeof line->config.chooser);
     CLEAR(rest.loops), CLEAR(rest.now), CLEAR(rest.delays), CLEAR(rest.last_shown);
     CLEAR(rest.next_order), CLEAR(rest.looks), CLEAR(rest.span), CLEAR(rest.stopwatch_start);
     /* These are of the last turn, or follow from the rest. */

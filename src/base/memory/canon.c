@@ -1,5 +1,6 @@
 /* Takes a fingerprint: numbers the new blocks as they are reached, and reads them. */
 #include "base/memory/canon_walk.h"
+#include "base/memory/own_memory.h"
 
 static gyre_allocator *const memory = &gyre_malloc_or_exit;
 
@@ -59,9 +60,16 @@ void gyre_canon_reach(gyre_canon *canon, uint32_t unit) {
     if (unit && !(note->marks & CANON_CLAIMED)) GYRE_PUSH(memory, &canon->queue, unit);
 }
 
+/* A word that points at nothing in the arena. */
+GYRE_INLINE void add_other(gyre_canon *canon, unsigned as, uint64_t word) {
+    canon_add(canon, as, word);
+    uint64_t process = gyre_may_be_address(word) ? gyre_own_memory_holds(word) : 0;
+    if (process) canon_add(canon, AS_PLACE, process);
+}
+
 void gyre_canon_add_word(gyre_canon *canon, uint64_t word) {
     if (!canon_holds(canon, (void *)word)) {
-        canon_add(canon, AS_NUMBER, word);
+        add_other(canon, AS_NUMBER, word);
         return;
     }
     uint32_t unit = canon_unit_around(canon, (void *)word);
@@ -78,7 +86,7 @@ GYRE_INLINE void add_words(gyre_canon *canon, const uint64_t *words, const uint6
         uint64_t word = masks ? words[at] & ~masks[at] : words[at];
         if (!word) continue;
         if (!canon_holds(canon, (void *)word)) {
-            canon_add(canon, (unsigned)(at + 1) << 8, word);
+            add_other(canon, (unsigned)(at + 1) << 8, word);
             continue;
         }
         canon_add(canon, AS_PLACE, at);

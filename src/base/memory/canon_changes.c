@@ -90,9 +90,9 @@ static void add_changed_words(gyre_canon *canon, uint32_t unit) {
             (may_point && dangles(canon, word) && dangles(canon, word_at(canon->base, at))))
             continue;
         canon_add(canon, AS_PLACE, (uint64_t)note->number * GYRE_HEAP_UNIT + at - start);
-        if (!may_point)
+        if (note->kind == CANON_BYTES)
             canon_add(canon, AS_NUMBER, word);
-        else if (at + WORD == end ||
+        else if (!may_point || at + WORD == end ||
                  !canon->reader->add_tagged(canon->reader, word, word_at(canon->arena, at + WORD)))
             gyre_canon_add_word(canon, word);
     }

@@ -9,6 +9,12 @@ static size_t size_of_text(const engine_string *string) {
 }
 
 void gyre_contents_add_text(gyre_canon *canon, const engine_string *string) {
+    if (!string->is_wide && string->length < sizeof(uint64_t)) {
+        uint64_t word = 1;
+        for (uint32_t i = 0; i < string->length; i++) word = word << 8 | (uint8_t)string->text[i];
+        canon_add(canon, AS_SHORT_TEXT, word);
+        return;
+    }
     canon_add(canon, AS_TEXT, string->is_wide);
     gyre_digest_add_bytes(&canon->describer.print.core, string->text, size_of_text(string));
     canon->cost += size_of_text(string) / 128;
@@ -33,7 +39,7 @@ void gyre_contents_add_pointed(gyre_contents *self, JSValueConst value) {
     const void *block = JS_VALUE_GET_PTR(value);
     const engine_string *string = block;
     int tag = JS_VALUE_GET_TAG(value);
-    if (tag != JS_TAG_OBJECT) canon_add(canon, (unsigned)(AS_VALUE + tag), 0);
+    if (tag != JS_TAG_OBJECT && tag != JS_TAG_STRING) canon_add(canon, (unsigned)(AS_VALUE + tag), 0);
     if (canon->is_survey) gyre_canon_ignore(canon, block, sizeof(JSRefCountHeader));
     switch (tag) {
     case JS_TAG_STRING:
@@ -63,17 +69,17 @@ void gyre_contents_add_pointed(gyre_contents *self, JSValueConst value) {
 /* What looks like a JSValue may be something else, or long dead. */
 bool gyre_contents_add_tagged(gyre_canon_reader *reader, uint64_t pointer, uint64_t next) {
     gyre_canon *canon = ((gyre_contents *)reader)->canon;
-    /* A number that happens to be an address counts as both. */
-    if (next == JS_TAG_FLOAT64 || next == JS_TAG_SHORT_BIG_INT) {
-        uint32_t unit = canon_unit_around(canon, (void *)pointer);
-        canon_add(canon, AS_NUMBER, canon->notes[unit].flags & CANON_FIXED ? 0 : pointer);
-    }
-    if (next != (uint64_t)JS_TAG_STRING) return false;
+    bool is_number = next == JS_TAG_FLOAT64 || next == JS_TAG_SHORT_BIG_INT;
+    if (!is_number && next != (uint64_t)JS_TAG_STRING) return false;
     const engine_string *string = (const engine_string *)pointer;
     uint32_t unit = canon_unit_around(canon, string);
     if (!unit || canon_block(canon, unit) != (const char *)string || canon_is_free(canon, unit) ||
-        canon_note_for_now(canon, unit)->kind > CANON_BYTES)
+        canon_note_for_now(canon, unit)->kind > CANON_BYTES) {
+        /* A number that happens to be an address counts as both. */
+        if (is_number) canon_add(canon, AS_NUMBER, canon->notes[unit].flags & CANON_FIXED ? 0 : pointer);
         return false;
+    }
+    if (is_number) return false; /* Rather a text or a list, and its length. */
     size_t room = gyre_block_size(string), size = sizeof *string + size_of_text(string);
     if (size > room || (canon->is_survey && size + 2 * GYRE_HEAP_UNIT < room / 2)) return false;
     add_string(canon, string);

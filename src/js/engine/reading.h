@@ -10,7 +10,7 @@
  * its runtime. A shape starts within its block, and its tally says where. */
 enum { KIND_COLLECTED = CANON_READERS_KINDS, KIND_ROPE = KIND_COLLECTED + 16 };
 #define KIND(type) (KIND_COLLECTED + ENGINE_JS_GC_OBJ_TYPE_##type)
-enum { AS_KEY = AS_READERS, AS_ITEM, AS_TEXT, AS_VALUE = AS_TEXT + 1 - JS_TAG_FIRST };
+enum { AS_KEY = AS_READERS, AS_ITEM, AS_SHORT_TEXT, AS_TEXT, AS_VALUE = AS_TEXT + 1 - JS_TAG_FIRST };
 
 /* Of an object of the base. Until the order of its keys is first looked at, that is left out. */
 enum { ORDER_WAS_LEFT_OUT = CANON_READERS_FLAG, ORDER_MATTERS = CANON_READERS_FLAG << 1 };
@@ -80,6 +80,10 @@ bool gyre_contents_slots_are_alike(const engine_object *results);
 /* A small value leaves the rest of its word as it was. */
 GYRE_INLINE void add_value(gyre_contents *self, JSValueConst value) {
     int64_t tag = value.tag;
+    if (tag == JS_TAG_OBJECT) {
+        canon_add_unit(self->canon, canon_unit(self->canon, JS_VALUE_GET_PTR(value)), 0);
+        return;
+    }
     if (tag < 0) {
         gyre_contents_add_pointed(self, value);
         return;
