@@ -60,40 +60,44 @@ void gyre_canon_reach(gyre_canon *canon, uint32_t unit) {
     if (unit && !(note->marks & CANON_CLAIMED)) GYRE_PUSH(memory, &canon->queue, unit);
 }
 
-/* A word that points at nothing in the arena. */
-GYRE_INLINE void add_other(gyre_canon *canon, unsigned as, uint64_t word) {
-    canon_add(canon, as, word);
-    uint64_t process = gyre_may_be_address(word) ? gyre_own_memory_holds(word) : 0;
-    if (process) canon_add(canon, AS_PLACE, process);
-}
-
-void gyre_canon_add_word(gyre_canon *canon, uint64_t word) {
+GYRE_INLINE void add_word(gyre_canon *canon, uint64_t at, uint64_t word) {
     if (!canon_holds(canon, (void *)word)) {
-        add_other(canon, AS_NUMBER, word);
+        canon_add(canon, at | AS_NUMBER, word);
+        uint64_t process = gyre_may_be_address(word) ? gyre_own_memory_holds(word) : 0;
+        if (process) canon_add(canon, AS_PLACE, process);
         return;
     }
     uint32_t unit = canon_unit_around(canon, (void *)word);
-    if (canon_is_free(canon, unit))
-        canon_add(canon, AS_DANGLING, 0);
+    if (!(canon->notes[unit].flags & CANON_FIXED) && canon_is_free(canon, unit))
+        canon_add(canon, at | AS_DANGLING, 0);
     else
-        canon_add_unit(canon, unit, word - (uintptr_t)canon_block(canon, unit));
+        canon_add_unit(canon, at, unit, word - (uintptr_t)canon_block(canon, unit));
 }
 
-/* Zeros are told by their absence. `masks` may be NULL. */
+void gyre_canon_add_word(gyre_canon *canon, uint64_t word) {
+    add_word(canon, 0, word);
+}
+
+/* `masks` may be NULL. A pointer is often followed by a small number, which then shares its step.
+ */
 GYRE_INLINE void add_words(gyre_canon *canon, const uint64_t *words, const uint64_t *masks,
                            size_t count) {
     for (size_t at = 0; at < count; at++) {
-        uint64_t word = masks ? words[at] & ~masks[at] : words[at];
+        uint64_t word = masks ? words[at] & ~masks[at] : words[at], place = CANON_AT(at + 1);
         if (!word) continue;
-        if (!canon_holds(canon, (void *)word)) {
-            add_other(canon, (unsigned)(at + 1) << 8, word);
-            continue;
+        uint64_t next = at + 1 == count ? 0
+                        : masks         ? words[at + 1] & ~masks[at + 1]
+                                        : words[at + 1];
+        if (next && next == (uint64_t)(int8_t)next && canon_holds(canon, (void *)word)) {
+            place |= (uint64_t)(uint8_t)next << 56;
+            at++;
+            if (next != UINT64_MAX && canon->reader->add_tagged(canon->reader, word, next)) {
+                canon_add(canon, place | AS_PLACE, 0);
+                continue;
+            }
         }
-        canon_add(canon, AS_PLACE, at);
-        if (at + 1 == count || !canon->reader->add_tagged(canon->reader, word, words[at + 1]))
-            gyre_canon_add_word(canon, word);
+        add_word(canon, place, word);
     }
-    canon_add(canon, AS_BLOCK, 0);
 }
 
 void gyre_canon_add_words(gyre_canon *canon, const void *words, size_t size) {

@@ -19,6 +19,7 @@ static void add_claimed(gyre_describer *self, const void *block) {
 
 static void add_words(gyre_describer *self, const void *words, size_t size) {
     gyre_canon_add_words((gyre_canon *)self, words, size);
+    canon_add((gyre_canon *)self, AS_BLOCK, 0);
 }
 
 static void add_work(gyre_describer *self, const void *type, void *data) {

@@ -33,7 +33,8 @@ FOR_WIDE_REGISTERS static size_t next_change(const gyre_canon *canon, size_t at,
         lanes changes = ((now[0] ^ base[0]) & ~ignored[0]) | ((now[1] ^ base[1]) & ~ignored[1]) |
                         ((now[2] ^ base[2]) & ~ignored[2]) | ((now[3] ^ base[3]) & ~ignored[3]);
         uint64_t any = changes[0] | changes[1] | changes[2] | changes[3];
-        for (size_t word = GYRE_MAX(at, from); any && word < GYRE_MIN(from + STRETCH, end); word += WORD)
+        for (size_t word = GYRE_MAX(at, from); any && word < GYRE_MIN(from + STRETCH, end);
+             word += WORD)
             if (change_at(canon, word)) return word;
     }
     return end;

@@ -74,7 +74,10 @@ struct gyre_canon {
     GYRE_VECTOR(canon_trial) trials;
 };
 
-GYRE_INLINE void canon_add(gyre_canon *canon, unsigned as, uint64_t number) {
+/* Each step of the digest waits for the last, so where a number is kept shares a step with it. */
+#define CANON_AT(place) ((uint64_t)(place) << 8)
+
+GYRE_INLINE void canon_add(gyre_canon *canon, uint64_t as, uint64_t number) {
     gyre_digest_add_as(&canon->describer.print.core, as, number);
 }
 
@@ -131,23 +134,29 @@ GYRE_INLINE canon_note *canon_tell(gyre_canon *canon, uint32_t unit, unsigned ki
 
 void gyre_canon_reach(gyre_canon *canon, uint32_t unit);
 
-GYRE_INLINE void canon_add_unit(gyre_canon *canon, uint32_t unit, uint64_t within) {
+GYRE_INLINE void canon_add_unit(gyre_canon *canon, uint64_t at, uint32_t unit, uint64_t within) {
     const canon_note *note = &canon->notes[unit];
     bool is_fixed = note->flags & CANON_FIXED;
     if (!is_fixed && note->seen != canon->epoch && note->seen != canon->stamp)
         gyre_canon_reach(canon, unit);
-    canon_add(canon, is_fixed ? AS_OLD : AS_NEW, (uint64_t)note->number << 32 | (uint32_t)within);
+    canon_add(canon, at | (is_fixed ? AS_OLD : AS_NEW),
+              (uint64_t)note->number << 32 | (uint32_t)within);
 }
 
 /* For NULL, or what is sure to be the start of a block that is in use. */
-GYRE_INLINE void canon_add_pointer(gyre_canon *canon, const void *block) {
+GYRE_INLINE void canon_add_pointer_at(gyre_canon *canon, uint64_t at, const void *block) {
     if (block)
-        canon_add_unit(canon, canon_unit(canon, block), 0);
+        canon_add_unit(canon, at, canon_unit(canon, block), 0);
     else
-        canon_add(canon, AS_NUMBER, 0);
+        canon_add(canon, at | AS_NUMBER, 0);
+}
+
+GYRE_INLINE void canon_add_pointer(gyre_canon *canon, const void *block) {
+    canon_add_pointer_at(canon, 0, block);
 }
 
 void gyre_canon_add_word(gyre_canon *canon, uint64_t word); /* It may be a pointer, or not. */
+/* Zeros are told by their absence, so something else must come between two calls. */
 void gyre_canon_add_words(gyre_canon *canon, const void *words, size_t size);
 void gyre_canon_add_unknown(gyre_canon *canon, const void *block, size_t from); /* To its end. */
 void gyre_canon_drain(gyre_canon *canon, size_t most);

@@ -14,7 +14,8 @@ static void *note(void *block, size_t size) {
         uint64_t bits = (stretch == first / 64 ? UINT64_MAX << first % 64 : UINT64_MAX) &
                         (stretch == last / 64 ? UINT64_MAX >> (63 - last % 64) : UINT64_MAX);
         uint64_t known = (uintptr_t)gyre_map_get(&grains, stretch);
-        if (bits & ~known) gyre_map_set(&plain_malloc_or_exit, &grains, stretch, (void *)(known | bits));
+        if (bits & ~known)
+            gyre_map_set(&plain_malloc_or_exit, &grains, stretch, (void *)(known | bits));
     }
     return block;
 }
@@ -42,5 +43,6 @@ void gyre_own_memory_forget(void) {
 
 uint64_t gyre_own_memory_holds(uint64_t address) {
     if (!mark) return 0;
-    return (uintptr_t)gyre_map_get(&grains, address / STRETCH) >> address / GRAIN % 64 & 1 ? mark : 0;
+    return (uintptr_t)gyre_map_get(&grains, address / STRETCH) >> address / GRAIN % 64 & 1 ? mark
+                                                                                           : 0;
 }

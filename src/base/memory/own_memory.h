@@ -1,5 +1,5 @@
-/* A world may point at what is kept outside it, such as a file's bytes. Once a search has forked, one
- * address may hold another thing in each process. This tells which addresses those can be. */
+/* A world may point at what is kept outside it, such as a file's bytes. Once a search has forked,
+ * one address may hold another thing in each process. This tells which addresses those can be. */
 #ifndef GYRE_BASE_MEMORY_OWN_MEMORY_H
 #define GYRE_BASE_MEMORY_OWN_MEMORY_H
 

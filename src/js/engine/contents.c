@@ -137,7 +137,7 @@ static void add_new_atoms(gyre_contents *self) {
             string->atom_type == ENGINE_JS_ATOM_TYPE_SYMBOL && string->hash + 1 == 1 << 30;
         canon_add(canon, AS_KEY, (uint64_t)atom->runtime << 32 | atom->number);
         canon_add(canon, AS_NUMBER, string->atom_type << 1 | is_private);
-        gyre_contents_add_text(canon, string);
+        gyre_contents_add_text(canon, 0, string);
     }
     canon->cost += self->new_atoms.count / 2;
 }

@@ -47,20 +47,28 @@ static void leave_order_out(gyre_contents *self, const engine_object *object) {
 
 /* Properties */
 
-static void add_key(gyre_contents *self, const known_runtime *known, engine_key key) {
-    const engine_string *text = key.atom ? new_key(known, key.atom) : NULL;
-    canon_add(self->canon, AS_KEY, (uint64_t)key.flags << 32 | (text ? 0 : key.atom));
-    if (text) gyre_contents_add_text(self->canon, text);
+static uint64_t place_of(JSAtom atom, unsigned flags) {
+    return CANON_AT((uint64_t)1 << 40 | (uint64_t)flags << 32 | atom);
 }
 
-static void add_property(gyre_contents *self, const known_runtime *known, engine_key key,
-                         const JSValue *slot) {
+/* Adds the key if it is new, and returns the place for its value. */
+GYRE_INLINE uint64_t add_key(gyre_contents *self, const known_runtime *known, engine_key key) {
+    const engine_string *text = key.atom ? new_key(known, key.atom) : NULL;
+    if (text) gyre_contents_add_text(self->canon, place_of(0, 0), text);
+    return place_of(text ? 0 : key.atom, key.flags);
+}
+
+GYRE_INLINE void add_property(gyre_contents *self, const known_runtime *known, engine_key key,
+                              const JSValue *slot) {
     const uint64_t *words = (const uint64_t *)slot;
-    add_key(self, known, key);
+    uint64_t at = add_key(self, known, key);
     switch (key.flags & JS_PROP_TMASK) {
-    case JS_PROP_NORMAL: add_value(self, *slot); break;
-    case JS_PROP_VARREF: canon_add_pointer(self->canon, (void *)words[0]); break;
-    default: gyre_canon_add_word(self->canon, words[0]); gyre_canon_add_word(self->canon, words[1]);
+    case JS_PROP_NORMAL: add_value_at(self, at, *slot); break;
+    case JS_PROP_VARREF: canon_add_pointer_at(self->canon, at, (void *)words[0]); break;
+    default:
+        canon_add(self->canon, at | AS_KEY, 0);
+        gyre_canon_add_word(self->canon, words[0]);
+        gyre_canon_add_word(self->canon, words[1]);
     }
 }
 
@@ -111,8 +119,10 @@ static void add_properties(gyre_contents *self, const known_runtime *known,
         else
             add_property(self, known, key, (const JSValue *)object->properties + i);
     }
-    if (former) leave_order_out(self, object);
-    add_sorted_keys(self, known, object);
+    if (former) {
+        leave_order_out(self, object);
+        add_sorted_keys(self, known, object);
+    }
     self->canon->cost += (size_t)(shape->count - first) / 4;
     if (!has_indices) return;
     self->sorted.count = 0;
@@ -126,10 +136,8 @@ static void add_properties(gyre_contents *self, const known_runtime *known,
 static void add_items(gyre_contents *self, const engine_object *array) {
     const JSValue *items = array->dense.items;
     canon_own(self->canon, array, items);
-    for (uint32_t i = 0; i < array->dense.count; i++) {
-        canon_add(self->canon, AS_KEY, (uint64_t)JS_PROP_C_W_E << 32 | 1U << 31 | i);
-        add_value(self, items[i]);
-    }
+    for (uint32_t i = 0; i < array->dense.count; i++)
+        add_value_at(self, place_of(1U << 31 | i, JS_PROP_C_W_E), items[i]);
     self->canon->cost += array->dense.count / 4;
 }
 
@@ -302,9 +310,8 @@ void gyre_contents_add_object(gyre_contents *self, const engine_object *object,
     const engine_shape *shape = object->shape;
     bool is_array = object->header.class_id == GYRE_CLASS_ARRAY;
     unsigned flags = object->header.flags & ~(is_array ? IS_DENSE : 0);
-    canon_add(canon, AS_BLOCK,
-              (uint64_t)object->header.class_id << 16 | flags << 8 | object->header.marks);
-    canon_add_pointer(canon, shape->prototype);
+    uint64_t header = (uint64_t)object->header.class_id << 16 | flags << 8 | object->header.marks;
+    canon_add_pointer_at(canon, CANON_AT((uint64_t)1 << 41 | header), shape->prototype);
     canon_own(canon, object, object->properties);
     if (!shape->is_shared) {
         if (shape->header.references == 1) canon_own(canon, object, shape);
@@ -327,5 +334,6 @@ void gyre_contents_add_shape(gyre_contents *self, const known_runtime *known,
                              const engine_shape *shape) {
     canon_add(self->canon, AS_BLOCK, KIND(SHAPE));
     canon_add_pointer(self->canon, shape->prototype);
-    for (int i = 0; i < shape->count; i++) add_key(self, known, shape->keys[i]);
+    for (int i = 0; i < shape->count; i++)
+        canon_add(self->canon, AS_KEY, add_key(self, known, shape->keys[i]));
 }

@@ -8,19 +8,19 @@ static size_t size_of_text(const engine_string *string) {
     return (size_t)string->length << string->is_wide;
 }
 
-void gyre_contents_add_text(gyre_canon *canon, const engine_string *string) {
+void gyre_contents_add_text(gyre_canon *canon, uint64_t at, const engine_string *string) {
     if (!string->is_wide && string->length < sizeof(uint64_t)) {
         uint64_t word = 1;
         for (uint32_t i = 0; i < string->length; i++) word = word << 8 | (uint8_t)string->text[i];
-        canon_add(canon, AS_SHORT_TEXT, word);
+        canon_add(canon, at | AS_SHORT_TEXT, word);
         return;
     }
-    canon_add(canon, AS_TEXT, string->is_wide);
+    canon_add(canon, at | AS_TEXT, string->is_wide);
     gyre_digest_add_bytes(&canon->describer.print.core, string->text, size_of_text(string));
     canon->cost += size_of_text(string) / 128;
 }
 
-static void add_string(gyre_canon *canon, const engine_string *string) {
+static void add_string(gyre_canon *canon, uint64_t at, const engine_string *string) {
     if (canon->is_survey) {
         canon_tell(canon, canon_unit(canon, string), CANON_BYTES);
         gyre_canon_ignore(canon, &string->references, sizeof string->references);
@@ -29,29 +29,29 @@ static void add_string(gyre_canon *canon, const engine_string *string) {
     }
     if (string->length > LONGEST_TEXT_READ_AGAIN &&
         canon->notes[canon_unit(canon, string)].flags & CANON_FIXED)
-        canon_add_pointer(canon, string);
+        canon_add_pointer_at(canon, at, string);
     else
-        gyre_contents_add_text(canon, string);
+        gyre_contents_add_text(canon, at, string);
 }
 
-void gyre_contents_add_pointed(gyre_contents *self, JSValueConst value) {
+void gyre_contents_add_pointed(gyre_contents *self, uint64_t at, JSValueConst value) {
     gyre_canon *canon = self->canon;
     const void *block = JS_VALUE_GET_PTR(value);
     const engine_string *string = block;
     int tag = JS_VALUE_GET_TAG(value);
-    if (tag != JS_TAG_OBJECT && tag != JS_TAG_STRING) canon_add(canon, (unsigned)(AS_VALUE + tag), 0);
+    if (tag != JS_TAG_STRING) canon_add(canon, at | (uint64_t)(AS_VALUE + tag), 0);
     if (canon->is_survey) gyre_canon_ignore(canon, block, sizeof(JSRefCountHeader));
     switch (tag) {
     case JS_TAG_STRING:
         if (string->atom_type && self->new_atoms.count)
             GYRE_PUSH(&gyre_malloc_or_exit, &canon->tallies, canon_unit(canon, string));
-        add_string(canon, string);
+        add_string(canon, at, string);
         break;
     case JS_TAG_SYMBOL: /* It is an atom. One from the registry is known by its text. */
         if (string->atom_type == ENGINE_JS_ATOM_TYPE_SYMBOL)
             canon_add(canon, AS_KEY, string->next_or_number);
         else
-            gyre_contents_add_text(canon, string);
+            gyre_contents_add_text(canon, 0, string);
         break;
     case JS_TAG_BIG_INT:
         gyre_digest_add_bytes(&canon->describer.print.core,
@@ -76,13 +76,14 @@ bool gyre_contents_add_tagged(gyre_canon_reader *reader, uint64_t pointer, uint6
     if (!unit || canon_block(canon, unit) != (const char *)string || canon_is_free(canon, unit) ||
         canon_note_for_now(canon, unit)->kind > CANON_BYTES) {
         /* A number that happens to be an address counts as both. */
-        if (is_number) canon_add(canon, AS_NUMBER, canon->notes[unit].flags & CANON_FIXED ? 0 : pointer);
+        if (is_number)
+            canon_add(canon, AS_NUMBER, canon->notes[unit].flags & CANON_FIXED ? 0 : pointer);
         return false;
     }
     if (is_number) return false; /* Rather a text or a list, and its length. */
     size_t room = gyre_block_size(string), size = sizeof *string + size_of_text(string);
     if (size > room || (canon->is_survey && size + 2 * GYRE_HEAP_UNIT < room / 2)) return false;
-    add_string(canon, string);
+    add_string(canon, 0, string);
     return true;
 }
 

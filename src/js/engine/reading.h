@@ -10,7 +10,13 @@
  * its runtime. A shape starts within its block, and its tally says where. */
 enum { KIND_COLLECTED = CANON_READERS_KINDS, KIND_ROPE = KIND_COLLECTED + 16 };
 #define KIND(type) (KIND_COLLECTED + ENGINE_JS_GC_OBJ_TYPE_##type)
-enum { AS_KEY = AS_READERS, AS_ITEM, AS_SHORT_TEXT, AS_TEXT, AS_VALUE = AS_TEXT + 1 - JS_TAG_FIRST };
+enum {
+    AS_KEY = AS_READERS,
+    AS_ITEM,
+    AS_SHORT_TEXT,
+    AS_TEXT,
+    AS_VALUE = AS_TEXT + 1 - JS_TAG_FIRST
+};
 
 /* Of an object of the base. Until the order of its keys is first looked at, that is left out. */
 enum { ORDER_WAS_LEFT_OUT = CANON_READERS_FLAG, ORDER_MATTERS = CANON_READERS_FLAG << 1 };
@@ -61,8 +67,8 @@ static inline const engine_string *new_key(const known_runtime *known, JSAtom ke
 void gyre_contents_tally_keys(gyre_contents *self, const known_runtime *known,
                               const engine_shape *shape);
 /* contents_values.c */
-void gyre_contents_add_text(gyre_canon *canon, const engine_string *string);
-void gyre_contents_add_pointed(gyre_contents *self, JSValueConst value);
+void gyre_contents_add_text(gyre_canon *canon, uint64_t at, const engine_string *string);
+void gyre_contents_add_pointed(gyre_contents *self, uint64_t at, JSValueConst value);
 void gyre_contents_add_coroutine(gyre_contents *self, const gyre_engine_coroutine *coroutine);
 void gyre_contents_add_variable(gyre_contents *self, const engine_variable *variable);
 bool gyre_contents_add_tagged(gyre_canon_reader *reader, uint64_t pointer, uint64_t next);
@@ -78,20 +84,23 @@ JSCFunctionData gyre_engine_fill_slot;
 bool gyre_contents_slots_are_alike(const engine_object *results);
 
 /* A small value leaves the rest of its word as it was. */
-GYRE_INLINE void add_value(gyre_contents *self, JSValueConst value) {
+GYRE_INLINE void add_value_at(gyre_contents *self, uint64_t at, JSValueConst value) {
     int64_t tag = value.tag;
     if (tag == JS_TAG_OBJECT) {
-        canon_add_unit(self->canon, canon_unit(self->canon, JS_VALUE_GET_PTR(value)), 0);
-        return;
+        canon_add_unit(self->canon, at, canon_unit(self->canon, JS_VALUE_GET_PTR(value)), 0);
+    } else if (tag < 0) {
+        gyre_contents_add_pointed(self, at, value);
+    } else {
+        bool is_short = tag <= JS_TAG_BOOL || tag == JS_TAG_CATCH_OFFSET;
+        canon_add(self->canon, at | (uint64_t)(AS_VALUE + tag),
+                  tag >= JS_TAG_SHORT_BIG_INT ? (uint64_t)value.u.short_big_int
+                  : is_short                  ? (uint32_t)value.u.int32
+                                              : 0);
     }
-    if (tag < 0) {
-        gyre_contents_add_pointed(self, value);
-        return;
-    }
-    uint64_t bits = tag >= JS_TAG_SHORT_BIG_INT ? (uint64_t)value.u.short_big_int
-                    : tag <= JS_TAG_BOOL || tag == JS_TAG_CATCH_OFFSET ? (uint32_t)value.u.int32
-                                                                       : 0;
-    canon_add(self->canon, (unsigned)(AS_VALUE + tag), bits);
+}
+
+GYRE_INLINE void add_value(gyre_contents *self, JSValueConst value) {
+    add_value_at(self, 0, value);
 }
 
 #endif
