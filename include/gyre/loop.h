@@ -393,6 +393,8 @@ void gyre_loop_free(gyre_loop *loop); /* Accepts NULL. */
 void gyre_loop_set_chooser(gyre_loop *loop, gyre_chooser *chooser);
 
 gyre_time gyre_loop_horizon(const gyre_loop *loop);
+/* When the last of the timers that are due by `limit` is, in this loop or a sibling; or 0. */
+gyre_time gyre_loop_last_timer_by(const gyre_loop *loop, gyre_time limit);
 /* Moves the horizon of a loop that has one, so that it can go on after GYRE_STEP_HORIZON. */
 void gyre_loop_set_horizon(gyre_loop *loop, gyre_time horizon);
 

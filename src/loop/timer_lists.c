@@ -140,6 +140,17 @@ void gyre_timer_list_unplace(gyre_queue *list) {
         sift(loop, at, loop->timer_heap.items[loop->timer_heap.count]);
 }
 
+gyre_time gyre_loop_last_timer_by(const gyre_loop *loop, gyre_time limit) {
+    gyre_time last = 0;
+    GYRE_LIST_EACH (const gyre_loop, each, &loop->line->loops, sibling) {
+        GYRE_EACH (const timer_heap_entry, entry, &each->timer_heap) {
+            gyre_time due = last_task(entry->list)->due;
+            if (due <= limit) last = GYRE_MAX(last, due);
+        }
+    }
+    return last;
+}
+
 void gyre_timer_lists_reorder(gyre_loop *loop, gyre_time (*due_of)(const gyre_queue *list)) {
     size_t count = loop->timer_heap.count;
     for (loop->timer_heap.count = 0; loop->timer_heap.count < count;) {

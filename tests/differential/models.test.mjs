@@ -71,7 +71,13 @@ test('a program that ends or fails after ten minutes is not endless', () => {
     assert.equal(check(poll("throw new Error('gave up');"), ...args).verdict, 'failing');
     assert.equal(check(poll(''), ...args).verdict, 'stable');
   }
+  assert.deepEqual(output(poll("clearInterval(id); console.log('done');"), '--trace', join(folder({}), 'trace.json')), ['done']);
   assert.equal(run(poll("throw new Error('gave up');"), '--until', '600000').status, 0);
+});
+
+test('nor is one that a distant timer ends', () => {
+  const source = "const id = setInterval(() => {}, 100); setTimeout(() => { clearInterval(id); console.log('done'); }, 3 * 3600e3);";
+  assert.deepEqual(output(source), ['done']);
 });
 
 test('nor is one that is that long only in an unusual order', () => {

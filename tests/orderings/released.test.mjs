@@ -1,19 +1,20 @@
 // A schedule ID from a released gyre replays the order that it named there.
 import assert from 'node:assert/strict';
 import { test } from 'node:test';
-import { gyre } from '../support/gyre.mjs';
+import { folder, gyre } from '../support/gyre.mjs';
 import programs from './released/ids-1.json' with { type: 'json' };
 
-function replay(args, ...order) {
-  const { status, stdout, stderr } = gyre(['run', ...args, ...order, '--json'], { cwd: import.meta.dirname });
+function replay({ args, files }, ...order) {
+  const { status, stdout, stderr } = gyre(['run', ...args, ...order, '--json'], { cwd: files ? folder(files) : import.meta.dirname });
   assert.notEqual(status, 2, `${args[0]} ${order.join(' ')}: ${stderr}`);
   return JSON.parse(stdout).output;
 }
 
 test('IDs and seeds of version 1 give the orders that they gave', () => {
-  for (const { args, printed, seed7 } of programs) {
-    for (const [id, output] of Object.entries(printed)) assert.deepEqual(replay(args, '--schedule', id), output, `${args[0]} ${id}`);
-    assert.deepEqual(replay(args, '--schedule', 's1', '--seed', '7'), seed7, args[0]);
+  for (const program of programs) {
+    const { args, printed, seed7 } = program;
+    for (const [id, output] of Object.entries(printed)) assert.deepEqual(replay(program, '--schedule', id), output, `${args[0]} ${id}`);
+    assert.deepEqual(replay(program, '--schedule', 's1', '--seed', '7'), seed7, args[0]);
   }
 });
 

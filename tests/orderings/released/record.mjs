@@ -3,11 +3,13 @@
 import { spawnSync } from 'node:child_process';
 import { readFileSync, readdirSync } from 'node:fs';
 import { join, resolve } from 'node:path';
+import { generate } from '../../differential/programs.mjs';
+import { folder } from '../../support/gyre.mjs';
 
 const MOST_IDS = 4;
+const GENERATED = 16; // For each host.
 const binary = resolve(process.argv[2]);
 const cwd = join(import.meta.dirname, '..');
-const gyre = (...args) => JSON.parse(spawnSync(binary, [...args, '--json'], { cwd, encoding: 'utf8' }).stdout);
 const readJson = (path) => JSON.parse(readFileSync(join(cwd, path), 'utf8'));
 
 const orderings = ['browser', 'node'].flatMap((host) =>
@@ -20,11 +22,17 @@ const orderings = ['browser', 'node'].flatMap((host) =>
 );
 const races = readJson('races/index.json').map(({ buggy, host }) => [join('races', buggy), '--host', host]);
 
-const rows = [...orderings, ...races].flatMap((args) => {
-  const { outcomes } = gyre('check', ...args);
+const generated = ['browser', 'node']
+  .flatMap((host) => Array.from({ length: GENERATED }, (_, seed) => generate(host, seed)))
+  .map(({ host, entry, files }) => ({ args: [entry, '--host', host], files }));
+
+const rows = [...[...orderings, ...races].map((args) => ({ args })), ...generated].flatMap(({ args, files }) => {
+  const options = { cwd: files ? folder(files) : cwd, encoding: 'utf8', maxBuffer: 1 << 28 };
+  const gyre = (...words) => JSON.parse(spawnSync(binary, [...words, '--json'], options).stdout);
+  const { outcomes } = gyre('check', ...args, '--budget', '200ms');
   if (outcomes.length < 2) return [];
   const kept = [outcomes[0], ...outcomes.slice(1).slice(1 - MOST_IDS)];
   const printed = Object.fromEntries(kept.map(({ schedule, output }) => [schedule, output]));
-  return [JSON.stringify({ args, printed, seed7: gyre('run', ...args, '--seed', '7').output })];
+  return [JSON.stringify({ args, files, printed, seed7: gyre('run', ...args, '--seed', '7').output })];
 });
 console.log(`[\n${rows.join(',\n')}\n]`);
