@@ -31,7 +31,7 @@ export function writeProgram(folder, { files }) {
 const RECORDER = `const printed = [];
 console.log = (line) => printed.push(line);
 let failed;
-addEventListener('error', ({ error }) => (failed ||= error !== null));
+addEventListener('error', ({ error }) => (failed ||= Boolean(error)));
 const giveUp = setTimeout(() => { printed.push('${UNFINISHED}'); finished(); }, ${PATIENCE_MS});
 var finished = () => {
   finished = () => {};

@@ -7,7 +7,7 @@ import { writeProgram } from './engines.mjs';
 import { LEADER, askGyre, missesSteadyOrder, steadyOrder, summarize } from './judge.mjs';
 import { readRecordings, record } from './recordings.mjs';
 
-const defaults = { engines: 'chromium,firefox,node', from: 0, count: 300, runs: 3, loaded: 1, confirm: 10, budget: 2000, agreement: 97, cache: join(project, 'build/differential') };
+const defaults = { engines: 'chromium,firefox,node', from: 0, count: 300, runs: 3, loaded: 1, confirm: 10, budget: 10000, agreement: 97, cache: join(project, 'build/differential') };
 const { values: options } = parseArgs({
   options: {
     ...Object.fromEntries(Object.entries(defaults).map(([name, value]) => [name, { type: 'string', default: String(value) }])),
@@ -29,12 +29,13 @@ function show(program, heading, lines) {
 
 // Returns whether gyre passed.
 function tell(host, programs) {
-  const { runs, verdicts, complete, lacking, steady, missed, causes } = summarize(programs);
+  const { runs, verdicts, complete, lacking, undecided, steady, missed, causes } = summarize(programs);
   for (const program of missed) show(program, 'run differs', [[LEADER[host], steadyOrder(program)], ['gyre', program.usual]]);
   for (const program of lacking) show(program, 'check lacks', program.report.missing.map(({ engine, printed }) => [engine, printed]));
+  for (const program of undecided) show(program, 'check ran out of time without', program.report.missing.map(({ engine, printed }) => [engine, printed]));
   const agreement = 100 * (1 - missed.length / steady);
   console.log(`${host}: ${programs.length} programs; runs: ${list(runs)}`);
-  if (verdicts.length) console.log(`  check: ${lacking.length} of ${complete} complete searches lack a real output (${list(verdicts)})`);
+  if (verdicts.length) console.log(`  check: ${lacking.length} of ${complete} complete searches lack a real output, and ${undecided.length} of the others (${list(verdicts)})`);
   console.log(`  run: agrees with ${steady - missed.length} of ${steady} steady orders, ${agreement.toFixed(1)}%`);
   if (missed.length) console.log(`  the rest: ${list(causes)}`);
   return !lacking.length && agreement >= number('agreement');

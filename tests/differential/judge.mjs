@@ -9,6 +9,8 @@ import { inParallel, runsOf } from './recordings.mjs';
 // The engine whose order is the usual one.
 export const LEADER = { browser: 'chromium', node: 'node' };
 
+const FIRST_BUDGET_MS = 50;
+
 function gyre(cwd, ...args) {
   return new Promise((resolve) => {
     execFile(binary, [...args, '--json'], { cwd, maxBuffer: 1 << 28 }, (error, stdout, stderr) => {
@@ -28,10 +30,12 @@ export async function askGyre(programs, budget) {
       const args = [program.entry, '--host', program.host];
       writeProgram(cwd, program);
       program.usual = linesOf(await gyre(cwd, 'run', ...args));
-      if (budget) {
-        const { complete, verdict, outcomes } = await gyre(cwd, 'check', ...args, '-j', '1', '--budget', `${budget}ms`);
+      // Most searches soon have every real output, and going on could only add others.
+      for (const ms of budget ? [Math.min(FIRST_BUDGET_MS, budget), budget] : []) {
+        const { complete, verdict, outcomes } = await gyre(cwd, 'check', ...args, '-j', '1', '--budget', `${ms}ms`);
         const found = outcomes.map((outcome) => linesOf(outcome).join(' '));
         program.report = { complete: complete ?? true, verdict, missing: missingFrom(found, program) };
+        if (program.report.complete || !program.report.missing.length) break;
       }
       remove(cwd);
     }
@@ -71,6 +75,7 @@ export function summarize(programs) {
     verdicts: count(searched, ({ report }) => report.verdict),
     complete: searched.filter(({ report }) => report.complete).length,
     lacking: searched.filter(({ report }) => report.complete && report.missing.length),
+    undecided: searched.filter(({ report }) => !report.complete && report.missing.length),
     steady: steady.length,
     missed,
     causes: count(missed, (program) => cause(steadyOrder(program), program.usual)),
