@@ -71,6 +71,9 @@ static void deliver(void *data) {
     port *self = gyre_web_hold(arrived->end->owner);
     gyre_clone *clone = take(arrived);
     self->served_in_turn = current_turn(self);
+    /* Node's MessageEvent is part of its fetch. */
+    if (self->end && self->end->group)
+        gyre_loop_use(gyre_js_loop(self->target.object.ctx), GYRE_FEATURE_FETCH);
     gyre_js_enter(self->target.object.ctx);
     gyre_js_set_continuation(self->target.object.ctx, self->continuation);
     if (clone)

@@ -3,6 +3,9 @@
 
 /* What Node does between the main script and the first round. */
 #define START_COST ((gyre_time)100)
+/* What a callback usually takes on top while Node's own code has not been optimised yet. */
+#define COLD_TURN_COST ((gyre_time)60)
+#define WARM_AFTER (100 * GYRE_MS)
 
 static void do_nothing(void *data) {}
 static const gyre_work_type ending_type = {"end of the loop", do_nothing},
@@ -167,5 +170,7 @@ void gyre_phases_begin_task(gyre_task *task) {
 }
 
 bool gyre_phases_finish_task(gyre_task *task) {
+    gyre_loop *loop = task->queue->loop;
+    if (loop->line->now < WARM_AFTER) gyre_loop_spend(loop, COLD_TURN_COST);
     return task->queue->kind == QUEUE_TIMERS && gyre_node_timer_finish(task);
 }
