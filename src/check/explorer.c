@@ -10,6 +10,8 @@
 #include "explore/sampler.h"
 #include "explore/verifier.h"
 
+#include <float.h>
+
 #define SECONDS_ALONE 0.02
 #define FIRST_SLICE 0.02
 #define LONGEST_SLICE 0.25
@@ -24,6 +26,10 @@ enum { SCHEDULES_BEFORE_MERGING = 10000, FEWEST_SCHEDULES_BEFORE_MERGING = 32 };
 #define SHARE_TO_PROBE_WHILE_MERGING 0.1
 /* In a larger tree, a search without merging would not have been sure of the schedules either. */
 #define MOST_SCHEDULES_TO_WITNESS 3e6
+/* A steady clock is for a search that has had this share of its budget, and needs more than all. */
+#define SHARE_BEFORE_STEADY_CLOCK 0.15
+#define SHARE_UP_TO_LATE_CLOCK 0.8
+enum { MOST_STEADY_OUTCOMES = 64 };
 enum { MOST_CLOCK_CHOICES = 8, THIN_CLOCK_DEVIATIONS = 2, THIN_CLOCK_SAMPLES = 64 };
 enum { SAMPLES_PER_START = 8, RUNS_PER_SLICE = 8, FEWEST_SLICES = 8 };
 
@@ -41,9 +47,10 @@ typedef struct {
     gyre_states *states;   /* NULL if there is to be no merging. */
     gyre_merging *merging; /* NULL until it has begun. */
     uint64_t walked;       /* Runs of `all`. */
-    bool gave_up;
+    bool gave_up, time_was_seen;
     uint64_t number, next_sample; /* Of this process. */
     size_t usual_length;
+    double sampled_sizes; /* Summed. */
     double started, deadline, next_progress, shortest_slice;
 } explorer;
 
@@ -61,6 +68,7 @@ static gyre_outcome *record(explorer *self, const gyre_path *path, const gyre_ru
     coverage->timing_was_fixed |= run->loop.timing_was_fixed;
     coverage->late_bound_mattered |= run->loop.late_bound_mattered;
     coverage->latency_bound_mattered |= run->loop.latency_bound_mattered;
+    self->time_was_seen |= run->loop.time_was_seen;
     if (run->merged) return NULL;
     /* A chain of tasks that is endless only while another is held back is no fault. */
     bool unfair = run->ending == GYRE_RAN_OUT_OF_TASKS && run->ended_unusually;
@@ -79,7 +87,8 @@ static bool may_go_on(explorer *self, double until) {
     gyre_coverage *coverage = &search->coverage;
     coverage->interrupted = gyre_search_interrupted;
     if (coverage->interrupted || coverage->outcomes_overflowed || coverage->stopped_at_failure ||
-        coverage->quiet_was_revealed || coverage->must_thin_clock || self->gave_up)
+        coverage->quiet_was_revealed || coverage->must_thin_clock || coverage->must_steady_clock ||
+        self->gave_up)
         gyre_crew_stop(self->crew);
     double now = gyre_wall_seconds();
     if (search->config.progress && !self->number && now > self->next_progress) {
@@ -107,6 +116,7 @@ static void consider_merging(explorer *self) {
     const gyre_search_config *config = &self->search->config;
     bool is_time =
         self->walked >= SCHEDULES_BEFORE_MERGING || self->mode >= GYRE_MERGE_EAGERLY ||
+        self->search->coverage.steady_clock ||
         (self->walked >= FEWEST_SCHEDULES_BEFORE_MERGING &&
          gyre_wall_seconds() > self->started + config->budget_seconds * SHARE_BEFORE_MERGING);
     if (!self->walked++ || !is_time || self->merging || !self->states) return;
@@ -159,6 +169,14 @@ static gyre_outcome *follow(explorer *self, gyre_path *path, size_t shared) {
     return outcome;
 }
 
+/* Knuth's estimate: were all its schedules like this one, the tree would have so many. */
+static double size_of_tree(const gyre_path *path, bool keeps_clock_on_time) {
+    double size = 1;
+    GYRE_EACH (const gyre_decision, decision, &path->decisions)
+        if (!(decision->of_lateness && keeps_clock_on_time)) size *= decision->count;
+    return size;
+}
+
 /* Loading a program can cost far more than its tasks, so most samples share an earlier one's start.
  */
 static void sample(explorer *self, size_t count, double until) {
@@ -171,6 +189,7 @@ static void sample(explorer *self, size_t count, double until) {
         gyre_sampler_init(&sampler, gyre_random(&self->next_sample),
                           (step ? length : self->usual_length) - shared);
         self->search->coverage.sampled += follow(self, &path, shared) != NULL;
+        self->sampled_sizes += size_of_tree(&path, self->all.path.keeps_clock_on_time);
         if (!step) length = path.decisions.count;
     }
     gyre_path_free(&path);
@@ -216,6 +235,7 @@ static bool find_witnesses(explorer *self) {
     if (!search->coverage.merges || !has_unusual) return true;
     self->walked = SCHEDULES_BEFORE_MERGING;
     consider_merging(self); /* Perhaps only other processes had begun. */
+    gyre_runner_steady_clock(self->runner, search->coverage.steady_clock);
     double soon = gyre_wall_seconds() + SECONDS_TO_SHRINK;
     bool is_small = search->coverage.schedules_merged <= MOST_SCHEDULES_TO_WITNESS;
     self->deadline = is_small ? GYRE_MAX(self->deadline, soon) : soon;
@@ -243,6 +263,18 @@ static void call_crew(explorer *self) {
     if (self->merging) gyre_merging_disown(self->merging);
 }
 
+/* Shards must all divide one tree, so they cannot go by how long it takes. */
+static bool needs_steady_clock(const explorer *self, double seconds_a_schedule) {
+    const gyre_search *search = self->search;
+    double budget = search->config.budget_seconds;
+    double schedules = self->sampled_sizes / (double)(search->coverage.sampled + 1);
+    return self->states && self->time_was_seen && !self->number && !search->config.shards &&
+           search->may_start_again && !search->coverage.steady_clock_misled &&
+           search->outcomes.all.count == 1 &&
+           gyre_wall_seconds() > self->started + budget * SHARE_BEFORE_STEADY_CLOCK &&
+           schedules * seconds_a_schedule > budget;
+}
+
 /* In a lopsided tree the end always looks near, so the first estimate of it is held to. */
 static bool take_turns(explorer *self) {
     double slice = GYRE_MAX(FIRST_SLICE, self->shortest_slice);
@@ -261,6 +293,9 @@ static bool take_turns(explorer *self) {
         share =
             merging_pays || self->mode == GYRE_MERGE_VERIFIED ? SHARE_TO_PROBE_WHILE_MERGING : 1;
         if (slice < LONGEST_SLICE) slice *= 2;
+        self->search->coverage.must_steady_clock =
+            !merging_pays &&
+            needs_steady_clock(self, (now - began) / (double)(self->walked - walked + 1));
         if (has_estimate || to <= from) continue;
         double needed = 2 * (now - began) * (1 - to) / (to - from);
         has_estimate = now + needed < self->deadline;
@@ -276,8 +311,43 @@ static bool try_late_clock(explorer *self) {
     return self->search->coverage.deviations_covered >= THIN_CLOCK_DEVIATIONS;
 }
 
+/* The program's own clock then gets the rest of the time, or as much as a thinned one does. */
+static bool exhaust_on_steady_clock(explorer *self) {
+    gyre_runner_steady_clock(self->runner, true);
+    bool walked = walk(self, &self->all.path, gyre_wall_seconds() + SECONDS_ALONE);
+    if (!may_go_on(self, self->deadline)) return false;
+    call_crew(self);
+    double until = self->started + self->search->config.budget_seconds * SHARE_UP_TO_LATE_CLOCK;
+    walked = walked || walk(self, &self->all.path, until);
+    gyre_runner_steady_clock(self->runner, false);
+    if (walked) return try_late_clock(self);
+    while (may_go_on(self, self->deadline)) {
+        probe(self, GYRE_CREW_TREES - 1, gyre_wall_seconds() + LONGEST_SLICE);
+        sample(self, SIZE_MAX, gyre_wall_seconds() + LONGEST_SLICE / 2);
+    }
+    return false;
+}
+
+/* Whether each outcome's schedule gives it on the program's own clock too. */
+static bool outcomes_can_be_replayed(explorer *self) {
+    const gyre_search *search = self->search;
+    gyre_runner_steady_clock(self->runner, false);
+    if (search->outcomes.all.count > MOST_STEADY_OUTCOMES) return false;
+    GYRE_EACH (gyre_outcome *const, outcome, &search->outcomes.all) {
+        gyre_replayer replayer;
+        gyre_replayer_init(&replayer, &(*outcome)->schedule);
+        gyre_path path = {.most_deviations = UINT32_MAX, .guide = &replayer.chooser};
+        gyre_runner_run(self->runner, &path, 0, DBL_MAX, true);
+        gyre_path_free(&path);
+        if (!gyre_replayer_fitted(&replayer) || !gyre_outcome_is(*outcome, &search->transcript))
+            return false;
+    }
+    return true;
+}
+
 static bool exhaust(explorer *self) {
     gyre_coverage *coverage = &self->search->coverage;
+    if (coverage->steady_clock) return exhaust_on_steady_clock(self);
     bool walked = walk(self, &self->all.path, gyre_wall_seconds() + SECONDS_ALONE);
     if (walked && !coverage->thinned_clock) return true;
     if (!may_go_on(self, self->deadline)) return false;
@@ -318,8 +388,11 @@ void gyre_run_explorer(gyre_search *search, double started) {
     coverage->schedules_merged = tally.schedules;
     may_go_on(&self, self.deadline); /* Tells the others of what the last schedule found. */
     gyre_crew_finish(crew, search);
-    if (!coverage->quiet_was_revealed &&
-        (!coverage->exhausted || !find_witnesses(&self) || coverage->thinned_clock))
+    bool has_best =
+        coverage->quiet_was_revealed || (coverage->exhausted && find_witnesses(&self) &&
+                                         !coverage->thinned_clock && !coverage->steady_clock);
+    if (coverage->steady_clock) coverage->steady_clock_misled = !outcomes_can_be_replayed(&self);
+    if (!has_best && !(coverage->steady_clock && coverage->steady_clock_misled))
         shrink_nearest(&self);
 
     gyre_path_free(&self.all.path);

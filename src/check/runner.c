@@ -43,6 +43,7 @@ struct gyre_runner {
     uint64_t base_turn;    /* The first at which to take a base. The first run finds it. */
     size_t base_checkpoints, used_at_base; /* The count is 0 without a base. */
     uint64_t runs, turns;
+    bool steadies_clock;
     double first_run_ended;
 
     gyre_path *path;
@@ -149,6 +150,8 @@ static void drop_base(gyre_runner *self) {
 static bool between_turns(void *context) {
     gyre_runner *self = context;
     self->turns++;
+    if (self->steadies_clock && !self->snapshots)
+        gyre_loop_steady_clock(gyre_world_loop(self->world));
     if (!self->runs) look_for_base_turn(self);
     if (self->merging && !self->snapshots) gyre_arena_keep_tidy(gyre_world_heap(self->world));
     end_turn(self, false);
@@ -166,8 +169,11 @@ static bool between_turns(void *context) {
         if (!self->must_finish) return false;
         self->chooser.indifferent = true;
     }
+    /* A base must find the heap just the same each time, so no snapshot may come in its place. */
+    if ((self->may_merge || (self->merging && !self->snapshots && !self->path->cursor)) &&
+        wants_base(self))
+        take_base(self);
     if (self->may_merge) {
-        if (wants_base(self)) take_base(self);
         self->merged = gyre_merging_meets(self->merging, self->world, self->ever_chose_mid_task);
         if (self->merged) return false;
     }
@@ -285,12 +291,21 @@ gyre_runner *gyre_runner_new(const gyre_runner_config *config) {
     return self;
 }
 
-void gyre_runner_use_merging(gyre_runner *self, gyre_merging *merging) {
+static void forget_world(gyre_runner *self) {
     discard_world(self);
     self->checkpoints.count = 0;
     gyre_layout_free(&self->layout);
     self->patience = FIRST_PATIENCE;
+}
+
+void gyre_runner_use_merging(gyre_runner *self, gyre_merging *merging) {
+    forget_world(self);
     self->merging = merging;
+}
+
+void gyre_runner_steady_clock(gyre_runner *self, bool is_on) {
+    if (self->steadies_clock != is_on) forget_world(self);
+    self->steadies_clock = is_on;
 }
 
 double gyre_runner_seconds_a_turn(const gyre_runner *self) {

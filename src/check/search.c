@@ -68,14 +68,21 @@ void gyre_search_conclude(gyre_search *search) {
 void gyre_search_run(gyre_search *search, const gyre_search_config *config) {
     double started = gyre_wall_seconds();
     for (gyre_coverage assumed = {.skipped_quiet = config->prunes};;) {
-        *search = (gyre_search){.config = *config, .coverage = assumed};
+        *search = (gyre_search){.config = *config, .coverage = assumed, .may_start_again = true};
         search->config.stops_at_failure |= config->only_failures_matter;
         gyre_transcript_init(&search->transcript);
         search->transcript.keeps_only_errors = config->only_failures_matter;
         gyre_run_explorer(search, started);
-        if (!search->coverage.quiet_was_revealed && !search->coverage.must_thin_clock) break;
-        assumed.skipped_quiet &= !search->coverage.quiet_was_revealed;
-        assumed.thinned_clock |= search->coverage.must_thin_clock;
+        const gyre_coverage *found = &search->coverage;
+        /* Other processes may have found a second outcome meanwhile, and that must not be lost. */
+        bool steadies = found->must_steady_clock && search->outcomes.all.count == 1;
+        bool was_misled = found->steady_clock && found->steady_clock_misled;
+        if (!found->quiet_was_revealed && !found->must_thin_clock && !steadies && !was_misled)
+            break;
+        assumed.skipped_quiet &= !found->quiet_was_revealed;
+        assumed.thinned_clock |= found->must_thin_clock;
+        assumed.steady_clock_misled |= was_misled;
+        assumed.steady_clock = (assumed.steady_clock || steadies) && !was_misled;
         gyre_search_free(search);
     }
     gyre_search_conclude(search);

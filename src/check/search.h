@@ -47,6 +47,10 @@ typedef struct {
     bool skipped_quiet, quiet_was_revealed;
     /* Late readings of the clock were too many to combine with every order, and were sampled. */
     bool thinned_clock, must_thin_clock;
+    /* The times that were read kept states apart, and there were too many. So every order was tried
+     * on a steady clock instead, unless that `misled` by giving an outcome that the other does not.
+     */
+    bool steady_clock, must_steady_clock, steady_clock_misled;
 } gyre_coverage;
 
 /* Both are shares of one search. */
@@ -61,6 +65,7 @@ struct gyre_search {
     double seconds;
     bool complete; /* Every schedule within the bounds was tried. */
     gyre_coverage coverage;
+    bool may_start_again;
 };
 
 /* Set this from a signal handler, and any search ends with what it has found. */

@@ -101,6 +101,8 @@ void gyre_verifier_close(gyre_verifier *self, const gyre_open_state *state, unsi
         gyre_verifier_see_outcome(self, *hash);
     }
     if (left.of_twin) {
+        /* The twin may have been freer, and it is the twin that the states above rely on. */
+        GYRE_EACH (const uint64_t, hash, left.of_twin) gyre_verifier_see_outcome(self, *hash);
         self->verified++;
         self->wrong += is_wrong;
         GYRE_VECTOR_FREE(memory, &left.found);

@@ -213,7 +213,7 @@ static void add_timeline(const timeline *line, gyre_describer *to) {
     CLEAR(rest.next_order), CLEAR(rest.looks), CLEAR(rest.span), CLEAR(rest.stopwatch_start);
     /* These are of the last turn, or follow from the rest. */
     CLEAR(rest.turn_start), CLEAR(rest.turn_delay), CLEAR(rest.seems_early);
-    CLEAR(rest.first_reading);
+    CLEAR(rest.first_reading), CLEAR(rest.steady.readings);
     CLEAR(rest.turn_first_order), CLEAR(rest.name_counters), CLEAR(rest.overlap);
     CLEAR(rest.clock_read), CLEAR(rest.usual), CLEAR(rest.options), CLEAR(rest.prepared);
     if (!line->loops.first || !GYRE_CONTAINER(line->loops.first, gyre_loop, sibling)->phases)

@@ -82,6 +82,7 @@ _Static_assert(sizeof(gyre_task) <= 64, "a timer is to take no more than a cache
 typedef struct {
     gyre_task task;
     uint64_t name;
+    gyre_time steady_due; /* On the steady clock, or 0. */
 } named_task;
 
 /* Where the tasks of other timelines come from. */
@@ -138,6 +139,11 @@ typedef struct {
     /* See looks.h. */
     gyre_looks looks;
     gyre_time span, longest_io, stopwatch_start;
+    struct {
+        gyre_time now;
+        uint32_t readings; /* In this turn. */
+        bool is_on;
+    } steady;
 
     uint32_t loops_made, queues_made;
     unsigned departures_asked;
@@ -248,6 +254,11 @@ gyre_time gyre_longest_wait_for(const gyre_task *task);
 /* `refused` is no option, since it would make `delayed` late by `bound` or more. */
 void gyre_look_at_refusal(const gyre_task *refused, const gyre_task *delayed, gyre_time bound);
 
+/* steady_clock.c. The last two are only for when it is on. */
+void gyre_steady_see_start(timeline *line, gyre_task *task, gyre_source source, int64_t timeout_ms);
+void gyre_steady_begin_turn(timeline *line, const gyre_task *task);
+gyre_time gyre_steady_read(timeline *line);
+
 /* task_memory.c */
 void *gyre_pool_take_fresh(timeline *line);
 void gyre_pool_shrink(timeline *line); /* Once nothing is taken. */
@@ -328,6 +339,10 @@ typedef struct {
 oldest_tasks gyre_choice_oldest(const timeline *line);
 
 /* time.c */
+static inline gyre_time present_time(const timeline *line) {
+    gyre_clock *clock = line->config.clock;
+    return clock ? clock->now(clock) : line->now;
+}
 static inline gyre_time refresh_now(timeline *line) {
     gyre_clock *clock = line->config.clock;
     return clock ? line->now = clock->now(clock) : line->now;

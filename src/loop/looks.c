@@ -48,11 +48,11 @@ void gyre_look_at_refusal(const gyre_task *refused, const gyre_task *delayed, gy
 }
 
 void gyre_loop_start_stopwatch(gyre_loop *loop) {
-    loop->line->stopwatch_start = gyre_loop_note_time(loop) - gyre_time_delayed(loop->line);
+    loop->line->stopwatch_start = present_time(loop->line) - gyre_time_delayed(loop->line);
 }
 
 bool gyre_loop_stopwatch_exceeds(gyre_loop *loop, gyre_time allowed) {
     timeline *line = loop->line;
     line->looks.stopwatch = GYRE_MIN(line->looks.stopwatch, allowed);
-    return gyre_loop_note_time(loop) - gyre_time_delayed(line) - line->stopwatch_start > allowed;
+    return present_time(loop->line) - gyre_time_delayed(line) - line->stopwatch_start > allowed;
 }

@@ -14,6 +14,10 @@ void gyre_loop_look(const gyre_loop *loop, gyre_facet facet);
 /* The time, with no look at it. The program may see it only through gyre_loop_reveal_time. */
 gyre_time gyre_loop_note_time(const gyre_loop *loop);
 
+/* From now on, the program is shown a clock on which only timers and frames take any time. Such a
+ * run cannot be replayed. Only for a loop with a chooser. */
+void gyre_loop_steady_clock(gyre_loop *loop);
+
 /* A stopwatch that leaves out the delay that choices add. To ask whether it has run for longer than
  * `allowed` is no look at the clock, unless that is a near thing. */
 void gyre_loop_start_stopwatch(gyre_loop *loop);

@@ -50,6 +50,7 @@ void gyre_task_give_name(timeline *line, gyre_task *task, gyre_source source, in
     uint32_t sibling = line->name_counters[kind % NAME_COUNTERS]++;
     ((named_task *)task)->name =
         gyre_mix(line->running ? task_name(line, line->running) : 0, kind + sibling);
+    gyre_steady_see_start(line, task, source, timeout_ms);
 }
 
 void gyre_queue_insert_early(gyre_queue *queue, gyre_task *task) {

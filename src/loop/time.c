@@ -10,13 +10,11 @@
 
 gyre_time gyre_loop_now(const gyre_loop *loop) {
     look(loop->line, GYRE_FACET_CLOCK);
-    return gyre_loop_note_time(loop);
+    return present_time(loop->line);
 }
 
 gyre_time gyre_loop_note_time(const gyre_loop *loop) {
-    const timeline *line = loop->line;
-    gyre_clock *clock = line->config.clock;
-    return clock ? clock->now(clock) : line->now;
+    return loop->line->steady.is_on ? loop->line->steady.now : present_time(loop->line);
 }
 
 void gyre_time_wait(timeline *line, gyre_time until) {
@@ -141,6 +139,10 @@ static gyre_time as_shown(const timeline *line, gyre_time time) {
 static gyre_time read_clock(gyre_loop *loop, int64_t error_ms) {
     timeline *line = loop->line;
     if (line->config.clock) return refresh_now(line);
+    if (line->steady.is_on) {
+        line->now += CLOCK_READ_COST;
+        return gyre_steady_read(line);
+    }
     expose_time(line);
     if (loop->phases) gyre_node_clock_was_seen(loop, error_ms);
     line->last_shown = as_shown(line, line->now);
@@ -158,6 +160,7 @@ gyre_time gyre_loop_read_wall_clock(gyre_loop *loop) {
 
 gyre_time gyre_loop_reveal_time(gyre_loop *loop, gyre_time noted) {
     timeline *line = loop->line;
+    if (line->steady.is_on) return noted;
     expose_time(line);
     /* What was noted in this turn before its first reading is as late as the turn. */
     if (noted >= line->turn_start && noted <= line->first_reading) noted += line->turn_delay;

@@ -16,6 +16,7 @@ static void begin_watched_turn(timeline *line, gyre_loop *loop, const gyre_task 
     line->status.turn.reached = loop->phases ? UINT64_MAX : 0;
     line->turn_delay = 0;
     line->clock_read = line->seems_early = false;
+    if (line->steady.is_on) gyre_steady_begin_turn(line, task);
     if (line->status.has_siblings) memset(&line->overlap, 0, sizeof line->overlap);
     if (line->config.names_tasks) memset(line->name_counters, 0, sizeof line->name_counters);
 }

@@ -139,6 +139,7 @@ void gyre_json_write_search(FILE *file, const gyre_search *search) {
                      search->complete ? "true" : "false");
     add_number(&out, ", \"schedules\": ", search->schedules);
     if (search->coverage.merges) add_number(&out, ", \"states\": ", search->coverage.states);
+    if (search->coverage.steady_clock) gyre_text_add_string(&out, ", \"steady_clock\": true");
     if (!search->coverage.exhausted || gyre_search_refusal(search)) {
         add_number(&out, ", \"deviations_covered\": ", search->coverage.deviations_covered);
         add_number(&out, ", \"schedules_sampled\": ", search->coverage.sampled);

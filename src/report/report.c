@@ -363,7 +363,12 @@ void gyre_report_add_untried(gyre_text *out, const gyre_search *search) {
         gyre_text_add_string(
             out,
             "- With over 60 timers waiting, no pause was tried between the starts of the rest.\n");
-    if (search->coverage.thinned_clock && search->coverage.exhausted)
+    if (search->coverage.steady_clock && search->coverage.exhausted)
+        gyre_text_add_string(out, "- Many tasks read the clock. Every order was tried on one that "
+                                  "only timers and frames move; the\n  times that tasks and I/O "
+                                  "take, in every schedule with up to 2 unusual choices and in a\n"
+                                  "  sample of the rest.\n");
+    else if (search->coverage.thinned_clock && search->coverage.exhausted)
         gyre_text_add_string(out, "- Many tasks read the clock. Every order was tried with it on "
                                   "time; late readings, in every\n  schedule with up to 2 "
                                   "unusual choices and in a sample of the rest.\n");

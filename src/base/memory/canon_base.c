@@ -137,7 +137,8 @@ void gyre_canon_end_survey(gyre_canon *canon) {
         note->number = unit_after(at - shift);
         if (!(note->flags & CANON_MOVES)) note->flags |= CANON_FIXED;
         gyre_digest_add_as(&canon->identity, header_at(canon, header)->stamp,
-                           (uint64_t)note->flags << 32 | header_at(canon, header)->units);
+                           (uint64_t)(note->flags & CANON_MOVES) << 32 |
+                               header_at(canon, header)->units);
     }
     memcpy(canon->base, canon->arena, canon->old_size);
     canon->describer.print = (gyre_fingerprint){canon->identity};

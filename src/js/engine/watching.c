@@ -91,8 +91,8 @@ JSValue gyre_engine_fill_slot(JSContext *ctx, JSValueConst self, int argc, JSVal
     if (magic != MAGIC_OF_ALL || JS_VALUE_GET_BOOL(data[FILLER_WAS_CALLED]) ||
         !gyre_contents_slots_are_alike(results))
         return js_promise_all_resolve_element(ctx, self, argc, argv, magic, data);
-    bool is_alike = watcher && !gyre_engine_next_frame(ctx, NULL) &&
-                    is_like_the_rest(ctx, data[FILLER_RESULTS], argv[0]);
+    bool is_alike =
+        !gyre_engine_next_frame(ctx, NULL) && is_like_the_rest(ctx, data[FILLER_RESULTS], argv[0]);
     bool is_last = JS_VALUE_GET_INT(*(JSValue *)insides(data[FILLER_COUNT])->dense.items) == 1;
     if (!is_alike) looks |= GYRE_FACET_BIT(SLOTS);
     results->header.flags &= ~HOLDS_ALIKE;

@@ -88,12 +88,14 @@ static void add_task(gyre_channel_end *end, message *item) {
     if (end->shipped) {
         if (!end->queue) gyre_queue_new(loop, GYRE_SOURCE_PORT, &end->queue);
         queue = end->queue;
-        item->ticket = gyre_loop_ticket(loop); /* The sender's may be from another loop. */
     }
+    /* The sender's may be from another loop. */
+    if (end->shipped || !item->ticket) item->ticket = gyre_loop_ticket(loop);
     item->port = gyre_web_hold(end->port);
     if (item->is_held) gyre_loop_tell_released(loop, (gyre_work){&message_work, item});
     item->is_held = false;
     gyre_queue_post(queue, item->ticket, (gyre_work){&message_work, item}, &item->task);
+    item->ticket = 0; /* It is spent, and would tell equal states apart. */
 }
 
 static message *message_at(const gyre_link *link) {
