@@ -8,6 +8,10 @@
 extern "C" {
 #endif
 
+/* Takes down a state. Add plain values: no padding, and no address that differs between runs. */
+typedef struct gyre_description gyre_description;
+void gyre_describe(gyre_description *description, const void *bytes, size_t size);
+
 /* Each schedule is a run from the start, on a new loop with a virtual clock. Under the same
  * schedule, the program must give the loop the same work. Zero stands for each default. */
 typedef struct {
@@ -21,6 +25,11 @@ typedef struct {
     gyre_time late_bound, latency_bound; /* As in gyre_chooser: 1 s and 5 s. */
     uint64_t most_schedules;             /* 1,000,000. */
     uint64_t most_turns;                 /* In one run: 10,000. */
+    /* If set, a run is left once it comes to a state that has been searched. It is called between
+     * turns, and must add all that later tasks or `finish` could depend on. The loop adds its own. */
+    void (*describe)(gyre_description *description, void *data);
+    /* Adds what one piece of waiting work holds. If NULL, its `data` counts as a plain number. */
+    void (*describe_work)(gyre_description *description, gyre_work work, void *data);
 } gyre_experiment;
 
 typedef enum {
@@ -35,6 +44,7 @@ typedef struct {
     uint64_t schedules;
     char *schedule;     /* The ID of the one that failed, or NULL. Free it with the allocator. */
     gyre_time lateness; /* How late that one made a task. */
+    uint64_t states;    /* How many `describe` told apart. */
 } gyre_findings;
 
 /* Stops at the first failure. The usual order is tried first. */

@@ -179,20 +179,14 @@ bool gyre_merging_begin_run(gyre_merging *self, gyre_path *path) {
     return true;
 }
 
-/* Turns up to the last open state are being replayed, and have been counted. */
-static bool is_news(const gyre_merging *self, const gyre_loop *loop) {
-    return self->merger.open.count &&
-           gyre_loop_status_of(loop)->turns > GYRE_LAST(&self->merger.open)->state.moment.turns;
-}
-
 void gyre_merging_see_turn(gyre_merging *self, const gyre_loop *loop, gyre_footprint turn) {
-    if (is_news(self, loop)) gyre_merger_see_effects(&self->merger, gyre_effects_of(turn));
+    if (gyre_merger_is_past_open(&self->merger, loop)) gyre_merger_see_effects(&self->merger, gyre_effects_of(turn));
 }
 
 static void collect_looks(gyre_merging *self, gyre_loop *loop) {
     gyre_looks looks = gyre_loop_take_looks(loop);
     if (!self->merger.open.count) return;
-    if (!is_news(self, loop)) looks = GYRE_NO_LOOKS;
+    if (!gyre_merger_is_past_open(&self->merger, loop)) looks = GYRE_NO_LOOKS;
     looks.facets |= gyre_contents_take_looks();
     if (looks.facets || looks.timer_age != GYRE_FOREVER || looks.stopwatch != GYRE_FOREVER)
         gyre_merger_see_looks(&self->merger, looks);

@@ -104,6 +104,11 @@ void gyre_merger_go_back(gyre_merger *self, size_t shared) {
     }
 }
 
+bool gyre_merger_is_past_open(const gyre_merger *self, const gyre_loop *loop) {
+    return self->open.count &&
+           gyre_loop_status_of(loop)->turns > GYRE_LAST(&self->open)->state.moment.turns;
+}
+
 void gyre_merger_see_looks(gyre_merger *self, gyre_looks looks) {
     gyre_open_state *open = last_open(self);
     if (!open) return;

@@ -51,6 +51,8 @@ void gyre_merger_end_run(gyre_merger *merger, const gyre_loop *loop, uint64_t ou
 /* The next run has only its first `shared` decisions in common with the last. */
 void gyre_merger_go_back(gyre_merger *merger, size_t shared);
 
+/* If not, the turns so far have only been replayed, and what they looked at has been counted. */
+bool gyre_merger_is_past_open(const gyre_merger *merger, const gyre_loop *loop);
 /* These count against the last state that was opened, and all before it. */
 void gyre_merger_see_looks(gyre_merger *merger, gyre_looks looks);
 void gyre_merger_see_effects(gyre_merger *merger, gyre_effects effects);

@@ -110,11 +110,74 @@ static void each_allocation_may_fail(void **state) {
     }
 }
 
+/* Each request adds to a count, but one of them adds more if it is the third to finish. */
+typedef struct {
+    int requests, odd_one, count;
+} counter;
+
+static counter counting;
+
+static void add_one(void *which) {
+    counting.count += 1 + ((intptr_t)which == counting.odd_one && counting.count == 2);
+}
+
+static gyre_status start_counting(gyre_loop *given, void *data) {
+    static const gyre_work_type type = {"response", add_one};
+    gyre_status status = GYRE_OK;
+    counting.count = 0;
+    for (intptr_t i = 1; i <= counting.requests && !status; i++)
+        status = gyre_loop_start_io(given, GYRE_SOURCE_NETWORKING, GYRE_MS,
+                                    (gyre_work){&type, (void *)i}, NULL);
+    return status;
+}
+
+static bool all_were_counted(gyre_loop *given, void *data) {
+    return counting.count == counting.requests;
+}
+
+static void describe_count(gyre_description *description, void *data) {
+    gyre_describe(description, &counting.count, sizeof counting.count);
+}
+
+static void describe_request(gyre_description *description, gyre_work work, void *data) {
+    bool is_odd = (intptr_t)work.data == counting.odd_one;
+    gyre_describe(description, &is_odd, sizeof is_odd);
+}
+
+static void described_states_merge(void **state) {
+    static const struct {
+        counter counter;
+        bool describes_work;
+        gyre_conclusion conclusion;
+        uint64_t most_states;
+    } cases[] = {
+        {{12}, false, GYRE_HOLDS, 1 << 12},
+        {{12, 9}, false, GYRE_FAILS, 1 << 12},
+        {{60}, true, GYRE_HOLDS, 60},
+        {{60, 41}, true, GYRE_FAILS, 120},
+    };
+    for (size_t i = 0; i < sizeof cases / sizeof *cases; i++) {
+        counting = cases[i].counter;
+        gyre_experiment experiment = {start_counting, all_were_counted, .describe = describe_count,
+                                      .describe_work =
+                                          cases[i].describes_work ? describe_request : NULL};
+        gyre_findings found;
+        assert_int_equal(gyre_explore(&experiment, &found), GYRE_OK);
+        assert_int_equal(found.conclusion, cases[i].conclusion);
+        assert_in_range(found.states, 1, cases[i].most_states);
+        bool went_right = true;
+        if (found.schedule) gyre_replay(&experiment, found.schedule, &went_right);
+        assert_int_equal(went_right, found.conclusion == GYRE_HOLDS);
+        free(found.schedule);
+    }
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(conclusions),
         cmocka_unit_test(what_does_not_repeat_is_refused),
         cmocka_unit_test(each_allocation_may_fail),
+        cmocka_unit_test(described_states_merge),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
