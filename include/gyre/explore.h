@@ -26,7 +26,8 @@ typedef struct {
     uint64_t most_schedules;             /* 1,000,000. */
     uint64_t most_turns;                 /* In one run: 10,000. */
     /* If set, a run is left once it comes to a state that has been searched. It is called between
-     * turns, and must add all that later tasks or `finish` could depend on. The loop adds its own. */
+     * turns, and must add all that later tasks or `finish` could depend on. The loop adds its own.
+     */
     void (*describe)(gyre_description *description, void *data);
     /* Adds what one piece of waiting work holds. If NULL, its `data` counts as a plain number. */
     void (*describe_work)(gyre_description *description, gyre_work work, void *data);

@@ -180,7 +180,8 @@ bool gyre_merging_begin_run(gyre_merging *self, gyre_path *path) {
 }
 
 void gyre_merging_see_turn(gyre_merging *self, const gyre_loop *loop, gyre_footprint turn) {
-    if (gyre_merger_is_past_open(&self->merger, loop)) gyre_merger_see_effects(&self->merger, gyre_effects_of(turn));
+    if (gyre_merger_is_past_open(&self->merger, loop))
+        gyre_merger_see_effects(&self->merger, gyre_effects_of(turn));
 }
 
 static void collect_looks(gyre_merging *self, gyre_loop *loop) {

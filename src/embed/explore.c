@@ -1,5 +1,6 @@
 /* The search of check/path.h for C programs. Their state cannot be copied, so each schedule is run
- * from the start; and what their turns touch is unknown, so no order is left out unless they describe that state. */
+ * from the start; and what their turns touch is unknown, so no order is left out unless they
+ * describe that state. */
 #include "embed/descriptions.h"
 
 #include <gyre/explore.h>

@@ -8,13 +8,14 @@ static int32_t at_least_ms(gyre_time time) {
     return (int32_t)GYRE_MIN(GYRE_MAX(time, 0) / GYRE_MS + (time % GYRE_MS > 0), INT32_MAX);
 }
 
-static int32_t at_most_ms(gyre_time time) {
-    if (time >= GYRE_FOREVER) return INT32_MAX;
-    return time < 0 ? -1 : (int32_t)GYRE_MIN(time / GYRE_MS, INT32_MAX - 1);
+/* Lowers an allowance, of which INT32_MAX is none, to `time`. */
+static void allow(int32_t *allowance, gyre_time time) {
+    int32_t ms = time < 0 ? -1 : (int32_t)GYRE_MIN(time / GYRE_MS, INT32_MAX - 1);
+    *allowance = GYRE_MIN(*allowance, ms);
 }
 
-static bool stays_within(const gyre_futures *futures, gyre_time so_far, gyre_time limit) {
-    return futures->span < INT32_MAX && so_far + futures->span * GYRE_MS <= limit;
+static bool exceeds(gyre_time time, int32_t allowance) {
+    return allowance < INT32_MAX && time > allowance * GYRE_MS;
 }
 
 /* The facets in which a twin must agree with `state`, for `futures` to cover both. */
@@ -23,15 +24,12 @@ static unsigned facets_for(const gyre_merger *self, const gyre_state *state,
     const gyre_moment *moment = &state->moment;
     unsigned facets = futures->facets | state->facets;
     if (moment->turns + futures->turns >= self->most_turns) facets |= GYRE_FACET_BIT(TURNS);
-    if (self->horizon && (uint64_t)moment->generation + futures->turns > self->horizon_generation &&
-        !stays_within(futures, moment->time, self->horizon))
+    bool may_pass_horizon =
+        self->horizon && (uint64_t)moment->generation + futures->turns > self->horizon_generation &&
+        (futures->span == INT32_MAX || moment->time + futures->span * GYRE_MS > self->horizon);
+    if (may_pass_horizon || exceeds(moment->stopwatch, futures->stopwatch))
         facets |= GYRE_FACET_BIT(CLOCK);
-    if (futures->stopwatch < INT32_MAX &&
-        !stays_within(futures, moment->stopwatch, futures->stopwatch * GYRE_MS))
-        facets |= GYRE_FACET_BIT(CLOCK);
-    if (futures->timer_age < INT32_MAX &&
-        !stays_within(futures, moment->timer_age, futures->timer_age * GYRE_MS))
-        facets |= GYRE_FACET_BIT(LATENESS);
+    if (exceeds(moment->timer_age, futures->timer_age)) facets |= GYRE_FACET_BIT(LATENESS);
     facets &= ~self->blind_to;
     if (facets & GYRE_FACET_BIT(CLOCK)) facets |= GYRE_FACET_BIT(LATENESS) | GYRE_FACET_BIT(PHASE);
     if (!(facets & GYRE_FACET_BIT(LATENESS))) facets &= ~GYRE_FACET_BIT(PHASE);
@@ -63,13 +61,13 @@ static void add_futures(gyre_merger *self, uint64_t turns, gyre_time span,
     if (!open) return;
     gyre_futures *to = &open->futures;
     turns += more->turns - open->state.moment.turns;
-    span += more->span * GYRE_MS - open->state.moment.span;
+    span -= open->state.moment.span;
     to->outcomes |= more->outcomes;
     to->schedules += more->schedules;
     to->turns = GYRE_MAX(to->turns, (uint32_t)GYRE_MIN(turns, UINT32_MAX));
-    to->span = GYRE_MAX(to->span, at_least_ms(span));
-    to->timer_age = GYRE_MIN(to->timer_age, more->timer_age);
-    to->stopwatch = GYRE_MIN(to->stopwatch, more->stopwatch);
+    to->span = GYRE_MAX(to->span, at_least_ms(span + more->span * GYRE_MS));
+    if (more->timer_age < INT32_MAX) allow(&to->timer_age, more->timer_age * GYRE_MS - span);
+    if (more->stopwatch < INT32_MAX) allow(&to->stopwatch, more->stopwatch * GYRE_MS - span);
     to->facets |= more->facets;
     to->shared_by |= more->shared_by;
     to->printed_by |= more->printed_by;
@@ -113,8 +111,9 @@ void gyre_merger_see_looks(gyre_merger *self, gyre_looks looks) {
     gyre_open_state *open = last_open(self);
     if (!open) return;
     open->futures.facets |= looks.facets;
-    open->futures.timer_age = GYRE_MIN(open->futures.timer_age, at_most_ms(looks.timer_age));
-    open->futures.stopwatch = GYRE_MIN(open->futures.stopwatch, at_most_ms(looks.stopwatch));
+    gyre_time span = open->state.moment.span;
+    if (looks.timer_age < GYRE_FOREVER) allow(&open->futures.timer_age, looks.timer_age + span);
+    if (looks.stopwatch < GYRE_FOREVER) allow(&open->futures.stopwatch, looks.stopwatch + span);
 }
 
 static uint8_t pack(uint64_t loops) {

@@ -9,9 +9,9 @@
 typedef struct {
     uint64_t outcomes; /* A bit for each, which several may share. */
     float schedules;
-    uint32_t turns; /* Of the longest. */
-    int32_t span;   /* See loop/looks.h for this and the next three. */
-    int32_t timer_age, stopwatch;
+    uint32_t turns;               /* Of the longest. */
+    int32_t span;                 /* See loop/looks.h for this and the next three. */
+    int32_t timer_age, stopwatch; /* The most that a twin's may be, without its times counting. */
     uint16_t facets;
     uint8_t shared_by, printed_by, reached; /* As gyre_effects. The last bit is for all further. */
     uint8_t unused[7];

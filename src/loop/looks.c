@@ -17,7 +17,8 @@ gyre_looks gyre_loop_take_looks(gyre_loop *loop) {
 }
 
 gyre_time gyre_loop_span(const gyre_loop *loop) {
-    return loop->line->span;
+    const timeline *line = loop->line;
+    return line->span + (line->running ? line->now - line->turn_start : 0);
 }
 
 gyre_time gyre_longest_wait_for(const gyre_task *task) {
@@ -28,8 +29,8 @@ gyre_time gyre_longest_wait_for(const gyre_task *task) {
     switch ((queue_kind)queue->kind) {
     case QUEUE_TIMERS:
         return queue->timers.timeout_ms * GYRE_MS + (loop->hidden ? LONGEST_WAIT_FOR_WAKE : 0);
-    case QUEUE_FRAME: return FRAME_PERIOD;
-    case QUEUE_IDLE: return LONGEST_WAIT_FOR_IDLE;
+    case QUEUE_FRAME: return FRAME_PERIOD + task->slack;
+    case QUEUE_IDLE: return LONGEST_WAIT_FOR_IDLE + task->slack;
     default: return task->slack;
     }
 }
@@ -44,7 +45,7 @@ void gyre_look_at_refusal(const gyre_task *refused, const gyre_task *delayed, gy
         look(line, GYRE_FACET_CLOCK);
     else if (queue->kind == QUEUE_TIMERS)
         age = queue->timers.timeout_ms * GYRE_MS - gyre_longest_wait_for(delayed) - bound - SPARE;
-    line->looks.timer_age = GYRE_MIN(line->looks.timer_age, age);
+    line->looks.timer_age = GYRE_MIN(line->looks.timer_age, age - gyre_loop_span(queue->loop));
 }
 
 void gyre_loop_start_stopwatch(gyre_loop *loop) {
@@ -53,6 +54,6 @@ void gyre_loop_start_stopwatch(gyre_loop *loop) {
 
 bool gyre_loop_stopwatch_exceeds(gyre_loop *loop, gyre_time allowed) {
     timeline *line = loop->line;
-    line->looks.stopwatch = GYRE_MIN(line->looks.stopwatch, allowed);
+    line->looks.stopwatch = GYRE_MIN(line->looks.stopwatch, allowed - gyre_loop_span(loop));
     return present_time(loop->line) - gyre_time_delayed(line) - line->stopwatch_start > allowed;
 }

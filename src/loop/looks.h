@@ -23,12 +23,12 @@ void gyre_loop_steady_clock(gyre_loop *loop);
 void gyre_loop_start_stopwatch(gyre_loop *loop);
 bool gyre_loop_stopwatch_exceeds(gyre_loop *loop, gyre_time allowed);
 
-/* What has been looked at. The two times are GYRE_FOREVER if they have not been. */
+/* What has been looked at. Each time has the span at the look taken off, or is GYRE_FOREVER. */
 typedef struct {
     unsigned facets; /* A bit for each. */
     /* Whatever a bound ruled out, it rules out in any timing in which no waiting timer is older. */
     gyre_time timer_age;
-    gyre_time stopwatch; /* The least that it was allowed. */
+    gyre_time stopwatch; /* What it was allowed. */
 } gyre_looks;
 
 #define GYRE_NO_LOOKS ((gyre_looks){0, GYRE_FOREVER, GYRE_FOREVER})

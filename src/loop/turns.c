@@ -84,7 +84,7 @@ GYRE_INLINE bool needs_checkpoint(const gyre_loop *loop) {
 /* HTML, #event-loop-processing-model, steps 2.3 to 2.8. */
 static void take_turn(timeline *line, gyre_loop *loop, gyre_task *task) {
     bool was_free = is_free(line, task);
-    gyre_time longest_wait = gyre_longest_wait_for(task);
+    line->span = GYRE_MIN(line->span + gyre_longest_wait_for(task), GYRE_FOREVER / 2);
     begin_watched_turn(line, loop, task);
     begin_turn(line, task); /* Steps 2.3 to 2.5: it leaves its queue, and is the running task. */
     begin_task(loop, task);
@@ -93,8 +93,7 @@ static void take_turn(timeline *line, gyre_loop *loop, gyre_task *task) {
     if (needs_checkpoint(loop)) gyre_loop_checkpoint(loop); /* Step 2.8 */
     end_watched_turn(line, loop, task);
     end_turn(line, loop, task, was_free);
-    line->span =
-        GYRE_MIN(line->span + longest_wait + loop->busy_until - line->turn_start, GYRE_FOREVER);
+    line->span += loop->busy_until - line->turn_start;
 }
 
 /* The same steps for a plain task of a plain timeline, which has nobody to tell. */

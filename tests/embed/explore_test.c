@@ -154,7 +154,7 @@ static void described_states_merge(void **state) {
         {{12}, false, GYRE_HOLDS, 1 << 12},
         {{12, 9}, false, GYRE_FAILS, 1 << 12},
         {{60}, true, GYRE_HOLDS, 60},
-        {{60, 41}, true, GYRE_FAILS, 120},
+        {{60, 41}, true, GYRE_FAILS, 180},
     };
     for (size_t i = 0; i < sizeof cases / sizeof *cases; i++) {
         counting = cases[i].counter;
@@ -164,7 +164,7 @@ static void described_states_merge(void **state) {
         gyre_findings found;
         assert_int_equal(gyre_explore(&experiment, &found), GYRE_OK);
         assert_int_equal(found.conclusion, cases[i].conclusion);
-        assert_in_range(found.states, 1, cases[i].most_states);
+        assert_uint_in_range(found.states, 1, cases[i].most_states);
         bool went_right = true;
         if (found.schedule) gyre_replay(&experiment, found.schedule, &went_right);
         assert_int_equal(went_right, found.conclusion == GYRE_HOLDS);

@@ -22,8 +22,8 @@ export const unmerged = (program, ...options) => JSON.parse(check(program, 'off'
 export const essence = ({ complete, outcomes }) => ({ complete, outcomes: outcomes.map(({ count, error_report, ...rest }) => rest) });
 
 // Turns of several loops are tried in one order only, and the search for schedules may find a simpler.
-export function isAsGood(ours, theirs, { entry, files }) {
-  if (!/Worker|iframe/.test(files[entry])) return isDeepStrictEqual(essence(ours), essence(theirs));
+export function isAsGood(ours, theirs, { files }) {
+  if (!/Worker\b|iframe/.test(Object.values(files).join())) return isDeepStrictEqual(essence(ours), essence(theirs));
   const lateness = ({ outcomes }) => new Map(outcomes.map(({ output, errors, dom, late_ms }) => [JSON.stringify([output, errors, dom]), late_ms]));
   const [own, other] = [ours, theirs].map(lateness);
   return own.size === other.size && [...other].every(([outcome, ms]) => own.get(outcome) <= ms);
