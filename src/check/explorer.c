@@ -264,15 +264,15 @@ static void call_crew(explorer *self) {
 }
 
 /* Shards must all divide one tree, so they cannot go by how long it takes. */
-static bool needs_steady_clock(const explorer *self, double seconds_a_schedule) {
+static bool needs_steady_clock(const explorer *self, double seconds_a_schedule, bool merging_pays) {
     const gyre_search *search = self->search;
     double budget = search->config.budget_seconds;
     double schedules = self->sampled_sizes / (double)(search->coverage.sampled + 1);
-    return self->states && self->time_was_seen && !self->number && !search->config.shards &&
-           search->may_start_again && !search->coverage.steady_clock_misled &&
-           search->outcomes.all.count == 1 &&
-           gyre_wall_seconds() > self->started + budget * SHARE_BEFORE_STEADY_CLOCK &&
-           schedules * seconds_a_schedule > budget;
+    double wait = budget * SHARE_BEFORE_STEADY_CLOCK * (merging_pays ? 2 : 1);
+    return tally_of(self).clock_tells_most_apart && self->time_was_seen && !self->number &&
+           !search->config.shards && search->may_start_again &&
+           !search->coverage.steady_clock_misled && search->outcomes.all.count == 1 &&
+           gyre_wall_seconds() > self->started + wait && schedules * seconds_a_schedule > budget;
 }
 
 /* In a lopsided tree the end always looks near, so the first estimate of it is held to. */
@@ -293,9 +293,8 @@ static bool take_turns(explorer *self) {
         share =
             merging_pays || self->mode == GYRE_MERGE_VERIFIED ? SHARE_TO_PROBE_WHILE_MERGING : 1;
         if (slice < LONGEST_SLICE) slice *= 2;
-        self->search->coverage.must_steady_clock =
-            !merging_pays &&
-            needs_steady_clock(self, (now - began) / (double)(self->walked - walked + 1));
+        self->search->coverage.must_steady_clock = needs_steady_clock(
+            self, (now - began) / (double)(self->walked - walked + 1), merging_pays);
         if (has_estimate || to <= from) continue;
         double needed = 2 * (now - began) * (1 - to) / (to - from);
         has_estimate = now + needed < self->deadline;

@@ -97,6 +97,7 @@ void gyre_merger_go_back(gyre_merger *self, size_t shared) {
         if (!left->has_twin && !(facets & GYRE_FACET_BIT(REST))) {
             gyre_states_add(self->states, &left->state.print, facets, &left->futures);
             self->stored++;
+            self->stored_by_clock += (facets & GYRE_FACET_BIT(CLOCK)) != 0;
         }
         add_futures(self, left->state.moment.turns, left->state.moment.span, &left->futures);
     }

@@ -36,7 +36,7 @@ struct gyre_merger {
     void (*see_close)(gyre_merger *self, const gyre_open_state *state, unsigned facets);
 
     GYRE_VECTOR(gyre_open_state) open;
-    uint64_t stored, merges;
+    uint64_t stored, stored_by_clock, merges;
 };
 
 /* Whether the state has a twin whose futures have all been tried. If so, its key has `*facets`. */

@@ -13,6 +13,7 @@ typedef GYRE_VECTOR(uint64_t) outcome_set;
 
 typedef struct {
     outcome_set found;
+    outcome_set covered; /* With those of the twins below it, which bounds may have left freer. */
     const outcome_set *of_twin; /* Or NULL. */
 } open_state;
 
@@ -49,7 +50,10 @@ void gyre_verifier_finish(gyre_verifier *self) {
     if (!self) return;
     fprintf(stderr, "gyre: verified %llu merges; %llu were wrong\n",
             (unsigned long long)self->verified, (unsigned long long)self->wrong);
-    GYRE_EACH (open_state, state, &self->open) GYRE_VECTOR_FREE(memory, &state->found);
+    GYRE_EACH (open_state, state, &self->open) {
+        GYRE_VECTOR_FREE(memory, &state->found);
+        GYRE_VECTOR_FREE(memory, &state->covered);
+    }
     GYRE_EACH (outcome_set *, set, &self->kept) {
         GYRE_VECTOR_FREE(memory, *set);
         gyre_release(memory, *set);
@@ -77,14 +81,22 @@ static bool includes(const outcome_set *set, uint64_t hash) {
     return at < set->count && set->items[at] == hash;
 }
 
-void gyre_verifier_see_outcome(gyre_verifier *self, uint64_t hash) {
-    if (!self->open.count) return;
-    outcome_set *set = &GYRE_LAST(&self->open)->found;
+static void add(outcome_set *set, uint64_t hash) {
     if (includes(set, hash)) return;
     size_t at = place_for(set, hash);
     GYRE_PUSH(memory, set, hash);
     memmove(set->items + at + 1, set->items + at, (set->count - at - 1) * sizeof hash);
     set->items[at] = hash;
+}
+
+static void add_all(outcome_set *set, const outcome_set *more) {
+    GYRE_EACH (const uint64_t, hash, more) add(set, *hash);
+}
+
+void gyre_verifier_see_outcome(gyre_verifier *self, uint64_t hash) {
+    if (!self->open.count) return;
+    add(&GYRE_LAST(&self->open)->found, hash);
+    add(&GYRE_LAST(&self->open)->covered, hash);
 }
 
 void gyre_verifier_open(gyre_verifier *self, const gyre_state *merged, unsigned facets) {
@@ -95,20 +107,21 @@ void gyre_verifier_open(gyre_verifier *self, const gyre_state *merged, unsigned 
 
 void gyre_verifier_close(gyre_verifier *self, const gyre_open_state *state, unsigned facets) {
     open_state left = self->open.items[--self->open.count];
-    bool is_wrong = false;
-    GYRE_EACH (const uint64_t, hash, &left.found) {
-        is_wrong |= left.of_twin && !includes(left.of_twin, *hash);
-        gyre_verifier_see_outcome(self, *hash);
+    if (self->open.count) {
+        add_all(&GYRE_LAST(&self->open)->found, &left.found);
+        add_all(&GYRE_LAST(&self->open)->covered, left.of_twin ? left.of_twin : &left.covered);
     }
     if (left.of_twin) {
-        /* The twin may have been freer, and it is the twin that the states above rely on. */
-        GYRE_EACH (const uint64_t, hash, left.of_twin) gyre_verifier_see_outcome(self, *hash);
+        bool is_wrong = false;
+        GYRE_EACH (const uint64_t, hash, &left.found) is_wrong |= !includes(left.of_twin, *hash);
         self->verified++;
         self->wrong += is_wrong;
-        GYRE_VECTOR_FREE(memory, &left.found);
-        return;
+        GYRE_VECTOR_FREE(memory, &left.covered);
+    } else {
+        outcome_set *kept =
+            memcpy(gyre_allocate(memory, sizeof *kept), &left.covered, sizeof *kept);
+        GYRE_PUSH(memory, &self->kept, kept);
+        gyre_map_set(memory, &self->by_key, gyre_state_key(&state->state.print, facets).a, kept);
     }
-    outcome_set *kept = memcpy(gyre_allocate(memory, sizeof *kept), &left.found, sizeof *kept);
-    GYRE_PUSH(memory, &self->kept, kept);
-    gyre_map_set(memory, &self->by_key, gyre_state_key(&state->state.print, facets).a, kept);
+    GYRE_VECTOR_FREE(memory, &left.found);
 }

@@ -165,6 +165,11 @@ static void add_times_of_tasks(timeline *line, gyre_describer *to, gyre_loop_des
 
 /* Loops */
 
+_Static_assert((offsetof(gyre_loop, timer_lists) - offsetof(gyre_loop, sources)) %
+                       sizeof(gyre_queue) ==
+                   0,
+               "only queues may lie among a loop's queues, which are told by their tasks");
+
 static void add_loop(gyre_loop *loop, gyre_describer *to, const gyre_loop_description *out) {
     const timeline *line = loop->line;
     ADD(LATENESS, GYRE_MAX(loop->busy_until - line->now, 0));
@@ -186,14 +191,16 @@ static void add_loop(gyre_loop *loop, gyre_describer *to, const gyre_loop_descri
     CLEAR(rest.timer_lists), CLEAR(rest.timer_heap), CLEAR(rest.timers_by_timeout);
     CLEAR(rest.last_frame), CLEAR(rest.idle_period_end), CLEAR(rest.idle_before);
     CLEAR(rest.usual_is_oldest);
-    const char *queues = (const char *)rest.sources, *after = (const char *)(&rest.idle + 1);
+    const char *queues = (const char *)rest.sources, *after = (const char *)&rest.timer_lists;
     to->add_words(to, &rest, (size_t)(queues - (const char *)&rest));
     to->add_words(to, after, (size_t)((const char *)(&rest + 1) - after));
 }
 
 static void add_timeline(const timeline *line, gyre_describer *to) {
-    const delay *last = line->delays.count ? GYRE_LAST(&line->delays) : NULL;
-    ADD(LATENESS, last ? GYRE_MAX(last->end - line->now, 0) : 0);
+    for (size_t i = line->delays.count; i-- && line->delays.items[i].end > line->now;) {
+        ADD(LATENESS, GYRE_MAX(line->delays.items[i].start - line->now, 0));
+        ADD(LATENESS, line->delays.items[i].end - line->now);
+    }
     const gyre_time times[] = {line->now, gyre_time_delayed(line), line->last_shown,
                                line->stopwatch_start, line->status.time_was_seen};
     for (size_t i = 0; i < GYRE_COUNT(times); i++) ADD(CLOCK, times[i]);

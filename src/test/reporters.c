@@ -71,8 +71,11 @@ static void readable_result(FILE *out, const gyre_test_file *file, const gyre_te
                                                                   : "FAILED")
                                             : status_names[result->status]);
     gyre_put_escaped(out, fields->bytes, fields->length, "", NULL);
-    if (result->status == GYRE_PASSED)
-        fprintf(out, " (%" PRIu64 " order%s)", result->schedules, result->schedules > 1 ? "s" : "");
+    if (result->status == GYRE_PASSED) {
+        fprintf(out, " (%" PRIu64 " order%s", result->schedules, result->schedules > 1 ? "s" : "");
+        if (result->states) fprintf(out, ", through %" PRIu64 " states", result->states);
+        fputs(")", out);
+    }
     fputs("\n", out);
     if (result->status == GYRE_PASSED && !result->is_proved)
         gyre_put_paragraph(out, "", &fields[GYRE_FIELD_COVERAGE]);

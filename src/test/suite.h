@@ -39,6 +39,7 @@ typedef struct {
     bool is_known;            /* It is flaky, and in the baseline. */
     bool is_inconclusive;     /* A run of it hung or crashed, so it counts as not run. */
     uint64_t schedules;
+    uint64_t states;  /* 0 unless some merged. */
     uint64_t choices; /* This and the next two are for the live host. */
     bool tried_each_choice;
     gyre_time late; /* The longest delay that a race needs. */

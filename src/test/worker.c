@@ -118,6 +118,7 @@ static void judge(const worker *self, const gyre_search *search, gyre_test_resul
         if (!shown->errors.length && (*outcome)->errors.length) shown = *outcome;
     if (!shown || (!shown->errors.length && gyre_search_interrupted)) return;
     result->schedules = search->schedules;
+    result->states = search->coverage.merges ? search->coverage.states : 0;
     result->seconds = search->seconds;
     if (shown->errors.length) add_failure(result, shown->errors, shown->reports);
     /* Reaching a limit again would take seconds. */

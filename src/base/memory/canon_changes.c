@@ -19,7 +19,7 @@ GYRE_INLINE uint64_t change_at(const gyre_canon *canon, size_t offset) {
 
 typedef uint64_t lanes __attribute__((vector_size(32), may_alias));
 
-#ifdef __x86_64__
+#if defined __x86_64__ && !defined __SANITIZE_ADDRESS__
 #define FOR_WIDE_REGISTERS __attribute__((target_clones("avx2", "default")))
 #else
 #define FOR_WIDE_REGISTERS

@@ -6,12 +6,28 @@ enum { MOST_RUNTIMES = UINT8_MAX };
 
 static gyre_allocator *const memory = &gyre_malloc_or_exit;
 
+/* Its block stays for as long as there are weak references to it. */
+static bool is_gone(const engine_object *object) {
+    return !object->shape;
+}
+
+/* So that the survey meets these strings as such. */
+static void add_constants(gyre_contents *self, const engine_bytecode *code) {
+    for (int i = 0; i < AT(const int, code, JSFunctionBytecode__cpool_count); i++)
+        add_value(self, AT(const JSValue *const, code, JSFunctionBytecode__cpool)[i]);
+}
+
 static void add_block(gyre_canon_reader *reader, const void *block, unsigned kind) {
     gyre_contents *self = (gyre_contents *)reader;
     gyre_canon *canon = self->canon;
     const canon_note *note = &canon->notes[canon_unit(canon, block)];
     switch (kind) {
-    case KIND(JS_OBJECT): gyre_contents_add_object(self, block, NULL); break;
+    case KIND(JS_OBJECT):
+        if (is_gone(block))
+            canon_add(canon, AS_DANGLING, 0);
+        else
+            gyre_contents_add_object(self, block, NULL);
+        break;
     case KIND(ASYNC_FUNCTION): gyre_contents_add_coroutine(self, block); break;
     case KIND(VAR_REF): gyre_contents_add_variable(self, block); break;
     case KIND(SHAPE):
@@ -24,6 +40,7 @@ static void add_block(gyre_canon_reader *reader, const void *block, unsigned kin
         add_value(self, AT(const JSValue, block, JSStringRope__right));
         break;
     default:
+        if (canon->is_survey && kind == KIND(FUNCTION_BYTECODE)) add_constants(self, block);
         canon_add(canon, AS_BLOCK, *(const uint64_t *)block >> 32);
         gyre_canon_add_unknown(canon, block, sizeof(engine_header));
     }
@@ -32,8 +49,7 @@ static void add_block(gyre_canon_reader *reader, const void *block, unsigned kin
 static void add_changed(gyre_canon_reader *reader, const void *block, unsigned kind) {
     gyre_contents *self = (gyre_contents *)reader;
     const engine_object *object = block;
-    /* All that is left of an object that is gone may be a weak reference's target. */
-    if (kind == KIND(JS_OBJECT) && !object->shape) return;
+    if (kind == KIND(JS_OBJECT) && is_gone(object)) return;
     canon_add_pointer(self->canon, block);
     if (kind == KIND(JS_OBJECT))
         gyre_contents_add_object(self, object, canon_former(self->canon, object));
@@ -215,9 +231,10 @@ bool gyre_contents_include_runtime(gyre_contents *self, JSRuntime *runtime) {
     return true;
 }
 
-/* How many steps there are to the next poll decides at most how long a turn takes. */
+/* How many steps there are to the next poll decides only how long a turn takes. */
 void gyre_contents_include_realm(gyre_contents *self, JSContext *ctx) {
-    GYRE_LEAVE_OUT(self->canon, ((engine_context *)ctx)->interrupt_counter);
+    const int *steps = &((engine_context *)ctx)->interrupt_counter;
+    gyre_canon_set_aside(self->canon, steps, sizeof *steps, GYRE_FACET_LATENESS);
 }
 
 size_t gyre_contents_finish(gyre_contents *self) {

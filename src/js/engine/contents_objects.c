@@ -4,8 +4,6 @@
 
 #include <stdlib.h>
 
-enum { MOST_KEYS_SORTED = 512 };
-
 static gyre_allocator *const memory = &gyre_malloc_or_exit;
 
 static int compare_items(const void *left, const void *right) {
@@ -34,9 +32,7 @@ static void add_to_sort(gyre_contents *self, uint64_t key, const void *item) {
 /* Sorts the keys that an object of the base has, unless their order has ever been looked at. */
 static void leave_order_out(gyre_contents *self, const engine_object *object) {
     canon_note *note = &self->canon->notes[canon_unit(self->canon, object)];
-    if (self->sorted.count < 2 || self->sorted.count > MOST_KEYS_SORTED ||
-        note->flags & ORDER_MATTERS)
-        return;
+    if (self->sorted.count < 2 || note->flags & ORDER_MATTERS) return;
     note->flags |= ORDER_WAS_LEFT_OUT;
     self->has_left_order_out = true;
     canon_add(self->canon, AS_BLOCK, ORDER_WAS_LEFT_OUT);

@@ -21,17 +21,17 @@ void gyre_contents_add_text(gyre_canon *canon, uint64_t at, const engine_string 
 }
 
 static void add_string(gyre_canon *canon, uint64_t at, const engine_string *string) {
-    if (canon->is_survey) {
-        canon_tell(canon, canon_unit(canon, string), CANON_BYTES);
-        gyre_canon_ignore(canon, &string->references, sizeof string->references);
-        /* Its hash and the rest of its header change when it is first used as a key. */
-        gyre_canon_ignore(canon, (const uint64_t *)string + 1, sizeof(uint64_t));
-    }
     if (string->length > LONGEST_TEXT_READ_AGAIN &&
         canon->notes[canon_unit(canon, string)].flags & CANON_FIXED)
         canon_add_pointer_at(canon, at, string);
     else
         gyre_contents_add_text(canon, at, string);
+}
+
+/* The rest of its header changes when it is first used as a key. */
+static void survey_string(gyre_canon *canon, const engine_string *string) {
+    canon_tell(canon, canon_unit(canon, string), CANON_BYTES);
+    gyre_canon_ignore(canon, (const uint64_t *)string + 1, sizeof(uint64_t));
 }
 
 void gyre_contents_add_pointed(gyre_contents *self, uint64_t at, JSValueConst value) {
@@ -43,6 +43,7 @@ void gyre_contents_add_pointed(gyre_contents *self, uint64_t at, JSValueConst va
     if (canon->is_survey) gyre_canon_ignore(canon, block, sizeof(JSRefCountHeader));
     switch (tag) {
     case JS_TAG_STRING:
+        if (canon->is_survey) survey_string(canon, string);
         if (string->atom_type && self->new_atoms.count)
             GYRE_PUSH(&gyre_malloc_or_exit, &canon->tallies, canon_unit(canon, string));
         add_string(canon, at, string);
@@ -66,7 +67,7 @@ void gyre_contents_add_pointed(gyre_contents *self, uint64_t at, JSValueConst va
     }
 }
 
-/* What looks like a JSValue may be something else, or long dead. */
+/* What looks like a JSValue may be something else, or long dead, so nothing is learnt from it. */
 bool gyre_contents_add_tagged(gyre_canon_reader *reader, uint64_t pointer, uint64_t next) {
     gyre_canon *canon = ((gyre_contents *)reader)->canon;
     bool is_number = next == JS_TAG_FLOAT64 || next == JS_TAG_SHORT_BIG_INT;
@@ -81,8 +82,7 @@ bool gyre_contents_add_tagged(gyre_canon_reader *reader, uint64_t pointer, uint6
         return false;
     }
     if (is_number) return false; /* Rather a text or a list, and its length. */
-    size_t room = gyre_block_size(string), size = sizeof *string + size_of_text(string);
-    if (size > room || (canon->is_survey && size + 2 * GYRE_HEAP_UNIT < room / 2)) return false;
+    if (sizeof *string + size_of_text(string) > gyre_block_size(string)) return false;
     add_string(canon, 0, string);
     return true;
 }

@@ -1,0 +1,47 @@
+// The verifier searches on below each merge. fuzz.mjs does the same at length.
+import assert from 'node:assert/strict';
+import { test } from 'node:test';
+import { kinds } from './kinds.mjs';
+import { FILES } from './programs.mjs';
+import { isAsGood, merged, unmerged, verify } from './verify.mjs';
+
+const COUNT = Number(process.env.GYRE_TEST_PROGRAMS ?? 8);
+
+for (const [kind, generate] of Object.entries(kinds)) {
+  test(`no merge is wrong in generated programs: ${kind}`, () => {
+    let total = 0;
+    for (let seed = 0; seed < COUNT || !total; seed++) {
+      const program = generate(seed), { merges, wrong, report } = verify(program, { budget: 0.15 });
+      assert.equal(wrong, 0, `seed ${seed}`);
+      total += merges;
+      if (!merges || !report.complete) continue;
+      const [ours, theirs] = [merged, unmerged].map((check) => check(program, '-j', '1', '--budget', '100'));
+      assert.ok(isAsGood(ours, theirs, program), `seed ${seed}`);
+    }
+  });
+}
+
+const both = (first, second, end) =>
+  `Promise.all([${first}, ${second}]).then(() => Promise.all([fetch('d0.txt'), fetch('d1.txt')])).then(() => ${end});`;
+const after = (file, body) => `fetch('${file}').then(() => { ${body} })`;
+const sleep = (ms) => `new Promise((done) => setTimeout(done, ${ms}))`;
+
+// In each, two orders come to states that differ only in one facet, which is looked at later.
+const lookers = {
+  clock: [both(sleep(10), after('d2.txt', `return ${sleep(10)}`), 'console.log(Math.round(performance.now() / 4))')],
+  lateness: [`let n = 0; setTimeout(() => console.log(n), 40); ${both(sleep(10), after('d2.txt', `return ${sleep(10)}`), `${sleep(25)}.then(() => n++)`)}`, '--late', '8'],
+  history: [both(after('d0.txt', ''), after('d2.txt', ''), 'console.log(URL.createObjectURL(new Blob()))')],
+  'timer-ids': [both(after('d0.txt', "setTimeout(console.log, 300, 'fired')"), after('d2.txt', 'clearTimeout(setTimeout(() => {}))'), 'clearTimeout(1)')],
+  slots: [`let n = 0; const load = async () => { await fetch('d0.txt'); return n++; };
+    Promise.all([load(), load(), load(), load()]).then((all) => console.log(all.join()));`],
+};
+
+for (const [facet, [text, ...options]] of Object.entries(lookers)) {
+  test(`the verifier catches merging that is blind to ${facet}`, () => {
+    const early = "const early = [fetch('d0.txt'), fetch('d1.txt'), fetch('d2.txt')].length;\n";
+    const program = { entry: 'main.js', files: { ...FILES, 'main.js': early + text }, options };
+    const [sound, blind] = ['', facet].map((blindTo) => verify(program, { budget: 0.3, blindTo }));
+    assert.deepEqual([sound.merges > 0, sound.wrong], [true, 0]);
+    assert.ok(blind.wrong > 0);
+  });
+}
