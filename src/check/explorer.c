@@ -269,7 +269,7 @@ static bool needs_steady_clock(const explorer *self, double seconds_a_schedule, 
     double budget = search->config.budget_seconds;
     double schedules = self->sampled_sizes / (double)(search->coverage.sampled + 1);
     double wait = budget * SHARE_BEFORE_STEADY_CLOCK * (merging_pays ? 2 : 1);
-    return tally_of(self).clock_tells_most_apart && self->time_was_seen && !self->number &&
+    return tally_of(self).clock_tells_many_apart && self->time_was_seen && !self->number &&
            !search->config.shards && search->may_start_again &&
            !search->coverage.steady_clock_misled && search->outcomes.all.count == 1 &&
            gyre_wall_seconds() > self->started + wait && schedules * seconds_a_schedule > budget;

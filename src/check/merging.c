@@ -79,7 +79,7 @@ void gyre_merging_free(gyre_merging *self) {
 gyre_merging_tally gyre_merging_tally_of(const gyre_merging *self) {
     return (gyre_merging_tally){self->merger.stored + self->merger.open.count, self->merger.merges,
                                 self->schedules,
-                                2 * self->merger.stored_by_clock > self->merger.stored};
+                                10 * self->merger.stored_by_clock > self->merger.stored};
 }
 
 void gyre_merging_disown(gyre_merging *self) {

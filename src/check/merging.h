@@ -24,7 +24,7 @@ typedef struct {
 typedef struct {
     uint64_t states, merges;
     double schedules; /* About how many the merges stand for. */
-    bool clock_tells_most_apart;
+    bool clock_tells_many_apart;
 } gyre_merging_tally;
 
 gyre_merging *gyre_merging_new(const gyre_merging_config *config);
