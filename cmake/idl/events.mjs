@@ -12,6 +12,7 @@ const CONVERSIONS = {
   'unsigned short': 'gyre_web_to_integer(ctx, value, 0, UINT16_MAX)',
   long: 'gyre_web_to_integer(ctx, value, INT32_MIN, INT32_MAX)',
   'unsigned long': 'gyre_web_to_integer(ctx, value, 0, UINT32_MAX)',
+  'unsigned long long': 'gyre_web_to_long_long(ctx, value)',
   double: 'gyre_web_to_real(ctx, value, false)',
   float: 'gyre_web_to_real(ctx, value, true)',
   DOMString: 'JS_ToString(ctx, value)',

@@ -192,6 +192,8 @@ gyre_time gyre_loop_read_clock(gyre_loop *loop);
 /* The running task has usually taken this much longer by now. That moves a virtual clock, and so
  * the usual order; the orders that a faster machine gives stay among the options. */
 void gyre_loop_spend(gyre_loop *loop, gyre_time usual);
+/* How long the running task has taken so far, on a virtual clock; else 0. */
+gyre_time gyre_loop_task_time(const gyre_loop *loop);
 /* Call before showing the program a time that was noted with gyre_loop_now. Returns that time,
  * later by as much as the running task turns out to be late if it was noted in this task. */
 gyre_time gyre_loop_reveal_time(gyre_loop *loop, gyre_time noted);

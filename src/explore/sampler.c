@@ -30,7 +30,8 @@ static bool is_io(const gyre_option *option) {
     if (!option->task) return false;
     gyre_source source = gyre_task_describe(option->task).source;
     return source == GYRE_SOURCE_NETWORKING || source == GYRE_SOURCE_STORAGE ||
-           source == GYRE_SOURCE_POOL;
+           source == GYRE_SOURCE_POOL || source == GYRE_SOURCE_DATABASE ||
+           source == GYRE_SOURCE_FILE_READING;
 }
 
 static size_t sample(gyre_chooser *chooser, const gyre_choice *choice) {

@@ -151,8 +151,28 @@ void *gyre_js_agent_state(JSContext *ctx, const gyre_js_state_type *type) {
     return gyre_js_state(gyre_js_first_realm(ctx), type);
 }
 
+static void leave_states(void *data) {
+    const gyre_realm *realm = data;
+    for (size_t i = 0; i < realm->states.count; i++) {
+        gyre_realm_state entry = realm->states.items[i];
+        if (entry.type->leave) entry.type->leave(realm->ctx, entry.state);
+    }
+}
+
+void gyre_js_leave_if_closed(JSContext *ctx) {
+    static const gyre_work_type work = {"realm closed", leave_states};
+    gyre_realm *realm = gyre_realm_of(ctx);
+    gyre_loop *loop = realm->js->config.loop;
+    if (!realm->closed && !gyre_loop_is_closed(loop)) return;
+    if (realm->js->depth && !realm->js->halted)
+        gyre_loop_after_checkpoint(loop, (gyre_work){&work, realm});
+    else
+        leave_states(realm);
+}
+
 void gyre_js_close_realm(JSContext *ctx) {
     gyre_realm_of(ctx)->closed = true;
+    gyre_js_leave_if_closed(ctx);
 }
 
 bool gyre_js_realm_is_closed(JSContext *ctx) {

@@ -64,6 +64,12 @@ static bool reports_before_microtasks(gyre_js *js) {
 
 JSValue gyre_js_call_reporting(JSContext *ctx, JSValueConst function, JSValueConst self, int argc,
                                JSValueConst *argv) {
+    JSValue result = gyre_js_call_listener(ctx, function, self, argc, argv);
+    return JS_IsException(result) ? JS_UNDEFINED : result;
+}
+
+JSValue gyre_js_call_listener(JSContext *ctx, JSValueConst function, JSValueConst self, int argc,
+                              JSValueConst *argv) {
     JSContext *own = gyre_js_realm_of_callback(ctx, function);
     if (gyre_realm_of(own)->closed) return JS_UNDEFINED; /* HTML, #check-if-we-can-run-script */
     gyre_js_enter(ctx);
@@ -78,7 +84,7 @@ JSValue gyre_js_call_reporting(JSContext *ctx, JSValueConst function, JSValueCon
     gyre_js_leave(ctx);
     if (!early) gyre_js_report(own, error);
     JS_FreeValue(ctx, error);
-    return JS_UNDEFINED;
+    return JS_EXCEPTION;
 }
 
 static JSValue declare_globals(JSContext *ctx, JSValue compiled) {

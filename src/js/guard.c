@@ -2,6 +2,7 @@
 #include "base/memory/heap_blocks.h"
 #include "js/agent.h"
 #include "js/engine/engine.h"
+#include "js/long_tasks.h"
 
 #include <pthread.h>
 #include <sys/resource.h>
@@ -240,6 +241,7 @@ static void pass_time(const gyre_js *js, JSContext *ctx) {
         gyre_loop_spend(loop, spent);
     else if (gyre_guard_overlap(ctx, spent))
         gyre_js_sample(ctx, "how long a worker computes");
+    gyre_js_see_time_pass(ctx);
 }
 
 static int poll_limits(JSRuntime *runtime, void *opaque) {

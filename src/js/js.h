@@ -93,6 +93,8 @@ typedef struct {
     void (*free)(JSContext *ctx, void *state);
     /* For a search that compares states, in which all of it counts unless this leaves some out. */
     void (*describe)(void *state, struct gyre_canon *canon);
+    /* Gives up what other realms may be waiting for, as its document or its worker goes away. */
+    void (*leave)(JSContext *ctx, void *state);
 } gyre_js_state_type;
 void *gyre_js_state(JSContext *ctx, const gyre_js_state_type *type);
 /* The same for state that every agent shares. It holds no JSValue. */
@@ -104,6 +106,9 @@ void *gyre_js_agent_state(JSContext *ctx, const gyre_js_state_type *type);
 /* For a realm whose document is gone: the door no longer calls script for it. */
 void gyre_js_close_realm(JSContext *ctx);
 bool gyre_js_realm_is_closed(JSContext *ctx);
+/* If the realm or its loop is closed, calls `leave` on its states once its script has stopped. Call
+ * it again on taking something that others may wait for. */
+void gyre_js_leave_if_closed(JSContext *ctx);
 /* The realm in which a callback was made; `ctx` for one that is no function. */
 JSContext *gyre_js_realm_of_callback(JSContext *ctx, JSValueConst callback);
 JSContext *gyre_js_realm_of_promise(JSContext *ctx, JSValueConst promise); /* Likewise. */
@@ -119,6 +124,9 @@ JSValue gyre_js_call(JSContext *ctx, JSValueConst function, JSValueConst self, i
 /* Web IDL's "report": an exception is reported, and the result is then JS_UNDEFINED. */
 JSValue gyre_js_call_reporting(JSContext *ctx, JSValueConst function, JSValueConst self, int argc,
                                JSValueConst *argv);
+/* The same, but the result is then JS_EXCEPTION, with none pending. */
+JSValue gyre_js_call_listener(JSContext *ctx, JSValueConst function, JSValueConst self, int argc,
+                              JSValueConst *argv);
 /* For C that runs script some other way (a getter, a promise's resolve function) from a task:
  * bracket it, so that no checkpoint happens while it is on the stack. Leaving is a checkpoint. */
 void gyre_js_enter(JSContext *ctx);

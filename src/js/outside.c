@@ -1,6 +1,7 @@
 /* What passes between script and the world outside: output, time and chance. */
 #include "js/agent.h"
 #include "js/engine/engine.h"
+#include "js/long_tasks.h"
 
 #include <gyre/node_loop.h>
 
@@ -86,6 +87,7 @@ void gyre_js_sample(JSContext *ctx, const char *what) {
 static gyre_time read_clock(JSContext *ctx, gyre_time (*read)(gyre_loop *)) {
     gyre_js_sample(ctx, GYRE_SAMPLED_CLOCK);
     gyre_time now = read(gyre_js_loop(ctx));
+    gyre_js_see_time_pass(ctx);
     if (gyre_js_of(ctx)->first->next) gyre_guard_overlap(ctx, 0);
     return now;
 }

@@ -31,6 +31,12 @@ void gyre_loop_spend(gyre_loop *loop, gyre_time usual) {
     line->now += usual;
 }
 
+gyre_time gyre_loop_task_time(const gyre_loop *loop) {
+    const timeline *line = loop->line;
+    return line->running && !line->config.clock ? line->now - line->turn_start - line->turn_delay
+                                                : 0;
+}
+
 gyre_time gyre_time_delayed(const timeline *line) {
     return line->delays.count ? GYRE_LAST(&line->delays)->total : 0;
 }

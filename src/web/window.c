@@ -44,7 +44,7 @@ static const gyre_target_type target_type = {.passive_by_default = passive_by_de
                                              .listener_added = listener_added,
                                              .compile_handler = compile_handler};
 
-enum { NAME, EVENT, ALWAYS_FALSE };
+enum { NAME, EVENT, ALWAYS_TRUE, ALWAYS_FALSE };
 
 static JSValue get_attribute(JSContext *ctx, JSValueConst self, int which) {
     const window *global = gyre_js_unwrap(ctx, self, &gyre_idl_Window);
@@ -53,7 +53,7 @@ static JSValue get_attribute(JSContext *ctx, JSValueConst self, int which) {
     switch (which) {
     case NAME: return JS_DupValue(ctx, global->name);
     case EVENT: return event ? gyre_web_wrap(event) : JS_UNDEFINED;
-    default: return JS_FALSE;
+    default: return JS_NewBool(ctx, which == ALWAYS_TRUE);
     }
 }
 
@@ -69,7 +69,7 @@ GYRE_MEMBERS(window_globals, Window,
     exact(
         name = {get_attribute(NAME), set_name},
         event = get_attribute(EVENT),
-        isSecureContext = get_attribute(ALWAYS_FALSE),
+        isSecureContext = get_attribute(ALWAYS_TRUE),
         crossOriginIsolated = get_attribute(ALWAYS_FALSE)),
     inert(onorientationchange));
 

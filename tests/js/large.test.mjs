@@ -26,7 +26,7 @@ ${repeat(70000, (i) => (i % 2 ? `const a${i} = ${i}` : `function f${i}() { retur
 var late = 1;
   null.x;`, 'page.html');
   assert.deepEqual(lines(stdout), ['69998 undefined undefined', 'ReferenceError', '69999']);
-  assert.match(stderr, /a\.js:70005:7/);
+  assert.match(stderr, /a\.js:70005:8/);
 });
 
 test("a module's declarations stay in reach of what comes before them", () => {

@@ -150,8 +150,6 @@ JSValue gyre_cookie_get(JSContext *ctx, void *object);
 JSValue gyre_cookie_set(JSContext *ctx, void *object, JSValueConst value);
 void gyre_install_dialogs(JSContext *ctx);
 void gyre_install_navigator(JSContext *ctx);
-/* The realm's one instance of an interface. */
-JSValue gyre_singleton(JSContext *ctx, const gyre_js_interface *interface);
 
 /* serialize.c */
 typedef enum { GYRE_INNER, GYRE_OUTER, GYRE_WITH_STATE, GYRE_AS_PAINTED } gyre_markup;

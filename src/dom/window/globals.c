@@ -14,11 +14,7 @@ static const struct {
                  {"Option", gyre_construct_option, &gyre_option_kind}};
 
 static bool build_interface(JSContext *ctx, const char *name) {
-    for (size_t i = 0; i < GYRE_COUNT(interfaces); i++) {
-        if (!gyre_same(interfaces[i]->name, name)) continue;
-        gyre_js_expose(ctx, interfaces[i]);
-        return true;
-    }
+    if (gyre_web_expose_named(ctx, name, interfaces, GYRE_COUNT(interfaces))) return true;
     for (size_t i = 0; i < GYRE_COUNT(factories); i++) {
         if (!gyre_same(factories[i].name, name)) continue;
         JSValue factory =
@@ -31,21 +27,6 @@ static bool build_interface(JSContext *ctx, const char *name) {
         return true;
     }
     return false;
-}
-
-static void free_singletons(JSContext *ctx, void *state) {
-    gyre_map *objects = state;
-    for (size_t i = 0; i < objects->capacity; i++) gyre_web_release(objects->slots[i].value);
-    gyre_map_free(gyre_js_allocator(ctx), objects);
-}
-
-JSValue gyre_singleton(JSContext *ctx, const gyre_js_interface *interface) {
-    static const gyre_js_state_type type = {sizeof(gyre_map), NULL, free_singletons};
-    gyre_map *objects = gyre_js_state(ctx, &type);
-    if (!gyre_map_get(objects, (uintptr_t)interface))
-        gyre_map_set(gyre_js_allocator(ctx), objects, (uintptr_t)interface,
-                     gyre_js_create(ctx, interface));
-    return gyre_web_wrap(gyre_map_get(objects, (uintptr_t)interface));
 }
 
 void gyre_install_dom(JSContext *ctx) {

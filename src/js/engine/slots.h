@@ -107,6 +107,8 @@ JSCFunctionMagic js_map_constructor, js_map_set; /* The magic is 1 for a Set. */
 JSValue js_regexp_get_source(JSContext *ctx, JSValueConst regexp);
 JSCFunctionMagic get_date_string;
 enum { GYRE_DATE_AS_ISO = 0x23 };
+int lre_is_id_start(uint32_t character), lre_is_id_continue(uint32_t character);
+int unicode_from_utf8(const uint8_t *bytes, int length, const uint8_t **end);
 int unicode_to_utf8(uint8_t bytes[static 6], unsigned character); /* Returns the length. */
 
 #endif

@@ -30,7 +30,11 @@ static JSValue call_watched(JSContext *ctx, JSValueConst callback, JSValueConst 
     gyre_listener_watcher *watcher =
         ((dispatch_state *)gyre_js_state(ctx, &dispatch_state_type))->watcher;
     if (watcher) gyre_js_enter(ctx); /* It gets the result before any microtask runs. */
-    JSValue result = gyre_js_call_reporting(ctx, callback, self, 1, &event->object.self);
+    JSValue result = gyre_js_call_listener(ctx, callback, self, 1, &event->object.self);
+    if (JS_IsException(result)) {
+        event->flags |= GYRE_EVENT_LISTENER_THREW;
+        result = JS_UNDEFINED;
+    }
     if (watcher && JS_IsObject(result)) watcher(ctx, result);
     if (watcher) gyre_js_leave(ctx);
     return result;

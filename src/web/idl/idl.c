@@ -1,5 +1,6 @@
 #include "web/idl/idl.h"
 
+#include "base/map.h"
 #include "js/inspect/inspect.h"
 
 #include <math.h>
@@ -41,6 +42,12 @@ JSValue gyre_web_to_integer(JSContext *ctx, JSValueConst value, int64_t least, i
     return JS_NewInt64(ctx, (bits - least) % (most - least + 1) + least);
 }
 
+JSValue gyre_web_to_long_long(JSContext *ctx, JSValueConst value) {
+    int64_t bits;
+    return JS_ToInt64(ctx, &bits, value) ? JS_EXCEPTION
+                                         : JS_NewFloat64(ctx, (double)(uint64_t)bits);
+}
+
 JSValue gyre_web_to_real(JSContext *ctx, JSValueConst value, bool is_float) {
     double number;
     if (JS_ToFloat64(ctx, &number, value) < 0) return JS_EXCEPTION;
@@ -52,6 +59,15 @@ JSValue gyre_web_to_real(JSContext *ctx, JSValueConst value, bool is_float) {
 JSValue gyre_web_to_instance(JSContext *ctx, JSValueConst value, const gyre_js_interface *type) {
     return gyre_js_require_instance(ctx, "Event", value, type) ? JS_DupValue(ctx, value)
                                                                : JS_EXCEPTION;
+}
+
+JSValue gyre_promise_resolved(JSContext *ctx, JSValueConst value) {
+    if (gyre_js_class(value) == GYRE_CLASS_PROMISE) return JS_DupValue(ctx, value);
+    JSValue settlers[2], promise = JS_NewPromiseCapability(ctx, settlers);
+    if (JS_IsException(promise)) return promise;
+    JS_FreeValue(ctx, JS_Call(ctx, settlers[0], JS_UNDEFINED, 1, &value));
+    for (int i = 0; i < 2; i++) JS_FreeValue(ctx, settlers[i]);
+    return promise;
 }
 
 JSValue gyre_promise_rejected(JSContext *ctx) {
@@ -84,15 +100,21 @@ JSValue gyre_web_enum_name(JSContext *ctx, const char *names, int index) {
     return JS_NewStringLen(ctx, names, strcspn(names, " "));
 }
 
+bool gyre_web_enum_argument(JSContext *ctx, JSValueConst value, const char *what, const char *names,
+                            int *out) {
+    if (JS_IsUndefined(value) || JS_IsException(value)) return JS_IsUndefined(value);
+    *out = gyre_web_find_enum(ctx, value, names);
+    if (*out < 0 && !JS_HasException(ctx))
+        JS_ThrowTypeError(ctx, "'%s' must be one of: %s", what, names);
+    return *out >= 0;
+}
+
 bool gyre_web_enum_member(JSContext *ctx, JSValueConst dictionary, const char *member,
                           const char *names, int *out) {
     JSValue value = gyre_js_member(ctx, dictionary, member);
-    if (JS_IsUndefined(value) || JS_IsException(value)) return JS_IsUndefined(value);
-    *out = gyre_web_find_enum(ctx, value, names);
+    bool ok = gyre_web_enum_argument(ctx, value, member, names, out);
     JS_FreeValue(ctx, value);
-    if (*out < 0 && !JS_HasException(ctx))
-        JS_ThrowTypeError(ctx, "'%s' must be one of: %s", member, names);
-    return *out >= 0;
+    return ok;
 }
 
 bool gyre_web_string_member(JSContext *ctx, JSValueConst dictionary, const char *member,
@@ -145,4 +167,19 @@ JSValue gyre_web_to_usv_string(JSContext *ctx, JSValueConst value) {
     JSValue string = JS_NewStringLen(ctx, gyre_text_string(&text), text.length);
     gyre_text_free(&text);
     return string;
+}
+
+static void free_singletons(JSContext *ctx, void *state) {
+    gyre_map *objects = state;
+    for (size_t i = 0; i < objects->capacity; i++) gyre_web_release(objects->slots[i].value);
+    gyre_map_free(gyre_js_allocator(ctx), objects);
+}
+
+JSValue gyre_singleton(JSContext *ctx, const gyre_js_interface *interface) {
+    static const gyre_js_state_type type = {sizeof(gyre_map), NULL, free_singletons};
+    gyre_map *objects = gyre_js_state(ctx, &type);
+    if (!gyre_map_get(objects, (uintptr_t)interface))
+        gyre_map_set(gyre_js_allocator(ctx), objects, (uintptr_t)interface,
+                     gyre_js_create(ctx, interface));
+    return gyre_web_wrap(gyre_map_get(objects, (uintptr_t)interface));
 }

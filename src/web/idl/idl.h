@@ -30,12 +30,16 @@ bool gyre_web_name_is(JSContext *ctx, gyre_name name, const char *text);
 bool gyre_web_to_finite(JSContext *ctx, const char *who, JSValueConst value, double *out);
 /* Conversions for generated code, from a value to a value. They may throw. */
 JSValue gyre_web_to_integer(JSContext *ctx, JSValueConst value, int64_t least, int64_t most);
+JSValue gyre_web_to_long_long(JSContext *ctx, JSValueConst value); /* Unsigned. */
 JSValue gyre_web_to_real(JSContext *ctx, JSValueConst value, bool is_float);
 JSValue gyre_web_to_instance(JSContext *ctx, JSValueConst value, const gyre_js_interface *type);
 /* The index of a string among space-separated `names`, or -1, with an exception pending only if
  * it could not be made a string. */
 int gyre_web_find_enum(JSContext *ctx, JSValueConst value, const char *names);
 JSValue gyre_web_enum_name(JSContext *ctx, const char *names, int index);
+/* An optional argument, which leaves `out` alone if undefined. False with an exception pending. */
+bool gyre_web_enum_argument(JSContext *ctx, JSValueConst value, const char *what, const char *names,
+                            int *out);
 /* Members of a dictionary, which leave `out` alone if absent. False with an exception pending. */
 bool gyre_web_enum_member(JSContext *ctx, JSValueConst dictionary, const char *member,
                           const char *names, int *out);
@@ -50,11 +54,16 @@ JSValue gyre_web_freeze(JSContext *ctx, JSValue array);
 /* A USVString: lone surrogates become U+FFFD. */
 JSValue gyre_web_to_usv_string(JSContext *ctx, JSValueConst value);
 
+/* Web IDL, #a-promise-resolved-with, which takes a native promise as it is. */
+JSValue gyre_promise_resolved(JSContext *ctx, JSValueConst value);
 /* A promise that is rejected with the pending exception. */
 JSValue gyre_promise_rejected(JSContext *ctx);
 
 /* What assigning to a [Replaceable] attribute of the global does. */
 JSValue gyre_web_replace(JSContext *ctx, const char *name, JSValueConst value);
+
+/* The realm's one instance of an interface, made on first use. */
+JSValue gyre_singleton(JSContext *ctx, const gyre_js_interface *interface);
 
 /* A new reference to a platform object, or null for NULL. */
 static inline JSValue gyre_web_wrap(const void *platform_object) {

@@ -53,6 +53,16 @@ void gyre_web_offer_globals(JSContext *ctx, gyre_global_builder *build) {
     self->builders[self->builder_count++] = build;
 }
 
+bool gyre_web_expose_named(JSContext *ctx, const char *name,
+                           const gyre_js_interface *const *interfaces, size_t count) {
+    for (size_t i = 0; i < count; i++) {
+        if (strcmp(interfaces[i]->name, name) != 0) continue;
+        gyre_js_expose(ctx, interfaces[i]);
+        return true;
+    }
+    return false;
+}
+
 static const gyre_js_names attributes = GYRE_GLOBAL_ATTRIBUTES;
 
 typedef enum { LOOKING, REPLACING } purpose;

@@ -13,6 +13,10 @@ typedef bool gyre_global_builder(JSContext *ctx, const char *name);
 /* For what is too costly to make at start-up: `build` is asked before a name counts as missing. */
 void gyre_web_offer_globals(JSContext *ctx, gyre_global_builder *build);
 
+/* For a builder: exposes the interface of that name, if it is one of these. */
+bool gyre_web_expose_named(JSContext *ctx, const char *name,
+                           const gyre_js_interface *const *interfaces, size_t count);
+
 #define gyre_web_note_missing gyre_js_note_missing
 
 /* What to do about a global that only Node has; NULL for any other name. */

@@ -57,6 +57,13 @@ const char *gyre_encoding_of_label(const char *label) {
     return NULL;
 }
 
+const char *gyre_any_encoding_of_label(const char *label) {
+    if (!strcasecmp(label, "UTF-16BE")) return "UTF-16BE";
+    return gyre_header_list_has("utf-16 utf-16le unicode ucs-2", label)
+               ? "UTF-16LE"
+               : gyre_encoding_of_label(label);
+}
+
 const char *gyre_encoding_of_type(const char *type) {
     for (const char *at = type; at && (at = strcasestr(at, "charset"));) {
         at += strlen("charset");
@@ -133,8 +140,14 @@ static size_t add_converted(gyre_text *text, const char *bytes, size_t length, i
     return damage;
 }
 
-void gyre_add_file_text(gyre_text *text, const char *bytes, size_t length, const char *declared,
-                        gyre_text *problem) {
+typedef struct {
+    const char *name;
+    size_t damage;
+    bool is_unknown; /* To the C library. */
+} decoding;
+
+static decoding add_decoded(gyre_text *text, const char *bytes, size_t length,
+                            const char *declared) {
     static const char *const marks[][2] = {
         {"\xef\xbb\xbf", "UTF-8"}, {"\xff\xfe", "UTF-16LE"}, {"\xfe\xff", "UTF-16BE"}};
     const char *name = NULL;
@@ -143,8 +156,11 @@ void gyre_add_file_text(gyre_text *text, const char *bytes, size_t length, const
         if (length < size || memcmp(bytes, marks[i][0], size) != 0) continue;
         name = marks[i][1], bytes += size, length -= size;
     }
-    size_t start = text->length, sound = well_formed_length(bytes, length);
-    if (!name) name = declared && !is_ascii(bytes, length) ? declared : "UTF-8";
+    size_t sound = well_formed_length(bytes, length);
+    if (!name)
+        name = declared && (gyre_starts_with(declared, "UTF-16") || !is_ascii(bytes, length))
+                   ? declared
+                   : "UTF-8";
     bool is_utf8 = strcmp(name, "UTF-8") == 0;
     iconv_t converter = is_utf8 ? NULL : iconv_open("UTF-8", converter_of(name));
     bool converts = !is_utf8 && (intptr_t)converter != -1;
@@ -152,19 +168,30 @@ void gyre_add_file_text(gyre_text *text, const char *bytes, size_t length, const
         converts ? add_converted(text, bytes, length, converter, gyre_starts_with(name, "windows-"))
                  : add_utf8(text, bytes, length, sound);
     if (converts) iconv_close(converter);
+    return (decoding){name, damage, !is_utf8 && !converts};
+}
 
+void gyre_add_encoded_text(gyre_text *text, const char *bytes, size_t length,
+                           const char *declared) {
+    add_decoded(text, bytes, length, declared);
+}
+
+void gyre_add_file_text(gyre_text *text, const char *bytes, size_t length, const char *declared,
+                        gyre_text *problem) {
+    size_t start = text->length;
+    decoding done = add_decoded(text, bytes, length, declared);
     char *end = text->bytes + text->length;
     for (char *at = text->bytes + start; (at = memchr(at, '\r', (size_t)(end - at))); at++)
         if (at[1] != '\n') *at = '\n';
-    if (!is_utf8 && !converts) {
-        gyre_text_format(problem, "is in %s, which this system cannot convert", name);
+    if (done.is_unknown) {
+        gyre_text_format(problem, "is in %s, which this system cannot convert", done.name);
     } else if (memchr(text->bytes + start, '\0', GYRE_MIN(text->length - start, 2))) {
         gyre_text_add_string(problem, "is not UTF-8 text: it seems to be UTF-32, UTF-16 without a "
                                       "byte order mark, or no text at all");
-    } else if (damage != SIZE_MAX) {
+    } else if (done.damage != SIZE_MAX) {
         size_t line = 1;
-        for (size_t at = start; at < damage; at++) line += text->bytes[at] == '\n';
-        gyre_text_format(problem, "is not %s text (see line %zu)", name, line);
+        for (size_t at = start; at < done.damage; at++) line += text->bytes[at] == '\n';
+        gyre_text_format(problem, "is not %s text (see line %zu)", done.name, line);
     }
     if (problem->length) gyre_text_add_string(problem, "; save it as UTF-8");
 }

@@ -9,6 +9,7 @@
 /* From a Content-Type, or a script's `charset` attribute. Both accept NULL. */
 const char *gyre_encoding_of_type(const char *type);
 const char *gyre_encoding_of_label(const char *label);
+const char *gyre_any_encoding_of_label(const char *label); /* UTF-16 too. */
 /* From a page's <meta> element. */
 const char *gyre_encoding_of_page(const char *bytes);
 
@@ -18,5 +19,8 @@ const char *gyre_encoding_of_page(const char *bytes);
  * `problem`. */
 void gyre_add_file_text(gyre_text *text, const char *bytes, size_t length, const char *declared,
                         gyre_text *problem);
+
+/* Encoding, #decode: the same, but line endings stay and damage is no problem. */
+void gyre_add_encoded_text(gyre_text *text, const char *bytes, size_t length, const char *declared);
 
 #endif

@@ -7,14 +7,13 @@
 #include <stdlib.h>
 
 typedef struct {
-    gyre_js_object *performance;              /* Made on first use. */
-    GYRE_VECTOR(gyre_timing_entry *) entries; /* Counted, in the order they were added. */
+    gyre_js_object *performance; /* Made on first use. */
+    gyre_js_values entries;      /* In the order they were added. */
 } timeline;
 
 static void timeline_free(JSContext *ctx, void *data) {
     timeline *state = data;
-    GYRE_EACH (gyre_timing_entry *, entry, &state->entries) gyre_web_release(*entry);
-    GYRE_VECTOR_FREE(gyre_js_allocator(ctx), &state->entries);
+    gyre_js_free_values(ctx, &state->entries);
     gyre_web_release(state->performance);
 }
 
@@ -46,7 +45,7 @@ enum { MARKS, MEASURES };
 const gyre_timing_entry *gyre_web_find_mark(JSContext *ctx, gyre_name name) {
     const timeline *state = gyre_js_state(ctx, &timeline_type);
     for (size_t i = state->entries.count; i-- > 0;) {
-        const gyre_timing_entry *entry = state->entries.items[i];
+        const gyre_timing_entry *entry = gyre_js_struct(ctx, state->entries.items[i]);
         if (entry->name.atom == name.atom && entry->object.interface == &gyre_idl_PerformanceMark)
             return entry;
     }
@@ -59,7 +58,8 @@ static JSValue add(JSContext *ctx, const gyre_js_object *performance, int argc, 
     gyre_timing_entry *entry = kind == MARKS ? gyre_web_new_mark(ctx, JS_UNDEFINED, argc, argv)
                                              : gyre_web_new_measure(ctx, argc, argv);
     if (!entry) return JS_EXCEPTION;
-    GYRE_PUSH(gyre_js_allocator(ctx), &state->entries, entry);
+    GYRE_PUSH(gyre_js_allocator(ctx), &state->entries, entry->object.self);
+    gyre_web_queue_entry(performance->ctx, entry);
     return gyre_web_wrap(entry);
 }
 
@@ -76,56 +76,74 @@ static JSValue clear(JSContext *ctx, const gyre_js_object *performance, int argc
     const gyre_js_interface *type =
         kind == MARKS ? &gyre_idl_PerformanceMark : &gyre_idl_PerformanceMeasure;
     size_t kept = 0;
-    GYRE_EACH (gyre_timing_entry *, entry, &state->entries) {
-        if ((*entry)->object.interface == type && (!name.atom || (*entry)->name.atom == name.atom))
-            gyre_web_release(*entry);
+    GYRE_EACH (JSValue, value, &state->entries) {
+        const gyre_timing_entry *entry = gyre_js_struct(ctx, *value);
+        if (entry->object.interface == type && (!name.atom || entry->name.atom == name.atom))
+            gyre_web_release(entry);
         else
-            state->entries.items[kept++] = *entry;
+            state->entries.items[kept++] = *value;
     }
     state->entries.count = kept;
     JS_FreeValue(ctx, name.string);
     return JS_UNDEFINED;
 }
 
-/* Compares slots of the timeline, whose addresses break ties. */
+typedef struct {
+    const gyre_timing_entry *entry;
+    size_t age;
+} finding;
+
 static int by_start(const void *left, const void *right) {
-    gyre_timing_entry **a = *(gyre_timing_entry * *const *)left,
-                      **b = *(gyre_timing_entry * *const *)right;
-    if ((*a)->start != (*b)->start) return (*a)->start < (*b)->start ? -1 : 1;
-    return (a > b) - (a < b);
+    const finding *a = left, *b = right;
+    if (a->entry->start != b->entry->start) return a->entry->start < b->entry->start ? -1 : 1;
+    return (a->age > b->age) - (a->age < b->age);
 }
 
-static JSValue select_entries(JSContext *ctx, const timeline *state, gyre_name name,
+static JSValue select_entries(JSContext *ctx, const gyre_js_values *entries, gyre_name name,
                               gyre_name type) {
-    GYRE_VECTOR(gyre_timing_entry **) found = {0};
-    GYRE_EACH (gyre_timing_entry *, entry, &state->entries)
-        if ((!name.atom || (*entry)->name.atom == name.atom) &&
-            (!type.atom || gyre_web_name_is(ctx, type, gyre_web_entry_type(*entry))))
-            GYRE_PUSH(gyre_js_allocator(ctx), &found, entry);
+    GYRE_VECTOR(finding) found = {0};
+    for (size_t i = 0; i < entries->count; i++) {
+        const gyre_timing_entry *entry = gyre_js_struct(ctx, entries->items[i]);
+        if ((!name.atom || entry->name.atom == name.atom) &&
+            (!type.atom || gyre_web_name_is(ctx, type, gyre_web_entry_type(entry))))
+            GYRE_PUSH(gyre_js_allocator(ctx), &found, (finding){entry, i});
+    }
     if (found.count) qsort(found.items, found.count, sizeof *found.items, by_start);
     JSValue list = JS_NewArray(ctx);
     for (uint32_t i = 0; i < found.count; i++)
-        JS_DefinePropertyValueUint32(ctx, list, i, gyre_web_wrap(*found.items[i]), JS_PROP_C_W_E);
+        JS_DefinePropertyValueUint32(ctx, list, i, gyre_web_wrap(found.items[i].entry),
+                                     JS_PROP_C_W_E);
     GYRE_VECTOR_FREE(gyre_js_allocator(ctx), &found);
     return list;
 }
 
-enum { ALL, BY_TYPE, BY_NAME };
+const gyre_js_values *gyre_web_timeline(JSContext *ctx) {
+    return &((const timeline *)gyre_js_state(ctx, &timeline_type))->entries;
+}
 
-static JSValue get_entries(JSContext *ctx, const gyre_js_object *performance, int argc,
-                           JSValueConst *argv, int by) {
-    const timeline *state = gyre_js_state(performance->ctx, &timeline_type);
+void gyre_web_note_timeline(JSContext *ctx) {
+    gyre_js_note_missing(ctx, "the browser's own timeline", "only marks and measures are listed");
+}
+
+JSValue gyre_web_select_entries(JSContext *ctx, const gyre_js_values *entries, int argc,
+                                JSValueConst *argv, gyre_entry_filter by) {
     gyre_name name = {JS_ATOM_NULL}, type = {JS_ATOM_NULL};
-    bool valid = by == ALL || gyre_web_to_name(ctx, argv[0], by == BY_NAME ? &name : &type);
-    if (valid && by == BY_NAME) valid = to_filter(ctx, gyre_js_argument(argc, argv, 1), &type);
-    if (valid && by != BY_NAME && !gyre_web_name_is(ctx, type, "mark") &&
-        !gyre_web_name_is(ctx, type, "measure"))
-        gyre_js_note_missing(ctx, "the browser's own timeline",
-                             "only marks and measures are listed");
-    JSValue list = valid ? select_entries(ctx, state, name, type) : JS_EXCEPTION;
+    bool by_name = by == GYRE_ENTRIES_BY_NAME;
+    bool valid = by == GYRE_ALL_ENTRIES || gyre_web_to_name(ctx, argv[0], by_name ? &name : &type);
+    if (valid && by_name) valid = to_filter(ctx, gyre_js_argument(argc, argv, 1), &type);
+    if (valid && !by_name && entries == gyre_web_timeline(ctx) &&
+        !gyre_web_name_is(ctx, type, "mark") && !gyre_web_name_is(ctx, type, "measure"))
+        gyre_web_note_timeline(ctx);
+    JSValue list = valid ? select_entries(ctx, entries, name, type) : JS_EXCEPTION;
     JS_FreeValue(ctx, name.string);
     JS_FreeValue(ctx, type.string);
     return list;
+}
+
+static JSValue get_entries(JSContext *ctx, const gyre_js_object *performance, int argc,
+                           JSValueConst *argv, gyre_entry_filter by) {
+    return gyre_web_select_entries(performance->ctx, gyre_web_timeline(performance->ctx), argc,
+                                   argv, by);
 }
 
 GYRE_INTERFACE(Performance,
@@ -138,9 +156,9 @@ GYRE_INTERFACE(Performance,
         measure = add(MEASURES),
         clearMarks = clear(MARKS),
         clearMeasures = clear(MEASURES),
-        getEntries = get_entries(ALL),
-        getEntriesByType = get_entries(BY_TYPE),
-        getEntriesByName = get_entries(BY_NAME)));
+        getEntries = get_entries(GYRE_ALL_ENTRIES),
+        getEntriesByType = get_entries(GYRE_ENTRIES_BY_TYPE),
+        getEntriesByName = get_entries(GYRE_ENTRIES_BY_NAME)));
 
 static JSValue get_performance(JSContext *ctx, JSValueConst self) {
     timeline *state = gyre_js_state(ctx, &timeline_type);

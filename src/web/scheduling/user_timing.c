@@ -179,7 +179,10 @@ gyre_timing_entry *gyre_web_new_measure(JSContext *ctx, int argc, JSValueConst *
 /* The interfaces */
 
 const char *gyre_web_entry_type(const gyre_timing_entry *entry) {
-    return entry->object.interface == &gyre_idl_PerformanceMark ? "mark" : "measure";
+    const gyre_js_interface *interface = entry->object.interface;
+    if (interface == &gyre_idl_PerformanceLongTaskTiming) return "longtask";
+    if (interface == &gyre_idl_TaskAttributionTiming) return "taskattribution";
+    return interface == &gyre_idl_PerformanceMark ? "mark" : "measure";
 }
 
 enum { ENTRY_NAME, ENTRY_TYPE, ENTRY_START, ENTRY_DURATION, ENTRY_DETAIL };

@@ -34,13 +34,14 @@ void gyre_web_terminate_children(JSContext *ctx) {
 void gyre_child_close(gyre_child *child) {
     gyre_loop_close(gyre_js_loop(child->ctx));
     gyre_web_terminate_children(child->ctx);
+    gyre_js_leave_if_closed(child->ctx);
 }
 
 void gyre_child_terminate(gyre_child *child) {
     if (child->terminated) return;
     child->terminated = true;
-    gyre_child_close(child);
     gyre_js_halt(child->ctx);
+    gyre_child_close(child);
     gyre_channel_disentangle(child->outside);
     gyre_channel_stop(child->outside);
 }

@@ -2,7 +2,7 @@
 #ifndef GYRE_WEB_WORKERS_NAVIGATOR_H
 #define GYRE_WEB_WORKERS_NAVIGATOR_H
 
-#include "web/idl/idl.h"
+#include "web/locks/locks.h"
 
 GYRE_MIXIN(NavigatorFacts,
     appVersion = gyre_web_navigator_fact(2),
@@ -14,6 +14,7 @@ GYRE_MIXIN(NavigatorFacts,
         appCodeName = gyre_web_navigator_fact(0),
         appName = gyre_web_navigator_fact(1),
         product = gyre_web_navigator_fact(4),
+        locks = gyre_web_get_locks,
         onLine = gyre_web_navigator_fact(8),
         hardwareConcurrency = gyre_web_navigator_fact(9)));
 

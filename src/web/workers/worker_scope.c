@@ -1,12 +1,15 @@
 /* HTML, #dedicatedworkerglobalscope */
 #include "js/inspect/inspect.h"
+#include "web/database/install.h"
 #include "web/events/abort.h"
 #include "web/events/error_events.h"
 #include "web/events/event_classes.h"
 #include "web/fetch/install.h"
+#include "web/files/file_reader.h"
 #include "web/idl/dom_exception.h"
 #include "web/idl/missing.h"
 #include "web/loading/resource.h"
+#include "web/locks/locks.h"
 #include "web/messaging/messages.h"
 #include "web/scheduling/performance.h"
 #include "web/scheduling/rendering.h"
@@ -86,10 +89,10 @@ static JSValue close_scope(JSContext *ctx, JSValueConst this, int argc, JSValueC
     return self ? JS_UNDEFINED : JS_EXCEPTION;
 }
 
-enum { SELF, ALWAYS_FALSE };
+enum { SELF, ALWAYS_TRUE, ALWAYS_FALSE };
 
 static JSValue get_attribute(JSContext *ctx, const scope *self, int which) {
-    return which == SELF ? gyre_web_wrap(self) : JS_FALSE;
+    return which == SELF ? gyre_web_wrap(self) : JS_NewBool(ctx, which == ALWAYS_TRUE);
 }
 
 GYRE_MEMBERS(worker_scope_globals, DedicatedWorkerGlobalScope,
@@ -102,7 +105,7 @@ GYRE_INTERFACE(WorkerGlobalScope,
     .size = sizeof(scope),
     exact(
         self = get_attribute(SELF),
-        isSecureContext = get_attribute(ALWAYS_FALSE),
+        isSecureContext = get_attribute(ALWAYS_TRUE),
         crossOriginIsolated = get_attribute(ALWAYS_FALSE),
         importScripts = import_scripts,
         onerror, onlanguagechange, onoffline, ononline, onrejectionhandled, onunhandledrejection));
@@ -123,6 +126,10 @@ void gyre_web_install_window_or_worker(JSContext *ctx, const char *origin) {
     gyre_web_install_abort(ctx);
     gyre_web_install_ports(ctx);
     gyre_web_install_broadcast(ctx, origin);
+    gyre_web_offer_globals(ctx, gyre_web_build_database_global);
+    gyre_web_offer_globals(ctx, gyre_web_build_file_reader);
+    gyre_web_offer_globals(ctx, gyre_web_build_locks);
+    gyre_web_offer_globals(ctx, gyre_web_build_performance_observer);
 }
 
 static const gyre_js_names global_names = GYRE_WORKER_NAMES;
