@@ -23,6 +23,7 @@
 /* A small search would not repay the start of merging, and its counts then stay exact. */
 enum { SCHEDULES_BEFORE_MERGING = 10000, FEWEST_SCHEDULES_BEFORE_MERGING = 32 };
 #define SHARE_BEFORE_MERGING 0.05 /* Of the budget, if that is sooner. */
+#define STARTS_BEFORE_MERGING 12  /* Of the program, which must start once more for it. */
 #define SHARE_TO_PROBE_WHILE_MERGING 0.1
 /* In a larger tree, a search without merging would not have been sure of the schedules either. */
 #define MOST_SCHEDULES_TO_WITNESS 3e6
@@ -112,14 +113,18 @@ static void study_usual_run(explorer *self, const gyre_path *path) {
                                     self->search->config.budget_seconds / FEWEST_SLICES);
 }
 
-static void consider_merging(explorer *self) {
+static bool is_time_to_merge(const explorer *self) {
+    if (self->mode >= GYRE_MERGE_EAGERLY || self->search->coverage.steady_clock) return true;
+    if (self->walked < FEWEST_SCHEDULES_BEFORE_MERGING) return false;
+    double spent = gyre_wall_seconds_roughly() - self->started;
+    double soon = self->search->config.budget_seconds * SHARE_BEFORE_MERGING;
+    return (self->walked >= SCHEDULES_BEFORE_MERGING || spent > soon) &&
+           spent > GYRE_MIN(STARTS_BEFORE_MERGING * gyre_runner_seconds_to_start(self->runner),
+                            2 * soon);
+}
+
+static void begin_merging(explorer *self) {
     const gyre_search_config *config = &self->search->config;
-    bool is_time =
-        self->walked >= SCHEDULES_BEFORE_MERGING || self->mode >= GYRE_MERGE_EAGERLY ||
-        self->search->coverage.steady_clock ||
-        (self->walked >= FEWEST_SCHEDULES_BEFORE_MERGING &&
-         gyre_wall_seconds() > self->started + config->budget_seconds * SHARE_BEFORE_MERGING);
-    if (!self->walked++ || !is_time || self->merging || !self->states) return;
     self->merging = gyre_merging_new(
         &(gyre_merging_config){config->program, &self->search->transcript, &self->all.path,
                                self->states, gyre_runner_seconds_a_turn(self->runner)});
@@ -136,7 +141,8 @@ static bool walk(explorer *self, gyre_path *path, double until) {
     for (size_t shared = 0;; shared = path->decisions.count - 1) {
         bool is_first = !self->number && !self->search->schedules;
         if (!is_first && !may_go_on(self, until)) return false;
-        if (!probing) consider_merging(self);
+        if (!probing && self->walked++ && self->states && !self->merging && is_time_to_merge(self))
+            begin_merging(self);
         gyre_run_result run = gyre_runner_run(self->runner, path, shared, self->deadline, is_first);
         if (is_first) study_usual_run(self, path);
         bool timed_out = run.ending == GYRE_PAUSED && !run.redundant;
@@ -233,8 +239,7 @@ static bool find_witnesses(explorer *self) {
         search->outcomes.all.count > 1 ||
         (search->outcomes.all.count && search->outcomes.all.items[0]->rank.deviations);
     if (!search->coverage.merges || !has_unusual) return true;
-    self->walked = SCHEDULES_BEFORE_MERGING;
-    consider_merging(self); /* Perhaps only other processes had begun. */
+    if (!self->merging) begin_merging(self); /* Perhaps only other processes had begun. */
     gyre_runner_steady_clock(self->runner, search->coverage.steady_clock);
     double soon = gyre_wall_seconds() + SECONDS_TO_SHRINK;
     bool is_small = search->coverage.schedules_merged <= MOST_SCHEDULES_TO_WITNESS;

@@ -294,8 +294,6 @@ gyre_runner *gyre_runner_new(const gyre_runner_config *config) {
 static void forget_world(gyre_runner *self) {
     discard_world(self);
     self->checkpoints.count = 0;
-    gyre_layout_free(&self->layout);
-    self->patience = FIRST_PATIENCE;
 }
 
 void gyre_runner_use_merging(gyre_runner *self, gyre_merging *merging) {
@@ -306,6 +304,10 @@ void gyre_runner_use_merging(gyre_runner *self, gyre_merging *merging) {
 void gyre_runner_steady_clock(gyre_runner *self, bool is_on) {
     if (self->steadies_clock != is_on) forget_world(self);
     self->steadies_clock = is_on;
+}
+
+double gyre_runner_seconds_to_start(const gyre_runner *self) {
+    return self->seconds_to_start;
 }
 
 double gyre_runner_seconds_a_turn(const gyre_runner *self) {

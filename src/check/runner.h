@@ -32,6 +32,7 @@ void gyre_runner_free(gyre_runner *runner);
 void gyre_runner_use_merging(gyre_runner *runner, gyre_merging *merging);
 /* See gyre_loop_steady_clock. If that is a change, the program is started again. */
 void gyre_runner_steady_clock(gyre_runner *runner, bool is_on);
+double gyre_runner_seconds_to_start(const gyre_runner *runner);
 double gyre_runner_seconds_a_turn(const gyre_runner *runner); /* So far, roughly. */
 
 /* The first `shared` decisions of `path` must be those of the last run. At `deadline`, on

@@ -5,6 +5,7 @@
 #include <stdatomic.h>
 #include <string.h>
 #include <sys/mman.h>
+#include <sys/resource.h>
 
 enum { BUCKET = 8, SLOTS_PER_ENTRY = 2, FACET_SETS = 1 << GYRE_FACET_COUNT };
 /* A slot holds an entry's number, from 1, under some bits of its key. */
@@ -25,6 +26,8 @@ struct gyre_states {
 };
 
 gyre_states *gyre_states_new(size_t most_bytes) {
+    struct rlimit cap; /* Under one, the program's own heap needs the room more. */
+    if (!getrlimit(RLIMIT_AS, &cap)) most_bytes = GYRE_MIN(most_bytes, cap.rlim_cur / 32);
     size_t each = sizeof(entry) + SLOTS_PER_ENTRY * sizeof(uint32_t), capacity = BUCKET;
     while (2 * capacity * each <= most_bytes && 2 * capacity < NUMBER_MASK) capacity *= 2;
     size_t head = (sizeof(gyre_states) / 64 + 1) * 64, size = head + capacity * each;

@@ -126,13 +126,14 @@ void gyre_heap_release(gyre_heap *heap, void *block) {
 
 static bool grow_in_place(gyre_heap *heap, void *block, size_t size) {
     size_t old = gyre_block_size(block);
-    if (heap->kind != GYRE_HEAP_ARENA || heap->is_tidy ||
+    if (heap->kind != GYRE_HEAP_ARENA || heap->old_extent ||
         header_of(block)->units <= GATHERED_UNITS ||
         (char *)block + old != (char *)heap + heap->extent)
         return false;
     size_t units = units_for(size), more = (units - header_of(block)->units) * GYRE_HEAP_UNIT;
     if (more > heap->size - heap->extent || heap->free_blocks[class_of(units)]) return false;
     header_of(block)->units = (uint32_t)units;
+    if (heap->is_tidy) memset((char *)block + old, 0, more);
     heap->extent += more;
     heap->used += more;
     return true;

@@ -22,7 +22,8 @@ struct gyre_heap {
     gyre_list plain_blocks;
     const gyre_layout *layout; /* Or NULL. */
     size_t next_gathered, gathered_extent, first_ungathered, settled_extent;
-    /* For canon.h: blocks start as zeros and never grow, and old places are not used again. */
+    /* For canon.h: blocks start as zeros. Once there is a base, none grows or takes an old place.
+     */
     bool is_tidy;
     size_t old_extent;
 };
