@@ -81,8 +81,8 @@ export async function runCode(page, source) {
 }
 
 // A share link to { name: text }, of which the first runs.
-export function linkTo(files, options = [], step = 0) {
-  const shared = { files: Object.entries(files).map(([name, text]) => ({ name, text })), options, schedule: 's2', step };
+export function linkTo(files, options = [], step = 0, schedule = 's2') {
+  const shared = { files: Object.entries(files).map(([name, text]) => ({ name, text })), options, schedule, step };
   return `#v1.${deflateRawSync(JSON.stringify(shared)).toString('base64url')}`;
 }
 

@@ -16,7 +16,8 @@ test('an export still has every field that the first release wrote, of the same 
   const released = JSON.parse(RELEASED_EXPORT);
   const { strings, files } = released.picture.run;
   const today = new Set(shapeOf(JSON.parse(gyre(['view', '-', '--json'], { input: strings[files[1]] }).stdout), ''));
-  assert.deepEqual(shapeOf(released, '').filter((field) => !today.has(field)), []);
+  const fields = shapeOf(released, '').map((field) => field.replace('.other_runs.s1-', '.other_runs.s2-'));
+  assert.deepEqual(fields.filter((field) => !today.has(field)), []);
 });
 
 inEachBrowser('work in the playground', ({ open, server }) => {
@@ -175,6 +176,14 @@ inEachBrowser('work in the playground', ({ open, server }) => {
     await shows(page, /new Worker/);
     await page.goBack();
     await eventually(() => page.locator('#entry-workers').evaluate((entry) => Math.abs(entry.getBoundingClientRect().top - 200) < 200), true);
+  });
+
+  test('a link shows the order that was usual when it was made', async (t) => {
+    const files = { 'main.js': "fetch('data:,').then(() => console.log('response')); setTimeout(() => console.log('timer'));" };
+    for (const [schedule, printed] of [['s1', ['timer', 'response']], ['s2', ['response', 'timer']]]) {
+      const page = await open(t, linkTo(files, [], 1000, schedule));
+      await eventually(() => texts(page, '.console li'), printed);
+    }
   });
 
   test('a link, a draft and an export of the first release open whole', async (t) => {
