@@ -131,6 +131,10 @@ async function openBrowser(name) {
     return run(program, triesLeft - 1);
   }
 
+  // It has a process group of its own, so it would outlive a recorder that is interrupted.
+  const interrupt = () => stop().then(() => process.exit(1));
+  for (const signal of ['SIGINT', 'SIGTERM']) process.once(signal, interrupt);
+
   return { run, close: () => stop().then(() => server.close().closeAllConnections()) };
 }
 

@@ -12,6 +12,7 @@ const { values: options } = parseArgs({
   options: {
     ...Object.fromEntries(Object.entries(defaults).map(([name, value]) => [name, { type: 'string', default: String(value) }])),
     'only-record': { type: 'boolean' },
+    quick: { type: 'boolean' },
     'only-judge': { type: 'boolean' },
   },
 });
@@ -54,6 +55,6 @@ for (const host of ['browser', 'node'].filter((each) => enginesOf(each).length))
     await askGyre(programs, 0);
     await record(programs, { engine: LEADER[host], loaded: false, count: number('confirm'), isEnough: (program) => !missesSteadyOrder(program) });
   }
-  await askGyre(programs, number('budget'));
+  await askGyre(programs, number('budget'), options.quick);
   if (!tell(host, programs)) process.exitCode = 1;
 }

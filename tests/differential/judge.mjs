@@ -22,7 +22,8 @@ function gyre(cwd, ...args) {
 const linesOf = ({ output, error }) => (error ? [...output, FAILED] : output);
 
 // Gives each program `usual`, which `run` printed, and unless `budget` is 0 the `report` of `check`.
-export async function askGyre(programs, budget) {
+// If `quick`, there is no search where the engines printed only what `run` did, which every report has.
+export async function askGyre(programs, budget, quick) {
   const root = scratch();
   await inParallel(programs, availableParallelism(), async (shared) => {
     for (const program of shared) {
@@ -30,8 +31,9 @@ export async function askGyre(programs, budget) {
       const args = [program.entry, '--host', program.host];
       writeProgram(cwd, program);
       program.usual = linesOf(await gyre(cwd, 'run', ...args));
+      const wanted = budget && (!quick || missingFrom([program.usual.join(' ')], program).length);
       // Most searches soon have every real output, and going on could only add others.
-      for (const ms of budget ? [Math.min(FIRST_BUDGET_MS, budget), budget] : []) {
+      for (const ms of wanted ? [Math.min(FIRST_BUDGET_MS, budget), budget] : []) {
         const { complete, verdict, outcomes } = await gyre(cwd, 'check', ...args, '-j', '1', '--budget', `${ms}ms`);
         const found = outcomes.map((outcome) => linesOf(outcome).join(' '));
         program.report = { complete: complete ?? true, verdict, missing: missingFrom(found, program) };

@@ -5,7 +5,8 @@ import * as hosts from './apis.mjs';
 const SHARED = `const undo = [], kept = [];
 function work(rounds) { let sum = 0; for (let i = 0; i < rounds; i++) sum = (sum + i) % 1000003; kept.push(sum); }`;
 
-// The recorder puts its own code in the place of the comment, and there defines `finished`.
+// The recorder puts its own code in the place of the comment, and there defines `finished`. A callback that is
+// running counts as waiting, even if it cancels itself.
 export const HOOK = '/* recorder */';
 const IN_BROWSER = `${HOOK}${SHARED}
 const waiting = new Set();
@@ -13,7 +14,7 @@ let shared;
 const channel = () => (shared ??= new MessageChannel());
 const add = (tag, properties) => document.body.appendChild(Object.assign(document.createElement(tag), properties));
 function step(name, rest) {
-  const call = () => { if (name) console.log(name); rest?.(); cancel(call); };
+  const call = () => { const held = {}; waiting.add(held); waiting.delete(call); if (name) console.log(name); rest?.(); cancel(held); };
   waiting.add(call);
   return call;
 }
