@@ -64,6 +64,12 @@ test('imports of one module settle in any order, and the first is late only by a
   assert.deepEqual(orders({ outcomes: outcomes.filter(({ departure }) => !departure) }), ['a b c', 'a c b']);
 });
 
+test('or all before any microtask, as in Firefox', () => {
+  const main = `${LOG} import('./lib.js').then(log('a')).then(log('after a')); import('./lib.js').then(log('b'));`;
+  const { outcomes } = JSON.parse(gyre(['check', 'main.js', '--json'], { cwd: folder({ 'lib.js': '', 'main.js': main }) }).stdout);
+  assert.match(outcomes.find(({ output }) => `${output}` === 'a,b,after a').departure, /Firefox/);
+});
+
 test('a program that ends or fails after ten minutes is not endless', () => {
   const poll = (last) => `let tries = 0; const id = setInterval(() => { if (++tries === 3000) { ${last} } }, 1000);`;
   for (const args of [[], NODE]) {

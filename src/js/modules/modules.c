@@ -250,6 +250,13 @@ static void finish_fetch(void *data) {
     gyre_map_remove(&modules_of(fetch->ctx)->fetching, fetch->key);
     gyre_loop *loop = gyre_js_loop(fetch->ctx);
     bool is_model_1 = gyre_loop_is_model_1(loop);
+    if (fetch->jobs.count > 1 && !is_model_1 &&
+        gyre_loop_departs(loop, GYRE_DEPARTURE_IMPORTS_TOGETHER)) {
+        gyre_js_enter(fetch->ctx);
+        GYRE_EACH (gyre_work, job, &fetch->jobs) job->type->run(job->data);
+        gyre_js_leave(fetch->ctx);
+        return;
+    }
     size_t at_once = fetch->jobs.count == 1 || is_model_1 ||
                      !gyre_loop_departs(loop, GYRE_DEPARTURE_IMPORTS_UNORDERED);
     for (size_t i = at_once; i < fetch->jobs.count; i++) {

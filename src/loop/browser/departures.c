@@ -29,6 +29,7 @@ bool gyre_departure_is_usual(gyre_departure departure) {
     case GYRE_DEPARTURE_INTERVAL_KEEPS_BEAT:
     case GYRE_DEPARTURE_PORTS_ALTERNATE:
     case GYRE_DEPARTURE_IMPORTS_UNORDERED:
+    case GYRE_DEPARTURE_IMPORTS_TOGETHER:
     case GYRE_DEPARTURE_TRAVERSAL_STARTS_LATE:
     case GYRE_DEPARTURE_TRAVERSAL_IS_DROPPED: return false;
     default: return true;
@@ -120,6 +121,8 @@ const char *gyre_departure_reason(gyre_departure departure) {
             "Firefox may go back from an entry that was added after the call of history.back()",
         [GYRE_DEPARTURE_TRAVERSAL_IS_DROPPED] =
             "Firefox may not go back at all if an entry is added after the call of history.back()",
+        [GYRE_DEPARTURE_IMPORTS_TOGETHER] = "Firefox settles all the calls of import() that wait "
+                                            "for one module before any microtask runs",
     };
     return reasons[departure];
 }
