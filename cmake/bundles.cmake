@@ -25,13 +25,14 @@ endfunction()
 gyre_bundle(js locale)
 gyre_bundle(web bytes)
 gyre_bundle(web idna)
+gyre_bundle(web streams)
 gyre_bundle(web url
   tr46=./glue/url/lazy-idna.js
   @exodus/bytes/encoding.js=./glue/url/utf8-only.js
   @exodus/bytes/whatwg.js=./glue/url/utf8-only.js)
 
 # src/node/builtins.c lists the same.
-foreach(name async_hooks builtins crypto lexer library process worker_threads)
+foreach(name async_hooks bodies builtins crypto lexer library process worker_threads)
   gyre_bundle(node node_${name})
 endforeach()
 gyre_bundle(node node_bindings_buffer)

@@ -9,7 +9,7 @@ const primordials = {};
 /** @type {Record<string, { exports: any }>} */
 const modules = { __proto__: null };
 
-/** So that src/web/fetch/body.c can refuse one. @param {Function} Stream */
+/** So that src/web/fetch/body.c can tell one. @param {Function} Stream */
 const markAsStream = ({ prototype }) => Object.defineProperty(prototype, Symbol.for('stream'), { value: true });
 
 /** What Node's start-up does to a module, and what gyre adds. @type {Record<string, (exports: any) => void>} */

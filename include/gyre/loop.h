@@ -221,6 +221,7 @@ typedef enum {
     GYRE_DEPARTURE_TRAVERSAL_STARTS_LATE,
     GYRE_DEPARTURE_TRAVERSAL_IS_DROPPED,
     GYRE_DEPARTURE_IMPORTS_TOGETHER,
+    GYRE_DEPARTURE_STREAM_MICROTASKS,
 
     GYRE_DEPARTURE_COUNT
 } gyre_departure;
@@ -245,7 +246,26 @@ typedef enum {
     GYRE_CHOICE_LATENESS,  /* The running task was on time, or as late as is allowed. */
     GYRE_CHOICE_DEPARTURE, /* As browsers do, or as the standard says. */
     GYRE_CHOICE_TIMING,    /* Which task Node's loop finds ready as it looks; NULL for none. */
+    GYRE_CHOICE_CUT,       /* Where the bytes that the running task brings are cut into chunks. */
 } gyre_choice_kind;
+
+typedef enum {
+    GYRE_CUT_INSIDE_LINE = 1,
+    GYRE_CUT_INSIDE_CHARACTER,
+    GYRE_CUT_BETWEEN_DELIMITERS,
+    GYRE_CUT_AFTER_LINE,
+    GYRE_CUT_LINE_IN_THREE,
+    GYRE_CUT_JOINED, /* Not cut from the chunk that follows. */
+} gyre_cut_kind;
+
+/* An option's name. The offset is that of the first byte after the cut. */
+#define GYRE_CUT(kind, offset) ((uint64_t)(offset) << 8 | (kind))
+#define GYRE_CUT_KIND(cut) ((gyre_cut_kind)((cut)&0xff))
+#define GYRE_CUT_OFFSET(cut) ((size_t)((cut) >> 8))
+enum { GYRE_MOST_CUTS = 15 };
+/* One of the cuts, or 0 for none, which is usual. */
+uint64_t gyre_loop_choose_cut(gyre_loop *loop, const uint64_t *cuts, size_t count);
+const char *gyre_cut_description(gyre_cut_kind kind); /* Such as "cut inside a line". */
 
 /* The name of a further option of lateness: by the clock, a Node timer is almost 1 ms early. */
 enum { GYRE_OPTION_EARLY = 1 };

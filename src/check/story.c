@@ -144,7 +144,8 @@ static size_t choose(gyre_chooser *chooser, const gyre_choice *choice) {
                   (gyre_story_turn){choice->kind, choice->departure, describe(self, taken->task),
                                     describe(self, choice->options[0].task),
                                     describe(self, taken->made_late), taken->lateness,
-                                    self->replayer.holds_left, taken->name == GYRE_OPTION_EARLY});
+                                    self->replayer.holds_left, taken->name == GYRE_OPTION_EARLY,
+                                    taken->name});
     return pick;
 }
 

@@ -24,6 +24,7 @@ typedef struct {
     gyre_time lateness;
     uint32_t more_turns; /* For which the usual task was then kept waiting. */
     bool is_early;
+    uint64_t option; /* Its name, which describes a cut. */
 } gyre_story_turn;
 
 typedef struct {

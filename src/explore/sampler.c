@@ -38,7 +38,7 @@ static size_t sample(gyre_chooser *chooser, const gyre_choice *choice) {
     gyre_sampler *self = (gyre_sampler *)chooser;
     size_t number = self->choices_made++;
     if (self->style == SCATTERED || choice->kind == GYRE_CHOICE_LATENESS ||
-        choice->kind == GYRE_CHOICE_DEPARTURE) {
+        choice->kind == GYRE_CHOICE_DEPARTURE || choice->kind == GYRE_CHOICE_CUT) {
         if (gyre_random(&self->state) % self->one_in) return 0;
         return 1 + gyre_random(&self->state) % (choice->count - 1);
     }

@@ -33,6 +33,10 @@ gyre_js *gyre_js_new_sibling(JSContext *ctx, const char *loop_name) {
     return first->last = first->last->next = js;
 }
 
+void gyre_js_set_manners(gyre_js *js, gyre_js_manners manners) {
+    js->config.manners = manners;
+}
+
 const gyre_js_manners *gyre_js_manners_of(JSContext *ctx) {
     return &gyre_js_of(ctx)->config.manners;
 }

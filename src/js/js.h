@@ -45,6 +45,7 @@ typedef struct {
     bool has_no_origin;        /* So no load is cross-origin. */
     bool reads_in_microtasks;  /* A blob or a body that is in memory needs no task. */
     bool has_error_codes;      /* An invalid URL's error has `code` and `input`. */
+    bool is_server;            /* So script may set and see any header. */
     bool aborts_by_node_timer; /* AbortSignal.timeout is an unref'd setTimeout. */
 } gyre_js_manners;
 
@@ -67,6 +68,7 @@ gyre_js *gyre_js_new_sibling(JSContext *ctx, const char *loop_name);
 void gyre_js_forget_agents(void);
 JSContext *gyre_js_new_realm(gyre_js *js);
 const gyre_js_manners *gyre_js_manners_of(JSContext *ctx);
+void gyre_js_set_manners(gyre_js *js, gyre_js_manners manners); /* Before it has a realm. */
 /* Aborts the agent's script, if any is on the stack, and silences it for good. */
 void gyre_js_halt(JSContext *ctx);
 bool gyre_js_is_halted(JSContext *ctx);

@@ -6,8 +6,8 @@
 /* Each has a file in glue/node, and a line in cmake/bundles.cmake. */
 /* clang-format off */
 #define GLUE(X) \
-    X(async_hooks) X(bindings_buffer) X(bindings_fs) X(builtins) X(crypto) X(lexer) X(library) \
-    X(process) X(worker_threads)
+    X(async_hooks) X(bindings_buffer) X(bindings_fs) X(bodies) X(builtins) X(crypto) X(lexer) \
+    X(library) X(process) X(worker_threads)
 /* clang-format on */
 
 /* compiled(id): the function that makes that module of the library, or undefined. */
@@ -80,6 +80,10 @@ JSValue gyre_node_builtin_exports(JSContext *ctx, const char *name) {
 
 JSValueConst gyre_node_process_glue(JSContext *ctx) {
     return gyre_js_bundle(ctx, &node_process_bundle);
+}
+
+JSValue gyre_node_body_glue(JSContext *ctx) {
+    return JS_DupValue(ctx, gyre_js_bundle(ctx, &node_bodies_bundle));
 }
 
 JSValue gyre_node_environment(JSContext *ctx) {

@@ -32,6 +32,7 @@ bool gyre_node_require_callback(JSContext *ctx, JSValueConst value);
 
 JSValue gyre_node_builtin(JSContext *ctx, const char *name);
 JSValue gyre_node_builtin_exports(JSContext *ctx, const char *name); /* An array of names. */
+JSValue gyre_node_body_glue(JSContext *ctx);                         /* A gyre_body_glue. */
 JSValueConst gyre_node_process_glue(JSContext *ctx);
 /* The names that a CommonJS source seems to export: {exports, reexports}. */
 JSValue gyre_node_lex_exports(JSContext *ctx, const char *text, size_t length);

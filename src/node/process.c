@@ -9,6 +9,7 @@
 #include "web/fetch/install.h"
 #include "web/loading/resource.h"
 #include "web/scheduling/performance.h"
+#include "web/streams/streams.h"
 #include "web/values/values.h"
 
 typedef struct {
@@ -278,6 +279,7 @@ void gyre_node_install(JSContext *ctx, const gyre_node_config *config) {
     gyre_web_set_origin(ctx, "null");
     gyre_web_set_base_url(ctx, "about:blank");
     gyre_web_install_fetch(ctx);
+    gyre_web_set_body_glue(ctx, gyre_node_body_glue);
     gyre_node_install_timers(ctx);
     gyre_node_install_rejections(ctx);
     gyre_node_install_ports(ctx);

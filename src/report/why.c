@@ -63,6 +63,9 @@ void gyre_why_add_freedom(gyre_text *out, const gyre_story_turn *turn) {
                 ? "Node counts whole milliseconds, so by the clock a timer may be up to 1 ms early."
                 : "Nothing promises how soon a task starts, and the program can tell.");
         break;
+    case GYRE_CHOICE_CUT:
+        gyre_text_add_string(out, "Nothing promises where a body is cut into chunks.");
+        break;
     case GYRE_CHOICE_DEPARTURE:
         gyre_text_format(out, "The standard has one order here, whereas %s.",
                          gyre_departure_reason(turn->departure));
@@ -121,6 +124,14 @@ static void add_turn(gyre_text *out, const gyre_story_turn *turn, gyre_files *fi
                      : " runs late, and sees that on the clock.\n");
         add_source_line(out, files, &turn->taken.site);
         break;
+    case GYRE_CHOICE_CUT:
+        start_sentence(out, &turn->taken);
+        gyre_text_format(out, " is %s", gyre_cut_description(GYRE_CUT_KIND(turn->option)));
+        if (GYRE_CUT_OFFSET(turn->option))
+            gyre_text_format(out, ", after byte %zu", GYRE_CUT_OFFSET(turn->option));
+        gyre_text_add_string(out, ".\n");
+        add_source_line(out, files, &turn->taken.site);
+        break;
     case GYRE_CHOICE_DEPARTURE:
         if (!gyre_departure_is_usual(turn->departure)) break; /* The report names it. */
         gyre_text_format(out, "  This keeps to the standard, whereas %s.\n",
@@ -137,7 +148,7 @@ void gyre_why_add_turns(gyre_text *out, const gyre_story *story, gyre_files *fil
     for (size_t i = 0; i < GYRE_MIN(count, TURNS_SHOWN); i++) {
         const gyre_story_turn *turn = &story->turns.items[i == last ? GYRE_MAX(i, latest) : i];
         add_turn(out, turn, files);
-        if (i || turn->kind != GYRE_CHOICE_TASK) continue;
+        if (i || (turn->kind != GYRE_CHOICE_TASK && turn->kind != GYRE_CHOICE_CUT)) continue;
         gyre_text_add_string(out, "  ");
         gyre_why_add_freedom(out, turn);
         gyre_text_add_string(out, "\n");

@@ -32,7 +32,8 @@ static void add_choices(gyre_text *out, const gyre_trace *trace) {
     static const char *const kinds[] = {[GYRE_CHOICE_TASK] = "task",
                                         [GYRE_CHOICE_LATENESS] = "lateness",
                                         [GYRE_CHOICE_DEPARTURE] = "departure",
-                                        [GYRE_CHOICE_TIMING] = "timing"};
+                                        [GYRE_CHOICE_TIMING] = "timing",
+                                        [GYRE_CHOICE_CUT] = "cut"};
     start_table(out, "choices");
     GYRE_EACH (const gyre_trace_choice, choice, &trace->choices) {
         separate(out);

@@ -7,6 +7,7 @@
 #include "web/scheduling/performance.h"
 #include "web/scheduling/rendering.h"
 #include "web/scheduling/scheduler.h"
+#include "web/sockets/sockets.h"
 #include "web/workers/dedicated_worker.h"
 
 #include <string.h>
@@ -159,6 +160,7 @@ void gyre_web_install_window(JSContext *ctx, const gyre_window_config *config) {
     gyre_web_install_scheduler(ctx);
     gyre_web_install_performance(ctx);
     gyre_web_install_network(ctx);
+    gyre_web_install_sockets(ctx);
     gyre_web_install_workers(ctx);
     install_named_properties(ctx);
     gyre_web_watch_global(ctx, &global_names);

@@ -22,6 +22,8 @@ void gyre_answer_free(gyre_answer *answer) {
         gyre_release(memory, (char *)header->value);
     }
     GYRE_VECTOR_FREE(memory, &answer->headers);
+    GYRE_EACH (gyre_socket_message, message, &answer->messages) gyre_text_free(&message->data);
+    GYRE_VECTOR_FREE(memory, &answer->messages);
     gyre_text_free(&answer->url);
     gyre_text_free(&answer->method);
     gyre_text_free(&answer->status_text);
@@ -58,6 +60,8 @@ void gyre_answer_finish(gyre_answer *answer) {
     resource->url = answer->url.bytes;
     resource->status_text = gyre_text_string(&answer->status_text);
     resource->headers = (gyre_headers){answer->headers.items, answer->headers.count};
+    resource->messages = answer->messages.items;
+    resource->message_count = answer->messages.count;
     if (resource->error) resource->status = 0;
     if (resource->bytes) return;
     resource->bytes = gyre_text_string(&answer->body);

@@ -11,6 +11,7 @@ typedef struct {
     gyre_resource resource;
     gyre_text url, method, status_text, body, error, recorded_for;
     GYRE_VECTOR(gyre_header) headers;
+    GYRE_VECTOR(gyre_socket_message) messages;
 } gyre_answer;
 
 typedef GYRE_VECTOR(gyre_answer *) gyre_answers;

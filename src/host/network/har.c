@@ -131,6 +131,83 @@ static void find_asker(JSContext *ctx, const reader *self, JSValueConst entry,
     gyre_text_free(&own);
 }
 
+/* `last` is the time of the message before, in ms. */
+static void read_message(JSContext *ctx, JSValueConst item, double *last, gyre_answer *answer) {
+    double opcode = number_at(ctx, item, "opcode"), time = number_at(ctx, item, "time");
+    gyre_text type = {memory};
+    gyre_socket_message message = {{memory}, .is_binary = opcode == 2};
+    text_at(ctx, item, "type", &type);
+    message.is_sent = strcmp(type.bytes, "send") == 0;
+    bool is_message = (message.is_sent || strcmp(type.bytes, "receive") == 0) &&
+                      (opcode == 1 || opcode == 2 || isnan(opcode));
+    gyre_text_free(&type);
+    if (!is_message) return;
+    if ((!text_at(ctx, item, "data", &message.data) ||
+         (message.is_binary && !gyre_web_decode_base64(&message.data))) &&
+        !answer->error.length)
+        gyre_text_add_string(&answer->error, "a message of it in the HAR file has no valid data");
+    if (time < 1e11) time *= 1000; /* Chromium counts in seconds, and Playwright in ms. */
+    message.gap = time > *last && time - *last < 1e9 ? (gyre_time)((time - *last) * GYRE_MS) : 0;
+    if (!answer->messages.count) message.gap = GYRE_MS;
+    *last = time;
+    GYRE_PUSH(memory, &answer->messages, message);
+}
+
+/* Playwright may keep the messages in a file, one to a line. */
+static void read_socket(JSContext *ctx, const reader *self, JSValueConst entry,
+                        gyre_answer *answer) {
+    JSValue list = value_at(ctx, entry, "_webSocketMessages");
+    double last = NAN, count = JS_IsArray(ctx, list) ? number_at(ctx, list, "length") : 0;
+    for (uint32_t i = 0; i < count; i++) {
+        JSValue item = JS_GetPropertyUint32(ctx, list, i);
+        read_message(ctx, item, &last, answer);
+        JS_FreeValue(ctx, item);
+    }
+    JS_FreeValue(ctx, list);
+    gyre_text lines = {memory};
+    read_side_file(ctx, self, entry, "response.content._file", &lines);
+    for (char *rest = lines.bytes, *line;
+         (line = strsep(&rest, "\n")) && *line && !answer->error.length;) {
+        JSValue item = JS_ParseJSON(ctx, line, strlen(line), "");
+        if (JS_IsException(item)) {
+            item = JS_GetException(ctx);
+            gyre_text_add_string(&answer->error, "the file of its messages is not JSON");
+        }
+        read_message(ctx, item, &last, answer);
+        JS_FreeValue(ctx, item);
+    }
+    gyre_text_free(&lines);
+    read_headers(ctx, entry, answer);
+    if (number_at(ctx, entry, "response.status") != 101 && !answer->error.length)
+        gyre_text_add_string(&answer->error, "it failed when it was recorded");
+    answer->resource.status = 101;
+    answer->resource.recorded = true;
+    gyre_answer_finish(answer);
+}
+
+/* Chromium saves an event stream's events in the place of its body. */
+static bool read_events(JSContext *ctx, JSValueConst entry, gyre_text *body) {
+    JSValue list = value_at(ctx, entry, "_eventSourceMessages");
+    double count = JS_IsArray(ctx, list) ? number_at(ctx, list, "length") : 0;
+    gyre_text field = {memory};
+    for (uint32_t i = 0; i < count; i++) {
+        JSValue item = JS_GetPropertyUint32(ctx, list, i);
+        if (text_at(ctx, item, "eventName", &field) && field.length &&
+            strcmp(field.bytes, "message") != 0)
+            gyre_text_format(body, "event: %s\n", field.bytes);
+        if (text_at(ctx, item, "eventId", &field) && field.length)
+            gyre_text_format(body, "id: %s\n", field.bytes);
+        text_at(ctx, item, "data", &field);
+        for (char *rest = field.bytes; rest;)
+            gyre_text_format(body, "data: %s\n", strsep(&rest, "\n"));
+        gyre_text_add_string(body, "\n");
+        JS_FreeValue(ctx, item);
+    }
+    gyre_text_free(&field);
+    JS_FreeValue(ctx, list);
+    return count > 0;
+}
+
 static void read_response(JSContext *ctx, const reader *self, JSValueConst entry,
                           gyre_answer *answer) {
     double status = number_at(ctx, entry, "response.status"), time = number_at(ctx, entry, "time");
@@ -142,7 +219,8 @@ static void read_response(JSContext *ctx, const reader *self, JSValueConst entry
     bool has_text = text_at(ctx, entry, "response.content.text", &answer->body);
     bool has_body =
         has_text || read_side_file(ctx, self, entry, "response.content._file", &answer->body);
-    bool is_base64 = has_text && strcasecmp(encoding.bytes, "base64") == 0;
+    bool is_base64 = answer->body.length && has_text && strcasecmp(encoding.bytes, "base64") == 0;
+    if (!answer->body.length) has_body |= read_events(ctx, entry, &answer->body);
     answer->resource.is_decoded = has_text && !is_base64;
     if (status == 304) { /* The page was given what the cache held, and so was the archive. */
         status = 200;
@@ -182,12 +260,23 @@ static bool read_entry(JSContext *ctx, reader *self, JSValueConst entry, bool is
     if (ok) {
         escape_url(&url);
         bool has_method = text_at(ctx, entry, "request.method", &method);
-        gyre_recording added = {gyre_answer_new(has_method ? method.bytes : "GET", url.bytes),
+        bool is_socket =
+            gyre_starts_with(url.bytes, "ws://") || gyre_starts_with(url.bytes, "wss://");
+        if (is_socket) {
+            gyre_text http = {memory};
+            gyre_text_format(&http, "http%s", url.bytes + strlen("ws"));
+            gyre_text_free(&url);
+            url = http;
+        }
+        gyre_recording added = {gyre_answer_new(is_socket    ? GYRE_SOCKET_METHOD
+                                                : has_method ? method.bytes
+                                                             : "GET",
+                                                url.bytes),
                                 {memory}};
         text_at(ctx, entry, "request.postData.text", &added.request_body);
         if (!added.request_body.length)
             read_side_file(ctx, self, entry, "request.postData._file", &added.request_body);
-        read_response(ctx, self, entry, added.answer);
+        (is_socket ? read_socket : read_response)(ctx, self, entry, added.answer);
         const char *type = gyre_headers_get(added.answer->resource.headers, "content-type");
         if (is_first && type && gyre_starts_with(type, "text/html"))
             add_origin(&self->page, url.bytes);

@@ -2,6 +2,7 @@
 
 #include "base/map.h"
 #include "host/network/answer.h"
+#include "host/network/script.h"
 
 #include <ctype.h>
 #include <stdlib.h>
@@ -19,10 +20,16 @@ typedef struct {
 } served_folder;
 
 typedef struct {
+    site name;
+    gyre_script_origin *script;
+} served_script;
+
+typedef struct {
     gyre_network network;
     gyre_limits limits;
     size_t kept;                        /* Roughly the bytes of all answers that were made. */
     GYRE_VECTOR(served_folder) folders; /* The first is the root, and is borrowed. */
+    GYRE_VECTOR(served_script) scripts;
     GYRE_VECTOR(site) allowed;
     gyre_recordings recordings;
     gyre_map recorded; /* A gyre_answers for each key of a request. */
@@ -82,6 +89,7 @@ static void index_answer(servers *self, uint64_t key, gyre_answer *answer) {
     gyre_map_set(memory, &self->recorded, key, list);
     GYRE_PUSH(memory, list, answer);
     if (list->count > 1) list->items[0]->resource.varies = true;
+    if (list->count > 1) list->items[list->count - 2]->resource.was_asked_again = true;
 }
 
 /* The recordings with the same body too, if there are any. They answer in turn; the last stays. */
@@ -113,6 +121,11 @@ static gyre_answer *make_answer(servers *self, const gyre_request *request) {
     gyre_files *folder = path ? folder_for(self, &target) : NULL;
     if (!path || *path != '/')
         gyre_text_add_string(&answer->error, "its host is unusual, or it has a user name");
+    else if (strcmp(request->method, GYRE_SOCKET_METHOD) == 0)
+        gyre_text_format(&answer->error,
+                         "gyre has no answer for a WebSocket there. Replay one with --har FILE, or "
+                         "give a server script with --origin %s=server.js",
+                         target.host);
     else if (folder)
         gyre_answer_from_folder(answer, folder);
     else if (is_allowed(self, &target))
@@ -127,12 +140,32 @@ static gyre_answer *make_answer(servers *self, const gyre_request *request) {
     return answer;
 }
 
+/* A script that shares its origin with a folder gets the requests that are not for its files. */
+static const gyre_resource *script_for(const servers *self, const gyre_request *request) {
+    site target;
+    const char *path = self->scripts.count ? parse_site(request->url, &target) : NULL;
+    if (!path || *path != '/') return NULL;
+    GYRE_EACH (served_script, each, &self->scripts) {
+        if (!matches(&each->name, &target, false)) continue;
+        gyre_files *folder = folder_for(self, &target);
+        if (!folder ||
+            (strcmp(request->method, "GET") != 0 && strcmp(request->method, "HEAD") != 0))
+            return &each->script->answer;
+        gyre_answer *file = gyre_answer_new(request->method, request->url);
+        gyre_answer_from_folder(file, folder);
+        bool is_found = file->resource.status == 200;
+        gyre_answer_free(file);
+        return is_found ? NULL : &each->script->answer;
+    }
+    return NULL;
+}
+
 /* The root's files go before what was recorded for the same path on the page's real origin. */
 static const gyre_resource *send(gyre_network *network, const gyre_request *request,
                                  uint32_t repeat) {
     servers *self = (servers *)network;
     const gyre_resource *recorded = replay(self, request, request->url, repeat);
-    if (recorded) return recorded;
+    if (recorded || (recorded = script_for(self, request))) return recorded;
     uint64_t key =
         with_body(key_of(request->method, request->url), request->body, request->body_length);
     for (size_t i = 0; i < request->headers.count; i++)
@@ -148,7 +181,8 @@ static const gyre_resource *send(gyre_network *network, const gyre_request *requ
         gyre_map_set(memory, &self->answers, key, answer = make_answer(self, request));
     }
     size_t root = strlen(GYRE_ORIGIN);
-    if (answer->resource.status == 404 && strncmp(request->url, GYRE_ORIGIN "/", root + 1) == 0)
+    if ((answer->resource.status == 404 || strcmp(request->method, GYRE_SOCKET_METHOD) == 0) &&
+        strncmp(request->url, GYRE_ORIGIN "/", root + 1) == 0)
         recorded = replay(self, request, request->url + root, repeat);
     return recorded ? recorded : &answer->resource;
 }
@@ -166,14 +200,31 @@ void gyre_network_ask_each_time(gyre_network *network) {
     ((servers *)network)->asks_each_time = true;
 }
 
+static void add_script(servers *self, const site *name, const char *path, gyre_text *error) {
+    gyre_files *root = self->folders.items[0].folder;
+    served_script added = {*name};
+    GYRE_EACH (served_script, each, &self->scripts)
+        if (gyre_script_origin_is(each->script, path)) added.script = each->script;
+    if (added.script)
+        added.script->users++;
+    else if (!(added.script =
+                   gyre_script_origin_open(path, root, GYRE_SOURCE_LIMIT(self->limits), error)))
+        return;
+    GYRE_PUSH(memory, &self->scripts, added);
+    self->network.has_scripts = true;
+}
+
 bool gyre_network_add_origin(gyre_network *network, const char *name_and_folder, gyre_text *error) {
     servers *self = (servers *)network;
     served_folder added;
     const char *rest = parse_site(name_and_folder, &added.name);
     if (rest && *rest == '/') rest++;
     if (!rest || *rest != '=')
-        gyre_text_format(error, "--origin takes NAME=DIR, such as cdn.test=assets, not '%s'",
-                         name_and_folder);
+        gyre_text_format(
+            error, "--origin takes NAME=DIR or NAME=SCRIPT, such as cdn.test=assets, not '%s'",
+            name_and_folder);
+    else if (gyre_is_server_script(rest + 1))
+        add_script(self, &added.name, rest + 1, error);
     else if (matches(&added.name, &self->folders.items[0].name, false))
         gyre_text_format(error, "%s is the page's own origin; choose its folder with --root",
                          GYRE_ORIGIN);
@@ -240,6 +291,8 @@ void gyre_network_free(gyre_network *network) {
     gyre_map_free(memory, &self->recorded);
     GYRE_VECTOR_FREE(memory, &self->recordings);
     GYRE_VECTOR_FREE(memory, &self->folders);
+    GYRE_EACH (served_script, each, &self->scripts) gyre_script_origin_release(each->script);
+    GYRE_VECTOR_FREE(memory, &self->scripts);
     GYRE_VECTOR_FREE(memory, &self->allowed);
     gyre_release(memory, self);
 }

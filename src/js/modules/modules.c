@@ -209,6 +209,16 @@ bool gyre_js_try_module(JSContext *ctx, const char *text, size_t length, const c
     return !JS_IsException(module);
 }
 
+JSValue gyre_js_start_module(JSContext *ctx, const char *text, size_t length, const char *name,
+                             JSValue *exports) {
+    JSValue module = compile(ctx, text, length, name);
+    if (JS_IsException(module)) return module;
+    JSModuleDef *definition = JS_VALUE_GET_PTR(module);
+    JSValue promise = JS_EvalFunction(ctx, module);
+    if (!JS_IsException(promise)) *exports = JS_GetModuleNamespace(ctx, definition);
+    return promise;
+}
+
 gyre_module_loader *gyre_js_module_loader(JSContext *ctx) {
     return modules_of(ctx)->loader;
 }

@@ -42,6 +42,10 @@ void gyre_js_add_file_of_name(gyre_text *path, const char *name);
 void gyre_js_run_module(JSContext *ctx, const char *text, size_t length, const char *name);
 /* The same, but false with an exception pending if it or an import does not load or parse. */
 bool gyre_js_try_module(JSContext *ctx, const char *text, size_t length, const char *name);
+/* Returns the promise of its evaluation, and reports nothing. Unless that is JS_EXCEPTION,
+ * `*exports` is its namespace. */
+JSValue gyre_js_start_module(JSContext *ctx, const char *text, size_t length, const char *name,
+                             JSValue *exports);
 /* Runs it as a module only if it has syntax that a classic script may not. */
 void gyre_js_run_script_or_module(JSContext *ctx, const char *text, size_t length,
                                   const char *name);

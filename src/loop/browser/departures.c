@@ -123,6 +123,9 @@ const char *gyre_departure_reason(gyre_departure departure) {
             "Firefox may not go back at all if an entry is added after the call of history.back()",
         [GYRE_DEPARTURE_IMPORTS_TOGETHER] = "Firefox settles all the calls of import() that wait "
                                             "for one module before any microtask runs",
+        [GYRE_DEPARTURE_STREAM_MICROTASKS] =
+            "Chromium takes other numbers of microtasks than Firefox to start, cancel, pipe or "
+            "iterate over a stream",
     };
     return reasons[departure];
 }

@@ -23,7 +23,7 @@ bool gyre_web_transfer_includes(JSContext *ctx, JSValueConst transfer_list, JSVa
 /* #structuredserializewithtransfer. NULL with an exception pending. */
 gyre_clone *gyre_web_serialize(JSContext *ctx, JSValueConst value, JSValueConst transfer_list);
 /* #structureddeserializewithtransfer. May be repeated if nothing was transferred. Unless it is
- * NULL, `*transferred` gets a new array of the transferred platform objects (no buffers), or
+ * NULL, `*transferred` gets a new array of the transferred ports, or
  * undefined if there are none or the result is JS_EXCEPTION. */
 JSValue gyre_web_deserialize(JSContext *ctx, gyre_clone *clone, JSValue *transferred);
 /* Adds an owner, who must call gyre_web_clone_free too. */

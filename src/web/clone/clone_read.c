@@ -206,7 +206,8 @@ static JSValue list_platform_objects(const reader *self) {
     JSValue list = JS_UNDEFINED;
     uint32_t count = 0;
     for (size_t i = 0; i < self->clone->transferred.count; i++) {
-        if (!self->clone->transferred.items[i].type) continue;
+        const gyre_clone_type *type = self->clone->transferred.items[i].type;
+        if (!type || type->interface != &gyre_idl_MessagePort) continue;
         if (!count) list = JS_NewArray(self->ctx);
         JSValue object = JS_DupValue(self->ctx, self->objects.items[i]);
         JS_DefinePropertyValueUint32(self->ctx, list, count++, object, JS_PROP_C_W_E);

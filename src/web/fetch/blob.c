@@ -83,6 +83,7 @@ JSValue gyre_blob_read(JSContext *ctx, const gyre_blob *blob, gyre_reading as, c
     size_t length = blob ? blob->length : 0;
     if (as == GYRE_AS_TEXT || as == GYRE_AS_JSON)
         return read_text(ctx, bytes, length, as == GYRE_AS_JSON);
+    if (as == GYRE_AS_FORM_DATA) return gyre_form_data_parse(ctx, bytes, length, type);
     if (as == GYRE_AS_BLOB) {
         gyre_blob *copy = gyre_blob_new(ctx, &gyre_idl_Blob, type);
         normalize_type(&copy->type);
@@ -215,8 +216,11 @@ static JSValue read_later(JSContext *ctx, const gyre_blob *self, int argc, JSVal
     return gyre_promise_later(ctx, when, gyre_blob_read(ctx, self, as, NULL));
 }
 
-static JSValue refuse_stream(JSContext *ctx, void *object, int argc, JSValueConst *argv) {
-    return gyre_js_refuse(ctx, "Blob.stream", "read it whole, with text() or arrayBuffer()");
+static JSValue get_stream(JSContext *ctx, const gyre_blob *self, int argc, JSValueConst *argv) {
+    gyre_download *download = gyre_download_of_blob(self, GYRE_SOURCE_STORAGE, false, NULL);
+    JSValue stream = gyre_download_stream(download);
+    gyre_web_release(download);
+    return stream;
 }
 
 static void visit(void *object, gyre_js_visitor *visitor) {
@@ -235,7 +239,7 @@ GYRE_INTERFACE(Blob,
         size = get(SIZE),
         type = get(TYPE),
         slice = slice,
-        stream = refuse_stream,
+        stream = get_stream,
         text = read_later(GYRE_AS_TEXT),
         arrayBuffer = read_later(GYRE_AS_BUFFER),
         bytes = read_later(GYRE_AS_BYTES)));

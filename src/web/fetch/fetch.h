@@ -38,6 +38,8 @@ void gyre_later_drop(void *data);
  * signal rejects it sooner. Working the result out first spares a search doing so in each order. */
 JSValue gyre_promise_later(JSContext *ctx, gyre_later when, JSValue result);
 JSValue gyre_promise_settled(JSContext *ctx, JSValue result); /* The same, at once. */
+/* The same for a promise that exists. It takes over the two functions. */
+void gyre_settle_later(JSContext *ctx, gyre_later when, JSValue settlers[2], JSValue result);
 
 /* blob.c */
 
@@ -122,24 +124,47 @@ static inline gyre_headers gyre_header_list_view(const gyre_header_list *self) {
 /* form_data.c */
 
 gyre_blob *gyre_form_data_encode(JSContext *ctx, void *form_data);
+void gyre_form_data_add(void *form_data, JSValue name, JSValue value);
+
+/* form_parser.c */
+
+JSValue gyre_form_data_parse(JSContext *ctx, const char *bytes, size_t length, const char *type);
 
 /* body.c: the first member of a Request and of a Response. */
 
+typedef struct gyre_download gyre_download;
+
+/* Its bytes are in the blob, if there is one; or else in the download; or else in the stream. */
 typedef struct {
     gyre_js_object object;
     gyre_header_list *headers;
-    gyre_blob *blob; /* These two may be NULL. */
+    gyre_blob *blob; /* These three may be NULL. */
+    gyre_download *download;
     gyre_signal *signal;
-    JSValue held_headers, held_blob, held_signal;
+    JSValue held_headers, held_blob, held_download, held_signal;
+    JSValue stream; /* No object until it is needed. */
     bool used, is_remote;
 } gyre_body;
+
+static inline bool gyre_body_exists(const gyre_body *self) {
+    return self->blob || self->download || JS_IsObject(self->stream);
+}
 
 /* Fetch, #concept-bodyinit-extract. The blob's type is the content type. NULL after throwing. */
 gyre_blob *gyre_body_extract(JSContext *ctx, JSValueConst value);
 bool gyre_body_set(gyre_body *self, JSValueConst value);
 void gyre_body_visit(void *object, gyre_js_visitor *visitor);
-/* For a `clone` method. False after throwing. */
-bool gyre_body_copy(gyre_body *to, const gyre_body *from);
+/* These three return false after throwing. */
+bool gyre_body_require_unused(const gyre_body *self);
+bool gyre_body_copy(gyre_body *to, gyre_body *from);
+bool gyre_body_move(gyre_body *to, gyre_body *from);
+JSValueConst gyre_body_stream(gyre_body *self); /* The body must exist. May be JS_EXCEPTION. */
+/* As gyre_js_bytes_of, but throws for what is no Uint8Array. */
+bool gyre_chunk_bytes(JSContext *ctx, JSValueConst chunk, uint8_t **bytes, size_t *length);
+/* Reads a stream to its end, then calls `done` with a Blob, or with an error and the magic 1.
+ * Returns what the glue's `drain` does. */
+JSValue gyre_gather_stream(JSContext *ctx, JSValueConst stream, JSCFunctionData *done, int count,
+                           JSValueConst *data);
 
 enum { GYRE_BODY_STREAM, GYRE_BODY_USED, GYRE_BODY_HEADERS };
 GYRE_MIXIN(Body,
@@ -153,10 +178,27 @@ GYRE_MIXIN(Body,
         formData = gyre_body_read(GYRE_AS_FORM_DATA),
         json = gyre_body_read(GYRE_AS_JSON),
         text = gyre_body_read(GYRE_AS_TEXT)));
-JSValue gyre_body_get(JSContext *ctx, const gyre_body *self, int which);
+JSValue gyre_body_get(JSContext *ctx, gyre_body *self, int which);
 JSValue gyre_body_read(JSContext *ctx, gyre_body *self, int argc, JSValueConst *argv, int as);
 
+/* download.c */
+
+/* These two return the promise of a fetch. The second is for a Request whose body is a stream. */
+JSValue gyre_download_fetch(JSContext *ctx, const gyre_request *request, gyre_signal *signal);
+JSValue gyre_download_after_upload(gyre_body *request);
+/* The caller releases it. `signal` may be NULL. */
+gyre_download *gyre_download_of_blob(const gyre_blob *blob, gyre_source source, bool is_remote,
+                                     gyre_signal *signal);
+JSValue gyre_download_stream(gyre_download *self); /* Call once at most. */
+JSValue gyre_download_read(gyre_download *self, gyre_reading as, const char *type);
+void gyre_download_cancel(gyre_download *self);
+
 /* request.c */
+
+/* It points into the Request, and into `body`, which may be NULL. */
+gyre_request gyre_request_to_send(const void *object, const gyre_blob *body);
+/* The Request that a server script is given. */
+JSValue gyre_request_received(JSContext *ctx, const gyre_request *sent, gyre_signal *signal);
 
 JSValue gyre_fetch(JSContext *ctx, JSValueConst this, int argc, JSValueConst *argv);
 /* Fetch, #concept-method-normalize. Returns the name of the DOMException that XHR throws for a bad
@@ -164,6 +206,15 @@ JSValue gyre_fetch(JSContext *ctx, JSValueConst this, int argc, JSValueConst *ar
 const char *gyre_normalize_method(gyre_text *method);
 
 /* response.c */
+
+typedef struct {
+    gyre_body body;
+    const char *url; /* A resource's, or NULL. */
+    JSValue status_text;
+    JSValue socket; /* A server script's `webSocket`. */
+    int type, status;
+    bool redirected;
+} gyre_response;
 
 JSValue gyre_response_of(JSContext *ctx, const gyre_resource *resource, const gyre_request *request,
                          gyre_signal *signal);

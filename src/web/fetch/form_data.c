@@ -77,6 +77,14 @@ static JSValue put(JSContext *ctx, form_data *self, entry added, bool replaces) 
     return JS_UNDEFINED;
 }
 
+void gyre_form_data_add(void *object, JSValue name, JSValue value) {
+    form_data *self = object;
+    entry added = {.value = value};
+    gyre_web_to_name(self->object.ctx, name, &added.name);
+    JS_FreeValue(self->object.ctx, name);
+    GYRE_PUSH(gyre_js_allocator(self->object.ctx), &self->entries, added);
+}
+
 static JSValue find(JSContext *ctx, const form_data *self, gyre_name name, int operation) {
     JSValue all = operation == GET_ALL ? JS_NewArray(ctx) : operation == GET ? JS_NULL : JS_FALSE;
     uint32_t count = 0;

@@ -104,7 +104,9 @@ static void add(gyre_header_list *self, gyre_header header) {
 
 gyre_header_list *gyre_header_list_new(JSContext *ctx, gyre_headers_guard guard) {
     gyre_header_list *self = gyre_js_create(ctx, &gyre_idl_Headers);
-    self->guard = guard;
+    self->guard = gyre_js_manners_of(ctx)->is_server && guard != GYRE_GUARD_IMMUTABLE
+                      ? GYRE_GUARD_NONE
+                      : guard;
     return self;
 }
 

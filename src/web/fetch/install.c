@@ -1,5 +1,6 @@
 #include "web/fetch/install.h"
 #include "web/fetch/fetch.h"
+#include "web/streams/streams.h"
 
 GYRE_MEMBERS(fetch_globals, Window,
     exact(fetch = gyre_fetch));
@@ -16,4 +17,5 @@ void gyre_web_install_fetch(JSContext *ctx) {
 void gyre_web_install_network(JSContext *ctx) {
     gyre_web_install_fetch(ctx);
     gyre_web_install_xhr(ctx);
+    gyre_web_install_streams(ctx);
 }

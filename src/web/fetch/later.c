@@ -64,13 +64,17 @@ JSValue gyre_promise_settled(JSContext *ctx, JSValue result) {
 }
 
 JSValue gyre_promise_later(JSContext *ctx, gyre_later when, JSValue result) {
+    JSValue settlers[2], promise = JS_NewPromiseCapability(ctx, settlers);
+    if (JS_IsException(promise))
+        JS_FreeValue(ctx, result);
+    else
+        gyre_settle_later(ctx, when, settlers, result);
+    return promise;
+}
+
+void gyre_settle_later(JSContext *ctx, gyre_later when, JSValue settlers[2], JSValue result) {
     int outcome = JS_IsException(result) ? REJECT : RESOLVE;
     if (outcome == REJECT) result = JS_GetException(ctx);
-    JSValue settlers[2], promise = JS_NewPromiseCapability(ctx, settlers);
-    if (JS_IsException(promise)) {
-        JS_FreeValue(ctx, result);
-        return promise;
-    }
     pending *self = gyre_allocate(gyre_js_allocator(ctx), sizeof *self);
     *self = (pending){.ctx = ctx, {settlers[RESOLVE], settlers[REJECT]}, result, outcome};
     gyre_work work = {when.type, self};
@@ -82,5 +86,4 @@ JSValue gyre_promise_later(JSContext *ctx, gyre_later when, JSValue result) {
     else
         gyre_loop_post(gyre_js_loop(ctx), when.source, work, &self->task);
     if (when.signal) gyre_signal_watch(when.signal, &self->watch, abort_pending);
-    return promise;
 }

@@ -6,7 +6,7 @@
 #include <gyre/node_loop.h>
 
 enum { CACHE, CREDENTIALS, MODE, REDIRECT, REFERRER_POLICY, CHOICES };
-enum { URL = CHOICES, METHOD, REFERRER, KEEPALIVE, SIGNAL, EMPTY };
+enum { URL = CHOICES, METHOD, REFERRER, KEEPALIVE, SIGNAL, INTEGRITY, DUPLEX, EMPTY };
 
 /* The first of each is the default. */
 static const struct {
@@ -24,7 +24,7 @@ static const gyre_request_mode modes[] = {GYRE_MODE_CORS, GYRE_MODE_NO_CORS, GYR
 
 typedef struct {
     gyre_body body;
-    gyre_text url, method, referrer;
+    gyre_text url, method, referrer, integrity;
     int chosen[CHOICES];
     bool keepalive, has_own_signal;
 } request;
@@ -40,13 +40,14 @@ const char *gyre_normalize_method(gyre_text *method) {
 /* `from` may be NULL, and so may `self`, after an exception. */
 static request *init_request(request *self, const request *from) {
     if (!self) return NULL;
-    self->url = self->method = self->referrer =
+    self->url = self->method = self->referrer = self->integrity =
         (gyre_text){gyre_js_allocator(self->body.object.ctx)};
     gyre_text_add_string(&self->method, from ? from->method.bytes : "GET");
     gyre_text_add_string(&self->referrer,
                          from ? gyre_text_string(&from->referrer) : "about:client");
     if (!from) return self;
     gyre_text_add_string(&self->url, from->url.bytes);
+    gyre_text_add_string(&self->integrity, gyre_text_string(&from->integrity));
     memcpy(self->chosen, from->chosen, sizeof self->chosen);
     self->keepalive = from->keepalive;
     return self;
@@ -74,14 +75,10 @@ static bool read_settings(JSContext *ctx, request *self, JSValueConst init) {
     for (int i = 0; i < CHOICES; i++)
         if (!gyre_web_enum_member(ctx, init, choices[i].member, choices[i].names, &self->chosen[i]))
             return false;
-    gyre_text integrity = {gyre_js_allocator(ctx)};
     int keepalive = gyre_js_boolean_member(ctx, init, "keepalive");
-    bool ok = keepalive >= 0 && gyre_web_string_member(ctx, init, "integrity", &integrity) &&
+    bool ok = keepalive >= 0 && gyre_web_string_member(ctx, init, "integrity", &self->integrity) &&
               gyre_web_string_member(ctx, init, "method", &self->method) &&
               gyre_web_string_member(ctx, init, "referrer", &self->referrer);
-    if (ok && integrity.length)
-        ok = !JS_IsException(gyre_js_refuse(ctx, "A request's integrity", "leave it out"));
-    gyre_text_free(&integrity);
     self->keepalive |= keepalive > 0;
     if (!ok) return false;
     if (gyre_normalize_method(&self->method))
@@ -116,16 +113,21 @@ static bool read_headers(JSContext *ctx, request *self, const request *from, JSV
 
 static bool read_body(JSContext *ctx, request *self, request *from, JSValueConst init) {
     JSValue given = gyre_js_member(ctx, init, "body");
-    bool has_own = !gyre_js_is_nullish(given), inherits = !has_own && from && from->body.blob;
+    bool has_own = !gyre_js_is_nullish(given),
+         inherits = !has_own && from && gyre_body_exists(&from->body);
     bool ok = !JS_IsException(given);
     if (ok && (has_own || inherits) && gyre_header_list_has("GET HEAD", self->method.bytes))
         ok = refuse(ctx, "a %s request cannot have a body", self->method.bytes);
     if (ok && has_own) ok = gyre_body_set(&self->body, given);
     JS_FreeValue(ctx, given);
-    if (!ok || !inherits) return ok;
-    if (from->body.used) return refuse(ctx, "%s has already been read", "the request's body");
-    GYRE_HOLD(&self->body, blob, gyre_web_hold(from->body.blob));
-    return from->body.used = true;
+    int duplex = -1;
+    ok = ok && gyre_web_enum_member(ctx, init, "duplex", "half", &duplex);
+    if (ok && JS_IsObject(self->body.stream) && duplex < 0 && !gyre_js_manners_of(ctx)->is_server)
+        return refuse(ctx, "a request whose body is a stream needs %s", "duplex: 'half'");
+    if (ok && JS_IsObject(self->body.stream) &&
+        (self->keepalive || modes[self->chosen[MODE]] == GYRE_MODE_NO_CORS))
+        return refuse(ctx, "a request whose body is a stream cannot be %s", "keepalive or no-cors");
+    return ok && (!inherits || gyre_body_move(&self->body, &from->body));
 }
 
 /* An undefined `new_target` makes a plain Request. NULL after throwing. */
@@ -156,18 +158,43 @@ bool gyre_fetches_in_microtasks(JSContext *ctx, const char *url) {
 
 enum { LOCAL_FETCH_MICROTASKS = 3 };
 
-static JSValue send(JSContext *ctx, const request *self) {
+gyre_request gyre_request_to_send(const void *object, const gyre_blob *body) {
+    const request *self = object;
+    return (gyre_request){self->url.bytes,
+                          self->method.bytes,
+                          gyre_header_list_view(self->body.headers),
+                          body ? body->bytes : NULL,
+                          body ? body->length : 0,
+                          modes[self->chosen[MODE]],
+                          self->chosen[REDIRECT],
+                          self->chosen[CREDENTIALS] == INCLUDE,
+                          self->integrity.length ? self->integrity.bytes : NULL};
+}
+
+JSValue gyre_request_received(JSContext *ctx, const gyre_request *sent, gyre_signal *signal) {
+    request *self = init_request(gyre_js_create(ctx, &gyre_idl_Request), NULL);
+    gyre_text_add_string(&self->url, sent->url);
+    gyre_text_truncate(&self->method, 0);
+    gyre_text_add_string(&self->method, sent->method);
+    GYRE_HOLD(&self->body, headers,
+              gyre_header_list_of(ctx, &(gyre_resource){.headers = sent->headers}, false));
+    GYRE_HOLD(&self->body, signal, gyre_web_hold(signal));
+    self->has_own_signal = true;
+    if (sent->body) {
+        GYRE_HOLD(&self->body, blob, gyre_blob_new(ctx, &gyre_idl_Blob, NULL));
+        gyre_blob_add(self->body.blob, sent->body, sent->body_length);
+    }
+    return self->body.object.self;
+}
+
+static JSValue send(JSContext *ctx, request *self) {
     static const gyre_work_type work = GYRE_LATER_WORK("response fetched");
-    const gyre_blob *blob = self->body.blob;
-    gyre_request sent = {self->url.bytes,
-                         self->method.bytes,
-                         gyre_header_list_view(self->body.headers),
-                         blob ? blob->bytes : NULL,
-                         blob ? blob->length : 0,
-                         modes[self->chosen[MODE]],
-                         self->chosen[REDIRECT],
-                         self->chosen[CREDENTIALS] == INCLUDE};
+    gyre_request sent = gyre_request_to_send(self, self->body.blob);
     gyre_loop_use(gyre_js_loop(ctx), GYRE_FEATURE_FETCH);
+    if (!self->body.blob && gyre_body_exists(&self->body))
+        return gyre_download_after_upload(&self->body);
+    if (gyre_js_network(ctx)->has_scripts && gyre_starts_with(sent.url, "http"))
+        return gyre_download_fetch(ctx, &sent, self->body.signal);
     gyre_resource answer = gyre_web_load(ctx, &sent);
     gyre_later when = {&work, GYRE_SOURCE_NETWORKING, answer.latency, self->body.signal};
     if (gyre_fetches_in_microtasks(ctx, sent.url)) {
@@ -190,7 +217,7 @@ JSValue gyre_fetch(JSContext *ctx, JSValueConst this, int argc, JSValueConst *ar
     return promise;
 }
 
-static JSValue clone_request(JSContext *ctx, const request *self, int argc, JSValueConst *argv) {
+static JSValue clone_request(JSContext *ctx, request *self, int argc, JSValueConst *argv) {
     request *copy = init_request(gyre_js_create(ctx, &gyre_idl_Request), self);
     if (gyre_body_copy(&copy->body, &self->body)) return copy->body.object.self;
     gyre_web_release(copy);
@@ -219,6 +246,8 @@ static JSValue get(JSContext *ctx, request *self, int which) {
     case REFERRER: return JS_NewString(ctx, self->referrer.bytes);
     case KEEPALIVE: return JS_NewBool(ctx, self->keepalive);
     case SIGNAL: return get_signal(ctx, self);
+    case INTEGRITY: return JS_NewString(ctx, gyre_text_string(&self->integrity));
+    case DUPLEX: return JS_NewString(ctx, "half");
     case EMPTY: return JS_NewString(ctx, "");
     default: return gyre_web_enum_name(ctx, choices[which].names, self->chosen[which]);
     }
@@ -229,6 +258,7 @@ static void finalize(void *object) {
     gyre_text_free(&self->url);
     gyre_text_free(&self->method);
     gyre_text_free(&self->referrer);
+    gyre_text_free(&self->integrity);
 }
 
 GYRE_INTERFACE(Request,
@@ -246,7 +276,8 @@ GYRE_INTERFACE(Request,
         credentials = get(CREDENTIALS),
         cache = get(CACHE),
         redirect = get(REDIRECT),
-        integrity = get(EMPTY),
+        integrity = get(INTEGRITY),
+        duplex = get(DUPLEX),
         keepalive = get(KEEPALIVE),
         signal = get(SIGNAL),
         clone = clone_request));

@@ -6,16 +6,10 @@
 enum { DEFAULT = GYRE_RESPONSE_OPAQUE_REDIRECT + 1, ERROR };
 #define TYPE_NAMES "basic cors opaque opaqueredirect default error"
 
-typedef struct {
-    gyre_body body;
-    const char *url; /* A resource's, or NULL. */
-    JSValue status_text;
-    int type, status;
-    bool redirected;
-} response;
+typedef gyre_response response;
 
 static bool has_null_body(int status) {
-    return status == 204 || status == 205 || status == 304;
+    return status == 101 || status == 204 || status == 205 || status == 304;
 }
 
 static response *init_response(response *self, gyre_header_list *headers, int type) {
@@ -62,13 +56,20 @@ static bool read_status(JSContext *ctx, response *self, JSValue given) {
         JS_IsUndefined(given) || (!JS_IsException(given) && JS_ToUint32(ctx, &status, given) == 0);
     JS_FreeValue(ctx, given);
     self->status = (uint16_t)status;
-    if (!ok || (self->status >= 200 && self->status <= 599)) return ok;
+    if (!ok || (self->status == 101 && JS_IsObject(self->socket)) ||
+        (self->status >= 200 && self->status <= 599))
+        return ok;
     JS_ThrowRangeError(ctx, "the status %d is outside the range from 200 to 599", self->status);
     return false;
 }
 
 /* Fetch, #initialize-a-response */
 static bool read_init(JSContext *ctx, response *self, JSValueConst init, bool has_body) {
+    if (gyre_js_manners_of(ctx)->is_server) {
+        JSValue socket = gyre_js_member(ctx, init, "webSocket");
+        if (JS_IsException(socket)) return false;
+        self->socket = socket;
+    }
     JSValue headers = gyre_js_member(ctx, init, "headers");
     gyre_text text = {gyre_js_allocator(ctx)};
     bool ok = gyre_header_list_fill(self->body.headers, headers) &&
@@ -125,10 +126,11 @@ static JSValue make_redirect(JSContext *ctx, JSValueConst this, int argc, JSValu
     return finish(self, ok);
 }
 
-static JSValue clone_response(JSContext *ctx, const response *self, int argc, JSValueConst *argv) {
+static JSValue clone_response(JSContext *ctx, response *self, int argc, JSValueConst *argv) {
     response *copy = gyre_js_create(ctx, &gyre_idl_Response);
-    *copy = (response){copy->body, self->url,    JS_DupValue(ctx, self->status_text),
-                       self->type, self->status, self->redirected};
+    *copy = (response){copy->body,      self->url,  JS_DupValue(ctx, self->status_text),
+                       JS_UNDEFINED,    self->type, self->status,
+                       self->redirected};
     return finish(copy, gyre_body_copy(&copy->body, &self->body));
 }
 
@@ -148,6 +150,7 @@ static JSValue get(JSContext *ctx, const response *self, int which) {
 static void visit(void *object, gyre_js_visitor *visitor) {
     gyre_body_visit(object, visitor);
     gyre_js_visit(visitor, ((const response *)object)->status_text);
+    gyre_js_visit(visitor, ((const response *)object)->socket);
 }
 
 GYRE_INTERFACE(Response,

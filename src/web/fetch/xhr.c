@@ -141,7 +141,7 @@ static JSValue override_type(JSContext *ctx, gyre_xhr *self, int argc, JSValueCo
 }
 
 static const char *final_type(const gyre_xhr *self) {
-    const char *type = gyre_headers_get(self->answer.headers, "content-type");
+    const char *type = self->content_type;
     return self->override_type.length ? self->override_type.bytes : type ? type : "text/xml";
 }
 
@@ -151,6 +151,17 @@ static bool needs_other_encoding(const gyre_xhr *self) {
     for (size_t i = 0; i < self->answer.length; i++)
         if (self->answer.bytes[i] <= 0 || self->answer.bytes[i] & 0x80) return true;
     return false;
+}
+
+/* The length without a last character of which only the start has arrived. */
+static size_t whole_characters(const gyre_blob *body) {
+    for (size_t back = 1; back <= GYRE_MIN(body->length, 3); back++) {
+        uint8_t byte = (uint8_t)body->bytes[body->length - back];
+        if ((byte & 0xc0) == 0x80) continue;
+        size_t needed = byte >= 0xf0 ? 4 : byte >= 0xe0 ? 3 : byte >= 0xc2 ? 2 : 1;
+        return needed > back ? body->length - back : body->length;
+    }
+    return body->length;
 }
 
 static JSValue get_response(JSContext *ctx, gyre_xhr *self) {
@@ -168,6 +179,7 @@ static JSValue get_response(JSContext *ctx, gyre_xhr *self) {
                               "use the responseType \"arraybuffer\" and a TextDecoder");
     if (JS_IsUninitialized(self->response)) {
         gyre_blob *body = gyre_blob_of_resource(ctx, &self->answer);
+        if (self->state == XHR_LOADING) body->length = whole_characters(body);
         self->response = gyre_blob_read(ctx, body, readings[self->response_type], final_type(self));
         gyre_web_release(body);
         if (is_document && JS_IsString(self->response))
@@ -260,6 +272,7 @@ static void finalize(void *object) {
     gyre_text_free(&self->method);
     gyre_text_free(&self->url);
     gyre_text_free(&self->override_type);
+    if (self->received.allocator) gyre_text_free(&self->received);
 }
 
 GYRE_INTERFACE(XMLHttpRequestEventTarget,

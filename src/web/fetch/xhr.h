@@ -3,6 +3,7 @@
 #define GYRE_WEB_FETCH_XHR_H
 
 #include "web/fetch/fetch.h"
+#include "web/loading/exchange.h"
 
 enum { XHR_UNSENT, XHR_OPENED, XHR_HEADERS_RECEIVED, XHR_LOADING, XHR_DONE };
 
@@ -13,8 +14,12 @@ typedef struct {
     JSValue held_upload, held_request_headers, held_response_headers;
     JSValue response; /* Uninitialized until it is asked for. */
     gyre_text method, url, override_type;
-    gyre_resource answer;
-    gyre_task *arrival, *timer;
+    gyre_resource answer; /* Its length is that of what has arrived. */
+    gyre_text received;   /* What a server script has sent. */
+    const char *content_type;
+    size_t total;
+    gyre_exchange *exchange;
+    gyre_task *timer;
     gyre_time sent_at;
     size_t body_length;
     uint32_t timeout_ms;

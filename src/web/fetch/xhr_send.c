@@ -1,6 +1,8 @@
-/* XMLHttpRequest, #the-send()-method. The headers come in one task, and the body in the next. */
+/* XMLHttpRequest, #the-send()-method. The headers come in one task, and the body in one or more. */
 #include "web/events/event_classes.h"
 #include "web/fetch/xhr.h"
+
+#include <stdlib.h>
 
 GYRE_INTERFACE(ProgressEvent, exact(lengthComputable, loaded, total));
 
@@ -26,7 +28,8 @@ static void cancel(gyre_task **task) {
 }
 
 static void stop(gyre_xhr *self) {
-    cancel(&self->arrival);
+    if (self->exchange) gyre_wire_end(&self->exchange->wire);
+    self->exchange = NULL;
     cancel(&self->timer);
     self->sending = false;
     self->attempt++;
@@ -75,51 +78,55 @@ void gyre_xhr_start_timer(gyre_xhr *self) {
 }
 
 static void take_headers(gyre_xhr *self) {
+    JSContext *ctx = self->target.object.ctx;
+    gyre_headers headers = self->answer.headers;
+    const char *type = gyre_headers_get(headers, "content-type"),
+               *length = gyre_headers_get(headers, "content-length");
     GYRE_HOLD(self, response_headers,
-              gyre_header_list_of(self->target.object.ctx, &self->answer, self->with_credentials));
-}
-
-static size_t expected_length(const gyre_xhr *self) {
-    bool known = gyre_headers_get(self->answer.headers, "content-length") &&
-                 !gyre_headers_get(self->answer.headers, "content-encoding");
-    return known ? self->answer.length : 0;
+              gyre_header_list_of(ctx, &self->answer, self->with_credentials));
+    self->content_type = type ? gyre_web_keep_string(ctx, type) : NULL;
+    self->total = !length || gyre_headers_get(headers, "content-encoding") ? 0
+                  : self->answer.server ? strtoull(length, NULL, 10)
+                                        : self->answer.length;
+    self->answer.headers = (gyre_headers){0}; /* They end with the exchange. */
 }
 
 /* #handle-response-end-of-body */
 static void finish(gyre_xhr *self) {
-    size_t length = self->answer.length, total = expected_length(self);
+    size_t length = self->answer.length, total = self->total;
     stop(self);
+    gyre_js_assign(self->target.object.ctx, &self->response, JS_UNINITIALIZED);
     gyre_xhr_set_state(self, XHR_DONE);
     fire_progress(&self->target, "load", length, total);
     fire_progress(&self->target, "loadend", length, total);
 }
 
+static void receive_body(void *owner, const gyre_packet *packet) {
+    gyre_xhr *self = owner;
+    uint32_t attempt = self->attempt;
+    if (packet->kind == GYRE_PACKET_GONE) {
+        gyre_xhr_fail(self, "error");
+        return;
+    }
+    if (self->answer.server) {
+        gyre_text_add(&self->received, packet->bytes, packet->length);
+        self->answer.bytes = self->received.bytes;
+    }
+    self->answer.length += packet->length;
+    gyre_js_assign(self->target.object.ctx, &self->response, JS_UNINITIALIZED);
+    if (packet->length) gyre_xhr_set_state(self, XHR_LOADING);
+    if (self->attempt != attempt) return;
+    if (packet->length || !self->answer.length)
+        fire_progress(&self->target, "progress", self->answer.length, self->total);
+    if (self->attempt == attempt && packet->is_last) finish(self);
+}
+
 enum { ONE_PACKET = 1024 };
 
-static void receive_body(void *data) {
-    gyre_xhr *self = data;
+static void receive_headers(void *owner, const gyre_resource *answer) {
+    gyre_xhr *self = owner;
     uint32_t attempt = self->attempt;
-    self->arrival = NULL;
-    if (self->answer.length > ONE_PACKET &&
-        (gyre_target_has_listener(&self->target, "progress") ||
-         gyre_target_has_listener(&self->target, "readystatechange")))
-        gyre_js_sample(self->target.object.ctx, "a body that arrived in one piece");
-    if (self->answer.length) gyre_xhr_set_state(self, XHR_LOADING);
-    if (self->attempt != attempt) return;
-    fire_progress(&self->target, "progress", self->answer.length, expected_length(self));
-    if (self->attempt == attempt) finish(self);
-}
-
-static void await(gyre_xhr *self, const gyre_work_type *work, gyre_time latency) {
-    gyre_loop_start_io(gyre_js_loop(self->target.object.ctx), GYRE_SOURCE_NETWORKING, latency,
-                       (gyre_work){work, gyre_web_hold(self)}, &self->arrival);
-}
-
-static void receive_headers(void *data) {
-    static const gyre_work_type work = {"XMLHttpRequest's body", receive_body, release};
-    gyre_xhr *self = data;
-    uint32_t attempt = self->attempt;
-    self->arrival = NULL;
+    self->answer = *answer;
     if (self->answer.error) {
         gyre_xhr_fail(self, "error");
         return;
@@ -127,22 +134,36 @@ static void receive_headers(void *data) {
     end_upload(self, "load", self->body_length);
     if (self->attempt != attempt) return;
     take_headers(self);
+    self->answer.length = 0;
+    self->received.allocator = gyre_js_allocator(self->target.object.ctx);
+    gyre_text_truncate(&self->received, 0);
     gyre_xhr_set_state(self, XHR_HEADERS_RECEIVED);
-    if (self->attempt == attempt) await(self, &work, GYRE_MS);
+    if (self->attempt != attempt) return;
+    gyre_exchange_play_body(self->exchange, GYRE_MS);
+    self->exchange->least_cut = ONE_PACKET;
 }
 
-static void load(gyre_xhr *self, const gyre_blob *body) {
-    self->answer =
-        gyre_web_load(self->target.object.ctx,
-                      &(gyre_request){self->url.bytes, self->method.bytes,
-                                      gyre_header_list_view(self->request_headers),
-                                      body ? body->bytes : NULL, self->body_length, GYRE_MODE_CORS,
-                                      GYRE_REDIRECT_FOLLOW, self->with_credentials});
+/* Chunks make no difference to a request that does not follow its progress. */
+static bool follows_progress(void *owner) {
+    return gyre_target_has_listener(owner, "progress") ||
+           gyre_target_has_listener(owner, "readystatechange");
+}
+
+static gyre_request request_of(const gyre_xhr *self, const gyre_blob *body) {
+    return (gyre_request){self->url.bytes,
+                          self->method.bytes,
+                          gyre_header_list_view(self->request_headers),
+                          body ? body->bytes : NULL,
+                          self->body_length,
+                          GYRE_MODE_CORS,
+                          GYRE_REDIRECT_FOLLOW,
+                          self->with_credentials};
 }
 
 static JSValue send_and_wait(gyre_xhr *self, const gyre_blob *body) {
     JSContext *ctx = self->target.object.ctx;
-    load(self, body);
+    gyre_request request = request_of(self, body);
+    self->answer = gyre_web_load(ctx, &request);
     bool too_slow = self->timeout_ms && self->answer.latency > self->timeout_ms * GYRE_MS;
     gyre_loop_pause(gyre_js_loop(ctx));
     if (self->timeout_ms) gyre_js_sample(ctx, "how long a synchronous request takes");
@@ -158,13 +179,22 @@ static JSValue send_and_wait(gyre_xhr *self, const gyre_blob *body) {
 }
 
 static void send_and_return(gyre_xhr *self, const gyre_blob *body) {
-    static const gyre_work_type work = {"XMLHttpRequest sent", receive_headers, release};
+    static const gyre_exchange_type type = {
+        {[GYRE_PACKET_HEAD] = GYRE_WIRE_WORK("XMLHttpRequest sent"),
+         [GYRE_PACKET_BYTES] = GYRE_WIRE_WORK("XMLHttpRequest's body"),
+         [GYRE_PACKET_GONE] = GYRE_WIRE_WORK("broken connection")},
+        receive_headers,
+        receive_body,
+        .release = release,
+        .minds_chunks = follows_progress};
     uint32_t attempt = self->attempt;
     fire_progress(&self->target, "loadstart", 0, 0);
     if (self->uploading) fire_progress(self->upload, "loadstart", 0, self->body_length);
     if (self->attempt != attempt) return;
-    load(self, body);
-    await(self, &work, self->answer.latency);
+    gyre_request request = request_of(self, body);
+    self->exchange = gyre_exchange_new(self->target.object.ctx, &type, gyre_web_hold(self),
+                                       GYRE_SOURCE_NETWORKING);
+    gyre_exchange_send(self->exchange, &request);
     gyre_xhr_start_timer(self);
 }
 

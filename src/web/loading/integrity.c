@@ -40,6 +40,10 @@ const char *gyre_integrity_check(JSContext *ctx, const gyre_resource *response, 
     if (!strongest) return NULL;
     if (response->type == GYRE_RESPONSE_OPAQUE)
         return "integrity can be checked on another origin only with CORS; add crossorigin";
+    if (response->server) {
+        gyre_js_sample(ctx, "integrity that was not checked");
+        return "gyre cannot check the integrity of a server script's response";
+    }
     uint8_t digest[GYRE_LONGEST_DIGEST];
     gyre_sha2(strongest, response->bytes, response->length, digest);
     for (const char *item = list; *item; item = next_item(item))

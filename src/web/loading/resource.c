@@ -71,6 +71,7 @@ typedef struct {
     const char *origin; /* As servers are told it. */
     gyre_response_type tainting;
     gyre_time latency;
+    gyre_dialogue *dialogue; /* May be NULL. */
 } load;
 
 static void free_repeats(JSContext *ctx, void *state) {
@@ -81,7 +82,7 @@ static void free_repeats(JSContext *ctx, void *state) {
 }
 
 /* A server that answers one URL in several ways has state, which all the loops share. */
-static gyre_resource send(load *self, const gyre_request *request) {
+static gyre_resource ask_host(load *self, const gyre_request *request) {
     static const gyre_js_state_type type = {sizeof(gyre_map), .free = free_repeats};
     JSContext *ctx = self->ctx;
     gyre_network *network = gyre_js_network(ctx);
@@ -97,6 +98,27 @@ static gyre_resource send(load *self, const gyre_request *request) {
     if (answer->sampled) gyre_js_sample(ctx, "network responses");
     self->latency += answer->latency;
     return *answer;
+}
+
+static gyre_resource send(load *self, const gyre_request *request) {
+    gyre_dialogue *dialogue = self->dialogue;
+    gyre_resource unanswered = {"a server script answers only fetch, an asynchronous "
+                                "XMLHttpRequest, EventSource and WebSocket",
+                                request->url};
+    if (dialogue && dialogue->is_waiting) return unanswered;
+    if (dialogue && dialogue->used < dialogue->answers.count)
+        return dialogue->answers.items[dialogue->used++];
+    gyre_resource answer = ask_host(self, request);
+    if (answer.server && dialogue) {
+        dialogue->is_waiting = true;
+        dialogue->ask(dialogue, request, answer.server);
+    } else if (answer.server) {
+        gyre_js_sample(self->ctx, "a load that a server script was not asked for");
+    } else if (dialogue) {
+        GYRE_PUSH(gyre_js_allocator(self->ctx), &dialogue->answers, answer);
+        dialogue->used++;
+    }
+    return answer.server ? unanswered : answer;
 }
 
 static gyre_resource blocked(load *self, const char *reason) {
@@ -127,10 +149,11 @@ static const char *preflight(load *self) {
 
 static gyre_resource load_http(load *self) {
     bool cors = self->tainting == GYRE_RESPONSE_CORS;
-    const char *refusal = cors ? preflight(self) : NULL;
+    const char *refusal = cors && !self->request.skips_preflight ? preflight(self) : NULL;
     if (refusal) return (gyre_resource){refusal};
     gyre_request request = self->request;
-    if (cors || !gyre_header_list_has("GET HEAD", request.method))
+    if ((cors || !gyre_header_list_has("GET HEAD", request.method)) &&
+        !gyre_js_manners_of(self->ctx)->is_server)
         self->headers.items[request.headers.count++] = (gyre_header){"origin", self->origin};
     gyre_resource answer = send(self, &request);
     const char *asker = answer.recorded ? answer.recorded_for : self->origin;
@@ -233,8 +256,14 @@ static const char *explain(JSContext *ctx, const char *url, const char *reason) 
 }
 
 gyre_resource gyre_web_load(JSContext *ctx, const gyre_request *request) {
+    return gyre_web_load_in(NULL, ctx, request);
+}
+
+gyre_resource gyre_web_load_in(gyre_dialogue *dialogue, JSContext *ctx,
+                               const gyre_request *request) {
     gyre_allocator *allocator = gyre_js_allocator(ctx);
-    load self = {ctx, *request, .url = {allocator}, {allocator}, gyre_web_origin(ctx)};
+    load self = {
+        ctx, *request, .url = {allocator}, {allocator}, gyre_web_origin(ctx), .dialogue = dialogue};
     if (!request->method) self.request.method = "GET";
     GYRE_EACH (const gyre_header, header, &request->headers)
         GYRE_PUSH(allocator, &self.headers, *header);
@@ -245,7 +274,8 @@ gyre_resource gyre_web_load(JSContext *ctx, const gyre_request *request) {
     gyre_resource result = load_through_redirects(&self);
     if (!result.error && request->integrity)
         result.error = gyre_integrity_check(ctx, &result, request->integrity);
-    if (result.error) result = (gyre_resource){explain(ctx, request->url, result.error)};
+    if (result.error && !(dialogue && dialogue->is_waiting))
+        result = (gyre_resource){explain(ctx, request->url, result.error)};
     result.latency = GYRE_MAX(self.latency, GYRE_MS);
     /* Chromium decodes a data: URL on the spot, so only its task has to wait its turn. */
     if (!strncmp(request->url, "data:", 5) && !gyre_loop_is_model_1(gyre_js_loop(ctx)) &&

@@ -32,7 +32,28 @@ typedef struct {
     gyre_redirect_mode redirect;
     bool with_credentials;
     const char *integrity; /* Hashes, of which the body must match one. */
+    bool skips_preflight;
 } gyre_request;
+
+/* The method of a request for a WebSocket, whose URL is given as http(s). Script cannot name it. */
+#define GYRE_SOCKET_METHOD "(socket)"
+
+/* One message of a recorded WebSocket. */
+typedef struct {
+    gyre_text data;
+    gyre_time gap; /* Since the one before. */
+    bool is_sent, is_binary;
+} gyre_socket_message;
+
+/* A module that answers an origin. It lives outside the heap. */
+typedef struct gyre_server_script gyre_server_script;
+struct gyre_server_script {
+    const char *name, *text;
+    size_t length;
+    struct gyre_module_loader *loader;
+    /* The server's end of a new connection. */
+    struct gyre_wire *(*connect)(const gyre_server_script *self, JSContext *client);
+};
 
 typedef enum {
     GYRE_RESPONSE_BASIC,
@@ -60,6 +81,10 @@ typedef struct {
     bool varies;              /* A repeat of the request may get another answer. */
     bool is_decoded;          /* It was kept as text, so it is UTF-8 whatever it declares. */
     const char *recorded_for; /* The origin that CORS had to allow then, or NULL if none. */
+    const gyre_server_script *server; /* It is this that answers, and the body comes from there. */
+    const gyre_socket_message *messages;
+    size_t message_count;
+    bool was_asked_again; /* The recording has a later answer to the same request. */
 } gyre_resource;
 
 /* Fetch, #concept-fetch, on behalf of the realm's origin. */
@@ -88,6 +113,7 @@ void gyre_web_revoke_blob_url(JSContext *ctx, const char *url);
 struct gyre_network {
     /* One exchange with an http(s) server. `repeat` counts the same requests made before it. */
     const gyre_resource *(*send)(gyre_network *self, const gyre_request *request, uint32_t repeat);
+    bool has_scripts;
 };
 
 #endif

@@ -4,6 +4,18 @@
 
 #include "web/loading/resource.h"
 
+/* What servers have answered so far, in a load that may have to wait for a server script. */
+typedef struct gyre_dialogue gyre_dialogue;
+struct gyre_dialogue {
+    GYRE_VECTOR(gyre_resource) answers;
+    size_t used;
+    bool is_waiting; /* `ask` was called, so the load's result means nothing. */
+    void (*ask)(gyre_dialogue *self, const gyre_request *request, const gyre_server_script *server);
+};
+/* gyre_web_load, which takes the answers that it has before it sends anything. */
+gyre_resource gyre_web_load_in(gyre_dialogue *dialogue, JSContext *ctx,
+                               const gyre_request *request);
+
 /* These take a URL without a fragment. */
 gyre_resource gyre_web_load_data_url(JSContext *ctx, const char *url);
 gyre_resource gyre_web_load_blob_url(JSContext *ctx, const char *url);

@@ -15,6 +15,7 @@
 #include "web/scheduling/rendering.h"
 #include "web/scheduling/scheduler.h"
 #include "web/scheduling/timers.h"
+#include "web/sockets/sockets.h"
 #include "web/values/values.h"
 #include "web/workers/dedicated_worker.h"
 
@@ -153,6 +154,7 @@ void gyre_web_install_worker_scope(const gyre_worker_config *config) {
     gyre_web_install_scheduler(ctx);
     gyre_web_install_performance(ctx);
     gyre_web_install_network(ctx);
+    gyre_web_install_sockets(ctx);
     gyre_web_install_workers(ctx);
     gyre_web_install_worker_places(ctx);
     gyre_web_watch_global(ctx, &global_names);
