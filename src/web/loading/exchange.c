@@ -15,6 +15,7 @@ static void ask(gyre_dialogue *dialogue, const gyre_request *request,
     self->wire.peer = server->connect(server, ctx);
     self->wire.peer->peer = &self->wire;
     gyre_wire_send(&self->wire, packet);
+    gyre_wire_resume(&self->wire);
     gyre_js_wake_other_agent(ctx);
 }
 

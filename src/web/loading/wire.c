@@ -1,5 +1,7 @@
 #include "web/loading/wire.h"
 
+#include <gyre/node_loop.h>
+
 enum { WINDOW = 16 }; /* In packets. */
 
 gyre_packet *gyre_packet_lasting(JSContext *ctx, gyre_packet_kind kind, const char *bytes,
@@ -78,7 +80,16 @@ static bool is_complete(const gyre_wire *self) {
     return last->is_last || last->kind == GYRE_PACKET_GONE;
 }
 
+/* Node does not exit while it waits for the other end. */
+static void keep_alive(gyre_wire *self, bool is_wanted) {
+    gyre_loop *loop = gyre_js_loop(self->ctx);
+    if (is_wanted == self->holds_loop || !gyre_loop_has_phases(loop)) return;
+    self->holds_loop = is_wanted;
+    gyre_loop_hold(loop, is_wanted ? 1 : -1);
+}
+
 static void advance(gyre_wire *self) {
+    keep_alive(self, self->peer && !self->is_paused);
     if (self->is_paused || self->is_delivering) return;
     gyre_packet *next = gyre_wire_next(self);
     if (self->peer && self->peer->is_blocked && (!next || self->gathers)) {
@@ -125,6 +136,7 @@ bool gyre_wire_has_room(gyre_wire *self) {
 void gyre_wire_hang_up(gyre_wire *self) {
     if (self->task) gyre_task_cancel(self->task);
     empty_inbox(self);
+    keep_alive(self, false);
     if (!self->peer) return;
     gyre_wire *peer = self->peer;
     peer->is_blocked = false;

@@ -64,7 +64,7 @@ struct gyre_wire {
     gyre_list inbox;
     size_t waiting;
     gyre_task *task;
-    bool is_paused, is_delivering, is_ended;
+    bool is_paused, is_delivering, is_ended, holds_loop;
     bool gathers;    /* A body comes in one piece, once all of it is there. */
     bool is_blocked; /* It is owed GYRE_PACKET_ROOM. */
 };

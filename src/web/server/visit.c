@@ -1,5 +1,6 @@
 /* One connection, as a server script sees it: a request, and then the response's body or a socket.
  */
+#include "js/refusals.h"
 #include "web/fetch/fetch.h"
 #include "web/server/server.h"
 #include "web/sockets/sockets.h"

@@ -1,4 +1,5 @@
 // Uses of streams whose every step is timed in microtasks. `log` adds the count so far.
+// timings.json has what Chromium printed for each, and then what Firefox 157 did if that differs.
 export const timings = {
   'pull returns nothing': (log) => { let n = 0; new ReadableStream({ pull(c) { log('pull'); c.enqueue(++n); } }, { highWaterMark: 3 }); },
   'pull is async': (log) => { new ReadableStream({ async pull(c) { log('pull'); c.enqueue(1); } }, { highWaterMark: 3 }); },
