@@ -4,11 +4,12 @@
 
 static gyre_allocator *const memory = &gyre_malloc_or_exit;
 
-/* No option here names a file or reaches the network. */
-static const char *const allowed[] = {
-    "--host",    "--hidden", "--click",    "--type",        "--scroll",         "--resize",
-    "--at",      "--clock",  "--schedule", "--seed",        "--until",          "--late",
-    "--latency", "--strict", "--date",     "--random-seed", "--max-microtasks", "--max-tasks"};
+/* No option here reaches the network, or a file that the program itself could not read. */
+static const char *const allowed[] = {"--host",        "--hidden",         "--server",   "--click",
+                                      "--type",        "--scroll",         "--resize",   "--at",
+                                      "--clock",       "--schedule",       "--seed",     "--until",
+                                      "--late",        "--latency",        "--strict",   "--date",
+                                      "--random-seed", "--max-microtasks", "--max-tasks"};
 
 static bool is_allowed(const char *option) {
     size_t length = strcspn(option, "=");

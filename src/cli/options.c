@@ -73,6 +73,7 @@ static const option table[] = {
     {"at", "MS", MILLISECONDS, AT(next_action_at), BOTH, INPUT, "the next action comes no sooner than this time"},
     {"root", "DIR", TEXT, AT(root), ALL, INPUT, "the folder served as / (the nearest with a package.json)"},
     {"origin", "NAME=PATH", LIST, AT(origins), ALL, INPUT, "answer an origin from a folder or a server script"},
+    {"server", "FILE", TEXT, AT(server), ALL, INPUT, "a server script for the page's own origin"},
     {"har", "FILE", LIST, AT(hars), ALL, INPUT, "answer requests from a HAR file (repeatable)"},
     {"allow-net", "HOST", LIST, AT(allowed_hosts), ALL, INPUT | LIVE, "let requests reach this real host (repeatable)"},
     {"date", "DATE", TEXT, AT(date), ALL, INPUT, "where Date starts (2025-01-01T00:00:00Z)"},

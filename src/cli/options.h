@@ -43,7 +43,7 @@ typedef struct {
     bool explain, one_request;
     uint64_t trace_steps, port, request_mb;
     cli_list shard_files;
-    const char *test, *setup, *filter, *reporter, *baseline;
+    const char *test, *server, *setup, *filter, *reporter, *baseline;
     gyre_time timeout;
     bool is_live, inspect;
     bool has_random_seed, has_budget, has_late, has_latency; /* The live host has other defaults. */

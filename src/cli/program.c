@@ -91,6 +91,7 @@ static bool open_network(const cli_options *options, gyre_program *program, gyre
     gyre_network *network = program->network = gyre_network_new(program->files, &options->limits);
     GYRE_EACH (const char *, each, &options->origins)
         if (!gyre_network_add_origin(network, *each, error)) return false;
+    if (options->server && !gyre_network_add_server(network, options->server, error)) return false;
     GYRE_EACH (const char *, each, &options->hars)
         if (!gyre_network_add_har(network, *each, error)) return false;
     GYRE_EACH (const char *, each, &options->allowed_hosts)

@@ -33,7 +33,6 @@ test('what gyre cannot do is refused by name', () => {
     ['require("fs").watch("/tmp")', 'Watching files'],
     ['new (require("crypto").Hash)()', 'crypto.Hash'],
     ['require("diagnostics_channel").subscribe("console.log", () => {})', "Node's own channel console.log"],
-    ['new Response(new ReadableStream())', 'A stream as a body'],
     ['new WebSocket("ws://a.test")', 'WebSocket'],
     ['require("assert").throws(() => require("zlib").gzipSync(""))', 'node:zlib.gzipSync'],
   ]) {

@@ -19,16 +19,16 @@ test('a program may use the names of replaceable attributes', () => {
 });
 
 test('asking for a missing API is noted once, and spoils a guarantee', () => {
-  const source = 'console.log(typeof WebSocket, "WebSocket" in window, window.WebSocket)';
+  const source = 'console.log(typeof WebTransport, "WebTransport" in window, window.WebTransport)';
   const { stdout, stderr } = run(source);
   assert.equal(stdout, 'undefined false undefined\n');
-  assert.equal(stderr.match(/WebSocket is not provided by gyre/g).length, 1);
+  assert.equal(stderr.match(/WebTransport is not provided by gyre/g).length, 1);
   assert.equal(check(source).verdict, 'stable');
   assert.match(run('new Intl.Collator()').stderr, /Intl is not provided by gyre/);
 });
 
 test('a program may bring its own stand-in, and test for Node', () => {
-  for (const source of ['globalThis.WebSocket = () => {}; WebSocket()', 'function WebSocket() {} WebSocket()', 'typeof process; typeof other']) {
+  for (const source of ['globalThis.WebTransport = () => {}; WebTransport()', 'function WebTransport() {} WebTransport()', 'typeof process; typeof other']) {
     assert.equal(run(source).stderr, '', source);
     assert.equal(check(source).verdict, 'guaranteed', source);
   }

@@ -200,18 +200,24 @@ void gyre_network_ask_each_time(gyre_network *network) {
     ((servers *)network)->asks_each_time = true;
 }
 
-static void add_script(servers *self, const site *name, const char *path, gyre_text *error) {
-    gyre_files *root = self->folders.items[0].folder;
-    served_script added = {*name};
-    GYRE_EACH (served_script, each, &self->scripts)
-        if (gyre_script_origin_is(each->script, path)) added.script = each->script;
-    if (added.script)
-        added.script->users++;
-    else if (!(added.script =
-                   gyre_script_origin_open(path, root, GYRE_SOURCE_LIMIT(self->limits), error)))
-        return;
-    GYRE_PUSH(memory, &self->scripts, added);
+/* Takes over the script, which may be NULL. */
+static void add_script(servers *self, const site *name, gyre_script_origin *script) {
+    if (!script) return;
+    GYRE_EACH (served_script, each, &self->scripts) {
+        if (strcmp(each->script->path, script->path) != 0) continue;
+        gyre_script_origin_release(script);
+        (script = each->script)->users++;
+        break;
+    }
+    GYRE_PUSH(memory, &self->scripts, ((served_script){*name, script}));
     self->network.has_scripts = true;
+}
+
+bool gyre_network_add_server(gyre_network *network, const char *path, gyre_text *error) {
+    servers *self = (servers *)network;
+    const served_folder *own = &self->folders.items[0];
+    add_script(self, &own->name, gyre_script_origin_under_root(path, own->folder, error));
+    return !error->length;
 }
 
 bool gyre_network_add_origin(gyre_network *network, const char *name_and_folder, gyre_text *error) {
@@ -224,7 +230,9 @@ bool gyre_network_add_origin(gyre_network *network, const char *name_and_folder,
             error, "--origin takes NAME=DIR or NAME=SCRIPT, such as cdn.test=assets, not '%s'",
             name_and_folder);
     else if (gyre_is_server_script(rest + 1))
-        add_script(self, &added.name, rest + 1, error);
+        add_script(self, &added.name,
+                   gyre_script_origin_open(rest + 1, self->folders.items[0].folder,
+                                           GYRE_SOURCE_LIMIT(self->limits), error));
     else if (matches(&added.name, &self->folders.items[0].name, false))
         gyre_text_format(error, "%s is the page's own origin; choose its folder with --root",
                          GYRE_ORIGIN);

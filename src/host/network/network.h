@@ -15,6 +15,7 @@ void gyre_network_ask_each_time(gyre_network *network);
 
 /* These take an option's value, and return false with a message in `error`. */
 bool gyre_network_add_origin(gyre_network *network, const char *name_and_folder, gyre_text *error);
+bool gyre_network_add_server(gyre_network *network, const char *path, gyre_text *error);
 bool gyre_network_add_har(gyre_network *network, const char *path, gyre_text *error);
 bool gyre_network_allow_host(gyre_network *network, const char *host, gyre_text *error);
 

@@ -18,7 +18,10 @@ bool gyre_is_server_script(const char *path); /* And not a folder. */
 /* NULL with a message in `error`. */
 gyre_script_origin *gyre_script_origin_open(const char *path, gyre_files *root,
                                             gyre_size_limit limit, gyre_text *error);
-bool gyre_script_origin_is(const gyre_script_origin *self, const char *path);
+/* The same for one that must be under the root, where it may also be named from the program's
+ * folder. */
+gyre_script_origin *gyre_script_origin_under_root(const char *path, gyre_files *root,
+                                                  gyre_text *error);
 void gyre_script_origin_release(gyre_script_origin *self);
 
 #endif

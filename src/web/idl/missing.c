@@ -82,7 +82,7 @@ static bool supply(JSContext *viewer, JSValueConst global, JSAtom key, purpose w
         gyre_map_set(gyre_js_allocator(ctx), &self->settled, (uintptr_t)known, self);
         return true;
     }
-    /* A program that brings its own `WebSocket` acts here as it does in a browser. An attribute
+    /* A program that brings its own `WebTransport` acts here as it does in a browser. An attribute
      * has a setter, or takes no value. */
     if (why == LOOKING || (known && gyre_js_find_name(&attributes, known)))
         gyre_js_note_absent(ctx, NULL, name);

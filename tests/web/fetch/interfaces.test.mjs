@@ -57,7 +57,3 @@ test('plain URLs resolve as the URL parser has them', () => {
   const printed = output(`for (const input of ${JSON.stringify(usable)}) try { console.log(new Request(input).url); } catch { console.log('bad'); }`);
   assert.deepEqual(printed, usable.map((input) => URL.parse(input, base)?.href ?? 'bad'));
 });
-
-test('streams are refused by name', () => {
-  assert.match(output("try { new Response('x').body } catch (e) { console.log(e.message) }")[0], /ReadableStream is not provided by gyre/);
-});

@@ -7,7 +7,7 @@ import { folder, gyre, lines, orders, project } from '../../support/gyre.mjs';
 
 const log = 'const log = (...values) => console.log(...values), sleep = (ms) => new Promise((resolve) => setTimeout(resolve, ms));';
 const site = (page, server, more) => folder({ 'page.mjs': `${log} await (${page})();`, 'server.js': `${log} const state = {}; export default { fetch: ${server} };`, ...more });
-const OWN = ['--origin', 'gyre.test=server.js'];
+const OWN = ['--server', 'server.js'];
 const check = (cwd, args = OWN) => JSON.parse(gyre(['check', 'page.mjs', '--json', ...args], { cwd }).stdout);
 function printed(cwd, args = OWN) {
   const { status, stdout, stderr } = gyre(['run', 'page.mjs', ...args], { cwd });
@@ -69,6 +69,9 @@ test('a server outside the root has imports and top-level await, and the page ca
     'back/word.js': "export const word = 'served';",
   });
   assert.equal(gyre(['run', 'public/page.mjs', '--origin', 'gyre.test=back/server.js'], { cwd }).stdout, 'served\n');
+  const confined = gyre(['run', 'public/page.mjs', '--server', '../back/server.js'], { cwd });
+  assert.deepEqual([confined.status, confined.stdout], [2, '']);
+  assert.match(confined.stderr, /use --origin gyre\.test=FILE/);
 });
 
 test("a server's faults are named", () => {

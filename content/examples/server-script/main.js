@@ -1,0 +1,3 @@
+const pay = () => fetch('/pay', { method: 'POST' });
+pay();
+setTimeout(pay, 200); // An impatient second click.
