@@ -38,6 +38,12 @@ test('computation takes the same time with a trace as without, and a short task 
   assert.deepEqual(output(source, '--trace', join(folder({}), 'trace.json')), times);
 });
 
+test('no round is owed to an unreferenced timer after a timer that Node waited for', () => {
+  const source = `${LOG} setTimeout(() => { setTimeout(log('late'), 5).unref(); for (const end = Date.now() + 20; Date.now() < end; ); }, 5)`;
+  assert.deepEqual(output(source, ...NODE), []);
+  assert.deepEqual(orders(check(source, ...NODE)), ['', 'late']);
+});
+
 const PORTS = 'const [a, b] = [0, 1].map(() => new MessageChannel()); a.port1.onmessage = b.port1.onmessage = ({ data }) => log(data)();';
 const HASH = "onhashchange = log('hash'); location.hash = 'next';";
 // Rows of [name, program, the standard's orders, those that depart from it].

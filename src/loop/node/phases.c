@@ -126,6 +126,21 @@ static gyre_task *next_in_phase(gyre_loop *loop) {
     }
 }
 
+/* A round follows the first pass even if nothing keeps the loop alive, and unref'd work can tell.
+ * But a timer that this pass waited for usually belongs to a later one. */
+static bool owes_round(gyre_loop *loop) {
+    enum { ENDS = 6, GOES_ROUND };
+    const phases *state = loop->phases;
+    if (!state->is_first_pass || !state->first_pass_waited || loop->line->is_model_1)
+        return state->is_first_pass;
+    const gyre_queue *queue = GYRE_LIST_ITEM(loop->active.first, gyre_queue, active);
+    const gyre_task *unreferenced = queue ? first_task(queue) : next_timer(loop);
+    if (!unreferenced || !gyre_timing_has_chooser(loop)) return false;
+    gyre_timing_offer_usual(loop, NULL, ENDS);
+    gyre_timing_offer(loop, unreferenced, GOES_ROUND, 0, NULL, 0);
+    return gyre_timing_choose(loop).task;
+}
+
 /* The timers run once before the first round, and then at the end of each. */
 static void enter_next_phase(gyre_loop *loop) {
     phases *state = loop->phases;
@@ -138,8 +153,8 @@ static void enter_next_phase(gyre_loop *loop) {
         enter(loop, GYRE_PHASE_TIMERS);
         break;
     case GYRE_PHASE_TIMERS:
-        enter(loop, state->alive || state->is_first_pass ? GYRE_PHASE_POLL : GYRE_PHASE_START);
-        state->is_first_pass = false;
+        enter(loop, state->alive || owes_round(loop) ? GYRE_PHASE_POLL : GYRE_PHASE_START);
+        state->is_first_pass = state->first_pass_waited = false;
         break;
     case GYRE_PHASE_POLL: enter(loop, GYRE_PHASE_CHECK); break;
     case GYRE_PHASE_CHECK: enter(loop, GYRE_PHASE_CLOSE); break;

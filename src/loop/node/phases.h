@@ -21,7 +21,7 @@ struct phases {
     named_task ending; /* Stands for the next turn of a loop that nothing keeps alive. */
     int64_t alive;
     gyre_phase phase;
-    bool is_first_pass, just_ran_dry, owes_checkpoint;
+    bool is_first_pass, first_pass_waited, just_ran_dry, owes_checkpoint;
     unsigned features_used; /* A bit for each. */
     uint64_t phase_before;  /* A phase takes only what was there when it began. */
 

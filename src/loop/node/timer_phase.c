@@ -269,6 +269,7 @@ static void wait_for(gyre_loop *loop, const timer_list *list) {
     if (!gyre_zone_allows(state->times, later_by(state->pass, 1), list->expiry)) return;
     int64_t ms = least_value(state->times, state->pass);
     if (!usually(state, list->expiry, state->pass)) {
+        state->first_pass_waited = state->is_first_pass;
         gyre_time_wait(loop->line, wake_time(state, list));
         ms = loop->line->now / GYRE_MS;
     }
