@@ -3,11 +3,11 @@
 find_program(QJSC qjsc REQUIRED)
 file(GLOB_RECURSE glue_sources CONFIGURE_DEPENDS glue/*.js)
 
-# gyre_bundle(PART NAME [PACKAGE=./REPLACEMENT ...])
+# gyre_bundle(PART NAME [PACKAGE=./REPLACEMENT or --OPTION of esbuild ...])
 function(gyre_bundle part name)
   set(script ${PROJECT_BINARY_DIR}/bundles/${name}.js)
   set(source ${PROJECT_BINARY_DIR}/bundles/${name}.c)
-  list(TRANSFORM ARGN PREPEND --alias: OUTPUT_VARIABLE aliases)
+  list(TRANSFORM ARGN PREPEND --alias: REGEX "^[^-]" OUTPUT_VARIABLE aliases)
   string(REGEX REPLACE "^(node|test)_" "\\1/" entry ${name})
   string(REPLACE "/bindings_" "/bindings/" entry ${entry})
   # With no debug information (-s), a bundle's frames name no file or line.
@@ -23,6 +23,13 @@ function(gyre_bundle part name)
 endfunction()
 
 gyre_bundle(js locale)
+gyre_bundle(js intl --inject:./glue/intl/scope.js)
+set(locale_data ${PROJECT_BINARY_DIR}/bundles/locale_data)
+add_custom_command(OUTPUT ${locale_data} COMMAND ${NODE} cmake/locale_data.mjs ${locale_data}
+  DEPENDS cmake/locale_data.mjs ${PROJECT_SOURCE_DIR}/package-lock.json
+  WORKING_DIRECTORY ${PROJECT_SOURCE_DIR} VERBATIM COMMENT "Gathering the data of locales")
+set_source_files_properties(src/js/repairs/locale.c PROPERTIES OBJECT_DEPENDS ${locale_data}
+  COMPILE_DEFINITIONS GYRE_LOCALE_DATA="${locale_data}")
 gyre_bundle(web bytes)
 gyre_bundle(web idna)
 gyre_bundle(web streams)

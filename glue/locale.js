@@ -1,4 +1,5 @@
 // The locale-sensitive methods, as V8 has them for en-US with no options. Each takes `this` first.
+// These are common in logs, and need none of the data that intl.js loads.
 
 /** @param {string} digits */
 const grouped = (digits) => digits.replace(/^(-?\d+)/, (whole) => whole.replace(/\B(?=(\d{3})+$)/g, ','));
@@ -31,23 +32,4 @@ export const time = ifValid(
 );
 export const dateAndTime = ifValid((value) => `${date(value)}, ${time(value)}`);
 
-const SIGNS = '\t\n\v\f\r _-,;:!?.\'"()[]{}@*/\\&#%`^+<=>|~$';
-
-/** Letters decide first, then accents, then case. @param {unknown} value @returns {string[]} */
-function sortKeys(value) {
-  const text = `${value}`.normalize('NFD');
-  const bare = text.replace(/[\u0300-\u036f]/g, '');
-  const rank = (sign) => (SIGNS.includes(sign) ? String.fromCharCode(SIGNS.indexOf(sign)) : sign);
-  return [
-    bare.toLowerCase().replace(/[^a-z\d]/g, rank),
-    text.toLowerCase(),
-    bare.replace(/./gsu, (each) => (each === each.toLowerCase() ? '0' : '1')),
-  ];
-}
-
-/** @param {unknown} left @param {unknown} right */
-export function compare(left, right) {
-  const [first, second] = [sortKeys(left), sortKeys(right)];
-  const level = first.findIndex((key, index) => key !== second[index]);
-  return level < 0 ? 0 : first[level] < second[level] ? -1 : 1;
-}
+export { compare } from './intl/collator.js';

@@ -174,5 +174,9 @@ int gyre_js_boolean_member(JSContext *ctx, JSValueConst dictionary, const char *
 int gyre_js_is_iterable(JSContext *ctx, JSValueConst object);
 /* Converts an iterable to a fresh array of `*length` items. */
 JSValue gyre_js_to_sequence(JSContext *ctx, JSValueConst iterable, uint32_t *length);
+/* The same, converting each item as it comes. `convert` may throw. */
+JSValue gyre_js_to_sequence_by(JSContext *ctx, JSValueConst iterable,
+                               JSValue (*convert)(JSContext *ctx, JSValueConst item),
+                               uint32_t *length);
 
 #endif

@@ -108,6 +108,12 @@ int gyre_js_is_iterable(JSContext *ctx, JSValueConst object) {
 }
 
 JSValue gyre_js_to_sequence(JSContext *ctx, JSValueConst iterable, uint32_t *length) {
+    return gyre_js_to_sequence_by(ctx, iterable, NULL, length);
+}
+
+JSValue gyre_js_to_sequence_by(JSContext *ctx, JSValueConst iterable,
+                               JSValue (*convert)(JSContext *ctx, JSValueConst item),
+                               uint32_t *length) {
     JSAtom key = gyre_js_well_known_symbol(ctx, GYRE_SYMBOL_ITERATOR);
     JSValue method = JS_IsObject(iterable) ? JS_GetProperty(ctx, iterable, key) : JS_UNDEFINED;
     if (JS_IsException(method)) return method;
@@ -121,10 +127,13 @@ JSValue gyre_js_to_sequence(JSContext *ctx, JSValueConst iterable, uint32_t *len
     JSValue item = JS_UNDEFINED;
     int status = -1;
     *length = 0;
-    while (!JS_IsException(next) && (status = step_iterator(ctx, iterator, next, &item)) > 0)
+    while (!JS_IsException(next) && (status = step_iterator(ctx, iterator, next, &item)) > 0) {
+        if (convert) gyre_js_assign(ctx, &item, convert(ctx, item));
+        if (JS_IsException(item)) break;
         JS_DefinePropertyValueUint32(ctx, array, (*length)++, item, JS_PROP_C_W_E);
+    }
     JS_FreeValue(ctx, next);
     JS_FreeValue(ctx, iterator);
-    if (status < 0) gyre_js_assign(ctx, &array, JS_EXCEPTION);
+    if (status) gyre_js_assign(ctx, &array, JS_EXCEPTION);
     return array;
 }

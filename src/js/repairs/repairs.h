@@ -10,6 +10,7 @@ void gyre_repair_await(JSContext *ctx);
 void gyre_repair_compiler(JSContext *ctx);
 void gyre_repair_from_async(JSContext *ctx);
 void gyre_repair_locale(JSContext *ctx);
+JSValue gyre_js_intl(JSContext *ctx); /* The realm's Intl. May throw. */
 void gyre_repair_weak_references(JSContext *ctx);
 void gyre_repair_zone_name(JSContext *ctx);
 

@@ -3,6 +3,7 @@
 #include "web/fetch/fetch.h"
 #include "web/fetch/install.h"
 #include "web/idl/missing.h"
+#include "web/idl/scoped.h"
 #include "web/url/url.h"
 
 #include <gyre/node_loop.h>
@@ -98,41 +99,57 @@ JSValue gyre_blob_read(JSContext *ctx, const gyre_blob *blob, gyre_reading as, c
     return view;
 }
 
-static bool add_part(JSContext *ctx, gyre_blob *self, JSValueConst part) {
-    const gyre_blob *other = gyre_js_as(ctx, part, &gyre_idl_Blob);
+/* Web IDL makes a string of each part that is no blob or buffer as the sequence is read. */
+static JSValue to_part(JSContext *ctx, JSValueConst value) {
     uint8_t *bytes;
     size_t length;
+    return gyre_js_as(ctx, value, &gyre_idl_Blob) || gyre_js_bytes_of(value, &bytes, &length)
+               ? JS_DupValue(ctx, value)
+               : JS_ToString(ctx, value);
+}
+
+/* #convert-line-endings-to-native, for Linux, from `start` on. */
+static void convert_endings(gyre_text *text, size_t start) {
+    size_t kept = start;
+    for (size_t i = start; i < text->length; i++)
+        if (text->bytes[i] != '\r' || text->bytes[i + 1] != '\n')
+            text->bytes[kept++] = text->bytes[i] == '\r' ? (char)'\n' : text->bytes[i];
+    gyre_text_truncate(text, kept);
+}
+
+static void add_part(JSContext *ctx, gyre_blob *self, JSValueConst part, bool is_native) {
+    const gyre_blob *other = gyre_js_as(ctx, part, &gyre_idl_Blob);
+    uint8_t *bytes;
+    size_t length, start = self->own.length;
     if (other)
         gyre_blob_add(self, other->bytes, other->length);
     else if (gyre_js_bytes_of(part, &bytes, &length))
         gyre_blob_add(self, (const char *)bytes, length);
-    else if (!gyre_add_usv_string(ctx, &self->own, part))
-        return false;
+    else if (gyre_add_usv_string(ctx, &self->own, part) && is_native)
+        convert_endings(&self->own, start);
     gyre_blob_add(self, "", 0);
-    return true;
 }
 
-static bool add_parts(JSContext *ctx, gyre_blob *self, JSValueConst iterable) {
-    uint32_t count;
-    JSValue parts = gyre_js_to_sequence(ctx, iterable, &count);
-    bool ok = !JS_IsException(parts);
-    for (uint32_t i = 0; ok && i < count; i++) {
-        JSValue part = JS_GetPropertyUint32(ctx, parts, i);
-        ok = add_part(ctx, self, part);
-        JS_FreeValue(ctx, part);
-    }
-    JS_FreeValue(ctx, parts);
-    return ok;
-}
-
-static bool read_options(JSContext *ctx, gyre_blob *self, JSValueConst options) {
+/* Takes the parts, a File's name and the options, in that order. */
+static bool fill(JSContext *ctx, gyre_blob *self, JSValueConst iterable, const JSValueConst *name,
+                 JSValueConst options) {
+    uint32_t count = 0;
     int native = 0;
-    if (!gyre_web_enum_member(ctx, options, "endings", "transparent native", &native) ||
+    GYRE_VALUE(parts, JS_IsUndefined(iterable) && !name
+                          ? JS_UNDEFINED
+                          : gyre_js_to_sequence_by(ctx, iterable, to_part, &count));
+    if (JS_IsException(parts.value) ||
+        (name && JS_IsException(self->name = gyre_web_to_usv_string(ctx, *name))) ||
+        !gyre_web_enum_member(ctx, options, "endings", "transparent native", &native) ||
         !gyre_web_string_member(ctx, options, "type", &self->type))
         return false;
     normalize_type(&self->type);
-    if (native) gyre_js_refuse(ctx, "endings: \"native\"", "write the line endings that you want");
-    return !native;
+    if (native) gyre_js_sample(ctx, "the system's line endings");
+    for (uint32_t i = 0; i < count; i++) {
+        GYRE_VALUE(part, JS_GetPropertyUint32(ctx, parts.value, i));
+        add_part(ctx, self, part.value, native);
+    }
+    return true;
 }
 
 static JSValue finish(gyre_blob *self, bool ok) {
@@ -145,9 +162,8 @@ static JSValue construct_blob(JSContext *ctx, JSValueConst new_target, int argc,
     gyre_blob *self = gyre_js_construct(ctx, new_target, &gyre_idl_Blob);
     if (!self) return JS_EXCEPTION;
     init_blob(self, NULL);
-    JSValueConst parts = gyre_js_argument(argc, argv, 0);
-    return finish(self, (JS_IsUndefined(parts) || add_parts(ctx, self, parts)) &&
-                            read_options(ctx, self, gyre_js_argument(argc, argv, 1)));
+    return finish(self, fill(ctx, self, gyre_js_argument(argc, argv, 0), NULL,
+                             gyre_js_argument(argc, argv, 1)));
 }
 
 static bool read_date(JSContext *ctx, gyre_blob *self, JSValueConst options) {
@@ -166,9 +182,8 @@ static JSValue construct_file(JSContext *ctx, JSValueConst new_target, int argc,
     if (!self) return JS_EXCEPTION;
     init_blob(self, NULL);
     JSValueConst options = gyre_js_argument(argc, argv, 2);
-    return finish(self, add_parts(ctx, self, argv[0]) &&
-                            !JS_IsException(self->name = gyre_web_to_usv_string(ctx, argv[1])) &&
-                            read_options(ctx, self, options) && read_date(ctx, self, options));
+    return finish(self,
+                  fill(ctx, self, argv[0], &argv[1], options) && read_date(ctx, self, options));
 }
 
 enum { SIZE, TYPE, NAME, LAST_MODIFIED };

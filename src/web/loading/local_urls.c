@@ -12,6 +12,7 @@ typedef struct {
     gyre_text url, type, bytes;
     char length[24];
     gyre_header headers[2];
+    JSContext *maker; /* Of a blob: URL. */
     bool revoked;
 } entry;
 
@@ -122,10 +123,21 @@ gyre_resource gyre_web_load_blob_url(JSContext *ctx, const char *url) {
     return (gyre_resource){"the blob: URL is unknown or was revoked", .latency = GYRE_MS};
 }
 
+/* File API, #lifeTime */
+static void revoke_own(JSContext *ctx, void *state) {
+    const gyre_map *entries = &store_of(ctx)->entries;
+    gyre_loop_touch_shared_state(gyre_js_loop(ctx));
+    for (size_t i = 0; i < entries->capacity; i++) {
+        entry *each = entries->slots[i].value;
+        if (each && each->maker == ctx && !gyre_loop_is_model_1(gyre_js_loop(ctx)))
+            each->revoked = true;
+    }
+}
+
 /* Named after the task that makes it, so that other loops' turns cannot change the name. */
 void gyre_web_add_blob_url(JSContext *ctx, gyre_text *url, const char *type, const char *bytes,
                            size_t length) {
-    static const gyre_js_state_type counter = {sizeof(uint64_t)};
+    static const gyre_js_state_type counter = {sizeof(uint64_t), .leave = revoke_own};
     uint64_t *count = gyre_js_state(ctx, &counter);
     gyre_loop_look(gyre_js_loop(ctx), GYRE_FACET_HISTORY);
     uint64_t state = gyre_loop_status_of(gyre_js_loop(ctx))->turn.name;
@@ -137,6 +149,7 @@ void gyre_web_add_blob_url(JSContext *ctx, gyre_text *url, const char *type, con
                          (unsigned)(high & 0xfff), (unsigned)(low & 0xfff), low >> 16);
     } while (find_entry(ctx, url->bytes));
     entry *blob = add_entry(ctx, url->bytes);
+    blob->maker = ctx;
     gyre_text_add_string(&blob->type, type);
     gyre_text_add(&blob->bytes, bytes, length);
 }

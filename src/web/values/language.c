@@ -1,5 +1,6 @@
 /* The parts of ECMAScript that V8 has and the engine lacks. Each is added, or noted when read. */
 #include "js/bindings/bundle.h"
+#include "js/repairs/repairs.h"
 #include "web/idl/missing.h"
 #include "web/values/values.h"
 
@@ -81,7 +82,17 @@ static void add_disposal_symbols(JSContext *ctx) {
     JS_FreeValue(ctx, holder);
 }
 
+static bool build_intl(JSContext *ctx, const char *name) {
+    if (strcmp(name, "Intl") != 0) return false;
+    JSValue intl = gyre_js_intl(ctx);
+    if (JS_IsException(intl)) JS_FreeValue(ctx, JS_GetException(ctx));
+    return !JS_IsException(intl) &&
+           JS_DefinePropertyValueStr(ctx, gyre_js_global(ctx), name, intl,
+                                     JS_PROP_WRITABLE | JS_PROP_CONFIGURABLE) > 0;
+}
+
 void gyre_web_install_language(JSContext *ctx) {
+    gyre_web_offer_globals(ctx, build_intl);
     add_disposal_symbols(ctx);
     for (int i = 0; i < (int)GYRE_COUNT(byte_methods); i++) {
         const member *each = &byte_methods[i];
