@@ -1,14 +1,34 @@
 import assert from 'node:assert/strict';
+import { mkdtempSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
+import { tmpdir } from 'node:os';
+import { join } from 'node:path';
 import { cost, gyre, node, program } from '../measure.mjs';
 
+function compare(work, path, printed, peer = 'jsdom') {
+  const verify = (output) => assert.equal(output, printed);
+  const theirs = peer === 'Node' ? [node, path] : [node, program('pages/peer.mjs'), path];
+  return { work, ours: cost([gyre, 'run', path], { verify }).ms, peer, theirs: cost(theirs, { runs: 3, verify }).ms };
+}
+
 export default function* () {
-  for (const [work, file, printed] of [
-    ['`run`: a small page with one click', 'small.html', '1\n'],
-    ['`run`: a small page of custom elements', 'components.html', '20 20\n'],
-    ['`run`: build, query and empty a list of 20,000 rows', 'list.js', '1146670\n'],
+  yield compare('`run`: a small page with one click', program('pages/small.html'), '1\n');
+  yield compare('`run`: a small page of custom elements', program('pages/components.html'), '20 20\n');
+  yield compare('`run`: build, query and empty a list of 20,000 rows', program('pages/list.js'), '1146670\n');
+
+  // Each prints its SIZE when it has done that much.
+  const scratch = mkdtempSync(join(tmpdir(), 'gyre-bench-'));
+  for (const [file, usual, what, peer] of [
+    ['elements.js', 200, 'custom elements with shadow trees, made and changed', 'jsdom'],
+    ['database.js', 500, 'records stored, indexed and walked in IndexedDB', 'jsdom with fake-indexeddb'],
+    ['files.js', 100, 'blobs read by FileReader', 'jsdom'],
+    ['locks.js', 100, 'turns at a Web Lock', 'Node'],
+    ['marks.js', 200, 'measures seen by a PerformanceObserver', 'Node'],
+    ['prices.js', 50, 'prices and dates formatted by Intl', 'Node'],
   ]) {
-    const verify = (output) => assert.equal(output, printed);
-    const path = program(`pages/${file}`);
-    yield { work, ours: cost([gyre, 'run', path], { verify }).ms, peer: 'jsdom', theirs: cost([node, program('pages/peer.mjs'), path], { runs: 3, verify }).ms };
+    for (const size of [usual, usual * 10]) {
+      writeFileSync(join(scratch, file), readFileSync(program(`pages/${file}`), 'utf8').replace(/SIZE = \d+/, `SIZE = ${size}`));
+      yield compare(`\`run\`: ${size.toLocaleString('en-US')} ${what}`, join(scratch, file), `${size}\n`, peer);
+    }
   }
+  rmSync(scratch, { recursive: true });
 }

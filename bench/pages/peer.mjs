@@ -3,4 +3,6 @@ import { readFileSync } from 'node:fs';
 import { JSDOM } from 'jsdom';
 
 const text = readFileSync(process.argv[2], 'utf8');
-new JSDOM(process.argv[2].endsWith('.html') ? text : `<!doctype html><body><script>${text}</script>`, { runScripts: 'dangerously' });
+const storage = text.includes('indexedDB') ? await import('fake-indexeddb') : {};
+const beforeParse = (window) => Object.assign(window, storage);
+new JSDOM(process.argv[2].endsWith('.html') ? text : `<!doctype html><body><script>${text}</script>`, { runScripts: 'dangerously', beforeParse });

@@ -188,5 +188,5 @@ test('a file request may take effect while the program, or another request, uses
 
 test('what rests on the locale is not guaranteed', () => {
   assert.equal(check('(1).toLocaleString()', '--host', 'node').verdict, 'stable');
-  assert.match(run('(1).toLocaleString("de")').stderr, /toLocaleString with a locale or options is not provided/);
+  assert.match(run('(1).toLocaleString("tlh")').stderr, /The locale tlh is not provided/);
 });

@@ -24,7 +24,7 @@ test('asking for a missing API is noted once, and spoils a guarantee', () => {
   assert.equal(stdout, 'undefined false undefined\n');
   assert.equal(stderr.match(/WebTransport is not provided by gyre/g).length, 1);
   assert.equal(check(source).verdict, 'stable');
-  assert.match(run('new Intl.Collator()').stderr, /Intl is not provided by gyre/);
+  assert.match(run('new Intl.Segmenter()').stderr, /Intl.Segmenter is not provided by gyre/);
 });
 
 test('a program may bring its own stand-in, and test for Node', () => {

@@ -3,6 +3,7 @@
 #include "dom/html/elements.h"
 #include "dom/page/page.h"
 #include "web/idl/missing.h"
+#include "web/loading/image_size.h"
 #include "web/loading/resource.h"
 
 #include <stdlib.h>
@@ -139,46 +140,6 @@ static gyre_resource fetch(loader *self, gyre_page *page, const char *input) {
 
 /* Images */
 
-static double number_at(const gyre_resource *image, size_t at, int size, bool big_endian) {
-    uint32_t number = 0;
-    for (int i = 0; i < size && at + size <= image->length; i++)
-        number = number << 8 | (uint8_t)image->bytes[at + (big_endian ? i : size - 1 - i)];
-    return number;
-}
-
-static double svg_length(const char *tag, const char *attribute, double otherwise) {
-    const char *at = strstr(tag, attribute);
-    double length =
-        at && at < tag + strcspn(tag, ">") ? strtod(at + strlen(attribute) + 1, NULL) : 0;
-    return length > 0 && length < 1e9 ? length : otherwise;
-}
-
-/* False if it is no image. */
-static bool read_size(JSContext *ctx, const gyre_resource *image, double size[2]) {
-    const char *bytes = image->bytes, *svg = strstr(bytes, "<svg");
-    const char *type = gyre_headers_get(image->headers, "content-type");
-    bool png = !strncmp(bytes, "\x89PNG", 4), jpeg = !strncmp(bytes, "\xff\xd8", 2);
-    size_t at = 2;
-    while (jpeg && at + 9 < image->length && ((uint8_t)bytes[at + 1] | 3) != 0xc3)
-        at += 2 + (size_t)number_at(image, at + 2, 2, true);
-    for (int axis = 0; axis < 2; axis++) {
-        if (png || jpeg)
-            size[axis] = number_at(image, png ? 16 + 4 * (size_t)axis : at + 7 - 2 * axis,
-                                   png ? 4 : 2, true);
-        else if (!strncmp(bytes, "GIF8", 4))
-            size[axis] = number_at(image, 6 + 2 * axis, 2, false);
-        else if (svg && type && strstr(type, "svg"))
-            size[axis] = svg_length(svg, axis ? " height=" : " width=", axis ? 150 : 300);
-        else
-            size[axis] = 0;
-    }
-    if (size[0] > 0 || !type ||
-        !gyre_is_one_of(type, "image/webp image/avif image/bmp image/x-icon"))
-        return size[0] > 0;
-    gyre_js_note_missing(ctx, "The size of an image other than PNG, JPEG, GIF or SVG", "it is 0");
-    return true;
-}
-
 /* HTML, #update-the-image-data, from where it awaits a stable state. */
 static void update_image(gyre_page *page, gyre_node *element) {
     loader *self = (loader *)element;
@@ -186,7 +147,9 @@ static void update_image(gyre_page *page, gyre_node *element) {
     self->wanted = false;
     if (src) {
         gyre_resource image = fetch(self, page, src);
-        self->ok = self->ok && read_size(page->ctx, &image, self->size);
+        self->ok = self->ok && gyre_web_read_image_size(
+                                   page->ctx, image.bytes, image.length,
+                                   gyre_headers_get(image.headers, "content-type"), self->size);
         start(self, page, image.latency);
     } else {
         self->ok = false;

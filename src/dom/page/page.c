@@ -7,6 +7,7 @@
 #include "dom/tree/element_parts.h"
 #include "web/loading/charset.h"
 #include "web/loading/resource.h"
+#include "web/scheduling/performance.h"
 
 static void free_page(JSContext *ctx, void *state) {
     gyre_page *page = state;
@@ -166,6 +167,8 @@ static void post_step(gyre_page *page, gyre_source source, const gyre_job_type *
 /* False if a listener has started the page afresh. */
 static bool enter_stage(gyre_page *page, gyre_stage stage) {
     page->stage = stage;
+    gyre_web_reach_milestone(page->ctx,
+                             stage == GYRE_FIRING_LOAD ? GYRE_DOM_COMPLETE : GYRE_DOM_INTERACTIVE);
     if (page->document) gyre_fire(&page->document->node.target, "readystatechange", 0);
     return page->stage == stage && !page->closed;
 }
@@ -181,7 +184,9 @@ static void fire_at_window(gyre_page *page, const gyre_js_interface *class, cons
 
 static void fire_load(gyre_page *page, gyre_node *unused) {
     if (page->stage != GYRE_LOAD_QUEUED || !enter_stage(page, GYRE_FIRING_LOAD)) return;
+    gyre_web_reach_milestone(page->ctx, GYRE_LOAD_EVENT_START);
     fire_at_window(page, &gyre_idl_Event, "load", 0);
+    gyre_web_reach_milestone(page->ctx, GYRE_LOAD_EVENT_END);
     fire_at_window(page, &gyre_idl_PageTransitionEvent, "pageshow",
                    GYRE_EVENT_BUBBLES | GYRE_EVENT_CANCELABLE);
     if (page->stage != GYRE_FIRING_LOAD || page->closed) return;
@@ -210,10 +215,12 @@ void gyre_end_delay(gyre_page *page) {
 
 static void fire_content_loaded(gyre_page *page, gyre_node *unused) {
     if (page->stage != GYRE_CONTENT_QUEUED) return;
+    gyre_web_reach_milestone(page->ctx, GYRE_CONTENT_EVENT_START);
     if (page->document ||
         gyre_target_has_listener(gyre_global_target(page->ctx), "DOMContentLoaded"))
         gyre_fire(&gyre_window_document(page->ctx)->node.target, "DOMContentLoaded",
                   GYRE_EVENT_BUBBLES);
+    gyre_web_reach_milestone(page->ctx, GYRE_CONTENT_EVENT_END);
     if (page->stage == GYRE_CONTENT_QUEUED) page->stage = GYRE_AWAITING_LOADS;
     load_if_ready(page);
 }

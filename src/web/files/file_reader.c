@@ -1,7 +1,7 @@
-#include "web/files/file_reader.h"
-
+/* File API, #reading-data-section */
 #include "web/encoding/encoding.h"
 #include "web/fetch/fetch.h"
+#include "web/files/files.h"
 #include "web/idl/scoped.h"
 #include "web/loading/charset.h"
 

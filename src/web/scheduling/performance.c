@@ -30,11 +30,24 @@ static JSValue get_time_origin(JSContext *ctx, void *object) {
     return JS_NewInt64(ctx, gyre_js_epoch_ms(ctx));
 }
 
+static JSValue get_of_window(JSContext *ctx, const gyre_js_object *performance,
+                             const gyre_js_interface *interface) {
+    JSContext *own = performance->ctx;
+    return gyre_js_as(own, gyre_js_global(own), &gyre_idl_Window) ? gyre_singleton(own, interface)
+                                                                  : JS_UNDEFINED;
+}
+
 static JSValue to_json(JSContext *ctx, void *performance, int argc, JSValueConst *argv) {
     JSValue origin = get_time_origin(ctx, performance);
     if (JS_IsException(origin)) return origin;
     JSValue json = JS_NewObject(ctx);
     JS_DefinePropertyValueStr(ctx, json, "timeOrigin", origin, JS_PROP_C_W_E);
+    for (int i = 0; i < 2; i++) {
+        JSValue part = get_of_window(
+            ctx, performance, i ? &gyre_idl_PerformanceNavigation : &gyre_idl_PerformanceTiming);
+        if (!JS_IsUndefined(part))
+            JS_DefinePropertyValueStr(ctx, json, i ? "navigation" : "timing", part, JS_PROP_C_W_E);
+    }
     return json;
 }
 
@@ -148,6 +161,8 @@ static JSValue get_entries(JSContext *ctx, const gyre_js_object *performance, in
 
 GYRE_INTERFACE(Performance,
     .size = sizeof(gyre_target), .shown = (const char *const[]){"timeOrigin", NULL},
+    timing = get_of_window(&gyre_idl_PerformanceTiming),
+    navigation = get_of_window(&gyre_idl_PerformanceNavigation),
     exact(
         now = now,
         timeOrigin = get_time_origin,

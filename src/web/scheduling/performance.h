@@ -7,6 +7,19 @@
 void gyre_web_install_performance(JSContext *ctx);
 gyre_global_builder gyre_web_build_performance_observer;
 
+typedef enum {
+    GYRE_DOM_INTERACTIVE,
+    GYRE_CONTENT_EVENT_START,
+    GYRE_CONTENT_EVENT_END,
+    GYRE_DOM_COMPLETE,
+    GYRE_LOAD_EVENT_START,
+    GYRE_LOAD_EVENT_END,
+    GYRE_MILESTONES
+} gyre_milestone;
+void gyre_web_reach_milestone(JSContext *ctx, gyre_milestone milestone);
+/* False unless a window's PerformanceTiming has that attribute. The time is -1 if it is to come. */
+bool gyre_web_find_navigation_time(JSContext *ctx, gyre_name name, double *out);
+
 /* What performance.c needs from user_timing.c. */
 
 typedef struct {

@@ -282,7 +282,8 @@ GYRE_INTERFACE(TaskAttributionTiming,
 
 bool gyre_web_build_performance_observer(JSContext *ctx, const char *name) {
     static const gyre_js_interface *const interfaces[] = {
-        &gyre_idl_PerformanceObserver, &gyre_idl_PerformanceObserverEntryList,
-        &gyre_idl_PerformanceLongTaskTiming, &gyre_idl_TaskAttributionTiming};
+        &gyre_idl_PerformanceObserver,       &gyre_idl_PerformanceObserverEntryList,
+        &gyre_idl_PerformanceLongTaskTiming, &gyre_idl_TaskAttributionTiming,
+        &gyre_idl_PerformanceTiming,         &gyre_idl_PerformanceNavigation};
     return gyre_web_expose_named(ctx, name, interfaces, GYRE_COUNT(interfaces));
 }

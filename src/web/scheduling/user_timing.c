@@ -6,35 +6,6 @@
 
 #include <math.h>
 
-/* The attributes of the old PerformanceTiming, which a window's marks may not be named after. */
-static bool is_navigation_name(JSContext *ctx, gyre_name name) {
-    static const char *const names[] = {"navigationStart",
-                                        "unloadEventStart",
-                                        "unloadEventEnd",
-                                        "redirectStart",
-                                        "redirectEnd",
-                                        "fetchStart",
-                                        "domainLookupStart",
-                                        "domainLookupEnd",
-                                        "connectStart",
-                                        "connectEnd",
-                                        "secureConnectionStart",
-                                        "requestStart",
-                                        "responseStart",
-                                        "responseEnd",
-                                        "domLoading",
-                                        "domInteractive",
-                                        "domContentLoadedEventStart",
-                                        "domContentLoadedEventEnd",
-                                        "domComplete",
-                                        "loadEventStart",
-                                        "loadEventEnd"};
-    if (!gyre_js_as(ctx, gyre_js_global(ctx), &gyre_idl_Window)) return false;
-    for (size_t i = 0; i < GYRE_COUNT(names); i++)
-        if (gyre_web_name_is(ctx, name, names[i])) return true;
-    return false;
-}
-
 static bool to_time(JSContext *ctx, JSValueConst value, double *out) {
     if (!gyre_web_to_finite(ctx, "performance", value, out)) return false;
     if (*out < 0) JS_ThrowTypeError(ctx, "performance: a time cannot be negative");
@@ -74,7 +45,7 @@ static gyre_timing_entry *finish(JSContext *ctx, gyre_timing_entry *entry, bool 
 
 static bool fill_mark(JSContext *ctx, gyre_timing_entry *mark, JSValueConst detail,
                       JSValueConst start) {
-    if (is_navigation_name(ctx, mark->name)) {
+    if (gyre_web_find_navigation_time(ctx, mark->name, &mark->start)) {
         gyre_web_throw(ctx, "SyntaxError", "That name belongs to the PerformanceTiming interface.");
         return false;
     }
@@ -106,12 +77,12 @@ static bool time_of_name(JSContext *ctx, JSValueConst value, double *out) {
     gyre_name name;
     if (!gyre_web_to_name(ctx, value, &name)) return false;
     const gyre_timing_entry *mark = gyre_web_find_mark(ctx, name);
-    bool known = mark || gyre_web_name_is(ctx, name, "navigationStart");
-    *out = mark ? mark->start : 0;
+    *out = mark ? mark->start : -1;
+    bool is_milestone = gyre_web_find_navigation_time(ctx, name, out), known = *out >= 0;
     if (!known) {
         const char *text = JS_ToCString(ctx, name.string);
-        if (is_navigation_name(ctx, name))
-            gyre_js_refuse(ctx, text, "measure from a mark");
+        if (is_milestone)
+            gyre_web_throw(ctx, "InvalidAccessError", "'%s' has not happened.", text);
         else
             gyre_web_throw(ctx, "SyntaxError", "The mark '%s' does not exist.", text);
         JS_FreeCString(ctx, text);

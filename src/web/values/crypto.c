@@ -44,8 +44,7 @@ static JSValue random_uuid(JSContext *ctx, void *object, int argc, JSValueConst 
 }
 
 static JSValue get_subtle(JSContext *ctx, void *object) {
-    return gyre_js_refuse(ctx, "crypto.subtle",
-                          "stand in for it with a promise that a timer resolves");
+    return gyre_singleton(ctx, &gyre_idl_SubtleCrypto);
 }
 
 GYRE_INTERFACE(Crypto,
@@ -55,17 +54,8 @@ GYRE_INTERFACE(Crypto,
         getRandomValues = get_random_values,
         randomUUID = random_uuid));
 
-static void create_crypto(JSContext *ctx, void *state) {
-    *(JSValue *)state = ((gyre_js_object *)gyre_js_create(ctx, &gyre_idl_Crypto))->self;
-}
-
-static void free_crypto(JSContext *ctx, void *state) {
-    JS_FreeValue(ctx, *(JSValue *)state);
-}
-
 static JSValue get_crypto(JSContext *ctx, JSValueConst this) {
-    static const gyre_js_state_type type = {sizeof(JSValue), create_crypto, free_crypto};
-    return JS_DupValue(ctx, *(JSValue *)gyre_js_state(ctx, &type));
+    return gyre_singleton(ctx, &gyre_idl_Crypto);
 }
 
 GYRE_MEMBERS(crypto_globals, Window,

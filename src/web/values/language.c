@@ -82,17 +82,25 @@ static void add_disposal_symbols(JSContext *ctx) {
     JS_FreeValue(ctx, holder);
 }
 
-static bool build_intl(JSContext *ctx, const char *name) {
-    if (strcmp(name, "Intl") != 0) return false;
-    JSValue intl = gyre_js_intl(ctx);
-    if (JS_IsException(intl)) JS_FreeValue(ctx, JS_GetException(ctx));
-    return !JS_IsException(intl) &&
-           JS_DefinePropertyValueStr(ctx, gyre_js_global(ctx), name, intl,
-                                     JS_PROP_WRITABLE | JS_PROP_CONFIGURABLE) > 0;
+/* A getter and a setter, which give way to the value. */
+static JSValue access_intl(JSContext *ctx, JSValueConst self, int argc, JSValueConst *argv) {
+    JSValue value = argc ? JS_DupValue(ctx, argv[0]) : gyre_js_intl(ctx);
+    if (!JS_IsException(value))
+        JS_DefinePropertyValueStr(ctx, gyre_js_global(ctx), "Intl", JS_DupValue(ctx, value),
+                                  JS_PROP_WRITABLE | JS_PROP_CONFIGURABLE);
+    return value;
+}
+
+static void add_intl(JSContext *ctx) {
+    JSAtom name = JS_NewAtom(ctx, "Intl");
+    JSValue access = JS_NewCFunction(ctx, access_intl, "", 0);
+    JS_DefinePropertyGetSet(ctx, gyre_js_global(ctx), name, JS_DupValue(ctx, access), access,
+                            JS_PROP_CONFIGURABLE);
+    JS_FreeAtom(ctx, name);
 }
 
 void gyre_web_install_language(JSContext *ctx) {
-    gyre_web_offer_globals(ctx, build_intl);
+    add_intl(ctx);
     add_disposal_symbols(ctx);
     for (int i = 0; i < (int)GYRE_COUNT(byte_methods); i++) {
         const member *each = &byte_methods[i];

@@ -5,7 +5,7 @@
 #include "web/events/error_events.h"
 #include "web/events/event_classes.h"
 #include "web/fetch/install.h"
-#include "web/files/file_reader.h"
+#include "web/files/files.h"
 #include "web/idl/dom_exception.h"
 #include "web/idl/missing.h"
 #include "web/loading/resource.h"
@@ -129,6 +129,7 @@ void gyre_web_install_window_or_worker(JSContext *ctx, const char *origin) {
     gyre_web_install_broadcast(ctx, origin);
     gyre_web_offer_globals(ctx, gyre_web_build_database_global);
     gyre_web_offer_globals(ctx, gyre_web_build_file_reader);
+    gyre_web_offer_globals(ctx, gyre_web_build_image_bitmap);
     gyre_web_offer_globals(ctx, gyre_web_build_locks);
     gyre_web_offer_globals(ctx, gyre_web_build_performance_observer);
 }

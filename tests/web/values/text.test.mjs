@@ -51,6 +51,7 @@ test('identifiers are well formed, repeatable and sampled', () => {
 });
 
 test('what is missing is named', () => {
-  assert.match(run('crypto.subtle').stderr, /crypto\.subtle is not provided/);
+  assert.match(run('crypto.subtle.sign(1, 2, 3)').stderr, /sign\(\) is not provided/);
+  assert.match(run('crypto.subtle.digest("sha-256", Uint8Array.of(97, 98, 99)).then((sum) => console.log(new Uint8Array(sum).toHex()))').stdout, /^ba7816bf8f01cfea/);
   assert.match(run(`new TextDecoder('shift_jis')`).stderr, /RangeError: The encoding "shift_jis" is not provided/);
 });

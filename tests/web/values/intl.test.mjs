@@ -1,0 +1,33 @@
+import assert from 'node:assert/strict';
+import { execFileSync } from 'node:child_process';
+import { test } from 'node:test';
+import { check, lines, output, run } from '../../support/gyre.mjs';
+
+function format(locale) {
+  const date = new Date(Date.UTC(2024, 2, 9, 14, 5, 7));
+  for (const text of [
+    new Intl.NumberFormat(locale, { style: 'currency', currency: 'EUR' }).format(1234567.5),
+    Intl.NumberFormat(locale, { notation: 'compact' }).format(1234567),
+    (0.256).toLocaleString(locale, { style: 'percent', minimumFractionDigits: 1 }),
+    new Intl.DateTimeFormat(locale, { dateStyle: 'full', timeStyle: 'short', timeZone: 'UTC' }).format(date),
+    date.toLocaleString(locale, { timeZone: 'America/New_York' }),
+    date.toLocaleDateString(locale, { month: 'long', timeZone: 'UTC' }),
+    new Intl.RelativeTimeFormat(locale, { numeric: 'auto' }).format(-1, 'day'),
+    new Intl.ListFormat(locale).format(['a', 'b', 'c']),
+    [0, 1, 2].map((count) => new Intl.PluralRules(locale).select(count)).join(),
+    ['a10', 'a2', 'B', 'Á1'].sort(new Intl.Collator('en', { numeric: true }).compare).join(),
+    'a'.localeCompare('Á', 'en', { sensitivity: 'base' }),
+  ]) console.log(text);
+}
+
+test('Intl formats as Node does', () => {
+  const source = `['en-US', 'de-DE', 'ja'].forEach(${format})`;
+  assert.deepEqual(output(source), lines(execFileSync(process.execPath, ['-e', source], { encoding: 'utf8' })));
+});
+
+test('Intl is on every host, is sampled, and refuses what it has no data for', () => {
+  for (const host of ['browser', 'node']) assert.equal(check('new Intl.NumberFormat().format(1)', '--host', host).verdict, 'stable');
+  const { status, stderr } = run('new Intl.NumberFormat("de-CH")');
+  assert.equal(status, 2);
+  assert.match(stderr, /The locale de-CH is not provided by gyre/);
+});
