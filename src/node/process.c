@@ -1,7 +1,9 @@
 /* The life of a process: its start, ticks, uncaught exceptions and exit. The `process` object and
  * its events are in glue/node/process.js. */
+#include "base/memory/canon.h"
 #include "js/modules/modules.h"
 #include "js/refusals.h"
+#include "loop/looks.h"
 #include "node/parts.h"
 #include "web/events/abort.h"
 #include "web/events/event_classes.h"
@@ -155,7 +157,7 @@ static JSValue call_later(JSContext *ctx, JSValueConst self, int argc, JSValueCo
     else
         gyre_loop_start_io(loop, GYRE_SOURCE_POOL, USUAL_REQUEST_TIME,
                            (gyre_work){&request_type, made}, NULL);
-    return how == AS_REQUEST ? JS_NewInt64(ctx, gyre_loop_now(loop) + USUAL_REQUEST_TIME)
+    return how == AS_REQUEST ? JS_NewInt64(ctx, gyre_loop_note_time(loop) + USUAL_REQUEST_TIME)
                              : JS_UNDEFINED;
 }
 
@@ -166,8 +168,35 @@ static JSValue is_past(JSContext *ctx, JSValueConst self, int argc, JSValueConst
     return JS_NewBool(ctx, gyre_loop_read_clock(gyre_js_loop(ctx)) >= due);
 }
 
-static JSValue current_turn(JSContext *ctx, JSValueConst self, int argc, JSValueConst *argv) {
-    return JS_NewInt64(ctx, (int64_t)gyre_loop_status_of(gyre_js_loop(ctx))->turns);
+/* No later turn sees it, so it is no part of a state. */
+typedef struct {
+    uint64_t turn;
+    JSValue list;
+} turn_notes;
+
+static void init_notes(JSContext *ctx, void *state) {
+    *(turn_notes *)state = (turn_notes){UINT64_MAX, JS_UNDEFINED};
+}
+
+static void free_notes(JSContext *ctx, void *state) {
+    JS_FreeValue(ctx, ((turn_notes *)state)->list);
+}
+
+static void describe_notes(void *state, gyre_canon *canon) {
+    gyre_canon_claim(canon, state);
+}
+
+/* An array that is empty at the start of each turn. */
+static JSValue notes_of_turn(JSContext *ctx, JSValueConst self, int argc, JSValueConst *argv) {
+    static const gyre_js_state_type type = {sizeof(turn_notes), init_notes, free_notes,
+                                            describe_notes};
+    turn_notes *notes = gyre_js_state(ctx, &type);
+    uint64_t turn = gyre_loop_status_of(gyre_js_loop(ctx))->turns;
+    if (notes->turn != turn) {
+        JS_FreeValue(ctx, notes->list);
+        *notes = (turn_notes){turn, JS_NewArray(ctx)};
+    }
+    return JS_DupValue(ctx, notes->list);
 }
 
 /* block(ms) */
@@ -245,7 +274,7 @@ void gyre_node_add_process_natives(JSContext *ctx, JSValueConst native) {
         GYRE_JS_METHOD("isPast", 1, is_past),
         GYRE_JS_METHOD("isModel1", 0, is_model_1),
         GYRE_JS_METHOD("block", 1, block),
-        GYRE_JS_METHOD("turn", 0, current_turn),
+        GYRE_JS_METHOD("notesOfTurn", 0, notes_of_turn),
         GYRE_JS_METHOD("now", 0, read_clock),
     };
     const gyre_node_config *config = gyre_node_config_of(ctx);

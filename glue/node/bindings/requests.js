@@ -8,7 +8,7 @@ const POOL_THREADS = 4;
 const ACCESS_MODE = 3;
 
 /** @typedef {{ paths: string[], changes: boolean }} Access */
-/** @typedef {Access & { turn: number, due?: number, settle?: () => void }} Request */
+/** @typedef {Access & { settle?: () => void }} Request */
 
 /** @type {Map<number, string>} */
 const openedPaths = new Map();
@@ -66,8 +66,9 @@ function perform(name, given) {
 export function performNow(name, given) {
   const rivals = waitingCount ? rivalsOf(accessOf(name, given)) : [];
   if (rivals.length) native.sampleFileRace();
-  for (const rival of rivals.flatMap((each) => [...each]).sort((a, b) => a.due - b.due)) {
-    if (rival.turn === native.turn() && native.isPast(rival.due)) rival.settle();
+  const fresh = rivals.length ? native.notesOfTurn().filter(({ made }) => rivals.some((each) => each.has(made))) : [];
+  for (const { made, due } of fresh.sort((a, b) => a.due - b.due)) {
+    if (native.isPast(due)) made.settle();
   }
   return perform(name, given);
 }
@@ -96,7 +97,7 @@ function requestChunk(step) {
  * @param {() => unknown} [act] Does the work, if no call of that name does. */
 export function request(name, given, done, act) {
   /** @type {Request} */
-  const self = { ...accessOf(name, given), turn: native.turn() };
+  const self = accessOf(name, given);
   /** @type {[Error | null, unknown?]} */
   let result;
   const finish = () => {
@@ -107,7 +108,7 @@ export function request(name, given, done, act) {
     }
   };
   self.settle = () => result ?? (enrol(self, 'delete'), finish());
-  self.due = (isUnseen(name, given) ? requestChunk : native.request)(() => {
+  const due = (isUnseen(name, given) ? requestChunk : native.request)(() => {
     if (result) return done(...result);
     enrol(self, 'delete');
     if (name === 'writeFile' && !act && typeof given[0] !== 'number' && rivalsOf(self).length)
@@ -115,6 +116,7 @@ export function request(name, given, done, act) {
     finish();
     done(...result);
   });
+  native.notesOfTurn().push({ made: self, due });
   if (rivalsOf(self).length) native.sampleFileRace();
   enrol(self, 'add');
 }
