@@ -24,7 +24,7 @@
 enum { SCHEDULES_BEFORE_MERGING = 10000, FEWEST_SCHEDULES_BEFORE_MERGING = 32 };
 #define SHARE_BEFORE_MERGING 0.05 /* Of the budget, if that is sooner. */
 #define STARTS_BEFORE_MERGING 12  /* Of the program, which must start once more for it. */
-#define SHARE_TO_PROBE_WHILE_MERGING 0.1
+#define SHARE_TO_PROBE_WHILE_MERGING 0.05
 /* In a larger tree, a search without merging would not have been sure of the schedules either. */
 #define MOST_SCHEDULES_TO_WITNESS 3e6
 /* A steady clock is for a search that has had this share of its budget, and needs more than all. */

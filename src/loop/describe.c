@@ -184,16 +184,18 @@ static void add_loop(gyre_loop *loop, gyre_describer *to, const gyre_loop_descri
     if (loop->phases && out->tag)
         add(to, out->tag(out->context, gyre_mix(loop->last_turn_name, loop->info.number)));
 
-    gyre_loop rest = *loop;
+    enum { QUEUES = offsetof(gyre_loop, sources), AFTER = offsetof(gyre_loop, timer_lists) };
+    gyre_loop rest;
+    memcpy(&rest, loop, QUEUES);
+    memcpy((char *)&rest + AFTER, (const char *)loop + AFTER, sizeof rest - AFTER);
     CLEAR(rest.line), CLEAR(rest.phases), CLEAR(rest.sibling), CLEAR(rest.info.name);
     CLEAR(rest.last_turn_name), CLEAR(rest.busy_until), CLEAR(rest.passing_over_since);
     CLEAR(rest.microtasks), CLEAR(rest.ticks), CLEAR(rest.after_checkpoint), CLEAR(rest.active);
     CLEAR(rest.timer_lists), CLEAR(rest.timer_heap), CLEAR(rest.timers_by_timeout);
     CLEAR(rest.last_frame), CLEAR(rest.idle_period_end), CLEAR(rest.idle_before);
     CLEAR(rest.usual_is_oldest);
-    const char *queues = (const char *)rest.sources, *after = (const char *)&rest.timer_lists;
-    to->add_words(to, &rest, (size_t)(queues - (const char *)&rest));
-    to->add_words(to, after, (size_t)((const char *)(&rest + 1) - after));
+    to->add_words(to, &rest, QUEUES);
+    to->add_words(to, (const char *)&rest + AFTER, sizeof rest - AFTER);
 }
 
 static void add_timeline(const timeline *line, gyre_describer *to) {
