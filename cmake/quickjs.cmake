@@ -15,6 +15,7 @@ set(replaced
 )
 # Private functions that gyre calls or recognises.
 set(exposed
+  JS_DefineAutoInitProperty
   JS_GetIterator
   JS_IteratorClose
   JS_ThrowError
@@ -40,6 +41,7 @@ set(exposed
   js_promise_resolve_function_mark
   js_weakref_constructor
   js_weakref_deref
+  opcode_info
   perform_promise_then
   promise_reaction_job
 )
@@ -64,9 +66,10 @@ set(diverted
   js_async_function_call:JS_NewPromiseCapability:gyre_js_new_async_promise
   js_execute_sync_module:JS_PromiseResult:gyre_js_result_of_module
 )
-# With * for the caller, every use of a private function does (src/js/engine/watching.c).
+# With * for the caller, every use of a private function does (watching.c and veils.c in src/js/engine).
 set(watched
   JS_GetOwnPropertyNamesInternal:gyre_engine_list_keys
+  JS_InstantiateFunctionListItem2:gyre_engine_fill_in
   js_copy_set:gyre_engine_copy_set
   js_map_forEach:gyre_engine_for_each_entry
   js_map_iterator_next:gyre_engine_next_entry

@@ -4,6 +4,8 @@
 #include "explore/verifier.h"
 #include "js/describe.h"
 
+#include <gyre/node_loop.h>
+
 /* The console up to some length. */
 typedef struct {
     size_t length;
@@ -22,7 +24,7 @@ struct gyre_merging {
     gyre_is_of_use *is_of_use;
     void *context;
     double schedules;
-    bool is_eager, bounds_have_mattered;
+    bool is_eager, veil_was_lifted, bounds_have_mattered;
 
     gyre_path *path;
     size_t compared_at; /* One more than the decisions at the last state that was considered. */
@@ -118,12 +120,21 @@ static size_t describe(gyre_merging *self, gyre_world *world) {
 void gyre_merging_take_base(gyre_merging *self, gyre_world *world,
                             const gyre_snapshots *snapshots) {
     gyre_merging_drop_base(self);
+    if (!self->veil_was_lifted && !gyre_loop_has_phases(gyre_world_loop(world)))
+        gyre_js_veil_promises(gyre_world_realm(world));
     self->contents = gyre_contents_new(gyre_world_heap(world), snapshots);
     if (self->contents && !describe(self, world)) gyre_merging_drop_base(self);
     /* The way here settles all that has not changed since. */
     self->base = (gyre_digest){gyre_loop_status_of(gyre_world_loop(world))->turns};
+    gyre_digest_add(&self->base, self->veil_was_lifted);
     for (size_t i = 0; i < self->path->cursor; i++)
         gyre_digest_add(&self->base, self->path->decisions.items[i].pick);
+}
+
+bool gyre_merging_needs_new_world(gyre_merging *self) {
+    bool was_lifted = gyre_contents_take_veil_was_lifted();
+    self->veil_was_lifted |= was_lifted;
+    return was_lifted;
 }
 
 void gyre_merging_drop_base(gyre_merging *self) {

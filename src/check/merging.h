@@ -45,6 +45,8 @@ void gyre_merging_end_run(gyre_merging *merging, gyre_world *world, gyre_ending 
 /* States are compared with a base; see base/memory/canon.h. */
 void gyre_merging_take_base(gyre_merging *merging, gyre_world *world,
                             const gyre_snapshots *snapshots);
+/* Between runs: whether the base has turned out to leave out what the program reads. */
+bool gyre_merging_needs_new_world(gyre_merging *merging);
 void gyre_merging_drop_base(gyre_merging *merging);
 void gyre_merging_see_restore(gyre_merging *merging);
 

@@ -193,6 +193,11 @@ static void discard_world(gyre_runner *self) {
     self->world = NULL;
 }
 
+static void forget_world(gyre_runner *self) {
+    discard_world(self);
+    self->checkpoints.count = 0;
+}
+
 static void start_afresh(gyre_runner *self) {
     discard_world(self);
     gyre_world_hooks hooks = {&self->config.transcript->sink, &self->chooser, NULL, between_turns,
@@ -259,6 +264,7 @@ gyre_run_result gyre_runner_run(gyre_runner *self, gyre_path *path, size_t share
     self->chooser.indifferent = self->chose_mid_task = self->in_turn = self->redundant = false;
     path->turn_decision = 0;
     self->merged = false;
+    if (self->merging && gyre_merging_needs_new_world(self->merging)) forget_world(self);
     self->may_merge = self->merging && gyre_merging_begin_run(self->merging, path);
     go_back(self, shared);
     gyre_run_result result = {gyre_world_run(self->world)};
@@ -289,11 +295,6 @@ gyre_runner *gyre_runner_new(const gyre_runner_config *config) {
     self->made_at = gyre_wall_seconds();
     self->patience = FIRST_PATIENCE;
     return self;
-}
-
-static void forget_world(gyre_runner *self) {
-    discard_world(self);
-    self->checkpoints.count = 0;
 }
 
 void gyre_runner_use_merging(gyre_runner *self, gyre_merging *merging) {

@@ -19,3 +19,7 @@ bool gyre_js_describe(JSContext *ctx, gyre_contents *contents) {
     gyre_canon_add_root(canon, first);
     return true;
 }
+
+void gyre_js_veil_promises(JSContext *ctx) {
+    if (!gyre_js_of(ctx)->collection_observable) gyre_contents_veil_promises(ctx);
+}

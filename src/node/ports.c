@@ -1,6 +1,7 @@
 /* Node's message ports. Unlike a browser's, each is a handle of the loop: it has its own place in
  * the poll phase, keeps the loop alive while it listens, and is closed in the close phase. */
 #include "base/list.h"
+#include "base/memory/canon.h"
 #include "node/interfaces.h"
 #include "node/parts.h"
 #include "web/events/event_classes.h"
@@ -36,7 +37,13 @@ struct port {
     bool is_started, is_closing, has_ref, borrows_queue;
 };
 
-static const gyre_js_state_type open_ports_type = {sizeof(gyre_list)};
+/* When each was last served matters only within that turn. */
+static void describe_ports(void *ports, gyre_canon *canon) {
+    GYRE_LIST_EACH (port, each, (gyre_list *)ports, link)
+        GYRE_LEAVE_OUT(canon, each->served_in_turn);
+}
+
+static const gyre_js_state_type open_ports_type = {sizeof(gyre_list), .describe = describe_ports};
 
 static gyre_list *open_ports(JSContext *ctx) {
     return gyre_js_shared_state(ctx, &open_ports_type);

@@ -12,16 +12,16 @@ static void start_stamps_again(gyre_canon *canon) {
     for (size_t unit = 0; unit < canon->capacity / GYRE_HEAP_UNIT; unit++)
         if (canon->notes[unit].seen | canon->notes[unit].told)
             canon->notes[unit].seen = canon->notes[unit].told = 0;
-    canon->stamp = 0;
+    canon->last_stamp = 0;
 }
 
 bool gyre_canon_begin(gyre_canon *canon) {
     if (gyre_arena_extent((gyre_heap *)canon->arena) >= canon->capacity) return false;
     gyre_canon_index(canon);
-    if (canon->stamp > UINT32_MAX / 2) start_stamps_again(canon);
+    if (canon->last_stamp > UINT32_MAX / 2) start_stamps_again(canon);
     GYRE_EACH (canon_mask, mask, &canon->masks)
         memset(canon->masked + canon_offset(canon, mask->field), 0, mask->size);
-    canon->epoch = ++canon->stamp;
+    canon->epoch = canon->stamp = ++canon->last_stamp;
     canon->numbers = 0;
     canon->queue.count = canon->tallies.count = canon->masks.count = 0;
     canon->queue_done = canon->cost = 0;
@@ -38,7 +38,7 @@ void gyre_canon_claim(gyre_canon *canon, const void *block) {
 void gyre_canon_set_aside(gyre_canon *canon, const void *field, size_t size, gyre_facet facet) {
     if (!canon_holds(canon, field)) return;
     canon_note_for_now(canon, canon_unit_around(canon, field))->marks |=
-        CANON_MASKED | (facet == GYRE_FACET_COUNT ? 0 : CANON_SET_ASIDE);
+        CANON_MASKED | (facet == GYRE_FACET_COUNT ? 0 : CANON_NEEDS_NUMBER);
     memset(canon->masked + canon_offset(canon, field), 0xff, size);
     GYRE_PUSH(memory, &canon->masks, (canon_mask){field, (uint32_t)size, facet});
 }
@@ -51,7 +51,7 @@ void gyre_canon_reach(gyre_canon *canon, uint32_t unit) {
     canon_note *note = canon_note_for_now(canon, unit);
     if (canon->stamp != canon->epoch) {
         bool is_shared = note->seen > canon->epoch;
-        canon->trials_fall_short |= is_shared || note->marks & CANON_SET_ASIDE;
+        canon->trials_fall_short |= is_shared || note->marks & CANON_NEEDS_NUMBER;
         if (canon->is_survey && is_shared) note->flags |= CANON_SHARED;
         if (canon->is_survey) GYRE_PUSH(memory, &canon->reached, unit);
     }
@@ -136,6 +136,11 @@ void gyre_canon_drain(gyre_canon *canon, size_t most) {
     }
 }
 
+void gyre_canon_settle(gyre_canon *canon) {
+    do gyre_canon_drain(canon, SIZE_MAX);
+    while (canon->reader->add_put_off(canon->reader));
+}
+
 void gyre_canon_add_root(gyre_canon *canon, const void *block) {
     if (!canon->is_survey && !canon->has_added_changes) gyre_canon_add_changes(canon);
     canon->has_added_changes = true;
@@ -156,7 +161,7 @@ static void add_to_facet(gyre_canon *canon, const canon_mask *mask) {
 }
 
 size_t gyre_canon_finish(gyre_canon *canon) {
-    gyre_canon_drain(canon, SIZE_MAX);
+    gyre_canon_settle(canon);
     GYRE_EACH (canon_mask, mask, &canon->masks)
         if (mask->facet != GYRE_FACET_COUNT) add_to_facet(canon, mask);
     if (canon->is_survey) gyre_canon_end_survey(canon);

@@ -20,6 +20,8 @@ struct gyre_canon_reader {
     void (*add_changed)(gyre_canon_reader *self, const void *block, unsigned kind);
     /* True if it has added the pointer, which `next` follows in a block of no known kind. */
     bool (*add_tagged)(gyre_canon_reader *self, uint64_t pointer, uint64_t next);
+    /* Adds what was waiting for blocks to be numbered. False if there was nothing more. */
+    bool (*add_put_off)(gyre_canon_reader *self);
 };
 
 /* Takes the arena as a base; NULL if there is no room for that. The first fingerprint is a survey,

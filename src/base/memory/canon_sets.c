@@ -21,12 +21,13 @@ static void try_alone(gyre_canon *canon, const void *item, gyre_describe_item *d
     gyre_fingerprint *print = &canon->describer.print;
     uint32_t numbers = canon->numbers;
     print->core = print->facets[GYRE_FACET_SLOTS] = (gyre_digest){0};
-    canon->stamp++;
+    canon->stamp = ++canon->last_stamp;
     describe(&canon->describer, item);
     gyre_canon_drain(canon, canon->is_survey ? SIZE_MAX : MOST_BLOCKS_TRIED);
     canon->trials_fall_short |= canon->queue_done < canon->queue.count;
     canon->queue.count = canon->queue_done = 0;
     canon->numbers = numbers;
+    canon->stamp = canon->epoch;
     GYRE_PUSH(memory, &canon->trials,
               (canon_trial){print->core, print->facets[GYRE_FACET_SLOTS], item, canon->trials.count,
                             canon->reached.count});
@@ -50,7 +51,7 @@ static void let_twins_move(gyre_canon *canon) {
 void gyre_canon_add_set(gyre_describer *describer, const void **items, size_t count,
                         gyre_describe_item *describe) {
     gyre_canon *canon = (gyre_canon *)describer;
-    gyre_canon_drain(canon, SIZE_MAX);
+    gyre_canon_settle(canon);
     canon_add(canon, AS_NUMBER, count);
     if (count < 2) {
         if (count) describe(describer, items[0]);
@@ -78,10 +79,6 @@ void gyre_canon_add_set(gyre_describer *describer, const void **items, size_t co
         }
         return;
     }
-    uint32_t last_stamp = canon->stamp;
-    canon->stamp = canon->epoch;
     canon->tallies.count = tallies;
     for (size_t i = 0; i < count; i++) describe(describer, items[i]);
-    gyre_canon_drain(canon, SIZE_MAX);
-    canon->stamp = last_stamp;
 }

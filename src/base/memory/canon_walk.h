@@ -20,7 +20,7 @@ enum {
     /* These hold while `told` is the epoch. */
     CANON_CLAIMED = 1,
     CANON_MASKED = 2,
-    CANON_SET_ASIDE = 4,
+    CANON_NEEDS_NUMBER = 4, /* A trial that reaches it will not do. */
 };
 
 /* Of the block that starts at this unit. */
@@ -64,7 +64,7 @@ struct gyre_canon {
 
     /* The fingerprint in hand. Each item of a set is first tried alone, under a stamp of its own.
      */
-    uint32_t epoch, stamp, numbers;
+    uint32_t epoch, stamp, last_stamp, numbers;
     bool is_survey, has_added_changes, trials_fall_short;
     canon_units queue, reached;
     canon_units tallies; /* The reader's. What a discarded trial has added is taken off. */
@@ -160,6 +160,7 @@ void gyre_canon_add_word(gyre_canon *canon, uint64_t word); /* It may be a point
 void gyre_canon_add_words(gyre_canon *canon, const void *words, size_t size);
 void gyre_canon_add_unknown(gyre_canon *canon, const void *block, size_t from); /* To its end. */
 void gyre_canon_drain(gyre_canon *canon, size_t most);
+void gyre_canon_settle(gyre_canon *canon); /* Reads all that has been reached or put off. */
 
 /* canon_base.c. The first two are for the survey, and hold for good. */
 void gyre_canon_ignore(gyre_canon *canon, const void *field, size_t size);

@@ -59,7 +59,8 @@ static void add_changed(gyre_canon_reader *reader, const void *block, unsigned k
 
 gyre_contents *gyre_contents_new(gyre_heap *arena, const gyre_snapshots *snapshots) {
     gyre_contents *self = gyre_allocate(memory, sizeof *self);
-    self->reader = (gyre_canon_reader){add_block, add_changed, gyre_contents_add_tagged};
+    self->reader = (gyre_canon_reader){add_block, add_changed, gyre_contents_add_tagged,
+                                       gyre_contents_add_weak_entries};
     if (!(self->canon = gyre_canon_new(arena, snapshots, &self->reader))) {
         gyre_release(memory, self);
         return NULL;
@@ -79,6 +80,8 @@ void gyre_contents_free(gyre_contents *self) {
     GYRE_VECTOR_FREE(memory, &self->runtimes);
     GYRE_VECTOR_FREE(memory, &self->new_atoms);
     GYRE_VECTOR_FREE(memory, &self->sorted);
+    GYRE_VECTOR_FREE(memory, &self->weak_entries);
+    gyre_map_free_with_values(memory, &self->live_slots);
     gyre_release(memory, self);
 }
 
@@ -87,7 +90,7 @@ gyre_canon *gyre_contents_canon(const gyre_contents *self) {
 }
 
 bool gyre_contents_begin(gyre_contents *self) {
-    self->runtimes.count = self->new_atoms.count = 0;
+    self->runtimes.count = self->new_atoms.count = self->weak_entries.count = 0;
     return gyre_canon_begin(self->canon);
 }
 
@@ -238,7 +241,7 @@ void gyre_contents_include_realm(gyre_contents *self, JSContext *ctx) {
 }
 
 size_t gyre_contents_finish(gyre_contents *self) {
-    gyre_canon_drain(self->canon, SIZE_MAX);
+    gyre_canon_settle(self->canon);
     add_new_atoms(self);
     return gyre_canon_finish(self->canon);
 }

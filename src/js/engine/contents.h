@@ -19,6 +19,12 @@ bool gyre_contents_include_runtime(gyre_contents *contents, JSRuntime *runtime);
 void gyre_contents_include_realm(gyre_contents *contents, JSContext *ctx);
 size_t gyre_contents_finish(gyre_contents *contents); /* As gyre_canon_finish. */
 
+/* Just before the base is taken: leaves arrays of pending promises out of it until they are read.
+ */
+void gyre_contents_veil_promises(JSContext *ctx);
+/* Whether one has been, since the last call. No state before that can be merged. */
+bool gyre_contents_take_veil_was_lifted(void);
+
 /* The facets that the engine has looked at since the last call. */
 unsigned gyre_contents_take_looks(void);
 

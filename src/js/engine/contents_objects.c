@@ -64,7 +64,7 @@ GYRE_INLINE void add_property(gyre_contents *self, const known_runtime *known, e
     default:
         canon_add(self->canon, at | AS_KEY, 0);
         gyre_canon_add_word(self->canon, words[0]);
-        gyre_canon_add_word(self->canon, words[1]);
+        gyre_canon_add_word(self->canon, words[1] & VEILED ? VEILED : words[1]);
     }
 }
 
@@ -172,6 +172,46 @@ static uint64_t sorting_key(const gyre_canon *canon, JSValueConst key) {
     }
 }
 
+static canon_note *note_of_key(gyre_canon *canon, const engine_entry *entry) {
+    return canon_note_for_now(canon, canon_unit(canon, JS_VALUE_GET_PTR(entry->key)));
+}
+
+/* A new key has no number yet, and would get one from the order in which it was added. */
+static bool waits_for_key(gyre_contents *self, const engine_object *map,
+                          const engine_entry *entry) {
+    gyre_canon *canon = self->canon;
+    if (canon->is_survey || !JS_IsObject(entry->key) ||
+        note_of_key(canon, entry)->flags & CANON_FIXED)
+        return false;
+    if (canon->stamp == canon->epoch)
+        GYRE_PUSH(memory, &self->weak_entries, (weak_entry){map, entry});
+    else
+        canon->trials_fall_short = true;
+    note_of_key(canon, entry)->marks |= CANON_NEEDS_NUMBER;
+    return true;
+}
+
+bool gyre_contents_add_weak_entries(gyre_canon_reader *reader) {
+    gyre_contents *self = (gyre_contents *)reader;
+    gyre_canon *canon = self->canon;
+    self->sorted.count = 0;
+    GYRE_EACH (weak_entry, each, &self->weak_entries) {
+        if (!each->entry || note_of_key(canon, each->entry)->seen != canon->epoch) continue;
+        uint64_t map = canon->notes[canon_unit(canon, each->map)].number;
+        add_to_sort(self, map << 32 | note_of_key(canon, each->entry)->number, each);
+    }
+    sort(self);
+    GYRE_EACH (const sorted_item, item, &self->sorted) {
+        weak_entry *each = (weak_entry *)item->item;
+        canon_add_pointer_at(canon, CANON_AT(AS_ITEM), each->map);
+        add_value(self, each->entry->key);
+        add_value(self, each->entry->value);
+        each->entry = NULL;
+    }
+    canon->cost += self->weak_entries.count / 4;
+    return self->sorted.count;
+}
+
 static void add_entries(gyre_contents *self, const engine_object *object, bool is_of_base) {
     gyre_canon *canon = self->canon;
     const engine_map *map = object->map;
@@ -187,6 +227,7 @@ static void add_entries(gyre_contents *self, const engine_object *object, bool i
         if (map->is_weak && !entry->deleted &&
             !((const JSRefCountHeader *)JS_VALUE_GET_PTR(entry->key))->ref_count)
             continue;
+        if (map->is_weak && waits_for_key(self, object, entry)) continue;
         add_to_sort(self, is_of_base || map->is_weak ? sorting_key(canon, entry->key) : 0, entry);
     }
     if (map->is_weak)

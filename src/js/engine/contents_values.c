@@ -95,6 +95,15 @@ void gyre_contents_add_variable(gyre_contents *self, const engine_variable *vari
         gyre_canon_add_word(self->canon, (uintptr_t)variable->place); /* In a paused function. */
 }
 
+static uint64_t live_slots(gyre_contents *self, const engine_bytecode *code, const uint8_t *next) {
+    if (!canon_is_old(self->canon, code)) return gyre_contents_live_slots(code, next);
+    uint64_t *known = gyre_map_get(&self->live_slots, (uintptr_t)next);
+    if (known) return *known;
+    known = gyre_allocate(&gyre_malloc_or_exit, sizeof *known);
+    gyre_map_set(&gyre_malloc_or_exit, &self->live_slots, (uintptr_t)next, known);
+    return *known = gyre_contents_live_slots(code, next);
+}
+
 /* What lies above the top of its stack is dead. So are the arguments that it has no names for, as
  * soon as it has started: that is when `arguments` and a rest parameter are made. */
 void gyre_contents_add_coroutine(gyre_contents *self, const gyre_engine_coroutine *coroutine) {
@@ -112,9 +121,14 @@ void gyre_contents_add_coroutine(gyre_contents *self, const gyre_engine_coroutin
     canon_add(canon, AS_NUMBER,
               (uint64_t)(frame->stack_top - frame->variables) << 32 |
                   (uint32_t)coroutine->argument_count);
-    for (int i = 0; i < arguments; i++) add_value(self, frame->arguments[i]);
-    for (const JSValue *slot = frame->variables; slot < frame->stack_top; slot++)
-        add_value(self, *slot);
+    uint64_t live = live_slots(self, code, frame->pc);
+    for (int i = 0; i < arguments; i++)
+        if (i >= 64 || live >> i & 1) add_value(self, frame->arguments[i]);
+    for (int i = 0; i < frame->stack_top - frame->variables; i++) {
+        int slot = code->argument_count + i;
+        if (i >= code->variable_count || slot >= 64 || live >> slot & 1)
+            add_value(self, frame->variables[i]);
+    }
     for (int i = 0; i < code->captured_count; i++)
         canon_add_pointer(canon, ((void *const *)frame->captured)[i]);
 }

@@ -2,6 +2,7 @@
 #ifndef GYRE_JS_ENGINE_READING_H
 #define GYRE_JS_ENGINE_READING_H
 
+#include "base/map.h"
 #include "base/memory/canon_walk.h"
 #include "js/engine/contents.h"
 #include "js/engine/mirrors.h"
@@ -20,6 +21,9 @@ enum {
 
 /* Of an object of the base. Until the order of its keys is first looked at, that is left out. */
 enum { ORDER_WAS_LEFT_OUT = CANON_READERS_FLAG, ORDER_MATTERS = CANON_READERS_FLAG << 1 };
+
+/* Added to the address of a promise that stands behind a property; see veils.c. */
+enum { VEILED = 1 };
 
 typedef struct {
     engine_runtime *runtime;
@@ -42,6 +46,12 @@ typedef struct {
     const void *item;
 } sorted_item;
 
+/* Of a WeakMap or WeakSet. It counts only once its key has been reached in some other way. */
+typedef struct {
+    const engine_object *map;
+    const engine_entry *entry;
+} weak_entry;
+
 struct gyre_contents {
     gyre_canon_reader reader;
     gyre_canon *canon;
@@ -49,6 +59,8 @@ struct gyre_contents {
     size_t old_runtimes;
     GYRE_VECTOR(new_atom) new_atoms;
     GYRE_VECTOR(sorted_item) sorted;
+    GYRE_VECTOR(weak_entry) weak_entries;
+    gyre_map live_slots; /* By the next instruction, in code of the base. */
     bool has_left_order_out;
 };
 
@@ -77,7 +89,11 @@ void gyre_contents_add_object(gyre_contents *self, const engine_object *object,
                               const engine_object *former);
 void gyre_contents_add_shape(gyre_contents *self, const known_runtime *known,
                              const engine_shape *shape);
+bool gyre_contents_add_weak_entries(gyre_canon_reader *reader);
+/* liveness.c. A bit for each of the first 64 slots, when the function goes on at `next`. */
+uint64_t gyre_contents_live_slots(const engine_bytecode *code, const uint8_t *next);
 /* watching.c */
+void gyre_contents_see_veil_lifted(void);
 void gyre_contents_watch(gyre_contents *contents); /* NULL stops. */
 JSCFunctionData gyre_engine_fill_slot;
 /* Whether all the results that a `Promise.all` has so far are one primitive. */

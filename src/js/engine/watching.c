@@ -17,6 +17,7 @@ __typeof__(js_copy_set) gyre_engine_copy_set;
 
 static _Thread_local gyre_contents *watcher;
 static _Thread_local unsigned looks;
+static _Thread_local bool veil_was_lifted;
 
 /* Without its notes, nothing would tell of a look at what it has left out. */
 void gyre_contents_watch(gyre_contents *contents) {
@@ -27,6 +28,17 @@ void gyre_contents_watch(gyre_contents *contents) {
 unsigned gyre_contents_take_looks(void) {
     unsigned taken = looks;
     looks = 0;
+    return taken;
+}
+
+void gyre_contents_see_veil_lifted(void) {
+    looks |= GYRE_FACET_BIT(REST);
+    veil_was_lifted = true;
+}
+
+bool gyre_contents_take_veil_was_lifted(void) {
+    bool taken = veil_was_lifted;
+    veil_was_lifted = false;
     return taken;
 }
 

@@ -24,6 +24,9 @@ const cases = [
   ['requests with timeouts', `let n = 0; ${each(7, `${TIMED} if (i === 4 && n === 2) RARE; n++;`, 'n')}`, 'n++', ['7', '8'], 2 ** 8],
   ['identical requests', `let n = 0; ${SAME} Promise.all(Array.from({ length: 6 }, add)).then((all) => console.log(all.indexOf(true) === 4));`,
     'true', ['false', 'true'], 28],
+  ['identical requests in an array', `let n = 0; const jobs = [];
+    for (let i = 0; i < 6; i++) jobs.push(fetch('d0.txt').then((response) => response.text()).then(() => n++));
+    fetch('d1.txt').then(async () => console.log(n === 6 && RARE));`, 'await jobs[4] === 2', ['false', 'true'], 60],
   ['files', `let n = 0; ${each(9, "await require('node:fs/promises').readFile('d0.txt'); if (i === 5 && n === 2) RARE; n++;", 'n')}`,
     'n++', ['10', '9'], 400, 'main.cjs'],
   ['workers', `let n = 0; const seen = [];

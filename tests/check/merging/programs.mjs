@@ -7,7 +7,7 @@ const list = [], shared = {}, map = new Map(), set = new Set(), weak = new WeakM
 const bytes = new Uint8Array(2), stop = new AbortController(), entries = map.keys();
 const steps = (function* () { for (let i = 0; ; i++) yield i % 3; })();
 const sleep = (ms) => new Promise((done) => setTimeout(done, ms));
-const show = (keepsOrder) => JSON.stringify([n, text, last, list, list.map((item) => list.indexOf(item)), [...bytes], weak.get(marks[1]),
+const show = (keepsOrder) => JSON.stringify([n, text, last, list, list.map((item) => list.indexOf(item)), [...bytes], [marks[1], ...list].map((key) => weak.get(key)),
   ...keepsOrder ? [shared, [...map], [...set]] : [shared.k0, shared.k1, shared[1], map.get(0), map.get('m1'), map.size, set.has(1)]]);`;
 
 // Statements that change the state without waiting. `mine` is a variable of the caller's.
@@ -32,6 +32,7 @@ export function effectsFor(host, { below, pick }) {
     () => 'for (const key in shared) { text = key; break; }',
     () => 'map.forEach((value, key) => { last = String(key); });',
     () => `weak.set(${pick(['marks[1]', '{}'])}, n);`,
+    () => `weak.set(list[${below(2)}] = {}, n); last = weak.get(Object(list[0]));`,
     () => `text += '${pick(['a', 'b'])}';`,
     () => `bytes[${below(2)}] ${pick(['+=', '=', '^='])} ${1 + below(2)};`,
     () => `mine = ${pick(['n', 'text', 'list.length', '{ ["p" + n]: 1 }'])};`,
@@ -104,10 +105,25 @@ export function generate(host, seed) {
   const random = seeded(seed), { below, pick } = random;
   const some = (all, most) => Array.from({ length: 1 + below(most) }, () => pick(all));
   const waits = some(waitsFor(host, random), 3), effects = some(effectsFor(host, random), 4);
-  const actor = () => `async () => { let mine; ${some([0], 2).map(() => `${pick(waits)()} ${pick(effects)()}`).join(' ')} return ${pick(['', '', 'n % 2', 'text', '1'])}; }`;
-  const twin = below(3) ? null : actor();
-  const actors = Array.from({ length: 3 + below(2) }, () => (twin && below(4) ? 'twin' : actor()));
-  const body = `${twin ? `const twin = ${twin};\n` : ''}Promise.all([\n${actors.join(',\n')}\n].map((run) => run())).then((all) => console.log(show(${below(2)}), all));\n`;
+  // Each wraps a wait, and uses a variable afterwards in a way of its own, or does not.
+  const around = [
+    (wait) => wait, (wait) => wait, (wait) => wait,
+    (wait) => `{ const seen = n; ${wait} list[6] = seen; }`,
+    (wait) => `{ const seen = n; text += seen > 9; ${wait} }`,
+    (wait) => `{ const seen = n; try { ${wait} throw 0; } catch { last = seen; } }`,
+    (wait) => `{ const seen = n; try { text += ''; } finally { ${wait} } last = seen; }`,
+    (wait) => `{ const seen = n; for (let round = 0; ; round++) { last = seen; if (round) break; ${wait} } }`,
+    (wait) => `{ const seen = n, get = () => seen; ${wait} last = get(); }`,
+    (wait) => `await (async function (seen) { ${wait} last = arguments[${below(2)}]; })(n, text);`,
+  ];
+  const wraps = some(around, 2);
+  const actor = () => `async () => { let mine; ${some([0], 2).map(() => `${pick(wraps)(pick(waits)())} ${pick(effects)()}`).join(' ')} return ${pick(['', '', 'n % 2', 'text', '1'])}; }`;
+  const twin = below(3) ? null : actor(), keepsMany = twin && below(2);
+  const actors = keepsMany ? Array(5).fill('twin') : Array.from({ length: 3 + below(2) }, () => (twin && below(4) ? 'twin' : actor()));
+  const peek = keepsMany ? pick(['', '', 'sleep(5).then(() => n === 2 && jobs[1].then(() => { last = n; }));']) : '';
+  const body = `${twin ? `const twin = ${twin};` : ''}
+${keepsMany ? 'const jobs =' : 'Promise.all('}[\n${actors.join(',\n')}\n].map((run) => run())${keepsMany ? `;\n${peek}\nPromise.all(jobs` : ''})
+  .then((all) => console.log(show(${below(2)}), all));\n`;
   const head = host === 'node' ? "const fs = require('node:fs/promises');\n" : body.includes('echo.add') ? "const echo = new Worker('echo.js');\n" : '';
   const entry = host === 'node' ? 'main.cjs' : 'main.js';
   const options = pick([[], [], [], [], ['--strict'], ['--late', '12', '--latency', '25'], ['--until', '40'], ['--max-tasks', '40']]);
