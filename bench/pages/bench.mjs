@@ -31,4 +31,14 @@ export default function* () {
     }
   }
   rmSync(scratch, { recursive: true });
+
+  // jsdom has no fetch and no streams, so the peer is Node alone, with the same server module behind its own `fetch`.
+  const verify = (output) => assert.equal(output, '50 words\n');
+  const [client, server] = ['client.mjs', 'server.mjs'].map((name) => program(`pages/chat/${name}`));
+  yield {
+    work: '`run`: a small client that streams a reply from its server',
+    ours: cost([gyre, 'run', client, '--server', server], { verify }).ms,
+    peer: 'Node',
+    theirs: cost([node, program('pages/chat/peer.mjs')], { verify }).ms,
+  };
 }

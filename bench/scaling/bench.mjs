@@ -6,6 +6,8 @@ import { cost, gyre, median } from '../measure.mjs';
 
 const repeat = (n, line) => Array.from({ length: n }, (_, i) => line(i)).join('\n');
 const script = (source) => (n) => ({ 'main.mjs': `const n = ${n};\n${source}\nconsole.log('done');` });
+const served = (source, handler) => (n) => ({ ...script(source)(n), 'server.js': `export default { async fetch(request) { ${handler} } };` });
+const SERVED = ['run', 'main.mjs', '--server', 'server.js'];
 const ROWS = `const list = document.body.appendChild(document.createElement('ul'));
   for (let i = 0; i < n; i++) list.appendChild(document.createElement('li')).className = 'row r' + i % 10;`;
 const chain = script('for (let i = 0; i < n; i++) await new Promise((resolve) => setTimeout(resolve, 5));');
@@ -25,6 +27,25 @@ const works = [
       for (const row of list.children) observer.observe(row);
     });`)],
   ['fetches of a file', 200, (n) => ({ ...script(`for (let i = 0; i < n; i++) await (await fetch('/data.json?' + i)).json();`)(n), 'data.json': JSON.stringify(Array(100).fill({ id: 1 })) })],
+  ['chunks through a pipe and a transform', 2000, script(`let i = 0;
+    await new ReadableStream({ pull: (out) => (i++ < n ? out.enqueue('line') : out.close()) }).pipeThrough(new TextEncoderStream()).pipeTo(new WritableStream());`)],
+  ['requests to a server script', 500, served(`for (let i = 0; i < n; i++) await (await fetch('/', { method: 'POST', body: i })).json();`,
+    'return Response.json(await request.text());'), SERVED],
+  ['chunks of a streamed response', 2000, served(`for await (const chunk of (await fetch('/?' + n)).body);`,
+    `let left = Number(new URL(request.url).search.slice(1));
+    return new Response(new ReadableStream({ pull: (out) => (left-- ? out.enqueue(new Uint8Array(100)) : out.close()) }));`), SERVED],
+  ['echoes on a `WebSocket`', 2000, served(`const socket = new WebSocket('/');
+    socket.onopen = () => { for (let i = 1; i <= n; i++) socket.send(i); };
+    await new Promise((resolve) => { socket.onmessage = ({ data }) => data == n && resolve(); });`,
+    `const [webSocket, kept] = Object.values(new WebSocketPair());
+    kept.accept();
+    kept.onmessage = ({ data }) => kept.send(data);
+    return new Response(null, { status: 101, webSocket });`), SERVED],
+  ['server-sent events', 2000, (n) => ({
+    ...script(`await new Promise((resolve) => { new EventSource('events').onerror = ({ target }) => resolve(target.close()); });`)(n),
+    events: repeat(n, (i) => `id: ${i}\ndata: {"price":${i}}\n`),
+    'events.headers': 'Content-Type: text/event-stream',
+  })],
   ['objects in a structured clone', 10000, script(`structuredClone(Array.from({ length: n }, (_, id) => ({ id, tags: ['a', id] })));`)],
   ['workers at once', 8, script(`await Promise.all(Array.from({ length: n }, () => new Promise((resolve) => { new Worker('data:,postMessage(1)').onmessage = resolve; })));`)],
   ['modules', 100, (n) => ({

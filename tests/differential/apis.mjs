@@ -57,6 +57,12 @@ export const browser = {
     body: rare(({ then }) => `fetch('data.txt').then((response) => response.text()).then(${then()});`),
     dataUrl: ({ then }) => `fetch('data:,text').then(${then()});`,
     xhr: rare(({ then }) => `{ const request = new XMLHttpRequest(); request.open('GET', 'data.txt'); request.onload = ${then()}; request.send(); }`),
+    chunk: rare(({ then }) => `fetch('data.txt').then(({ body }) => body.getReader().read()).then(${then()});`),
+    blobStream: rare(({ then }) => `new Blob(['text']).stream().pipeTo(new WritableStream()).then(${then()});`),
+    streamAsBody: rare(({ then }) => `new Response(new ReadableStream({ start: (out) => out.close() })).text().then(${then()});`),
+    transferredStream: rare(({ then }) => `{ const stream = new ReadableStream({ start: (out) => out.enqueue(0) }); structuredClone(stream, { transfer: [stream] }).getReader().read().then(${then()}); }`),
+    eventSource: rare(({ then }) => `{ const call = ${then()}, source = new EventSource('data:text/event-stream,data:x%0A%0A'); source.onmessage = () => (source.close(), call()); }`),
+    socket: rare(({ then }) => `{ const socket = new WebSocket('socket'); socket.onclose = ${then()}; socket.close(); }`),
     import: ({ then }) => `import('./lib.js').then(${then()});`,
     script: rare(({ then, id }) => `add('script', { onload: ${then()}, src: 'empty.js?${id}' });`),
     image: rare(({ then, id }) => `add('img', { onload: ${then()}, src: 'image.svg?${id}' });`),
@@ -70,6 +76,9 @@ export const browser = {
   },
   others: {
     ...everywhere.others,
+    streamRead: rare(({ then, pick }) => `new ReadableStream({ ${pick(['', 'async '])}${pick(['start', 'pull'])}(out) { out.enqueue(0); } }).getReader().${pick(['read', 'cancel'])}().then(${then()});`),
+    streamWrite: rare(({ then }) => `new WritableStream({ async write() {} }).getWriter().write(0).then(${then()});`),
+    pipe: rare(({ then }) => `new ReadableStream({ start(out) { out.enqueue(0); out.close(); } }).pipeThrough(new TransformStream()).pipeTo(new WritableStream()).then(${then()});`),
     mutation: ({ then }) => `{ const node = new Text(); new MutationObserver(${then()}).observe(node, { characterData: true }); node.data = 'x'; }`,
   },
 };
