@@ -265,7 +265,6 @@ typedef enum {
 enum { GYRE_MOST_CUTS = 15 };
 /* One of the cuts, or 0 for none, which is usual. */
 uint64_t gyre_loop_choose_cut(gyre_loop *loop, const uint64_t *cuts, size_t count);
-const char *gyre_cut_description(gyre_cut_kind kind); /* Such as "cut inside a line". */
 
 /* The name of a further option of lateness: by the clock, a Node timer is almost 1 ms early. */
 enum { GYRE_OPTION_EARLY = 1 };

@@ -125,7 +125,7 @@ static bool options_are_sound(const cli_options *options) {
     cli_options trial = *options;
     gyre_program program;
     trial.file = "test.js";
-    trial.setup = NULL;
+    trial.setup = trial.server = NULL;
     trial.files = gyre_files_new(trial.file);
     if (!cli_open_program(&trial, &program)) return false;
     cli_close_program(&program);

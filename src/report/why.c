@@ -1,5 +1,7 @@
 #include "report/why.h"
 
+#include "loop/browser/cuts.h"
+
 #include <ctype.h>
 
 enum { TURNS_SHOWN = 3, SOURCE_WIDTH = 90 };
@@ -126,9 +128,8 @@ static void add_turn(gyre_text *out, const gyre_story_turn *turn, gyre_files *fi
         break;
     case GYRE_CHOICE_CUT:
         start_sentence(out, &turn->taken);
-        gyre_text_format(out, " is %s", gyre_cut_description(GYRE_CUT_KIND(turn->option)));
-        if (GYRE_CUT_OFFSET(turn->option))
-            gyre_text_format(out, ", after byte %zu", GYRE_CUT_OFFSET(turn->option));
+        gyre_text_add_string(out, " is ");
+        gyre_cut_describe(out, turn->option);
         gyre_text_add_string(out, ".\n");
         add_source_line(out, files, &turn->taken.site);
         break;

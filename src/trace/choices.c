@@ -1,6 +1,8 @@
 /* Each choice of a traced run, with the schedule that leads to each of its other options. */
 #include "trace/recorder.h"
 
+#include "loop/browser/cuts.h"
+
 static gyre_allocator *const memory = &gyre_malloc_or_exit;
 
 /* Listing options takes time in proportion to what is waiting, so a long run goes without. */
@@ -34,12 +36,27 @@ static void list_option(recorder *self, const gyre_choice *choice, size_t pick) 
     self->path.cursor = --self->path.decisions.count;
 }
 
+/* A line for each option that is listed. */
+static int32_t describe_cuts(gyre_trace *trace, const gyre_choice *choice, size_t listed,
+                             size_t pick) {
+    gyre_text lines = {memory};
+    gyre_text_add_string(&lines, "left whole");
+    for (size_t i = 1; i < listed; i++) {
+        gyre_text_add_string(&lines, "\n");
+        gyre_cut_describe(&lines, choice->options[i == listed - 1 ? GYRE_MAX(i, pick) : i].name);
+    }
+    int32_t index = gyre_trace_intern(trace, lines.bytes, lines.length);
+    gyre_text_free(&lines);
+    return index;
+}
+
 static void record_choice(recorder *self, const gyre_choice *choice, size_t pick) {
     gyre_trace *trace = self->trace;
     size_t listed = GYRE_MIN(choice->count, MOST_OPTIONS), taken = GYRE_MIN(pick, listed - 1);
     int32_t departure = GYRE_NONE;
     if (choice->kind == GYRE_CHOICE_DEPARTURE)
         departure = gyre_trace_intern_string(trace, gyre_departure_reason(choice->departure));
+    if (choice->kind == GYRE_CHOICE_CUT) departure = describe_cuts(trace, choice, listed, pick);
     GYRE_PUSH(memory, &trace->choices,
               (gyre_trace_choice){choice->kind, GYRE_NONE, departure, (uint32_t)choice->count,
                                   (uint32_t)taken, trace->options.count, listed,

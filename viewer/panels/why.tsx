@@ -37,6 +37,7 @@ function Options({ choice, race, ...props }: Props & { choice: Choice; race?: Op
   };
   const describe = ({ item, lateMs, schedule }: Choice['options'][number], index: number) => {
     const detail = detailOf(item, schedule);
+    if (choice.kind === 'cut') return `${voice.say('why', 'cut', trace)} ${trace.string(choice.departure).split('\n')[index]}.`;
     if (choice.departure !== NONE) {
       const standard = choice.kind === 'rare-departure' ? 0 : 1;
       return `${trace.string(choice.departure)}. ${index === standard ? 'The standard says otherwise.' : 'This run follows the standard.'}`;

@@ -1,4 +1,6 @@
 /* The choice of where bytes from the network are cut into chunks. */
+#include "loop/browser/cuts.h"
+
 #include "loop/internal.h"
 
 uint64_t gyre_loop_choose_cut(gyre_loop *loop, const uint64_t *cuts, size_t count) {
@@ -14,7 +16,7 @@ uint64_t gyre_loop_choose_cut(gyre_loop *loop, const uint64_t *cuts, size_t coun
     return pick ? cuts[pick - 1] : 0;
 }
 
-const char *gyre_cut_description(gyre_cut_kind kind) {
+static const char *name_of(gyre_cut_kind kind) {
     switch (kind) {
     case GYRE_CUT_INSIDE_LINE: return "cut inside a line";
     case GYRE_CUT_INSIDE_CHARACTER: return "cut inside a character";
@@ -23,4 +25,9 @@ const char *gyre_cut_description(gyre_cut_kind kind) {
     case GYRE_CUT_LINE_IN_THREE: return "cut twice inside one line";
     default: return "joined to the next";
     }
+}
+
+void gyre_cut_describe(gyre_text *out, uint64_t cut) {
+    gyre_text_add_string(out, name_of(GYRE_CUT_KIND(cut)));
+    if (GYRE_CUT_OFFSET(cut)) gyre_text_format(out, ", after byte %zu", GYRE_CUT_OFFSET(cut));
 }

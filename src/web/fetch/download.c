@@ -219,7 +219,10 @@ JSValue gyre_download_read(gyre_download *self, gyre_reading as, const char *typ
     JSContext *ctx = self->object.ctx;
     if (self->has_failed)
         return gyre_promise_settled(ctx, JS_Throw(ctx, JS_DupValue(ctx, self->error)));
+    static gyre_wire_works works = {[GYRE_PACKET_BYTES] = GYRE_WIRE_WORK("body read"),
+                                    [GYRE_PACKET_GONE] = GYRE_WIRE_WORK("broken connection")};
     self->as = as;
+    self->exchange->wire.works = works;
     self->type = type ? gyre_web_keep_string(ctx, type) : NULL;
     self->exchange->wire.gathers = true;
     gyre_wire_resume(&self->exchange->wire);

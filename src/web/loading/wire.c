@@ -144,6 +144,11 @@ void gyre_wire_hang_up(gyre_wire *self) {
     self->peer = peer->peer = NULL;
 }
 
+void gyre_wires_hang_up(JSContext *ctx) {
+    GYRE_LIST_EACH (gyre_wire, each, wires_of(ctx), link)
+        if (each->peer) gyre_wire_hang_up(each);
+}
+
 void gyre_wire_end(gyre_wire *self) {
     gyre_wire_hang_up(self);
     self->is_ended = true;

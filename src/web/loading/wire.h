@@ -75,6 +75,7 @@ void *gyre_wire_new(JSContext *ctx, const gyre_wire_type *type, gyre_wire_works 
 void gyre_wire_end(gyre_wire *self);
 /* Tells the other end, if any, and drops what is on its way here. */
 void gyre_wire_hang_up(gyre_wire *self);
+void gyre_wires_hang_up(JSContext *ctx); /* Each of a realm that is going away. */
 void gyre_wire_resume(gyre_wire *self);
 
 /* These take over the packet. The first sends it to the other end, if there still is one. */

@@ -2,6 +2,7 @@
 #include "web/server/server.h"
 
 #include "js/modules/modules.h"
+#include "web/fetch/fetch.h"
 #include "web/idl/scoped.h"
 #include "web/sockets/sockets.h"
 #include "web/workers/dedicated_worker.h"
@@ -11,15 +12,15 @@ typedef struct {
     const gyre_server_script *script;
     gyre_child child;
     gyre_channel_end no_parent;
-    GYRE_VECTOR(gyre_wire *) early; /* They wait until the module has run. */
-    bool is_ready;
+    JSValue announce; /* It fulfils `start`. */
 } host;
 
 static void free_host(JSContext *ctx, void *state) {
     host *self = state;
     JS_FreeValue(ctx, self->server.handler);
     JS_FreeValue(ctx, self->server.environment);
-    GYRE_VECTOR_FREE(gyre_js_allocator(ctx), &self->early);
+    JS_FreeValue(ctx, self->server.start);
+    JS_FreeValue(ctx, self->announce);
 }
 
 static const gyre_js_state_type host_type = {sizeof(host), .free = free_host};
@@ -45,16 +46,17 @@ static JSValue open_doors(JSContext *ctx, JSValueConst this, int argc, JSValueCo
         gyre_js_report(ctx, argv[0]);
     else if (!find_handler(ctx, self, data[0]))
         gyre_js_report_pending(ctx);
-    self->is_ready = true;
-    gyre_loop_touch_shared_state(gyre_js_loop(ctx));
-    GYRE_EACH (gyre_wire *, each, &self->early) gyre_wire_resume(*each);
-    GYRE_VECTOR_FREE(gyre_js_allocator(ctx), &self->early);
-    return JS_UNDEFINED;
+    return JS_Call(ctx, self->announce, JS_UNDEFINED, 0, NULL);
 }
 
-static void run_module(void *data) {
-    const host *self = data;
-    JSContext *ctx = self->server.ctx;
+JSValueConst gyre_server_boot(gyre_server *server) {
+    if (JS_IsObject(server->start)) return server->start;
+    host *self = (host *)server;
+    JSContext *ctx = server->ctx;
+    JSValue settlers[2];
+    server->start = JS_NewPromiseCapability(ctx, settlers);
+    self->announce = settlers[0];
+    JS_FreeValue(ctx, settlers[1]);
     const gyre_server_script *script = self->script;
     JSValue exports = JS_UNDEFINED;
     gyre_js_enter(ctx);
@@ -66,10 +68,17 @@ static void run_module(void *data) {
     JS_FreeValue(ctx, promise);
     JS_FreeValue(ctx, exports);
     gyre_js_leave(ctx);
+    return server->start;
+}
+
+/* Middleware copies a response by `new Response(old.body, old)`, which reads this. */
+static JSValue get_socket(JSContext *ctx, JSValueConst self, int magic) {
+    const gyre_response *response = gyre_js_unwrap(ctx, self, &gyre_idl_Response);
+    if (!response) return JS_EXCEPTION;
+    return JS_IsObject(response->socket) ? JS_DupValue(ctx, response->socket) : JS_NULL;
 }
 
 static host *start(const gyre_server_script *script, JSContext *client) {
-    static const gyre_work_type work = {"server started", run_module};
     gyre_js *js = gyre_js_new_sibling(client, script->name);
     gyre_js_set_manners(js, (gyre_js_manners){.has_no_origin = true, .is_server = true});
     JSContext *ctx = gyre_js_new_realm(js);
@@ -87,7 +96,8 @@ static host *start(const gyre_server_script *script, JSContext *client) {
         JS_FreeAtom(ctx, name);
     }
     gyre_web_install_socket_pairs(ctx);
-    gyre_loop_post(gyre_js_loop(ctx), GYRE_SOURCE_SCRIPT, (gyre_work){&work, self}, NULL);
+    static const JSCFunctionListEntry socket[] = {GYRE_JS_ATTRIBUTE("webSocket", get_socket, NULL)};
+    JS_SetPropertyFunctionList(ctx, gyre_js_prototype(ctx, &gyre_idl_Response), socket, 1);
     return self;
 }
 
@@ -106,9 +116,5 @@ gyre_wire *gyre_server_connect(const gyre_server_script *script, JSContext *clie
         host *started = start(script, client);
         GYRE_PUSH(gyre_js_allocator(client), all, started);
     }
-    host *self = all->items[index];
-    gyre_wire *wire = gyre_visit_new(&self->server);
-    wire->is_paused = !self->is_ready;
-    if (wire->is_paused) GYRE_PUSH(gyre_js_allocator(client), &self->early, wire);
-    return wire;
+    return gyre_visit_new(&all->items[index]->server);
 }

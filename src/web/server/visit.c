@@ -10,6 +10,7 @@
 typedef struct {
     gyre_js_object object;
     gyre_wire *wire; /* NULL once the connection is over. */
+    gyre_server *server;
     JSValue signal, reader, socket;
     bool wants_socket, wants_no_body;
 } visit;
@@ -152,11 +153,38 @@ static JSValue wait_until(JSContext *ctx, JSValueConst self, int argc, JSValueCo
     return JS_UNDEFINED;
 }
 
+/* data: the visit, and the Request. */
+static JSValue call_handler(JSContext *ctx, JSValueConst this, int argc, JSValueConst *argv,
+                            int magic, JSValue *data) {
+    visit *self = gyre_js_struct(ctx, data[0]);
+    if (!JS_IsObject(self->server->handler)) {
+        hang_up(self);
+        return JS_UNDEFINED;
+    }
+    GYRE_VALUE(context, JS_NewObject(ctx));
+    JS_SetPropertyStr(ctx, context.value, "waitUntil",
+                      JS_NewCFunction(ctx, wait_until, "waitUntil", 1));
+    GYRE_VALUE(method, JS_GetPropertyStr(ctx, self->server->handler, "fetch"));
+    JSValueConst arguments[] = {data[1], self->server->environment, context.value};
+    JSValue result = JS_IsException(method.value)
+                         ? JS_EXCEPTION
+                         : gyre_js_call(ctx, method.value, self->server->handler,
+                                        GYRE_COUNT(arguments), arguments);
+    GYRE_VALUE(promise, gyre_js_class(result) == GYRE_CLASS_PROMISE
+                            ? result
+                            : gyre_promise_settled(ctx, result));
+    gyre_js_react(ctx, promise.value,
+                  JS_NewCFunctionData(ctx, handled, 1, false, 1, &self->object.self),
+                  JS_NewCFunctionData(ctx, handled, 1, true, 1, &self->object.self));
+    return JS_UNDEFINED;
+}
+
 static void handle(connection *line, const gyre_packet *packet) {
     JSContext *ctx = line->wire.ctx;
     visit *self = line->visit = gyre_js_create(ctx, &interface);
     gyre_signal *signal = gyre_js_create(ctx, &gyre_idl_AbortSignal);
     self->wire = &line->wire;
+    self->server = line->server;
     self->signal = signal->target.object.self;
     self->wants_socket = strcmp(packet->word, GYRE_SOCKET_METHOD) == 0;
     self->wants_no_body = strcmp(packet->word, "HEAD") == 0;
@@ -166,22 +194,14 @@ static void handle(connection *line, const gyre_packet *packet) {
                           packet->is_last ? NULL : packet->bytes,
                           packet->length};
     GYRE_VALUE(request, gyre_request_received(ctx, &asked, signal));
-    GYRE_VALUE(context, JS_NewObject(ctx));
-    JS_SetPropertyStr(ctx, context.value, "waitUntil",
-                      JS_NewCFunction(ctx, wait_until, "waitUntil", 1));
+    JSValue data[] = {self->object.self, request.value};
+    JSValueConst start = gyre_server_boot(self->server);
     gyre_js_enter(ctx);
-    GYRE_VALUE(method, JS_GetPropertyStr(ctx, line->server->handler, "fetch"));
-    JSValueConst arguments[] = {request.value, line->server->environment, context.value};
-    JSValue result = JS_IsException(method.value)
-                         ? JS_EXCEPTION
-                         : gyre_js_call(ctx, method.value, line->server->handler,
-                                        GYRE_COUNT(arguments), arguments);
-    GYRE_VALUE(promise, gyre_js_class(result) == GYRE_CLASS_PROMISE
-                            ? result
-                            : gyre_promise_settled(ctx, result));
-    gyre_js_react(ctx, promise.value,
-                  JS_NewCFunctionData(ctx, handled, 1, false, 1, &self->object.self),
-                  JS_NewCFunctionData(ctx, handled, 1, true, 1, &self->object.self));
+    if (JS_PromiseState(ctx, start) == JS_PROMISE_PENDING)
+        gyre_js_react(ctx, start, JS_NewCFunctionData(ctx, call_handler, 0, 0, 2, data),
+                      JS_UNDEFINED);
+    else
+        call_handler(ctx, JS_UNDEFINED, 0, NULL, 0, data);
     gyre_js_leave(ctx);
 }
 
@@ -198,9 +218,7 @@ static void lose_client(visit *self) {
 static void receive(gyre_wire *wire, gyre_packet *packet) {
     connection *line = (connection *)wire;
     visit *self = line->visit;
-    if (!self && !JS_IsObject(line->server->handler))
-        gyre_wire_end(wire);
-    else if (!self)
+    if (!self)
         handle(line, packet);
     else if (JS_IsObject(self->socket))
         gyre_socket_receive(gyre_js_struct(wire->ctx, self->socket), packet);

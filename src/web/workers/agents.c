@@ -1,5 +1,7 @@
 #include "web/workers/agents.h"
 
+#include "web/loading/wire.h"
+
 static void free_children(JSContext *ctx, void *state) {
     GYRE_LIST_EACH (gyre_child, child, (gyre_list *)state, link) {
         gyre_channel_end_free(child->outside);
@@ -28,6 +30,7 @@ gyre_child *gyre_child_new(JSContext *parent, const char *loop_name) {
 }
 
 void gyre_web_terminate_children(JSContext *ctx) {
+    gyre_wires_hang_up(ctx);
     GYRE_LIST_EACH (gyre_child, child, children_of(ctx), link) gyre_child_terminate(child);
 }
 

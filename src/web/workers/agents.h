@@ -20,7 +20,7 @@ gyre_child *gyre_child_new(JSContext *parent, const char *loop_name);
 void gyre_child_close(gyre_child *child);
 /* HTML, #terminate-a-worker: its script is aborted, and nothing more arrives from it. */
 void gyre_child_terminate(gyre_child *child);
-/* Terminates each child of a realm that is going away. */
+/* Terminates each child of a realm that is going away, and its connections to servers. */
 void gyre_web_terminate_children(JSContext *ctx);
 
 /* The steps of `postMessage(value, transfer)` at one of the ends, in that end's realm. */

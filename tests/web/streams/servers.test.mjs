@@ -136,7 +136,8 @@ const echo = ({ headers, url }) => {
   server.onmessage = ({ data }) => (data === 'leave' ? server.close(1012, 'restart') : server.send(data));
   server.onclose = ({ code }) => url.endsWith('loud') && log('server', code);
   const protocol = headers.get('sec-websocket-protocol');
-  return new Response(null, { status: 101, webSocket: client, headers: protocol ? { 'sec-websocket-protocol': protocol.split(',')[0] } : {} });
+  const response = new Response(null, { status: 101, webSocket: client, headers: protocol ? { 'sec-websocket-protocol': protocol.split(',')[0] } : {} });
+  return new Response(response.body, response); // As middleware does.
 };
 
 test('a WebSocket opens, carries text and bytes, and closes from either end', () => {
@@ -239,4 +240,22 @@ test('eventsource-parser gives the same events wherever its input is cut', () =>
   const report = check(cwd, []);
   assert.deepEqual([report.complete, orders(report)], [true, ['café two']]);
   assert.ok(report.schedules > 8);
+});
+
+test('a server hears when a worker or a frame with a socket goes away', () => {
+  const source = "new WebSocket('/loud').onopen = () => (self.parent ?? self).postMessage(0)";
+  const inWorker = () => { const worker = new Worker('worker.js'); worker.onmessage = () => worker.terminate(); };
+  const inFrame = () => {
+    const frame = document.body.appendChild(Object.assign(document.createElement('iframe'), { src: 'frame.html' }));
+    globalThis.onmessage = () => frame.remove();
+  };
+  for (const page of [inWorker, inFrame])
+    assert.deepEqual(printed(site(page, echo, { 'worker.js': source, 'frame.html': `<script>${source}</script>` })), ['server 1006']);
+});
+
+test('a test is proved with its server', () => {
+  const source = "test('counts', async () => expect((await Promise.all([1, 2].map(async () => (await fetch('/api')).json()))).sort()).toEqual([1, 2]))";
+  const cwd = site('', () => Response.json((state.count = (state.count ?? 0) + 1)), { 'a.test.js': source });
+  const { status, stdout } = gyre(['test', 'a.test.js', '--host', 'browser', ...OWN], { cwd });
+  assert.equal(status, 0, stdout);
 });
