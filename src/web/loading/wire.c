@@ -3,6 +3,9 @@
 #include <gyre/node_loop.h>
 
 enum { WINDOW = 16 }; /* In packets. */
+/* GYRE_AT_ONCE would say that a packet is already queued, and rule out the orders where it is not.
+ */
+#define LEAST_DELAY (GYRE_MS / 20)
 
 gyre_packet *gyre_packet_lasting(JSContext *ctx, gyre_packet_kind kind, const char *bytes,
                                  size_t length) {
@@ -97,7 +100,8 @@ static void advance(gyre_wire *self) {
         gyre_wire_send(self, gyre_packet_new(self->ctx, GYRE_PACKET_ROOM, NULL, 0));
     }
     if (self->task || !next || (self->gathers && !is_complete(self))) return;
-    gyre_loop_start_io(gyre_js_loop(self->ctx), self->source, GYRE_MAX(next->delay, GYRE_AT_ONCE),
+    gyre_loop_start_io(gyre_js_loop(self->ctx), self->source,
+                       next->delay ? next->delay : LEAST_DELAY,
                        (gyre_work){&self->works[next->kind], next}, &self->task);
 }
 

@@ -259,3 +259,11 @@ test('a test is proved with its server', () => {
   const { status, stdout } = gyre(['test', 'a.test.js', '--host', 'browser', ...OWN], { cwd });
   assert.equal(status, 0, stdout);
 });
+
+test('a message that was sent with another may still come after an idle period', () => {
+  const page = () => {
+    new EventSource('/').onmessage = ({ data, target }) => (data === 'a' ? requestIdleCallback(() => log('idle')) : (log(data), target.close()));
+  };
+  const server = () => new Response('data: a\n\ndata: b\n\n', { headers: { 'content-type': 'text/event-stream' } });
+  assert.deepEqual(orders(check(site(page, server))), ['b idle', 'idle b']);
+});
