@@ -13,8 +13,8 @@ endif()
 function(gyre_library name)
   cmake_parse_arguments(PARSE_ARGV 1 given "" "" "HEADERS;ARCHIVES;LINKS")
   foreach(header ${given_HEADERS})
-    set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS include/gyre/${header})
-    file(READ include/gyre/${header} text)
+    set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${header})
+    file(READ ${header} text)
     string(REGEX REPLACE "\ntypedef[^\n]*" "" text "${text}")
     string(REGEX MATCHALL "gyre_[a-z0-9_]+\\(" found "${text}")
     list(APPEND functions ${found})
@@ -46,9 +46,11 @@ function(gyre_library name)
 endfunction()
 
 file(MAKE_DIRECTORY ${package})
-gyre_library(gyre HEADERS loop.h node_loop.h driver.h explore.h
+# looks.h is not installed: only libgyre-script calls it.
+gyre_library(gyre HEADERS include/gyre/loop.h include/gyre/node_loop.h include/gyre/driver.h
+    include/gyre/explore.h src/loop/looks.h
   ARCHIVES gyre_embed gyre_explore gyre_loop gyre_base LINKS libuv)
-gyre_library(gyre-script HEADERS script.h
+gyre_library(gyre-script HEADERS include/gyre/script.h
   ARCHIVES gyre_embed gyre_host gyre_dom gyre_node gyre_web gyre_js gyre_syntax gyre_base
     tree_sitter tree_sitter_typescript ${tree_sitter_runtime_LIBRARY} ${engine}
   LINKS gyre_SHARED m pthread ${CMAKE_DL_LIBS})
