@@ -117,6 +117,8 @@ export interface Lesson {
 }
 
 export interface Course {
+  /** Its lessons are the findings of `gyre test`. */
+  is_report?: boolean;
   lessons: Lesson[];
   /** data: URLs, by path. */
   images: Record<string, string | undefined>;

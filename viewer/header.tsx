@@ -51,7 +51,7 @@ export function Header({ view, session, navigation, setVoice, showHelp }: Props)
       <nav aria-label="Views">
         {views.map((name) => (
           <a key={name} href={`#${name.toLowerCase()}`} aria-current={view === name.toLowerCase() ? 'page' : undefined}>
-            {name}
+            {name === 'Lessons' && course?.is_report ? 'Findings' : name}
             {name === 'Outcomes' && verdict && <span class={`badge ${verdict}`}>{verdict}</span>}
           </a>
         ))}

@@ -38,7 +38,7 @@ export function firstSubject(): Subject {
 
 export function firstView({ source, lesson }: Subject): string {
   if (lesson && !lesson.picture) return 'lessons';
-  if (lesson?.picture && canBePredicted(lesson.picture)) return 'predict';
+  if (lesson?.picture && !course?.is_report && canBePredicted(lesson.picture)) return 'predict';
   if (source || start.mode !== 'site') return 'picture';
   return course ? 'lessons' : 'glossary';
 }

@@ -1,5 +1,6 @@
 /* gyre check */
 #include "cli/options.h"
+#include "report/colour.h"
 #include "report/json_report.h"
 #include "report/report.h"
 
@@ -32,7 +33,7 @@ int cli_print_search(const cli_options *options, const gyre_search *search, gyre
     gyre_text report = {&gyre_malloc_or_exit};
     gyre_report_write(&report, search, command);
     alarm(0);
-    gyre_put_printable(stdout, report.bytes, report.length);
+    gyre_put_check_report(stdout, &report);
     gyre_text_free(&report);
     return status_of(search);
 }

@@ -15,7 +15,8 @@ void cli_print_usage(FILE *file) {
         fprintf(file, "  gyre %-7s %-4s   %s\n", each->name, argument_of(each), each->summary);
     fputs("\nFILE is a script, a module or a page, or - for standard input.\n"
           "`gyre COMMAND --help` lists a command's options, with examples.\n"
-          "Also: --version, --man (the manual page), --completions bash|zsh|fish.\n",
+          "Also: --version, --man (the manual page), --completions bash|zsh|fish,\n"
+          "--schema (of the \"gyre\" key of package.json).\n",
           file);
 }
 
@@ -134,7 +135,8 @@ static void consider(nearest_name *nearest, const char *name) {
 bool cli_refuse_command(const char *typed) {
     nearest_name nearest = {typed, .length = strlen(typed)};
     EACH_COMMAND (each) consider(&nearest, each->name);
-    static const char *const others[] = {"--help", "--version", "--man", "--completions"};
+    static const char *const others[] = {"--help", "--version", "--man", "--completions",
+                                         "--schema"};
     for (size_t i = 0; i < GYRE_COUNT(others); i++) consider(&nearest, others[i]);
     if (strpbrk(typed, "./"))
         return cli_refuse("a command must come first, as in `gyre run %s`\n", typed);
@@ -149,5 +151,23 @@ bool cli_refuse_option(command_set command, const char *typed, size_t length) {
     for (size_t at = 0; cli_next_option(command, &at, &option);) consider(&nearest, option.name);
     if (!nearest.name) return cli_refuse("there is no option %.*s; see --help", (int)length, typed);
     return cli_refuse("there is no option %.*s; did you mean --%s?", (int)length, typed,
+                      nearest.name);
+}
+
+bool cli_refuse_setting(const char *typed, const char *section, command_set commands) {
+    nearest_name nearest = {typed, .length = strlen(typed)};
+    cli_option_help option;
+    for (size_t at = 0; cli_next_option(commands, &at, &option);)
+        if (strcmp(option.name, typed) == 0)
+            return cli_refuse("\"%s\" is not a setting; give it as --%s", typed, typed);
+    cli_setting setting;
+    for (size_t at = 0; cli_next_setting(commands, &at, &setting);)
+        consider(&nearest, setting.name);
+    EACH_COMMAND (each)
+        if (!section && each->id & commands) consider(&nearest, each->name);
+    const char *of = section ? " for " : "";
+    if (!section) section = "";
+    if (!nearest.name) return cli_refuse("there is no setting \"%s\"%s%s", typed, of, section);
+    return cli_refuse("there is no setting \"%s\"%s%s; did you mean \"%s\"?", typed, of, section,
                       nearest.name);
 }

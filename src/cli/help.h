@@ -24,6 +24,19 @@ typedef struct {
 /* Start `*at` at 0. False after the command's last option. */
 bool cli_next_option(command_set command, size_t *at, cli_option_help *option);
 
+/* An option that package.json may have. */
+typedef struct {
+    size_t row;
+    const char *name, *value, *help;
+    bool is_flag, is_list, is_path, is_for_live, is_for_built_in;
+} cli_setting;
+
+bool cli_next_setting(command_set commands, size_t *at, cli_setting *out); /* As for options. */
+bool cli_find_setting(const char *name, command_set commands, cli_setting *out);
+bool cli_setting_takes(const cli_setting *setting, const char *value); /* Or prints the reason. */
+/* The value of an option among `arguments`, which end in NULL: "" for a flag, NULL if absent. */
+const char *cli_given_value(char **arguments, const char *name);
+
 void cli_print_usage(FILE *file);
 void cli_print_help(const cli_command *command);
 void cli_print_manual(void);
@@ -32,5 +45,6 @@ bool cli_print_completions(const char *shell);
 /* These print the reason, with the nearest name if it is near, and return false. */
 bool cli_refuse_command(const char *typed);
 bool cli_refuse_option(command_set command, const char *typed, size_t length);
+bool cli_refuse_setting(const char *typed, const char *section, command_set commands);
 
 #endif

@@ -4,6 +4,7 @@
 #include "live/check.h"
 #include "live/picture.h"
 #include "live/results.h"
+#include "report/colour.h"
 
 #include <errno.h>
 #include <limits.h>
@@ -100,7 +101,7 @@ static int check(live_command *self) {
     gyre_text report = {memory};
     int status = gyre_live_check(&self->host, (gyre_live_commands){self, add_command},
                                  self->options->json, &report);
-    gyre_put_printable(stdout, report.bytes, report.length);
+    gyre_put_check_report(stdout, &report);
     gyre_text_free(&report);
     return status;
 }

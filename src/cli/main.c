@@ -1,4 +1,5 @@
 #include "cli/help.h"
+#include "cli/settings.h"
 #include "host/watchdog.h"
 
 #include <errno.h>
@@ -76,6 +77,15 @@ static int run_command(const cli_command *chosen, int argc, char **argv) {
     return status;
 }
 
+static int run_in_project(const cli_command *chosen, int argc, char **argv) {
+    cli_settings settings;
+    int status = cli_read_settings(&settings, chosen->id, argc, argv)
+                     ? run_command(chosen, (int)settings.argv.count - 1, settings.argv.items)
+                     : EXIT_USAGE;
+    cli_free_settings(&settings);
+    return status;
+}
+
 static bool is_help(const char *word) {
     return strcmp(word, "--help") == 0 || strcmp(word, "-h") == 0 || strcmp(word, "help") == 0;
 }
@@ -83,10 +93,11 @@ static bool is_help(const char *word) {
 static int dispatch(int argc, char **argv) {
     const char *first = argc > 1 ? argv[1] : "", *second = argc > 2 ? argv[2] : "";
     for (const cli_command *each = cli_commands; each->name; each++) {
-        if (strcmp(first, each->name) == 0) return run_command(each, argc, argv);
+        if (strcmp(first, each->name) == 0) return run_in_project(each, argc, argv);
         if (is_help(first) && strcmp(second, each->name) == 0) return cli_print_help(each), 0;
     }
     if (strcmp(first, "--completions") == 0) return cli_print_completions(second) ? 0 : EXIT_USAGE;
+    if (strcmp(first, "--schema") == 0) return cli_print_settings_schema(), 0;
     if (strcmp(first, "--man") == 0) return cli_print_manual(), 0;
     if (strcmp(first, "--version") == 0) return puts("gyre " GYRE_VERSION), 0;
     if (is_help(first)) return cli_print_usage(stdout), 0;

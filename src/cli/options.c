@@ -19,6 +19,7 @@ enum {
     INPUT = 1,     /* It changes what the program sees. */
     LIVE = 2,      /* The live host takes it too... */
     LIVE_ONLY = 6, /* ...or alone. */
+    SET = 8,       /* A project's settings may have it. */
 };
 
 typedef struct {
@@ -37,61 +38,63 @@ static const option table[] = {
     {"seed", "N", NUMBER, AT(seed), ONE_RUN, 0, "take an allowed order at random"},
     {"clock", "virtual|real", TEXT, AT(clock), ONE_RUN, 0, "virtual time is instant and repeats exactly"},
     {"explain", NULL, FLAG, AT(explain), COMMAND_RUN, 0, "narrate each step"},
-    {"voice", "NAME", TEXT, AT(voice), COMMAND_RUN | COMMAND_EXPLAIN, 0, "kitchen, developer or spec (developer)"},
+    {"voice", "NAME", TEXT, AT(voice), COMMAND_RUN | COMMAND_EXPLAIN, SET, "kitchen, developer or spec (developer)"},
     {"trace", "FILE", TEXT, AT(trace), COMMAND_RUN, 0, "write Chrome trace events, for Perfetto"},
-    {"trace-steps", "N", LIMIT, AT(trace_steps), ONE_RUN | COMMAND_SERVE, 0, "fold a trace after this many steps"},
+    {"trace-steps", "N", LIMIT, AT(trace_steps), ONE_RUN | COMMAND_SERVE, SET, "fold a trace after this many steps"},
     {"output", "FILE", TEXT, AT(output), COMMAND_VIEW, LIVE, "or -o: write one page that works offline"},
     {"examples", "FOLDER", TEXT, AT(examples), COMMAND_SITE, 0, "make lessons of its programs and their Markdown"},
     {"port", "N", NUMBER, AT(port), COMMAND_SERVE, 0, "on 127.0.0.1; 0 takes a free one (4973)"},
     {"one-request", NULL, FLAG, AT(one_request), COMMAND_SERVE, 0, "answer the request on standard input, and exit"},
-    {"budget", "SECONDS", SECONDS, AT(budget), COMMAND_VIEW, 0, "search for other outcomes this long (2s)"},
+    {"budget", "SECONDS", SECONDS, AT(budget), COMMAND_VIEW, SET, "search for other outcomes this long (2s)"},
     {"filter", "REGEX", TEXT, AT(filter), COMMAND_TEST, LIVE, "or -t: only tests whose full name matches"},
     {"filter", "REGEX", TEXT, AT(filter), ONE_RUN | COMMAND_CHECK, LIVE_ONLY, "live: the runner's filter, as it was for `test`"},
-    {"reporter", "NAME", TEXT, AT(reporter), COMMAND_TEST, LIVE, "readable, tap, junit or json (readable)"},
-    {"budget", "SECONDS", SECONDS, AT(budget), COMMAND_TEST, LIVE, "search each test this long (live: a share of 4m; 1s)"},
-    {"baseline", "FILE", TEXT, AT(baseline), COMMAND_TEST, LIVE, "pass the flaky tests listed there; write it if missing"},
+    {"reporter", "NAME", TEXT, AT(reporter), COMMAND_TEST, LIVE | SET, "readable, github, tap, junit or json (readable)"},
+    {"report", "DIR", TEXT, AT(report), COMMAND_TEST, LIVE | SET, "write one page with the findings and their pictures"},
+    {"budget", "SECONDS", SECONDS, AT(budget), COMMAND_TEST, LIVE | SET, "search each test this long (live: a share of 4m; 1s)"},
+    {"baseline", "FILE", TEXT, AT(baseline), COMMAND_TEST, LIVE | SET, "pass the flaky tests listed there; write it if missing"},
     {"inspect-brk", NULL, FLAG, AT(inspect), COMMAND_RUN, LIVE_ONLY, "live: wait for a debugger as the test starts"},
-    {"timeout", "MS", MILLISECONDS, AT(timeout), ALL, INPUT, "a test's time limit on a built-in host (its framework's)"},
+    {"timeout", "MS", MILLISECONDS, AT(timeout), ALL, INPUT | SET, "a test's time limit on a built-in host (its framework's)"},
     {"test", "NAME", TEXT, AT(test), BOTH, INPUT | LIVE, "FILE holds tests: take the one with this full name"},
-    {"setup", "FILE", TEXT, AT(setup), ALL, INPUT, "run this script first, to define globals or add plug-ins"},
-    {"late", "MS", MILLISECONDS, AT(bounds.late), ALL, LIVE, "the loop's own work is less late than this (1s; live 20ms)"},
-    {"latency", "MS", MILLISECONDS, AT(bounds.latency), ALL, LIVE, "I/O is less late than this (5s; live 100ms)"},
-    {"strict", NULL, FLAG, AT(strict), ALL, 0, "lift both bounds: all that the standard allows"},
-    {"budget", "SECONDS", SECONDS, AT(budget), CHECKS, LIVE, "stop searching after this long (10s)"},
+    {"setup", "FILE", TEXT, AT(setup), ALL, INPUT | SET, "run this script first, to define globals or add plug-ins"},
+    {"late", "MS", MILLISECONDS, AT(bounds.late), ALL, LIVE | SET, "the loop's own work is less late than this (1s; live 20ms)"},
+    {"latency", "MS", MILLISECONDS, AT(bounds.latency), ALL, LIVE | SET, "I/O is less late than this (5s; live 100ms)"},
+    {"strict", NULL, FLAG, AT(strict), ALL, SET, "lift both bounds: all that the standard allows"},
+    {"budget", "SECONDS", SECONDS, AT(budget), CHECKS, LIVE | SET, "stop searching after this long (10s)"},
     {"first-failure", NULL, FLAG, AT(first_failure), COMMAND_CHECK, 0, "stop at the first order that gives an error"},
-    {"jobs", "N", NUMBER, AT(jobs), SEARCH | CHECKS, LIVE, "or -j: search in this many processes (one a core)"},
+    {"jobs", "N", NUMBER, AT(jobs), SEARCH | CHECKS, LIVE | SET, "or -j: search in this many processes (one a core)"},
     {"shard", "K/N", SHARD, AT(shard), SEARCH, LIVE, "do one part of the work, for N machines"},
     {"no-snapshots", NULL, FLAG, AT(no_snapshots), CHECKS, 0, "run each schedule from the start (slow)"},
     {"no-pruning", NULL, FLAG, AT(no_pruning), SEARCH | CHECKS, 0, "try even orders that cannot differ (slow)"},
     {"json", NULL, FLAG, AT(json), ALL | COMMAND_MERGE, LIVE, "print the result as JSON"},
-    {"host", "browser|node|live", TEXT, AT(host), ALL & ~COMMAND_COMPARE, INPUT | LIVE, "whose loop to run (browser; node for .cjs; live for test)"},
-    {"hidden", NULL, FLAG, AT(hidden), ALL & ~COMMAND_COMPARE, INPUT, "a hidden page: timers once a second, no frames"},
+    {"host", "browser|node|live", TEXT, AT(host), ALL & ~COMMAND_COMPARE, INPUT | LIVE | SET, "whose loop to run (browser; node for .cjs; live for test)"},
+    {"hidden", NULL, FLAG, AT(hidden), ALL & ~COMMAND_COMPARE, INPUT | SET, "a hidden page: timers once a second, no frames"},
     {"click", "SELECTOR", ACTION, AT(actions), BOTH, INPUT, "after load, click that element; actions run in order"},
     {"type", "SELECTOR=TEXT", ACTION, AT(actions), BOTH, INPUT, "type into it; \\n is Enter and \\b Backspace"},
     {"scroll", "[SELECTOR=]Y", ACTION, AT(actions), BOTH, INPUT, "scroll it, or the window, to Y or X,Y"},
     {"resize", "WxH", ACTION, AT(actions), BOTH, INPUT, "resize the window (800x600)"},
     {"at", "MS", MILLISECONDS, AT(next_action_at), BOTH, INPUT, "the next action comes no sooner than this time"},
-    {"root", "DIR", TEXT, AT(root), ALL, INPUT, "the folder served as / (the nearest with a package.json)"},
-    {"origin", "NAME=PATH", LIST, AT(origins), ALL, INPUT, "answer an origin from a folder or a server script"},
-    {"server", "FILE", TEXT, AT(server), ALL, INPUT, "a server script for the page's own origin"},
-    {"har", "FILE", LIST, AT(hars), ALL, INPUT, "answer requests from a HAR file (repeatable)"},
-    {"allow-net", "HOST", LIST, AT(allowed_hosts), ALL, INPUT | LIVE, "let requests reach this real host (repeatable)"},
-    {"date", "DATE", TEXT, AT(date), ALL, INPUT, "where Date starts (2025-01-01T00:00:00Z)"},
-    {"time-zone", "ZONE", TEXT, AT(time_zone), ALL, INPUT, "such as Europe/Paris (UTC)"},
-    {"random-seed", "N", NUMBER, AT(random_seed), ALL, INPUT | LIVE, "seeds Math.random (0; live: any), and crypto if built in"},
-    {"until", "MS", MILLISECONDS, AT(until), ALL, INPUT, "end the run at this time (endless work: 10m)"},
-    {"max-steps", "N", LIMIT, AT(limits.steps), LIMITED, INPUT, "loop iterations and calls in a task"},
-    {"max-task-seconds", "N", LIMIT, AT(limits.turn_seconds), LIMITED, INPUT, "processor time for a task"},
-    {"max-microtasks", "N", LIMIT, AT(limits.microtasks), LIMITED, INPUT, "microtasks in a row"},
-    {"max-tasks", "N", LIMIT, AT(limits.tasks), LIMITED, INPUT, "tasks in a run"},
-    {"max-pending", "N", LIMIT, AT(limits.pending), LIMITED, INPUT, "timers and tasks waiting at once"},
-    {"max-heap", "MB", LIMIT, AT(limits.heap_mb), LIMITED, INPUT, "memory"},
-    {"max-stack", "MB", LIMIT, AT(limits.stack_mb), LIMITED, INPUT, "recursion and nesting"},
-    {"max-output", "MB", LIMIT, AT(limits.output_mb), LIMITED, INPUT, "console output"},
-    {"max-source", "MB", LIMIT, AT(limits.source_mb), ALL, INPUT, "the size of a file"},
-    {"max-har", "MB", LIMIT, AT(limits.har_mb), ALL, INPUT, "the size of a HAR file"},
-    {"max-fetch-seconds", "N", LIMIT, AT(limits.fetch_seconds), ALL, INPUT, "the wait for a real server"},
+    {"root", "DIR", TEXT, AT(root), ALL, INPUT | SET, "the folder served as / (the nearest with a package.json)"},
+    {"origin", "NAME=PATH", LIST, AT(origins), ALL, INPUT | SET, "answer an origin from a folder or a server script"},
+    {"server", "FILE", TEXT, AT(server), ALL, INPUT | SET, "a server script for the page's own origin"},
+    {"har", "FILE", LIST, AT(hars), ALL, INPUT | SET, "answer requests from a HAR file (repeatable)"},
+    {"allow-net", "HOST", LIST, AT(allowed_hosts), ALL, INPUT | LIVE | SET, "let requests reach this real host (repeatable)"},
+    {"date", "DATE", TEXT, AT(date), ALL, INPUT | SET, "where Date starts (2025-01-01T00:00:00Z)"},
+    {"time-zone", "ZONE", TEXT, AT(time_zone), ALL, INPUT | SET, "such as Europe/Paris (UTC)"},
+    {"random-seed", "N", NUMBER, AT(random_seed), ALL, INPUT | LIVE | SET, "seeds Math.random (0; live: any), and crypto if built in"},
+    {"until", "MS", MILLISECONDS, AT(until), ALL, INPUT | SET, "end the run at this time (endless work: 10m)"},
+    {"max-steps", "N", LIMIT, AT(limits.steps), LIMITED, INPUT | SET, "loop iterations and calls in a task"},
+    {"max-task-seconds", "N", LIMIT, AT(limits.turn_seconds), LIMITED, INPUT | SET, "processor time for a task"},
+    {"max-microtasks", "N", LIMIT, AT(limits.microtasks), LIMITED, INPUT | SET, "microtasks in a row"},
+    {"max-tasks", "N", LIMIT, AT(limits.tasks), LIMITED, INPUT | SET, "tasks in a run"},
+    {"max-pending", "N", LIMIT, AT(limits.pending), LIMITED, INPUT | SET, "timers and tasks waiting at once"},
+    {"max-heap", "MB", LIMIT, AT(limits.heap_mb), LIMITED, INPUT | SET, "memory"},
+    {"max-stack", "MB", LIMIT, AT(limits.stack_mb), LIMITED, INPUT | SET, "recursion and nesting"},
+    {"max-output", "MB", LIMIT, AT(limits.output_mb), LIMITED, INPUT | SET, "console output"},
+    {"max-source", "MB", LIMIT, AT(limits.source_mb), ALL, INPUT | SET, "the size of a file"},
+    {"max-har", "MB", LIMIT, AT(limits.har_mb), ALL, INPUT | SET, "the size of a HAR file"},
+    {"max-fetch-seconds", "N", LIMIT, AT(limits.fetch_seconds), ALL, INPUT | SET, "the wait for a real server"},
     {"max-request", "MB", LIMIT, AT(request_mb), COMMAND_SERVE, 0, "the size of a program that is sent"},
+    {"no-settings", NULL, FLAG, AT(no_settings), ALL, LIVE, "ignore the \"gyre\" key of package.json"},
     {"help", NULL, FLAG, AT(help), ~0U, LIVE, "print this"},
 };
 /* clang-format on */
@@ -206,17 +209,68 @@ static bool store(cli_options *options, const option *known, const char *value) 
     }
 }
 
+static const char *long_form(const char *argument) {
+    if (strcmp(argument, "-h") == 0) return "--help";
+    if (strcmp(argument, "-t") == 0) return "--filter";
+    if (strcmp(argument, "-o") == 0) return "--output";
+    return argument[1] == 'j' && !isalpha((unsigned char)argument[2]) ? "--jobs" : argument;
+}
+
+static bool is_named(const char *argument, const char *name) {
+    size_t length = strcspn(argument, "=");
+    return argument[1] == '-' && length == strlen(name) + 2 &&
+           strncmp(argument + 2, name, length - 2) == 0;
+}
+
+const char *cli_given_value(char **arguments, const char *name) {
+    const char *found = NULL;
+    for (char **at = arguments; *at && strcmp(*at, "--") != 0; at++) {
+        if ((*at)[0] != '-' || !(*at)[1]) continue;
+        const char *argument = long_form(*at), *value = strchr(*at, '=');
+        bool takes_next = false;
+        for (const option *each = table; each < table + GYRE_COUNT(table); each++)
+            takes_next |= is_named(argument, each->name) && each->kind != FLAG && !value && at[1] &&
+                          !((*at)[1] == 'j' && (*at)[2]);
+        if (is_named(argument, name)) found = takes_next ? at[1] : value ? value + 1 : "";
+        at += takes_next;
+    }
+    return found;
+}
+
+bool cli_next_setting(command_set commands, size_t *at, cli_setting *out) {
+    for (; *at < GYRE_COUNT(table); ++*at) {
+        const option *each = &table[*at], *first = table;
+        if (!(each->commands & commands) || !(each->traits & SET)) continue;
+        while (!(first->commands & commands) || strcmp(first->name, each->name) != 0) first++;
+        if (first != each) continue;
+        const char *value = each->value ? each->value : "";
+        *out = (cli_setting){
+            (*at)++, each->name, value, each->help, each->kind == FLAG, each->kind == LIST,
+            .is_path = strstr(value, "FILE") || strstr(value, "DIR") || strstr(value, "PATH"),
+            .is_for_live = each->traits & LIVE,
+            /* The built-in hosts promise that a stranger's program reaches no network. */
+            .is_for_built_in = each->offset != AT(allowed_hosts)};
+        return true;
+    }
+    return false;
+}
+
+bool cli_find_setting(const char *name, command_set commands, cli_setting *out) {
+    for (size_t at = 0; cli_next_setting(commands, &at, out);)
+        if (strcmp(out->name, name) == 0) return true;
+    return false;
+}
+
+bool cli_setting_takes(const cli_setting *setting, const char *value) {
+    return setting->is_list || store(&(cli_options){0}, &table[setting->row], value);
+}
+
 static const option *find_option(const char *argument, command_set command) {
-    if (strcmp(argument, "-h") == 0) argument = "--help";
-    if (strcmp(argument, "-t") == 0) argument = "--filter";
-    if (strcmp(argument, "-o") == 0) argument = "--output";
-    if (argument[1] == 'j' && !isalpha((unsigned char)argument[2])) argument = "--jobs";
+    argument = long_form(argument);
     size_t length = strcspn(argument, "=");
     bool exists = false;
     for (const option *each = table; each < table + GYRE_COUNT(table); each++) {
-        if (argument[1] != '-' || length != strlen(each->name) + 2 ||
-            strncmp(argument + 2, each->name, length - 2) != 0)
-            continue;
+        if (!is_named(argument, each->name)) continue;
         if (each->commands & command) return each;
         exists = true;
     }

@@ -29,7 +29,7 @@ typedef struct {
     char **argv; /* Ends in NULL. */
     const char *program_name, *file;
     const char *host, *root, *clock, *schedule, *date, *time_zone;
-    bool hidden, json, strict, no_snapshots, no_pruning, help;
+    bool hidden, json, strict, no_snapshots, no_pruning, no_settings, help;
     uint64_t seed, random_seed;
     cli_list origins, hars, allowed_hosts;
     GYRE_VECTOR(gyre_action) actions; /* It owns their strings. */
@@ -43,7 +43,7 @@ typedef struct {
     bool explain, one_request;
     uint64_t trace_steps, port, request_mb;
     cli_list shard_files;
-    const char *test, *server, *setup, *filter, *reporter, *baseline;
+    const char *test, *server, *setup, *filter, *reporter, *report, *baseline;
     gyre_time timeout;
     bool is_live, inspect;
     bool has_random_seed, has_budget, has_late, has_latency; /* The live host has other defaults. */

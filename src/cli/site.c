@@ -49,26 +49,46 @@ static bool may_replace(const char *path) {
            cli_refuse("%s is not a page of gyre's, so it is kept; choose another folder", path);
 }
 
-int cli_site(const cli_options *options, const gyre_program *program) {
-    if (!options->file || !*options->file)
-        return cli_refuse("give a folder to write the site into"), EXIT_USAGE;
+bool cli_prepare_site(const char *folder) {
+    if (!folder || !*folder) return cli_refuse("give a folder to write the page into");
+    gyre_text path = {memory};
+    gyre_text_format(&path, "%s/index.html", folder);
+    bool is_ready = may_replace(path.bytes) && make_folder(&path);
+    gyre_text_free(&path);
+    return is_ready;
+}
+
+static bool write_site(const cli_options *options, const char *folder, const gyre_text *course) {
     gyre_text json = {memory}, page = {memory}, path = {memory};
-    gyre_text_format(&path, "%s/index.html", options->file);
+    gyre_text_format(&path, "%s/index.html", folder);
     gyre_text_add_string(&json, "{\"version\":1,\"mode\":\"site\",");
-    bool done = may_replace(path.bytes);
-    if (done && options->examples) {
-        gyre_text_add_string(&json, "\"course\":");
-        done = cli_add_course(&json, options);
-        gyre_text_add_string(&json, ",\n");
-    }
+    if (course->length) gyre_text_format(&json, "\"course\":%s,\n", course->bytes);
     gyre_text_add_string(&json, "\"pictures\":{");
-    done = done && make_folder(&path) && add_pictures(&json, options);
+    bool done = cli_prepare_site(folder) && add_pictures(&json, options);
     gyre_text_add_string(&json, "}}");
     gyre_page_write(&page, &json, false);
     done = done && cli_write_file(path.bytes, &page);
-    if (done) printf("%s\n", path.bytes);
     gyre_text_free(&json);
     gyre_text_free(&page);
     gyre_text_free(&path);
+    return done;
+}
+
+bool cli_write_site(const char *folder, const gyre_text *course) {
+    cli_options defaults;
+    cli_parse(&defaults, COMMAND_SITE, 2, (char *[]){"gyre", "site", NULL});
+    bool done = write_site(&defaults, folder, course);
+    cli_free_options(&defaults);
+    return done;
+}
+
+int cli_site(const cli_options *options, const gyre_program *program) {
+    if (!options->file || !*options->file)
+        return cli_refuse("give a folder to write the site into"), EXIT_USAGE;
+    gyre_text course = {memory};
+    bool done = (!options->examples || cli_add_course(&course, options)) &&
+                write_site(options, options->file, &course);
+    if (done) printf("%s/index.html\n", options->file);
+    gyre_text_free(&course);
     return done ? 0 : EXIT_USAGE;
 }

@@ -1,6 +1,7 @@
 /* gyre test */
 #include "cli/test.h"
 
+#include "cli/view.h"
 #include "test/settings.h"
 
 #include <errno.h>
@@ -115,6 +116,8 @@ static int run_suite(const cli_options *options, const gyre_test_reporter *repor
     if (status != EXIT_USAGE && baseline.takes_all &&
         !cli_write_baseline(options->baseline, &suite))
         status = EXIT_USAGE;
+    if (status != EXIT_USAGE && options->report && !cli_write_findings_page(options, &suite))
+        status = EXIT_USAGE;
     gyre_baseline_free(&baseline);
     gyre_suite_free(&suite);
     return status;
@@ -135,8 +138,10 @@ static bool options_are_sound(const cli_options *options) {
 int cli_test(const cli_options *options, const gyre_program *program) {
     const char *name = options->reporter ? options->reporter : options->json ? "json" : "readable";
     const gyre_test_reporter *reporter = gyre_test_reporter_named(name);
-    if (!reporter) cli_refuse("--reporter takes readable, tap, junit or json, not '%s'", name);
+    if (!reporter)
+        cli_refuse("--reporter takes readable, github, tap, junit or json, not '%s'", name);
     if (!reporter || !(options->is_live || options_are_sound(options))) return EXIT_USAGE;
+    if (options->report && !cli_prepare_site(options->report)) return EXIT_USAGE;
     if (!options->filter || options->is_live) return run_suite(options, reporter, NULL);
     regex_t filter;
     int problem = regcomp(&filter, options->filter, REG_EXTENDED | REG_NOSUB);

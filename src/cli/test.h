@@ -9,5 +9,6 @@ bool cli_run_live_suite(const cli_options *options, gyre_suite *suite);
 /* `path` may be NULL. If there is no such file, the baseline takes all. Free it either way. */
 bool cli_read_baseline(const char *path, gyre_baseline *baseline);
 bool cli_write_baseline(const char *path, const gyre_suite *suite);
+bool cli_write_findings_page(const cli_options *options, const gyre_suite *suite);
 
 #endif

@@ -67,7 +67,7 @@ static bool open_in_browser(const gyre_text *page) {
 
 bool cli_show_picture(const cli_options *options, const gyre_text *picture) {
     gyre_text json = {memory}, page = {memory};
-    gyre_text_format(&json, "{\"version\":1,\"mode\":\"export\",\"picture\":%s}\n", picture->bytes);
+    gyre_text_format(&json, CLI_EXPORT_START "%s}\n", picture->bytes);
     if (!options->json) gyre_page_write(&page, &json, false);
     bool done = options->json     ? cli_write_file(options->output ? options->output : "-", &json)
                 : options->output ? cli_write_file(options->output, &page)

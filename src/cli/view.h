@@ -5,6 +5,8 @@
 #include "cli/options.h"
 #include "view/data.h"
 
+#define CLI_EXPORT_START "{\"version\":1,\"mode\":\"export\",\"picture\":"
+
 /* These print the reason and return false if they fail. `parts` is of gyre_picture_config. */
 bool cli_add_picture(gyre_text *out, const cli_options *options, const gyre_program *program,
                      unsigned parts);
@@ -19,6 +21,10 @@ bool cli_read_options_of_data(cli_options *options, gyre_data *data, JSValueCons
 bool cli_show_picture(const cli_options *options, const gyre_text *picture);
 /* The lessons of `options->examples`. */
 bool cli_add_course(gyre_text *out, const cli_options *options);
+/* Makes the folder, and checks that its index.html, if any, is gyre's to replace. */
+bool cli_prepare_site(const char *folder);
+/* `course` is JSON, or empty. */
+bool cli_write_site(const char *folder, const gyre_text *course);
 bool cli_is_page_of_gyre(const char *path);
 bool cli_answer_request(gyre_text *out, const cli_options *ceiling, const gyre_text *request);
 bool cli_write_file(const char *path, const gyre_text *text);

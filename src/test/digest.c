@@ -1,3 +1,4 @@
+#include "report/colour.h"
 #include "test/reporters.h"
 
 #include <inttypes.h>
@@ -20,7 +21,7 @@ static const char *field_of(const row *test, gyre_test_field field) {
 }
 
 static void put_heading(FILE *out, const char *label, const row *test) {
-    fprintf(out, "%-6s  ", label);
+    gyre_put_coloured(out, *label == 'F' ? GYRE_RED : GYRE_YELLOW, label, 8);
     gyre_put_escaped(out, test->file, strlen(test->file), "", NULL);
     fputs(*test->file ? ": " : "", out);
     gyre_put_escaped(out, test->result->fields->bytes, test->result->fields->length, "", NULL);

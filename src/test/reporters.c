@@ -1,5 +1,7 @@
-/* The four reports. Names, messages and logs come from the tests, so each format escapes them. */
+/* The reports. Names, messages and logs come from the tests, so each format escapes them. */
 #include "test/reporters.h"
+
+#include "report/colour.h"
 
 #include <inttypes.h>
 #include <string.h>
@@ -64,12 +66,17 @@ static void readable_result(FILE *out, const gyre_test_file *file, const gyre_te
         gyre_put_escaped(out, file->path, strlen(file->path), "", NULL);
         fputs("\n", out);
     }
-    fprintf(out, "  %-8s",
-            result->status == GYRE_PASSED   ? coverage_of(result)
-            : result->status == GYRE_FAILED ? (result->is_known   ? "known"
-                                               : result->is_flaky ? "FLAKY"
-                                                                  : "FAILED")
-                                            : status_names[result->status]);
+    fputs("  ", out);
+    gyre_put_coloured(out,
+                      result->status == GYRE_PASSED                        ? GYRE_GREEN
+                      : result->status == GYRE_FAILED && !result->is_known ? GYRE_RED
+                                                                           : GYRE_YELLOW,
+                      result->status == GYRE_PASSED   ? coverage_of(result)
+                      : result->status == GYRE_FAILED ? (result->is_known   ? "known"
+                                                         : result->is_flaky ? "FLAKY"
+                                                                            : "FAILED")
+                                                      : status_names[result->status],
+                      8);
     gyre_put_escaped(out, fields->bytes, fields->length, "", NULL);
     if (result->status == GYRE_PASSED) {
         fprintf(out, " (%" PRIu64 " order%s", result->schedules, result->schedules > 1 ? "s" : "");
@@ -90,8 +97,14 @@ static void readable_result(FILE *out, const gyre_test_file *file, const gyre_te
 }
 
 static void readable_end(FILE *out, const gyre_suite *suite) {
+    if (suite->is_live) return gyre_put_digest(out, suite);
     fputs("\n", out);
     put_summary(out, suite);
+}
+
+static void github_end(FILE *out, const gyre_suite *suite) {
+    readable_end(out, suite);
+    gyre_github_end(out, suite);
 }
 
 /* TAP 14. A JSON string is a YAML one too. */
@@ -225,18 +238,19 @@ static void json_end(FILE *out, const gyre_suite *suite) {
 }
 
 void gyre_suite_report(const gyre_suite *suite, const gyre_test_reporter *reporter) {
-    if (suite->is_live && reporter->end == readable_end) return gyre_put_digest(stdout, suite);
+    bool lists_each = reporter->result && !(suite->is_live && reporter->result == readable_result);
     size_t number = 0;
     if (reporter->begin) reporter->begin(stdout);
     GYRE_EACH (gyre_test_file, file, &suite->files)
         GYRE_EACH (gyre_test_result, result, &file->results)
-            if (reporter->result) reporter->result(stdout, file, result, ++number);
+            if (lists_each) reporter->result(stdout, file, result, ++number);
     reporter->end(stdout, suite);
 }
 
 const gyre_test_reporter *gyre_test_reporter_named(const char *name) {
     static const gyre_test_reporter reporters[] = {
         {"readable", NULL, readable_result, readable_end},
+        {"github", gyre_github_begin, readable_result, github_end},
         {"tap", tap_begin, tap_result, tap_end},
         {"junit", NULL, NULL, junit_end},
         {"json", json_begin, json_result, json_end},

@@ -13,4 +13,8 @@ void gyre_put_paragraph(FILE *out, const char *label, const gyre_text *text);
 /* The readable report of a live run, which lists only what needs attention. */
 void gyre_put_digest(FILE *out, const gyre_suite *suite);
 
+/* These go round the readable report. */
+void gyre_github_begin(FILE *out);
+void gyre_github_end(FILE *out, const gyre_suite *suite);
+
 #endif

@@ -24,8 +24,8 @@ function Neighbours({ lesson }: { lesson: Lesson }) {
 /** Beside the picture the notes start closed, if they have been shown with the question. */
 export function LessonNotes({ lesson, view }: { lesson: Lesson; view: string }) {
   const { title, html } = notesOf(lesson);
-  const options = / (--.*)/.exec(lesson.picture?.command ?? '')?.[1];
-  const isOpen = view === 'predict' || !lesson.picture || !canBePredicted(lesson.picture);
+  const options = !course?.is_report && / (--.*)/.exec(lesson.picture?.command ?? '')?.[1];
+  const isOpen = view === 'predict' || !lesson.picture || (!course?.is_report && !canBePredicted(lesson.picture));
   return (
     <section class="panel lesson" aria-label="Lesson" tabIndex={0}>
       <Neighbours lesson={lesson} />
