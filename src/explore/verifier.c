@@ -39,8 +39,8 @@ gyre_verifier *gyre_verifier_new(unsigned *blind_to) {
     static const char *const names[GYRE_FACET_COUNT] = {"lateness",  "phase",   "clock",
                                                         "turns",     "history", "timer-ids",
                                                         "key-order", "slots",   "rest"};
-    if (gyre_merging_mode_asked_for() != GYRE_MERGE_VERIFIED) return NULL;
     const char *asked = getenv(VARIABLE);
+    if (!asked || gyre_merging_mode_asked_for() != GYRE_MERGE_VERIFIED) return NULL;
     for (gyre_facet facet = 0; facet < GYRE_FACET_COUNT; facet++)
         if (strstr(asked, names[facet])) *blind_to |= 1U << facet;
     return gyre_allocate(memory, sizeof(gyre_verifier));

@@ -80,7 +80,7 @@ static int add_former_keys(gyre_contents *self, const known_runtime *known,
         engine_key key = shape->keys[at], old_key = old->keys[at];
         if ((key.atom && key.atom != old_key.atom) || is_index(old_key.atom)) break;
         if (key.atom == old_key.atom && key.flags == old_key.flags &&
-            memcmp(&slots[at], &old_slots[at], sizeof *slots) == 0)
+            slots[at].tag == old_slots[at].tag && slots[at].u.ptr == old_slots[at].u.ptr)
             continue;
         canon_add(self->canon, AS_PLACE, (uint64_t)at);
         if (key.atom) add_property(self, known, key, &slots[at]);

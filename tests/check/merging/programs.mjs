@@ -84,6 +84,13 @@ function waitsFor(host, { below, pick }) {
     () => `await new Promise((done, fail) => { const id = setTimeout(() => done(n += 5), ${pick([4000, 5010, 8000])}); fetch(${file()}).then(() => done(clearTimeout(id))); });`,
     () => `await Promise.race([sleep(${ms()}).then(() => n++), fetch('d0.txt', { signal: stop.signal }).catch(() => { n += 7; })]);`,
     () => `await new Promise((done) => { const request = new XMLHttpRequest(); request.open('GET', ${file()}); request.onload = done; request.send(); });`,
+    () => `for await (const chunk of (await fetch(${file()})).body.pipeThrough(new TextDecoderStream())) text += chunk[0];`,
+    () => `await new Promise((done) => { database.then((db) => { db.transaction('s', 'readwrite').objectStore('s').${pick(['put(n, 0)', 'get(0)'])}.onsuccess = ({ target }) => done(last = target.result); }); });`,
+    () => `await navigator.locks.request('lock${below(2)}', () => ${pick(['n', 'sleep(5)', "fetch('d0.txt')"])});`,
+    () => "await new Promise((done) => { const reader = new FileReader(); reader.onload = () => done(); reader.readAsText(new Blob(['b'])); });",
+    () => `await new Promise((done) => { new ${pick(['Intersection', 'Resize'])}Observer((_, observer) => done(observer.disconnect())).observe(document.body.appendChild(document.createElement('p'))); });`,
+    () => "last = await (await fetch('api/count')).text();",
+    () => "await new Promise((done) => { const socket = new WebSocket('api/socket'); socket.onmessage = ({ data }) => done(socket.close(), last = data); });",
     () => 'await new Promise((done) => requestAnimationFrame(() => done()));',
     () => 'await new Promise((done) => requestIdleCallback(() => done()));',
     () => `await scheduler.postTask(() => {}, { priority: '${pick(['background', 'user-visible', 'user-blocking'])}' });`,
@@ -96,8 +103,24 @@ function waitsFor(host, { below, pick }) {
 export const FILES = {
   ...Object.fromEntries([0, 1, 2].map((i) => [`d${i}.txt`, JSON.stringify({ [`f${i}`]: i, v: i })])),
   'lib.mjs': 'export const ready = true;',
+  'server.js': `let count = 0;
+export default { fetch(request) {
+  if (request.url.endsWith('count')) return new Response(String(count++ % 2));
+  const [client, server] = Object.values(new WebSocketPair());
+  server.accept();
+  server.send(String(count % 2));
+  return new Response(null, { status: 101, webSocket: client });
+} };`,
   'echo.js': 'onmessage = ({ data }) => postMessage(data);',
   'echo.cjs': "require('node:worker_threads').parentPort.postMessage(0);",
+};
+
+// What a program needs first, if it has that text.
+const HEADS = {
+  'fs.': "const fs = require('node:fs/promises');",
+  'echo.add': "const echo = new Worker('echo.js');",
+  database: `const database = new Promise((done) => Object.assign(indexedDB.open('db'), {
+  onupgradeneeded: ({ target }) => target.result.createObjectStore('s'), onsuccess: ({ target }) => done(target.result) }));`,
 };
 
 // Returns { entry, files, options }. A few kinds of statement are drawn for each, so that they meet.
@@ -124,8 +147,8 @@ export function generate(host, seed) {
   const body = `${twin ? `const twin = ${twin};` : ''}
 ${keepsMany ? 'const jobs =' : 'Promise.all('}[\n${actors.join(',\n')}\n].map((run) => run())${keepsMany ? `;\n${peek}\nPromise.all(jobs` : ''})
   .then((all) => console.log(show(${below(2)}), all));\n`;
-  const head = host === 'node' ? "const fs = require('node:fs/promises');\n" : body.includes('echo.add') ? "const echo = new Worker('echo.js');\n" : '';
+  const head = Object.entries(HEADS).filter(([name]) => body.includes(name)).map(([, text]) => `${text}\n`).join('');
   const entry = host === 'node' ? 'main.cjs' : 'main.js';
-  const options = pick([[], [], [], [], ['--strict'], ['--late', '12', '--latency', '25'], ['--until', '40'], ['--max-tasks', '40']]);
+  const options = [...(body.includes('api/') ? ['--server', 'server.js'] : []), ...pick([[], [], [], [], ['--strict'], ['--late', '12', '--latency', '25'], ['--until', '40'], ['--max-tasks', '40']])];
   return { entry, files: { ...FILES, [entry]: `${head}${STATE}\n${body}` }, options };
 }

@@ -19,12 +19,13 @@ export const merged = (program, ...options) => JSON.parse(check(program, 'eager'
 export const unmerged = (program, ...options) => JSON.parse(check(program, 'off', options).stdout);
 
 // What merging must leave as it is.
-export const essence = ({ complete, outcomes }) => ({ complete, outcomes: outcomes.map(({ count, error_report, ...rest }) => rest) });
+export const essence = ({ complete, outcomes }) => ({ complete, outcomes: outcomes.map((outcome) => ({ ...outcome, count: 0, error_report: '' })) });
 
 // Turns of several loops are tried in one order only, and the search for schedules may find a simpler.
-export function isAsGood(ours, theirs, { files }) {
-  if (!/Worker\b|iframe/.test(Object.values(files).join())) return isDeepStrictEqual(essence(ours), essence(theirs));
+// Narrowing a late reading of the clock then starts from that, and may end elsewhere.
+export function isAsGood(ours, theirs, { entry, files }) {
+  if (!/Worker\b|iframe|api\//.test(files[entry] + files['second.js'])) return isDeepStrictEqual(essence(ours), essence(theirs));
   const lateness = ({ outcomes }) => new Map(outcomes.map(({ output, errors, dom, late_ms }) => [JSON.stringify([output, errors, dom]), late_ms]));
   const [own, other] = [ours, theirs].map(lateness);
-  return own.size === other.size && [...other].every(([outcome, ms]) => own.get(outcome) <= ms);
+  return own.size === other.size && [...other].every(([outcome, ms]) => own.get(outcome) <= (ours.sampled.includes('the clock') ? Infinity : ms));
 }
