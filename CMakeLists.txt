@@ -4,6 +4,7 @@ project(gyre VERSION 0.1.0 LANGUAGES C)
 option(GYRE_WERROR "Treat warnings as errors" OFF)
 option(GYRE_SANITIZE "Build with ASan and UBSan, and allocate with plain malloc" OFF)
 option(GYRE_TESTS "Build the tests and benchmarks, which need cmocka, libev and libevent" ON)
+option(GYRE_PORTABLE "Link libuv in, and name no library by its path on this machine" OFF)
 option(GYRE_FUZZ "Link the libFuzzer targets; needs clang" OFF)
 
 if(NOT CMAKE_BUILD_TYPE)
@@ -22,6 +23,9 @@ target_compile_options(gyre_language INTERFACE -Wall -Wextra -Wshadow -Wstrict-p
   -Wmissing-prototypes -Wno-unused-parameter -Wno-missing-field-initializers
   -fno-semantic-interposition
   $<$<BOOL:${GYRE_WERROR}>:-Werror>)
+if(NOT CMAKE_SYSTEM_PROCESSOR STREQUAL x86_64) # A schedule must replay alike on each processor.
+  target_compile_options(gyre_language INTERFACE -fsigned-char -ffp-contract=off)
+endif()
 add_library(gyre_settings INTERFACE)
 target_link_libraries(gyre_settings INTERFACE gyre_language)
 if(GYRE_SANITIZE)
@@ -70,6 +74,7 @@ add_executable(gyre ${cli_sources})
 target_link_libraries(gyre PRIVATE gyre_live)
 
 include(cmake/install.cmake)
+include(cmake/npm.cmake)
 if(GYRE_TESTS)
   enable_testing()
   include(cmake/tests.cmake)

@@ -3,13 +3,18 @@ CMAKE_FLAGS ?=
 PREFIX ?= /usr/local
 DEPS := $(CURDIR)/.deps
 CONDA ?= $(firstword $(foreach tool,micromamba mamba conda,$(shell command -v $(tool))))
+ARCH ?= $(shell uname -m)
+CONDA_PLATFORM = linux-$(patsubst x86_64,64,$(ARCH))
+NPM_BUILD = build-npm-$(ARCH)
+NPM_COMPILER = $(DEPS)/compiler-$(ARCH)
+NPM_LIBRARIES ?= $(DEPS)/libraries-$(ARCH)
 C_FILES = $(shell find $(wildcard src include tests bench cmake examples) -name '*.[ch]')
-GLUE = glue cmake/*.mjs cmake/idl/*.mjs
+GLUE = glue cmake/*.mjs cmake/idl/*.mjs cmake/package/*.mjs packaging/npm/*js
 export PATH := $(DEPS)/bin:$(PATH)
 export GYRE_SANITIZED := $(findstring SANITIZE=ON,$(CMAKE_FLAGS))
 export GYRE := $(abspath $(BUILD))/gyre
 
-.PHONY: all tools install dist demo test test-install fuzz differential sanitize lint format bench wpt clean
+.PHONY: all tools install dist npm demo test test-install fuzz differential sanitize lint format bench wpt clean
 
 all: $(BUILD)/build.ninja
 	@cmake --build "$(BUILD)"
@@ -40,16 +45,23 @@ dist: all
 	  tar -C "$(BUILD)" --owner=0 --group=0 -czf "$(BUILD)/$$name.tar.gz" "$$name" && \
 	  rm -rf "$(BUILD)/$$name" && echo "$(BUILD)/$$name.tar.gz"
 
+# Built apart, against glibc 2.28. ARCH is x86_64 or aarch64.
+npm: $(NPM_BUILD)/build.ninja
+	cmake --build "$(NPM_BUILD)" --target npm
+
 # The example is racy, for which `check` exits 1.
 demo: all
 	@$(BUILD)/gyre check examples/timer-vs-message.js; test $$? -eq 1
 
+# Last on the PATH, so that only what the machine lacks comes from there.
+test: export PATH := $(PATH):$(DEPS)/tests/bin
+test: export TZDIR ?= $(firstword $(wildcard /usr/share/zoneinfo) $(DEPS)/tests/share/zoneinfo)
 test: all .deps/tests/installed
 	ctest --test-dir "$(BUILD)" --output-on-failure
 	node --test --test-concurrency=2 'tests/**/*.test.mjs'
 
 # Builds the last commit afresh, so it takes minutes.
-test-install: .deps/installed
+test-install: .deps/tests/installed node_modules/.package-lock.json
 	tests/library/from-clone.sh
 
 sanitize:
@@ -94,11 +106,29 @@ fuzz:
 	  corpus/$(FUZZ) ../content/examples ../viewer
 
 clean:
-	rm -rf build build-sanitize build-fuzz
+	rm -rf build build-sanitize build-fuzz build-npm-*
 
 $(BUILD)/build.ninja: .deps/installed node_modules/.package-lock.json | tools
 	cmake -S . -B "$(BUILD)" -G Ninja -DCMAKE_PREFIX_PATH="$(DEPS)" $(CMAKE_FLAGS)
 	@touch $@
+
+$(NPM_BUILD)/build.ninja: $(NPM_COMPILER) $(NPM_LIBRARIES) node_modules/.package-lock.json
+	cmake -S . -B "$(NPM_BUILD)" -G Ninja --toolchain "$(CURDIR)/packaging/npm/toolchain.cmake" \
+	  -DGYRE_PROCESSOR=$(ARCH) -DGYRE_COMPILER="$(NPM_COMPILER)" -DGYRE_PORTABLE=ON -DGYRE_TESTS=OFF \
+	  -DCMAKE_PREFIX_PATH="$(NPM_LIBRARIES)" -DQJSC="$(DEPS)/bin/qjsc" \
+	  -DNODE_API_INCLUDE="$(DEPS)/include/node" -DGYRE_TARBALLS="$(abspath $(BUILD))/npm" $(CMAKE_FLAGS)
+	@touch $@
+
+# The build runs one program that it has compiled, for which another processor needs QEMU.
+$(NPM_COMPILER): | .deps/installed
+	"$(CONDA)" create --yes --quiet --prefix "$@" --override-channels --channel conda-forge \
+	  gcc_impl_$(CONDA_PLATFORM)=14 sysroot_$(CONDA_PLATFORM)=2.28 \
+	  $(addprefix qemu-execve-,$(filter-out $(shell uname -m),$(ARCH))) || { rm -rf "$@"; false; }
+
+$(DEPS)/libraries-$(ARCH): packaging/npm/libraries.yml | .deps/installed
+	rm -rf "$@"
+	CONDA_SUBDIR=$(CONDA_PLATFORM) CONDA_OVERRIDE_GLIBC=2.28 \
+	  "$(CONDA)" env create --yes --quiet --prefix "$@" --file $< || { rm -rf "$@"; false; }
 
 .deps/installed: environment.yml | tools
 	rm -rf .deps

@@ -53,7 +53,7 @@ gyre_library(gyre HEADERS include/gyre/loop.h include/gyre/node_loop.h include/g
 gyre_library(gyre-script HEADERS include/gyre/script.h
   ARCHIVES gyre_embed gyre_host gyre_dom gyre_node gyre_web gyre_js gyre_syntax gyre_base
     tree_sitter tree_sitter_typescript ${tree_sitter_runtime_LIBRARY} ${engine}
-  LINKS gyre_SHARED m pthread ${CMAKE_DL_LIBS})
+  LINKS gyre_SHARED libuv m pthread ${CMAKE_DL_LIBS})
 
 # The installed command is linked apart. To rewrite a search path while installing, CMake would end
 # the built one's with an empty entry, which makes the loader search the current folder.
@@ -63,9 +63,9 @@ set_target_properties(gyre_installed PROPERTIES OUTPUT_NAME gyre LINKER_LANGUAGE
   RUNTIME_OUTPUT_DIRECTORY ${package}
   BUILD_WITH_INSTALL_RPATH ON INSTALL_RPATH "$ORIGIN/../${private_libraries}")
 add_dependencies(package_files gyre gyre_installed)
-install(TARGETS gyre_installed DESTINATION bin)
+install(TARGETS gyre_installed DESTINATION bin COMPONENT command)
 install(DIRECTORY include/gyre DESTINATION include)
-install(FILES README.md CHANGELOG.md LICENSE NOTICES.md DESTINATION share/doc/gyre)
+install(FILES README.md CHANGELOG.md DESTINATION share/doc/gyre)
 install(DIRECTORY docs examples DESTINATION share/doc/gyre)
 
 # What gyre prints about itself, given `arguments`, is installed as share/`path`.
@@ -91,22 +91,48 @@ install(FILES ${package}/gyre.pc ${package}/gyre-script.pc DESTINATION lib/pkgco
 install(FILES ${package}/gyreConfig.cmake ${package}/gyreConfigVersion.cmake
   DESTINATION lib/cmake/gyre)
 
-if(NOT GYRE_BUNDLE)
-  return()
-endif()
-# The libraries from the dependency folder go along, so that the checkout is not needed afterwards.
-cmake_path(GET curl_LIBRARY PARENT_PATH curl_folder)
-install(FILES ${curl_folder}/../ssl/cacert.pem DESTINATION ${private_libraries} OPTIONAL)
+# The component `command` is the binary and what must go with it, which the npm package takes.
+install(FILES LICENSE NOTICES.md DESTINATION share/doc/gyre COMPONENT command)
+install(FILES ${node_library}/LICENSE DESTINATION share/doc/gyre/licences/nodejs COMPONENT command)
 install(CODE "
-  if(POLICY CMP0207)
-    cmake_policy(SET CMP0207 NEW)
+  execute_process(COMMAND \"${NODE}\" \"${CMAKE_CURRENT_LIST_DIR}/package/npm_licences.mjs\"
+    \"\$ENV{DESTDIR}\${CMAKE_INSTALL_PREFIX}/share/doc/gyre/licences/npm.txt\"
+    WORKING_DIRECTORY \"${PROJECT_SOURCE_DIR}\" COMMAND_ERROR_IS_FATAL ANY)" COMPONENT command)
+
+# Installs the libraries that gyre loads, with all that they need, so that the checkout is not
+# needed afterwards; and the licences of those and of the libraries that are linked in.
+function(gyre_install_libraries component)
+  cmake_parse_arguments(PARSE_ARGV 1 given "" "" "LOADED;LINKED")
+  if(NOT GYRE_BUNDLE)
+    set(given_LOADED "")
   endif()
-  set(direct \"${libuv_LIBRARY}\" \"${libuv_LIBRARY}.1\" \"${curl_LIBRARY}.4\"
-    \"${MICROHTTPD_LIBRARY}.12\")
-  file(GET_RUNTIME_DEPENDENCIES LIBRARIES \${direct} RESOLVED_DEPENDENCIES_VAR indirect
-    CONFLICTING_DEPENDENCIES_PREFIX conflicting POST_EXCLUDE_REGEXES \"^(/usr)?/lib\")
-  file(INSTALL \${direct} \${indirect} FOLLOW_SYMLINK_CHAIN MESSAGE_NEVER
-    DESTINATION \"\${CMAKE_INSTALL_PREFIX}/${private_libraries}\")
-  include(\"${CMAKE_CURRENT_LIST_DIR}/package/licences.cmake\")
-  gyre_install_licences(\"${curl_folder}/..\" \"\${direct};\${indirect}\"
-    \"\${CMAKE_INSTALL_PREFIX}/share/doc/gyre/licences\")")
+  cmake_path(GET curl_LIBRARY PARENT_PATH folder)
+  install(CODE "
+    if(POLICY CMP0207)
+      cmake_policy(SET CMP0207 NEW)
+    endif()
+    set(direct \"${given_LOADED}\")
+    set(indirect)
+    if(direct)
+      file(GET_RUNTIME_DEPENDENCIES LIBRARIES \${direct} RESOLVED_DEPENDENCIES_VAR indirect
+        PRE_EXCLUDE_REGEXES \"^(ld-linux.*|lib(c|m|dl|rt|pthread|resolv))[.]so\"
+        CONFLICTING_DEPENDENCIES_PREFIX conflicting POST_EXCLUDE_REGEXES \"^(/usr)?/lib\")
+      file(INSTALL \${direct} \${indirect} FOLLOW_SYMLINK_CHAIN MESSAGE_NEVER
+        DESTINATION \"\${CMAKE_INSTALL_PREFIX}/${private_libraries}\")
+    endif()
+    include(\"${CMAKE_CURRENT_LIST_DIR}/package/licences.cmake\")
+    gyre_install_licences(\"${folder}/..\" \"\${direct};\${indirect};${given_LINKED}\"
+      \"\${CMAKE_INSTALL_PREFIX}/share/doc/gyre/licences\")" COMPONENT ${component})
+endfunction()
+
+set(loaded ${MICROHTTPD_LIBRARY}.12)
+if(NOT GYRE_PORTABLE)
+  list(APPEND loaded ${libuv_LIBRARY} ${libuv_LIBRARY}.1)
+endif()
+gyre_install_libraries(command LOADED ${loaded}
+  LINKED ${libuv_LIBRARY} ${tree_sitter_runtime_LIBRARY} ${QUICKJS_ARCHIVE})
+if(GYRE_BUNDLE)
+  gyre_install_libraries(network LOADED ${curl_LIBRARY}.4)
+  cmake_path(GET curl_LIBRARY PARENT_PATH curl_folder)
+  install(FILES ${curl_folder}/../ssl/cacert.pem DESTINATION ${private_libraries} OPTIONAL)
+endif()

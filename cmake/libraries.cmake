@@ -7,13 +7,26 @@ function(gyre_find_library target header)
   target_link_libraries(${target} INTERFACE ${${target}_LIBRARY})
 endfunction()
 
-gyre_find_library(libuv uv.h uv)
+# Gives `target` the macro `name`: where to load a library from if the system's search fails.
+function(gyre_last_resort target scope name path)
+  if(GYRE_PORTABLE)
+    cmake_path(GET path FILENAME path)
+  endif()
+  target_compile_definitions(${target} ${scope} ${name}="${path}")
+endfunction()
+
+if(GYRE_PORTABLE)
+  gyre_find_library(libuv uv.h libuv.a)
+  target_link_libraries(libuv INTERFACE pthread rt ${CMAKE_DL_LIBS})
+else()
+  gyre_find_library(libuv uv.h uv)
+endif()
 # libcurl is loaded at first use, and so is not linked.
 find_path(curl_INCLUDE curl/curl.h REQUIRED)
 find_library(curl_LIBRARY curl REQUIRED)
 add_library(curl INTERFACE)
 target_include_directories(curl SYSTEM INTERFACE ${curl_INCLUDE})
-target_compile_definitions(curl INTERFACE GYRE_LIBCURL="${curl_LIBRARY}")
+gyre_last_resort(curl INTERFACE GYRE_LIBCURL ${curl_LIBRARY})
 target_link_libraries(curl INTERFACE ${CMAKE_DL_LIBS})
 gyre_find_library(tree_sitter_runtime tree_sitter/api.h libtree-sitter.a tree-sitter)
 

@@ -6,4 +6,3 @@ add_custom_command(OUTPUT ${node_library}/library.c ${node_library}/LICENSE
   DEPENDS ${node_library_inputs} ${NODE} ${PROJECT_SOURCE_DIR}/package-lock.json
   WORKING_DIRECTORY ${PROJECT_SOURCE_DIR} VERBATIM COMMENT "Compiling Node's library")
 target_sources(gyre_node PRIVATE ${node_library}/library.c)
-install(FILES ${node_library}/LICENSE DESTINATION share/doc/gyre/licences/nodejs)

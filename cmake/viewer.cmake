@@ -13,4 +13,4 @@ set_source_files_properties(src/view/assets.c PROPERTIES OBJECT_DEPENDS "${asset
 find_path(MICROHTTPD_INCLUDE microhttpd.h REQUIRED)
 find_library(MICROHTTPD_LIBRARY microhttpd REQUIRED)
 target_include_directories(gyre_view SYSTEM PRIVATE ${MICROHTTPD_INCLUDE})
-target_compile_definitions(gyre_view PRIVATE GYRE_MICROHTTPD="${MICROHTTPD_LIBRARY}")
+gyre_last_resort(gyre_view PRIVATE GYRE_MICROHTTPD ${MICROHTTPD_LIBRARY})

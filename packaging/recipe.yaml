@@ -38,6 +38,11 @@ tests:
       - gyre check "$PREFIX/share/doc/gyre/examples/timer-vs-message.js" > report || test $? = 1
       - grep -i racy report
       - gyre site public
+      - cp -r "$PREFIX/share/doc/gyre/examples/flaky-test" project && cd project
+      - gyre test --host live --budget 60 > ../live || test $? = 1
+      - grep FLAKY ../live
+    requirements:
+      run: [nodejs]
   - package_contents:
       bin: [gyre]
       lib: [gyre, gyre-script]

@@ -6,6 +6,7 @@
 
 #include <pthread.h>
 #include <sys/resource.h>
+#include <sys/syscall.h>
 #include <unistd.h>
 
 const gyre_limits gyre_default_limits = {
@@ -347,7 +348,7 @@ static size_t room_on_thread(size_t size_wanted) {
 /* The main thread's stack grows on demand, up to a limit that a process may raise. */
 static size_t claim_stack(const gyre_js *js) {
     size_t size = js->config.guard->limits.stack_mb * MB, margin = STACK_MARGIN(size);
-    if (gettid() != getpid()) return room_on_thread(size);
+    if (syscall(SYS_gettid) != getpid()) return room_on_thread(size);
     struct rlimit stack;
     getrlimit(RLIMIT_STACK, &stack);
     if (stack.rlim_cur < size + margin) {

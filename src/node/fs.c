@@ -8,6 +8,7 @@
 #include <errno.h>
 #include <fcntl.h>
 #include <limits.h>
+#include <uv.h>
 
 enum { FIRST_DESCRIPTOR = 17 };
 
@@ -294,7 +295,9 @@ static JSValue perform(JSContext *ctx, JSValueConst value, int argc, JSValueCons
         gyre_js_note(ctx, "The program was denied a path outside the root folder and /tmp; choose "
                           "another root with --root.");
     }
-    return error ? JS_Throw(ctx, JS_NewString(ctx, strerrorname_np(error))) : self.result;
+    if (!error) return self.result;
+    char name[32];
+    return JS_Throw(ctx, JS_NewString(ctx, uv_err_name_r(-error, name, sizeof name)));
 }
 
 void gyre_node_add_file_natives(JSContext *ctx, JSValueConst native) {

@@ -77,7 +77,7 @@ static double send_event(const call *given) {
 }
 
 static double start_glue(const call *given) {
-    bool is_first_thread = gettid() == getpid();
+    bool is_first_thread = on_first_thread();
     if (is_first_thread && number_at(given, 0)) v8_restore_flags();
     return is_first_thread;
 }

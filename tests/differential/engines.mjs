@@ -4,10 +4,11 @@ import { once } from 'node:events';
 import { existsSync, mkdirSync, mkdtempSync, rmSync, writeFileSync } from 'node:fs';
 import { createServer } from 'node:http';
 import { tmpdir } from 'node:os';
-import { delimiter, extname, join } from 'node:path';
+import { extname, join } from 'node:path';
 import { text } from 'node:stream/consumers';
 import { promisify } from 'node:util';
 import { project } from '../support/gyre.mjs';
+import { chromiumPath, firefoxEnvironment } from '../support/playground.mjs';
 import { HOOK } from './programs.mjs';
 
 // The last line of a run that did not come to its end. What it printed is then only a beginning.
@@ -43,7 +44,6 @@ var finished = () => {
   });
 };`;
 
-const onPath = (name) => process.env.PATH.split(delimiter).map((folder) => join(folder, name)).find(existsSync);
 
 const FIREFOX_PREFERENCES = {
   'network.dns.disabled': true,
@@ -61,7 +61,7 @@ const FIREFOX_PREFERENCES = {
 
 const browsers = {
   chromium: (profile) => [
-    process.env.CHROMIUM ?? onPath('chromium'),
+    chromiumPath,
     ...['--headless', '--disable-gpu', '--disable-quic', '--no-first-run', '--disable-background-networking', '--disable-component-update', '--disable-sync'],
     ...['--disable-ipc-flooding-protection', '--disable-back-forward-cache', '--window-size=800,600', '--remote-debugging-pipe'],
     '--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1',
@@ -103,7 +103,7 @@ async function openBrowser(name) {
     const [command, ...options] = browsers[name]((profile = scratch()));
     if (!command || !existsSync(command)) throw new Error(`There is no ${name}: give its path in ${name.toUpperCase()}.`);
     // The last two are Chromium's pipe, at whose end it quits.
-    browser = spawn(command, [...options, url], { stdio: ['ignore', 'ignore', 'ignore', 'pipe', 'pipe'], detached: true });
+    browser = spawn(command, [...options, url], { stdio: ['ignore', 'ignore', 'ignore', 'pipe', 'pipe'], detached: true, env: name === 'firefox' ? firefoxEnvironment : process.env });
   }
 
   async function stop() {

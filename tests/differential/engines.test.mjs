@@ -2,13 +2,14 @@
 import assert from 'node:assert/strict';
 import { test } from 'node:test';
 import { folder } from '../support/gyre.mjs';
+import { withChromium } from '../support/playground.mjs';
 import { askGyre, summarize } from './judge.mjs';
 import { readRecordings, record } from './recordings.mjs';
 
 const PROGRAMS = Number(process.env.GYRE_TEST_PROGRAMS ?? 30);
 const seeds = Array.from({ length: PROGRAMS }, (_, seed) => seed);
 
-for (const [host, ...engines] of [['browser', 'chromium', 'firefox'], ['node', 'node']]) {
+for (const [host, ...engines] of [['browser', ...(withChromium.skip ? [] : ['chromium']), 'firefox'], ['node', 'node']]) {
   test(`${PROGRAMS} generated programs print in ${engines.join(' and ')} what check allows`, { skip: Boolean(process.env.GYRE_SANITIZED) }, async () => {
     const programs = readRecordings(folder({}), host, seeds);
     for (const engine of engines) await record(programs, { engine, loaded: false, count: 1 });

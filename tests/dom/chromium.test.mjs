@@ -1,21 +1,21 @@
 import assert from 'node:assert/strict';
 import { after, before, test } from 'node:test';
-import { launch } from '../support/playground.mjs';
+import { launch, withChromium } from '../support/playground.mjs';
 import { programs } from './programs.mjs';
 import { inChromium, inGyre, site } from './support.mjs';
 
 let browser;
 before(async () => (browser = await launch()));
-after(() => browser.close());
+after(() => browser?.close());
 
 for (const [name, files] of Object.entries(programs)) {
-  test(`as in Chromium: ${name}`, async () => {
+  test(`as in Chromium: ${name}`, withChromium, async () => {
     const root = site(files);
     assert.deepEqual(inGyre(root), await inChromium(browser, root));
   });
 }
 
-test('as in Chromium: the events of clicks and keys', async () => {
+test('as in Chromium: the events of clicks and keys', withChromium, async () => {
   const root = site(`<!doctype html><form onsubmit="console.log('done'); return false"><label>x<input type=checkbox></label><input id=t></form>
     <script>
       const types = 'pointerdown mousedown pointerup mouseup click focusin focusout keydown keypress beforeinput input change submit';
@@ -31,7 +31,7 @@ test('as in Chromium: the events of clicks and keys', async () => {
   assert.deepEqual(inGyre(root, '--click', '[type=checkbox]', '--type', '#t=ab\\b\\n'), expected);
 });
 
-test('as in Chromium: the pointer moves to what it clicks', async () => {
+test('as in Chromium: the pointer moves to what it clicks', withChromium, async () => {
   const root = site(`<!doctype html><div style="margin-top: 50px"><p><button id=a>a</button></p><button id=b onclick="console.log('done')">b</button></div>
     <script>
       for (const device of ['pointer', 'mouse']) for (const what of ['over', 'enter', 'move', 'out', 'leave', 'down'])

@@ -1,12 +1,12 @@
 // Custom elements, shadow trees and intersections, held to Chromium.
 import assert from 'node:assert/strict';
 import { after, test } from 'node:test';
-import { launch } from '../support/playground.mjs';
+import { launch, withChromium } from '../support/playground.mjs';
 import { seeded } from '../support/random.mjs';
 import { checkPage, inChromium, inGyre, site } from './support.mjs';
 
 const browser = await launch();
-after(() => browser.close());
+after(() => browser?.close());
 
 const page = (markup, script, ...given) => site(`<!doctype html>${markup}<script>
   (async () => { await (${script})(console.log, ...${JSON.stringify(given)}); console.log('done'); })()</script>`);
@@ -44,12 +44,12 @@ async function shuffle(log, steps) {
 }
 
 for (let seed = 1; seed <= 8; seed++)
-  test(`as in Chromium: shuffled shadow trees, seed ${seed}`, () => {
+  test(`as in Chromium: shuffled shadow trees, seed ${seed}`, withChromium, () => {
     const { below } = seeded(seed);
     return agree(page('<body>', shuffle, Array.from({ length: 60 }, () => [below(10), below(99), below(99)])));
   });
 
-test('as in Chromium: constructors that break the rules', () => agree(page('<x-late title=a></x-late>', (log) => {
+test('as in Chromium: constructors that break the rules', withChromium, () => agree(page('<x-late title=a></x-late>', (log) => {
   onerror = (message, file, line, column, error) => !log('reported', error.name);
   const define = (name, steps) => customElements.define(name, class extends HTMLElement {
     constructor() { super(); return steps(this); }
@@ -64,7 +64,7 @@ test('as in Chromium: constructors that break the rules', () => agree(page('<x-l
     try { attempt(); } catch (error) { log(error.name); }
 })));
 
-test('as in Chromium: the parser, templates, built-in classes and declarative shadow roots', () => agree(page(`<script>
+test('as in Chromium: the parser, templates, built-in classes and declarative shadow roots', withChromium, () => agree(page(`<script>
     customElements.define('x-row', class extends HTMLElement { connectedCallback() { console.log('row', this.id, String(this.children.length)); } });
     customElements.define('x-button', class extends HTMLButtonElement { constructor() { super(); console.log('button'); } }, { extends: 'button' });
   </script><x-row id=a><b></b></x-row><template id=inert><x-row id=b></x-row></template><button is=x-button></button>
@@ -78,7 +78,7 @@ test('as in Chromium: the parser, templates, built-in classes and declarative sh
   log(document.activeElement.id, host.shadowRoot.activeElement.localName);
 })));
 
-test('as in Chromium: intersections while scrolling', () => agree(page('<div style="height: 1000px"></div><div id=box style="height: 100px"></div>', async (log) => {
+test('as in Chromium: intersections while scrolling', withChromium, () => agree(page('<div style="height: 1000px"></div><div id=box style="height: 100px"></div>', async (log) => {
   let next;
   new IntersectionObserver(([{ isIntersecting, intersectionRatio }]) => next(log(`${isIntersecting} ${intersectionRatio}`)), { threshold: [0.5, 1], rootMargin: '8px' }).observe(window.box);
   for (const place of [0, 475, 508, 0]) await new Promise((resolve) => scrollTo(0, place, (next = resolve)));

@@ -1,12 +1,12 @@
 // Seeded uses of IndexedDB, which must give the same results in gyre and in Chromium.
 import assert from 'node:assert/strict';
 import { after, test } from 'node:test';
-import { launch } from '../support/playground.mjs';
+import { launch, withChromium } from '../support/playground.mjs';
 import { seeded } from '../support/random.mjs';
 import { inChromium, inGyre, site } from './support.mjs';
 
 const browser = await launch();
-after(() => browser.close());
+after(() => browser?.close());
 
 async function exercise(log, { below, pick }) {
   const show = (value) => JSON.stringify(value, (_, each) => (each instanceof ArrayBuffer ? `bytes ${new Uint8Array(each)}` : each));
@@ -55,7 +55,7 @@ async function exercise(log, { below, pick }) {
 }
 
 for (const seed of [1, 2, 3, 4]) {
-  test(`random operations, seed ${seed}`, async () => {
+  test(`random operations, seed ${seed}`, withChromium, async () => {
     const root = site(`<!doctype html><meta charset=utf-8><script>
       (${exercise})((...values) => console.log(values.join(' ')), (${seeded})(${seed})).then(() => console.log('done'))</script>`);
     assert.deepEqual(inGyre(root), await inChromium(browser, root));

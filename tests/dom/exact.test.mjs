@@ -2,11 +2,11 @@
 import assert from 'node:assert/strict';
 import { after, test } from 'node:test';
 import { check, output, run } from '../support/gyre.mjs';
-import { launch } from '../support/playground.mjs';
+import { launch, withChromium } from '../support/playground.mjs';
 import { inChromium, site } from './support.mjs';
 
 const browser = await launch();
-after(() => browser.close());
+after(() => browser?.close());
 
 async function askChromium(source) {
   const [answer] = await inChromium(browser, site(`<!doctype html><script>${source}; console.log('done')</script>`));
@@ -15,7 +15,7 @@ async function askChromium(source) {
 
 const NOTES_PER_RUN = 15;
 
-test('no name that Chromium has is silently undefined', async () => {
+test('no name that Chromium has is silently undefined', withChromium, async () => {
   const paths = await askChromium(`
     const keys = (object) => (Object(object) === object ? Object.getOwnPropertyNames(object) : []);
     console.log(JSON.stringify(keys(window).flatMap((name) => [[name], ...(/^[A-Z]/.test(name) ? [
@@ -58,7 +58,7 @@ function probe(tag, key) {
   });
 }
 
-test('every property of an element that is declared exact acts as in Chromium', async () => {
+test('every property of an element that is declared exact acts as in Chromium', withChromium, async () => {
   const pairs = JSON.parse(
     output(`console.log(JSON.stringify(${JSON.stringify(TAGS)}.flatMap((tag) => {
       const pairs = [];

@@ -3,12 +3,12 @@ import assert from 'node:assert/strict';
 import { join } from 'node:path';
 import { after, before, test } from 'node:test';
 import { buildSync } from 'esbuild';
-import { launch } from '../support/playground.mjs';
+import { launch, withChromium } from '../support/playground.mjs';
 import { checkPage, inChromium, inGyre, site } from './support.mjs';
 
 let browser;
 before(async () => (browser = await launch()));
-after(() => browser.close());
+after(() => browser?.close());
 
 function app(entry, { mode = 'production', fixed = false } = {}) {
   const { outputFiles } = buildSync({
@@ -29,7 +29,7 @@ function app(entry, { mode = 'production', fixed = false } = {}) {
 }
 
 for (const [entry, mode] of [['react.jsx', 'production'], ['react.jsx', 'development'], ['preact.mjs'], ['vue.mjs'], ['lit.mjs']]) {
-  test(`${entry} ${mode ?? ''} prints what Chromium prints`, async () => {
+  test(`${entry} ${mode ?? ''} prints what Chromium prints`, withChromium, async () => {
     const root = app(entry, { mode });
     const expected = await inChromium(browser, root, (page) => page.click('button'));
     // Chromium shows console.info apart from console.log, and the libraries greet with it.

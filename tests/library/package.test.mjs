@@ -8,6 +8,7 @@ import { dirname, join } from 'node:path';
 import { before, describe, test } from 'node:test';
 import { promisify } from 'node:util';
 import { binary, folder, lines, project } from '../support/gyre.mjs';
+import { Project, racyTest, UNTIL_FOUND } from '../support/live.mjs';
 import { serve } from '../support/playground.mjs';
 
 const build = dirname(binary), deps = join(project, '.deps'), given = process.env.GYRE_PREFIX;
@@ -60,6 +61,12 @@ describe('the installed package', { skip: Boolean(process.env.GYRE_SANITIZED) },
     for (const name of ['libuv', 'libmicrohttpd', 'libcurl']) assert.ok(loaded.some((path) => path.includes(name)), name);
     const ofTheSystem = /\/(ld-linux.*|lib(c|m|dl|rt|pthread|resolv))\.so\.\d$/;
     assert.deepEqual(loaded.filter((path) => !path.startsWith(prefix) && !ofTheSystem.test(path)), []);
+  });
+
+  test('the live host is inside', async () => {
+    const app = Project.of('node:test', { a: racyTest('racy') });
+    const { stdout } = await app.start(installed, ['test', '--host', 'live', ...UNTIL_FOUND]).ended;
+    assert.match(stdout, /^FLAKY +test\/a.test.js: racy/m);
   });
 
   test('the libraries that go along have their licences', { skip: Boolean(given) }, () => {

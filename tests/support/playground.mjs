@@ -15,13 +15,20 @@ export async function serve({ args = [], ...options } = {}, command = binary) {
   return { url: /http:\S+/.exec(line)[0], stop };
 }
 
+const onPath = (name) => process.env.PATH.split(delimiter).map((folder) => join(folder, name));
+export const chromiumPath = process.env.CHROMIUM ?? ['chromium', 'chromium-browser', 'google-chrome'].flatMap(onPath).find(existsSync);
+// A test's options. The set-up cannot get Chromium, which conda-forge lacks; CI installs it, and sets CHROMIUM.
+export const withChromium = { skip: chromiumPath === undefined && 'needs chromium on the PATH, or its path in CHROMIUM' };
+
+// Gives nothing on a machine without Chromium, where the tests that would use it are skipped.
 export async function launch() {
+  if (withChromium.skip) return undefined;
   const { chromium } = await import('playwright-core');
-  const onPath = process.env.PATH.split(delimiter).map((folder) => join(folder, 'chromium'));
-  const executablePath = process.env.CHROMIUM ?? onPath.find(existsSync);
-  if (!executablePath) throw new Error('The browser tests need chromium on PATH, or its path in CHROMIUM.');
-  return chromium.launch({ executablePath, args: ['--disable-gpu', '--disable-quic'] });
+  return chromium.launch({ executablePath: chromiumPath, args: ['--disable-gpu', '--disable-quic'] });
 }
+
+// Firefox takes GTK from the tests' own environment.
+export const firefoxEnvironment = process.env.FIREFOX ? process.env : { ...process.env, LD_LIBRARY_PATH: join(project, '.deps/tests/lib') };
 
 // The stock Firefox, through WebDriver BiDi. It takes a user's preferences only as it starts.
 export async function launchFirefox({ reducedMotion, colorScheme }) {
@@ -32,5 +39,5 @@ export async function launchFirefox({ reducedMotion, colorScheme }) {
     'ui.prefersReducedMotion': Number(reducedMotion === 'reduce'),
     'layout.css.prefers-color-scheme.content-override': Number(colorScheme !== 'dark'),
   };
-  return firefox.launch({ channel: 'moz-firefox', executablePath, firefoxUserPrefs });
+  return firefox.launch({ channel: 'moz-firefox', executablePath, firefoxUserPrefs, env: firefoxEnvironment });
 }

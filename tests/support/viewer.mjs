@@ -7,7 +7,7 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import { pathToFileURL } from 'node:url';
 import { deflateRawSync } from 'node:zlib';
 import { folder, gyre } from './gyre.mjs';
-import { launch, launchFirefox, serve } from './playground.mjs';
+import { launch, launchFirefox, serve, withChromium } from './playground.mjs';
 
 const BROWSERS = process.env.GYRE_BROWSERS?.split(',') ?? ['chromium', 'firefox'];
 const PATIENCE_MS = 30_000;
@@ -23,7 +23,7 @@ function reportUncaught() {
 // The sanitizers' run leaves these suites out: the page is the same.
 export function inEachBrowser(title, define) {
   for (const browserName of BROWSERS)
-    describe(`${title}, in ${browserName}`, { skip: Boolean(process.env.GYRE_SANITIZED) }, () => {
+    describe(`${title}, in ${browserName}`, { skip: Boolean(process.env.GYRE_SANITIZED) || (browserName === 'chromium' && withChromium.skip) }, () => {
       const server = {};
       const browsers = new Map();
       before(async () => Object.assign(server, await serve()));

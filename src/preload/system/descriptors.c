@@ -90,7 +90,7 @@ HOOK int close(int fd) {
 HOOK int epoll_create1(int flags) {
     has_loop = true;
     return descriptor_open(REAL(epoll_create1)(flags),
-                           gettid() == getpid() ? FD_POLLER : FD_WORKER_POLLER);
+                           on_first_thread() ? FD_POLLER : FD_WORKER_POLLER);
 }
 
 HOOK int eventfd(unsigned count, int flags) {

@@ -9,6 +9,7 @@
 #include <errno.h>
 #include <signal.h>
 #include <stdatomic.h>
+#include <sys/syscall.h>
 #include <sys/types.h>
 #include <unistd.h>
 
@@ -40,6 +41,11 @@ static inline uint64_t hash_bytes(const char *bytes, size_t length) {
     uint64_t hash = 0;
     while (length--) hash = gyre_mix(hash, (uint8_t)*bytes++);
     return hash;
+}
+
+/* glibc has gettid only from 2.30. */
+static inline bool on_first_thread(void) {
+    return REAL(syscall)(SYS_gettid) == getpid();
 }
 
 static inline int fail_with(int error) {
