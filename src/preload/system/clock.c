@@ -129,7 +129,9 @@ HOOK int clock_getres(clockid_t clock, struct timespec *resolution) {
                               resolution);
 }
 
-HOOK int gettimeofday(struct timeval *restrict time, void *restrict zone) {
+/* Under another name in C, as versions of glibc differ on the type of `zone`. */
+HOOK int time_of_day(struct timeval *time, void *zone) __asm__("gettimeofday");
+HOOK int time_of_day(struct timeval *time, void *zone) {
     int64_t now = read_date();
     *time = (struct timeval){now / SECOND, now % SECOND / US};
     return 0;
@@ -163,6 +165,9 @@ HOOK int pthread_cond_timedwait(pthread_cond_t *restrict condition, pthread_mute
     return end_wait(REAL(pthread_cond_timedwait)(condition, mutex, &real), left);
 }
 
+#if !__GLIBC_PREREQ(2, 30)
+int pthread_cond_clockwait(pthread_cond_t *, pthread_mutex_t *, clockid_t, const struct timespec *);
+#endif
 HOOK int pthread_cond_clockwait(pthread_cond_t *restrict condition, pthread_mutex_t *restrict mutex,
                                 clockid_t clock, const struct timespec *restrict deadline) {
     struct timespec real;
