@@ -66,7 +66,7 @@ set(diverted
   js_async_function_call:JS_NewPromiseCapability:gyre_js_new_async_promise
   js_execute_sync_module:JS_PromiseResult:gyre_js_result_of_module
 )
-# With * for the caller, every use of a private function does (watching.c and veils.c in src/js/engine).
+# With * for the caller, every use of a private function does (src/js/engine/watching.c).
 set(watched
   JS_GetOwnPropertyNamesInternal:gyre_engine_list_keys
   JS_InstantiateFunctionListItem2:gyre_engine_fill_in

@@ -93,7 +93,6 @@ bool gyre_contents_add_weak_entries(gyre_canon_reader *reader);
 /* liveness.c. A bit for each of the first 64 slots, when the function goes on at `next`. */
 uint64_t gyre_contents_live_slots(const engine_bytecode *code, const uint8_t *next);
 /* watching.c */
-void gyre_contents_see_veil_lifted(void);
 void gyre_contents_watch(gyre_contents *contents); /* NULL stops. */
 JSCFunctionData gyre_engine_fill_slot;
 /* Whether all the results that a `Promise.all` has so far are one primitive. */

@@ -5,8 +5,6 @@
 
 int JS_DefineAutoInitProperty(JSContext *ctx, JSValueConst object, JSAtom key, int kind,
                               void *opaque, int flags);
-JSValue JS_InstantiateFunctionListItem2(JSContext *ctx, void *object, JSAtom key, void *opaque);
-__typeof__(JS_InstantiateFunctionListItem2) gyre_engine_fill_in;
 
 /* With fewer, there is little to gain. */
 enum { FEWEST_PROMISES = 5 };
@@ -50,11 +48,4 @@ void gyre_contents_veil_promises(JSContext *ctx) {
     }
     GYRE_EACH (JSValue, array, &arrays) veil(ctx, *array);
     GYRE_VECTOR_FREE(memory, &arrays);
-}
-
-JSValue gyre_engine_fill_in(JSContext *ctx, void *object, JSAtom key, void *opaque) {
-    if (!((uintptr_t)opaque & VEILED))
-        return JS_InstantiateFunctionListItem2(ctx, object, key, opaque);
-    gyre_contents_see_veil_lifted();
-    return JS_MKPTR(JS_TAG_OBJECT, (char *)opaque - VEILED);
 }

@@ -1,5 +1,5 @@
 /* Notices when script looks at what fingerprints leave out. cmake/quickjs.cmake sends all of the
- * engine's uses of five functions here. */
+ * engine's uses of six functions here. */
 #include "js/engine/reading.h"
 
 int JS_GetOwnPropertyNamesInternal(JSContext *ctx, JSPropertyEnum **keys, uint32_t *count,
@@ -9,11 +9,13 @@ JSValue js_map_iterator_next(JSContext *ctx, JSValueConst self, int argc, JSValu
 JSCFunctionMagic js_map_forEach;
 JSValue js_copy_set(JSContext *ctx, JSValueConst self);
 JSCFunctionData js_promise_all_resolve_element;
+JSValue JS_InstantiateFunctionListItem2(JSContext *ctx, void *object, JSAtom key, void *opaque);
 
 __typeof__(JS_GetOwnPropertyNamesInternal) gyre_engine_list_keys;
 __typeof__(js_map_iterator_next) gyre_engine_next_entry;
 __typeof__(js_map_forEach) gyre_engine_for_each_entry;
 __typeof__(js_copy_set) gyre_engine_copy_set;
+__typeof__(JS_InstantiateFunctionListItem2) gyre_engine_fill_in;
 
 static _Thread_local gyre_contents *watcher;
 static _Thread_local unsigned looks;
@@ -31,9 +33,12 @@ unsigned gyre_contents_take_looks(void) {
     return taken;
 }
 
-void gyre_contents_see_veil_lifted(void) {
+JSValue gyre_engine_fill_in(JSContext *ctx, void *object, JSAtom key, void *opaque) {
+    if (!((uintptr_t)opaque & VEILED))
+        return JS_InstantiateFunctionListItem2(ctx, object, key, opaque);
     looks |= GYRE_FACET_BIT(REST);
     veil_was_lifted = true;
+    return JS_MKPTR(JS_TAG_OBJECT, (char *)opaque - VEILED);
 }
 
 bool gyre_contents_take_veil_was_lifted(void) {
