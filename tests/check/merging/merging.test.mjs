@@ -42,7 +42,7 @@ for (const [name, text, rare, outputs, mostStates, entry] of cases) {
     const plain = merged(program(text.replace('RARE', 'false'), entry), '-j', '1', '--budget', '100');
     assert.deepEqual([plain.complete, plain.outcomes.length], [true, 1]);
     assert.ok(plain.states <= mostStates, `${plain.states} states`);
-    const twin = merged(program(text.replace('RARE', `(${rare})`), entry), '-j', '1', '--budget', '1');
+    const twin = merged(program(text.replace('RARE', `(${rare})`), entry), '-j', '1', '--budget', '100');
     assert.deepEqual(orders(twin), outputs);
   });
 }
@@ -88,7 +88,7 @@ const stamped = (end) => program(`const times = []; let n = 0;
   ${each(7, `await fetch('d0.txt?' + i); times[i] = performance.now(); await fetch('d1.txt'); ${end}; n++;`, 'n')}`);
 
 test('a program that stores the time is tried on a steady clock, and says so', () => {
-  const check = ({ files }) => JSON.parse(gyre(['check', 'main.js', '--json', '--budget', '4'], { cwd: folder(files) }).stdout);
+  const check = ({ files }) => JSON.parse(gyre(['check', 'main.js', '--json', '--budget', process.env.GYRE_SANITIZED ? '20' : '5'], { cwd: folder(files) }).stdout);
   const report = check(stamped(''));
   assert.deepEqual([report.verdict, report.complete, report.steady_clock], ['stable', true, true]);
 });

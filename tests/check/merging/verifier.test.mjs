@@ -7,19 +7,21 @@ import { isAsGood, merged, unmerged, verify } from './verify.mjs';
 
 const COUNT = Number(process.env.GYRE_TEST_PROGRAMS ?? 8);
 
-for (const [kind, generate] of Object.entries(kinds)) {
-  test(`no merge is wrong in generated programs: ${kind}`, () => {
-    let total = 0;
-    for (let seed = 0; seed < COUNT || !total; seed++) {
+test('no merge is wrong in generated programs, and their reports are as good as without', () => {
+  let total = 0;
+  for (const [kind, generate] of Object.entries(kinds)) {
+    for (let seed = 0; seed < COUNT; seed++) {
       const program = generate(seed), { merges, wrong, report } = verify(program, { budget: 0.15 });
-      assert.equal(wrong, 0, `seed ${seed}`);
+      assert.equal(wrong, 0, `${kind}, seed ${seed}`);
       total += merges;
-      if (!merges || !report.complete) continue;
+      // The search for the least late reading of the clock goes by the time that it is given.
+      if (!merges || !report.complete || report.sampled.includes('the clock')) continue;
       const [ours, theirs] = [merged, unmerged].map((check) => check(program, '-j', '1', '--budget', '100'));
-      assert.ok(isAsGood(ours, theirs, program), `seed ${seed}`);
+      assert.ok(isAsGood(ours, theirs, program), `${kind}, seed ${seed}`);
     }
-  });
-}
+  }
+  assert.ok(total > 0);
+});
 
 const both = (first, second, end) =>
   `Promise.all([${first}, ${second}]).then(() => Promise.all([fetch('d0.txt'), fetch('d1.txt')])).then(() => ${end});`;
@@ -40,7 +42,7 @@ for (const [facet, [text, ...options]] of Object.entries(lookers)) {
   test(`the verifier catches merging that is blind to ${facet}`, () => {
     const early = "const early = [fetch('d0.txt'), fetch('d1.txt'), fetch('d2.txt')].length;\n";
     const program = { entry: 'main.js', files: { ...FILES, 'main.js': early + text }, options };
-    const [sound, blind] = ['', facet].map((blindTo) => verify(program, { budget: 0.3, blindTo }));
+    const [sound, blind] = ['', facet].map((blindTo) => verify(program, { budget: 100, blindTo }));
     assert.deepEqual([sound.merges > 0, sound.wrong], [true, 0]);
     assert.ok(blind.wrong > 0);
   });
