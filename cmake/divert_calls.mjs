@@ -7,6 +7,8 @@ import { readFileSync, writeFileSync } from 'node:fs';
 const [path, ...diversions] = process.argv.slice(2);
 const archive = readFileSync(path);
 const [MEMBER_HEADER, SECTION_HEADER, ENTRY, SYMBOL_TABLE] = [60, 64, 24, 2];
+// R_AARCH64_LD64_GOT_LO12_NC: on Arm, a call through the table of addresses takes two relocations.
+const ARM_SECOND_HALF = 312;
 
 /** @param {Buffer} table @param {number} size */
 const rowsOf = (table, size) => Array.from({ length: table.length / size }, (_, i) => table.subarray(i * size));
@@ -36,7 +38,7 @@ function divert(object, diversion) {
   const calls = contents.filter((_, i) => mayCall(titles[i])).flatMap((rows) => rowsOf(rows, ENTRY))
     .filter((row) => isCallee(row.readUInt32LE(12)));
   for (const call of calls) call.writeUInt32LE(names.indexOf(name), 12);
-  return calls.length;
+  return calls.filter((call) => call.readUInt32LE(8) !== ARM_SECOND_HALF).length;
 }
 
 /** @type {Buffer[]} */

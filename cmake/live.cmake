@@ -9,6 +9,7 @@ target_link_libraries(preload PRIVATE gyre_language ${CMAKE_DL_LIBS} pthread)
 target_include_directories(preload SYSTEM PRIVATE ${libuv_INCLUDE} ${NODE_API_INCLUDE})
 # The checked forms of the C library's functions are macros, which could not be defined again.
 target_compile_options(preload PRIVATE -U_FORTIFY_SOURCE)
+target_link_options(preload PRIVATE $<$<BOOL:${GYRE_PORTABLE}>:LINKER:--strip-debug>)
 
 file(GLOB live_glue CONFIGURE_DEPENDS glue/live/*js)
 set(built ${PROJECT_BINARY_DIR}/preload.node)

@@ -14,6 +14,7 @@ const platform = `linux-${process.arch}`;
 const read = (...path) => readFileSync(join(...path), 'utf8');
 const versionOf = (name) => JSON.parse(read(project, 'node_modules', name, 'package.json')).version;
 const tarball = (name) => globSync(join(tarballs, `gyre-loop-${name}-*.tgz`))[0];
+const inside = (name, path) => execFileSync('tar', ['-xOf', tarball(name), '--wildcards', `package/${path}`], { encoding: 'utf8' });
 
 // Root gives its rights up, unless Node itself lies where others may not look.
 const isOpen = (path) => path === '/' || (statSync(path).mode & 1 && isOpen(dirname(path)));
@@ -46,13 +47,18 @@ async function addressOf(server) {
 }
 
 // The manual's own commands.
-const installs = Object.fromEntries(
-  [...read(project, 'docs/installing.md').matchAll(/^```text\n((?:.*\n)?(p?npm) (?:install|add) .*)\n/gm)].map(([, command, manager]) => [manager, command]),
-);
+const manual = read(project, 'docs/installing.md').replaceAll('linux-x64', platform);
+const installs = { npm: /^npm install .*/m.exec(manual)[0], pnpm: /^pnpm add .*/m.exec(manual)[0] };
 
 describe('the npm packages', { skip: Boolean(process.env.GYRE_SANITIZED) }, () => {
-  // It stands for the registry, for gyre's scope.
-  const asked = [], registry = createServer((request, response) => response.writeHead(404).end(String(asked.push(request.url))));
+  // It stands for a registry on which someone has published the platform's package.
+  let downloads = 0;
+  const registry = createServer(({ url, headers }, response) => {
+    if (url === '/package.tgz') return downloads++, response.end(readFileSync(tarball(platform)));
+    if (!url.endsWith(platform)) return response.writeHead(404).end();
+    const manifest = { ...JSON.parse(inside(platform, 'package.json')), dist: { tarball: `http://${headers.host}/package.tgz` } };
+    response.end(JSON.stringify({ name: manifest.name, 'dist-tags': { latest: manifest.version }, versions: { [manifest.version]: manifest } }));
+  });
   after(() => registry.close());
   before(async () => {
     // Other tests build in that folder too.
@@ -68,24 +74,22 @@ describe('the npm packages', { skip: Boolean(process.env.GYRE_SANITIZED) }, () =
     own(home);
   });
 
-  async function install(manager, devDependencies) {
+  async function install(manager, devDependencies, packages = ['cli', platform]) {
     const app = folder({ 'package.json': JSON.stringify({ type: 'module', scripts: { test: 'vitest' }, devDependencies }) });
-    for (const name of ['cli', platform]) cpSync(tarball(name), join(app, 'vendor/gyre', tarball(name).slice(tarballs.length)));
+    for (const name of packages) cpSync(tarball(name), join(app, 'vendor/gyre', tarball(name).slice(tarballs.length)));
     for (const name of ['search.js', 'search.test.js']) cpSync(join(project, 'examples/search-box', name), join(app, name));
     cpSync(join(project, 'examples/timer-vs-message.js'), join(app, 'app.js'));
+    if (manager === 'pnpm') writeFileSync(join(app, 'pnpm-workspace.yaml'), /^overrides:\n.*/m.exec(manual)[0]);
     own(app);
-    for (const command of installs[manager].split('\n')) {
-      const { status, all } = await shell(app, command.replaceAll('linux-x64', platform));
-      assert.equal(status, 0, all);
-    }
+    const { status, all } = await shell(app, installs[manager]);
+    assert.equal(status, 0, all);
     return app;
   }
 
   for (const [manager, gyre] of [['npm', 'npx gyre'], ['pnpm', 'pnpm exec gyre']]) {
     test(`with ${manager}: check, view, serve and a live test on Vitest`, async (context) => {
-      asked.length = 0;
       const app = await install(manager, { vitest: versionOf('vitest') });
-      assert.deepEqual(asked.filter((url) => url.endsWith('cli') || url.endsWith(platform)), []);
+      assert.equal(downloads, 0);
 
       const checked = await shell(app, 'npx gyre check app.js --json');
       assert.deepEqual([checked.status, JSON.parse(checked.stdout).verdict], [1, 'racy']);
@@ -107,9 +111,11 @@ describe('the npm packages', { skip: Boolean(process.env.GYRE_SANITIZED) }, () =
 
   describe('the launcher', () => {
     let app;
-    before(async () => (app = await install('npm')));
+    before(async () => (app = await install('npm', {}, ['cli'])));
     const launch = (pretence, args) => `node --import 'data:text/javascript,${pretence}' node_modules/.bin/gyre ${args}`;
     const pretending = (name, value) => `Object.defineProperty(process, "${name}", { value: ${JSON.stringify(value)} })`;
+
+    test("brings the platform's package as an optional dependency", () => assert.equal(downloads, 1));
 
     for (const [node, pretence] of [['this Node', ''], ['a Node with no execve', 'delete process.execve']]) {
       test(`passes on arguments, input, exit codes and signals, on ${node}`, async () => {
@@ -151,7 +157,6 @@ describe('the npm packages', { skip: Boolean(process.env.GYRE_SANITIZED) }, () =
   });
 
   test('the platform package is under 15 MB, has its licences, and neither has a script', () => {
-    const inside = (name, path) => execFileSync('tar', ['-xOf', tarball(name), '--wildcards', `package/${path}`], { encoding: 'utf8' });
     assert.ok(statSync(tarball(platform)).size < 15e6);
     for (const name of ['cli', platform]) assert.equal(JSON.parse(inside(name, 'package.json')).scripts, undefined);
     assert.ok(`@gyre-loop/${platform}` in JSON.parse(inside('cli', 'package.json')).optionalDependencies);
