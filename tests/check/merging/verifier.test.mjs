@@ -14,8 +14,7 @@ test('no merge is wrong in generated programs, and their reports are as good as 
       const program = generate(seed), { merges, wrong, report } = verify(program, { budget: 0.15 });
       assert.equal(wrong, 0, `${kind}, seed ${seed}`);
       total += merges;
-      // The search for the least late reading of the clock goes by the time that it is given.
-      if (!merges || !report.complete || report.sampled.includes('the clock')) continue;
+      if (!merges || !report.complete) continue;
       const [ours, theirs] = [merged, unmerged].map((check) => check(program, '-j', '1', '--budget', '100'));
       assert.ok(isAsGood(ours, theirs, program), `${kind}, seed ${seed}`);
     }

@@ -21,11 +21,12 @@ export const unmerged = (program, ...options) => JSON.parse(check(program, 'off'
 // What merging must leave as it is.
 export const essence = ({ complete, outcomes }) => ({ complete, outcomes: outcomes.map((outcome) => ({ ...outcome, count: 0, error_report: '' })) });
 
-// Turns of several loops are tried in one order only, and the search for schedules may find a simpler.
-// Narrowing a late reading of the clock then starts from that, and may end elsewhere.
+// With several loops the search for schedules may find a simpler one than sleep sets leave. And how
+// far a late reading of the clock is narrowed goes by the time that there is for it.
 export function isAsGood(ours, theirs, { entry, files }) {
-  if (!/Worker\b|iframe|api\//.test(files[entry] + files['second.js'])) return isDeepStrictEqual(essence(ours), essence(theirs));
+  const readsClock = ours.sampled.includes('the clock'), hasLoops = /Worker\b|iframe|api\//.test(files[entry] + files['second.js']);
+  if (!readsClock && !hasLoops) return isDeepStrictEqual(essence(ours), essence(theirs));
   const lateness = ({ outcomes }) => new Map(outcomes.map(({ output, errors, dom, late_ms }) => [JSON.stringify([output, errors, dom]), late_ms]));
   const [own, other] = [ours, theirs].map(lateness);
-  return own.size === other.size && [...other].every(([outcome, ms]) => own.get(outcome) <= (ours.sampled.includes('the clock') ? Infinity : ms));
+  return own.size === other.size && [...other].every(([outcome, ms]) => own.get(outcome) <= (readsClock ? Infinity : ms));
 }
