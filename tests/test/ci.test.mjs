@@ -6,7 +6,7 @@ import { test } from 'node:test';
 import { pathToFileURL } from 'node:url';
 import { folder, gyre, lines } from '../support/gyre.mjs';
 import { Project, UNTIL_FOUND, racyTest } from '../support/live.mjs';
-import { launch } from '../support/playground.mjs';
+import { launch, withChromium } from '../support/playground.mjs';
 
 const NAME = 'a, b: <img src=x> 100%';
 const suite = () => folder({
@@ -48,7 +48,7 @@ test("--report keeps a page that is not gyre's", () => {
   assert.deepEqual([status, stdout, readFileSync(join(cwd, 'index.html'), 'utf8')], [2, '', 'mine']);
 });
 
-test('--report lists the findings of either host, each with its picture', async (t) => {
+test('--report lists the findings of either host, each with its picture', withChromium, async (t) => {
   const cwd = join(suite(), 'app');
   gyre(['test', '--host', 'browser', '--report', 'out'], { cwd });
   const live = Project.of('node:test', { a: racyTest('a') });
