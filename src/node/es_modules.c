@@ -86,9 +86,9 @@ static gyre_import_delay import_delay(gyre_module_loader *self, JSContext *ctx, 
     progress *known = progress_of(ctx);
     if (gyre_map_get(&known->loaded, key_of(name))) return (gyre_import_delay){LOADED};
     if (gyre_map_get(&known->required, key_of(name))) return (gyre_import_delay){REQUIRED, true};
-    bool is_under_way = gyre_map_get(&known->asked, key_of(name));
+    if (gyre_map_get(&known->asked, key_of(name))) return (gyre_import_delay){LOADED, true, true};
     gyre_map_set(gyre_js_allocator(ctx), &known->asked, key_of(name), ctx);
-    return (gyre_import_delay){FRESH, is_under_way || may_import_others(ctx, name)};
+    return (gyre_import_delay){FRESH, may_import_others(ctx, name)};
 }
 
 static const char *load(gyre_module_loader *self, JSContext *ctx, const char *name,

@@ -1,5 +1,6 @@
 // What may be called guaranteed on the Node host, and what is sampled or refused by name.
 import assert from 'node:assert/strict';
+import { execFileSync } from 'node:child_process';
 import { test } from 'node:test';
 import { check, folder, gyre, lines, orders, run } from '../support/gyre.mjs';
 
@@ -48,6 +49,13 @@ test('the microtasks of a deep import() are sampled only if others are waiting',
   }).stdout).verdict;
   assert.equal(verdictOf('await import("./a.mjs");'), 'guaranteed');
   assert.equal(verdictOf('import("./a.mjs"); for (let i = 0; i < 20; i++) await 0;'), 'stable');
+});
+
+test('a second import() of a module that is loading settles when it does in Node', () => {
+  const cwd = folder({ 'lib.mjs': '', 'main.mjs': `let ticks = 0;
+    (async () => { while (++ticks < 30) await 0; })();
+    for (let round = 0; round < 8; round++) { import('./lib.mjs').then(() => console.log(round, ticks)); await 0; }` });
+  assert.equal(gyre(['run', 'main.mjs', '--host', 'node'], { cwd }).stdout, execFileSync(process.execPath, ['main.mjs'], { cwd, encoding: 'utf8', env: {} }));
 });
 
 test('Atomics.wait takes its time, in which timers fall due', () => {

@@ -9,7 +9,7 @@
 
 /* A traversal is a round trip to the browser's own process. */
 #define NOWHERE INT32_MIN
-#define USUAL_TRAVERSAL_TIME(loop) ((gyre_loop_is_model_1(loop) ? 2 : 5) * GYRE_MS)
+#define USUAL_TRAVERSAL_TIME(loop) ((gyre_loop_is_model_1(loop) ? 2 : 6) * GYRE_MS)
 
 typedef struct {
     gyre_text url;

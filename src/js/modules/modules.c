@@ -8,7 +8,7 @@
 #include <gyre/node_loop.h>
 
 /* About what Chromium takes to fetch a module from a local server. */
-#define USUAL_FETCH_TIME (5 * GYRE_MS)
+#define USUAL_FETCH_TIME(loop) ((gyre_loop_is_model_1(loop) ? 5 : 7) * GYRE_MS)
 
 /* The import() calls that are waiting for one module. */
 typedef struct {
@@ -19,7 +19,7 @@ typedef struct {
 
 typedef struct {
     gyre_module_loader *loader;
-    gyre_map loaded, fetching; /* By the hash of a name. */
+    gyre_map loaded, fetching, delayed; /* By the hash of a name. */
     int waiting;
     gyre_text referrer, specifier; /* Of the import that was last resolved. */
 } module_map;
@@ -28,6 +28,7 @@ static void free_module_map(JSContext *ctx, void *state) {
     module_map *modules = state;
     gyre_map_free(gyre_js_allocator(ctx), &modules->loaded);
     gyre_map_free(gyre_js_allocator(ctx), &modules->fetching);
+    gyre_map_free(gyre_js_allocator(ctx), &modules->delayed);
     gyre_text_free(&modules->referrer);
     gyre_text_free(&modules->specifier);
 }
@@ -290,17 +291,21 @@ static void drop_fetch(void *data) {
 typedef struct {
     JSContext *ctx;
     gyre_work job;
+    uint64_t key;
     gyre_import_delay left;
 } delayed_import;
 
-static void delay_import(JSContext *ctx, gyre_work job, gyre_import_delay delay);
+static void delay_import(JSContext *ctx, gyre_work job, uint64_t key, gyre_import_delay delay);
 
 static void pass_on(void *data) {
     delayed_import *self = data;
-    if (!--self->left.microtasks && self->left.may_be_more &&
+    gyre_map *delayed = &modules_of(self->ctx)->delayed;
+    if (!--self->left.microtasks && !self->left.follows) gyre_map_remove(delayed, self->key);
+    if (!self->left.microtasks && gyre_map_get(delayed, self->key)) self->left.microtasks++;
+    if (!self->left.microtasks && self->left.may_be_more &&
         gyre_loop_has_microtasks(gyre_js_loop(self->ctx)))
         gyre_js_sample(self->ctx, "the number of microtasks that an import() takes");
-    delay_import(self->ctx, self->job, self->left);
+    delay_import(self->ctx, self->job, self->key, self->left);
     self->job.type = NULL;
 }
 
@@ -310,11 +315,11 @@ static void drop_delayed(void *data) {
     js_free(self->ctx, self);
 }
 
-static void delay_import(JSContext *ctx, gyre_work job, gyre_import_delay delay) {
+static void delay_import(JSContext *ctx, gyre_work job, uint64_t key, gyre_import_delay delay) {
     static const gyre_work_type type = {"module loader's step", pass_on, drop_delayed};
     if (delay.microtasks) {
         delayed_import *delayed = js_malloc(ctx, sizeof *delayed);
-        *delayed = (delayed_import){ctx, job, delay};
+        *delayed = (delayed_import){ctx, job, key, delay};
         job = (gyre_work){&type, delayed};
     }
     gyre_loop_queue_microtask(gyre_js_loop(ctx), job);
@@ -337,7 +342,8 @@ void gyre_js_queue_import(JSContext *ctx, JSValueConst referrer, JSValueConst sp
     module_fetch *fetch = gyre_map_get(&modules->fetching, key);
     if (delay.microtasks) {
         gyre_loop_use(gyre_js_loop(ctx), GYRE_FEATURE_IMPORT);
-        delay_import(ctx, job, delay);
+        if (!delay.follows) gyre_map_set(allocator, &modules->delayed, key, ctx);
+        delay_import(ctx, job, key, delay);
         return;
     }
     if (!resolved) { /* The promise is rejected before script gets it. */
@@ -356,8 +362,9 @@ void gyre_js_queue_import(JSContext *ctx, JSValueConst referrer, JSValueConst sp
         fetch = gyre_allocate(allocator, sizeof *fetch);
         *fetch = (module_fetch){ctx, key};
         gyre_map_set(allocator, &modules->fetching, key, fetch);
-        gyre_loop_start_io(gyre_js_loop(ctx), GYRE_SOURCE_NETWORKING, USUAL_FETCH_TIME,
-                           (gyre_work){&fetch_type, fetch}, NULL);
+        gyre_loop_start_io(gyre_js_loop(ctx), GYRE_SOURCE_NETWORKING,
+                           USUAL_FETCH_TIME(gyre_js_loop(ctx)), (gyre_work){&fetch_type, fetch},
+                           NULL);
     }
     GYRE_PUSH(allocator, &fetch->jobs, job);
 }

@@ -8,6 +8,7 @@
 typedef struct {
     int microtasks; /* At least 1. */
     bool may_be_more;
+    bool follows; /* It cannot end before the import that is loading the same module. */
 } gyre_import_delay;
 
 /* Names identify modules and appear in stacks. The first two return false or NULL with an

@@ -1,6 +1,8 @@
 /* IndexedDB, #opening and #deleting-a-database. Requests for one database take turns. */
 #include "web/database/database.h"
 
+#define USUAL_CREATION (6 * GYRE_MS)
+
 typedef enum { QUEUED, NOTIFYING, AWAITING_CLOSE, UPGRADING, BUSY, DISMISSED } stage;
 
 struct gyre_db_opener {
@@ -203,7 +205,8 @@ void gyre_db_proceed(JSContext *from, const gyre_database *database) {
     gyre_db_opener *opener = first_opener(database);
     if (!opener) return;
     if (opener->stage == QUEUED) {
-        start(from, opener, opener->version < 0 ? &deleting : &opening, GYRE_DB_WRITE);
+        start(from, opener, opener->version < 0 ? &deleting : &opening,
+              database->schema->version ? GYRE_DB_WRITE : USUAL_CREATION);
     } else if (opener->stage == NOTIFYING) {
         GYRE_LIST_EACH (gyre_db_connection, connection, &database->connections, link)
             if (connection->notices_owed) return;
