@@ -28,14 +28,17 @@ function divert(object, diversion) {
 
   const titles = sections.map((row) => nameOf(row, contents[object.readUInt16LE(62)]));
   /** @param {string} title */
-  const mayCall = (title) => caller === '*'
-    ? /^\.rela\.(text|data)/.test(title) && !title.split('.').includes(callee)
-    : title === `.rela.text.${caller}`;
+  const mayCall = (title) =>
+    caller === '*'
+      ? /^\.rela\.(text|data)/.test(title) && !title.split('.').includes(callee)
+      : title === `.rela.text.${caller}`;
   // A private function is referred to by its section, at the start of which it lies.
   /** @param {number} symbol */
-  const isCallee = (symbol) => names[symbol] === callee ||
-    (caller === '*' && titles[symbols[symbol].readUInt16LE(6)] === `.text.${callee}`);
-  const calls = contents.filter((_, i) => mayCall(titles[i])).flatMap((rows) => rowsOf(rows, ENTRY))
+  const isCallee = (symbol) =>
+    names[symbol] === callee || (caller === '*' && titles[symbols[symbol].readUInt16LE(6)] === `.text.${callee}`);
+  const calls = contents
+    .filter((_, i) => mayCall(titles[i]))
+    .flatMap((rows) => rowsOf(rows, ENTRY))
     .filter((row) => isCallee(row.readUInt32LE(12)));
   for (const call of calls) call.writeUInt32LE(names.indexOf(name), 12);
   return calls.filter((call) => call.readUInt32LE(8) !== ARM_SECOND_HALF).length;

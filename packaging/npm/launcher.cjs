@@ -33,7 +33,7 @@ ${IN_A_CONTAINER}`);
     refuse(`the package ${name}, which holds the binary, is not installed. Install its tarball beside
 that of @gyre-loop/cli. It is also left out by --omit=optional, and by a node_modules made on another platform.`);
   }
-  const [own, its] = [require('./package.json').version, require(manifest).version];
+  const [own, its] = [require(`${__dirname}/package.json`).version, require(manifest).version];
   if (own !== its) refuse(`@gyre-loop/cli is version ${own}, but ${name} is ${its}. Install the same version of both.`);
   return manifest.replace(/package\.json$/, 'bin/gyre');
 }
