@@ -69,7 +69,7 @@ include(cmake/interfaces.cmake)
 include(cmake/bundles.cmake)
 include(cmake/viewer.cmake)
 
-file(GLOB cli_sources CONFIGURE_DEPENDS src/cli/*.c)
+file(GLOB_RECURSE cli_sources CONFIGURE_DEPENDS src/cli/*.c)
 add_executable(gyre ${cli_sources})
 target_link_libraries(gyre PRIVATE gyre_live)
 

@@ -1,4 +1,4 @@
-#include "cli/notes.h"
+#include "cli/site/notes.h"
 
 #include "cli/options.h"
 #include "node/file_tree.h"

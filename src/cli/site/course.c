@@ -1,5 +1,5 @@
 /* A teacher's folder of programs and Markdown, as the data of a site's lessons. */
-#include "cli/notes.h"
+#include "cli/site/notes.h"
 #include "cli/view.h"
 #include "view/picture.h"
 #include "web/encoding/encoding.h"

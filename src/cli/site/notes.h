@@ -1,6 +1,6 @@
 /* A lesson's notes: Markdown, which may start with front matter. The viewer draws them. */
-#ifndef GYRE_CLI_NOTES_H
-#define GYRE_CLI_NOTES_H
+#ifndef GYRE_CLI_SITE_NOTES_H
+#define GYRE_CLI_SITE_NOTES_H
 
 #include "base/text.h"
 
