@@ -34,7 +34,8 @@ function requireUnlocked(source, destination) {
 }
 
 // These join parts that would otherwise import each other.
-Object.assign(Readable.prototype, {
+/** @type {ThisType<Readable> & Record<string, Function>} */
+const joints = {
   getReader(options) {
     const { mode } = dictionary(options);
     if (mode !== undefined && `${mode}` !== 'byob') throw new TypeError('The mode of a reader can only be "byob"');
@@ -66,7 +67,8 @@ Object.assign(Readable.prototype, {
   values(options) {
     return new Iteration(this, Boolean(dictionary(options).preventCancel)).shell;
   },
-});
+};
+Object.assign(Readable.prototype, joints);
 
 export const from = (iterable) => readableFrom(iterable).shell;
 

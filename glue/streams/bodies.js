@@ -35,7 +35,10 @@ export function tee(stream) {
 
 /**
  * Reads to the end. After a chunk for which `take` returns false, it waits to be resumed.
- * @param {object} stream @param {(chunk: unknown) => boolean} take @param {() => void} close @param {(error: unknown) => void} error
+ * @param {object} stream
+ * @param {(chunk: unknown) => boolean} take
+ * @param {() => void} close
+ * @param {(error: unknown) => void} error
  */
 export function drain(stream, take, close, error) {
   const reader = new DefaultReader(inside(stream));

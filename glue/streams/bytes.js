@@ -64,7 +64,12 @@ export class ByteController extends Controller {
   /** @type {ByobRequest} */ request;
   allocation;
 
-  /** @param {Readable} stream @param {import('./readable.js').Source} source @param {number} mark @param {number} [allocation] */
+  /**
+   * @param {Readable} stream
+   * @param {import('./readable.js').Source} source
+   * @param {number} mark
+   * @param {number} [allocation]
+   */
   constructor(stream, source, mark, allocation) {
     super('ReadableByteStreamController', stream, source, mark);
     this.allocation = allocation;
@@ -174,7 +179,12 @@ export class ByteController extends Controller {
     request.chunk(bytes);
   }
 
-  /** #readable-byte-stream-controller-pull-into @param {any} view @param {number} least @param {import('./readable.js').ReadRequest} request */
+  /**
+   * #readable-byte-stream-controller-pull-into
+   * @param {any} view
+   * @param {number} least
+   * @param {import('./readable.js').ReadRequest} request
+   */
   takeInto(view, least, request) {
     const View = native.viewClass(view);
     const unit = View.BYTES_PER_ELEMENT ?? 1;
@@ -360,5 +370,8 @@ export class ByobReader extends Reader {
   }
 }
 
-/** #abstract-opdef-createreadablebytestream, which gives the controller. @param {import('./readable.js').Source} source */
+/**
+ * #abstract-opdef-createreadablebytestream, which gives the controller.
+ * @param {import('./readable.js').Source} source
+ */
 export const newByteStream = (source) => new ByteController(new Readable(), source, 0).begin(cast());

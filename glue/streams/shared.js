@@ -1,12 +1,18 @@
 // Promises, queues and conversions for the streams. None depends on what script may have replaced.
 export const native = require('gyre:streams_native');
 
-/** @typedef {{ promise: Promise<any>, resolve: (value?: unknown) => void, reject: (error?: unknown) => void }} Deferred */
+/**
+ * @typedef {{ promise: Promise<any>, resolve: (value?: unknown) => void, reject: (error?: unknown) => void
+ * }} Deferred
+ */
 /** @type {() => Deferred} */
 export const deferred = native.deferred;
 /** Promise.resolve @type {(value?: unknown) => Promise<any>} */
 export const cast = native.cast;
-/** Adds handlers, and makes no promise. @type {(promise: Promise<any>, fulfilled?: Function, rejected?: Function) => void} */
+/**
+ * Adds handlers, and makes no promise.
+ * @type {(promise: Promise<any>, fulfilled?: Function, rejected?: Function) => void}
+ */
 export const upon = native.upon;
 /** Whether to count microtasks as Chromium does, or as Firefox does. Asking is a choice. @type {() => boolean} */
 export const isChromium = native.isChromium;
@@ -48,7 +54,11 @@ export function then(source, fulfilled, failed) {
 /** @param {Promise<any>} promise @param {number} microtasks @returns {Promise<any>} */
 export const delayed = (promise, microtasks) => (microtasks ? delayed(then(promise), microtasks - 1) : promise);
 
-/** Calls steps that may be absent, throw or return a promise. @param {Function | undefined} steps @param {unknown[]} values */
+/**
+ * Calls steps that may be absent, throw or return a promise.
+ * @param {Function | undefined} steps
+ * @param {unknown[]} values
+ */
 export function attempt(steps, ...values) {
   try {
     return cast(steps && apply(steps, undefined, values));

@@ -161,7 +161,11 @@ export function transformOf(given, writing, reading) {
   return new Transform(transformer, writing, reading);
 }
 
-/** @param {(chunk: any) => { length: number }} convert @param {() => { length: number }} finish @returns {Transformer} */
+/**
+ * @param {(chunk: any) => { length: number }} convert
+ * @param {() => { length: number }} finish
+ * @returns {Transformer}
+ */
 function converting(convert, finish) {
   const pass = (result, controller) => void (result.length && controller.enqueue(result));
   return {

@@ -234,6 +234,7 @@ static JSValue read_later(JSContext *ctx, const gyre_blob *self, int argc, JSVal
 static JSValue get_stream(JSContext *ctx, const gyre_blob *self, int argc, JSValueConst *argv) {
     gyre_download *download = gyre_download_of_blob(self, GYRE_SOURCE_STORAGE, false, NULL);
     JSValue stream = gyre_download_stream(download);
+    gyre_download_show(download);
     gyre_web_release(download);
     return stream;
 }

@@ -111,6 +111,8 @@ bool gyre_body_copy(gyre_body *to, gyre_body *from) {
     gyre_js_assign(ctx, &from->stream, JS_GetPropertyUint32(ctx, branches.value, 0));
     to->stream = JS_GetPropertyUint32(ctx, branches.value, 1);
     GYRE_HOLD(from, blob, NULL);
+    if (from->download) GYRE_HOLD(from, teed, gyre_web_hold(from->download));
+    GYRE_HOLD(to, teed, gyre_web_hold(from->teed));
     GYRE_HOLD(from, download, NULL);
     return true;
 }
@@ -121,6 +123,7 @@ void gyre_body_visit(void *object, gyre_js_visitor *visitor) {
     gyre_js_visit(visitor, self->held_blob);
     gyre_js_visit(visitor, self->held_signal);
     gyre_js_visit(visitor, self->held_download);
+    gyre_js_visit(visitor, self->held_teed);
     gyre_js_visit(visitor, self->stream);
 }
 
@@ -128,7 +131,11 @@ JSValue gyre_body_get(JSContext *ctx, gyre_body *self, int which) {
     if (which == GYRE_BODY_HEADERS) return gyre_web_wrap(self->headers);
     if (which == GYRE_BODY_USED)
         return JS_NewBool(ctx, self->used || stream_is(self, "isDisturbed"));
-    return gyre_body_exists(self) ? JS_DupValue(ctx, gyre_body_stream(self)) : JS_NULL;
+    if (!gyre_body_exists(self)) return JS_NULL;
+    JSValueConst stream = gyre_body_stream(self);
+    if (self->download || self->teed)
+        gyre_download_show(self->download ? self->download : self->teed);
+    return JS_DupValue(ctx, stream);
 }
 
 bool gyre_chunk_bytes(JSContext *ctx, JSValueConst chunk, uint8_t **bytes, size_t *length) {
@@ -175,7 +182,8 @@ static JSValue gathered(JSContext *ctx, JSValueConst this, int argc, JSValueCons
         failed ? JS_Throw(ctx, JS_DupValue(ctx, argv[0]))
                : gyre_blob_read(ctx, gyre_js_struct(ctx, argv[0]), JS_VALUE_GET_INT(data[3]),
                                 type_of(gyre_js_struct(ctx, data[2])));
-    gyre_later when = {&read_work, GYRE_SOURCE_NETWORKING};
+    /* Browsers pass the bytes on by a way of their own, so other tasks may come first. */
+    gyre_later when = {&read_work, GYRE_SOURCE_NETWORKING, GYRE_MS / 10};
     if (gyre_js_manners_of(ctx)->reads_in_microtasks) {
         when.microtasks = 1;
         gyre_js_sample(ctx, "when Node hands a body's chunks over");

@@ -15,7 +15,7 @@ struct gyre_download {
     JSValue feed;        /* The glue's handle on the body's stream. */
     JSValue upload;      /* The same for the request's, until that has been read. */
     JSValue error;
-    bool has_failed;
+    bool has_failed, is_shown, had_unseen_chunk;
     gyre_reading as;
     const char *type;
 };
@@ -138,7 +138,10 @@ static void release(void *owner) {
 }
 
 static bool is_streamed(void *owner) {
-    return !((const gyre_download *)owner)->exchange->wire.gathers;
+    gyre_download *self = owner;
+    if (self->exchange->wire.gathers) return false;
+    self->had_unseen_chunk |= !self->is_shown;
+    return self->is_shown;
 }
 
 static gyre_download *new_download(JSContext *ctx, gyre_source source, gyre_signal *signal) {
@@ -250,6 +253,11 @@ JSValue gyre_download_stream(gyre_download *self) {
     self->feed = feed;
     if (self->has_failed) gyre_streams_tell(ctx, feed, "fail", self->error);
     return JS_GetPropertyStr(ctx, feed, "stream");
+}
+
+void gyre_download_show(gyre_download *self) {
+    self->is_shown = true;
+    if (self->had_unseen_chunk) gyre_js_sample(self->object.ctx, GYRE_SAMPLED_CUTS);
 }
 
 void gyre_download_cancel(gyre_download *self) {

@@ -138,10 +138,11 @@ typedef struct gyre_download gyre_download;
 typedef struct {
     gyre_js_object object;
     gyre_header_list *headers;
-    gyre_blob *blob; /* These three may be NULL. */
+    gyre_blob *blob; /* These four may be NULL. */
     gyre_download *download;
+    gyre_download *teed; /* The download that feeds the stream of a clone and of its original. */
     gyre_signal *signal;
-    JSValue held_headers, held_blob, held_download, held_signal;
+    JSValue held_headers, held_blob, held_download, held_teed, held_signal;
     JSValue stream; /* No object until it is needed. */
     bool used, is_remote;
 } gyre_body;
@@ -190,6 +191,7 @@ JSValue gyre_download_after_upload(gyre_body *request);
 gyre_download *gyre_download_of_blob(const gyre_blob *blob, gyre_source source, bool is_remote,
                                      gyre_signal *signal);
 JSValue gyre_download_stream(gyre_download *self); /* Call once at most. */
+void gyre_download_show(gyre_download *self);      /* Script has the stream, so chunks matter. */
 JSValue gyre_download_read(gyre_download *self, gyre_reading as, const char *type);
 void gyre_download_cancel(gyre_download *self);
 

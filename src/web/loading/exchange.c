@@ -62,8 +62,7 @@ static void choose_cut(gyre_exchange *self, gyre_packet *packet) {
         const gyre_packet *next = gyre_wire_next(&self->wire);
         if (next && next->kind == GYRE_PACKET_BYTES && next->length)
             cuts[count++] = GYRE_CUT(GYRE_CUT_JOINED, 0);
-        if (count && !self->tries_every_cut)
-            gyre_js_sample(self->wire.ctx, "where a body is cut into chunks");
+        if (count && !self->tries_every_cut) gyre_js_sample(self->wire.ctx, GYRE_SAMPLED_CUTS);
         uint64_t cut = gyre_loop_choose_cut(gyre_js_loop(self->wire.ctx), cuts, count);
         self->was_cut = cut;
         at = GYRE_CUT_OFFSET(cut);

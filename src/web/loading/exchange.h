@@ -42,6 +42,8 @@ void gyre_exchange_send(gyre_exchange *self, const gyre_request *request);
 void gyre_exchange_put_body(gyre_exchange *self, gyre_packet *body, gyre_time delay);
 void gyre_exchange_play_body(gyre_exchange *self, gyre_time delay); /* In `head`, if it is there. */
 
+#define GYRE_SAMPLED_CUTS "where a body is cut into chunks"
+
 /* cuts.c: fills `cuts` with those that are worth trying, the likeliest to find a bug first. */
 size_t gyre_list_cuts(const char *bytes, size_t length, bool every, uint64_t cuts[GYRE_MOST_CUTS]);
 enum { GYRE_SHORT_BODY = 6 }; /* Up to this length, a body is cut in every way. */

@@ -1,4 +1,5 @@
 // Server scripts, WebSocket and EventSource.
+/* global sleep, state, WebSocketPair */
 import assert from 'node:assert/strict';
 import { cpSync } from 'node:fs';
 import { join } from 'node:path';
@@ -116,6 +117,8 @@ test("a server's chunks may be joined or cut, but not for a reader of the whole"
   for (const each of ['one |two', 'one two', 'on|e |two']) assert.ok(found.includes(each), each);
   const whole = check(site(async () => { const response = await fetch('/'); if (response.body) log(await response.text()); }, parts));
   assert.deepEqual([whole.verdict, orders(whole)], ['guaranteed', ['one two']]);
+  const cloned = check(site(async () => { const response = await fetch('/'); log(await response.clone().text(), await response.text()); }, parts));
+  assert.deepEqual([cloned.verdict, orders(cloned)], ['guaranteed', ['one two one two']]);
 });
 
 test('an XMLHttpRequest has progress for each chunk', () => {
