@@ -15,7 +15,7 @@ const partOf = (path) => path.split('/')[0];
 const depth = (path) => layers.findIndex((layer) => layer.includes(partOf(path)));
 
 // A part that has folders is only a heading in the tree.
-const tree = manual.match(/^cli\/ [^`]*/m)[0].split(/\n(?=\w)/).flatMap((entry) => {
+const tree = manual.match(/^cli\/\s[^`]*/m)[0].split(/\n(?=\w)/).flatMap((entry) => {
   const [part, ...folders] = entry.match(/^ *[\w.]+(?=\/)/gm).map((name) => name.trim());
   return folders.length ? folders.map((folder) => join(part, folder)) : [part];
 });
