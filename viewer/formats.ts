@@ -135,6 +135,8 @@ export type Phrases = Record<'labels' | 'words' | 'steps' | 'why' | 'findings', 
 
 export interface Entry extends Record<VoiceName, string> {
   id: string;
+  /** Only the rules of the loop itself are numbered. They come first. */
+  rule?: number;
   title: string;
   names: string[];
   links: { text: string; url: string }[];

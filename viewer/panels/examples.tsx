@@ -59,7 +59,7 @@ export function Examples() {
             {start.mode === 'playground' && <Drafts />}
             <section>
               <h3>Examples</h3>
-              <ul>{content.glossary.map(({ id, rule, title }, index) => <li><a href={`#example/${id}`} data-first={index ? undefined : ''}>{rule}. {title}</a></li>)}</ul>
+              <ul>{content.glossary.map(({ id, title }, index) => <li><a href={`#example/${id}`} data-first={index ? undefined : ''}>{index + 1}. {title}</a></li>)}</ul>
             </section>
           </div>
         </Dialog>

@@ -57,7 +57,7 @@ export function Glossary({ wanted, session }: { wanted?: string; session: Sessio
     <main class="glossary">
       <nav aria-label="Entries">
         <input type="search" aria-label="Find a term" placeholder="Find a term" value={filter} onInput={(event) => { session.keep({ view: 'glossary', term: event.currentTarget.value }); }} />
-        <ol>{entries.map(({ id, rule, title }) => <li value={rule}><a href={`#glossary/${id}`}>{title}</a></li>)}</ol>
+        <ol>{entries.map((each) => <li value={content.glossary.indexOf(each) + 1}><a href={`#glossary/${each.id}`}>{each.title}</a></li>)}</ol>
       </nav>
       <div class="articles">
         {start.mode === 'export' && <p class="more">To see the pictures of these examples, run <code>gyre serve</code>.</p>}
