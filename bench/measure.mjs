@@ -32,3 +32,14 @@ export function cost(command, { runs = 5, verify = () => {}, status = 0, ...opti
   });
   return { ms: median(results.map(([ms]) => ms)), megabytes: median(results.map(([, megabytes]) => megabytes)) };
 }
+
+// What each peer takes to load and do next to nothing.
+const starts = {
+  Node: [node, program('loop/two-lines.js')],
+  Bun: ['bun', program('loop/two-lines.js')],
+  jsdom: [node, program('pages/peer.mjs'), program('loop/two-lines.js')],
+};
+starts['jsdom with fake-indexeddb'] = starts.jsdom;
+starts['`node --test`, one order'] = [node, '--test', program('loop/two-lines.js')];
+const started = {};
+export const startUp = (peer) => (starts[peer] ? (started[peer] ??= cost(starts[peer], { runs: 3 }).ms) : 0);

@@ -2,9 +2,10 @@
 // { work, ours, peer, theirs } in milliseconds, or { work, ours, limit } against a fixed target.
 // A `unit` replaces the milliseconds. Rows of { work, usual, large } costs go in a second table,
 // and rows of { work, largest, without } sizes that `check` proves in a third.
+// A ratio is marked if the peer spends most of its time starting.
 import { existsSync, readdirSync } from 'node:fs';
 import { cpus } from 'node:os';
-import { program } from './measure.mjs';
+import { program, startUp } from './measure.mjs';
 
 const named = process.argv.slice(2);
 const suites = named.length ? named : readdirSync(program('.')).filter((name) => existsSync(program(`${name}/bench.mjs`)));
@@ -26,7 +27,8 @@ for (const suite of suites) {
       continue;
     }
     const against = peer ? `${peer} ${show(theirs, unit)}` : `target ${show(limit)}`, ratio = (theirs ?? limit) / ours;
-    console.log(`| ${work} | ${show(ours, unit)} | ${against} | ${ratio.toFixed(ratio < 1 ? 2 : 1)}x |`);
+    const mark = !unit && startUp(peer) > theirs / 2 ? ', mostly start-up' : '';
+    console.log(`| ${work} | ${show(ours, unit)} | ${against} | ${ratio.toFixed(ratio < 1 ? 2 : 1)}x${mark} |`);
   }
 }
 if (scaling.length) console.log(['', '| Work | Usual size | Ten times that | Growth in time |', '|---|---|---|---|', ...scaling].join('\n'));

@@ -5,11 +5,11 @@ const verify = (output) => assert.equal(output, 'done\n');
 const peers = { Node: [node], Bun: ['bun'], qjs: ['qjs'], 'fake-timers': [node, program('loop/fake-timers.mjs')] };
 const works = [
   ['a two-line script', 'two-lines.js', ['Bun', 'Node'], { runs: 11 }],
-  ['1,000,000 timers', 'timers.js', ['Node', 'Bun'], { real: true, memory: true }],
+  ['1,000,000 timers, each with a closure', 'timers.js', ['Node', 'Bun'], { real: true, memory: true }],
   ['300,000 port messages', 'messages.js', ['Node', 'Bun'], { real: true }],
-  ['200,000 timers over a virtual minute', 'minute.js', ['fake-timers']],
+  ['200,000 timers over a virtual minute, each with a closure', 'minute.js', ['fake-timers']],
   ['2,000,000 awaits', 'awaits.js', ['qjs', 'Node']],
-  ['plain computation', 'compute.js', ['qjs', 'Node']],
+  ['`fib(35)`', 'fibonacci.js', ['qjs', 'Node']],
 ];
 
 export default function* () {

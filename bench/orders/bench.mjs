@@ -1,16 +1,19 @@
 import assert from 'node:assert/strict';
-import { gyre, node, program, time } from '../measure.mjs';
+import { cost, gyre, node, program } from '../measure.mjs';
+
+const onOneCore = ['taskset', '-c', '0'];
 
 export default function* () {
   yield {
-    work: '`check --json`: all 40,320 orders of 8 timers, over an 8 MB heap',
-    ours: time([gyre, 'check', program('orders/timers.js'), '--json'], {
+    work: '`check --json`: meet all 40,320 orders of 8 async functions, on one core',
+    ours: cost([...onOneCore, gyre, 'check', program('orders/race.js'), '--json'], {
+      status: 1,
       verify: (output) => assert.equal(JSON.parse(output).outcomes.length, 40320),
-    }),
+    }).ms,
     peer: 'fast-check',
-    theirs: time([node, program('orders/fast-check.mjs')], {
+    theirs: cost([...onOneCore, node, program('orders/fast-check.mjs')], {
       runs: 1,
       verify: (output) => assert.equal(JSON.parse(output).orders, 40320),
-    }),
+    }).ms,
   };
 }
