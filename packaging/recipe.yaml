@@ -14,6 +14,7 @@ build:
     # The last build type wins, and gyre's own keeps assertions on.
     - cmake -S . -B build -G Ninja $CMAKE_ARGS -DCMAKE_BUILD_TYPE=Optimized
       -DCMAKE_PREFIX_PATH="$PREFIX" -DGYRE_BUNDLE=OFF -DGYRE_TESTS=OFF
+      -DNODE_API_INCLUDE="$BUILD_PREFIX/include/node"
     - cmake --build build --target package_files
     - cmake --install build --prefix "$PREFIX"
 
