@@ -26,7 +26,7 @@ typedef struct {
     gyre_body body;
     gyre_text url, method, referrer, integrity;
     int chosen[CHOICES];
-    bool keepalive, has_own_signal;
+    bool keepalive, has_own_signal, has_blob;
 } request;
 
 const char *gyre_normalize_method(gyre_text *method) {
@@ -50,6 +50,7 @@ static request *init_request(request *self, const request *from) {
     gyre_text_add_string(&self->integrity, gyre_text_string(&from->integrity));
     memcpy(self->chosen, from->chosen, sizeof self->chosen);
     self->keepalive = from->keepalive;
+    self->has_blob = from && from->has_blob;
     return self;
 }
 
@@ -64,6 +65,7 @@ static bool read_url(JSContext *ctx, request *self, JSValueConst given) {
               (gyre_web_parse_given_url(ctx, &self->url, &input) ||
                refuse(ctx, "Failed to parse URL from %.200s", input.bytes));
     gyre_text_free(&input);
+    self->has_blob = ok && gyre_web_is_live_blob_url(ctx, self->url.bytes);
     const char *host =
         ok && !strncmp(self->url.bytes, "http", 4) ? strstr(self->url.bytes, "//") : 0;
     if (host && host[2 + strcspn(host + 2, "/@")] == '@')
@@ -168,7 +170,8 @@ gyre_request gyre_request_to_send(const void *object, const gyre_blob *body) {
                           modes[self->chosen[MODE]],
                           self->chosen[REDIRECT],
                           self->chosen[CREDENTIALS] == INCLUDE,
-                          self->integrity.length ? self->integrity.bytes : NULL};
+                          self->integrity.length ? self->integrity.bytes : NULL,
+                          .has_blob = self->has_blob};
 }
 
 JSValue gyre_request_received(JSContext *ctx, const gyre_request *sent, gyre_signal *signal) {

@@ -59,6 +59,7 @@ static JSValue open_request(JSContext *ctx, gyre_xhr *self, int argc, JSValueCon
         gyre_xhr_reset(self);
         swap(&self->method, &method);
         swap(&self->url, &url);
+        self->has_blob = gyre_web_is_live_blob_url(ctx, self->url.bytes);
         self->synchronous = synchronous;
         GYRE_HOLD(self, request_headers, gyre_header_list_new(ctx, GYRE_GUARD_REQUEST));
         if (self->state != XHR_OPENED) gyre_xhr_set_state(self, XHR_OPENED);

@@ -14,6 +14,7 @@ typedef struct {
     JSValue held_upload, held_request_headers, held_response_headers;
     JSValue response; /* Uninitialized until it is asked for. */
     gyre_text method, url, override_type;
+    bool has_blob;        /* As in gyre_request. */
     gyre_resource answer; /* Its length is that of what has arrived. */
     gyre_text received;   /* What a server script has sent. */
     const char *content_type;

@@ -157,7 +157,8 @@ static gyre_request request_of(const gyre_xhr *self, const gyre_blob *body) {
                           self->body_length,
                           GYRE_MODE_CORS,
                           GYRE_REDIRECT_FOLLOW,
-                          self->with_credentials};
+                          self->with_credentials,
+                          .has_blob = self->has_blob};
 }
 
 static JSValue send_and_wait(gyre_xhr *self, const gyre_blob *body) {

@@ -116,10 +116,18 @@ gyre_resource gyre_web_load_data_url(JSContext *ctx, const char *url) {
     return resource_of(data, 1);
 }
 
-gyre_resource gyre_web_load_blob_url(JSContext *ctx, const char *url) {
+bool gyre_web_is_live_blob_url(JSContext *ctx, const char *url) {
+    if (!gyre_starts_with(url, "blob:") || gyre_loop_is_model_1(gyre_js_loop(ctx))) return false;
+    char *bare = gyre_copy_text(gyre_js_allocator(ctx), url, strcspn(url, "#"));
+    bool is_live = !gyre_web_load_blob_url(ctx, bare, false).error;
+    gyre_release(gyre_js_allocator(ctx), bare);
+    return is_live;
+}
+
+gyre_resource gyre_web_load_blob_url(JSContext *ctx, const char *url, bool was_live) {
     gyre_loop_touch_shared_state(gyre_js_loop(ctx));
     entry *blob = find_entry(ctx, url);
-    if (blob && !blob->revoked) return resource_of(blob, 2);
+    if (blob && (was_live || !blob->revoked)) return resource_of(blob, 2);
     return (gyre_resource){"the blob: URL is unknown or was revoked", .latency = GYRE_MS};
 }
 

@@ -182,7 +182,7 @@ static gyre_resource load_once(load *self) {
         if (!same_origin) return (gyre_resource){"the blob: URL belongs to another origin"};
         if (strcmp(self->request.method, "GET") != 0)
             return (gyre_resource){"a blob: URL takes only GET"};
-        return gyre_web_load_blob_url(self->ctx, url);
+        return gyre_web_load_blob_url(self->ctx, url, self->request.has_blob);
     }
     if (strncmp(url, "http:", 5) != 0 && strncmp(url, "https:", 6) != 0)
         return (gyre_resource){"only http, https, data and blob URLs can be loaded"};

@@ -33,6 +33,7 @@ typedef struct {
     bool with_credentials;
     const char *integrity; /* Hashes, of which the body must match one. */
     bool skips_preflight;
+    bool has_blob; /* Its blob: URL was live when it was parsed, which is what counts. */
 } gyre_request;
 
 /* The method of a request for a WebSocket, whose URL is given as http(s). Script cannot name it. */

@@ -18,7 +18,8 @@ gyre_resource gyre_web_load_in(gyre_dialogue *dialogue, JSContext *ctx,
 
 /* These take a URL without a fragment. */
 gyre_resource gyre_web_load_data_url(JSContext *ctx, const char *url);
-gyre_resource gyre_web_load_blob_url(JSContext *ctx, const char *url);
+gyre_resource gyre_web_load_blob_url(JSContext *ctx, const char *url, bool was_live);
+bool gyre_web_is_live_blob_url(JSContext *ctx, const char *url);
 
 static inline bool gyre_status_is_redirect(int status) {
     return (status >= 301 && status <= 303) || status == 307 || status == 308;

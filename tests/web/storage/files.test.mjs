@@ -21,6 +21,12 @@ prints([
       log(encodeURI(target.result));
     }
   }, '%C3%A9%0D %EE%A4%8D %C3%A9%0D data:text/plain;charset=latin1;base64,6Q0='],
+  ['a request keeps the blob that its URL named when it was made', async () => {
+    const url = URL.createObjectURL(new Blob(['kept']));
+    const request = new Request(url);
+    URL.revokeObjectURL(url);
+    log(await (await fetch(request)).text(), await fetch(url).catch((error) => error.name));
+  }, 'kept:TypeError'],
   ['native endings are line feeds', async () => log(encodeURI(await new Blob(['a\r\nb\r', '\n'], { endings: 'native' }).text())), 'a%0Ab%0A%0A'],
   ['a bitmap has the size of its image', async () => {
     const { width, height } = await createImageBitmap(new Blob(['GIF89a', Uint16Array.of(3, 2)]));
