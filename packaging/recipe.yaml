@@ -40,6 +40,7 @@ tests:
       - grep -i racy report
       - gyre site public
       - cp -r "$PREFIX/share/doc/gyre/examples/flaky-test" project && cd project
+      - echo '{"scripts":{"test":"node --test"}}' > package.json
       - gyre test --host live --budget 60 > ../live || test $? = 1
       - grep FLAKY ../live
     requirements:
