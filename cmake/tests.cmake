@@ -15,7 +15,7 @@ target_link_options(memory_test PRIVATE LINKER:--wrap=malloc,--wrap=calloc,--wra
 if(NOT GYRE_SANITIZE)
   file(GLOB_RECURSE loop_sources CONFIGURE_DEPENDS src/loop/*.c)
   add_executable(threads_tsan EXCLUDE_FROM_ALL tests/library/threads.c ${loop_sources}
-    src/base/base.c src/base/map.c src/base/vector.c)
+    src/base/base.c src/base/map.c src/base/text.c src/base/vector.c)
   target_compile_options(threads_tsan PRIVATE -fsanitize=thread -O0)
   target_link_options(threads_tsan PRIVATE -fsanitize=thread)
   target_link_libraries(threads_tsan PRIVATE gyre_settings libuv pthread)
