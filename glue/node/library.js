@@ -79,4 +79,13 @@ requireForLibrary.defer = (holder = { __proto__: null }, id, names) => {
 };
 
 module.exports = { load };
+
+// Node takes its copy of the built-in objects before a program can replace one, as fake timers do Date.
+const replaced = { __proto__: null };
+for (const name in platform.language) {
+  if (globalThis[name] === platform.language[name]) continue;
+  replaced[name] = globalThis[name];
+  globalThis[name] = platform.language[name];
+}
 load('internal/per_context/primordials');
+for (const name in replaced) globalThis[name] = replaced[name];
