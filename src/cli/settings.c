@@ -114,6 +114,9 @@ static bool read_key(reader *self, JSValueConst section, const cli_command *owne
                           : JS_IsUndefined(gyre_data_get(&self->data, self->own, key))) &&
                    cli_find_setting(key, self->command, &own) && !is_overruled(self, key) &&
                    (self->is_live ? own.is_for_live : own.is_for_built_in);
+    if (applies && self->is_live && self->command != COMMAND_TEST && !strcmp(key, "host"))
+        return cli_refuse("\"host\" is live, which would run the program with your own rights; "
+                          "put it under \"test\", or give it as --host");
     if (!setting.is_list || JS_IsArray(self->data.ctx, value) != 1)
         return add_value(self, &setting, value, applies);
     for (uint32_t i = 0; i < gyre_data_count(&self->data, value); i++)

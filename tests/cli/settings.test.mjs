@@ -44,6 +44,8 @@ for (const [settings, message] of [
   [{ strict: 'yes' }, /"strict" takes true or false/],
   [{ late: [1] }, /"late" takes a string or a number/],
   [[], /"gyre" takes an object/],
+  [{ host: 'live' }, /with your own rights/],
+  [{ run: { host: 'live' } }, /with your own rights/],
   [{ root: '..' }, /outside the package/],
   [{ origin: 'https://a.test=/etc' }, /outside the package/],
   [{ report: 'link/new' }, /outside the package/],
