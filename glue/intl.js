@@ -31,10 +31,13 @@ function serviceNamed(name) {
 /** @type {(locales: unknown) => string[]} */
 const listOf = (locales) => (locales === undefined ? [] : serviceNamed('getCanonicalLocales')(locales));
 
+/** @type {(locales: unknown) => string} Engines pass over a tag that names no language, such as `default`. */
+const firstOf = (locales) => listOf(locales).find((tag) => !/^(und|[a-z]{5,8})$/.test(tag)) ?? DEFAULT;
+
 /** @type {(locales: unknown) => { tag: string, base: string, language: string, source: string }} */
 function chooseLocale(locales) {
   sample();
-  const tag = locales === DEFAULT ? DEFAULT : (listOf(locales)[0] ?? DEFAULT);
+  const tag = locales === DEFAULT ? DEFAULT : firstOf(locales);
   const [base] = tag.split(/-[a-z]-/);
   const [language] = base.split('-');
   const source = KNOWN[base] ?? Object.values(KNOWN).find((name) => name === base);
@@ -134,6 +137,15 @@ function formatter(name, locales, options) {
 
 /** @type {(value: any, locales: unknown, options: any) => string} */
 export const number = (value, locales, options) => formatter('NumberFormat', locales, options).format(value.valueOf());
+
+/** @type {(change: (text: string) => string) => (value: unknown, locales: unknown) => string} */
+const caseMethod = (change) => (value, locales) => {
+  const tag = firstOf(locales);
+  if (/^(az|el|lt|tr)(-|$)/.test(tag)) refuse(`The case of letters in ${tag}`, 'change it in another locale');
+  return change(`${value}`);
+};
+export const lower = caseMethod((text) => text.toLowerCase());
+export const upper = caseMethod((text) => text.toUpperCase());
 
 const DAY = ['year', 'month', 'day'];
 const CLOCK = ['hour', 'minute', 'second'];

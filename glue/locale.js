@@ -19,6 +19,11 @@ export function number(value) {
   return `${value < 0 || Object.is(value, -0) ? '-' : ''}${grouped(text)}`;
 }
 
+/** @param {unknown} value */
+export const lower = (value) => `${value}`.toLowerCase();
+/** @param {unknown} value */
+export const upper = (value) => `${value}`.toUpperCase();
+
 /** @param {(date: Date) => string} format */
 const ifValid = (format) => (value) =>
   Number.isNaN(Date.prototype.getTime.call(value)) ? 'Invalid Date' : format(value);

@@ -60,6 +60,7 @@ static const struct {
     {"Number", "toLocaleString", "number"},    {"BigInt", "toLocaleString", "number"},
     {"Date", "toLocaleString", "dateAndTime"}, {"Date", "toLocaleDateString", "date"},
     {"Date", "toLocaleTimeString", "time"},    {"String", "localeCompare", "compare", 1},
+    {"String", "toLocaleLowerCase", "lower"},  {"String", "toLocaleUpperCase", "upper"},
 };
 
 static bool is_default_locale(JSContext *ctx, JSValueConst locale) {

@@ -31,3 +31,12 @@ test('Intl is on every host, is sampled, and refuses what it has no data for', (
   assert.equal(status, 2);
   assert.match(stderr, /The locale de-CH is not provided by gyre/);
 });
+
+test('a tag that names no language stands for the default locale', () => {
+  assert.deepEqual(output(`for (const locales of ['default', 'und', ['default', 'de']]) console.log(new Date(6e9).toLocaleString(locales, { month: 'long' }))`), ['March', 'March', 'März']);
+});
+
+test('a change of case is refused in a language with rules of its own', () => {
+  assert.deepEqual(output('console.log("Iß".toLocaleLowerCase(), "iß".toLocaleUpperCase("de-CH"))'), ['iß ISS']);
+  assert.match(run('"I".toLocaleLowerCase("tr")').stderr, /The case of letters in tr is not provided by gyre/);
+});
