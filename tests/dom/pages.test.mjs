@@ -120,3 +120,25 @@ test('a selectionchange that would be heard withdraws the guarantee', () => {
   assert.equal(check(move).verdict, 'guaranteed');
   assert.match(check(`document.onselectionchange = () => {}; ${move}`).notes[0], /selectionchange event is not provided/);
 });
+
+test('what a removed frame had started reports nothing more', () => {
+  const root = site({ 'a.txt': 'a', 'index.html': `<body><script>
+    const frame = document.body.appendChild(document.createElement('iframe')), inner = frame.contentWindow;
+    const log = (what) => () => console.log(what);
+    const reader = new inner.FileReader(), request = new inner.XMLHttpRequest();
+    reader.onloadend = log('reader');
+    reader.readAsText(new Blob(['a']));
+    request.onloadend = log('request');
+    request.open('GET', location.origin + '/a.txt');
+    request.send();
+    inner.fetch(location.origin + '/a.txt').then(log('fetch'));
+    new inner.Blob(['a']).text().then(log('blob'));
+    inner.AbortSignal.timeout(1).onabort = log('signal');
+    new inner.PerformanceObserver(log('observer')).observe({ type: 'mark' });
+    inner.performance.mark('a');
+    const box = document.body.appendChild(Object.assign(inner.document.createElement('input'), { type: 'checkbox', onchange: log('moved node') }));
+    frame.remove();
+    box.click();
+  </script>` });
+  assert.deepEqual(inGyre(root), ['moved node']);
+});

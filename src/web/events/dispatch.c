@@ -60,12 +60,21 @@ static void show(gyre_event *event, JSValue *related, const gyre_event_step *ste
     if (related) gyre_js_assign(ctx, related, gyre_web_wrap(step->seen_related));
 }
 
+/* A removed frame's tasks do not run, so its requests, readers and the like report nothing more. A
+ * node may have moved to another document. */
+static bool is_silenced(const gyre_target *target, const gyre_event *event) {
+    bool is_node = target->type && target->type->shadows;
+    return event->flags & GYRE_EVENT_TRUSTED && !is_node &&
+           gyre_js_realm_is_closed(target->object.ctx);
+}
+
 static void walk_path(gyre_event *event, bool retargets, JSValue *related) {
     size_t count = event->path_length;
     for (size_t i = 0; i < 2 * count; i++) {
         bool capturing = i < count;
         const gyre_event_step *step = &event->path[capturing ? count - 1 - i : i - count];
         if (!capturing && !is_at_target(step) && !(event->flags & GYRE_EVENT_BUBBLES)) continue;
+        if (is_silenced(step->target, event)) continue;
         event->phase = is_at_target(step) ? GYRE_AT_TARGET
                        : capturing        ? GYRE_CAPTURING
                                           : GYRE_BUBBLING;

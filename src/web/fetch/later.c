@@ -26,7 +26,11 @@ void gyre_later_run(void *data) {
         return;
     }
     gyre_signal_unwatch(&self->watch);
-    settle(self->ctx, self->settlers[self->outcome], self->result);
+    /* A removed frame's tasks do not run, though Chromium rejects its fetches. */
+    if (self->task && gyre_js_realm_is_closed(self->ctx))
+        gyre_js_sample(self->ctx, "how a request or a read ends when its frame is removed");
+    else
+        settle(self->ctx, self->settlers[self->outcome], self->result);
 }
 
 void gyre_later_drop(void *data) {

@@ -74,7 +74,7 @@ static void collect_long_tasks(observer *self) {
 static void notify(observer *self) {
     JSContext *ctx = self->object.ctx;
     collect_long_tasks(self);
-    if (!self->entries.count) return;
+    if (!self->entries.count || gyre_js_realm_is_closed(ctx)) return;
     GYRE_OWNED observer *list = gyre_js_create(ctx, &gyre_idl_PerformanceObserverEntryList);
     list->entries = self->entries;
     self->entries = (gyre_js_values){0};
