@@ -7,6 +7,10 @@
 
 _Thread_local JSContext *gyre_js_running_realm;
 
+static void collect_at(gyre_js *js, size_t size) {
+    JS_SetGCThreshold(js->runtime, js->collects_at = size);
+}
+
 gyre_js *gyre_js_new(const gyre_js_config *config) {
     gyre_allocator *allocator = gyre_guard_allocator(config->guard);
     gyre_js *js = gyre_allocate(allocator, sizeof *js);
@@ -18,7 +22,7 @@ gyre_js *gyre_js_new(const gyre_js_config *config) {
     js->random_state = gyre_mix(0, config->random_seed);
     js->runtime = gyre_guard_new_runtime(js);
     JS_SetRuntimeOpaque(js->runtime, js);
-    JS_SetGCThreshold(js->runtime, COLLECTION_HEADROOM);
+    collect_at(js, COLLECTION_HEADROOM);
     gyre_js_register_object_class(js);
     return js;
 }
@@ -112,7 +116,14 @@ void gyre_js_forget_agents(void) {
 
 static void collect(gyre_js *js) {
     JS_RunGC(js->runtime);
-    JS_SetGCThreshold(js->runtime, 2 * gyre_heap_used(js->heap) + COLLECTION_HEADROOM);
+    collect_at(js, 2 * gyre_heap_used(js->heap) + COLLECTION_HEADROOM);
+}
+
+void gyre_js_pace_collector(gyre_js *js, size_t room) {
+    size_t next = gyre_engine_collection_threshold(js->runtime), live = next / 3 * 2;
+    if (next == js->collects_at || js->collection_observable) return;
+    bool was_futile = live > js->collects_at / 8 * 7;
+    collect_at(js, was_futile ? GYRE_MAX(next, live + GYRE_MIN(3 * live, room / 4)) : next);
 }
 
 void gyre_js_prepare_for_snapshots(gyre_js *js) {

@@ -33,6 +33,7 @@ struct gyre_js {
     JSAtom probe_key; /* Once a text has been traced. */
     void (*use_listener)(struct gyre_js_object *object, const struct gyre_js_interface *interface,
                          const char *member);
+    size_t collects_at;         /* The threshold, when it was last looked at. */
     bool collection_observable; /* Script can tell when the collector runs... */
     bool awaits_collection;     /* ...and has asked to be called then. */
 };
@@ -97,5 +98,7 @@ gyre_js_site gyre_js_add_final_stack(JSContext *ctx, gyre_text *text, bool inter
 void gyre_js_locate_error(JSContext *ctx, JSValueConst error, const char *file, const char *quoted);
 /* Adds the frames of an error's `stack` in the same form, without its heading. */
 void gyre_js_add_error_stack(JSContext *ctx, gyre_text *text, JSValueConst error);
+/* After a collection that freed little, puts the next one off, by a part of the `room` left. */
+void gyre_js_pace_collector(gyre_js *js, size_t room);
 
 #endif

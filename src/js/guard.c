@@ -256,7 +256,10 @@ static int poll_limits(JSRuntime *runtime, void *opaque) {
     }
     if (!guard->passed)
         guard->passed = find_passed_limit(guard, gyre_loop_status_of(js->config.loop));
-    if (!guard->passed) pass_time(js, ctx);
+    if (!guard->passed) {
+        gyre_js_pace_collector(js, guard->limits.heap_mb * MB - gyre_heap_used(guard->heap));
+        pass_time(js, ctx);
+    }
     bool halted = js->halted && gyre_js_of(ctx) == js;
     gyre_engine_poll_after(ctx, guard->passed || halted ? 1 : STEPS_PER_POLL);
     if (!guard->passed) return halted;

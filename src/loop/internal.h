@@ -281,6 +281,8 @@ void gyre_timer_list_free_if_empty(gyre_queue *list);
 /* A list is in the heap while it has timers. */
 void gyre_timer_list_place(gyre_queue *list, gyre_time due);
 void gyre_timer_list_unplace(gyre_queue *list);
+/* In a browser's loop, starts loading the next few timers, which lie far apart in memory. */
+void gyre_timer_lists_prefetch(const gyre_loop *loop);
 void gyre_timer_lists_reorder(gyre_loop *loop, gyre_time (*due_of)(const gyre_queue *list));
 
 /* node/: only for a loop with phases. */

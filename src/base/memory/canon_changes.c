@@ -29,9 +29,12 @@ typedef uint64_t lanes __attribute__((vector_size(32), may_alias));
 FOR_WIDE_REGISTERS static size_t next_change(const gyre_canon *canon, size_t at, size_t end) {
     for (size_t from = at / STRETCH * STRETCH; from < end; from += STRETCH) {
         const lanes *now = (lanes *)(canon->arena + from), *base = (lanes *)(canon->base + from);
+        lanes a = now[0] ^ base[0], b = now[1] ^ base[1], c = now[2] ^ base[2],
+              d = now[3] ^ base[3];
+        lanes changes = a | b | c | d;
+        if (!(changes[0] | changes[1] | changes[2] | changes[3])) continue;
         const lanes *ignored = (lanes *)(canon->ignored + from);
-        lanes changes = ((now[0] ^ base[0]) & ~ignored[0]) | ((now[1] ^ base[1]) & ~ignored[1]) |
-                        ((now[2] ^ base[2]) & ~ignored[2]) | ((now[3] ^ base[3]) & ~ignored[3]);
+        changes = (a & ~ignored[0]) | (b & ~ignored[1]) | (c & ~ignored[2]) | (d & ~ignored[3]);
         uint64_t any = changes[0] | changes[1] | changes[2] | changes[3];
         for (size_t word = GYRE_MAX(at, from); any && word < GYRE_MIN(from + STRETCH, end);
              word += WORD)

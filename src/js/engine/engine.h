@@ -120,6 +120,7 @@ const char *gyre_engine_function_text(JSValueConst function, size_t *length,
                                       gyre_engine_place *place);
 JSContext *gyre_engine_function_realm(JSValueConst function); /* NULL unless it is script's. */
 bool gyre_engine_is_derived_constructor(JSValueConst function);
+size_t gyre_engine_collection_threshold(const JSRuntime *runtime); /* See JS_SetGCThreshold. */
 /* How many references there are to an atom that is not built in. */
 int gyre_engine_atom_uses(JSContext *ctx, JSAtom atom);
 

@@ -25,6 +25,10 @@ JSContext *gyre_engine_function_realm(JSValueConst function) {
     return code ? code->realm : NULL;
 }
 
+size_t gyre_engine_collection_threshold(const JSRuntime *runtime) {
+    return AT(const size_t, runtime, JSRuntime__malloc_gc_threshold);
+}
+
 void gyre_engine_set_compiler(JSContext *ctx, gyre_engine_compiler *compiler) {
     assert(context_of(ctx)->compiler == __JS_EvalInternal);
     context_of(ctx)->compiler = compiler;

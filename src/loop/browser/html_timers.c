@@ -30,6 +30,7 @@ void gyre_timers_unqueue_first(gyre_task *timer) {
         gyre_timer_list_place(list, first_due(list));
     } else {
         gyre_timer_list_unplace(list);
+        if (timer == running) gyre_timer_lists_prefetch(list->loop);
     }
     /* A running timer still refers to its list, and often starts another like itself. */
     if (!running || running->queue != list) gyre_timer_list_free_if_empty(list);
