@@ -32,7 +32,7 @@ enum { SCHEDULES_BEFORE_MERGING = 10000, FEWEST_SCHEDULES_BEFORE_MERGING = 32 };
 #define SHARE_UP_TO_LATE_CLOCK 0.8
 enum { MOST_STEADY_OUTCOMES = 64 };
 enum { MOST_CLOCK_CHOICES = 8, THIN_CLOCK_DEVIATIONS = 2, THIN_CLOCK_SAMPLES = 64 };
-enum { SAMPLES_PER_START = 8, RUNS_PER_SLICE = 8, FEWEST_SLICES = 8 };
+enum { SAMPLES_PER_START = 8, RUNS_PER_SLICE = 8, FEWEST_SLICES = 8, RUNS_BEFORE_FORKING = 64 };
 
 typedef struct {
     gyre_path path;
@@ -256,11 +256,29 @@ static bool find_witnesses(explorer *self) {
                                self->deadline});
 }
 
+/* Processes share no state that points at what one of them has loaded for itself. So a few random
+ * schedules first load what only unusual orders ask for. */
+static void load_before_forking(explorer *self) {
+    double enough = gyre_processor_seconds() + SECONDS_ALONE;
+    double until = GYRE_MIN(gyre_wall_seconds() + LONGEST_SLICE, self->deadline);
+    gyre_sampler sampler;
+    gyre_path path = {.most_deviations = UINT32_MAX, .guide = &sampler.chooser};
+    for (uint64_t seed = 0, runs = 0;
+         runs < RUNS_BEFORE_FORKING && gyre_processor_seconds() < enough && may_go_on(self, until);
+         runs++) {
+        gyre_sampler_init(&sampler, gyre_random(&seed), self->usual_length);
+        gyre_path_truncate(&path, 0);
+        gyre_runner_run(self->runner, &path, 0, until, false);
+    }
+    gyre_path_free(&path);
+}
+
 /* A new process leaves the branch in hand, and all that was found so far, to the first. */
 static void call_crew(explorer *self) {
     gyre_search *search = self->search;
-    self->number =
-        gyre_crew_start(self->crew, self->mode == GYRE_MERGE_VERIFIED ? 1 : search->config.jobs);
+    uint64_t size = self->mode == GYRE_MERGE_VERIFIED ? 1 : search->config.jobs;
+    if (size > 1 && self->states) load_before_forking(self);
+    self->number = gyre_crew_start(self->crew, size);
     self->next_sample = gyre_mix(search->config.shard, self->number);
     if (!self->number) return;
     search->outcomes = (gyre_outcomes){0};
