@@ -85,10 +85,10 @@ test('writes that nothing listens to add no schedules', () => {
   assert.ok(report.schedules < 100, `${report.schedules} schedules`);
 });
 
-function withLibrary(imports, body, ...given) {
+function withLibrary(imports, budget, body, ...given) {
   const contents = `${imports}; ${program(`() => (${body})(...${JSON.stringify(given)})`)}`;
   const { outputFiles } = buildSync({ stdin: { contents, resolveDir: project }, bundle: true, write: false, tsconfigRaw: {} });
-  return JSON.parse(gyre(['check', join(folder({ 'app.js': outputFiles[0].text }), 'app.js'), '--json', '--budget', '60s']).stdout);
+  return JSON.parse(gyre(['check', join(folder({ 'app.js': outputFiles[0].text }), 'app.js'), '--json', '--budget', budget]).stdout);
 }
 
 test('check finds a lost update through idb, and clears its twin', () => {
@@ -103,7 +103,7 @@ test('check finds a lost update through idb, and clears its twin', () => {
     }));
     log(await db.get('counts', 'visits'));
   };
-  const report = (isAtomic) => withLibrary("import * as idb from 'idb'", count, isAtomic);
+  const report = (isAtomic) => withLibrary("import * as idb from 'idb'", '60s', count, isAtomic);
   assert.deepEqual(orders(report(false)), ['1', '2']);
   assert.deepEqual([orders(report(true)), report(true).verdict], [['2'], 'guaranteed']);
 });
@@ -118,6 +118,7 @@ test('check finds a race through Dexie, and clears its twin', () => {
     await Promise.all([call(), new Promise((resolve) => setTimeout(resolve, 50)).then(call)]);
     log(await db.users.count());
   };
-  const outputs = (isAtomic) => orders(withLibrary("import Dexie from 'dexie'", register, isAtomic));
+  // Neither search ends, so each takes its whole budget.
+  const outputs = (isAtomic) => orders(withLibrary("import Dexie from 'dexie'", isAtomic ? '2s' : '8s', register, isAtomic));
   assert.deepEqual([outputs(false), outputs(true)], [['1', '2'], ['1']]);
 });
