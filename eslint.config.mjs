@@ -11,6 +11,7 @@ export default [
     files: ['tests/orderings/*/**', 'tests/dom/programs.mjs'],
     rules: { 'no-undef': 'off', 'no-empty': 'off', 'no-unused-vars': 'off', 'require-yield': 'off' },
   },
+  { files: ['**/server.js'], languageOptions: { globals: { WebSocketPair: 'readonly' } } },
   // Prettier leaves comments and strings as they are.
   { files: ['glue/**'], rules: { 'max-len': ['error', 120] } },
   ...typescript.configs.strictTypeChecked.map((config) => ({ ...config, files: ['viewer/**/*.{ts,tsx}'] })),

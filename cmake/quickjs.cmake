@@ -47,7 +47,7 @@ set(exposed
 )
 # Built-ins that gyre calls whatever script has done to them (src/js/engine/slots.h).
 list(APPEND exposed
-  get_date_string
+  get_date_string js_array_join
   js_array_buffer_constructor
   js_dataview_constructor
   js_map_constructor

@@ -154,7 +154,8 @@ const [ANY_DAY, ANY_CLOCK] = [
   [...CLOCK, 'dayPeriod', 'fractionalSecondDigits'],
 ];
 
-/** @type {(required: string[], defaults: string[], forbidden?: string) => typeof number} ECMA-402, #sec-createdatetimeformat */
+/** ECMA-402, #sec-createdatetimeformat
+ * @type {(required: string[], defaults: string[], forbidden?: string) => typeof number} */
 const dateMethod =
   (required, defaults, forbidden) =>
   (value, locales, options = {}) => {

@@ -35,7 +35,8 @@ export function streamOf(source) {
 /** @param {any} stream */
 export const spend = (stream) => void stream.getReader().read().catch(nothing);
 
-/** @param {any} stream @param {(chunk: unknown) => boolean} take @param {() => void} close @param {(error: unknown) => void} error */
+/** @param {any} stream @param {(chunk: unknown) => boolean} take @param {() => void} close
+ * @param {(error: unknown) => void} error */
 export function drain(stream, take, close, error) {
   const reader = stream.getReader();
   const step = ({ done, value }) => (done ? close() : void (take(value) && resume()));

@@ -42,9 +42,9 @@ export const platform = {
   variables,
   hasThreads: false,
   // prettier-ignore
-  language: { AggregateError, Array, ArrayBuffer, BigInt, Boolean, DataView, Date, Error, EvalError, Function, JSON, Map,
-    Math, Number, Object, Promise, Proxy, RangeError, ReferenceError, Reflect, RegExp, Set, String, Symbol, SyntaxError,
-    TypeError, URIError, Uint8Array, WeakMap, WeakSet },
+  language: { AggregateError, Array, ArrayBuffer, BigInt, Boolean, DataView, Date, Error, EvalError, Function, JSON,
+    Map, Math, Number, Object, Promise, Proxy, RangeError, ReferenceError, Reflect, RegExp, Set, String, Symbol,
+    SyntaxError, TypeError, URIError, Uint8Array, WeakMap, WeakSet },
   timers: { setTimeout, clearTimeout, setImmediate, clearImmediate, setInterval, clearInterval },
 };
 const KEPT = `AbortController AbortSignal Blob DOMException EventTarget File TextDecoder TextEncoder URL URLSearchParams

@@ -24,6 +24,14 @@ test('errors do not come from a replaced global', () => assertAsNode(`
   globalThis.TypeError = null;
   try { setImmediate() } catch (error) { console.log(error instanceof Real, error.code) }`));
 
+test('an array that holds itself can be joined', () => assertAsNode(`
+  const inner = [2], outer = [1, inner, inner];
+  inner.push(outer);
+  console.log(outer.join('-'), String(inner))`));
+
+test("Node's streams are not cloned as plain objects", () => assertAsNode(`
+  try { structuredClone({ body: new ReadableStream() }) } catch (error) { console.log(error.name) }`));
+
 test("a header's own failure to convert is not hidden", () => assert.deepEqual(output(`
   const request = new XMLHttpRequest();
   request.open('GET', 'data:,');

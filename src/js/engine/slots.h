@@ -105,7 +105,7 @@ JSCFunction js_array_buffer_constructor, js_dataview_constructor, js_regexp_cons
 JSCFunction js_function_toString, js_parseFloat, js_parseInt, js_symbol_for;
 JSCFunctionMagic js_map_constructor, js_map_set; /* The magic is 1 for a Set. */
 JSValue js_regexp_get_source(JSContext *ctx, JSValueConst regexp);
-JSCFunctionMagic get_date_string;
+JSCFunctionMagic get_date_string, js_array_join;
 enum { GYRE_DATE_AS_ISO = 0x23 };
 int lre_is_id_start(uint32_t character), lre_is_id_continue(uint32_t character);
 int unicode_from_utf8(const uint8_t *bytes, int length, const uint8_t **end);

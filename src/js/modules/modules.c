@@ -133,6 +133,14 @@ static JSModuleDef *json_module(JSContext *ctx, const char *text, size_t length,
 }
 
 /* 1 for JSON, 0 for JavaScript, or -1 with an exception pending. */
+static void throw_mismatch(JSContext *ctx, const char *code, const char *name, const char *kind) {
+    gyre_js_throw_type_error(ctx, "%s is %s", name, kind);
+    JSValue error = JS_GetException(ctx);
+    if (gyre_js_manners_of(ctx)->has_error_codes)
+        JS_DefinePropertyValueStr(ctx, error, "code", JS_NewString(ctx, code), JS_PROP_C_W_E);
+    JS_Throw(ctx, error);
+}
+
 static int wants_json(JSContext *ctx, const char *name, JSValueConst attributes) {
     JSValue value = gyre_js_member(ctx, attributes, "type");
     const char *type = JS_IsUndefined(value) ? NULL : JS_ToCString(ctx, value);
@@ -141,9 +149,10 @@ static int wants_json(JSContext *ctx, const char *name, JSValueConst attributes)
     if (type && strcmp(type, "json") != 0)
         gyre_js_refuse(ctx, "A module type other than \"json\"", "import JavaScript or JSON");
     else if (json && !type && !gyre_js_provides_modules(ctx)) /* Jest and Vitest need none. */
-        gyre_js_throw_type_error(ctx, "%s is JSON: import it with { type: \"json\" }", name);
+        throw_mismatch(ctx, "ERR_IMPORT_ATTRIBUTE_MISSING", name,
+                       "JSON: import it with { type: \"json\" }");
     else if (!json && type)
-        gyre_js_throw_type_error(ctx, "%s is not JSON", name);
+        throw_mismatch(ctx, "ERR_IMPORT_ATTRIBUTE_TYPE_INCOMPATIBLE", name, "not JSON");
     else
         result = json;
     JS_FreeCString(ctx, type);

@@ -11,6 +11,18 @@ void gyre_depart_with_v8(JSContext *ctx, const char *how) {
     gyre_js_note_once(ctx, "gyre follows Chromium here, which leaves the standard: %s", how);
 }
 
+void gyre_repair_methods(JSContext *ctx, const char *constructor, const char *const *names,
+                         JSCFunctionMagic *body) {
+    JSValue prototype = gyre_repair_builtin(ctx, constructor);
+    gyre_js_assign(ctx, &prototype, JS_GetPropertyStr(ctx, prototype, "prototype"));
+    for (; *names; names++) {
+        JSValue method = JS_GetPropertyStr(ctx, prototype, *names);
+        gyre_engine_redirect(method, (JSCFunctionType){.generic_magic = body});
+        JS_FreeValue(ctx, method);
+    }
+    JS_FreeValue(ctx, prototype);
+}
+
 void gyre_js_install_repairs(JSContext *ctx) {
     gyre_repair_compiler(ctx);
     gyre_repair_stacks(ctx);
@@ -19,6 +31,7 @@ void gyre_js_install_repairs(JSContext *ctx) {
     gyre_repair_async_generators(ctx);
     gyre_repair_await(ctx);
     gyre_repair_from_async(ctx);
+    gyre_repair_join(ctx);
     gyre_repair_locale(ctx);
     gyre_repair_weak_references(ctx);
     gyre_repair_zone_name(ctx);

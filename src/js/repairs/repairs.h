@@ -9,6 +9,10 @@ void gyre_repair_async_generators(JSContext *ctx);
 void gyre_repair_await(JSContext *ctx);
 void gyre_repair_compiler(JSContext *ctx);
 void gyre_repair_from_async(JSContext *ctx);
+void gyre_repair_join(JSContext *ctx);
+/* Gives methods of a prototype another body. `names` ends in NULL. */
+void gyre_repair_methods(JSContext *ctx, const char *constructor, const char *const *names,
+                         JSCFunctionMagic *body);
 void gyre_repair_locale(JSContext *ctx);
 JSValue gyre_js_intl(JSContext *ctx); /* The realm's Intl. May throw. */
 void gyre_repair_weak_references(JSContext *ctx);

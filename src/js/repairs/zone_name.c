@@ -26,13 +26,5 @@ static JSValue to_string(JSContext *ctx, JSValueConst self, int argc, JSValueCon
 }
 
 void gyre_repair_zone_name(JSContext *ctx) {
-    static const char *const names[] = {"toString", "toTimeString"};
-    JSValue prototype = gyre_repair_builtin(ctx, "Date");
-    gyre_js_assign(ctx, &prototype, JS_GetPropertyStr(ctx, prototype, "prototype"));
-    for (size_t i = 0; i < GYRE_COUNT(names); i++) {
-        JSValue method = JS_GetPropertyStr(ctx, prototype, names[i]);
-        gyre_engine_redirect(method, (JSCFunctionType){.generic_magic = to_string});
-        JS_FreeValue(ctx, method);
-    }
-    JS_FreeValue(ctx, prototype);
+    gyre_repair_methods(ctx, "Date", (const char *[]){"toString", "toTimeString", NULL}, to_string);
 }

@@ -239,6 +239,7 @@ static clone_tag tag_for(gyre_class kind) {
 static bool write_object(writer *self, JSValueConst value) {
     clone_tag tag = tag_for(gyre_js_class(value));
     uint32_t length;
+    if (tag == CLONE_OBJECT && gyre_js_has_mark(self->ctx, value, "stream")) tag = CLONE_PLATFORM;
     write_tag(self, tag);
     switch (tag) {
     case CLONE_ARRAY:
