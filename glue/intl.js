@@ -45,6 +45,12 @@ function chooseLocale(locales) {
   return { tag, base, language, source };
 }
 
+/** @type {typeof listOf} Engines differ in what they have. One that gyre lacks is refused when it is used. */
+function supported(locales) {
+  sample();
+  return listOf(locales);
+}
+
 const loaded = new Set();
 /** @type {(what: string, load: () => void) => void} */
 function once(what, load) {
@@ -80,7 +86,7 @@ function constructorOf(name) {
   const made = new Proxy(service, {
     apply: (_, self, [locales, options]) => service(...prepare(name, locales, options)),
     construct: (_, [locales, options], target) => Reflect.construct(service, prepare(name, locales, options), target),
-    get: (_, key) => (key === 'supportedLocalesOf' ? listOf : service[key]),
+    get: (_, key) => (key === 'supportedLocalesOf' ? supported : service[key]),
   });
   service.prototype.constructor = made;
   return made;
@@ -99,7 +105,7 @@ function Collator(locales, options) {
     resolvedOptions: { value: () => ({ ...resolved }) },
   });
 }
-Collator.supportedLocalesOf = listOf;
+Collator.supportedLocalesOf = supported;
 
 export const intl = Object.defineProperty({}, Symbol.toStringTag, { value: 'Intl', configurable: true });
 
@@ -119,7 +125,7 @@ for (const name of ['DisplayNames', 'DurationFormat', 'Segmenter', 'supportedVal
       function () {
         refuse(`Intl.${name}`, 'do without it, or define a stand-in');
       },
-      { supportedLocalesOf: listOf },
+      { supportedLocalesOf: supported },
     ),
   );
 }

@@ -40,3 +40,7 @@ test('a change of case is refused in a language with rules of its own', () => {
   assert.deepEqual(output('console.log("Iß".toLocaleLowerCase(), "iß".toLocaleUpperCase("de-CH"))'), ['iß ISS']);
   assert.match(run('"I".toLocaleLowerCase("tr")').stderr, /The case of letters in tr is not provided by gyre/);
 });
+
+test('which locales are supported is sampled', () => {
+  assert.equal(check('Intl.NumberFormat.supportedLocalesOf("xx")').verdict, 'stable');
+});
