@@ -4,7 +4,7 @@ import { execFileSync } from 'node:child_process';
 import { join } from 'node:path';
 import { pathToFileURL } from 'node:url';
 import { folder } from '../../tests/support/gyre.mjs';
-import { launch, serve } from '../../tests/support/playground.mjs';
+import { launch, serve, withChromium } from '../../tests/support/playground.mjs';
 import { gyre } from '../measure.mjs';
 
 const median = (times) => times.toSorted((a, b) => a - b)[times.length >> 1];
@@ -82,6 +82,7 @@ async function typeQuery(query) {
 }
 
 export default async function* () {
+  if (withChromium.skip) throw new Error(`This benchmark ${withChromium.skip}.`);
   const [browser, server] = await Promise.all([launch(), serve()]);
   try {
     const page = await browser.newPage({ reducedMotion: 'reduce' });
