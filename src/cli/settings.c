@@ -24,7 +24,7 @@ typedef struct {
 /* The nearest package.json that has the key, up to the root of the repository. */
 static bool find_settings(reader *self, bool *is_broken) {
     if (!getcwd(self->here, sizeof self->here)) return false;
-    strcpy(self->folder, self->here);
+    memcpy(self->folder, self->here, sizeof self->folder);
     for (char path[PATH_MAX + 16];; *strrchr(self->folder, '/') = '\0') {
         gyre_text json = {memory};
         snprintf(path, sizeof path, "%s/package.json", self->folder);
