@@ -39,7 +39,5 @@ const starts = {
   Bun: ['bun', program('loop/two-lines.js')],
   jsdom: [node, program('pages/peer.mjs'), program('loop/two-lines.js')],
 };
-starts['jsdom with fake-indexeddb'] = starts.jsdom;
-starts['`node --test`, one order'] = [node, '--test', program('loop/two-lines.js')];
 const started = {};
 export const startUp = (peer) => (starts[peer] ? (started[peer] ??= cost(starts[peer], { runs: 3 }).ms) : 0);

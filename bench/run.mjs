@@ -2,7 +2,8 @@
 // { work, ours, peer, theirs } in milliseconds, or { work, ours, limit } against a fixed target.
 // A `unit` replaces the milliseconds. Rows of { work, usual, large } costs go in a second table,
 // and rows of { work, largest, without } sizes that `check` proves in a third.
-// A ratio is marked if the peer spends most of its time starting.
+// A ratio is marked if the peer spends most of its time starting. A row that has the peer load more
+// than usual gives as `start` the peer's time for a size of 1.
 import { existsSync, readdirSync } from 'node:fs';
 import { cpus } from 'node:os';
 import { program, startUp } from './measure.mjs';
@@ -17,7 +18,7 @@ console.log(`${cpus()[0].model}, Node ${process.versions.node}\n`);
 console.log('| Work | gyre | Peer | Ratio |\n|---|---|---|---|');
 for (const suite of suites) {
   const { default: rows } = await import(program(`${suite}/bench.mjs`));
-  for await (const { work, ours, peer, theirs, limit, unit, usual, large, largest, without } of rows()) {
+  for await (const { work, ours, peer, theirs, limit, unit, start, usual, large, largest, without } of rows()) {
     if (largest !== undefined) {
       proved.push(`| ${work} | ${largest} | ${without} |`);
       continue;
@@ -27,7 +28,7 @@ for (const suite of suites) {
       continue;
     }
     const against = peer ? `${peer} ${show(theirs, unit)}` : `target ${show(limit)}`, ratio = (theirs ?? limit) / ours;
-    const mark = !unit && startUp(peer) > theirs / 2 ? ', mostly start-up' : '';
+    const mark = !unit && (start ?? startUp(peer)) > theirs / 2 ? ', mostly start-up' : '';
     console.log(`| ${work} | ${show(ours, unit)} | ${against} | ${ratio.toFixed(ratio < 1 ? 2 : 1)}x${mark} |`);
   }
 }

@@ -22,12 +22,13 @@ const works = [
 export default function* () {
   const folder = mkdtempSync(join(tmpdir(), 'gyre-')), path = join(folder, 'work.mjs');
   for (const [work, sizes, source] of works) {
+    const measure = (n, host, ...command) => {
+      writeFileSync(path, `${ECHO[host]}\nconst n = ${n};\n${source}\nconsole.log('done');`);
+      return cost([...command, path], { runs: 3, verify: (output) => assert.equal(output, 'done\n') }).ms;
+    };
+    const start = measure(1, 'node', node);
     for (const n of sizes) {
-      const measure = (host, ...command) => {
-        writeFileSync(path, `${ECHO[host]}\nconst n = ${n};\n${source}\nconsole.log('done');`);
-        return cost([...command, path], { runs: 3, verify: (output) => assert.equal(output, 'done\n') }).ms;
-      };
-      yield { work: `\`run\`: ${n.toLocaleString('en')} ${work}`, ours: measure('gyre', gyre, 'run'), peer: 'Node', theirs: measure('node', node) };
+      yield { work: `\`run\`: ${n.toLocaleString('en')} ${work}`, ours: measure(n, 'gyre', gyre, 'run'), peer: 'Node', theirs: measure(n, 'node', node), start };
     }
   }
   rmSync(folder, { recursive: true });

@@ -25,9 +25,12 @@ export default function* () {
     ['marks.js', 200, 'measures seen by a PerformanceObserver', 'Node'],
     ['prices.js', 50, 'prices and dates formatted by Intl', 'Node'],
   ]) {
-    for (const size of [usual, usual * 10]) {
+    let start;
+    for (const size of [1, usual, usual * 10]) {
       writeFileSync(join(scratch, file), readFileSync(program(`pages/${file}`), 'utf8').replace(/SIZE = \d+/, `SIZE = ${size}`));
-      yield compare(`\`run\`: ${size.toLocaleString('en-US')} ${what}`, join(scratch, file), `${size}\n`, peer);
+      const row = compare(`\`run\`: ${size.toLocaleString('en-US')} ${what}`, join(scratch, file), `${size}\n`, peer);
+      if (size === 1) start = row.theirs;
+      else yield { ...row, start };
     }
   }
   rmSync(scratch, { recursive: true });
@@ -40,5 +43,6 @@ export default function* () {
     ours: cost([gyre, 'run', client, '--server', server], { verify }).ms,
     peer: 'Node',
     theirs: cost([node, program('pages/chat/peer.mjs')], { verify }).ms,
+    start: cost([node, '-e', 'new Response("").text()']).ms,
   };
 }

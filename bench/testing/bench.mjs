@@ -16,16 +16,19 @@ const source = (count) => `
   });`;
 
 export default function* () {
+  let start;
   for (const [files, count] of [[1, 1], [20, 25]]) {
     const folder = mkdtempSync(join(tmpdir(), 'gyre-'));
     for (let i = 0; i < files; i++) writeFileSync(join(folder, `${i}.test.mts`), source(count));
     const verify = (output) => assert.equal(output.match(/^ok /gm).length, files * count);
-    yield {
+    const row = {
       work: `\`test\`: every order of ${files} × ${count} TypeScript tests`,
       ours: time([gyre, 'test', folder, '--host', 'node', '--reporter', 'tap'], { runs: 3, verify }),
       peer: '`node --test`, one order',
       theirs: time([node, '--test', '--test-reporter=tap', join(folder, '*.mts')], { runs: 3, verify }),
     };
+    start ??= row.theirs;
+    yield { ...row, start: files * start };
     rmSync(folder, { recursive: true });
   }
 }
