@@ -119,7 +119,7 @@ for (const name of Object.keys(SOURCES)) {
   offer(name, () => (/Format|Rules/.test(name) ? constructorOf(name) : serviceNamed(name)));
 }
 offer('Collator', () => Collator);
-for (const name of ['DisplayNames', 'DurationFormat', 'Segmenter', 'supportedValuesOf']) {
+for (const name of ['DisplayNames', 'DurationFormat', 'Segmenter', 'supportedValuesOf', 'v8BreakIterator']) {
   offer(name, () =>
     Object.assign(
       function () {

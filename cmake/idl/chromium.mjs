@@ -24,6 +24,7 @@ const names = {
   HTMLMediaElement: 'controlsList',
   HTMLTemplateElement: 'shadowRootReferenceTarget',
   HTMLTextAreaElement: 'createValueRange',
+  IDBVersionChangeEvent: 'dataLoss dataLossMessage',
   MessageEvent: 'userActivation',
   Navigator: 'doNotTrack',
   Performance: 'memory eventLoopUtilization nodeTiming timerify markResourceTiming',

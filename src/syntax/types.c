@@ -262,6 +262,9 @@ static bool *find_plain_symbols(const TSLanguage *language) {
 }
 
 static void walk(eraser *self, TSTreeCursor *cursor) {
+    enum { USUAL_DEPTH = 64 };
+    gyre_vector_grow(scratch, &self->ancestors.items, &self->ancestors.capacity, USUAL_DEPTH,
+                     sizeof(TSNode));
     while (!self->problem.line) {
         TSNode node = ts_tree_cursor_current_node(cursor);
         if (visit(self, node) && ts_tree_cursor_goto_first_child(cursor)) {

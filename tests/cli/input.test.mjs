@@ -111,11 +111,12 @@ test('no import reaches outside the root', () => {
   assert.deepEqual(lines(gyre(['run', 'site/main.js'], { cwd }).stdout), Array(4).fill('TypeError'));
 });
 
-test('two modules load in either order, and two imports of one keep theirs', () => {
+test('two modules load in either order, and only Chromium reorders two imports of one', () => {
   const modules = { 'a.js': '', 'b.js': '' };
   const main = (first, second) => `import('./${first}.js').then(() => console.log(1)); import('./${second}.js').then(() => console.log(2));`;
   assert.deepEqual(outcomesIn({ ...modules, 'main.js': main('a', 'b') }, 'main.js'), ['1 2', '2 1']);
-  assert.deepEqual(outcomesIn({ ...modules, 'main.js': main('a', 'a') }, 'main.js'), ['1 2']);
+  const { stdout } = gyre(['check', 'main.js'], { cwd: folder({ ...modules, 'main.js': main('a', 'a') }) });
+  assert.match(stdout, /^racy: 2 [^]*Outcome 2[^]*departs from the standard: Chromium settles the calls of import/);
 });
 
 test('an import of a module that throws is only a rejection', () => {

@@ -5,6 +5,7 @@
 
 /* In the order in which the types sort. A zero ends a string, a buffer or an array. */
 enum { END, ESCAPE, NUMBER = 0x10, DATE = 0x20, STRING = 0x30, BINARY = 0x40, ARRAY = 0x50 };
+enum { DEEPEST = 2000 }; /* As in Chromium. */
 #define SIGN ((uint64_t)1 << 63)
 
 static void add_byte(gyre_key *out, int byte) {
@@ -67,6 +68,7 @@ static gyre_key_status add_value(JSContext *ctx, JSValueConst value, gyre_key *o
 static gyre_key_status add_array(JSContext *ctx, JSValueConst array, gyre_key *out,
                                  const ancestor *outer) {
     ancestor self = {outer, array, outer ? outer->depth + 1 : 0};
+    if (self.depth >= DEEPEST) return GYRE_KEY_INVALID;
     for (; outer; outer = outer->outer)
         if (JS_StrictEq(ctx, outer->array, array)) return GYRE_KEY_INVALID;
     if (!gyre_js_has_stack(ctx, self.depth)) return GYRE_KEY_THREW;
