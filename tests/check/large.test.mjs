@@ -12,7 +12,7 @@ import { generateProgram } from './programs.mjs';
 
 const racers = (count, body) => `for (let i = ${count}; i; i--) setTimeout(() => { ${body} }, i);`;
 const sum = `let total = 0, left = 7; ${racers(7, 'total = (total * 3 + i) % 101; if (!--left) console.log(total)')}`;
-const endless = racers(16, '');
+const endless = racers(40, '');
 
 test('a page keeps its state through a search that is long enough to lay the heap out anew', () => {
   const page = `<p></p><script>const p = document.querySelector('p'), order = [];

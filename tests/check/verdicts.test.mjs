@@ -42,7 +42,7 @@ const cases = [
   ['a rejection, whenever it is reported', 'failing', `Promise.reject(1); setTimeout(${log('a')})`],
   ['starvation', 'failing', '(function f() { queueMicrotask(f); })()', '--max-microtasks', '1000'],
   ['the order of the two streams', 'racy', `setTimeout(${log('a')}, 1); setTimeout(() => console.error('b'))`],
-  ['too many orders for the budget', 'incomplete', quietRace(14), '--budget', '200ms'],
+  ['too many orders for the budget', 'incomplete', quietRace(40), '--budget', '200ms'],
   ['no budget at all', 'incomplete', quietRace(2), '--budget', '0'],
 ];
 
@@ -97,7 +97,7 @@ test('a port ping-pong that a timer stops does end, and each outcome has a short
 });
 
 test('a race at the very start is found when the search cannot finish', () => {
-  const report = check(`setTimeout(${log('a')}, 1); setTimeout(${log('b')}); setTimeout(() => { ${quietRace(14)} }, 2000);`, '--budget', '1');
+  const report = check(`setTimeout(${log('a')}, 1); setTimeout(${log('b')}); setTimeout(() => { ${quietRace(40)} }, 2000);`, '--budget', '1');
   assert.deepEqual([report.complete, orders(report)], [false, ['a b', 'b a']]);
   assert.ok(report.deviations_covered >= 1);
 });
