@@ -54,7 +54,10 @@ test('the microtasks of a deep import() are sampled only if others are waiting',
 test('a second import() of a module that is loading settles when it does in Node', () => {
   const cwd = folder({ 'lib.mjs': '', 'main.mjs': `let ticks = 0;
     (async () => { while (++ticks < 30) await 0; })();
-    for (let round = 0; round < 8; round++) { import('./lib.mjs').then(() => console.log(round, ticks)); await 0; }` });
+    for (let round = 0; round < 8; round++) {
+      for (const name of ['./lib.mjs', 'node:path', './lib.mjs']) import(name).then(() => console.log(round, name, ticks));
+      await 0;
+    }` });
   assert.equal(gyre(['run', 'main.mjs', '--host', 'node'], { cwd }).stdout, execFileSync(process.execPath, ['main.mjs'], { cwd, encoding: 'utf8', env: {} }));
 });
 

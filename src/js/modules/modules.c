@@ -19,15 +19,20 @@ typedef struct {
 
 typedef struct {
     gyre_module_loader *loader;
-    gyre_map loaded, fetching, delayed; /* By the hash of a name. */
+    gyre_map delayed; /* Those that wait for an import whose loader is taking its microtasks. */
+    gyre_map loaded, fetching; /* By the hash of a name. */
     int waiting;
     gyre_text referrer, specifier; /* Of the import that was last resolved. */
 } module_map;
+
+static void drop_fetch(void *data);
 
 static void free_module_map(JSContext *ctx, void *state) {
     module_map *modules = state;
     gyre_map_free(gyre_js_allocator(ctx), &modules->loaded);
     gyre_map_free(gyre_js_allocator(ctx), &modules->fetching);
+    for (size_t i = 0; i < modules->delayed.capacity; i++)
+        if (modules->delayed.slots[i].value) drop_fetch(modules->delayed.slots[i].value);
     gyre_map_free(gyre_js_allocator(ctx), &modules->delayed);
     gyre_text_free(&modules->referrer);
     gyre_text_free(&modules->specifier);
@@ -308,13 +313,20 @@ static void delay_import(JSContext *ctx, gyre_work job, uint64_t key, gyre_impor
 
 static void pass_on(void *data) {
     delayed_import *self = data;
+    gyre_loop *loop = gyre_js_loop(self->ctx);
     gyre_map *delayed = &modules_of(self->ctx)->delayed;
-    if (!--self->left.microtasks && !self->left.follows) gyre_map_remove(delayed, self->key);
-    if (!self->left.microtasks && gyre_map_get(delayed, self->key)) self->left.microtasks++;
-    if (!self->left.microtasks && self->left.may_be_more &&
-        gyre_loop_has_microtasks(gyre_js_loop(self->ctx)))
+    module_fetch *followers = --self->left.microtasks ? NULL : gyre_map_get(delayed, self->key);
+    if (!self->left.microtasks && self->left.may_be_more && gyre_loop_has_microtasks(loop))
         gyre_js_sample(self->ctx, "the number of microtasks that an import() takes");
-    delay_import(self->ctx, self->job, self->key, self->left);
+    if (followers && self->left.follows)
+        GYRE_PUSH(gyre_js_allocator(self->ctx), &followers->jobs, self->job);
+    else
+        delay_import(self->ctx, self->job, self->key, self->left);
+    if (followers && !self->left.follows) {
+        GYRE_EACH (gyre_work, job, &followers->jobs) gyre_loop_queue_microtask(loop, *job);
+        followers->jobs.count = 0;
+        drop_fetch(gyre_map_remove(delayed, self->key));
+    }
     self->job.type = NULL;
 }
 
@@ -351,7 +363,11 @@ void gyre_js_queue_import(JSContext *ctx, JSValueConst referrer, JSValueConst sp
     module_fetch *fetch = gyre_map_get(&modules->fetching, key);
     if (delay.microtasks) {
         gyre_loop_use(gyre_js_loop(ctx), GYRE_FEATURE_IMPORT);
-        if (!delay.follows) gyre_map_set(allocator, &modules->delayed, key, ctx);
+        if (!delay.follows && !gyre_map_get(&modules->delayed, key)) {
+            module_fetch *followers = gyre_allocate(allocator, sizeof *followers);
+            followers->ctx = ctx;
+            gyre_map_set(allocator, &modules->delayed, key, followers);
+        }
         delay_import(ctx, job, key, delay);
         return;
     }
