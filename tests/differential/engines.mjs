@@ -8,7 +8,7 @@ import { extname, join } from 'node:path';
 import { text } from 'node:stream/consumers';
 import { promisify } from 'node:util';
 import { project } from '../support/gyre.mjs';
-import { chromiumPath, firefoxEnvironment } from '../support/playground.mjs';
+import { chromiumPath, firefoxEnvironment, launch } from '../support/playground.mjs';
 import { HOOK } from './programs.mjs';
 
 // The last line of a run that did not come to its end. What it printed is then only a beginning.
@@ -27,8 +27,8 @@ export function writeProgram(folder, { files }) {
   for (const [name, content] of Object.entries(files)) writeFileSync(join(folder, name), content);
 }
 
-// Runs first in the page, and adds no task before the program's end but one distant timer. No debugger
-// is attached, which would change the timing: the page itself reports, and goes on to the next program.
+// Runs first in the page, and adds no task before the program's end but one distant timer. It needs no
+// debugger, which would change the timing: the page itself reports, and goes on to the next program.
 const RECORDER = `const printed = [];
 console.log = (line) => printed.push(line);
 let failed;
@@ -44,7 +44,6 @@ var finished = () => {
   });
 };`;
 
-
 const FIREFOX_PREFERENCES = {
   'network.dns.disabled': true,
   'network.captive-portal-service.enabled': false,
@@ -59,12 +58,14 @@ const FIREFOX_PREFERENCES = {
   'places.history.enabled': false,
 };
 
-const browsers = {
+const NO_OTHER_HOSTS = '--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1';
+
+const commands = {
   chromium: (profile) => [
     chromiumPath,
     ...['--headless', '--disable-gpu', '--disable-quic', '--no-first-run', '--disable-background-networking', '--disable-component-update', '--disable-sync'],
     ...['--disable-ipc-flooding-protection', '--disable-back-forward-cache', '--window-size=800,600', '--remote-debugging-pipe'],
-    '--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1',
+    NO_OTHER_HOSTS,
     `--user-data-dir=${profile}`,
     ...(process.getuid() === 0 ? ['--no-sandbox'] : []),
   ],
@@ -75,8 +76,31 @@ const browsers = {
   },
 };
 
+// Each of these two opens the page, and returns what closes the browser.
+function startPlainly(name, url) {
+  const profile = scratch();
+  const [command, ...options] = commands[name](profile);
+  if (!command || !existsSync(command)) throw new Error(`There is no ${name}: give its path in ${name.toUpperCase()}.`);
+  // The last two are Chromium's pipe, at whose end it quits.
+  const browser = spawn(command, [...options, url], { stdio: ['ignore', 'ignore', 'ignore', 'pipe', 'pipe'], detached: true, env: name === 'firefox' ? firefoxEnvironment : process.env });
+  return async () => {
+    if (browser.exitCode === null && browser.signalCode === null) {
+      process.kill(-browser.pid, 'SIGKILL');
+      await once(browser, 'exit');
+    }
+    remove(profile);
+  };
+}
+
+async function startUnderPlaywright(url) {
+  const browser = await launch([NO_OTHER_HOSTS]);
+  if (!browser) throw new Error('There is no chromium: give its path in CHROMIUM.');
+  await (await browser.newPage()).goto(url, { waitUntil: 'commit' });
+  return () => browser.close();
+}
+
 async function openBrowser(name) {
-  let current, browser, profile;
+  let current, closeBrowser;
   let runs = 0;
   let waiter; // The last page's request, which is answered with the next one's address.
 
@@ -99,28 +123,16 @@ async function openBrowser(name) {
   });
   await once(server.listen(0, '127.0.0.1'), 'listening');
 
-  function start(url) {
-    const [command, ...options] = browsers[name]((profile = scratch()));
-    if (!command || !existsSync(command)) throw new Error(`There is no ${name}: give its path in ${name.toUpperCase()}.`);
-    // The last two are Chromium's pipe, at whose end it quits.
-    browser = spawn(command, [...options, url], { stdio: ['ignore', 'ignore', 'ignore', 'pipe', 'pipe'], detached: true, env: name === 'firefox' ? firefoxEnvironment : process.env });
-  }
-
   async function stop() {
-    if (!browser) return;
-    if (browser.exitCode === null && browser.signalCode === null) {
-      process.kill(-browser.pid, 'SIGKILL');
-      await once(browser, 'exit');
-    }
-    browser = waiter = undefined;
-    remove(profile);
+    await closeBrowser?.();
+    closeBrowser = waiter = undefined;
   }
 
   async function run(program, triesLeft = 2) {
     const isFirst = !waiter;
     current = { program, ...Promise.withResolvers() };
     const url = `http://127.0.0.1:${server.address().port}/${++runs}/index.html`;
-    if (isFirst) start(url);
+    if (isFirst) closeBrowser = await (name === 'playwright' ? startUnderPlaywright(url) : startPlainly(name, url));
     else waiter.end(url);
     const timer = setTimeout(current.resolve, STUCK_MS);
     const printed = await current.promise;

@@ -6,8 +6,8 @@ import { binary } from '../support/gyre.mjs';
 import { FAILED, UNFINISHED, remove, scratch, writeProgram } from './engines.mjs';
 import { inParallel, runsOf } from './recordings.mjs';
 
-// The engine whose order is the usual one.
-export const LEADER = { browser: 'chromium', node: 'node' };
+// The engines whose order is the usual one. Chromium orders some things by whether a debugger is attached.
+export const LEADERS = { browser: ['chromium', 'playwright'], node: ['node'] };
 
 const FIRST_BUDGET_MS = 50;
 
@@ -52,13 +52,13 @@ function missingFrom(found, { runs }) {
   });
 }
 
-// What the leader printed in every run without load, if it ran more than once and never varied.
-export function steadyOrder(program) {
-  const [first, ...others] = runsOf(program, LEADER[program.host], false).map(({ printed }) => printed);
+// What the leaders printed in every run without load, if there was more than one and they never varied.
+export function steadyOrder(program, leaders = LEADERS[program.host]) {
+  const [first, ...others] = leaders.flatMap((engine) => runsOf(program, engine, false)).map(({ printed }) => printed);
   return others.length && first.at(-1) !== UNFINISHED && others.every((printed) => `${printed}` === `${first}`) ? first : undefined;
 }
 
-export const missesSteadyOrder = (program) => `${steadyOrder(program) ?? program.usual}` !== `${program.usual}`;
+export const missesSteadyOrder = (program, leaders) => `${steadyOrder(program, leaders) ?? program.usual}` !== `${program.usual}`;
 
 // The kinds of the first two callbacks that gyre has the other way round.
 function cause(real, usual) {
@@ -67,9 +67,9 @@ function cause(real, usual) {
   return `${kind(real[at])} before ${kind(usual.at(at))}`;
 }
 
-export function summarize(programs) {
-  const steady = programs.filter(steadyOrder);
-  const missed = steady.filter(missesSteadyOrder);
+export function summarize(programs, leaders) {
+  const steady = programs.filter((program) => steadyOrder(program, leaders));
+  const missed = steady.filter((program) => missesSteadyOrder(program, leaders));
   const searched = programs.filter(({ report }) => report);
   const count = (items, key) => Object.entries(Object.groupBy(items, key)).map(([name, group]) => [name, group.length]).sort((a, b) => b[1] - a[1]);
   return {
@@ -80,6 +80,6 @@ export function summarize(programs) {
     undecided: searched.filter(({ report }) => !report.complete && report.missing.length),
     steady: steady.length,
     missed,
-    causes: count(missed, (program) => cause(steadyOrder(program), program.usual)),
+    causes: count(missed, (program) => cause(steadyOrder(program, leaders), program.usual)),
   };
 }

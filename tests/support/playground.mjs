@@ -21,10 +21,10 @@ export const chromiumPath = process.env.CHROMIUM ?? ['chromium', 'chromium-brows
 export const withChromium = { skip: chromiumPath === undefined && 'needs chromium on the PATH, or its path in CHROMIUM' };
 
 // Gives nothing on a machine without Chromium, where the tests that would use it are skipped.
-export async function launch() {
+export async function launch(options = []) {
   if (withChromium.skip) return undefined;
   const { chromium } = await import('playwright-core');
-  return chromium.launch({ executablePath: chromiumPath, args: ['--disable-gpu', '--disable-quic'] });
+  return chromium.launch({ executablePath: chromiumPath, args: ['--disable-gpu', '--disable-quic', ...options] });
 }
 
 // Firefox takes GTK from the tests' own environment.
