@@ -8,6 +8,7 @@
 #include "loop/looks.h"
 
 #include <gyre/node_loop.h>
+#include <time.h>
 
 /* What a turn of work that did not wait costs on a virtual clock, so that a chain of messages
  * reaches a timer. It is about what Chromium takes to pass a port message. */
@@ -43,8 +44,8 @@ struct gyre_queue {
         struct {
             gyre_timer_group group;
             uint32_t heap_index;
-            int64_t timeout_ms;
-            uint64_t age; /* Breaks ties among Node's lists. */
+            int64_t timeout_ms; /* Below 0 for a bucket; see browser/timer_buckets.c. */
+            uint64_t age;       /* Breaks ties among Node's lists. */
         } timers;
     };
 };
@@ -65,7 +66,10 @@ struct gyre_task {
     gyre_work work;
     gyre_time due;
     uint64_t order;
-    uint32_t slack; /* How long before `due` it could be ready. */
+    union {
+        uint32_t slack;      /* How long before `due` it could be ready. */
+        uint32_t timeout_ms; /* Of a timer in a bucket, which has no slack. */
+    };
     uint16_t generation;
     uint8_t flags;
     union {
@@ -116,6 +120,9 @@ typedef struct {
     /* Between turns, no task can start before this. */
     gyre_time now;
     GYRE_VECTOR(delay) delays;
+    /* For the real clock alone: the timers that wait for its next reading, and see is_same_tick. */
+    GYRE_VECTOR(gyre_task *) unstamped;
+    struct timespec tick;
 
     /* The turn in progress. */
     gyre_task *running;
@@ -211,10 +218,22 @@ static inline uint64_t option_name(const gyre_task *task) {
                         : task_name(loop->line, task);
 }
 
+static inline bool is_bucket(const gyre_queue *queue) {
+    return queue->kind == QUEUE_TIMERS && queue->timers.timeout_ms < 0;
+}
+
+static inline int64_t timeout_of(const gyre_task *timer) {
+    return is_bucket(timer->queue) ? timer->timeout_ms : timer->queue->timers.timeout_ms;
+}
+
+static inline uint32_t slack_of(const gyre_task *task) {
+    return is_bucket(task->queue) ? 0 : task->slack;
+}
+
 /* Due sooner; or as soon, and could have been ready sooner; or else older. */
 static inline bool is_older(const gyre_task *a, const gyre_task *b) {
     if (a->due != b->due) return a->due < b->due;
-    return a->slack != b->slack ? a->slack > b->slack : a->order < b->order;
+    return slack_of(a) != slack_of(b) ? slack_of(a) > slack_of(b) : a->order < b->order;
 }
 
 static inline bool is_quiet_in_turn(const gyre_task *task) {
@@ -278,6 +297,8 @@ void gyre_queues_postpone(gyre_loop *loop, gyre_time amount);
 /* Finds the list, or makes a zeroed one of `size` bytes. NULL on failure. */
 gyre_queue *gyre_timer_list_for(gyre_loop *loop, const gyre_timer *timer, size_t size);
 void gyre_timer_list_free_if_empty(gyre_queue *list);
+/* To a timeout that nobody asks for, so that it is found no more. Not with a chooser. */
+void gyre_timer_list_rename(gyre_queue *list, int64_t timeout_ms);
 /* A list is in the heap while it has timers. */
 void gyre_timer_list_place(gyre_queue *list, gyre_time due);
 void gyre_timer_list_unplace(gyre_queue *list);
@@ -311,6 +332,13 @@ void gyre_timers_postpone(gyre_loop *loop, gyre_time amount);
 static inline gyre_task *next_timer(const gyre_loop *loop) {
     return loop->timer_heap.count ? first_task(loop->timer_heap.items[0].list) : NULL;
 }
+
+/* browser/timer_buckets.c */
+bool gyre_buckets_init(timeline *line);
+void gyre_buckets_stamp(timeline *line, gyre_time now);
+
+/* real/real_clock.c */
+bool gyre_is_real_clock(const gyre_clock *clock);
 
 /* browser/detours.c */
 void gyre_detours_see_start(gyre_loop *loop, const gyre_task *task);
@@ -346,13 +374,27 @@ static inline gyre_time present_time(const timeline *line) {
     return clock ? clock->now(clock) : line->now;
 }
 static inline gyre_time refresh_now(timeline *line) {
-    gyre_clock *clock = line->config.clock;
-    return clock ? line->now = clock->now(clock) : line->now;
+    gyre_time now = present_time(line);
+    if (line->unstamped.count) gyre_buckets_stamp(line, now);
+    return line->now = now;
 }
-/* A posted task is due at once. Only against a timer does it matter when exactly that is. */
-static inline gyre_time posting_time(gyre_loop *loop) {
+/* Whether the real clock's last reading was in this tick of the kernel, which is cheap to ask. If
+ * not, the caller must read it. A tick is 10 ms at most, and the kernel lets none stall for five.
+ */
+#define LONGEST_TICK (50 * GYRE_MS)
+GYRE_INLINE bool is_same_tick(timeline *line) {
+    struct timespec last = line->tick;
+    clock_gettime(CLOCK_MONOTONIC_COARSE, &line->tick);
+    return line->tick.tv_nsec == last.tv_nsec && line->tick.tv_sec == last.tv_sec;
+}
+/* A posted task is due at once. Only against a timer that is near does it matter when that is. */
+GYRE_INLINE gyre_time posting_time(gyre_loop *loop) {
     timeline *line = loop->line;
-    return loop->timer_heap.count ? refresh_now(line) : line->now;
+    bool matters =
+        loop->timer_heap.count &&
+        !(line->unstamped.capacity && loop->timer_heap.items[0].due > line->now + LONGEST_TICK &&
+          is_same_tick(line));
+    return matters ? refresh_now(line) : line->now;
 }
 /* When a task that is ready at `time` can start. */
 static inline gyre_time start_for(const gyre_task *task, gyre_time time) {

@@ -28,7 +28,7 @@ gyre_time gyre_longest_wait_for(const gyre_task *task) {
     if (loop->phases && queue->kind != QUEUE_TIMERS) return loop->line->longest_io + GYRE_MS;
     switch ((queue_kind)queue->kind) {
     case QUEUE_TIMERS:
-        return queue->timers.timeout_ms * GYRE_MS + (loop->hidden ? LONGEST_WAIT_FOR_WAKE : 0);
+        return timeout_of(task) * GYRE_MS + (loop->hidden ? LONGEST_WAIT_FOR_WAKE : 0);
     case QUEUE_FRAME: return FRAME_PERIOD + task->slack;
     case QUEUE_IDLE: return LONGEST_WAIT_FOR_IDLE + task->slack;
     default: return task->slack;

@@ -30,12 +30,13 @@ gyre_status gyre_loop_new(const gyre_loop_config *config, gyre_loop **out) {
     line->is_model_1 = config->chooser && config->chooser->model == GYRE_MODEL_1;
     line->looks = GYRE_NO_LOOKS;
     refresh_now(line);
-    gyre_status status = add_loop(line, "", out);
-    if (status == GYRE_OK)
+    if (gyre_buckets_init(line) && add_loop(line, "", out) == GYRE_OK) {
         gyre_loop_set_hidden(*out, config->hidden);
-    else
-        gyre_release(allocator, line);
-    return status;
+        return GYRE_OK;
+    }
+    GYRE_VECTOR_FREE(allocator, &line->unstamped);
+    gyre_release(allocator, line);
+    return GYRE_NO_MEMORY;
 }
 
 gyre_status gyre_loop_new_sibling(gyre_loop *loop, const char *name, gyre_loop **out) {
@@ -102,6 +103,7 @@ void gyre_loop_free(gyre_loop *loop) {
     gyre_pool_free(line);
     GYRE_VECTOR_FREE(allocator, &line->options);
     GYRE_VECTOR_FREE(allocator, &line->delays);
+    GYRE_VECTOR_FREE(allocator, &line->unstamped);
     gyre_release(allocator, line);
 }
 

@@ -94,6 +94,7 @@ GYRE_INLINE void gyre_task_unqueue(timeline *line, gyre_task *task) {
     line->status.pending--;
     line->prepared = false;
     if (!line->is_plain) gyre_task_note_leaving(task);
+    if (line->unstamped.count && is_bucket(queue)) refresh_now(line);
     if (queue->kind != QUEUE_TIMERS)
         dequeue(task);
     else if (queue->loop->phases)

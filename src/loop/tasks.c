@@ -269,7 +269,7 @@ gyre_task_info gyre_task_describe(const gyre_task *task) {
         .source = queue->source,
         .name = task_name(queue->loop->line, task),
         .due = task->due,
-        .timeout_ms = queue->kind == QUEUE_TIMERS ? queue->timers.timeout_ms : -1,
+        .timeout_ms = queue->kind == QUEUE_TIMERS ? timeout_of(task) : -1,
         .clamped = task->flags & TASK_CLAMPED,
         .generation = task->generation,
         .priority = queue->kind == QUEUE_PRIORITISED ? (int)(queue - queue->loop->prioritised) : -1,

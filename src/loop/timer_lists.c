@@ -14,7 +14,7 @@ static timer_heap_entry entry_for(gyre_queue *list, gyre_time due) {
     if (list->timers.age) return (timer_heap_entry){due, list->timers.age, list};
     const gyre_task *first = first_task(list);
     uint64_t tie =
-        ~(uint64_t)first->slack << ORDER_BITS | first->order % ((uint64_t)1 << ORDER_BITS);
+        ~(uint64_t)slack_of(first) << ORDER_BITS | first->order % ((uint64_t)1 << ORDER_BITS);
     return (timer_heap_entry){due, tie, list};
 }
 
@@ -51,8 +51,9 @@ GYRE_INLINE void sift(gyre_loop *loop, size_t at, timer_heap_entry entry) {
     place(heap, at, entry);
 }
 
+/* Only a bucket's key has bit 40. */
 static uint64_t key_of(gyre_timer_group group, int64_t timeout_ms) {
-    return (uint64_t)group << 40 | (uint64_t)timeout_ms;
+    return (uint64_t)group << 41 | (uint64_t)timeout_ms;
 }
 
 static uint64_t key_of_list(const gyre_queue *list) {
@@ -85,7 +86,8 @@ __attribute__((noinline)) static gyre_queue *new_list(gyre_loop *loop, const gyr
                                                       size_t size) {
     gyre_queue *list;
     gyre_allocator *allocator = loop->line->config.allocator;
-    size_t total = loop->timer_lists.count + 1;
+    /* A sorted bucket is in the heap alone, and the list of a running timer in the map alone. */
+    size_t total = GYRE_MAX(loop->timer_lists.count, loop->timer_heap.count + 2) + 1;
     if (!GYRE_RESERVE(allocator, &loop->timer_heap, total) ||
         (loop->line->config.chooser && !GYRE_RESERVE(allocator, &loop->timers_by_timeout, total)) ||
         !(list = loop->phases ? gyre_allocate(allocator, size) : gyre_pool_take(loop->line)))
@@ -127,6 +129,11 @@ void gyre_timer_list_free_if_empty(gyre_queue *list) {
     free_list(list);
 }
 
+void gyre_timer_list_rename(gyre_queue *list, int64_t timeout_ms) {
+    gyre_map_remove(&list->loop->timer_lists, key_of_list(list));
+    list->timers.timeout_ms = timeout_ms;
+}
+
 void gyre_timer_list_place(gyre_queue *list, gyre_time due) {
     size_t at = list->timers.heap_index;
     sift(list->loop, at == UNPLACED ? list->loop->timer_heap.count++ : at, entry_for(list, due));
@@ -157,8 +164,12 @@ gyre_time gyre_loop_last_timer_by(const gyre_loop *loop, gyre_time limit) {
     gyre_time last = 0;
     GYRE_LIST_EACH (const gyre_loop, each, &loop->line->loops, sibling) {
         GYRE_EACH (const timer_heap_entry, entry, &each->timer_heap) {
-            gyre_time due = last_task(entry->list)->due;
-            if (due <= limit) last = GYRE_MAX(last, due);
+            for (const gyre_task *timer = last_task(entry->list); timer;
+                 timer = task_before(timer)) {
+                if (timer->due > limit) continue;
+                last = GYRE_MAX(last, timer->due);
+                if (!is_bucket(entry->list)) break;
+            }
         }
     }
     return last;

@@ -1,5 +1,5 @@
 /* HTML's timers: nesting, clamping, throttling and repeats. */
-#include "loop/internal.h"
+#include "loop/browser/timer_buckets.h"
 
 enum { CLAMP_ABOVE_LEVEL = 5, CLAMPED_MS = 4 };
 #define LONGEST_TIMEOUT_MS (((int64_t)1 << 40) - 1) /* 34 years. */
@@ -19,10 +19,10 @@ static void insert(gyre_queue *list, gyre_task *after, gyre_task *timer) {
     if (!after) gyre_timer_list_place(list, timer->due);
 }
 
-void gyre_timers_unqueue_first(gyre_task *timer) {
-    gyre_queue *list = timer->queue;
-    const gyre_task *running = list->loop->line->running;
-    gyre_list_remove(&list->tasks, &timer->link);
+GYRE_INLINE void see_first_leave(gyre_queue *list, const gyre_task *timer) {
+    gyre_loop *loop = list->loop;
+    const gyre_task *running = loop->line->running;
+    if (list->tasks.first && is_unsorted(list)) return;
     if (list->tasks.first) {
         /* A list's timers lie far apart, and other lists usually get a turn in between. */
         __builtin_prefetch(list->tasks.first->next, 1);
@@ -30,10 +30,16 @@ void gyre_timers_unqueue_first(gyre_task *timer) {
         gyre_timer_list_place(list, first_due(list));
     } else {
         gyre_timer_list_unplace(list);
-        if (timer == running) gyre_timer_lists_prefetch(list->loop);
+        if (timer == running) gyre_timer_lists_prefetch(loop);
     }
     /* A running timer still refers to its list, and often starts another like itself. */
     if (!running || running->queue != list) gyre_timer_list_free_if_empty(list);
+    if (is_top_unsorted(loop)) gyre_buckets_sort_top(loop);
+}
+
+void gyre_timers_unqueue_first(gyre_task *timer) {
+    gyre_list_remove(&timer->queue->tasks, &timer->link);
+    see_first_leave(timer->queue, timer);
 }
 
 /* A hidden page wakes briefly once a second. The result never falls as `start` or the timeout
@@ -75,6 +81,36 @@ GYRE_INLINE bool arm(gyre_loop *loop, gyre_task *task, gyre_timer *timer) {
     return true;
 }
 
+GYRE_INLINE bool put_in_bucket(gyre_loop *loop, gyre_task *task, const gyre_timer *timer) {
+    int64_t timeout_ms = timer->timeout_ms;
+    if (timer->flags & GYRE_TIMER_NESTS) apply_nesting(loop, task, &timeout_ms);
+    task->timeout_ms = (uint32_t)timeout_ms;
+    start_in_bucket(loop->line, task);
+    gyre_queue *bucket = gyre_bucket_for(loop, timer->source, task->due);
+    if (!bucket) {
+        refresh_now(loop->line); /* The task must not stay among the unstamped. */
+        return false;
+    }
+    gyre_task_descend(loop->line, task, timer->source, timeout_ms);
+    gyre_bucket_add(bucket, task);
+    return true;
+}
+
+/* A bucket that was at the top at once would be sorted for one timer. */
+GYRE_INLINE bool is_behind_top(const gyre_loop *loop, int64_t timeout_ms) {
+    return loop->timer_heap.count &&
+           loop->line->now + timeout_ms * GYRE_MS - BUCKET_WIDTH > loop->timer_heap.items[0].due;
+}
+
+GYRE_INLINE bool queue_timer(gyre_loop *loop, gyre_task *task, gyre_timer *timer) {
+    if (loop->phases) return gyre_node_timer_start(loop, task, *timer);
+    if (belongs_in_bucket(loop, timer) && is_behind_top(loop, timer->timeout_ms))
+        return put_in_bucket(loop, task, timer);
+    if (!arm(loop, task, timer)) return false;
+    insert(task->queue, last_task(task->queue), task);
+    return true;
+}
+
 gyre_status gyre_loop_start_timer(gyre_loop *loop, gyre_timer timer, gyre_work work,
                                   gyre_task **out) {
     if (!is_source(timer.source)) return refuse_work(work);
@@ -82,28 +118,57 @@ gyre_status gyre_loop_start_timer(gyre_loop *loop, gyre_timer timer, gyre_work w
     if (!task) return GYRE_NO_MEMORY;
     task->flags = (uint8_t)timer.flags;
     timer.timeout_ms = GYRE_MIN(GYRE_MAX(timer.timeout_ms, 0), LONGEST_TIMEOUT_MS);
-    if (!(loop->phases ? gyre_node_timer_start(loop, task, timer) : arm(loop, task, &timer))) {
-        gyre_task_free(loop->line, task);
-        return GYRE_NO_MEMORY;
+    if (queue_timer(loop, task, &timer)) return gyre_task_added(loop->line, task, out);
+    gyre_task_free(loop->line, task);
+    return GYRE_NO_MEMORY;
+}
+
+/* The end of which list or bucket a timer moves to as it starts again. NULL on failure. */
+static gyre_queue *place_for_restart(const gyre_task *timer, gyre_time now) {
+    gyre_queue *list = timer->queue, *bucket = NULL;
+    gyre_loop *loop = list->loop;
+    gyre_timer again = {list->timers.group, list->source, timeout_of(timer), timer->flags};
+    if (belongs_in_bucket(loop, &again) && is_behind_top(loop, again.timeout_ms))
+        bucket = gyre_bucket_for(loop, again.source, now + again.timeout_ms * GYRE_MS);
+    if (bucket || !is_bucket(list)) return bucket ? bucket : list;
+    return gyre_timer_list_for(loop, &again, sizeof *list);
+}
+
+GYRE_INLINE void begin_restart(timeline *line, gyre_task *timer) {
+    observe_task(GYRE_EVENT_TASK_CANCELLED, timer);
+    line->status.pending--;
+    gyre_task_descend(line, timer, timer->queue->source, timeout_of(timer));
+}
+
+__attribute__((noinline)) static gyre_status restart_and_move(timeline *line, gyre_task *timer) {
+    gyre_time now = refresh_now(line);
+    gyre_queue *from = timer->queue, *to = place_for_restart(timer, now);
+    if (!to) return GYRE_NO_MEMORY;
+    begin_restart(line, timer);
+    bool was_first = !timer->link.previous;
+    gyre_list_remove(&from->tasks, &timer->link);
+    if (is_bucket(to)) {
+        timer->timeout_ms = (uint32_t)timeout_of(timer);
+        timer->due = now + timer->timeout_ms * GYRE_MS;
+        gyre_bucket_add(to, timer);
+    } else {
+        timer->queue = to;
+        set_due(timer, now);
+        insert(to, last_task(to), timer);
     }
-    if (!loop->phases) insert(task->queue, last_task(task->queue), task);
-    return gyre_task_added(loop->line, task, out);
+    if (was_first) see_first_leave(from, timer);
+    return gyre_task_added(line, timer, NULL);
 }
 
 gyre_status gyre_task_restart(gyre_task *timer) {
     gyre_queue *list = timer->queue;
-    gyre_loop *loop = list->loop;
-    if (list->kind != QUEUE_TIMERS || loop->phases || timer == loop->line->running)
+    timeline *line = list->loop->line;
+    if (list->kind != QUEUE_TIMERS || list->loop->phases || timer == line->running)
         return GYRE_INVALID;
-    observe_task(GYRE_EVENT_TASK_CANCELLED, timer);
-    loop->line->status.pending--;
-    bool was_first = !timer->link.previous;
-    gyre_list_remove(&list->tasks, &timer->link);
-    gyre_list_append(&list->tasks, &timer->link);
-    gyre_task_descend(loop->line, timer, list->source, list->timers.timeout_ms);
-    set_due(timer, refresh_now(loop->line));
-    if (was_first) gyre_timer_list_place(list, first_due(list));
-    return gyre_task_added(loop->line, timer, NULL);
+    if (!is_unsorted(list)) return restart_and_move(line, timer);
+    begin_restart(line, timer);
+    start_in_bucket(line, timer); /* It stays where it is until that is sorted. */
+    return gyre_task_added(line, timer, NULL);
 }
 
 /* The oldest timer of `list` that the running task started, or NULL. */

@@ -1,6 +1,5 @@
-#include "base/base.h"
+#include "loop/internal.h"
 
-#include <gyre/loop.h>
 #include <limits.h>
 #include <uv.h>
 
@@ -25,6 +24,10 @@ gyre_status gyre_real_clock_new(gyre_clock **out) {
     *self = (real_clock){{now, wait_until}, uv_hrtime()};
     *out = &self->clock;
     return GYRE_OK;
+}
+
+bool gyre_is_real_clock(const gyre_clock *clock) {
+    return clock && clock->now == now;
 }
 
 void gyre_real_clock_free(gyre_clock *clock) {
