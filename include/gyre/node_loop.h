@@ -41,7 +41,8 @@ void gyre_task_set_ref(gyre_task *task, bool keeps_alive);
 /* So does each hold: add 1 for a port that is listening, say, and -1 when it stops. */
 void gyre_loop_hold(gyre_loop *loop, int change);
 
-/* What is slow at its first use in a Node process. The loop notes the first three by itself. */
+/* What is slow at its first use in a Node process. The loop notes the first three by itself, and
+ * its timers. */
 typedef enum {
     GYRE_FEATURE_LOOP,
     GYRE_FEATURE_POOL,
@@ -52,10 +53,21 @@ typedef enum {
     GYRE_FEATURE_FETCH,
     GYRE_FEATURE_FILE_PROMISES,
     GYRE_FEATURE_THREADS,
+    GYRE_FEATURE_TIMERS,
+    GYRE_FEATURE_TIMER_PROMISES,
+    GYRE_FEATURE_SIGNALS,
+    GYRE_FEATURE_SIGNAL_TIMEOUT,
+    GYRE_FEATURE_STREAMS,
+    GYRE_FEATURE_FILES,
+    GYRE_FEATURE_FILE_IMPORT,
+    GYRE_FEATURE_WORKER,
+    GYRE_FEATURE_FILE_STREAMS,
 } gyre_feature;
 /* The first time, this is gyre_loop_spend with what that usually takes. A browser's loop ignores
  * it. */
 void gyre_loop_use(gyre_loop *loop, gyre_feature feature);
+/* For what Node has loaded before the program starts. */
+void gyre_loop_preload(gyre_loop *loop, gyre_feature feature);
 
 /* Node picks the next due timer of a list before the last one's ticks and microtasks run. If they
  * restart it, it runs all the same. Ask only then: the answer may be a choice. */

@@ -26,8 +26,8 @@ const gyre_limits gyre_default_limits = {
 
 enum { STEPS_PER_POLL = 1000, BYTES_PER_LINK = 1024 };
 /* This is about V8's pace. A task pays in whole milliseconds, so that a short one costs nothing and
- * none leaves a remainder for the next. */
-enum { POLLS_PER_MS = 400 };
+ * none leaves a remainder for the next. The first is fewer steps, since V8 has yet to optimise. */
+enum { POLLS_PER_MS = 400, POLLS_OF_FIRST_MS = 150 };
 /* After this many polls, other loops go on during a worker's task. */
 enum { POLLS_ALONE = 10000 };
 #define POLL_TIME_IN_MODEL_1 ((gyre_time)10) /* Only such a poll took time. */
@@ -235,7 +235,7 @@ void gyre_js_halt(JSContext *ctx) {
 static void pass_time(const gyre_js *js, JSContext *ctx) {
     uint64_t polls = js->config.guard->polls;
     gyre_loop *loop = js->config.loop;
-    gyre_time spent = polls % POLLS_PER_MS ? 0 : GYRE_MS;
+    gyre_time spent = polls % POLLS_PER_MS == POLLS_OF_FIRST_MS ? GYRE_MS : 0;
     if (polls > POLLS_ALONE && gyre_loop_is_model_1(loop)) spent = POLL_TIME_IN_MODEL_1;
     if (!spent || gyre_js_of(ctx) != js) return;
     if (polls <= POLLS_ALONE || !gyre_loop_describe(loop).number)

@@ -174,6 +174,11 @@ static void add_loop(gyre_loop *loop, gyre_describer *to, const gyre_loop_descri
     const timeline *line = loop->line;
     ADD(LATENESS, GYRE_MAX(loop->busy_until - line->now, 0));
     ADD(LATENESS, loop->passing_over_since < 0 ? -1 : line->now - loop->passing_over_since);
+    const gyre_task *timer = next_timer(loop);
+    bool is_blocked = timer && timer->due <= loop->blocked.until;
+    ADD(LATENESS, is_blocked
+                      ? (line->now - loop->blocked.from) << 32 ^ (line->now - loop->blocked.until)
+                      : 0);
     ADD(PHASE, loop->last_frame ? line->now - loop->last_frame : -1 - line->now);
     ADD(PHASE, GYRE_MAX(loop->idle_period_end - line->now, 0));
     ADD(PHASE, loop->hidden ? line->now % SECOND : 0);
@@ -193,7 +198,7 @@ static void add_loop(gyre_loop *loop, gyre_describer *to, const gyre_loop_descri
     CLEAR(rest.microtasks), CLEAR(rest.ticks), CLEAR(rest.after_checkpoint), CLEAR(rest.active);
     CLEAR(rest.timer_lists), CLEAR(rest.timer_heap), CLEAR(rest.timers_by_timeout);
     CLEAR(rest.last_frame), CLEAR(rest.idle_period_end), CLEAR(rest.idle_before);
-    CLEAR(rest.usual_is_oldest);
+    CLEAR(rest.usual_is_oldest), CLEAR(rest.blocked);
     to->add_words(to, &rest, QUEUES);
     to->add_words(to, (const char *)&rest + AFTER, sizeof rest - AFTER);
 }

@@ -14,10 +14,11 @@
  * reaches a timer. It is about what Chromium takes to pass a port message. */
 #define TURN_COST ((gyre_time)20)
 #define FRAME_PERIOD ((gyre_time)16667)
+#define BUSY_WITH_NEW_PAGE (4 * GYRE_MS)
 
 /* Orders advance by two, which leaves room to slip a task in ahead of another. */
 enum { ORDER_STEP = 2 };
-enum { PRIORITY_LEVELS = 6, NAME_COUNTERS = 32, DETOURS = 2 };
+enum { PRIORITY_LEVELS = 6, NAME_COUNTERS = 32, DETOURS = 2, HEAP_ARITY = 4 };
 
 typedef enum {
     QUEUE_TASKS,       /* Queued and runnable, first in, first out. */
@@ -57,7 +58,7 @@ enum {
     TASK_CANCELLED = 1 << 4,
     TASK_CLAMPED = 1 << 5,
     TASK_REMOTE = 1 << 6,
-    TASK_UNREF = 1 << 7
+    TASK_UNREF = 1 << 7 /* In Node's loop, where no timer is lax. */
 };
 
 struct gyre_task {
@@ -184,6 +185,10 @@ struct gyre_loop {
     gyre_map timer_lists;
     GYRE_VECTOR(timer_heap_entry) timer_heap;
     GYRE_VECTOR(gyre_queue *) timers_by_timeout; /* Kept only for a chooser. */
+
+    struct {
+        gyre_time from, until;
+    } blocked; /* The last turn in which a timer fell due; see usual.c. */
 
     gyre_time last_frame; /* 0 until there has been one. */
     gyre_time idle_period_end;
@@ -333,6 +338,12 @@ static inline gyre_task *next_timer(const gyre_loop *loop) {
     return loop->timer_heap.count ? first_task(loop->timer_heap.items[0].list) : NULL;
 }
 
+static inline bool is_lax(const gyre_loop *loop, const gyre_task *timer) {
+    const timeline *line = loop->line;
+    return timer->flags & GYRE_TIMER_LAX && !line->config.clock && !line->is_model_1 &&
+           !loop->hidden;
+}
+
 /* browser/timer_buckets.c */
 bool gyre_buckets_init(timeline *line);
 void gyre_buckets_stamp(timeline *line, gyre_time now);
@@ -354,6 +365,8 @@ gyre_task *gyre_front_of(const gyre_queue *queue);
 bool gyre_io_may_run(const gyre_task *io);
 bool gyre_usually_precedes(const gyre_task *a, const gyre_task *b);
 gyre_task *gyre_find_usual(gyre_loop *loop);
+/* Call at the end of a turn that has taken virtual time. */
+void gyre_note_blocked_timers(gyre_loop *loop);
 /* Call when the loop is about to take a turn. */
 void gyre_track_patience(gyre_loop *loop);
 

@@ -44,7 +44,11 @@ gyre_status gyre_loop_new_sibling(gyre_loop *loop, const char *name, gyre_loop *
     gyre_loop_touch_shared_state(loop);
     loop->line->status.has_siblings = true;
     loop->line->is_plain = false;
-    return add_loop(loop->line, name, out);
+    gyre_status status = add_loop(loop->line, name, out);
+    /* Node's loops go by this, and not by when their first task is due. */
+    if (status == GYRE_OK && loop->phases && !loop->line->is_model_1)
+        (*out)->busy_until = loop->line->now;
+    return status;
 }
 
 void gyre_loop_set_chooser(gyre_loop *loop, gyre_chooser *chooser) {

@@ -4,7 +4,6 @@
 
 #include <string.h>
 
-enum { HEAP_ARITY = 4 };
 #define UNPLACED UINT32_MAX
 
 /* Ties go as in is_older. Should the bits of the order wrap, that could only exchange timers that

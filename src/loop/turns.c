@@ -61,6 +61,7 @@ GYRE_INLINE bool is_free(const timeline *line, const gyre_task *task) {
 }
 
 static void charge_turn(timeline *line, gyre_loop *loop, bool was_free) {
+    if (line->now > line->turn_start + line->turn_delay) gyre_note_blocked_timers(loop);
     loop->busy_until = line->now + (was_free ? 0 : TURN_COST);
     /* A sibling was not held up, and may start at any time since this turn did. */
     line->now = line->status.has_siblings
@@ -109,7 +110,7 @@ GYRE_INLINE void take_plain_turn(timeline *line, gyre_loop *loop, gyre_task *tas
 GYRE_INLINE gyre_task *unrivalled_task(const timeline *line, const gyre_loop *loop) {
     const gyre_queue *queue = GYRE_LIST_ITEM(loop->active.first, gyre_queue, active);
     gyre_task *timer = next_timer(loop);
-    if (!queue) return timer && timer->due <= line->now ? timer : NULL;
+    if (!queue) return timer && timer->due <= line->now && !is_lax(loop, timer) ? timer : NULL;
     if (queue->active.next || queue->kind != QUEUE_TASKS) return NULL;
     gyre_task *task = first_task(queue);
     return !timer || (task->due < timer->due && queue->rank >= timer->queue->rank) ? task : NULL;

@@ -3,6 +3,7 @@
 
 /* Rank may beat age for this long. Then the oldest task gets a turn, so that nothing starves. */
 #define PATIENCE (100 * GYRE_MS)
+#define LEEWAY (8 * GYRE_MS)
 
 static bool is_outranked(const gyre_queue *queue) {
     const gyre_queue *end = queue->loop->prioritised + PRIORITY_LEVELS;
@@ -33,15 +34,55 @@ static int rank_of(const gyre_task *task) {
                                                                : task->queue->rank;
 }
 
+/* Chromium looks at its timers only between tasks. So one that falls due during a task is queued
+ * behind all that this task has posted. */
+void gyre_note_blocked_timers(gyre_loop *loop) {
+    const timeline *line = loop->line;
+    const gyre_task *timer = next_timer(loop);
+    if (!timer || timer->due > line->now || loop->phases || line->is_model_1) return;
+    if (timer->due > loop->blocked.from && timer->due <= loop->blocked.until) return;
+    loop->blocked.from = line->turn_start + line->turn_delay;
+    loop->blocked.until = line->now;
+}
+
+static gyre_time queued_at(const gyre_task *task) {
+    const gyre_loop *loop = task->queue->loop;
+    bool was_blocked = task->queue->kind == QUEUE_TIMERS && task->queue->timers.timeout_ms &&
+                       task->due > loop->blocked.from && task->due <= loop->blocked.until;
+    return was_blocked ? loop->blocked.until + 1 : task->due;
+}
+
 bool gyre_usually_precedes(const gyre_task *a, const gyre_task *b) {
     gyre_time a_start = start_for(a, a->due), b_start = start_for(b, b->due);
     if (a_start != b_start) return a_start < b_start;
-    return rank_of(a) != rank_of(b) ? rank_of(a) > rank_of(b) : is_older(a, b);
+    if (rank_of(a) != rank_of(b)) return rank_of(a) > rank_of(b);
+    return queued_at(a) != queued_at(b) ? queued_at(a) < queued_at(b) : is_older(a, b);
+}
+
+/* The first timer, from `at` down the heap, that Chromium wakes up for in the place of `lax`. */
+static gyre_task *punctual_rival(const gyre_loop *loop, size_t at, const gyre_task *lax) {
+    if (at >= loop->timer_heap.count || loop->timer_heap.items[at].due >= lax->due + LEEWAY)
+        return NULL;
+    gyre_task *timer = first_task(loop->timer_heap.items[at].list), *first = NULL;
+    if ((timer->flags & (GYRE_TIMER_NESTS | GYRE_TIMER_LAX)) == GYRE_TIMER_NESTS &&
+        timer->due - timeout_of(timer) * GYRE_MS < lax->due)
+        return timer;
+    for (size_t child = 1; child <= HEAP_ARITY; child++) {
+        timer = punctual_rival(loop, at * HEAP_ARITY + child, lax);
+        if (timer && (!first || is_older(timer, first))) first = timer;
+    }
+    return first;
+}
+
+static gyre_task *usual_timer(const gyre_loop *loop) {
+    gyre_task *first = next_timer(loop);
+    gyre_task *rival = first && is_lax(loop, first) ? punctual_rival(loop, 0, first) : NULL;
+    return rival ? rival : first;
 }
 
 gyre_task *gyre_find_usual(gyre_loop *loop) {
     if (loop->phases) return gyre_phases_likely_task(loop);
-    gyre_task *usual = next_timer(loop), *oldest = usual;
+    gyre_task *usual = usual_timer(loop), *oldest = usual;
     GYRE_LIST_EACH (gyre_queue, queue, &loop->active, active) {
         gyre_task *task = gyre_front_of(queue);
         if (!task || (queue->kind == QUEUE_IO && !gyre_io_may_run(task))) continue;

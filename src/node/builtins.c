@@ -10,12 +10,29 @@
     X(library) X(process) X(worker_threads)
 /* clang-format on */
 
+static void spend_on_loading(JSContext *ctx, const char *name) {
+    static const struct {
+        const char *name;
+        gyre_feature feature;
+    } slow[] = {{"fs", GYRE_FEATURE_FILES},
+                {"fs/promises", GYRE_FEATURE_FILE_PROMISES},
+                {"internal/fs/promises", GYRE_FEATURE_FILE_PROMISES},
+                {"internal/fs/streams", GYRE_FEATURE_FILE_STREAMS},
+                {"stream", GYRE_FEATURE_STREAMS},
+                {"stream/promises", GYRE_FEATURE_STREAMS},
+                {"timers/promises", GYRE_FEATURE_TIMER_PROMISES},
+                {"worker_threads", GYRE_FEATURE_THREADS}};
+    for (size_t i = 0; i < GYRE_COUNT(slow); i++)
+        if (!strcmp(name, slow[i].name)) gyre_loop_use(gyre_js_loop(ctx), slow[i].feature);
+}
+
 /* compiled(id): the function that makes that module of the library, or undefined. */
 static JSValue get_compiled(JSContext *ctx, JSValueConst self, int argc, JSValueConst *argv) {
     const char *id = JS_ToCString(ctx, argv[0]);
     if (!id) return JS_EXCEPTION;
     const gyre_node_compiled *module = gyre_node_library;
     while (module->id && strcmp(module->id, id) != 0) module++;
+    spend_on_loading(ctx, id);
     JS_FreeCString(ctx, id);
     if (!module->id) return JS_UNDEFINED;
     JSValue script = JS_ReadObject(ctx, module->bytecode, module->size, JS_READ_OBJ_BYTECODE);
@@ -68,9 +85,7 @@ static JSValue call_export(JSContext *ctx, const gyre_bundle *bundle, const char
 }
 
 JSValue gyre_node_builtin(JSContext *ctx, const char *name) {
-    gyre_loop *loop = gyre_js_loop(ctx);
-    if (!strcmp(name, "fs/promises")) gyre_loop_use(loop, GYRE_FEATURE_FILE_PROMISES);
-    if (!strcmp(name, "worker_threads")) gyre_loop_use(loop, GYRE_FEATURE_THREADS);
+    spend_on_loading(ctx, name);
     return call_export(ctx, &node_builtins_bundle, "builtin", JS_NewString(ctx, name));
 }
 

@@ -271,6 +271,7 @@ void gyre_node_run_main(JSContext *ctx, const char *path, const char *text, size
                         gyre_module_format format) {
     JSValue compiled = compile_unless_module(ctx, path, text, length, format), result;
     if (JS_IsUndefined(compiled)) {
+        gyre_loop_preload(gyre_js_loop(ctx), GYRE_FEATURE_FILE_IMPORT);
         /* Node's loader is itself a chain of promises, so a module starts within a microtask. */
         JSValue data[] = {JS_NewString(ctx, gyre_node_name_of(ctx, path)),
                           JS_NewStringLen(ctx, text, length)};

@@ -88,6 +88,7 @@ static gyre_import_delay import_delay(gyre_module_loader *self, JSContext *ctx, 
     if (gyre_map_get(&known->required, key_of(name))) return (gyre_import_delay){REQUIRED, true};
     if (gyre_map_get(&known->asked, key_of(name))) return (gyre_import_delay){LOADED, true, true};
     gyre_map_set(gyre_js_allocator(ctx), &known->asked, key_of(name), ctx);
+    if (!is_builtin(name)) gyre_loop_use(gyre_js_loop(ctx), GYRE_FEATURE_FILE_IMPORT);
     return (gyre_import_delay){FRESH, may_import_others(ctx, name)};
 }
 

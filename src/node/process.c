@@ -16,6 +16,7 @@
 
 typedef struct {
     gyre_node_config config;
+    int cold_ticks;
     bool ticks_have_ended;
 } process_state;
 
@@ -132,7 +133,9 @@ static void drop_tick(void *data) {
 enum { AS_TICK, AS_REQUEST, AS_THREAD, AS_LAST };
 /* About what a request to the thread pool takes. */
 #define USUAL_REQUEST_TIME ((gyre_time)100)
-#define USUAL_THREAD_START(loop) ((gyre_loop_is_model_1(loop) ? 15 : 50) * GYRE_MS)
+#define USUAL_THREAD_START(loop) ((gyre_loop_is_model_1(loop) ? 15 : 18) * GYRE_MS)
+/* Most early ticks are steps of streams, whose code V8 compiles as it comes to it. */
+enum { COLD_TICKS = 40, COLD_TICK_COST = 120 };
 
 static JSValue call_later(JSContext *ctx, JSValueConst self, int argc, JSValueConst *argv,
                           int how) {
@@ -147,6 +150,10 @@ static JSValue call_later(JSContext *ctx, JSValueConst self, int argc, JSValueCo
     *made = (tick){ctx, argc, gyre_js_continuation(ctx)};
     for (int i = 0; i < argc; i++) made->values[i] = JS_DupValue(ctx, argv[i]);
     gyre_loop *loop = gyre_js_loop(ctx);
+    if (how == AS_TICK && state->cold_ticks < COLD_TICKS) {
+        state->cold_ticks++;
+        gyre_loop_spend(loop, COLD_TICK_COST);
+    }
     if (how == AS_TICK)
         gyre_loop_queue_tick(loop, (gyre_work){&tick_type, made});
     else if (how == AS_LAST)

@@ -69,6 +69,7 @@ static JSValue spawn(JSContext *ctx, JSValueConst value, int argc, JSValueConst 
     gyre_clone *setup = JS_IsException(list) ? NULL : gyre_web_serialize(ctx, argv[0], list);
     JS_FreeValue(ctx, list);
     if (!setup) return JS_EXCEPTION;
+    gyre_loop_use(gyre_js_loop(ctx), GYRE_FEATURE_WORKER);
     worker *self = gyre_allocate(gyre_js_allocator(ctx), sizeof *self);
     JSContext *realm = gyre_js_new_realm(gyre_js_new_sibling(ctx, "worker"));
     *self = (worker){

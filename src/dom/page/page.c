@@ -249,12 +249,14 @@ void gyre_run_deferred(gyre_page *page) {
     }
 }
 
+/* After a task that is this long, Chromium's parser lets the waiting tasks go first. */
+#define PARSERS_BUDGET (10 * GYRE_MS)
+
 void gyre_continue_loading(gyre_page *page, const gyre_job_type *step) {
     gyre_loop *loop = gyre_js_loop(page->ctx);
-    if (!page->parser_queue) {
-        gyre_queue_new(loop, GYRE_SOURCE_NETWORKING, &page->parser_queue);
-        gyre_queue_prefer(page->parser_queue);
-    }
+    if (!page->parser_queue) gyre_queue_new(loop, GYRE_SOURCE_NETWORKING, &page->parser_queue);
+    bool yields = gyre_loop_task_time(loop) >= PARSERS_BUDGET && !gyre_loop_is_model_1(loop);
+    (yields ? gyre_queue_stop_preferring : gyre_queue_prefer)(page->parser_queue);
     gyre_queue_post(page->parser_queue, gyre_loop_ticket(loop), gyre_job(page, step, NULL), NULL);
 }
 

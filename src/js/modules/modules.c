@@ -8,7 +8,7 @@
 #include <gyre/node_loop.h>
 
 /* About what Chromium takes to fetch a module from a local server. */
-#define USUAL_FETCH_TIME(loop) ((gyre_loop_is_model_1(loop) ? 5 : 7) * GYRE_MS)
+#define USUAL_FETCH_TIME (5 * GYRE_MS)
 
 /* The import() calls that are waiting for one module. */
 typedef struct {
@@ -387,9 +387,8 @@ void gyre_js_queue_import(JSContext *ctx, JSValueConst referrer, JSValueConst sp
         fetch = gyre_allocate(allocator, sizeof *fetch);
         *fetch = (module_fetch){ctx, key};
         gyre_map_set(allocator, &modules->fetching, key, fetch);
-        gyre_loop_start_io(gyre_js_loop(ctx), GYRE_SOURCE_NETWORKING,
-                           USUAL_FETCH_TIME(gyre_js_loop(ctx)), (gyre_work){&fetch_type, fetch},
-                           NULL);
+        gyre_loop_start_io(gyre_js_loop(ctx), GYRE_SOURCE_NETWORKING, USUAL_FETCH_TIME,
+                           (gyre_work){&fetch_type, fetch}, NULL);
     }
     GYRE_PUSH(allocator, &fetch->jobs, job);
 }

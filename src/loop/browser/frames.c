@@ -2,11 +2,11 @@
 #include "loop/internal.h"
 
 #define LONGEST_IDLE_PERIOD (50 * GYRE_MS)
-/* A page that has drawn nothing is on no beat, and Chromium starts a frame or an idle period soon.
- */
-#define USUAL_START (2 * GYRE_MS)
-/* But it is busy with the new document for this long. */
-#define FIRST_IDLE (8 * GYRE_MS)
+/* A page that has drawn nothing is on no beat. Its first frame comes soon, and one that is asked
+ * for later after half a period on average. An idle period begins almost at once. */
+#define FIRST_FRAME (3 * GYRE_MS)
+#define FIRST_IDLE (5 * GYRE_MS)
+#define IDLE_START ((gyre_time)400)
 
 static gyre_time next_frame_after(const gyre_loop *loop, gyre_time time) {
     look(loop->line, GYRE_FACET_PHASE);
@@ -19,7 +19,9 @@ gyre_status gyre_loop_request_frame(gyre_loop *loop, gyre_work work, gyre_task *
     /* Unless a frame has just run, nothing tells where in its cycle the screen is. */
     gyre_time earliest = loop->last_frame ? GYRE_MAX(now, loop->last_frame + FRAME_PERIOD) : now;
     bool is_on_beat = loop->last_frame || loop->line->is_model_1;
-    gyre_time due = is_on_beat ? next_frame_after(loop, now) : now + USUAL_START;
+    gyre_time first =
+        now < BUSY_WITH_NEW_PAGE ? GYRE_MAX(now + GYRE_MS, FIRST_FRAME) : now + FRAME_PERIOD / 2;
+    gyre_time due = is_on_beat ? next_frame_after(loop, now) : first;
     return gyre_queue_add(&loop->frame, earliest, due, work, out);
 }
 
@@ -40,7 +42,7 @@ gyre_status gyre_loop_request_idle(gyre_loop *loop, gyre_work work, gyre_task **
     gyre_time now = refresh_now(loop->line);
     bool is_on_beat = loop->last_frame || loop->line->is_model_1;
     gyre_time due =
-        is_on_beat ? next_frame_after(loop, now) : GYRE_MAX(now + USUAL_START, FIRST_IDLE);
+        is_on_beat ? next_frame_after(loop, now) : GYRE_MAX(now + IDLE_START, FIRST_IDLE);
     return gyre_queue_add(&loop->idle, now, GYRE_MAX(due, loop->idle_period_end), work, out);
 }
 

@@ -188,9 +188,6 @@ static bool repeat(gyre_task *timer) {
         loop->line->out_of_memory = true;
         return false;
     }
-    /* Chromium posts such a repeat before the callback, so it usually beats what that has posted.
-     */
-    if (!again.timeout_ms && !loop->hidden && !loop->line->is_model_1) timer->slack = 1;
     gyre_task *after = last_task(timer->queue), *inner = first_of_this_turn(timer->queue);
     if (inner && gyre_loop_departs(loop, GYRE_DEPARTURE_REPEAT_OVERTAKES)) {
         after = task_before(inner);
@@ -205,6 +202,13 @@ static bool repeat(gyre_task *timer) {
         timer->order = after->order - 1;
         timer->due = after->due;
         timer->slack = after->slack;
+    }
+    /* Chromium posts such a repeat before the callback, so it usually beats what that has posted.
+     */
+    if (!again.timeout_ms && !loop->hidden && !loop->line->is_model_1) {
+        gyre_time began = loop->line->turn_start + loop->line->turn_delay;
+        timer->due = GYRE_MIN(timer->due, after ? GYRE_MAX(began, after->due) : began);
+        timer->slack = !after || after->due < timer->due || after->slack;
     }
     insert(timer->queue, after, timer);
     gyre_task_added(loop->line, timer, NULL);

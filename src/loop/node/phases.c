@@ -4,7 +4,7 @@
 /* What Node does between the main script and the first round. */
 #define START_COST ((gyre_time)100)
 /* What a callback usually takes on top while Node's own code has not been optimised yet. */
-#define COLD_TURN_COST ((gyre_time)60)
+#define COLD_TURN_COST ((gyre_time)100)
 #define WARM_AFTER (100 * GYRE_MS)
 
 static void do_nothing(void *data) {}

@@ -2,6 +2,7 @@
 #include "loop/node/phases.h"
 
 enum { FIRES = 1, NOT_YET, NONE_DUE };
+#define REACHING_POLL ((gyre_time)100)
 
 static timer_list *list_of(const gyre_task *timer) {
     return (timer_list *)timer->queue;
@@ -77,7 +78,9 @@ static void append(gyre_task *timer, instant start) {
 }
 
 bool gyre_node_timer_start(gyre_loop *loop, gyre_task *task, gyre_timer timer) {
+    gyre_loop_use(loop, GYRE_FEATURE_TIMERS);
     timer.group = 0;
+    task->flags &= ~GYRE_TIMER_LAX;
     task->queue = gyre_timer_list_for(loop, &timer, sizeof(timer_list));
     if (task->queue) append(task, read_clock(loop));
     return task->queue;
@@ -220,7 +223,11 @@ static timer_list *usual_list(const question *asked, bool *by_gate) {
     *by_gate = is_due && !asked->waits && is_gated(asked) &&
                usually(state, state->pass, state->last_run_ended);
     if (is_due || !asked->waits) return is_due && !*by_gate ? first : NULL;
-    return asked->awaited && asked->awaited->due < wake_time(state, first) ? NULL : first;
+    /* The poll phase comes first, and takes what has arrived by then, however late the timer is. */
+    const timeline *line = asked->loop->line;
+    gyre_time wake =
+        GYRE_MAX(wake_time(state, first), line->is_model_1 ? 0 : line->now + REACHING_POLL);
+    return asked->awaited && asked->awaited->due < wake ? NULL : first;
 }
 
 /* Slips have grown, so the time has moved on and the lists may be in another order. */

@@ -147,7 +147,7 @@ static void drop_timeout(void *signal) {
 static const gyre_work_type timeout_work = {"AbortSignal.timeout", run_timeout, drop_timeout};
 
 static JSValue timeout(JSContext *ctx, JSValueConst self, int argc, JSValueConst *argv) {
-    gyre_timer timer = {.source = GYRE_SOURCE_TIMER};
+    gyre_timer timer = {.source = GYRE_SOURCE_TIMER, .flags = GYRE_TIMER_LAX};
     if (!gyre_js_to_enforced_integer(ctx, "AbortSignal.timeout", argv[0], &timer.timeout_ms))
         return JS_EXCEPTION;
     timer.group = *(gyre_timer_group *)gyre_js_state(ctx, &timer_group_type);
@@ -156,6 +156,7 @@ static JSValue timeout(JSContext *ctx, JSValueConst self, int argc, JSValueConst
     gyre_task *task;
     bool as_node_timer = gyre_js_manners_of(ctx)->aborts_by_node_timer;
     if (as_node_timer) signal->continuation = gyre_js_continuation(ctx);
+    gyre_loop_use(gyre_js_loop(ctx), GYRE_FEATURE_SIGNAL_TIMEOUT);
     if (as_node_timer) timer.timeout_ms = GYRE_MAX(timer.timeout_ms, 1);
     gyre_loop_start_timer(gyre_js_loop(ctx), timer, work, &task);
     if (as_node_timer) gyre_task_set_ref(task, false);

@@ -4,6 +4,7 @@
 #include "web/fetch/install.h"
 #include "web/idl/missing.h"
 #include "web/idl/scoped.h"
+#include "web/loading/resource.h"
 #include "web/url/url.h"
 
 #include <gyre/node_loop.h>
@@ -221,7 +222,7 @@ static JSValue slice(JSContext *ctx, const gyre_blob *self, int argc, JSValueCon
 static JSValue read_later(JSContext *ctx, const gyre_blob *self, int argc, JSValueConst *argv,
                           int as) {
     static const gyre_work_type work = GYRE_LATER_WORK("blob read");
-    gyre_later when = {&work, GYRE_SOURCE_STORAGE, GYRE_MS};
+    gyre_later when = {&work, GYRE_SOURCE_STORAGE, gyre_usual_body_gap(ctx, GYRE_BODY_OF_BLOB)};
     if (gyre_js_manners_of(ctx)->reads_in_microtasks) {
         gyre_loop_use(gyre_js_loop(ctx), GYRE_FEATURE_BLOBS);
         /* Node takes only microtasks: these for one part, and more for each further part. */

@@ -2,6 +2,7 @@
  * whether it has arrived, so a search has no orders to try. Its stream is made only if asked for.
  */
 #include "web/fetch/fetch.h"
+#include "web/loading/resource.h"
 #include "web/streams/streams.h"
 #include "web/url/url.h"
 
@@ -175,6 +176,8 @@ static const char *type_of(const gyre_body *self) {
     return gyre_headers_get(gyre_header_list_view(self->headers), "content-type");
 }
 
+#define USUAL_HANDOVER ((gyre_time)10)
+
 /* data: the promise's two functions, the body, and how it is read. */
 static JSValue gathered(JSContext *ctx, JSValueConst this, int argc, JSValueConst *argv, int failed,
                         JSValue *data) {
@@ -183,7 +186,7 @@ static JSValue gathered(JSContext *ctx, JSValueConst this, int argc, JSValueCons
                : gyre_blob_read(ctx, gyre_js_struct(ctx, argv[0]), JS_VALUE_GET_INT(data[3]),
                                 type_of(gyre_js_struct(ctx, data[2])));
     /* Browsers pass the bytes on by a way of their own, so other tasks may come first. */
-    gyre_later when = {&read_work, GYRE_SOURCE_NETWORKING, GYRE_MS / 10};
+    gyre_later when = {&read_work, GYRE_SOURCE_NETWORKING, USUAL_HANDOVER};
     if (gyre_js_manners_of(ctx)->reads_in_microtasks) {
         when.microtasks = 1;
         gyre_js_sample(ctx, "when Node hands a body's chunks over");
@@ -221,7 +224,8 @@ JSValue gyre_body_read(JSContext *ctx, gyre_body *self, int argc, JSValueConst *
         JS_Throw(ctx, JS_DupValue(ctx, signal->reason));
         return gyre_promise_rejected(ctx);
     }
-    gyre_later when = {&read_work, GYRE_SOURCE_NETWORKING, self->is_remote ? GYRE_MS : 0, signal};
+    gyre_later when = {&read_work, GYRE_SOURCE_NETWORKING,
+                       self->is_remote ? gyre_usual_body_gap(ctx, GYRE_BODY_FROM_AFAR) : 0, signal};
     /* Node reads what is already in memory without a turn of the loop. */
     if (!self->is_remote && gyre_js_manners_of(ctx)->reads_in_microtasks) when.microtasks = 2;
     return gyre_promise_later(ctx, when, gyre_blob_read(ctx, self->blob, as, type_of(self)));

@@ -169,10 +169,11 @@ gyre_download *gyre_download_of_blob(const gyre_blob *blob, gyre_source source, 
     if (!self->exchange) return self;
     self->exchange->wire.is_paused = true;
     self->exchange->least_cut = is_remote ? 0 : BLOB_CHUNK;
-    gyre_exchange_put_body(self->exchange,
-                           (blob->own.bytes ? gyre_packet_new : gyre_packet_lasting)(
-                               ctx, GYRE_PACKET_BYTES, blob->bytes, blob->length),
-                           GYRE_MS);
+    gyre_exchange_put_body(
+        self->exchange,
+        (blob->own.bytes ? gyre_packet_new : gyre_packet_lasting)(ctx, GYRE_PACKET_BYTES,
+                                                                  blob->bytes, blob->length),
+        gyre_usual_body_gap(ctx, is_remote ? GYRE_BODY_FROM_AFAR : GYRE_BODY_AT_HAND));
     return self;
 }
 

@@ -139,7 +139,9 @@ static void receive_headers(void *owner, const gyre_resource *answer) {
     gyre_text_truncate(&self->received, 0);
     gyre_xhr_set_state(self, XHR_HEADERS_RECEIVED);
     if (self->attempt != attempt) return;
-    gyre_exchange_play_body(self->exchange, GYRE_MS);
+    gyre_exchange_play_body(
+        self->exchange,
+        gyre_usual_body_gap(self->exchange->wire.ctx, gyre_origin_of_body(self->answer.url)));
     self->exchange->least_cut = ONE_PACKET;
 }
 

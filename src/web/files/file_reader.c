@@ -7,7 +7,6 @@
 
 /* A larger blob may come in several chunks, each with its own `progress` event. */
 enum { ONE_CHUNK = 64 * 1024 };
-enum { USUAL_START = 300, USUAL_STEP = 10 };
 
 enum { AS_BUFFER, AS_BINARY_STRING, AS_TEXT, AS_DATA_URL };
 enum { EMPTY, LOADING, DONE };
@@ -94,8 +93,8 @@ static void start(file_reader *reader, stage next) {
                                           {"end of the read begun", take_step, drop_step}};
     reader->stage = next;
     gyre_loop_start_io(gyre_js_loop(reader->target.object.ctx), GYRE_SOURCE_FILE_READING,
-                       next == STARTING ? USUAL_START : USUAL_STEP,
-                       (gyre_work){&work[next], gyre_web_hold(reader)}, &reader->task);
+                       GYRE_AT_ONCE, (gyre_work){&work[next], gyre_web_hold(reader)},
+                       &reader->task);
 }
 
 /* #readOperation */

@@ -288,3 +288,14 @@ gyre_resource gyre_web_load_in(gyre_dialogue *dialogue, JSContext *ctx,
     gyre_text_free(&self.problem);
     return result;
 }
+
+gyre_body_origin gyre_origin_of_body(const char *url) {
+    return gyre_starts_with(url, "data:") ? GYRE_BODY_AT_HAND : GYRE_BODY_FROM_AFAR;
+}
+
+gyre_time gyre_usual_body_gap(JSContext *ctx, gyre_body_origin origin) {
+    static const gyre_time gaps[] = {
+        [GYRE_BODY_AT_HAND] = GYRE_AT_ONCE, [GYRE_BODY_OF_BLOB] = 30, [GYRE_BODY_FROM_AFAR] = 100};
+    const gyre_loop *loop = gyre_js_loop(ctx);
+    return gyre_loop_is_model_1(loop) || gyre_loop_has_phases(loop) ? GYRE_MS : gaps[origin];
+}

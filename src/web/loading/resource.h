@@ -9,6 +9,10 @@
 
 /* About what Chromium takes to fetch from a local server. */
 #define GYRE_USUAL_LATENCY (5 * GYRE_MS)
+typedef enum { GYRE_BODY_AT_HAND, GYRE_BODY_OF_BLOB, GYRE_BODY_FROM_AFAR } gyre_body_origin;
+gyre_body_origin gyre_origin_of_body(const char *url);
+/* How long a body usually takes to come, once it is asked for. */
+gyre_time gyre_usual_body_gap(JSContext *ctx, gyre_body_origin origin);
 
 typedef struct {
     const char *name, *value; /* The name is in lower case. */

@@ -11,7 +11,7 @@
 #define MODES "shared exclusive"
 enum { SHARED, EXCLUSIVE };
 /* The first answer usually waits for a connection to the browser's process. */
-enum { USUAL_FIRST_ANSWER = 1500, USUAL_ANSWER = 200 };
+enum { USUAL_FIRST_ANSWER = 1000, USUAL_ANSWER = 200 };
 
 /* The requests for one name of one origin. */
 typedef struct {
@@ -172,7 +172,9 @@ static void answer(JSContext *from, request *self) {
     client *asker = client_of(self->object.ctx);
     if (gyre_js_loop(asker->ctx) != gyre_js_loop(from)) gyre_js_wake_other_agent(from);
     gyre_list_append(&asker->answers, &((request *)gyre_web_hold(self))->answer_link);
-    await_answer(asker, asker->was_answered ? USUAL_ANSWER : USUAL_FIRST_ANSWER);
+    await_answer(asker, asker->was_answered ? USUAL_ANSWER
+                                            : gyre_loop_browsers_answer(gyre_js_loop(asker->ctx),
+                                                                        USUAL_FIRST_ANSWER));
 }
 
 static bool suits_holders(const resource *wanted, int mode) {

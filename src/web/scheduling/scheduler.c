@@ -164,7 +164,8 @@ static JSValue schedule(JSContext *ctx, scheduling_state state, JSValueConst cal
         return promise;
     }
     const realm_scheduler *realm = gyre_js_state(ctx, &realm_type);
-    gyre_timer timer = {realm->delays, GYRE_SOURCE_SCHEDULER, delay_ms, GYRE_TIMER_SILENT};
+    gyre_timer timer = {realm->delays, GYRE_SOURCE_SCHEDULER, delay_ms,
+                        GYRE_TIMER_SILENT | GYRE_TIMER_LAX};
     handle->owners++;
     gyre_loop_start_timer(gyre_js_loop(ctx), timer, (gyre_work){&delay_work, handle},
                           &handle->task);

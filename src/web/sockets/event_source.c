@@ -144,7 +144,9 @@ static void hear_head(void *owner, const gyre_resource *answer) {
     } else {
         gyre_text_truncate(&self->origin, 0);
         gyre_web_add_url_origin(&self->origin, answer->url);
-        gyre_exchange_play_body(self->exchange, GYRE_MS);
+        gyre_exchange_play_body(
+            self->exchange,
+            gyre_usual_body_gap(self->target.object.ctx, gyre_origin_of_body(answer->url)));
         self->state = OPEN;
         fire(self, "open");
     }

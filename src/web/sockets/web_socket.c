@@ -299,7 +299,7 @@ static JSValue close_socket(JSContext *ctx, web_socket *self, int argc, JSValueC
     if (self->state == CONNECTING) ((gyre_exchange *)self->wire)->dialogue.is_waiting = false;
     if (self->state == CONNECTING || self->is_replayed) {
         gyre_wire_hang_up(self->wire);
-        gyre_wire_put(self->wire, frame, self->is_replayed ? GYRE_USUAL_LATENCY : 0);
+        gyre_wire_put(self->wire, frame, self->is_replayed ? GYRE_USUAL_LATENCY : GYRE_AT_ONCE);
     } else {
         transmit(self, frame);
     }

@@ -10,7 +10,7 @@
 #include "web/loading/resource.h"
 
 /* About what Chromium takes to start a worker, once it has the script. */
-#define USUAL_START_TIME (15 * GYRE_MS)
+#define USUAL_START_TIME(loop) ((gyre_loop_is_model_1(loop) ? 15 : 6) * GYRE_MS)
 
 typedef struct {
     gyre_target target;
@@ -110,8 +110,8 @@ static void start(JSContext *ctx, worker *self, const char *name) {
     gyre_channel_start(child->outside);
     static const gyre_work_type start_work = {"worker started", run_worker};
     gyre_loop_start_io(gyre_js_loop(child->ctx), GYRE_SOURCE_SCRIPT,
-                       self->script.latency + USUAL_START_TIME, (gyre_work){&start_work, self},
-                       NULL);
+                       self->script.latency + USUAL_START_TIME(gyre_js_loop(child->ctx)),
+                       (gyre_work){&start_work, self}, NULL);
     gyre_js_wake_other_agent(ctx);
     gyre_text_free(&url);
     gyre_text_free(&label);
