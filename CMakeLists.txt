@@ -48,7 +48,7 @@ endfunction()
 gyre_part(base m)
 gyre_part(loop gyre_base libuv)
 # Vectorised, each gyre_work goes through the stack, which stalls for longer than a task takes.
-target_compile_options(gyre_loop PRIVATE -fno-tree-slp-vectorize)
+target_compile_options(gyre_loop PRIVATE -fno-tree-slp-vectorize -fno-plt)
 gyre_part(syntax gyre_base tree_sitter)
 gyre_part(js gyre_loop gyre_syntax quickjs)
 gyre_part(web gyre_js)

@@ -59,7 +59,7 @@ static int64_t bisect(const narrower *self, gyre_outcome *outcome, judge *accept
 
 static bool adopt_if_same(gyre_outcomes *outcomes, gyre_outcome *outcome, const trial *tried) {
     if (!gyre_outcome_is(outcome, &tried->transcript)) return false;
-    gyre_outcomes_set_schedule(outcomes, outcome, gyre_path_schedule(&tried->path, tried->bounds));
+    gyre_outcomes_set_path(outcomes, outcome, &tried->path, tried->bounds);
     outcome->lateness = tried->run.loop.lateness;
     return true;
 }
@@ -127,7 +127,6 @@ static void prefer_late_reading(const narrower *self, gyre_outcome *outcome) {
             found->departures != outcome->departures)
             continue;
         gyre_outcomes_set_schedule(&self->search->outcomes, outcome, found->schedule);
-        found->schedule = (gyre_schedule){0};
         outcome->lateness = found->lateness;
         outcome->rank = found->rank;
     }

@@ -54,16 +54,33 @@ static gyre_outcome *new_outcome(gyre_outcomes *outcomes, const gyre_outcome *li
     outcome->reports = keep(&at, reports).bytes;
     outcome->page = keep(&at, like->page);
     outcomes->bytes += size;
+    outcomes->has_errors |= like->errors.length > 0;
     GYRE_PUSH(memory, &outcomes->all, outcome);
     return outcome;
 }
 
+typedef struct {
+    uint64_t delay; /* Whether it deviates at all, how late it is, and how often it deviates. */
+    double position;
+    uint64_t hash;
+} nearness;
+
+static nearness nearness_of(const gyre_outcome *outcome) {
+    uint64_t late_ms = GYRE_MIN((uint64_t)(outcome->lateness / GYRE_MS), INT32_MAX);
+    uint64_t deviations = outcome->rank.deviations;
+    return (nearness){(uint64_t)(deviations > 0) << 63 | late_ms << 32 | deviations,
+                      outcome->rank.position, outcome->rank.hash};
+}
+
+static int compare_nearness(const nearness *a, const nearness *b) {
+    if (a->delay != b->delay) return a->delay < b->delay ? -1 : 1;
+    if (a->position != b->position) return a->position < b->position ? -1 : 1;
+    return (a->hash > b->hash) - (a->hash < b->hash);
+}
+
 bool gyre_outcome_is_nearer(const gyre_outcome *a, const gyre_outcome *b) {
-    if (!a->rank.deviations != !b->rank.deviations) return !a->rank.deviations;
-    if (a->lateness / GYRE_MS != b->lateness / GYRE_MS) return a->lateness < b->lateness;
-    if (a->rank.deviations != b->rank.deviations) return a->rank.deviations < b->rank.deviations;
-    if (a->rank.position != b->rank.position) return a->rank.position < b->rank.position;
-    return a->rank.hash < b->rank.hash;
+    nearness left = nearness_of(a), right = nearness_of(b);
+    return compare_nearness(&left, &right) < 0;
 }
 
 /* The usual schedule always stands for its outcome. */
@@ -131,9 +148,22 @@ static gyre_outcome *file(gyre_outcomes *outcomes, const gyre_outcome *like, boo
 
 void gyre_outcomes_set_schedule(gyre_outcomes *outcomes, gyre_outcome *outcome,
                                 gyre_schedule schedule) {
-    outcomes->bytes += (schedule.count - outcome->schedule.count) * sizeof(gyre_swap);
-    gyre_release(memory, (void *)outcome->schedule.swaps);
+    size_t size = schedule.count * sizeof(gyre_swap);
+    void *room = (void *)outcome->schedule.swaps;
+    if (schedule.count > outcome->room_for_swaps) {
+        room = gyre_pile_take(&outcomes->pile, size);
+        outcome->room_for_swaps = (unsigned)schedule.count;
+        outcomes->bytes += size;
+    }
     outcome->schedule = schedule;
+    outcome->schedule.swaps = size ? memcpy(room, schedule.swaps, size) : room;
+}
+
+void gyre_outcomes_set_path(gyre_outcomes *outcomes, gyre_outcome *outcome, const gyre_path *path,
+                            gyre_bounds bounds) {
+    gyre_schedule schedule = gyre_path_schedule(path, bounds);
+    gyre_outcomes_set_schedule(outcomes, outcome, schedule);
+    gyre_release(memory, (void *)schedule.swaps);
 }
 
 gyre_outcome *gyre_outcomes_add(gyre_outcomes *outcomes, const gyre_transcript *transcript,
@@ -151,8 +181,7 @@ gyre_outcome *gyre_outcomes_add(gyre_outcomes *outcomes, const gyre_transcript *
                          .rank = gyre_path_rank(path)};
     bool needs_schedule = false;
     gyre_outcome *outcome = file(outcomes, &like, &needs_schedule);
-    if (needs_schedule)
-        gyre_outcomes_set_schedule(outcomes, outcome, gyre_path_schedule(path, bounds));
+    if (needs_schedule) gyre_outcomes_set_path(outcomes, outcome, path, bounds);
     return outcome;
 }
 
@@ -163,22 +192,37 @@ void gyre_outcomes_merge(gyre_outcomes *outcomes, const gyre_outcome *other) {
     outcome->extra_count += other->extra_count;
     if (needs_schedule)
         gyre_outcomes_set_schedule(outcomes, outcome, other->schedule);
-    else
-        gyre_release(memory, (void *)other->schedule.swaps);
+    gyre_release(memory, (void *)other->schedule.swaps);
 }
 
+/* The keys are copied, since the outcomes lie far apart. */
+typedef struct {
+    nearness key;
+    gyre_outcome *outcome;
+} sort_entry;
+
 static int compare(const void *left, const void *right) {
-    const gyre_outcome *a = *(gyre_outcome *const *)left, *b = *(gyre_outcome *const *)right;
-    return gyre_outcome_is_nearer(a, b) ? -1 : gyre_outcome_is_nearer(b, a);
+    return compare_nearness(left, right);
 }
 
 void gyre_outcomes_sort(gyre_outcomes *outcomes) {
-    qsort(outcomes->all.items, outcomes->all.count, sizeof *outcomes->all.items, compare);
+    size_t count = outcomes->all.count;
+    sort_entry *entries = gyre_allocate(memory, count * sizeof *entries);
+    for (size_t i = 0; i < count; i++)
+        entries[i] = (sort_entry){nearness_of(outcomes->all.items[i]), outcomes->all.items[i]};
+    qsort(entries, count, sizeof *entries, compare);
+    for (size_t i = 0; i < count; i++) outcomes->all.items[i] = entries[i].outcome;
+    gyre_release(memory, entries);
+}
+
+void gyre_outcomes_prefetch(const gyre_outcomes *outcomes, size_t at) {
+    enum { AHEAD = 4, CACHE_LINE = 64, LINES = 5 };
+    if (at + AHEAD >= outcomes->all.count) return;
+    for (uintptr_t line = 0; line < LINES; line++)
+        __builtin_prefetch((void *)((uintptr_t)outcomes->all.items[at + AHEAD] + line * CACHE_LINE));
 }
 
 void gyre_outcomes_free(gyre_outcomes *outcomes) {
-    GYRE_EACH (gyre_outcome *, outcome, &outcomes->all)
-        gyre_release(memory, (void *)(*outcome)->schedule.swaps);
     gyre_pile_free(&outcomes->pile);
     GYRE_VECTOR_FREE(memory, &outcomes->all);
     gyre_map_free(memory, &outcomes->by_hash);

@@ -21,14 +21,16 @@ typedef struct {
     gyre_schedule schedule;
     gyre_time lateness;
     unsigned departures; /* None, if any schedule that keeps to the standard gives it. */
+    unsigned room_for_swaps;
     gyre_rank rank;
 } gyre_outcome;
 
 typedef struct {
     GYRE_VECTOR(gyre_outcome *) all; /* The usual one is first. */
     gyre_map by_hash;
-    gyre_pile pile; /* Holds them, but for their swaps. */
+    gyre_pile pile; /* Holds them. */
     size_t bytes;
+    bool has_errors;
 } gyre_outcomes;
 
 /* Files the run that has just ended under its outcome. The caller counts it. */
@@ -45,11 +47,15 @@ uint64_t gyre_outcome_hash_of(const gyre_transcript *transcript);
 #define GYRE_OUTCOME_BIT(hash) ((uint64_t)1 << gyre_mix(hash, 0) % 64)
 /* Whether its schedule is less late, or else less unusual. */
 bool gyre_outcome_is_nearer(const gyre_outcome *a, const gyre_outcome *b);
-/* Takes its swaps. */
+/* Copies its swaps. */
 void gyre_outcomes_set_schedule(gyre_outcomes *outcomes, gyre_outcome *outcome,
                                 gyre_schedule schedule);
+void gyre_outcomes_set_path(gyre_outcomes *outcomes, gyre_outcome *outcome, const gyre_path *path,
+ gyre_bounds bounds);
 /* After the usual one, the least late come first. */
 void gyre_outcomes_sort(gyre_outcomes *outcomes);
+/* For a walk over `all`, whose items lie far apart once sorted. `at` is the present one. */
+void gyre_outcomes_prefetch(const gyre_outcomes *outcomes, size_t at);
 void gyre_outcomes_free(gyre_outcomes *outcomes);
 /* Adds the ways in which browsers leave the standard to give this outcome. */
 void gyre_outcome_add_departures(gyre_text *text, const gyre_outcome *outcome);

@@ -25,7 +25,7 @@ void gyre_coverage_add(gyre_coverage *to, const gyre_coverage *more) {
 }
 
 const gyre_outcome *gyre_search_refusal(const gyre_search *search) {
-    if (search->config.only_failures_matter) return NULL;
+    if (search->config.only_failures_matter || !search->outcomes.has_errors) return NULL;
     GYRE_EACH (gyre_outcome *, outcome, &search->outcomes.all) {
         gyre_lines errors = (*outcome)->errors;
         if (errors.length &&

@@ -11,6 +11,9 @@ enum { BUCKET = 8, SLOTS_PER_ENTRY = 2, FACET_SETS = 1 << GYRE_FACET_COUNT };
 /* A slot holds an entry's number, from 1, under some bits of its key. */
 enum { NUMBER_BITS = 24, NUMBER_MASK = (1 << NUMBER_BITS) - 1 };
 
+/* The first entries have a small index of their own. Each would touch a new page of the large one. */
+enum { EARLY_ENTRIES = 4096, EARLY_BUCKETS = 4 * EARLY_ENTRIES / BUCKET };
+
 enum { CONTENT_WORDS = sizeof(gyre_futures) / sizeof(uint64_t) };
 typedef struct {
     _Atomic uint64_t seal[2], content[CONTENT_WORDS];
@@ -23,6 +26,7 @@ struct gyre_states {
     atomic_size_t written, facet_set_count;
     atomic_bool has_facets[FACET_SETS];
     _Atomic uint16_t facet_sets[FACET_SETS]; /* Each plus 1. */
+    _Atomic uint32_t early_slots[EARLY_BUCKETS * BUCKET];
 };
 
 gyre_states *gyre_states_new(size_t most_bytes) {
@@ -54,8 +58,9 @@ gyre_digest gyre_state_key(const gyre_fingerprint *print, unsigned facets) {
     return key;
 }
 
-static _Atomic uint32_t *bucket_for(const gyre_states *self, gyre_digest key) {
-    return self->slots + (key.a & (self->buckets - 1)) * BUCKET;
+static _Atomic uint32_t *bucket_for(const gyre_states *self, gyre_digest key, bool is_early) {
+    return is_early ? (_Atomic uint32_t *)self->early_slots + key.a % EARLY_BUCKETS * BUCKET
+                    : self->slots + (key.a & (self->buckets - 1)) * BUCKET;
 }
 
 static uint32_t hint_of(gyre_digest key) {
@@ -77,13 +82,13 @@ void gyre_states_add(gyre_states *self, const gyre_fingerprint *print, unsigned 
     uint64_t content[CONTENT_WORDS];
     memcpy(content, futures, sizeof content);
     gyre_digest key = gyre_state_key(print, facets), seal = seal_of(key, content);
-    size_t number = self->written++ & (self->capacity - 1);
+    size_t written = self->written++, number = written & (self->capacity - 1);
     entry *own = &self->entries[number];
     for (size_t i = 0; i < CONTENT_WORDS; i++) STORE(own->content[i], content[i]);
     STORE(own->seal[0], seal.a);
     STORE(own->seal[1], seal.b);
 
-    _Atomic uint32_t *bucket = bucket_for(self, key), *oldest = bucket;
+    _Atomic uint32_t *bucket = bucket_for(self, key, written < EARLY_ENTRIES), *oldest = bucket;
     for (size_t i = 0, greatest_age = 0; i < BUCKET; i++) {
         size_t taken = LOAD(bucket[i]) & NUMBER_MASK;
         size_t age = taken ? (number - taken) & (self->capacity - 1) : SIZE_MAX;
@@ -93,10 +98,8 @@ void gyre_states_add(gyre_states *self, const gyre_fingerprint *print, unsigned 
     *oldest = hint_of(key) | (uint32_t)(number + 1);
 }
 
-bool gyre_states_find(const gyre_states *self, const gyre_fingerprint *print, unsigned facets,
-                      gyre_futures *out) {
-    gyre_digest key = gyre_state_key(print, facets);
-    _Atomic uint32_t *bucket = bucket_for(self, key);
+static bool find_in(const gyre_states *self, bool is_early, gyre_digest key, gyre_futures *out) {
+    _Atomic uint32_t *bucket = bucket_for(self, key, is_early);
     for (uint32_t i = 0, slot; i < BUCKET && (slot = bucket[i]); i++) {
         if ((slot & ~(uint32_t)NUMBER_MASK) != hint_of(key)) continue;
         entry *found = &self->entries[(slot & NUMBER_MASK) - 1];
@@ -108,6 +111,13 @@ bool gyre_states_find(const gyre_states *self, const gyre_fingerprint *print, un
         return true;
     }
     return false;
+}
+
+bool gyre_states_find(const gyre_states *self, const gyre_fingerprint *print, unsigned facets,
+                      gyre_futures *out) {
+    gyre_digest key = gyre_state_key(print, facets);
+    return (LOAD(self->written) > EARLY_ENTRIES && find_in(self, false, key, out)) ||
+           find_in(self, true, key, out);
 }
 
 bool gyre_states_next_facets(const gyre_states *self, size_t *at, unsigned *facets) {

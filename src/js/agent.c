@@ -123,7 +123,7 @@ void gyre_js_pace_collector(gyre_js *js, size_t room) {
     size_t next = gyre_engine_collection_threshold(js->runtime), live = next / 3 * 2;
     if (next == js->collects_at || js->collection_observable) return;
     bool was_futile = live > js->collects_at / 8 * 7;
-    collect_at(js, was_futile ? GYRE_MAX(next, live + GYRE_MIN(3 * live, room / 4)) : next);
+    collect_at(js, was_futile ? GYRE_MAX(next, live + GYRE_MIN(7 * live, room / 4)) : next);
 }
 
 void gyre_js_prepare_for_snapshots(gyre_js *js) {

@@ -5,6 +5,7 @@
 #include "base/list.h"
 #include "base/map.h"
 #include "base/vector.h"
+#include "js/engine/engine.h"
 #include "js/guard.h"
 
 struct gyre_js_object;
@@ -57,7 +58,7 @@ typedef struct {
 } gyre_realm;
 
 static inline gyre_realm *gyre_realm_of(JSContext *ctx) {
-    return JS_GetContextOpaque(ctx);
+    return gyre_engine_opaque_of(ctx);
 }
 
 /* The realm whose script is running on this thread, for hooks that the engine gives no context. */

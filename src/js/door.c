@@ -95,7 +95,21 @@ static JSValue declare_globals(JSContext *ctx, JSValue compiled) {
     return js_closure(ctx, compiled, NULL, NULL, true);
 }
 
+static void free_kept(JSContext *ctx, void *kept) {
+    gyre_js_free_values(ctx, kept);
+}
+
+/* Or each schedule of a search would take a function's code apart as its last closure goes. */
+static void keep_code(JSContext *ctx, JSValueConst compiled) {
+    enum { MOST_KEPT = 8 };
+    static const gyre_js_state_type type = {sizeof(gyre_js_values), .free = free_kept};
+    if (gyre_loop_status_of(gyre_js_loop(ctx))->turns > 1) return;
+    gyre_js_values *kept = gyre_js_state(ctx, &type);
+    if (kept->count < MOST_KEPT) GYRE_PUSH(gyre_js_allocator(ctx), kept, JS_DupValue(ctx, compiled));
+}
+
 JSValue gyre_js_evaluate_script(JSContext *ctx, JSValue compiled) {
+    keep_code(ctx, compiled);
     gyre_js_values parts = {0};
     JSValue result = JS_UNDEFINED;
     for (uint32_t i = 0; !JS_IsException(result); i++) {

@@ -165,7 +165,7 @@ static void add_times_of_tasks(timeline *line, gyre_describer *to, gyre_loop_des
 
 /* Loops */
 
-_Static_assert((offsetof(gyre_loop, timer_lists) - offsetof(gyre_loop, sources)) %
+_Static_assert((sizeof(gyre_loop) - offsetof(gyre_loop, sources)) %
                        sizeof(gyre_queue) ==
                    0,
                "only queues may lie among a loop's queues, which are told by their tasks");
@@ -189,10 +189,9 @@ static void add_loop(gyre_loop *loop, gyre_describer *to, const gyre_loop_descri
     if (loop->phases && out->tag)
         add(to, out->tag(out->context, gyre_mix(loop->last_turn_name, loop->info.number)));
 
-    enum { QUEUES = offsetof(gyre_loop, sources), AFTER = offsetof(gyre_loop, timer_lists) };
+    enum { QUEUES = offsetof(gyre_loop, sources) };
     gyre_loop rest;
     memcpy(&rest, loop, QUEUES);
-    memcpy((char *)&rest + AFTER, (const char *)loop + AFTER, sizeof rest - AFTER);
     CLEAR(rest.line), CLEAR(rest.phases), CLEAR(rest.sibling), CLEAR(rest.info.name);
     CLEAR(rest.last_turn_name), CLEAR(rest.busy_until), CLEAR(rest.passing_over_since);
     CLEAR(rest.microtasks), CLEAR(rest.ticks), CLEAR(rest.after_checkpoint), CLEAR(rest.active);
@@ -200,7 +199,6 @@ static void add_loop(gyre_loop *loop, gyre_describer *to, const gyre_loop_descri
     CLEAR(rest.last_frame), CLEAR(rest.idle_period_end), CLEAR(rest.idle_before);
     CLEAR(rest.usual_is_oldest), CLEAR(rest.blocked);
     to->add_words(to, &rest, QUEUES);
-    to->add_words(to, (const char *)&rest + AFTER, sizeof rest - AFTER);
 }
 
 static void add_timeline(const timeline *line, gyre_describer *to) {
@@ -227,7 +225,7 @@ static void add_timeline(const timeline *line, gyre_describer *to) {
     CLEAR(rest.next_order), CLEAR(rest.looks), CLEAR(rest.span), CLEAR(rest.stopwatch_start);
     /* These are of the last turn, or follow from the rest. */
     CLEAR(rest.turn_start), CLEAR(rest.turn_delay), CLEAR(rest.seems_early);
-    CLEAR(rest.first_reading), CLEAR(rest.steady.readings);
+    CLEAR(rest.first_reading), CLEAR(rest.has_named), CLEAR(rest.steady.readings);
     CLEAR(rest.turn_first_order), CLEAR(rest.name_counters), CLEAR(rest.overlap);
     CLEAR(rest.clock_read), CLEAR(rest.usual), CLEAR(rest.options), CLEAR(rest.prepared);
     if (!line->loops.first || !GYRE_CONTAINER(line->loops.first, gyre_loop, sibling)->phases)

@@ -87,7 +87,7 @@ _Static_assert(sizeof(gyre_task) <= 64, "a timer is to take no more than a cache
 typedef struct {
     gyre_task task;
     uint64_t name;
-    gyre_time steady_due; /* On the steady clock, or 0. */
+    gyre_time steady_due; /* On the steady clock, or 0. There is room for it only with a chooser. */
 } named_task;
 
 /* Where the tasks of other timelines come from. */
@@ -95,7 +95,7 @@ typedef struct task_slab task_slab;
 typedef struct {
     task_slab *slabs;  /* Newest first. */
     gyre_task *unused; /* Given back, and chained through `link.next`. */
-    size_t fresh;      /* How many of the newest slab's have never been taken. */
+    gyre_task *fresh, *fresh_end; /* Those of the newest slab that have never been taken. */
     size_t taken;
 } task_pool;
 
@@ -133,6 +133,7 @@ typedef struct {
     bool seems_early;
     uint64_t turn_first_order, next_order;
     uint32_t name_counters[NAME_COUNTERS];
+    bool has_named; /* Or else the counters are all 0. */
     struct {
         gyre_time looked, reached; /* When it last looked at the others, and how far they got. */
         gyre_time wait;
@@ -179,8 +180,6 @@ struct gyre_loop {
     work_ring microtasks, ticks, after_checkpoint;
 
     gyre_list active; /* Queues with tasks, other than timer lists. */
-    gyre_queue sources[GYRE_SOURCE_COUNT], io[GYRE_SOURCE_COUNT], prioritised[PRIORITY_LEVELS];
-    gyre_queue frame, idle, detours[DETOURS];
 
     gyre_map timer_lists;
     GYRE_VECTOR(timer_heap_entry) timer_heap;
@@ -198,6 +197,10 @@ struct gyre_loop {
     bool awaits_paint;   /* See gyre_loop_await_paint. */
     bool listed, closed; /* A closed loop, or one that others overlap, is not in the list. */
     bool hidden, in_task, in_checkpoint, unwinding, running_has_repeated, usual_is_oldest;
+
+    /* Last, so that a snapshot finds all that a turn changes on few pages. */
+    gyre_queue sources[GYRE_SOURCE_COUNT], io[GYRE_SOURCE_COUNT], prioritised[PRIORITY_LEVELS];
+    gyre_queue frame, idle, detours[DETOURS];
 };
 
 static inline gyre_task *first_task(const gyre_queue *queue) {
@@ -223,6 +226,17 @@ static inline uint64_t option_name(const gyre_task *task) {
                         : task_name(loop->line, task);
 }
 
+/* The timeline of a task, for a caller who holds it among very many. Guessing the answer lets the
+ * processor go on, even to the caller's next task, while this one is still on its way from memory. */
+extern _Thread_local timeline *gyre_likely_timeline __attribute__((tls_model("initial-exec")));
+GYRE_INLINE timeline *timeline_of(const gyre_task *task) {
+    timeline *guess = gyre_likely_timeline, *hidden = guess;
+    __asm__("" : "+r"(hidden)); /* Or the compiler would use the one for the other. */
+    if (__builtin_expect(task->queue->loop->line == hidden, 1)) return guess;
+    __asm__ volatile("");
+    return gyre_likely_timeline = task->queue->loop->line;
+}
+
 static inline bool is_bucket(const gyre_queue *queue) {
     return queue->kind == QUEUE_TIMERS && queue->timers.timeout_ms < 0;
 }
@@ -243,6 +257,15 @@ static inline bool is_older(const gyre_task *a, const gyre_task *b) {
 
 static inline bool is_quiet_in_turn(const gyre_task *task) {
     return (task->flags & (TASK_QUIET | TASK_IN_TURN)) == (TASK_QUIET | TASK_IN_TURN);
+}
+
+/* A task's work and what that refers to, such as a closure, were usually made just before it. */
+static inline void prefetch_work(const gyre_task *task) {
+    enum { CACHE_LINE = 64, LINES_OF_WORK = 6 };
+    __builtin_prefetch(task + 1);
+    for (uintptr_t line = 0; task->work.data && line < LINES_OF_WORK; line++)
+        __builtin_prefetch((void *)((uintptr_t)task->work.data - line * CACHE_LINE));
+    __asm__ volatile(""); /* Or GCC finds that a caller has no effect, and drops the call. */
 }
 
 static inline void drop_work(gyre_work work) {
@@ -284,7 +307,7 @@ void gyre_steady_begin_turn(timeline *line, const gyre_task *task);
 gyre_time gyre_steady_read(timeline *line);
 
 /* task_memory.c */
-void *gyre_pool_take_fresh(timeline *line);
+void *gyre_pool_take_more(timeline *line);
 void gyre_pool_shrink(timeline *line); /* Once nothing is taken. */
 void gyre_pool_free(timeline *line);
 

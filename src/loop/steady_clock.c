@@ -9,13 +9,14 @@ enum { FREE_READINGS = 1000 };
 
 void gyre_loop_steady_clock(gyre_loop *loop) {
     timeline *line = loop->line;
-    if (line->steady.is_on) return;
+    if (line->steady.is_on || !line->config.chooser) return;
     line->steady.is_on = true;
     line->steady.now = line->now;
 }
 
 void gyre_steady_see_start(timeline *line, gyre_task *task, gyre_source source,
                            int64_t timeout_ms) {
+    if (!line->config.chooser) return;
     gyre_time wait = source == GYRE_SOURCE_RENDERING ? FRAME_PERIOD : timeout_ms * GYRE_MS;
     ((named_task *)task)->steady_due = line->steady.is_on && wait > 0 ? line->steady.now + wait : 0;
 }

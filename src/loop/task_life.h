@@ -13,8 +13,12 @@
 /* Room for a task, or NULL on failure. */
 GYRE_INLINE void *gyre_pool_take(timeline *line) {
     gyre_task *task = line->pool.unused;
-    if (!task) return gyre_pool_take_fresh(line);
-    line->pool.unused = (gyre_task *)task->link.next;
+    if (task)
+        line->pool.unused = (gyre_task *)task->link.next;
+    else if (line->pool.fresh != line->pool.fresh_end)
+        task = line->pool.fresh++;
+    else
+        return gyre_pool_take_more(line);
     line->pool.taken++;
     ASAN_UNPOISON_MEMORY_REGION(task, sizeof *task);
     return task;

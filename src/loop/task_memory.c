@@ -2,6 +2,9 @@
  * and its header. Slabs are given back when the last task has gone. */
 #include "loop/internal.h"
 
+#include <sys/mman.h>
+#include <unistd.h>
+
 enum { FIRST_SLAB = 16, LARGEST_SLAB = 1024, CACHE_LINE = 64 };
 
 struct task_slab {
@@ -14,16 +17,25 @@ static gyre_task *tasks_of(task_slab *slab) {
     return (gyre_task *)(slab->room + -(uintptr_t)slab->room % CACHE_LINE);
 }
 
+/* One call supplies the pages in half the time that their faults would take. */
+static void supply_pages(char *start, size_t size) {
+    size_t offset = (uintptr_t)start % (size_t)getpagesize();
+    madvise(start - offset, offset + size, MADV_POPULATE_WRITE);
+}
+
 static bool add_slab(timeline *line) {
     task_pool *pool = &line->pool;
     gyre_allocator *allocator = line->config.allocator;
     size_t count = pool->slabs ? GYRE_MIN(pool->slabs->count * 2, LARGEST_SLAB) : FIRST_SLAB;
-    task_slab *slab =
-        allocator->resize(allocator, NULL, sizeof *slab + CACHE_LINE + count * sizeof(gyre_task));
+    size_t size = sizeof(task_slab) + CACHE_LINE + count * sizeof(gyre_task);
+    task_slab *slab = allocator->resize(allocator, NULL, size);
     if (!slab) return false;
+    if (count == LARGEST_SLAB && allocator == &gyre_malloc) supply_pages((char *)slab, size);
     slab->older = pool->slabs;
-    slab->count = pool->fresh = count;
+    slab->count = count;
     pool->slabs = slab;
+    pool->fresh = tasks_of(slab);
+    pool->fresh_end = pool->fresh + count;
     return true;
 }
 
@@ -35,15 +47,11 @@ static void free_slabs(gyre_allocator *allocator, task_slab *slab) {
     }
 }
 
-void *gyre_pool_take_fresh(timeline *line) {
-    task_pool *pool = &line->pool;
+void *gyre_pool_take_more(timeline *line) {
+    size_t named_size = line->config.chooser ? sizeof(named_task) : offsetof(named_task, steady_due);
     if (line->config.names_tasks)
-        return line->config.allocator->resize(line->config.allocator, NULL, sizeof(named_task));
-    if (!pool->fresh && !add_slab(line)) return NULL;
-    gyre_task *task = tasks_of(pool->slabs) + pool->slabs->count - pool->fresh--;
-    ASAN_UNPOISON_MEMORY_REGION(task, sizeof *task);
-    pool->taken++;
-    return task;
+        return line->config.allocator->resize(line->config.allocator, NULL, named_size);
+    return add_slab(line) ? gyre_pool_take(line) : NULL;
 }
 
 void gyre_pool_shrink(timeline *line) {
@@ -51,7 +59,7 @@ void gyre_pool_shrink(timeline *line) {
     if (!pool->slabs->older) return;
     free_slabs(line->config.allocator, pool->slabs->older);
     pool->slabs->older = NULL;
-    *pool = (task_pool){pool->slabs, NULL, pool->slabs->count};
+    *pool = (task_pool){pool->slabs, NULL, tasks_of(pool->slabs), tasks_of(pool->slabs) + pool->slabs->count};
 }
 
 void gyre_pool_free(timeline *line) {

@@ -1,6 +1,8 @@
 /* Task queues, and the tasks that wait in them. Timers have their own file. */
 #include "loop/internal.h"
 
+_Thread_local timeline *gyre_likely_timeline;
+
 static void init_queue(gyre_loop *loop, gyre_queue *queue, queue_kind kind, gyre_source source) {
     queue_rank rank = source == GYRE_SOURCE_USER_INTERACTION ? RANK_URGENT
                       : source == GYRE_SOURCE_CLEANUP        ? RANK_BACKGROUND
@@ -47,6 +49,7 @@ void gyre_loop_tell_released(gyre_loop *loop, gyre_work message) {
  * edits that add other work. Schedule IDs depend on this function: it must never change. */
 void gyre_task_give_name(timeline *line, gyre_task *task, gyre_source source, int64_t timeout_ms) {
     uint64_t kind = gyre_mix(gyre_mix(0, source), (uint64_t)timeout_ms);
+    line->has_named = true;
     uint32_t sibling = line->name_counters[kind % NAME_COUNTERS]++;
     ((named_task *)task)->name =
         gyre_mix(line->running ? task_name(line, line->running) : 0, kind + sibling);
@@ -206,7 +209,7 @@ const gyre_task *gyre_task_behind(const gyre_task *task) {
     return GYRE_LIST_ITEM(task->link.next, gyre_task, link);
 }
 
-void gyre_task_cancel(gyre_task *task) {
+__attribute__((noinline)) static void cancel(gyre_task *task) {
     gyre_loop *loop = task->queue->loop;
     if (task == loop->line->running) {
         task->flags |= TASK_CANCELLED;
@@ -221,6 +224,21 @@ void gyre_task_cancel(gyre_task *task) {
     observe_task(GYRE_EVENT_TASK_CANCELLED, task);
     gyre_task_unqueue(loop->line, task);
     gyre_task_free(loop->line, task);
+}
+
+/* Most often it is one of many timers, and nobody watches. That takes so few instructions that one
+ * call's cache misses overlap those of the next. */
+void gyre_task_cancel(gyre_task *task) {
+    timeline *line = timeline_of(task);
+    gyre_link *before = task->link.previous, *after = task->link.next;
+    if (!line->is_plain || task->queue->kind != QUEUE_TIMERS || !after || (!before && !task->queue->timers.age) ||
+        task == line->running || line->unstamped.count) {
+        cancel(task);
+        return;
+    }
+    gyre_list_remove(&task->queue->tasks, &task->link);
+    line->status.pending--;
+    gyre_task_free(line, task);
 }
 
 gyre_status gyre_queue_new(gyre_loop *loop, gyre_source source, gyre_queue **out) {

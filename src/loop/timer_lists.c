@@ -147,16 +147,14 @@ void gyre_timer_list_unplace(gyre_queue *list) {
 }
 
 void gyre_timer_lists_prefetch(const gyre_loop *loop) {
-    enum { MOST_LISTS_IN_CACHE = 1000, CACHE_LINE = 64, LINES_OF_WORK = 5 };
+    enum { MOST_LISTS_IN_CACHE = 1000 };
     if (loop->timer_heap.count <= MOST_LISTS_IN_CACHE) return;
     const timer_heap_entry *heap = loop->timer_heap.items;
     for (size_t i = 1; i <= HEAP_ARITY; i++) __builtin_prefetch(first_task(heap[i].list));
     const gyre_task *next = first_task(heap->list);
     __builtin_prefetch(next->link.next);
     __builtin_prefetch(last_task(heap->list));
-    /* What work refers to, such as a closure, was usually made just before it. */
-    for (uintptr_t line = 0; next->work.data && line < LINES_OF_WORK; line++)
-        __builtin_prefetch((void *)((uintptr_t)next->work.data - line * CACHE_LINE));
+    prefetch_work(next);
 }
 
 gyre_time gyre_loop_last_timer_by(const gyre_loop *loop, gyre_time limit) {

@@ -18,7 +18,8 @@ static void begin_watched_turn(timeline *line, gyre_loop *loop, const gyre_task 
     line->clock_read = line->seems_early = false;
     if (line->steady.is_on) gyre_steady_begin_turn(line, task);
     if (line->status.has_siblings) memset(&line->overlap, 0, sizeof line->overlap);
-    if (line->config.names_tasks) memset(line->name_counters, 0, sizeof line->name_counters);
+    if (line->has_named) memset(line->name_counters, 0, sizeof line->name_counters);
+    line->has_named = false;
 }
 
 GYRE_INLINE void begin_turn(timeline *line, gyre_task *task) {

@@ -124,6 +124,7 @@ static void write_outcomes(FILE *file, gyre_text *out, const gyre_search *search
     gyre_text_add_string(out, ",\n \"outcomes\": [");
     for (size_t i = 0; i < search->outcomes.all.count; i++) {
         if (i) gyre_text_add_string(out, ",");
+        gyre_outcomes_prefetch(&search->outcomes, i);
         add(out, search->outcomes.all.items[i]);
         if (out->length > WRITE_AT_BYTES) flush(file, out);
     }

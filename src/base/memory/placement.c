@@ -5,7 +5,7 @@
 #include <stdlib.h>
 #include <unistd.h>
 
-#define SMALLEST_GAIN 0.15
+#define SMALLEST_GAIN 0.07
 
 static gyre_allocator *const memory = &gyre_malloc_or_exit;
 

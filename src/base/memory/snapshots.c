@@ -263,8 +263,10 @@ void gyre_snapshots_list_writes(const gyre_snapshots *self, gyre_offsets *writte
         if (!state->hot) continue;
         size_t start = saved->page * self->page_size;
         GYRE_PUSH(memory, written, start + state->first_write);
-        for (size_t at = 0; at < self->page_size; at += STEP)
-            if (memcmp(saved->copy + at, self->arena + start + at, STEP) != 0)
-                GYRE_PUSH(memory, written, start + at);
+        for (size_t at = 0; at < self->page_size; at += STEP) {
+            if (memcmp(saved->copy + at, self->arena + start + at, STEP) == 0) continue;
+            GYRE_PUSH(memory, written, start + at);
+            at += at % GYRE_HEAP_UNIT; /* The rest of this unit is of the same block. */
+        }
     }
 }

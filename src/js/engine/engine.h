@@ -201,4 +201,9 @@ bool gyre_engine_finally_rethrows(const gyre_engine_frame *frame, JSValueConst l
 /* Overwrites the unused literal `{key: number}` in a frame's code with cheap instructions. */
 void gyre_engine_erase_literal(const gyre_engine_frame *frame, JSAtom key, int32_t number);
 
+/* JS_GetContextOpaque, without the call. */
+static inline void *gyre_engine_opaque_of(JSContext *ctx) {
+    return *(void **)((char *)ctx + ENGINE_AT_JSContext__user_opaque);
+}
+
 #endif

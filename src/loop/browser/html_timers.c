@@ -26,7 +26,8 @@ GYRE_INLINE void see_first_leave(gyre_queue *list, const gyre_task *timer) {
     if (list->tasks.first) {
         /* A list's timers lie far apart, and other lists usually get a turn in between. */
         __builtin_prefetch(list->tasks.first->next, 1);
-        if (first_task(list)->work.data) __builtin_prefetch(first_task(list)->work.data);
+        __builtin_prefetch((void *)((uintptr_t)list->tasks.first->next + sizeof(gyre_task)));
+        if (!is_bucket(list)) prefetch_work(first_task(list));
         gyre_timer_list_place(list, first_due(list));
     } else {
         gyre_timer_list_unplace(list);
@@ -86,13 +87,13 @@ GYRE_INLINE bool put_in_bucket(gyre_loop *loop, gyre_task *task, const gyre_time
     if (timer->flags & GYRE_TIMER_NESTS) apply_nesting(loop, task, &timeout_ms);
     task->timeout_ms = (uint32_t)timeout_ms;
     start_in_bucket(loop->line, task);
-    gyre_queue *bucket = gyre_bucket_for(loop, timer->source, task->due);
+    gyre_queue *bucket = bucket_for(loop, timer->source, task->due);
     if (!bucket) {
         refresh_now(loop->line); /* The task must not stay among the unstamped. */
         return false;
     }
     gyre_task_descend(loop->line, task, timer->source, timeout_ms);
-    gyre_bucket_add(bucket, task);
+    add_to_bucket(bucket, task);
     return true;
 }
 
@@ -129,7 +130,7 @@ static gyre_queue *place_for_restart(const gyre_task *timer, gyre_time now) {
     gyre_loop *loop = list->loop;
     gyre_timer again = {list->timers.group, list->source, timeout_of(timer), timer->flags};
     if (belongs_in_bucket(loop, &again) && is_behind_top(loop, again.timeout_ms))
-        bucket = gyre_bucket_for(loop, again.source, now + again.timeout_ms * GYRE_MS);
+        bucket = bucket_for(loop, again.source, now + again.timeout_ms * GYRE_MS);
     if (bucket || !is_bucket(list)) return bucket ? bucket : list;
     return gyre_timer_list_for(loop, &again, sizeof *list);
 }
@@ -150,7 +151,7 @@ __attribute__((noinline)) static gyre_status restart_and_move(timeline *line, gy
     if (is_bucket(to)) {
         timer->timeout_ms = (uint32_t)timeout_of(timer);
         timer->due = now + timer->timeout_ms * GYRE_MS;
-        gyre_bucket_add(to, timer);
+        add_to_bucket(to, timer);
     } else {
         timer->queue = to;
         set_due(timer, now);
@@ -160,15 +161,26 @@ __attribute__((noinline)) static gyre_status restart_and_move(timeline *line, gy
     return gyre_task_added(line, timer, NULL);
 }
 
-gyre_status gyre_task_restart(gyre_task *timer) {
-    gyre_queue *list = timer->queue;
-    timeline *line = list->loop->line;
+__attribute__((noinline)) static gyre_status restart(timeline *line, gyre_task *timer) {
+    const gyre_queue *list = timer->queue;
     if (list->kind != QUEUE_TIMERS || list->loop->phases || timer == line->running)
         return GYRE_INVALID;
     if (!is_unsorted(list)) return restart_and_move(line, timer);
     begin_restart(line, timer);
-    start_in_bucket(line, timer); /* It stays where it is until that is sorted. */
+    start_in_bucket(line, timer);
     return gyre_task_added(line, timer, NULL);
+}
+
+/* A timer in an unsorted bucket stays where it is until that is sorted. Where nobody watches, that
+ * takes so few instructions that one restart's cache misses overlap those of the next. */
+gyre_status gyre_task_restart(gyre_task *timer) {
+    const gyre_queue *list = timer->queue;
+    timeline *line = timeline_of(timer);
+    if (!line->is_plain || list->kind != QUEUE_TIMERS || !is_unsorted(list))
+        return restart(line, timer);
+    timer->order = line->next_order += ORDER_STEP;
+    start_in_bucket(line, timer);
+    return GYRE_OK;
 }
 
 /* The oldest timer of `list` that the running task started, or NULL. */

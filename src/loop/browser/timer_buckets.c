@@ -6,21 +6,14 @@
 #include "loop/browser/timer_buckets.h"
 
 enum { MOST_UNSTAMPED = 64 };
-#define SORTED_BUCKET (-1)
 
-gyre_queue *gyre_bucket_for(gyre_loop *loop, gyre_source source, gyre_time due) {
-    gyre_timer key = {0, source, SORTED_BUCKET - (due / BUCKET_WIDTH * GYRE_SOURCE_COUNT + source)};
+gyre_queue *gyre_bucket_new(gyre_loop *loop, gyre_source source, gyre_time due) {
+    gyre_timer key = {0, source, bucket_key(source, due)};
     gyre_queue *bucket = gyre_timer_list_for(loop, &key, sizeof *bucket);
-    if (bucket && !is_unsorted(bucket)) {
-        bucket->timers.age = 1; /* It wins every tie. */
-        gyre_timer_list_place(bucket, due - due % BUCKET_WIDTH);
-    }
+    if (!bucket) return NULL;
+    bucket->timers.age = 1; /* It wins every tie. */
+    gyre_timer_list_place(bucket, due - due % BUCKET_WIDTH);
     return bucket;
-}
-
-void gyre_bucket_add(gyre_queue *bucket, gyre_task *timer) {
-    timer->queue = bucket;
-    gyre_list_append(&bucket->tasks, &timer->link);
 }
 
 static gyre_task *task_at(gyre_link *link) {
@@ -64,16 +57,31 @@ static gyre_link *sort_chain(gyre_link *rest) {
     return sorted;
 }
 
+/* Its timers lie far apart, and each tells where the next is. Going from both ends halves the wait
+ * for memory, and what they are to run is loaded meanwhile. */
+static void load_bucket(const gyre_queue *bucket) {
+    enum { MOST_IN_CACHE = 1000 };
+    const gyre_task *front = first_task(bucket), *back = last_task(bucket);
+    for (int left = MOST_IN_CACHE / 2; left && front; left--) {
+        prefetch_work(front);
+        prefetch_work(back);
+        if (front == back || front->link.next == &back->link) break;
+        front = task_at(front->link.next);
+        back = task_before(back);
+    }
+}
+
 static void sort_bucket(gyre_queue *bucket, gyre_time start) {
-    enum { PARTS = 32 };
+    enum { PARTS = 128 };
     gyre_loop *loop = bucket->loop;
     gyre_list parts[PARTS] = {0};
+    load_bucket(bucket);
     GYRE_LIST_EACH (gyre_task, timer, &bucket->tasks, link) {
         size_t part = (size_t)(timer->due - start) / (BUCKET_WIDTH / PARTS);
         /* One that was restarted moves on now. With no memory for that, it can as well stay. */
-        gyre_queue *later = part < PARTS ? NULL : gyre_bucket_for(loop, bucket->source, timer->due);
+        gyre_queue *later = part < PARTS ? NULL : bucket_for(loop, bucket->source, timer->due);
         if (later)
-            gyre_bucket_add(later, timer);
+            add_to_bucket(later, timer);
         else
             gyre_list_append(&parts[GYRE_MIN(part, PARTS - 1)], &timer->link);
     }

@@ -4,7 +4,7 @@
 
 #include "loop/internal.h"
 
-#define BUCKET_WIDTH ((gyre_time)1 << 15)
+#define BUCKET_WIDTH ((gyre_time)1 << 17)
 enum { CROWD = 256, DISTANT_MS = 500 };
 
 static inline bool is_unsorted(const gyre_queue *list) {
@@ -33,9 +33,26 @@ GYRE_INLINE void start_in_bucket(timeline *line, gyre_task *timer) {
     timer->due = line->now + timer->timeout_ms * GYRE_MS;
 }
 
+/* What stands for a bucket's timeout, and is its key among the lists. */
+#define SORTED_BUCKET (-1)
+static inline int64_t bucket_key(gyre_source source, gyre_time due) {
+    enum { STRETCH_BITS = 35 }; /* Enough for 140 years. */
+    return SORTED_BUCKET - (int64_t)((uint64_t)source << STRETCH_BITS | (uint64_t)due / BUCKET_WIDTH);
+}
+
+gyre_queue *gyre_bucket_new(gyre_loop *loop, gyre_source source, gyre_time due);
+
 /* NULL on failure. The time must be beyond the top of the heap by a bucket's width. */
-gyre_queue *gyre_bucket_for(gyre_loop *loop, gyre_source source, gyre_time due);
-void gyre_bucket_add(gyre_queue *bucket, gyre_task *timer);
+GYRE_INLINE gyre_queue *bucket_for(gyre_loop *loop, gyre_source source, gyre_time due) {
+    gyre_queue *bucket = gyre_map_get(&loop->timer_lists, (uint64_t)bucket_key(source, due));
+    return bucket ? bucket : gyre_bucket_new(loop, source, due);
+}
+
+GYRE_INLINE void add_to_bucket(gyre_queue *bucket, gyre_task *timer) {
+    timer->queue = bucket;
+    gyre_list_append(&bucket->tasks, &timer->link);
+}
+
 void gyre_buckets_sort_top(gyre_loop *loop);
 
 #endif

@@ -85,6 +85,10 @@ static void release_slot(timer_table *table, int32_t id) {
 static void run_timer(void *data) {
     timer *self = data;
     JSContext *ctx = self->table->ctx;
+    /* Its slot is cleared next, and among many timers lies far away. */
+    id_block *block = gyre_map_get(&self->table->blocks, (uint64_t)self->id / BLOCK_SIZE);
+    __builtin_prefetch(&block->count, 1);
+    __builtin_prefetch(&block->tasks[self->id % BLOCK_SIZE], 1);
     if (JS_IsString(handler_of(self))) {
         size_t length;
         const char *text = JS_ToCStringLen(ctx, &length, handler_of(self));
