@@ -145,8 +145,18 @@ typedef struct {
     unsigned flags;
 } gyre_timer;
 
-gyre_status gyre_loop_start_timer(gyre_loop *loop, gyre_timer timer, gyre_work work,
-                                  gyre_task **out);
+/* The same as gyre_loop_start_timer, with the timer in its parts. */
+gyre_status gyre_loop_start_timer_of(gyre_loop *loop, gyre_timer_group group, gyre_source source,
+                                     int64_t timeout_ms, unsigned flags, const gyre_work_type *type,
+                                     void *data, gyre_task **out);
+/* Inline, since to pass a gyre_timer on the stack takes a fifth of the time. The library has it
+ * too.
+ */
+inline gyre_status gyre_loop_start_timer(gyre_loop *loop, gyre_timer timer, gyre_work work,
+                                         gyre_task **out) {
+    return gyre_loop_start_timer_of(loop, timer.group, timer.source, timer.timeout_ms, timer.flags,
+                                    work.type, work.data, out);
+}
 /* Counts a waiting timer's timeout from now. GYRE_INVALID for a timer that is running, for any
  * other task, and in Node's loop. */
 gyre_status gyre_task_restart(gyre_task *timer);

@@ -190,8 +190,7 @@ void gyre_outcomes_merge(gyre_outcomes *outcomes, const gyre_outcome *other) {
     gyre_outcome *outcome = file(outcomes, other, &needs_schedule);
     outcome->count += other->count;
     outcome->extra_count += other->extra_count;
-    if (needs_schedule)
-        gyre_outcomes_set_schedule(outcomes, outcome, other->schedule);
+    if (needs_schedule) gyre_outcomes_set_schedule(outcomes, outcome, other->schedule);
     gyre_release(memory, (void *)other->schedule.swaps);
 }
 
@@ -219,7 +218,8 @@ void gyre_outcomes_prefetch(const gyre_outcomes *outcomes, size_t at) {
     enum { AHEAD = 4, CACHE_LINE = 64, LINES = 5 };
     if (at + AHEAD >= outcomes->all.count) return;
     for (uintptr_t line = 0; line < LINES; line++)
-        __builtin_prefetch((void *)((uintptr_t)outcomes->all.items[at + AHEAD] + line * CACHE_LINE));
+        __builtin_prefetch(
+            (void *)((uintptr_t)outcomes->all.items[at + AHEAD] + line * CACHE_LINE));
 }
 
 void gyre_outcomes_free(gyre_outcomes *outcomes) {

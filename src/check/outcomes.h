@@ -51,7 +51,7 @@ bool gyre_outcome_is_nearer(const gyre_outcome *a, const gyre_outcome *b);
 void gyre_outcomes_set_schedule(gyre_outcomes *outcomes, gyre_outcome *outcome,
                                 gyre_schedule schedule);
 void gyre_outcomes_set_path(gyre_outcomes *outcomes, gyre_outcome *outcome, const gyre_path *path,
- gyre_bounds bounds);
+                            gyre_bounds bounds);
 /* After the usual one, the least late come first. */
 void gyre_outcomes_sort(gyre_outcomes *outcomes);
 /* For a walk over `all`, whose items lie far apart once sorted. `at` is the present one. */

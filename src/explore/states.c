@@ -11,7 +11,8 @@ enum { BUCKET = 8, SLOTS_PER_ENTRY = 2, FACET_SETS = 1 << GYRE_FACET_COUNT };
 /* A slot holds an entry's number, from 1, under some bits of its key. */
 enum { NUMBER_BITS = 24, NUMBER_MASK = (1 << NUMBER_BITS) - 1 };
 
-/* The first entries have a small index of their own. Each would touch a new page of the large one. */
+/* The first entries have a small index of their own. Each would touch a new page of the large one.
+ */
 enum { EARLY_ENTRIES = 4096, EARLY_BUCKETS = 4 * EARLY_ENTRIES / BUCKET };
 
 enum { CONTENT_WORDS = sizeof(gyre_futures) / sizeof(uint64_t) };

@@ -105,7 +105,8 @@ static void keep_code(JSContext *ctx, JSValueConst compiled) {
     static const gyre_js_state_type type = {sizeof(gyre_js_values), .free = free_kept};
     if (gyre_loop_status_of(gyre_js_loop(ctx))->turns > 1) return;
     gyre_js_values *kept = gyre_js_state(ctx, &type);
-    if (kept->count < MOST_KEPT) GYRE_PUSH(gyre_js_allocator(ctx), kept, JS_DupValue(ctx, compiled));
+    if (kept->count < MOST_KEPT)
+        GYRE_PUSH(gyre_js_allocator(ctx), kept, JS_DupValue(ctx, compiled));
 }
 
 JSValue gyre_js_evaluate_script(JSContext *ctx, JSValue compiled) {

@@ -165,9 +165,7 @@ static void add_times_of_tasks(timeline *line, gyre_describer *to, gyre_loop_des
 
 /* Loops */
 
-_Static_assert((sizeof(gyre_loop) - offsetof(gyre_loop, sources)) %
-                       sizeof(gyre_queue) ==
-                   0,
+_Static_assert((sizeof(gyre_loop) - offsetof(gyre_loop, sources)) % sizeof(gyre_queue) == 0,
                "only queues may lie among a loop's queues, which are told by their tasks");
 
 static void add_loop(gyre_loop *loop, gyre_describer *to, const gyre_loop_description *out) {

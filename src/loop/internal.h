@@ -93,8 +93,8 @@ typedef struct {
 /* Where the tasks of other timelines come from. */
 typedef struct task_slab task_slab;
 typedef struct {
-    task_slab *slabs;  /* Newest first. */
-    gyre_task *unused; /* Given back, and chained through `link.next`. */
+    task_slab *slabs;             /* Newest first. */
+    gyre_task *unused;            /* Given back, and chained through `link.next`. */
     gyre_task *fresh, *fresh_end; /* Those of the newest slab that have never been taken. */
     size_t taken;
 } task_pool;
@@ -227,7 +227,8 @@ static inline uint64_t option_name(const gyre_task *task) {
 }
 
 /* The timeline of a task, for a caller who holds it among very many. Guessing the answer lets the
- * processor go on, even to the caller's next task, while this one is still on its way from memory. */
+ * processor go on, even to the caller's next task, while this one is still on its way from memory.
+ */
 extern _Thread_local timeline *gyre_likely_timeline __attribute__((tls_model("initial-exec")));
 GYRE_INLINE timeline *timeline_of(const gyre_task *task) {
     timeline *guess = gyre_likely_timeline, *hidden = guess;

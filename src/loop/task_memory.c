@@ -48,7 +48,8 @@ static void free_slabs(gyre_allocator *allocator, task_slab *slab) {
 }
 
 void *gyre_pool_take_more(timeline *line) {
-    size_t named_size = line->config.chooser ? sizeof(named_task) : offsetof(named_task, steady_due);
+    size_t named_size =
+        line->config.chooser ? sizeof(named_task) : offsetof(named_task, steady_due);
     if (line->config.names_tasks)
         return line->config.allocator->resize(line->config.allocator, NULL, named_size);
     return add_slab(line) ? gyre_pool_take(line) : NULL;
@@ -59,7 +60,8 @@ void gyre_pool_shrink(timeline *line) {
     if (!pool->slabs->older) return;
     free_slabs(line->config.allocator, pool->slabs->older);
     pool->slabs->older = NULL;
-    *pool = (task_pool){pool->slabs, NULL, tasks_of(pool->slabs), tasks_of(pool->slabs) + pool->slabs->count};
+    *pool = (task_pool){pool->slabs, NULL, tasks_of(pool->slabs),
+                        tasks_of(pool->slabs) + pool->slabs->count};
 }
 
 void gyre_pool_free(timeline *line) {

@@ -231,8 +231,8 @@ __attribute__((noinline)) static void cancel(gyre_task *task) {
 void gyre_task_cancel(gyre_task *task) {
     timeline *line = timeline_of(task);
     gyre_link *before = task->link.previous, *after = task->link.next;
-    if (!line->is_plain || task->queue->kind != QUEUE_TIMERS || !after || (!before && !task->queue->timers.age) ||
-        task == line->running || line->unstamped.count) {
+    if (!line->is_plain || task->queue->kind != QUEUE_TIMERS || !after ||
+        (!before && !task->queue->timers.age) || task == line->running || line->unstamped.count) {
         cancel(task);
         return;
     }

@@ -112,8 +112,14 @@ GYRE_INLINE bool queue_timer(gyre_loop *loop, gyre_task *task, gyre_timer *timer
     return true;
 }
 
-gyre_status gyre_loop_start_timer(gyre_loop *loop, gyre_timer timer, gyre_work work,
-                                  gyre_task **out) {
+extern gyre_status gyre_loop_start_timer(gyre_loop *loop, gyre_timer timer, gyre_work work,
+                                         gyre_task **out);
+
+gyre_status gyre_loop_start_timer_of(gyre_loop *loop, gyre_timer_group group, gyre_source source,
+                                     int64_t timeout_ms, unsigned flags, const gyre_work_type *type,
+                                     void *data, gyre_task **out) {
+    gyre_timer timer = {group, source, timeout_ms, flags};
+    gyre_work work = {type, data};
     if (!is_source(timer.source)) return refuse_work(work);
     gyre_task *task = gyre_task_new(loop->line, work, loop->line->now);
     if (!task) return GYRE_NO_MEMORY;

@@ -37,7 +37,8 @@ GYRE_INLINE void start_in_bucket(timeline *line, gyre_task *timer) {
 #define SORTED_BUCKET (-1)
 static inline int64_t bucket_key(gyre_source source, gyre_time due) {
     enum { STRETCH_BITS = 35 }; /* Enough for 140 years. */
-    return SORTED_BUCKET - (int64_t)((uint64_t)source << STRETCH_BITS | (uint64_t)due / BUCKET_WIDTH);
+    return SORTED_BUCKET -
+           (int64_t)((uint64_t)source << STRETCH_BITS | (uint64_t)due / BUCKET_WIDTH);
 }
 
 gyre_queue *gyre_bucket_new(gyre_loop *loop, gyre_source source, gyre_time due);
