@@ -17,6 +17,21 @@ const usualOrders = [
   ['a timer falls due during computation', `setTimeout(log('5'), 5); ${WORK} setTimeout(log('1'), 1)`, '5 1'],
   ['the same on Node', `setTimeout(log('5'), 5); ${WORK} setTimeout(log('1'), 1)`, '5 1', ...NODE],
   ['Node’s first print outlasts a short timer', "setTimeout(log('timer'), 2); setImmediate(log('immediate')); log('start')()", 'start timer immediate', ...NODE],
+  ['a timer that falls due in a task comes after what that task posts', `setTimeout(log('timer'), 1); ${WORK} onmessage = log('message'); postMessage(0)`, 'message timer'],
+  ['but before what the next task posts', `setTimeout(log('timer'), 1); ${WORK} onmessage = () => setTimeout(log('next')); postMessage(0)`, 'timer next'],
+  ['a repeat of 0 ms is posted before its callback', `let n = 0; const id = setInterval(() => { if (n++) return clearInterval(id), log('repeat')(); ${WORK} onmessage = log('message'); postMessage(0); })`, 'repeat message'],
+  ['a signal’s timeout waits for a short timer within 8 ms', "AbortSignal.timeout(2).onabort = log('abort'); setTimeout(log('7'), 7); setTimeout(log('12'), 12)", '7 abort 12'],
+  ['so does a delayed task', "scheduler.postTask(log('task'), { delay: 2 }); setTimeout(log('7'), 7); setTimeout(log('12'), 12)", '7 task 12'],
+  ['and a timer of 32 ms or more', "setTimeout(log('31'), 31); setTimeout(log('33'), 33); setTimeout(() => setTimeout(log('37'), 12), 25)", '31 37 33'],
+  ['but not on Node', "setTimeout(log('33'), 33); setTimeout(() => setTimeout(log('37'), 12), 25)", '33 37', ...NODE],
+  ['the parser yields after a long script', `<body><script>onmessage = log('message'); postMessage(0); ${WORK}</script><p>Text</p><script>log('second')()</script>`, 'message second'],
+  ['and goes on after a short one', "<body><script>onmessage = log('message'); postMessage(0)</script><p>Text</p><script>log('second')()</script>", 'second message'],
+  ['a quiet page is idle before its next frame', "setTimeout(() => { requestAnimationFrame(log('frame')); requestIdleCallback(log('idle')); }, 40)", 'idle frame'],
+  ['a socket that is closed as it connects fails at once', "const socket = new WebSocket('socket'); socket.onclose = log('close'); socket.close(); setTimeout(log('timer'))", 'close timer'],
+  ['a FileReader starts at once', "Object.assign(new FileReader(), { onloadstart: log('start') }).readAsText(new Blob(['x'])); setTimeout(log('timer'))", 'start timer'],
+  ['Node polls between one timer and the next, however late that is', "log('start')(); setTimeout(() => { setTimeout(log('timer')); require('node:fs/promises').stat('.').then(log('file')); }, 5)", 'start file timer', ...NODE],
+  ['Node’s first port loads its streams', "setTimeout(log('timer'), 3); setImmediate(log('immediate')); new MessageChannel()", 'timer immediate', ...NODE],
+  ['unless a print has', "log('start')(); setTimeout(log('timer'), 3); setImmediate(log('immediate')); new MessageChannel()", 'start immediate timer', ...NODE],
 ];
 for (const [name, source, expected, ...args] of usualOrders) {
   test(name, () => assert.equal(output(withLog(source), ...args).join(' '), expected));
@@ -29,9 +44,14 @@ test('usual times rule out no order of a faster machine', () => {
   assert.deepEqual(orders(check(source, ...NODE)), ['start immediate timer', 'start timer immediate']);
 });
 
+test('what Chromium usually does with its timers rules out no order of the standard', () => {
+  assert.deepEqual(orders(check(`${LOG} AbortSignal.timeout(2).onabort = log('abort'); setTimeout(log('7'), 7)`)), ['7 abort', 'abort 7']);
+  assert.deepEqual(orders(check(`${LOG} setTimeout(log('timer'), 1); ${WORK} onmessage = log('message'); postMessage(0)`)), ['message timer', 'timer message']);
+});
+
 test('computation takes the same time with a trace as without, and a short task none', () => {
   const source = `const step = (i) => i + 1;
-    for (let rounds = 132_000; rounds < 135_000; rounds += 100)
+    for (let rounds = 49_000; rounds < 52_000; rounds += 100)
       setTimeout(() => { const start = performance.now(); for (let i = 0; i < rounds; i = step(i)); console.log(Math.floor(performance.now() - start)); });`;
   const times = output(source);
   assert.deepEqual([...new Set(times)], ['0', '1']);

@@ -114,13 +114,17 @@ static void none_is_early_or_lost_when_memory_runs_out(void **unused) {
 }
 
 /* The timers of a burst share one reading of the real clock, which must come after them all. */
-static void none_is_due_early_by_the_real_clock(void **unused) {
+static void check_real_clock(gyre_time pause) {
+    const gyre_time most_late = 50 * GYRE_MS;
     gyre_clock *clock;
     assert_int_equal(gyre_real_clock_new(&clock), GYRE_OK);
     program = (typeof(program)){.spread_ms = 100000};
     assert_int_equal(gyre_loop_new(&(gyre_loop_config){.clock = clock}, &program.loop), GYRE_OK);
     while (program.started < TIMERS) act();
-    gyre_time end = gyre_loop_read_clock(program.loop);
+    gyre_time end = gyre_loop_now(program.loop);
+    clock->wait_until(clock, end + pause);
+    gyre_time reading = gyre_loop_read_clock(program.loop);
+    end = GYRE_MIN(reading, end + most_late);
     for (const job *each = program.jobs; each < program.jobs + TIMERS; each++)
         if (each->waiting)
             assert_int_in_range(gyre_task_describe(each->waiting).due, each->earliest,
@@ -129,11 +133,20 @@ static void none_is_due_early_by_the_real_clock(void **unused) {
     gyre_real_clock_free(clock);
 }
 
+static void none_is_due_early_by_the_real_clock(void **unused) {
+    check_real_clock(0);
+}
+
+static void work_after_a_burst_makes_none_much_later(void **unused) {
+    check_real_clock(120 * GYRE_MS);
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(the_same_timers_run_at_the_same_times),
         cmocka_unit_test(none_is_early_or_lost_when_memory_runs_out),
         cmocka_unit_test(none_is_due_early_by_the_real_clock),
+        cmocka_unit_test(work_after_a_burst_makes_none_much_later),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
