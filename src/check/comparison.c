@@ -11,7 +11,7 @@ static gyre_line find_obstacle(const gyre_search *search) {
     for (gyre_line line; gyre_lines_next(&errors, &line);)
         if (mentions(line, " is not defined") || mentions(line, "SyntaxError") ||
             mentions(line, " is not provided by gyre") || mentions(line, "Cannot find module") ||
-            mentions(line, "Failed to resolve module"))
+            mentions(line, "Cannot find package") || mentions(line, "Failed to resolve module"))
             return line;
     return (gyre_line){0};
 }

@@ -239,8 +239,12 @@ static bool load(JSContext *ctx, const char *path, JSValueConst module) {
     return !JS_IsException(exports) && JS_SetPropertyStr(ctx, module, "exports", exports) >= 0;
 }
 
+JSValue gyre_node_cached_module(JSContext *ctx, const char *path) {
+    return JS_GetPropertyStr(ctx, registry_of(ctx)->cache, path);
+}
+
 JSValue gyre_node_require_path(JSContext *ctx, const char *path, JSValueConst parent) {
-    JSValue module = JS_GetPropertyStr(ctx, registry_of(ctx)->cache, path);
+    JSValue module = gyre_node_cached_module(ctx, path);
     bool loaded = JS_IsObject(module);
     if (!loaded) {
         gyre_js_assign(ctx, &module, new_module(ctx, path, parent));

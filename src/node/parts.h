@@ -37,6 +37,11 @@ JSValueConst gyre_node_process_glue(JSContext *ctx);
 /* The names that a CommonJS source seems to export: {exports, reexports}. */
 JSValue gyre_node_lex_exports(JSContext *ctx, const char *text, size_t length);
 
+/* not_found.c: Node's errors for a module that is not there. `path` is NULL for a whole package. */
+void gyre_node_throw_not_required(JSContext *ctx, const char *specifier, const char *referrer);
+void gyre_node_throw_not_imported(JSContext *ctx, const char *specifier, const char *referrer,
+                                  const char *path);
+
 /* names.c. `names` are as cmake/node_library/facts.mjs lists them, and `owner` ends in a dot. Each
  * that the holder lacks becomes a function that refuses, or else is undefined and sampled. */
 void gyre_node_complete(JSContext *ctx, JSValueConst holder, const char *owner, const char *names);
@@ -61,6 +66,7 @@ void gyre_node_stop_workers(JSContext *ctx);
 /* commonjs.c and es_modules.c. `path` is absolute. */
 void gyre_node_run_main(JSContext *ctx, const char *path, const char *text, size_t length,
                         gyre_module_format format);
+JSValue gyre_node_cached_module(JSContext *ctx, const char *path); /* Or undefined. */
 JSValue gyre_node_require_path(JSContext *ctx, const char *path, JSValueConst parent);
 JSValue gyre_node_require_module(JSContext *ctx, const char *path);
 /* Whether the file is an ES module, by its extension, its package or else its syntax. */

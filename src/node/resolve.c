@@ -6,6 +6,7 @@
 #include "node/file_tree.h"
 #include "node/parts.h"
 #include "syntax/types.h"
+#include "web/idl/scoped.h"
 
 #include <ctype.h>
 #include <stdlib.h>
@@ -16,6 +17,8 @@ typedef struct {
     gyre_resolve_mode mode;
     const char *referrer, *specifier;
     gyre_text *out;
+    gyre_text
+        *missing; /* The first file that was lacking in a folder that is there. May be NULL. */
 } resolution;
 
 /* The first two leave an exception pending. */
@@ -160,6 +163,8 @@ static result find_file(const resolution *self, const char *folder, const char *
                      path.bytes, self->referrer),
                  FAILED);
     }
+    if (!outcome && self->missing && !self->missing->length && entry_at(self, folder, true))
+        gyre_text_add_string(self->missing, path.bytes);
     gyre_text_free(&path);
     return outcome;
 }
@@ -426,7 +431,8 @@ static result check_specifier(const resolution *self) {
 
 bool gyre_node_resolve(JSContext *ctx, gyre_disk *disk, gyre_resolve_mode mode,
                        const char *referrer, const char *specifier, gyre_text *out) {
-    resolution self = {ctx, gyre_tree_of(ctx, disk), mode, referrer, specifier, out};
+    GYRE_TEXT(missing);
+    resolution self = {ctx, gyre_tree_of(ctx, disk), mode, referrer, specifier, out, &missing};
     if (mode != GYRE_RESOLVE_BROWSER && check_specifier(&self) == FAILED) return false;
     result outcome;
     if (is_path(specifier)) {
@@ -443,9 +449,21 @@ bool gyre_node_resolve(JSContext *ctx, gyre_disk *disk, gyre_resolve_mode mode,
         gyre_tree_make_real(self.tree, out);
         return true;
     }
-    gyre_node_throw(ctx, mode == GYRE_RESOLVE_REQUIRE ? "MODULE_NOT_FOUND" : "ERR_MODULE_NOT_FOUND",
-                    "Cannot find module '%s' from %s (only files under %s can be read; see --root)",
-                    specifier, referrer, disk->root);
+    if (mode == GYRE_RESOLVE_BROWSER) {
+        gyre_node_throw(
+            ctx, "ERR_MODULE_NOT_FOUND",
+            "Cannot find module '%s' from %s (only files under %s can be read; see --root)",
+            specifier, referrer, disk->root);
+        return false;
+    }
+    gyre_js_note_once(ctx,
+                      "'%.200s' was not found, but only files under %.200s can be read; see --root",
+                      specifier, disk->root);
+    if (mode == GYRE_RESOLVE_REQUIRE)
+        gyre_node_throw_not_required(ctx, specifier, referrer);
+    else
+        gyre_node_throw_not_imported(ctx, specifier, referrer,
+                                     outcome == FOUND ? out->bytes : missing.bytes);
     return false;
 }
 

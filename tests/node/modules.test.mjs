@@ -33,6 +33,12 @@ const scratch = `const fs = require('fs'), path = require('path'), dir = fs.mkdt
 const ruler = 'let n = 0, ruler = Promise.resolve(); for (let i = 0; i < 30; i++) ruler = ruler.then(() => n++);';
 
 const programs = {
+  'not-found.cjs': `const tell = ({ message, code, requireStack, url }) => console.log(message, code, requireStack, url);
+    require('./lib/b');
+    for (const name of ['gone', './gone', 'plain/gone', '@no/pack/part']) {
+      try { require.cache[require.resolve('./lib/a')].require(name); } catch (error) { tell(error); }
+    }
+    (async () => { for (const name of ['gone/part', './gone.js', 'plain/gone.js', '@no/pack/part']) await import(name).catch(tell); })();`,
   'equality.cjs': `${attempt} const assert = require('assert'), loop = () => { const a = {}; a.a = a; return a; };
     const values = () => [NaN, 0, -0, '0', null, [NaN], [1, 2, 3], [1, 3], [, 1], [undefined, 1], {}, { a: 1 }, { a: '1' }, { a: 1, b: 2 }, { [Symbol.iterator]: 1 }, Object.create(null),
       new Error('a'), new Error('a', { cause: 1 }), new Error('a', { cause: 2 }), new URL('http://a/'), new URL('http://b/'), new WeakMap(), Promise.resolve(), new Date(1), new Date(2), /a/, /a/g,

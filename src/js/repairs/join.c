@@ -1,4 +1,6 @@
-/* In every browser's engine, an array that is already being joined gives the empty string. */
+/* In every browser's engine, an array that is already being joined gives the empty string.
+ * And `toLocaleString` hands its locale and options on to the items. */
+#include "js/bindings/binding.h"
 #include "js/repairs/repairs.h"
 
 typedef struct joining {
@@ -12,17 +14,62 @@ static const joining **innermost(JSContext *ctx) {
     return gyre_js_agent_state(ctx, &type);
 }
 
+static JSValue item_for_locale(JSContext *ctx, JSValueConst array, uint32_t at,
+                               JSValueConst *settings) {
+    JSValue item = JS_GetPropertyUint32(ctx, array, at);
+    if (JS_IsException(item) || gyre_js_is_nullish(item)) return item;
+    JSAtom name = JS_NewAtom(ctx, "toLocaleString");
+    gyre_js_assign(ctx, &item, JS_Invoke(ctx, item, name, 2, settings));
+    JS_FreeAtom(ctx, name);
+    if (!JS_IsException(item)) gyre_js_assign(ctx, &item, JS_ToString(ctx, item));
+    return item;
+}
+
+/* ECMA-402, #sup-array.prototype.tolocalestring */
+static JSValue join_for_locale(JSContext *ctx, JSValueConst self, int argc, JSValueConst *argv) {
+    JSValueConst settings[] = {gyre_js_argument(argc, argv, 0), gyre_js_argument(argc, argv, 1)};
+    JSValue length = JS_GetPropertyStr(ctx, self, "length");
+    double count = 0;
+    JSValue texts = JS_IsException(length) || JS_ToFloat64(ctx, &count, length) ? JS_EXCEPTION
+                                                                                : JS_NewArray(ctx);
+    for (uint32_t at = 0; at + 1.0 <= count && at < UINT32_MAX && !JS_IsException(texts); at++) {
+        JSValue text = item_for_locale(ctx, self, at, settings);
+        if (JS_IsException(text) ||
+            JS_DefinePropertyValueUint32(ctx, texts, at, text, JS_PROP_C_W_E) < 0)
+            gyre_js_assign(ctx, &texts, JS_EXCEPTION);
+    }
+    if (!JS_IsException(texts))
+        gyre_js_assign(ctx, &texts, js_array_join(ctx, texts, 0, NULL, false));
+    JS_FreeValue(ctx, length);
+    return texts;
+}
+
+static JSValue typed_for_locale(JSContext *ctx, JSValueConst self, int argc, JSValueConst *argv) {
+    JSValue buffer = JS_GetTypedArrayBuffer(ctx, self, NULL, NULL, NULL); /* It checks the type. */
+    if (JS_IsException(buffer)) return buffer;
+    JS_FreeValue(ctx, buffer);
+    return join_for_locale(ctx, self, argc, argv);
+}
+
 static JSValue join(JSContext *ctx, JSValueConst self, int argc, JSValueConst *argv,
                     int for_locale) {
     const joining **top = innermost(ctx), own = {*top, self};
     for (const joining *each = own.outer; each && JS_IsObject(self); each = each->outer)
         if (JS_StrictEq(ctx, each->array, self)) return JS_NewString(ctx, "");
     *top = &own;
-    JSValue text = js_array_join(ctx, self, argc, argv, for_locale);
+    JSValue text = for_locale ? join_for_locale(ctx, self, argc, argv)
+                              : js_array_join(ctx, self, argc, argv, false);
     *top = own.outer;
     return text;
 }
 
 void gyre_repair_join(JSContext *ctx) {
     gyre_repair_methods(ctx, "Array", (const char *[]){"join", "toLocaleString", NULL}, join);
+    JSValue typed = gyre_repair_builtin(ctx, "Uint8Array");
+    gyre_js_assign(ctx, &typed, JS_GetPrototype(ctx, typed));
+    gyre_js_assign(ctx, &typed, JS_GetPropertyStr(ctx, typed, "prototype"));
+    JS_DefinePropertyValueStr(ctx, typed, "toLocaleString",
+                              JS_NewCFunction(ctx, typed_for_locale, "toLocaleString", 0),
+                              GYRE_UNLISTED);
+    JS_FreeValue(ctx, typed);
 }
