@@ -52,7 +52,9 @@ static bool is_listed_before(const gyre_task *a, const gyre_task *b) {
 static void offer(timeline *line, const gyre_task *task, oldest_tasks oldest) {
     if (task == line->usual) return;
     const gyre_chooser *chooser = line->config.chooser;
-    if (chooser->skips_quiet && is_quiet_in_turn(task)) return;
+    /* Idle work waits for quiet work too, and so can tell where that has had its turn. */
+    if (chooser->skips_quiet && is_quiet_in_turn(task) && !task->queue->loop->idle.tasks.first)
+        return;
     gyre_option option = {.name = option_name(task), .task = task};
     if (!charge(line, &option, oldest.own, chooser->late_bound)) {
         line->status.late_bound_mattered = true;

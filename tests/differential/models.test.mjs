@@ -49,6 +49,11 @@ test('what Chromium usually does with its timers rules out no order of the stand
   assert.deepEqual(orders(check(`${LOG} setTimeout(log('timer'), 1); ${WORK} onmessage = log('message'); postMessage(0)`)), ['message timer', 'timer message']);
 });
 
+test('idle work may overtake what was begun before the end of parsing', () => {
+  for (const start of ["setTimeout(log('other'))", "fetch('data:,').then(log('other'))"])
+    assert.deepEqual(orders(check(`${LOG} ${start}; requestIdleCallback(log('idle'))`)), ['idle other', 'other idle']);
+});
+
 test('computation takes the same time with a trace as without, and a short task none', () => {
   const source = `const step = (i) => i + 1;
     for (let rounds = 49_000; rounds < 52_000; rounds += 100)

@@ -176,8 +176,6 @@ static const char *type_of(const gyre_body *self) {
     return gyre_headers_get(gyre_header_list_view(self->headers), "content-type");
 }
 
-#define USUAL_HANDOVER ((gyre_time)10)
-
 /* data: the promise's two functions, the body, and how it is read. */
 static JSValue gathered(JSContext *ctx, JSValueConst this, int argc, JSValueConst *argv, int failed,
                         JSValue *data) {
@@ -186,9 +184,10 @@ static JSValue gathered(JSContext *ctx, JSValueConst this, int argc, JSValueCons
                : gyre_blob_read(ctx, gyre_js_struct(ctx, argv[0]), JS_VALUE_GET_INT(data[3]),
                                 type_of(gyre_js_struct(ctx, data[2])));
     /* Browsers pass the bytes on by a way of their own, so other tasks may come first. */
-    gyre_later when = {&read_work, GYRE_SOURCE_NETWORKING, USUAL_HANDOVER};
+    gyre_later when = {&read_work, GYRE_SOURCE_NETWORKING, GYRE_AT_ONCE, .microtasks = 1,
+                       .takes_task_too = true};
     if (gyre_js_manners_of(ctx)->reads_in_microtasks) {
-        when.microtasks = 1;
+        when.takes_task_too = false;
         gyre_js_sample(ctx, "when Node hands a body's chunks over");
     }
     gyre_settle_later(ctx, when, (JSValue[]){JS_DupValue(ctx, data[0]), JS_DupValue(ctx, data[1])},

@@ -104,7 +104,7 @@ static void hear_chunk(gyre_download *self, const gyre_packet *packet) {
         gyre_packet *end = gyre_packet_new(ctx, GYRE_PACKET_BYTES, NULL, 0);
         end->is_last = true;
         gyre_wire_hang_up(wire);
-        gyre_wire_put(wire, end, 0);
+        gyre_wire_put(wire, end, packet->delay == GYRE_AT_ONCE ? GYRE_AT_ONCE : 0);
     }
     const gyre_packet *next = gyre_wire_next(wire);
     wire->is_paused = !next || next->length || !next->is_last;

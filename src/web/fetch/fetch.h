@@ -24,7 +24,8 @@ typedef struct {
     gyre_source source;
     gyre_time latency;   /* 0 queues the task at once. */
     gyre_signal *signal; /* May be NULL. */
-    int microtasks;      /* If set, it takes that many of these and no task. */
+    int microtasks;      /* If set, it takes that many of these, and by default no task. */
+    bool takes_task_too; /* After the microtasks. */
 } gyre_later;
 
 /* Node needs no turn of the loop for a URL that needs no network. */

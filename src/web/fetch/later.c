@@ -10,6 +10,7 @@ typedef struct {
     int outcome;
     gyre_task *task;
     int microtasks_left;
+    gyre_later then; /* The task that follows them, if it has a type. */
     bool is_queued_again;
 } pending;
 
@@ -23,6 +24,12 @@ void gyre_later_run(void *data) {
     self->is_queued_again = --self->microtasks_left > 0;
     if (self->is_queued_again) {
         gyre_loop_queue_microtask(gyre_js_loop(self->ctx), (gyre_work){&step, self});
+        return;
+    }
+    if (self->then.type && !self->task) {
+        self->is_queued_again = true;
+        gyre_loop_start_io(gyre_js_loop(self->ctx), self->then.source, self->then.latency,
+                           (gyre_work){self->then.type, self}, &self->task);
         return;
     }
     gyre_signal_unwatch(&self->watch);
@@ -83,6 +90,7 @@ void gyre_settle_later(JSContext *ctx, gyre_later when, JSValue settlers[2], JSV
     *self = (pending){.ctx = ctx, {settlers[RESOLVE], settlers[REJECT]}, result, outcome};
     gyre_work work = {when.type, self};
     self->microtasks_left = when.microtasks;
+    if (when.takes_task_too) self->then = when;
     if (when.microtasks)
         gyre_loop_queue_microtask(gyre_js_loop(ctx), work);
     else if (when.latency)

@@ -3,8 +3,6 @@
 #include <gyre/node_loop.h>
 
 enum { WINDOW = 16 }; /* In packets. */
-/* GYRE_AT_ONCE would say that a packet is already queued, and rule out the orders where it is not.
- */
 #define LEAST_DELAY (GYRE_MS / 20)
 
 gyre_packet *gyre_packet_lasting(JSContext *ctx, gyre_packet_kind kind, const char *bytes,
