@@ -149,9 +149,7 @@ typedef struct {
 gyre_status gyre_loop_start_timer_of(gyre_loop *loop, gyre_timer_group group, gyre_source source,
                                      int64_t timeout_ms, unsigned flags, const gyre_work_type *type,
                                      void *data, gyre_task **out);
-/* Inline, since to pass a gyre_timer on the stack takes a fifth of the time. The library has it
- * too.
- */
+/* Inline, since passing a gyre_timer on the stack takes a fifth of the time. It is exported too. */
 inline gyre_status gyre_loop_start_timer(gyre_loop *loop, gyre_timer timer, gyre_work work,
                                          gyre_task **out) {
     return gyre_loop_start_timer_of(loop, timer.group, timer.source, timer.timeout_ms, timer.flags,

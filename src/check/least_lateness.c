@@ -41,7 +41,8 @@ static bool try_within(const narrower *self, gyre_outcome *outcome, int64_t ms, 
     tried.run = gyre_runner_run(runner, &tried.path, 0, self->deadline, false);
     bool holds = tried.run.ending == outcome->ending &&
                  tried.run.loop.lateness < outcome->lateness &&
-                 tried.run.loop.departures == outcome->departures &&
+                 (outcome->departures ? tried.run.loop.departures == outcome->departures
+                                      : !gyre_unusual_departures(tried.run.loop.departures)) &&
                  accepts(&self->search->outcomes, outcome, &tried);
     gyre_path_free(&tried.path);
     gyre_runner_free(runner);

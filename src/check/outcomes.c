@@ -83,10 +83,19 @@ bool gyre_outcome_is_nearer(const gyre_outcome *a, const gyre_outcome *b) {
     return compare_nearness(&left, &right) < 0;
 }
 
-/* The usual schedule always stands for its outcome. */
+unsigned gyre_unusual_departures(unsigned departures) {
+    for (unsigned rest = departures; rest; rest &= rest - 1)
+        if (gyre_departure_is_usual((gyre_departure)__builtin_ctz(rest)))
+            departures &= ~(rest & -rest);
+    return departures;
+}
+
+/* The usual schedule always stands for its outcome. To avoid a departure that is usual would take a
+ * choice that has nothing to do with the race, and the report would give it as a reason. */
 static bool is_better_witness(const gyre_outcome *a, const gyre_outcome *b) {
-    if (a->rank.deviations && b->rank.deviations && !a->departures != !b->departures)
-        return !a->departures;
+    bool a_departs = gyre_unusual_departures(a->departures),
+         b_departs = gyre_unusual_departures(b->departures);
+    if (a->rank.deviations && b->rank.deviations && a_departs != b_departs) return !a_departs;
     return gyre_outcome_is_nearer(a, b);
 }
 

@@ -45,6 +45,8 @@ bool gyre_outcome_is(const gyre_outcome *outcome, const gyre_transcript *transcr
 uint64_t gyre_outcome_hash(const gyre_outcome *outcome);
 uint64_t gyre_outcome_hash_of(const gyre_transcript *transcript);
 #define GYRE_OUTCOME_BIT(hash) ((uint64_t)1 << gyre_mix(hash, 0) % 64)
+unsigned
+gyre_unusual_departures(unsigned departures); /* Those that Chromium does not usually take. */
 /* Whether its schedule is less late, or else less unusual. */
 bool gyre_outcome_is_nearer(const gyre_outcome *a, const gyre_outcome *b);
 /* Copies its swaps. */

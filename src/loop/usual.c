@@ -1,4 +1,5 @@
 /* Which of a loop's tasks may run, and which of those Chromium would usually take. */
+#include "loop/habits.h"
 #include "loop/internal.h"
 
 /* Rank may beat age for this long. Then the oldest task gets a turn, so that nothing starves. */
@@ -78,6 +79,19 @@ static gyre_task *usual_timer(const gyre_loop *loop) {
     gyre_task *first = next_timer(loop);
     gyre_task *rival = first && is_lax(loop, first) ? punctual_rival(loop, 0, first) : NULL;
     return rival ? rival : first;
+}
+
+gyre_habit gyre_habit_of(const gyre_task *task) {
+    const gyre_loop *loop = task->queue->loop;
+    const gyre_task *timer = next_timer(loop);
+    if (loop->phases || task != loop->line->usual || !timer || timer->due >= task->due)
+        return GYRE_NO_HABIT;
+    if (task->flags & GYRE_TIMER_NESTS && task->queue->kind == QUEUE_TIMERS && timeout_of(task) &&
+        is_lax(loop, timer))
+        return GYRE_PASSES_LAX_TIMER;
+    return rank_of(task) == rank_of(timer) && queued_at(timer) > task->due
+               ? GYRE_PASSES_BLOCKED_TIMER
+               : GYRE_NO_HABIT;
 }
 
 gyre_task *gyre_find_usual(gyre_loop *loop) {

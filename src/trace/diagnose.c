@@ -37,6 +37,9 @@ static void judge_start(gyre_trace *trace, size_t at) {
         report(trace, "late-timer", at, step->subject, in_ms(late));
     if (frames > 0 && strcmp(queue, gyre_source_name(GYRE_SOURCE_RENDERING)) == 0)
         report(trace, "dropped-frames", at, step->subject, (double)frames);
+    if (item->flags & GYRE_ITEM_PASSES_BLOCKED_TIMER)
+        report(trace, "blocked-timer", at, step->subject, 0);
+    if (item->flags & GYRE_ITEM_PASSES_LAX_TIMER) report(trace, "lax-timer", at, step->subject, 0);
     if (item->flags & GYRE_ITEM_CLAMPED)
         report(trace, "clamped", at, step->subject, (double)item->timeout_ms);
 }

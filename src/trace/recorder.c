@@ -1,6 +1,8 @@
 /* Runs a program once, and turns what its loops and its console do into steps. */
 #include "trace/recorder.h"
 
+#include "loop/habits.h"
+
 static gyre_allocator *const memory = &gyre_malloc_or_exit;
 
 enum { MOST_LINES_AFTER_CUT = 1000 };
@@ -212,6 +214,9 @@ static void start_task(recorder *self, lane *on, const gyre_task *task) {
     if (item->flags & ITEM_WAITING) make_ready(self, on, index, on->time); /* Early I/O. */
     item->due = gyre_task_describe(task).due;
     if (gyre_loop_take_bound_mattered(on->loop)) item->flags |= GYRE_ITEM_BOUND_MATTERED;
+    gyre_habit habit = gyre_habit_of(task);
+    if (habit == GYRE_PASSES_BLOCKED_TIMER) item->flags |= GYRE_ITEM_PASSES_BLOCKED_TIMER;
+    if (habit == GYRE_PASSES_LAX_TIMER) item->flags |= GYRE_ITEM_PASSES_LAX_TIMER;
 
     GYRE_PUSH(
         memory, &self->turns,

@@ -94,7 +94,9 @@ enum {
     GYRE_ITEM_CLAMPED = 1,
     GYRE_ITEM_BOUND_MATTERED = 2,
     GYRE_ITEM_QUIET = 4,
-    GYRE_ITEM_HELD = 8, /* A message that had to wait for its port to start. */
+    GYRE_ITEM_HELD = 8,                  /* A message that had to wait for its port to start. */
+    GYRE_ITEM_PASSES_BLOCKED_TIMER = 16, /* See loop/habits.h. */
+    GYRE_ITEM_PASSES_LAX_TIMER = 32,
 };
 
 /* A task or a microtask. */

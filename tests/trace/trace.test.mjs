@@ -73,6 +73,8 @@ test('a handler attribute is one call', () => {
 test('diagnostics', () => {
   const busy = 'const end = Date.now() + 80; while (Date.now() < end);';
   assert.deepEqual(findings(`setTimeout(() => {}, 5); requestAnimationFrame(() => {}); ${busy}`), ['long-task', 'dropped-frames', 'late-timer']);
+  assert.deepEqual(findings('setTimeout(() => {}, 1); for (const end = Date.now() + 5; Date.now() < end; ); onmessage = () => {}; postMessage(0)'), ['blocked-timer']);
+  assert.deepEqual(findings('setTimeout(() => {}, 33); setTimeout(() => setTimeout(() => {}, 12), 25)'), ['lax-timer']);
   assert.deepEqual(findings('let n = 0; (function f() { if (n++ < 9) setTimeout(f) })()'), ['clamped']);
   assert.ok(findings('setTimeout(() => {}); (function f() { queueMicrotask(f) })()', '--max-microtasks', '500').includes('starvation'));
   assert.deepEqual(findings('setTimeout(() => {}, 100); requestAnimationFrame(() => {})'), []);
