@@ -97,7 +97,6 @@ gyre_status gyre_queue_new(gyre_loop *loop, gyre_source source, gyre_queue **out
 void gyre_queue_free(gyre_queue *queue);
 /* Its tasks then usually go ahead of others that are due, as input does. */
 void gyre_queue_prefer(gyre_queue *queue);
-void gyre_queue_stop_preferring(gyre_queue *queue);
 
 /* Work that goes on in parallel, such as a request, and joins `source` when it completes. That
  * usually takes `usual`, but it may be done at once or late, in any order with other such work. */
@@ -204,9 +203,6 @@ gyre_time gyre_loop_read_clock(gyre_loop *loop);
 /* The running task has usually taken this much longer by now. That moves a virtual clock, and so
  * the usual order; the orders that a faster machine gives stay among the options. */
 void gyre_loop_spend(gyre_loop *loop, gyre_time usual);
-/* For `usual` in gyre_loop_start_io, where the browser's own process must answer. That is busy with
- * a new page for its first few milliseconds. */
-gyre_time gyre_loop_browsers_answer(const gyre_loop *loop, gyre_time usual);
 /* How long the running task has taken so far, on a virtual clock; else 0. */
 gyre_time gyre_loop_task_time(const gyre_loop *loop);
 /* Call before showing the program a time that was noted with gyre_loop_now. Returns that time,

@@ -53,7 +53,8 @@ struct gyre_queue {
 
 /* Beside the GYRE_TIMER_ flags. A remote task was added by another loop. */
 enum {
-    TASK_IN_TURN = 1 << 0, /* Only with TASK_QUIET, which no timer is. */
+    TASK_IN_TURN = 1 << 0,    /* Only with TASK_QUIET, which no timer is. */
+    TASK_ROUNDABOUT = 1 << 1, /* Only on I/O. */
     TASK_QUIET = 1 << 3,
     TASK_CANCELLED = 1 << 4,
     TASK_CLAMPED = 1 << 5,
@@ -374,6 +375,9 @@ void gyre_buckets_stamp(timeline *line, gyre_time now);
 
 /* real/real_clock.c */
 bool gyre_is_real_clock(const gyre_clock *clock);
+
+/* browser/habits.c: `time`, or the end of a traversal of the history that is under way. */
+gyre_time gyre_after_traversal(const gyre_loop *loop, gyre_time time);
 
 /* browser/detours.c */
 void gyre_detours_see_start(gyre_loop *loop, const gyre_task *task);

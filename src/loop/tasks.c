@@ -112,10 +112,6 @@ void gyre_queue_prefer(gyre_queue *queue) {
     queue->rank = RANK_URGENT;
 }
 
-void gyre_queue_stop_preferring(gyre_queue *queue) {
-    queue->rank = RANK_NORMAL;
-}
-
 gyre_queue *gyre_loop_queue(gyre_loop *loop, gyre_source source) {
     return is_source(source) ? &loop->sources[source] : NULL;
 }

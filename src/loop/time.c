@@ -31,10 +31,6 @@ void gyre_loop_spend(gyre_loop *loop, gyre_time usual) {
     line->now += usual;
 }
 
-gyre_time gyre_loop_browsers_answer(const gyre_loop *loop, gyre_time usual) {
-    return usual + GYRE_MAX(0, BUSY_WITH_NEW_PAGE - loop->line->now);
-}
-
 gyre_time gyre_loop_task_time(const gyre_loop *loop) {
     const timeline *line = loop->line;
     return line->running && !line->config.clock ? line->now - line->turn_start - line->turn_delay

@@ -31,6 +31,7 @@ gyre_task *gyre_front_of(const gyre_queue *queue) {
 }
 
 static int rank_of(const gyre_task *task) {
+    if (task->queue->kind == QUEUE_IO && task->flags & TASK_ROUNDABOUT) return RANK_BACKGROUND;
     return task->flags & TASK_QUIET && !is_quiet_in_turn(task) ? RANK_URGENT + 1
                                                                : task->queue->rank;
 }

@@ -82,3 +82,12 @@ test('an error that tells the time is also shown at the least lateness that fail
   assert.deepEqual(outcomes.map((outcome) => outcome.late_ms), [0, 50, 999]);
   assert.match(gyre(['run', '-', '--schedule', outcomes[1].schedule], { input: source }).stderr, /took 60\n/);
 });
+
+test('a departure that is usual is not given as the reason for a race', () => {
+  const text = report(`(async () => {
+    for await (const chunk of new ReadableStream({ start: (out) => out.close() }));
+    for (const name of ['a', 'b']) fetch('data:,').then(() => console.log(name));
+  })()`);
+  assert.match(text, /The response fetched at .* runs before an earlier one/);
+  assert.doesNotMatch(text, /microtasks/);
+});

@@ -1,6 +1,7 @@
 /* HTML, #the-script-element */
 #include "dom/html/elements.h"
 #include "dom/page/page.h"
+#include "loop/habits.h"
 #include "web/idl/missing.h"
 #include "web/loading/charset.h"
 #include "web/loading/resource.h"
@@ -220,11 +221,13 @@ static void schedule(gyre_page *page, script *self, gyre_time latency) {
     self->ready = self->timing == BLOCKING && !self->external;
     if (self->ready) return;
     gyre_delay_load(page);
-    if (self->parser_inserted && latency > PRELOAD_LEAD &&
-        !gyre_loop_is_model_1(gyre_js_loop(page->ctx)))
-        latency -= PRELOAD_LEAD;
-    gyre_loop_start_io(gyre_js_loop(page->ctx), GYRE_SOURCE_NETWORKING, latency,
-                       gyre_job(page, &ready_job, element), NULL);
+    gyre_loop *loop = gyre_js_loop(page->ctx);
+    if (self->parser_inserted && latency && !gyre_loop_is_model_1(loop))
+        latency = GYRE_MAX(latency - PRELOAD_LEAD - gyre_loop_task_time(loop), GYRE_AT_ONCE);
+    gyre_task *task;
+    gyre_loop_start_io(loop, GYRE_SOURCE_NETWORKING, latency, gyre_job(page, &ready_job, element),
+                       &task);
+    if (!self->parser_inserted && latency) gyre_task_make_roundabout(task);
 }
 
 /* #prepare-the-script-element */

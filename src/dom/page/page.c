@@ -5,6 +5,7 @@
 
 #include "base/memory/canon.h"
 #include "dom/tree/element_parts.h"
+#include "loop/habits.h"
 #include "web/loading/charset.h"
 #include "web/loading/resource.h"
 #include "web/scheduling/performance.h"

@@ -6,7 +6,7 @@
 
 #include <stdlib.h>
 
-#define USUAL_EVENT_TIME ((gyre_time)1500)
+#define USUAL_EVENT_TIME ((gyre_time)2500)
 enum { QUOTA = 5 << 20 };
 typedef enum { LOCAL, SESSION, COOKIES } area_kind;
 

@@ -11,7 +11,7 @@ gyre_answer *gyre_answer_new(const char *method, const char *url) {
         answer->recorded_for = (gyre_text){memory};
     gyre_text_add_string(&answer->method, method);
     gyre_text_add(&answer->url, url, strcspn(url, "#"));
-    answer->resource.latency = GYRE_USUAL_LATENCY;
+    answer->resource.latency = GYRE_LOCAL_LATENCY;
     return answer;
 }
 

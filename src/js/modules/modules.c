@@ -4,11 +4,11 @@
 #include "js/bindings/binding.h"
 #include "js/engine/engine.h"
 #include "js/modules/provided.h"
+#include "loop/habits.h"
 
 #include <gyre/node_loop.h>
 
-/* About what Chromium takes to fetch a module from a local server. */
-#define USUAL_FETCH_TIME (5 * GYRE_MS)
+#define USUAL_TIME_TO_LINK(loop) (gyre_loop_is_model_1(loop) ? 0 : (gyre_time)300)
 
 /* The import() calls that are waiting for one module. */
 typedef struct {
@@ -387,8 +387,12 @@ void gyre_js_queue_import(JSContext *ctx, JSValueConst referrer, JSValueConst sp
         fetch = gyre_allocate(allocator, sizeof *fetch);
         *fetch = (module_fetch){ctx, key};
         gyre_map_set(allocator, &modules->fetching, key, fetch);
-        gyre_loop_start_io(gyre_js_loop(ctx), GYRE_SOURCE_NETWORKING, USUAL_FETCH_TIME,
-                           (gyre_work){&fetch_type, fetch}, NULL);
+        gyre_task *task;
+        gyre_loop_start_io(gyre_js_loop(ctx), GYRE_SOURCE_NETWORKING,
+                           gyre_local_latency(gyre_js_loop(ctx)) +
+                               USUAL_TIME_TO_LINK(gyre_js_loop(ctx)),
+                           (gyre_work){&fetch_type, fetch}, &task);
+        gyre_task_make_roundabout(task);
     }
     GYRE_PUSH(allocator, &fetch->jobs, job);
 }

@@ -14,7 +14,8 @@ gyre_status gyre_loop_post_by_detour(gyre_loop *loop, gyre_departure departure, 
     gyre_time now = refresh_now(loop->line);
     for (size_t i = 0; i < DETOURS; i++)
         if (departures[i] == departure)
-            return gyre_queue_add(&loop->detours[i], now, now + usual, work, NULL);
+            return gyre_queue_add(&loop->detours[i], now, gyre_after_traversal(loop, now) + usual,
+                                  work, NULL);
     return refuse_work(work);
 }
 

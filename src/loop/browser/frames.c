@@ -43,6 +43,8 @@ gyre_status gyre_loop_request_idle(gyre_loop *loop, gyre_work work, gyre_task **
     bool is_on_beat = loop->last_frame || loop->line->is_model_1;
     gyre_time due =
         is_on_beat ? next_frame_after(loop, now) : GYRE_MAX(now + IDLE_START, FIRST_IDLE);
+    const gyre_task *frame = first_task(&loop->frame);
+    if (frame && !is_on_beat && !loop->hidden) due = GYRE_MAX(due, frame->due);
     return gyre_queue_add(&loop->idle, now, GYRE_MAX(due, loop->idle_period_end), work, out);
 }
 

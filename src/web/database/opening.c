@@ -1,4 +1,5 @@
 /* IndexedDB, #opening and #deleting-a-database. Requests for one database take turns. */
+#include "loop/habits.h"
 #include "web/database/database.h"
 
 #define USUAL_CREATION ((gyre_time)2500)
@@ -206,8 +207,8 @@ void gyre_db_proceed(JSContext *from, const gyre_database *database) {
     if (!opener) return;
     if (opener->stage == QUEUED) {
         start(from, opener, opener->version < 0 ? &deleting : &opening,
-              gyre_loop_browsers_answer(
-                  gyre_js_loop(from), database->schema->version ? GYRE_DB_WRITE : USUAL_CREATION));
+              gyre_browsers_answer(gyre_js_loop(from),
+                                   database->schema->version ? GYRE_DB_WRITE : USUAL_CREATION));
     } else if (opener->stage == NOTIFYING) {
         GYRE_LIST_EACH (gyre_db_connection, connection, &database->connections, link)
             if (connection->notices_owed) return;

@@ -1,6 +1,7 @@
 /* Fetch, #main-fetch: schemes, origins and redirects. The host makes each exchange. */
 #include "base/map.h"
 #include "base/vector.h"
+#include "loop/habits.h"
 #include "web/idl/missing.h"
 #include "web/loading/charset.h"
 #include "web/loading/resource_parts.h"
@@ -96,7 +97,8 @@ static gyre_resource ask_host(load *self, const gyre_request *request) {
         answer = network->send(network, request, (*count)++);
     }
     if (answer->sampled) gyre_js_sample(ctx, "network responses");
-    self->latency += answer->latency;
+    self->latency += answer->latency == GYRE_LOCAL_LATENCY ? gyre_local_latency(gyre_js_loop(ctx))
+                                                           : answer->latency;
     return *answer;
 }
 
@@ -295,7 +297,7 @@ gyre_body_origin gyre_origin_of_body(const char *url) {
 
 gyre_time gyre_usual_body_gap(JSContext *ctx, gyre_body_origin origin) {
     static const gyre_time gaps[] = {
-        [GYRE_BODY_AT_HAND] = GYRE_AT_ONCE, [GYRE_BODY_OF_BLOB] = 30, [GYRE_BODY_FROM_AFAR] = 100};
+        [GYRE_BODY_AT_HAND] = GYRE_AT_ONCE, [GYRE_BODY_OF_BLOB] = 300, [GYRE_BODY_FROM_AFAR] = 100};
     const gyre_loop *loop = gyre_js_loop(ctx);
     return gyre_loop_is_model_1(loop) || gyre_loop_has_phases(loop) ? GYRE_MS : gaps[origin];
 }

@@ -9,6 +9,8 @@
 
 /* About what Chromium takes to fetch from a local server. */
 #define GYRE_USUAL_LATENCY (5 * GYRE_MS)
+/* In a network's answer, this stands for gyre_local_latency. */
+#define GYRE_LOCAL_LATENCY ((gyre_time)-1)
 typedef enum { GYRE_BODY_AT_HAND, GYRE_BODY_OF_BLOB, GYRE_BODY_FROM_AFAR } gyre_body_origin;
 gyre_body_origin gyre_origin_of_body(const char *url);
 /* How long a body usually takes to come, once it is asked for. */

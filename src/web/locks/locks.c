@@ -3,6 +3,7 @@
 #include "web/locks/locks.h"
 
 #include "base/map.h"
+#include "loop/habits.h"
 #include "web/events/abort.h"
 #include "web/idl/dom_exception.h"
 #include "web/idl/scoped.h"
@@ -172,9 +173,9 @@ static void answer(JSContext *from, request *self) {
     client *asker = client_of(self->object.ctx);
     if (gyre_js_loop(asker->ctx) != gyre_js_loop(from)) gyre_js_wake_other_agent(from);
     gyre_list_append(&asker->answers, &((request *)gyre_web_hold(self))->answer_link);
-    await_answer(asker, asker->was_answered ? USUAL_ANSWER
-                                            : gyre_loop_browsers_answer(gyre_js_loop(asker->ctx),
-                                                                        USUAL_FIRST_ANSWER));
+    await_answer(asker, asker->was_answered
+                            ? USUAL_ANSWER
+                            : gyre_browsers_answer(gyre_js_loop(asker->ctx), USUAL_FIRST_ANSWER));
 }
 
 static bool suits_holders(const resource *wanted, int mode) {

@@ -10,7 +10,7 @@
 #include "web/loading/resource.h"
 
 /* About what Chromium takes to start a worker, once it has the script. */
-#define USUAL_START_TIME(loop) ((gyre_loop_is_model_1(loop) ? 15 : 6) * GYRE_MS)
+#define USUAL_START_TIME(loop) ((gyre_loop_is_model_1(loop) ? 15 : 10) * GYRE_MS)
 
 typedef struct {
     gyre_target target;
