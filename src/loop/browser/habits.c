@@ -4,7 +4,11 @@
 
 gyre_time gyre_local_latency(const gyre_loop *loop) {
     if (loop->phases || loop->line->is_model_1) return 5 * GYRE_MS;
-    return GYRE_MAX(3 * GYRE_MS, BUSY_WITH_NEW_PAGE - loop->line->now);
+    /* Whether the page is new is not told by the clock. The answer is stored, and that would keep
+     * a search's equal states apart. */
+    enum { TASKS_OF_LOADING = 3 };
+    const gyre_task *running = loop->line->running;
+    return running && running->generation >= TASKS_OF_LOADING ? 3 * GYRE_MS : BUSY_WITH_NEW_PAGE;
 }
 
 gyre_time gyre_after_traversal(const gyre_loop *loop, gyre_time time) {
