@@ -132,10 +132,11 @@ enum {
     GYRE_TIMER_NESTS = 1,   /* Counts towards the nesting level and is clamped, as setTimeout is. */
     GYRE_TIMER_REPEATS = 2, /* Starts again after each run, until cancelled. */
     GYRE_TIMER_SILENT = 4,  /* Runs no script and only queues other work, so it goes first. */
-    /* On a virtual clock it usually waits for a nesting timer that is not lax and is due within
-     * 8 ms of it, as in Chromium. If a timer is lax, so must all longer ones of its group be. */
+    /* As in Chromium, on a virtual clock it usually waits for a short nesting timer that started
+     * before it was due, and is due within 8 ms of it. Longer ones of its group must be lax too. */
     GYRE_TIMER_LAX = 128,
 };
+enum { GYRE_SHORT_TIMEOUT_MS = 32 }; /* A short timer's is less. */
 
 typedef struct {
     gyre_timer_group group;

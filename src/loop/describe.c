@@ -42,6 +42,7 @@ bool gyre_loop_claim_state(gyre_loop *first, gyre_describer *to, gyre_loop_descr
                              loop->after_checkpoint.ring,
                              loop->timer_lists.slots,
                              loop->timer_heap.items,
+                             loop->short_lists.items,
                              loop->timers_by_timeout.items};
         for (size_t i = 0; i < GYRE_COUNT(own); i++) to->claim(to, own[i]);
         GYRE_LIST_EACH (const gyre_queue, queue, &loop->active, active) claim_tasks(to, queue);
@@ -195,7 +196,7 @@ static void add_loop(gyre_loop *loop, gyre_describer *to, const gyre_loop_descri
     CLEAR(rest.microtasks), CLEAR(rest.ticks), CLEAR(rest.after_checkpoint), CLEAR(rest.active);
     CLEAR(rest.timer_lists), CLEAR(rest.timer_heap), CLEAR(rest.timers_by_timeout);
     CLEAR(rest.last_frame), CLEAR(rest.idle_period_end), CLEAR(rest.idle_before);
-    CLEAR(rest.usual_is_oldest), CLEAR(rest.blocked);
+    CLEAR(rest.usual_is_oldest), CLEAR(rest.blocked), CLEAR(rest.short_lists);
     to->add_words(to, &rest, QUEUES);
 }
 

@@ -18,7 +18,7 @@
 
 /* Orders advance by two, which leaves room to slip a task in ahead of another. */
 enum { ORDER_STEP = 2 };
-enum { PRIORITY_LEVELS = 6, NAME_COUNTERS = 32, DETOURS = 2, HEAP_ARITY = 4 };
+enum { PRIORITY_LEVELS = 6, NAME_COUNTERS = 32, DETOURS = 2 };
 
 typedef enum {
     QUEUE_TASKS,       /* Queued and runnable, first in, first out. */
@@ -39,7 +39,7 @@ struct gyre_queue {
     gyre_task *latest; /* The last to be inserted early, if it is still here. */
     uint8_t kind, source, rank;
     bool is_extra;   /* Made by gyre_queue_new... */
-    uint32_t number; /* ...which counts them from 1. */
+    uint32_t number; /* ...which counts them from 1. Or its place in `short_lists`. */
     union {
         gyre_link active; /* In the loop's list while it has tasks. */
         struct {
@@ -185,6 +185,7 @@ struct gyre_loop {
     gyre_map timer_lists;
     GYRE_VECTOR(timer_heap_entry) timer_heap;
     GYRE_VECTOR(gyre_queue *) timers_by_timeout; /* Kept only for a chooser. */
+    GYRE_VECTOR(gyre_queue *) short_lists;       /* Those whose timers a lax one may wait for. */
 
     struct {
         gyre_time from, until;

@@ -101,6 +101,7 @@ void gyre_loop_free(gyre_loop *loop) {
     gyre_release(allocator, loop->after_checkpoint.ring);
     GYRE_VECTOR_FREE(allocator, &loop->timer_heap);
     GYRE_VECTOR_FREE(allocator, &loop->timers_by_timeout);
+    GYRE_VECTOR_FREE(allocator, &loop->short_lists);
     if (loop->listed) gyre_list_remove(&line->loops, &loop->sibling);
     gyre_release(allocator, loop);
     if (line->loops.first) return;

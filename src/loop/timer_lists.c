@@ -4,6 +4,7 @@
 
 #include <string.h>
 
+enum { HEAP_ARITY = 4 };
 #define UNPLACED UINT32_MAX
 
 /* Ties go as in is_older. Should the bits of the order wrap, that could only exchange timers that
@@ -73,6 +74,11 @@ static size_t sorted_position(const gyre_loop *loop, const gyre_queue *list) {
 
 _Static_assert(sizeof(gyre_queue) <= sizeof(gyre_task), "a browser's list takes a task's room");
 
+static bool is_short(const gyre_loop *loop, const gyre_timer *timer) {
+    return timer->flags & GYRE_TIMER_NESTS && timer->timeout_ms > 0 &&
+           timer->timeout_ms < GYRE_SHORT_TIMEOUT_MS && !loop->phases && !loop->line->config.clock;
+}
+
 static void free_list(gyre_queue *list) {
     timeline *line = list->loop->line;
     if (list->loop->phases)
@@ -89,6 +95,8 @@ __attribute__((noinline)) static gyre_queue *new_list(gyre_loop *loop, const gyr
     size_t total = GYRE_MAX(loop->timer_lists.count, loop->timer_heap.count + 2) + 1;
     if (!GYRE_RESERVE(allocator, &loop->timer_heap, total) ||
         (loop->line->config.chooser && !GYRE_RESERVE(allocator, &loop->timers_by_timeout, total)) ||
+        (is_short(loop, timer) &&
+         !GYRE_RESERVE(allocator, &loop->short_lists, loop->short_lists.count + 1)) ||
         !(list = loop->phases ? gyre_allocate(allocator, size) : gyre_pool_take(loop->line)))
         return NULL;
     *list = (gyre_queue){
@@ -108,6 +116,10 @@ __attribute__((noinline)) static gyre_queue *new_list(gyre_loop *loop, const gyr
         memmove(slot + 1, slot, after * sizeof *slot);
         *slot = list;
     }
+    if (is_short(loop, timer)) {
+        GYRE_PUSH(allocator, &loop->short_lists, list);
+        list->number = (uint32_t)loop->short_lists.count;
+    }
     return list;
 }
 
@@ -124,6 +136,11 @@ void gyre_timer_list_free_if_empty(gyre_queue *list) {
         size_t at = sorted_position(loop, list), after = --loop->timers_by_timeout.count - at;
         gyre_queue **slot = loop->timers_by_timeout.items + at;
         memmove(slot, slot + 1, after * sizeof *slot);
+    }
+    if (list->number) {
+        gyre_queue *last = loop->short_lists.items[--loop->short_lists.count];
+        last->number = list->number;
+        loop->short_lists.items[last->number - 1] = last;
     }
     free_list(list);
 }

@@ -61,24 +61,22 @@ bool gyre_usually_precedes(const gyre_task *a, const gyre_task *b) {
     return queued_at(a) != queued_at(b) ? queued_at(a) < queued_at(b) : is_older(a, b);
 }
 
-/* The first timer, from `at` down the heap, that Chromium wakes up for in the place of `lax`. */
-static gyre_task *punctual_rival(const gyre_loop *loop, size_t at, const gyre_task *lax) {
-    if (at >= loop->timer_heap.count || loop->timer_heap.items[at].due >= lax->due + LEEWAY)
-        return NULL;
-    gyre_task *timer = first_task(loop->timer_heap.items[at].list), *first = NULL;
-    if ((timer->flags & (GYRE_TIMER_NESTS | GYRE_TIMER_LAX)) == GYRE_TIMER_NESTS &&
-        timer->due - timeout_of(timer) * GYRE_MS < lax->due)
-        return timer;
-    for (size_t child = 1; child <= HEAP_ARITY; child++) {
-        timer = punctual_rival(loop, at * HEAP_ARITY + child, lax);
-        if (timer && (!first || is_older(timer, first))) first = timer;
+/* The first timer that Chromium wakes up for in the place of `lax`, or NULL. */
+static gyre_task *punctual_rival(const gyre_loop *loop, const gyre_task *lax) {
+    gyre_task *first = NULL;
+    GYRE_EACH (gyre_queue *, list, &loop->short_lists) {
+        gyre_task *timer = first_task(*list);
+        if (timer && (timer->flags & (GYRE_TIMER_NESTS | GYRE_TIMER_LAX)) == GYRE_TIMER_NESTS &&
+            timer->due < lax->due + LEEWAY && timer->due - timeout_of(timer) * GYRE_MS < lax->due &&
+            (!first || is_older(timer, first)))
+            first = timer;
     }
     return first;
 }
 
 static gyre_task *usual_timer(const gyre_loop *loop) {
     gyre_task *first = next_timer(loop);
-    gyre_task *rival = first && is_lax(loop, first) ? punctual_rival(loop, 0, first) : NULL;
+    gyre_task *rival = first && is_lax(loop, first) ? punctual_rival(loop, first) : NULL;
     return rival ? rival : first;
 }
 

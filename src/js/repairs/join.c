@@ -25,10 +25,10 @@ static JSValue item_for_locale(JSContext *ctx, JSValueConst array, uint32_t at,
     return item;
 }
 
-/* ECMA-402, #sup-array.prototype.tolocalestring */
-static JSValue join_for_locale(JSContext *ctx, JSValueConst self, int argc, JSValueConst *argv) {
+/* ECMA-402, #sup-array.prototype.tolocalestring. It takes over `length`. */
+static JSValue join_for_locale(JSContext *ctx, JSValueConst self, JSValue length, int argc,
+                               JSValueConst *argv) {
     JSValueConst settings[] = {gyre_js_argument(argc, argv, 0), gyre_js_argument(argc, argv, 1)};
-    JSValue length = JS_GetPropertyStr(ctx, self, "length");
     double count = 0;
     JSValue texts = JS_IsException(length) || JS_ToFloat64(ctx, &count, length) ? JS_EXCEPTION
                                                                                 : JS_NewArray(ctx);
@@ -44,11 +44,10 @@ static JSValue join_for_locale(JSContext *ctx, JSValueConst self, int argc, JSVa
     return texts;
 }
 
-static JSValue typed_for_locale(JSContext *ctx, JSValueConst self, int argc, JSValueConst *argv) {
-    JSValue buffer = JS_GetTypedArrayBuffer(ctx, self, NULL, NULL, NULL); /* It checks the type. */
-    if (JS_IsException(buffer)) return buffer;
-    JS_FreeValue(ctx, buffer);
-    return join_for_locale(ctx, self, argc, argv);
+/* The data is the built-in getter of `length`, which checks the type. */
+static JSValue typed_for_locale(JSContext *ctx, JSValueConst self, int argc, JSValueConst *argv,
+                                int unused, JSValue *data) {
+    return join_for_locale(ctx, self, JS_Call(ctx, data[0], self, 0, NULL), argc, argv);
 }
 
 static JSValue join(JSContext *ctx, JSValueConst self, int argc, JSValueConst *argv,
@@ -57,8 +56,9 @@ static JSValue join(JSContext *ctx, JSValueConst self, int argc, JSValueConst *a
     for (const joining *each = own.outer; each && JS_IsObject(self); each = each->outer)
         if (JS_StrictEq(ctx, each->array, self)) return JS_NewString(ctx, "");
     *top = &own;
-    JSValue text = for_locale ? join_for_locale(ctx, self, argc, argv)
-                              : js_array_join(ctx, self, argc, argv, false);
+    JSValue text =
+        for_locale ? join_for_locale(ctx, self, JS_GetPropertyStr(ctx, self, "length"), argc, argv)
+                   : js_array_join(ctx, self, argc, argv, false);
     *top = own.outer;
     return text;
 }
@@ -68,8 +68,14 @@ void gyre_repair_join(JSContext *ctx) {
     JSValue typed = gyre_repair_builtin(ctx, "Uint8Array");
     gyre_js_assign(ctx, &typed, JS_GetPrototype(ctx, typed));
     gyre_js_assign(ctx, &typed, JS_GetPropertyStr(ctx, typed, "prototype"));
-    JS_DefinePropertyValueStr(ctx, typed, "toLocaleString",
-                              JS_NewCFunction(ctx, typed_for_locale, "toLocaleString", 0),
-                              GYRE_UNLISTED);
+    JSPropertyDescriptor length;
+    JSAtom name = JS_NewAtom(ctx, "length");
+    JS_GetOwnProperty(ctx, &length, typed, name);
+    JSValue method = JS_NewCFunctionData(ctx, typed_for_locale, 0, 0, 1, &length.getter);
+    JS_DefinePropertyValueStr(ctx, method, "name", JS_NewString(ctx, "toLocaleString"),
+                              JS_PROP_CONFIGURABLE);
+    JS_DefinePropertyValueStr(ctx, typed, "toLocaleString", method, GYRE_UNLISTED);
+    JS_FreeValue(ctx, length.getter);
+    JS_FreeAtom(ctx, name);
     JS_FreeValue(ctx, typed);
 }

@@ -7,7 +7,6 @@
 
 /* IDs are handed out in sequence, so the map from ID to task is kept in blocks of neighbours. */
 enum { BLOCK_SIZE = 64 };
-enum { LAX_FROM_MS = 32 }; /* As in Chromium. */
 
 typedef struct {
     int count;
@@ -135,7 +134,7 @@ static JSValue set_timer(JSContext *ctx, JSValueConst self, int argc, JSValueCon
     for (int i = 0; i < extra; i++) made->argv[i] = JS_DupValue(ctx, argv[i + 2]);
     gyre_timer settings = {table->group, GYRE_SOURCE_TIMER, timeout,
                            GYRE_TIMER_NESTS | (repeats ? GYRE_TIMER_REPEATS : 0) |
-                               (timeout >= LAX_FROM_MS ? GYRE_TIMER_LAX : 0)};
+                               (timeout >= GYRE_SHORT_TIMEOUT_MS ? GYRE_TIMER_LAX : 0)};
     gyre_loop_start_timer(gyre_js_loop(ctx), settings,
                           (gyre_work){repeats ? &interval_type : &timeout_type, made},
                           claim_slot(table, made->id));

@@ -49,4 +49,5 @@ test('an array hands its locale and options on to its items', () => {
   const source = `const own = [1234.5, null, new Date(0)]; own.push(own);
     console.log(own.toLocaleString('de', { timeZone: 'UTC' })); console.log(new Float32Array([0.5]).toLocaleString('de', { style: 'percent' }))`;
   assert.deepEqual(output(source), ['1.234,5,,1.1.1970, 00:00:00,', '50\u00a0%']);
+  assert.deepEqual(output(`console.log(Object.defineProperty(Uint8Array.of(1, 2), 'length', { value: 5 }).toLocaleString())`), ['1,2']);
 });
