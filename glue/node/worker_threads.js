@@ -113,6 +113,7 @@ const threads = (module.exports = {
     const post = (kind, value) => {
       if (kind === 'error' && !native.isError(value)) kind = 'thrown';
       news.postMessage([kind, kind === 'error' ? { error: value, properties: plainProperties(value) } : value]);
+      if (kind === 'exit') native.sayLast(news);
     };
     const link = { post, print: (...written) => output.postMessage(written) };
     connect(link);

@@ -41,6 +41,10 @@ void gyre_task_set_ref(gyre_task *task, bool keeps_alive);
 /* So does each hold: add 1 for a port that is listening, say, and -1 when it stops. */
 void gyre_loop_hold(gyre_loop *loop, int change);
 
+/* The thread that feeds this port has ended. Node also looks for that just before its immediates,
+ * and then delivers all that is left there. */
+void gyre_port_sender_has_ended(gyre_queue *port);
+
 /* What is slow at its first use in a Node process. The loop notes the first three by itself, and
  * its timers. */
 typedef enum {

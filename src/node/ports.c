@@ -333,6 +333,14 @@ static JSValue make_internal(JSContext *ctx, JSValueConst value, int argc, JSVal
     return JS_UNDEFINED;
 }
 
+/* sayLast(port): this thread has sent its last on it, and ends. */
+static JSValue say_last(JSContext *ctx, JSValueConst value, int argc, JSValueConst *argv) {
+    const port *self = gyre_js_as(ctx, argv[0], &gyre_idl_NodeMessagePort);
+    const port_end *peer = self && self->end ? self->end->peer : NULL;
+    if (peer && peer->owner) gyre_port_sender_has_ended(peer->owner->queue);
+    return JS_UNDEFINED;
+}
+
 static JSValue join_group(JSContext *ctx, JSValueConst self, int argc, JSValueConst *argv) {
     size_t length;
     const char *name = JS_ToCStringLen(ctx, &length, argv[0]);
@@ -369,6 +377,7 @@ static JSValue receive_at_once(JSContext *ctx, JSValueConst value, int argc, JSV
 void gyre_node_add_port_natives(JSContext *ctx, JSValueConst native) {
     static const JSCFunctionListEntry functions[] = {
         GYRE_JS_METHOD("entangle", 1, entangle),
+        GYRE_JS_METHOD("sayLast", 1, say_last),
         GYRE_JS_METHOD("makeInternal", 2, make_internal),
         GYRE_JS_METHOD("joinGroup", 1, join_group),
         GYRE_JS_METHOD("receiveMessageOnPort", 1, receive_at_once),

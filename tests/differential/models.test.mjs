@@ -56,6 +56,14 @@ test('idle work may overtake what was begun before the end of parsing', () => {
     assert.deepEqual(orders(check(`${LOG} ${start}; requestIdleCallback(log('idle'))`)), ['idle other', 'other idle']);
 });
 
+test('what a thread has left may come between a callback and its immediate', () => {
+  const source = `${LOG} new (require('node:worker_threads').Worker)("require('node:worker_threads').parentPort.postMessage(0)", { eval: true }).on('message', log('worker'));
+    const { port1, port2 } = new MessageChannel();
+    port1.on('message', () => { port1.close(); log('port')(); setImmediate(log('immediate')); });
+    port2.postMessage(0);`;
+  assert.deepEqual(orders(check(source, ...NODE)), ['port immediate worker', 'port worker immediate', 'worker port immediate']);
+});
+
 test('computation takes the same time with a trace as without, and a short task none', () => {
   const source = `const step = (i) => i + 1;
     for (let rounds = 49_000; rounds < 52_000; rounds += 100)

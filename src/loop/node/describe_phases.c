@@ -57,9 +57,10 @@ void gyre_phases_describe(const gyre_loop *loop, gyre_describer *to) {
     for (const gyre_link *at = state->ports.first; at; at = at->next) {
         const port_queue *port = port_at(at);
         to->add_claimed(to, port);
-        gyre_digest_add(&to->print.core,
-                        (uint64_t)port->queue.number << 16 | port->queue.source << 2 |
-                            (port == state->serving) << 1 | (port == state->next_port));
+        gyre_digest_add(&to->print.core, (uint64_t)port->queue.number << 16 |
+                                             port->queue.source << 3 | port->sender_has_ended << 2 |
+                                             (port == state->serving) << 1 |
+                                             (port == state->next_port));
     }
     phases rest = *state;
     CLEAR(rest.ending), CLEAR(rest.phase_before), CLEAR(rest.ports), CLEAR(rest.serving);

@@ -14,6 +14,7 @@ typedef struct {
 typedef struct {
     gyre_queue queue;
     gyre_link link;
+    bool sender_has_ended;
 } port_queue;
 
 struct phases {
@@ -40,6 +41,7 @@ struct phases {
     port_queue *serving, *next_port;
     size_t serving_budget;
     bool pool_is_done, must_take;
+    bool poll_has_run, is_draining; /* The latter: it serves the port of a thread that has ended. */
 };
 
 /* Whether something is sure to run in this round, so that the poll phase would not wait. */

@@ -49,7 +49,7 @@ bool gyre_phases_have_prompt_work(const gyre_loop *loop) {
 void gyre_node_poll_begin(gyre_loop *loop) {
     phases *state = loop->phases;
     state->must_take = state->alive && !gyre_phases_have_prompt_work(loop);
-    state->pool_is_done = false;
+    state->pool_is_done = state->poll_has_run = state->is_draining = false;
     state->serving = NULL;
     state->next_port = port_at(state->ports.first);
 }
@@ -125,7 +125,7 @@ static gyre_task *next_message(gyre_loop *loop) {
     }
 }
 
-gyre_task *gyre_node_next_polled(gyre_loop *loop) {
+static gyre_task *next_woken_for(gyre_loop *loop) {
     phases *state = loop->phases;
     if (state->must_take) {
         state->must_take = false;
@@ -137,6 +137,36 @@ gyre_task *gyre_node_next_polled(gyre_loop *loop) {
         return request;
     state->pool_is_done = true;
     return next_message(loop);
+}
+
+void gyre_port_sender_has_ended(gyre_queue *port) {
+    ((port_queue *)port)->sender_has_ended = !port->loop->line->is_model_1;
+}
+
+/* A thread's end is a native immediate, which also runs as the check phase begins. That differs
+ * from the next poll, and from this one, only between a callback and an immediate. */
+static gyre_task *next_left_by_thread(gyre_loop *loop) {
+    phases *state = loop->phases;
+    gyre_task *left =
+        state->is_draining && state->serving ? first_task(&state->serving->queue) : NULL;
+    if (left || !state->poll_has_run || !loop->sources[GYRE_SOURCE_IMMEDIATE].tasks.first)
+        return left;
+    GYRE_LIST_EACH (port_queue, port, &state->ports, link) {
+        left = port->sender_has_ended ? first_task(&port->queue) : NULL;
+        if (!left || !take_if_arrived(loop, left)) continue;
+        state->is_draining = true;
+        state->serving = port;
+        return left;
+    }
+    return NULL;
+}
+
+gyre_task *gyre_node_next_polled(gyre_loop *loop) {
+    phases *state = loop->phases;
+    gyre_task *task = state->is_draining ? NULL : next_woken_for(loop);
+    if (!task) task = next_left_by_thread(loop);
+    state->poll_has_run = task;
+    return task;
 }
 
 void gyre_loop_block(gyre_loop *loop, gyre_time duration) {
