@@ -64,6 +64,11 @@ test('what a thread has left may come between a callback and its immediate', () 
   assert.deepEqual(orders(check(source, ...NODE)), ['port immediate worker', 'port worker immediate', 'worker port immediate']);
 });
 
+test('intersection observers of one frame come in either order', () => {
+  const source = `${LOG} for (const name of 'ab') new IntersectionObserver(log(name)).observe(document.body)`;
+  assert.deepEqual(orders(check(source)), ['a b', 'b a']);
+});
+
 test('computation takes the same time with a trace as without, and a short task none', () => {
   const source = `const step = (i) => i + 1;
     for (let rounds = 49_000; rounds < 52_000; rounds += 100)

@@ -143,9 +143,17 @@ static void notify(gyre_page *page, gyre_node *unused) {
     JSContext *ctx = page->ctx;
     gyre_js_values waiting = {0};
     page->screen->notifies_intersections = false;
-    GYRE_LIST_EACH (observer, self, &page->screen->intersection_observers, watcher.link)
+    size_t with_entries = 0;
+    GYRE_LIST_EACH (observer, self, &page->screen->intersection_observers, watcher.link) {
         GYRE_PUSH(gyre_js_allocator(ctx), &waiting, gyre_web_wrap(self));
-    GYRE_EACH (JSValue, value, &waiting) {
+        with_entries += self->entries.count > 0;
+    }
+    /* The reverse order exchanges every pair. */
+    bool reverses = with_entries > 1 &&
+                    gyre_loop_departs(gyre_js_loop(ctx), GYRE_DEPARTURE_INTERSECTIONS_UNORDERED);
+    if (with_entries > 1) gyre_js_sample(ctx, "the order of intersection observers");
+    for (size_t i = 0; i < waiting.count; i++) {
+        const JSValue *value = &waiting.items[reverses ? waiting.count - 1 - i : i];
         observer *self = gyre_js_struct(ctx, *value);
         if (!self->entries.count) continue;
         GYRE_VALUE(entries, take_records(ctx, self, 0, NULL));

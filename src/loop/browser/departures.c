@@ -30,6 +30,7 @@ bool gyre_departure_is_usual(gyre_departure departure) {
     case GYRE_DEPARTURE_PORTS_ALTERNATE:
     case GYRE_DEPARTURE_IMPORTS_UNORDERED:
     case GYRE_DEPARTURE_IMPORTS_TOGETHER:
+    case GYRE_DEPARTURE_INTERSECTIONS_UNORDERED:
     case GYRE_DEPARTURE_TRAVERSAL_STARTS_LATE:
     case GYRE_DEPARTURE_TRAVERSAL_IS_DROPPED: return false;
     default: return true;
@@ -126,6 +127,8 @@ const char *gyre_departure_reason(gyre_departure departure) {
         [GYRE_DEPARTURE_STREAM_MICROTASKS] =
             "Chromium takes other numbers of microtasks than Firefox to start, cancel, pipe or "
             "iterate over a stream",
+        [GYRE_DEPARTURE_INTERSECTIONS_UNORDERED] =
+            "Chromium calls the intersection observers of one frame in any order",
     };
     return reasons[departure];
 }
