@@ -102,6 +102,8 @@ static void add_task(gyre_describer *to, const void *item) {
     CLEAR(rest.task.order), CLEAR(rest.task.generation), CLEAR(rest.name);
     if (queue->kind == QUEUE_TIMERS || queue->kind == QUEUE_FRAME || queue->kind == QUEUE_IDLE)
         CLEAR(rest.task.slack);
+    else if (!loop->phases)
+        rest.task.slack = (uint32_t)gyre_longest_wait_for(task);
     if (loop->phases) CLEAR(rest.task.slip);
     to->add_words(to, &rest, sizeof rest);
     to->add_work(to, task->work.type, task->work.data);

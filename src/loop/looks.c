@@ -3,6 +3,9 @@
 /* No frame, idle period or hidden page's wake-up is further off than these. */
 #define LONGEST_WAIT_FOR_IDLE (50 * GYRE_MS)
 #define LONGEST_WAIT_FOR_WAKE (1000 * GYRE_MS)
+/* Waits are rounded up, so that states whose requests usually take a little more or less are equal.
+ */
+#define ROUGHLY (6 * GYRE_MS)
 /* The usual task may be a frame that others wait for. */
 #define SPARE (2 * FRAME_PERIOD)
 
@@ -31,7 +34,7 @@ gyre_time gyre_longest_wait_for(const gyre_task *task) {
         return timeout_of(task) * GYRE_MS + (loop->hidden ? LONGEST_WAIT_FOR_WAKE : 0);
     case QUEUE_FRAME: return FRAME_PERIOD + task->slack;
     case QUEUE_IDLE: return LONGEST_WAIT_FOR_IDLE + task->slack;
-    default: return task->slack;
+    default: return task->slack <= GYRE_MS ? task->slack : (task->slack / ROUGHLY + 1) * ROUGHLY;
     }
 }
 
