@@ -102,7 +102,8 @@ static bool hand_over(FILE *file, const gyre_search *search) {
     GYRE_EACH (gyre_outcome *, item, &search->outcomes.all) {
         const gyre_outcome *outcome = *item;
         fwrite(outcome, sizeof *outcome, 1, file);
-        fwrite(outcome->schedule.swaps, sizeof(gyre_swap), outcome->schedule.count, file);
+        if (outcome->schedule.count)
+            fwrite(outcome->schedule.swaps, sizeof(gyre_swap), outcome->schedule.count, file);
         fwrite(outcome->console.bytes, 1, outcome->console.length + 1, file);
         fwrite(outcome->errors.bytes, 1, outcome->errors.length + 1, file);
         fwrite(outcome->page.bytes, 1, outcome->page.length + 1, file);

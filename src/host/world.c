@@ -184,6 +184,7 @@ static gyre_ending take_turns(gyre_world *world) {
 
 gyre_ending gyre_world_run(gyre_world *world) {
     world->stopped = false;
+    gyre_js_resume_in(world->realm);
     if (!sigsetjmp(world->escape, false)) {
         gyre_ending ending = take_turns(world);
         if (ending != GYRE_PAUSED) gyre_js_report_hidden_refusal(world->realm, world->hooks.sink);

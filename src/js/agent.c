@@ -114,6 +114,10 @@ void gyre_js_forget_agents(void) {
     gyre_js_running_realm = NULL;
 }
 
+void gyre_js_resume_in(JSContext *ctx) {
+    gyre_js_running_realm = ctx;
+}
+
 static void collect(gyre_js *js) {
     JS_RunGC(js->runtime);
     collect_at(js, 2 * gyre_heap_used(js->heap) + COLLECTION_HEADROOM);

@@ -66,6 +66,9 @@ void gyre_js_free(gyre_js *first); /* Clear its loop first. Frees its realms and
 gyre_js *gyre_js_new_sibling(JSContext *ctx, const char *loop_name);
 /* Call when a heap is discarded with agents still in it. */
 void gyre_js_forget_agents(void);
+/* Call when the heap may have gone back to a snapshot, in which the last realm to run did not
+ * exist. */
+void gyre_js_resume_in(JSContext *ctx);
 JSContext *gyre_js_new_realm(gyre_js *js);
 const gyre_js_manners *gyre_js_manners_of(JSContext *ctx);
 void gyre_js_set_manners(gyre_js *js, gyre_js_manners manners); /* Before it has a realm. */
