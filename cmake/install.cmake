@@ -46,7 +46,7 @@ function(gyre_library name)
 endfunction()
 
 file(MAKE_DIRECTORY ${package})
-# looks.h is not installed: only libgyre-script calls it.
+# looks.h and habits.h are not installed: only libgyre-script calls them.
 gyre_library(gyre HEADERS include/gyre/loop.h include/gyre/node_loop.h include/gyre/driver.h
     include/gyre/explore.h src/loop/looks.h src/loop/habits.h
   ARCHIVES gyre_embed gyre_explore gyre_loop gyre_base LINKS libuv)

@@ -4,7 +4,8 @@ enum { BITS = 64 };
 
 typedef struct {
     const gyre_witness_config *config;
-    /* The worst schedule among the outcomes of each bit; and among those that need a departure. */
+    /* The worst schedule among the outcomes of each bit; and among those that need an unusual
+     * departure. */
     gyre_outcome worst[2][BITS];
     uint64_t bits[2];
     uint32_t most_deviations;
@@ -19,7 +20,8 @@ static void review(seeker *self) {
         const gyre_outcome *outcome = *item;
         uint64_t bit = GYRE_OUTCOME_BIT(gyre_outcome_hash(outcome));
         self->most_deviations = GYRE_MAX(self->most_deviations, outcome->rank.deviations);
-        for (int departs = 0; departs <= !!outcome->departures && outcome->rank.deviations;
+        for (int departs = 0;
+             departs <= !!gyre_unusual_departures(outcome->departures) && outcome->rank.deviations;
              departs++) {
             gyre_outcome *worst = &self->worst[departs][__builtin_ctzll(bit)];
             if (!(self->bits[departs] & bit) || gyre_outcome_is_nearer(worst, outcome))
@@ -36,7 +38,7 @@ static bool is_of_use(void *context, const gyre_path *path, const gyre_loop_stat
     const seeker *self = context;
     gyre_outcome at_best = {.lateness = loop->lateness, .rank = gyre_path_rank(path)};
     at_best.rank.hash = 0;
-    bool departs = loop->departures;
+    bool departs = gyre_unusual_departures(loop->departures);
     for (uint64_t bits = outcome_bits & self->bits[departs]; bits; bits &= bits - 1)
         if (gyre_outcome_is_nearer(&at_best, &self->worst[departs][__builtin_ctzll(bits)]))
             return true;
