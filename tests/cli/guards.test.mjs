@@ -124,7 +124,9 @@ const env = { ...process.env, HOME: `/${MARK}`, TMPDIR: `/${MARK}`, USER: MARK }
 
 // The server must be able to answer meanwhile.
 const gyre = (...args) => new Promise((resolve) => {
-  execFile(binary, args, { cwd: root, env, maxBuffer: 1 << 28 }, (error, stdout, stderr) => resolve(stdout + stderr)).stdin.end(MARK);
+  const { stdin } = execFile(binary, args, { cwd: root, env, maxBuffer: 1 << 28 }, (error, stdout, stderr) => resolve(stdout + stderr));
+  // gyre has no cause to read this, and may have ended before it is written.
+  stdin.on('error', ({ code }) => assert.equal(code, 'EPIPE')).end(MARK);
 });
 
 function assertContained(text) {
