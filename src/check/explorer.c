@@ -48,6 +48,7 @@ typedef struct {
     gyre_states *states;   /* NULL if there is to be no merging. */
     gyre_merging *merging; /* NULL until it has begun. */
     uint64_t walked;       /* Runs of `all`. */
+    bool has_repeated;     /* Whether some such run has given no new outcome. */
     bool gave_up, time_was_seen;
     uint64_t number, next_sample; /* Of this process. */
     size_t usual_length;
@@ -115,7 +116,8 @@ static void study_usual_run(explorer *self, const gyre_path *path) {
 
 static bool is_time_to_merge(const explorer *self) {
     if (self->mode >= GYRE_MERGE_EAGERLY || self->search->coverage.steady_clock) return true;
-    if (self->walked < FEWEST_SCHEDULES_BEFORE_MERGING) return false;
+    /* Equal states have equal outcomes, so until one comes twice there was nothing to merge. */
+    if (!self->has_repeated || self->walked < FEWEST_SCHEDULES_BEFORE_MERGING) return false;
     double spent = gyre_wall_seconds_roughly() - self->started;
     double soon = self->search->config.budget_seconds * SHARE_BEFORE_MERGING;
     return (self->walked >= SCHEDULES_BEFORE_MERGING || spent > soon) &&
@@ -149,6 +151,7 @@ static bool walk(explorer *self, gyre_path *path, double until) {
         bool is_own = timed_out || gyre_path_owns(path, true);
         gyre_outcome *outcome = record(self, path, &run);
         if (outcome && is_own && !probing) outcome->count++;
+        if (is_own && !probing) self->has_repeated |= !outcome || outcome->count > 1;
         if (outcome && is_own && gyre_path_deviations(path) == path->most_deviations)
             outcome->extra_count++;
         if ((self->gave_up = timed_out || run.ignored_choices)) return false;

@@ -23,10 +23,8 @@ static void count_page(page_count *pages, size_t offset) {
     pages->last = offset / pages->size;
 }
 
-bool gyre_layout_improve(gyre_layout *layout, const gyre_heap *arena, gyre_offsets *written,
+bool gyre_layout_improve(gyre_layout *layout, const gyre_heap *arena, const gyre_offsets *written,
                          double least_share) {
-    if (!written->count) return false;
-    qsort(written->items, written->count, sizeof *written->items, compare_offsets);
     size_t page_size = (size_t)sysconf(_SC_PAGESIZE), old_count = layout->blocks.count, bytes = 0;
     page_count before = {page_size}, after = {page_size};
     size_t start = FIRST_BLOCK + layout->bytes, end = start;

@@ -22,9 +22,9 @@ struct gyre_layout {
 
 typedef GYRE_VECTOR(size_t) gyre_offsets;
 
-/* Adds the blocks that hold the `written` offsets of an arena that was made with `layout`. False,
- * with nothing changed, unless that spares `least_share` of the written pages. */
-bool gyre_layout_improve(gyre_layout *layout, const gyre_heap *arena, gyre_offsets *written,
+/* Adds the blocks that hold the `written` offsets, in order, of an arena that was made with
+ * `layout`. False, with nothing changed, unless that spares `least_share` of the written pages. */
+bool gyre_layout_improve(gyre_layout *layout, const gyre_heap *arena, const gyre_offsets *written,
                          double least_share);
 void gyre_layout_free(gyre_layout *layout);
 

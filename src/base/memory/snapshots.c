@@ -256,17 +256,35 @@ bool gyre_snapshots_may_have_changed(const gyre_snapshots *self, size_t offset, 
            self->pages.items[page].hot_until > heatings;
 }
 
-void gyre_snapshots_list_writes(const gyre_snapshots *self, gyre_offsets *written) {
+static int compare_pages(const void *left, const void *right) {
+    size_t a = ((const saved_page *)left)->page, b = ((const saved_page *)right)->page;
+    return (a > b) - (a < b);
+}
+
+/* The copies are all of one page. */
+static void list_writes_to(const gyre_snapshots *self, const saved_page *copies, size_t count,
+                           gyre_offsets *written) {
     enum { STEP = sizeof(gyre_block_header) };
-    GYRE_EACH (const saved_page, saved, &self->log) {
-        const page_state *state = &self->pages.items[saved->page];
-        if (!state->hot) continue;
-        size_t start = saved->page * self->page_size;
-        GYRE_PUSH(memory, written, start + state->first_write);
-        for (size_t at = 0; at < self->page_size; at += STEP) {
-            if (memcmp(saved->copy + at, self->arena + start + at, STEP) == 0) continue;
-            GYRE_PUSH(memory, written, start + at);
-            at += at % GYRE_HEAP_UNIT; /* The rest of this unit is of the same block. */
-        }
+    size_t start = copies->page * self->page_size;
+    size_t first_write = self->pages.items[copies->page].first_write;
+    for (size_t at = 0; at < self->page_size; at += STEP) {
+        bool differs = at / STEP == first_write / STEP;
+        for (size_t i = 0; i < count && !differs; i++)
+            differs = memcmp(copies[i].copy + at, self->arena + start + at, STEP) != 0;
+        if (!differs) continue;
+        GYRE_PUSH(memory, written, start + at);
+        at += at % GYRE_HEAP_UNIT; /* The rest of this unit is of the same block. */
     }
+}
+
+void gyre_snapshots_list_writes(const gyre_snapshots *self, gyre_offsets *written) {
+    GYRE_VECTOR(saved_page) hot = {0};
+    GYRE_EACH (const saved_page, saved, &self->log)
+        if (self->pages.items[saved->page].hot) GYRE_PUSH(memory, &hot, *saved);
+    if (hot.count) qsort(hot.items, hot.count, sizeof *hot.items, compare_pages);
+    for (size_t first = 0, end = 0; first < hot.count; first = end) {
+        while (end < hot.count && hot.items[end].page == hot.items[first].page) end++;
+        list_writes_to(self, hot.items + first, end - first, written);
+    }
+    GYRE_VECTOR_FREE(memory, &hot);
 }

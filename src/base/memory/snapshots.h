@@ -28,7 +28,7 @@ uint64_t gyre_snapshots_heatings(const gyre_snapshots *snapshots);
 /* Whether the page at `offset` may have been written since that number was `heatings`. */
 bool gyre_snapshots_may_have_changed(const gyre_snapshots *snapshots, size_t offset,
                                      uint64_t heatings);
-/* Adds places on hot pages that are known to have been written. There may be more. */
+/* Lists in order the places on hot pages that are known to have been written. There may be more. */
 void gyre_snapshots_list_writes(const gyre_snapshots *snapshots, gyre_offsets *written);
 
 #endif
