@@ -108,6 +108,7 @@ static void prepare_for_snapshots(gyre_runner *self) {
     gyre_world_prepare_for_snapshots(self->world);
     if (self->snapshots) return;
     self->snapshots = gyre_snapshots_new(gyre_world_heap(self->world));
+    gyre_arena_leave_old_blocks(gyre_world_heap(self->world));
     self->seconds_to_start = gyre_processor_seconds() - self->world_made_at;
 }
 

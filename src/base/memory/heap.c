@@ -74,6 +74,10 @@ void gyre_arena_settle(gyre_heap *arena) {
     memset(arena->free_blocks, 0, (class_of(GATHERED_UNITS) + 1) * sizeof *arena->free_blocks);
 }
 
+void gyre_arena_leave_old_blocks(gyre_heap *arena) {
+    if (!arena->is_tidy) arena->old_extent = arena->extent;
+}
+
 /* A gathered block leaves a gap, so that all others keep the offsets by which they are known. */
 static size_t place_of_next(gyre_heap *arena, size_t units) {
     const gyre_layout *layout = arena->layout;

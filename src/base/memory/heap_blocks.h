@@ -58,8 +58,9 @@ static inline void *take_free_block(gyre_heap *heap, size_t class) {
 
 static inline void keep_free_block(gyre_heap *heap, size_t class, void *block) {
     heap->used -= (size_t)header_of(block)->units * GYRE_HEAP_UNIT;
-    header_of(block)->stamp = FREE_STAMP;
-    if ((size_t)((char *)block - (char *)heap) < heap->old_extent) return;
+    bool is_old = (size_t)((char *)block - (char *)heap) < heap->old_extent;
+    if (!is_old || heap->is_tidy) header_of(block)->stamp = FREE_STAMP;
+    if (is_old) return;
     *(void **)block = heap->free_blocks[class];
     heap->free_blocks[class] = block;
 }
