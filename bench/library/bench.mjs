@@ -13,17 +13,19 @@ const works = [
   ['threads', 'post %s tasks from another thread', [1e6], ['libuv', 'libevent']],
 ];
 
-function measure(library, work, count) {
-  const runs = Array.from({ length: library === 'libuv' ? 3 : 5 }, () => execFileSync(built(`bench_${library}`), [work, count], { encoding: 'utf8' }).split(' ').map(Number));
-  return { ns: median(runs.map(([ns]) => ns)), bytes: runs[0][1] };
+// The two take turns, since the machine's pace drifts by more than some rows differ.
+function measure(libraries, work, count) {
+  const once = (library) => execFileSync(built(`bench_${library}`), [work, count], { encoding: 'utf8' }).split(' ').map(Number);
+  const rounds = Array.from({ length: libraries.includes('libev') ? 15 : 5 }, () => libraries.map(once));
+  return libraries.map((_, i) => ({ ns: median(rounds.map((round) => round[i][0])), bytes: median(rounds.map((round) => round[i][1])) }));
 }
 
 export default function* () {
   for (const [name, words, counts, peers] of works) {
     for (const count of counts) {
-      const work = `C: ${words.replace('%s', count.toLocaleString('en'))}`, ours = measure('gyre', name, count);
+      const work = `C: ${words.replace('%s', count.toLocaleString('en'))}`;
       for (const peer of peers) {
-        const theirs = measure(peer, name, count);
+        const [ours, theirs] = measure(['gyre', peer], name, count);
         yield { work, ours: ours.ns, peer, theirs: theirs.ns, unit: 'ns each' };
         if (ours.bytes && count > 1e4 && peer === 'libev') yield { work: `${work}: memory`, ours: ours.bytes, peer, theirs: theirs.bytes, unit: 'bytes each' };
       }

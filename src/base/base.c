@@ -29,10 +29,6 @@ void *gyre_allocate(gyre_allocator *allocator, size_t size) {
     return block ? memset(block, 0, size) : NULL;
 }
 
-void gyre_release(gyre_allocator *allocator, void *block) {
-    if (block) allocator->resize(allocator, block, 0);
-}
-
 char *gyre_copy_text(gyre_allocator *allocator, const char *text, size_t length) {
     char *copy = allocator->resize(allocator, NULL, length + 1);
     if (!copy) return NULL;

@@ -19,7 +19,9 @@ extern gyre_allocator gyre_malloc, gyre_malloc_or_exit;
 _Noreturn void gyre_exit_for_memory(void);
 
 void *gyre_allocate(gyre_allocator *allocator, size_t size); /* Zeroed. */
-void gyre_release(gyre_allocator *allocator, void *block);   /* Accepts NULL. */
+static inline void gyre_release(gyre_allocator *allocator, void *block) {
+    if (block) allocator->resize(allocator, block, 0);
+}
 char *gyre_copy_text(gyre_allocator *allocator, const char *text, size_t length); /* Adds a NUL. */
 
 /* Schedule IDs are built from these two, so their results must never change. */

@@ -114,11 +114,32 @@ static void a_layout_gathers_what_is_written(void **unused) {
     gyre_layout_free(&layout);
 }
 
+static void freeing_an_old_block_leaves_its_page_alone(void **unused) {
+    static char *blocks[ROW];
+    gyre_heap *heap = gyre_heap_new(GYRE_HEAP_ARENA, 64 << 20);
+    for (size_t i = 0; i < ROW; i++) blocks[i] = gyre_heap_allocate(heap, 40, 0);
+    size_t used = gyre_heap_used(heap);
+    gyre_snapshots *snapshots = gyre_snapshots_new(heap);
+    gyre_arena_leave_old_blocks(heap);
+    gyre_snapshots_push(snapshots);
+    for (size_t i = 0; i < ROW; i++) gyre_heap_release(heap, blocks[i]);
+    assert_int_equal(gyre_heap_used(heap), 0);
+    assert_true(gyre_snapshots_bytes(snapshots) < used / 10);
+    void *fresh = gyre_heap_allocate(heap, 40, 0);
+    gyre_heap_release(heap, fresh);
+    assert_ptr_equal(gyre_heap_allocate(heap, 40, 0), fresh);
+    gyre_snapshots_restore(snapshots);
+    assert_int_equal(gyre_heap_used(heap), used);
+    gyre_snapshots_free(snapshots);
+    gyre_heap_free(heap);
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(restores_what_each_snapshot_saw),
         cmocka_unit_test(pages_that_are_left_alone_stop_being_copied),
         cmocka_unit_test(a_layout_gathers_what_is_written),
+        cmocka_unit_test(freeing_an_old_block_leaves_its_page_alone),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

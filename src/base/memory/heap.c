@@ -130,7 +130,7 @@ void gyre_heap_release(gyre_heap *heap, void *block) {
 
 static bool grow_in_place(gyre_heap *heap, void *block, size_t size) {
     size_t old = gyre_block_size(block);
-    if (heap->kind != GYRE_HEAP_ARENA || heap->old_extent ||
+    if (heap->kind != GYRE_HEAP_ARENA || (heap->is_tidy && heap->old_extent) ||
         header_of(block)->units <= GATHERED_UNITS ||
         (char *)block + old != (char *)heap + heap->extent)
         return false;

@@ -22,10 +22,8 @@ struct gyre_heap {
     gyre_list plain_blocks;
     const gyre_layout *layout; /* Or NULL. */
     size_t next_gathered, gathered_extent, first_ungathered, settled_extent;
-    /* For canon.h: blocks start as zeros. Once there is a base, none grows or takes an old place.
-     */
-    bool is_tidy;
-    size_t old_extent;
+    bool is_tidy;      /* For canon.h: blocks start as zeros, and each free one is marked. */
+    size_t old_extent; /* No place before it is used again. If tidy too, no block grows. */
 };
 
 /* The stamps of a free block, and of the gap that a gathered one has left. */

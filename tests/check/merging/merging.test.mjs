@@ -62,6 +62,13 @@ test('a search merges by default, in any number of processes, and reports the sa
   assert.match(gyre(['check', 'large.js', '--no-pruning', '--budget', '0.2'], { cwd }).stdout, /^incomplete: .* \(\d+ schedules tried\)/);
 });
 
+test('merging still begins where the first schedules all have outcomes of their own', () => {
+  const last = "[4, 3, 2, 1].forEach((ms) => setTimeout(console.log, ms, ms)) ?? 'loaded'";
+  const cwd = folder({ ...FILES, 'main.js': each(6, LOAD, last) });
+  const report = JSON.parse(gyre(['check', 'main.js', '--json', '-j', '1', '--budget', '100'], { cwd }).stdout);
+  assert.deepEqual([report.complete, report.outcomes.length, report.states > 0], [true, 24, true]);
+});
+
 test('shards that have merged states join into the same report', () => {
   const cwd = folder(lostUpdate.files), env = { ...process.env, GYRE_MERGING: 'eager' };
   const shards = ['1/2', '2/2'].map((shard, i) => {
