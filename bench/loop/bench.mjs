@@ -3,12 +3,12 @@ import { cost, gyre, node, program } from '../measure.mjs';
 
 const verify = (output) => assert.equal(output, 'done\n');
 const peers = { Node: [node], Bun: ['bun'], qjs: ['qjs'], 'fake-timers': [node, program('loop/fake-timers.mjs')] };
+// Work that takes much memory has more runs: the first may pay for a virtual machine to get it from its host.
 const works = [
   ['a two-line script', 'two-lines.js', ['Bun', 'Node'], { runs: 11 }],
-  // The first runs may pay for a virtual machine to get its memory back from the host.
   ['1,000,000 timers, each with a closure', 'timers.js', ['Node', 'Bun'], { real: true, memory: true, runs: 9 }],
   ['300,000 port messages', 'messages.js', ['Node', 'Bun'], { real: true }],
-  ['200,000 timers over a virtual minute, each with a closure', 'minute.js', ['fake-timers']],
+  ['200,000 timers over a virtual minute, each with a closure', 'minute.js', ['fake-timers'], { runs: 9 }],
   ['2,000,000 awaits', 'awaits.js', ['qjs', 'Node']],
   ['`fib(35)`', 'fibonacci.js', ['qjs', 'Node']],
 ];

@@ -8,6 +8,7 @@
 typedef struct {
     double fingerprints; /* That it can still pay for. */
     uint64_t turns;      /* When it was last filled. */
+    double hope;         /* The part of its share that it is filled with. */
     bool has_run_out;
 } gyre_credit;
 
