@@ -42,7 +42,7 @@ static size_t size_of_tables(size_t old_size, size_t capacity) {
 gyre_canon *gyre_canon_new(gyre_heap *arena, const gyre_snapshots *snapshots,
                            gyre_canon_reader *reader) {
     size_t old_size = arena->extent, capacity = 2 * old_size + ROOM_TO_GROW;
-    void *tables = old_size > LARGEST_BASE
+    void *tables = old_size > LARGEST_BASE || room_for_freed(old_size) > arena->size - old_size
                        ? MAP_FAILED
                        : mmap(NULL, size_of_tables(old_size, capacity), PROT_READ | PROT_WRITE,
                               MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
@@ -57,6 +57,7 @@ gyre_canon *gyre_canon_new(gyre_heap *arena, const gyre_snapshots *snapshots,
         old_size,
         .indexed = FIRST_BLOCK,
         .capacity = capacity,
+        .freed_count = arena->freed_count,
         .notes = tables,
         .is_survey = true,
     };
@@ -64,6 +65,8 @@ gyre_canon *gyre_canon_new(gyre_heap *arena, const gyre_snapshots *snapshots,
     canon->masked = (uint8_t *)(canon->starts + units);
     canon->base = canon->masked + round_up(capacity);
     canon->ignored = canon->base + round_up(old_size);
+    for (size_t i = 0; i < arena->freed_count; i++) /* Since an earlier base. */
+        header_of(canon_block(canon, *freed_entry(arena, i)))->stamp = FREE_STAMP;
     arena->is_tidy = true;
     arena->old_extent = old_size;
     memset(arena->free_blocks, 0, sizeof arena->free_blocks);
@@ -104,7 +107,10 @@ static size_t next_header(const gyre_canon *canon, size_t offset) {
 
 /* Blocks are never split or joined, so only those past the last extent can be news. */
 void gyre_canon_index(gyre_canon *canon) {
-    canon->extent = gyre_arena_extent((gyre_heap *)canon->arena);
+    const gyre_heap *arena = (const gyre_heap *)canon->arena;
+    while (canon->freed_count < arena->freed_count)
+        canon->notes[*freed_entry(arena, canon->freed_count++)].flags |= CANON_FREED;
+    canon->extent = gyre_arena_extent(arena);
     for (size_t next; canon->indexed < canon->extent; canon->indexed = next) {
         next = next_header(canon, canon->indexed);
         if (is_left_over(canon, canon->indexed)) continue;
@@ -114,7 +120,10 @@ void gyre_canon_index(gyre_canon *canon) {
 }
 
 void gyre_canon_see_restore(gyre_canon *canon) {
-    canon->indexed = GYRE_MIN(canon->indexed, gyre_arena_extent((gyre_heap *)canon->arena));
+    const gyre_heap *arena = (const gyre_heap *)canon->arena;
+    while (canon->freed_count > arena->freed_count)
+        canon->notes[*freed_entry(arena, --canon->freed_count)].flags &= ~CANON_FREED;
+    canon->indexed = GYRE_MIN(canon->indexed, gyre_arena_extent(arena));
 }
 
 void gyre_canon_ignore(gyre_canon *canon, const void *field, size_t size) {

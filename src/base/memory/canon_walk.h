@@ -16,7 +16,8 @@ enum {
     CANON_TYPED = 2,  /* Of the base, and so its kind is known for good. */
     CANON_SHARED = 4, /* The survey reached it from more than one item of the set. */
     CANON_MOVES = 8,
-    CANON_READERS_FLAG = 16,
+    CANON_FREED = 16, /* Since the base. This one follows the arena's list. */
+    CANON_READERS_FLAG = 32,
     /* These hold while `told` is the epoch. */
     CANON_CLAIMED = 1,
     CANON_MASKED = 2,
@@ -54,7 +55,8 @@ struct gyre_canon {
     const gyre_snapshots *snapshots;
     char *arena;
     size_t old_size, extent, indexed, capacity;
-    uint32_t *starts; /* For each unit, that of the block in which it lies. */
+    size_t freed_count; /* How many entries of the arena's list are in the notes. */
+    uint32_t *starts;   /* For each unit, that of the block in which it lies. */
     canon_note *notes;
     uint8_t *masked;         /* For each byte: all ones, if it is left out this time. */
     uint8_t *base, *ignored; /* The old bytes as they were; all ones for those that never count. */
@@ -107,7 +109,8 @@ GYRE_INLINE bool canon_is_old(const gyre_canon *canon, const void *block) {
 }
 
 GYRE_INLINE bool canon_is_free(const gyre_canon *canon, uint32_t unit) {
-    return unit && gyre_block_stamp(canon_block(canon, unit)) >= GAP_STAMP;
+    return unit && (canon->notes[unit].flags & CANON_FREED ||
+                    gyre_block_stamp(canon_block(canon, unit)) >= GAP_STAMP);
 }
 
 /* The same bytes as they were in the base. */

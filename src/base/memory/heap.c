@@ -33,7 +33,7 @@ static gyre_heap *map_arena(size_t capacity) {
         char *start = mmap(NULL, size, PROT_READ | PROT_WRITE,
                            MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
         if (start == MAP_FAILED) continue;
-        madvise(start + HUGE_PAGES_FROM, size - HUGE_PAGES_FROM, MADV_HUGEPAGE);
+        madvise(start + HUGE_PAGES_FROM, size - 2 * HUGE_PAGES_FROM, MADV_HUGEPAGE);
         gyre_heap *heap = (gyre_heap *)start;
         heap->size = size;
         heap->extent = heap->gathered_extent = heap->first_ungathered = FIRST_BLOCK;
@@ -94,6 +94,10 @@ static size_t place_of_next(gyre_heap *arena, size_t units) {
     return arena->extent;
 }
 
+static size_t room_left(const gyre_heap *arena) {
+    return arena->size - arena->extent - (arena->is_tidy ? room_for_freed(arena->old_extent) : 0);
+}
+
 static void *new_block(gyre_heap *heap, size_t units) {
     size_t bytes = units * GYRE_HEAP_UNIT;
     if (heap->kind == GYRE_HEAP_PLAIN) {
@@ -102,7 +106,7 @@ static void *new_block(gyre_heap *heap, size_t units) {
         gyre_list_append(&heap->plain_blocks, &prefix->link);
         return prefix + 1;
     }
-    if (bytes > heap->size - heap->extent) return NULL;
+    if (bytes > room_left(heap)) return NULL;
     char *header = (char *)heap + place_of_next(heap, units);
     heap->extent += bytes;
     return header + sizeof(gyre_block_header);
@@ -135,7 +139,7 @@ static bool grow_in_place(gyre_heap *heap, void *block, size_t size) {
         (char *)block + old != (char *)heap + heap->extent)
         return false;
     size_t units = units_for(size), more = (units - header_of(block)->units) * GYRE_HEAP_UNIT;
-    if (more > heap->size - heap->extent || heap->free_blocks[class_of(units)]) return false;
+    if (more > room_left(heap) || heap->free_blocks[class_of(units)]) return false;
     header_of(block)->units = (uint32_t)units;
     if (heap->is_tidy) memset((char *)block + old, 0, more);
     heap->extent += more;

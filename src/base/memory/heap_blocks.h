@@ -22,8 +22,9 @@ struct gyre_heap {
     gyre_list plain_blocks;
     const gyre_layout *layout; /* Or NULL. */
     size_t next_gathered, gathered_extent, first_ungathered, settled_extent;
-    bool is_tidy;      /* For canon.h: blocks start as zeros, and each free one is marked. */
-    size_t old_extent; /* No place before it is used again. If tidy too, no block grows. */
+    bool is_tidy;       /* For canon.h: blocks start as zeros, and it can tell which are free. */
+    size_t old_extent;  /* No place before it is used again. If tidy too, no block grows. */
+    size_t freed_count; /* Of old blocks, in a tidy arena. */
 };
 
 /* The stamps of a free block, and of the gap that a gathered one has left. */
@@ -54,11 +55,26 @@ static inline void *take_free_block(gyre_heap *heap, size_t class) {
     return block;
 }
 
+/* A stamp on each old block that is freed would have snapshots copy them all. So they are listed,
+ * by unit, from the far end of the mapping. A snapshot needs only the count, since the list only
+ * grows. */
+static inline uint32_t *freed_entry(const gyre_heap *heap, size_t at) {
+    return (uint32_t *)((char *)heap + heap->size) - 1 - at;
+}
+
+static inline size_t room_for_freed(size_t old_extent) {
+    return old_extent / GYRE_HEAP_UNIT * sizeof(uint32_t);
+}
+
 static inline void keep_free_block(gyre_heap *heap, size_t class, void *block) {
+    size_t offset = (size_t)((char *)block - (char *)heap);
     heap->used -= (size_t)header_of(block)->units * GYRE_HEAP_UNIT;
-    bool is_old = (size_t)((char *)block - (char *)heap) < heap->old_extent;
-    if (!is_old || heap->is_tidy) header_of(block)->stamp = FREE_STAMP;
-    if (is_old) return;
+    if (offset < heap->old_extent) {
+        if (heap->is_tidy)
+            *freed_entry(heap, heap->freed_count++) = (uint32_t)(offset / GYRE_HEAP_UNIT);
+        return;
+    }
+    header_of(block)->stamp = FREE_STAMP;
     *(void **)block = heap->free_blocks[class];
     heap->free_blocks[class] = block;
 }
