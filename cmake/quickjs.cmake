@@ -64,6 +64,7 @@ list(APPEND exposed
 set(diverted
   JS_CallInternal:JS_Throw:gyre_js_throw_from_script
   js_async_function_call:JS_NewPromiseCapability:gyre_js_new_async_promise
+  js_json_parse:JS_ParseJSON:gyre_js_parse_json
   js_execute_sync_module:JS_PromiseResult:gyre_js_result_of_module
 )
 # With * for the caller, every use of a private function does (src/js/engine/watching.c).

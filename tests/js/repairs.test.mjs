@@ -112,6 +112,20 @@ const likeNode = {
     cycle.catch(log);
     Promise.any([]).catch((error) => log(error.stack.split('\\n')[0]));
     Promise.any([Promise.reject(1)]).catch((error) => log(error, error.errors));`,
+  'the wording of conversions and the like': `
+    class A { #own; static read(object) { return object.#own } }
+    attempt(() => Symbol() + '', () => +Symbol(), () => +1n, () => '' + Object.create(null), () => (1).toString(1), () => decodeURI('%'),
+      () => decodeURIComponent('%c0%80'), () => encodeURI('\\ud800'), () => new WeakMap().set(1, 1), () => new WeakSet().add(1), () => A.read({}),
+      () => new (class extends A { constructor() { super(); super() } })());`,
+  'faults in JSON, at each place and of each kind': `
+    const show = (text) => { try { JSON.parse(text) } catch (error) { log(error.name, escape(error.message)) } };
+    ['', ' ', 'undefined', 'NaN', {}, '<!DOCTYPE html><html></html>', 'Not Found', '['.repeat(1e5)].forEach(show);
+    for (const text of ['{"é€": [1, -0.5e+3, true],\\r\\n "b\\\\n\\\\u00e9": {"c": null, "d": []},\\r"e": {}} ', '[false, "x"]', '10'])
+      for (let at = 0; at <= text.length; at++) {
+        show(text.slice(0, at));
+        for (const put of ['', ...'x0-.e",:]}[{\\\\\\n\\0é€']) for (const cut of [0, 1]) show(text.slice(0, at) + put + text.slice(at + cut));
+      }
+    new Response('<html>').json().catch(log);`,
   'Array.fromAsync': inAsync(`
     class List extends Array {}
     log(Array.fromAsync.length, (await List.fromAsync(count())) instanceof List, await Array.fromAsync('ab', function (x, i) { return x + i + this }, '!'));

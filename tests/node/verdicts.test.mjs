@@ -2,6 +2,7 @@
 import assert from 'node:assert/strict';
 import { execFileSync } from 'node:child_process';
 import { test } from 'node:test';
+import { nodeOutput } from '../js/node.mjs';
 import { check, folder, gyre, lines, orders, run } from '../support/gyre.mjs';
 
 const onNode = (source) => check(source, '--host', 'node');
@@ -83,4 +84,13 @@ test('a large file is read in chunks, so a later small one usually comes first',
   });
   assert.deepEqual(lines(gyre(['run', 'main.cjs'], { cwd }).stdout), ['main.cjs']);
   assert.deepEqual(lines(gyre(['run', 'main.cjs', '--schedule', 's1'], { cwd }).stdout), ['large.bin']);
+});
+
+test('an object of the web is printed as Node prints it, or with a note', () => {
+  const values = [`new URL('http://a.test/?b=1')`, `new URLSearchParams('a=1')`, 'new AbortController()', `new Blob(['a'])`, `new File([], 'a', { lastModified: 1 })`,
+    'new EventTarget()', 'new TextDecoder()', 'new WritableStream()', 'new TransformStream()'];
+  const source = values.map((value) => `console.log(${value});`).join('\n'), { stdout, stderr } = run(source, '--host', 'node');
+  assert.deepEqual([lines(stdout), stderr], [nodeOutput(source), '']);
+  assert.match(run('console.log(new Headers())', '--host', 'node').stderr, /note: Node prints Headers objects in another form/);
+  assert.equal(run('console.log(new Headers())').stderr, '');
 });

@@ -60,6 +60,7 @@ struct gyre_js_interface {
     const char *const *shown;
     /* Or a new array of [key, value] arrays, to print as a Map is. May throw. */
     JSValue (*shown_pairs)(JSContext *ctx, void *object);
+    bool is_shown_as_in_node; /* Or else printing one there leaves a note. */
     /* Adds members that other interfaces have too. */
     void (*extend)(JSContext *ctx, JSValueConst prototype);
     /* Hears of each name that script looks for and this prototype lacks. */

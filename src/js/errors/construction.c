@@ -38,6 +38,18 @@ static const struct {
     {"unexpected token in expression: ''", "Unexpected end of input"},
     {"break/continue label not found", GYRE_UNDEFINED_LABEL},
     {"empty array", "Reduce of empty array with no initial value"},
+    {"cannot convert symbol to *", "Cannot convert a Symbol value to a *"},
+    {"toPrimitive", "Cannot convert object to primitive value"},
+    {"bigint argument with unary +", "Cannot convert a BigInt value to a number"},
+    {"radix must be *", "toString() radix argument must be *"},
+    {"expecting hex digit", "URI malformed"},
+    {"expecting surrogate pair", "URI malformed"},
+    {"malformed UTF-8", "URI malformed"},
+    {"invalid value used as WeakMap key", "Invalid value used as weak map key"},
+    {"invalid value used as WeakSet key", "Invalid value used in weak set"},
+    {"private class field '*' does not exist",
+     "Cannot read private member * from an object whose class did not declare it"},
+    {"'this' can be initialized only once", "Super constructor may only be called once"},
     {"stack overflow", stack_overflow},
 };
 
@@ -201,13 +213,19 @@ JSValue JS_ThrowInternalError(JSContext *ctx, const char *format, ...) {
     return result;
 }
 
-JSValue gyre_js_new_error(JSContext *ctx, bool is_type_error, const char *message) {
+JSValue gyre_make_error(JSContext *ctx, JSValueConst prototype, const char *message,
+                        size_t length) {
     JSValue error = JS_NewError(ctx);
-    if (is_type_error)
-        JS_SetPrototype(ctx, error, gyre_engine_error_prototype(ctx, GYRE_TYPE_ERROR));
-    gyre_repair_define(ctx, error, GYRE_ATOM_MESSAGE, JS_NewString(ctx, message));
+    if (JS_IsObject(prototype)) JS_SetPrototype(ctx, error, prototype);
+    gyre_repair_define(ctx, error, GYRE_ATOM_MESSAGE, JS_NewStringLen(ctx, message, length));
     gyre_capture_stack(ctx, error, NULL);
     return error;
+}
+
+JSValue gyre_js_new_error(JSContext *ctx, bool is_type_error, const char *message) {
+    JSValueConst prototype =
+        is_type_error ? gyre_engine_error_prototype(ctx, GYRE_TYPE_ERROR) : JS_UNDEFINED;
+    return gyre_make_error(ctx, prototype, message, strlen(message));
 }
 
 JSValue gyre_js_throw_type_error(JSContext *ctx, const char *format, ...) {

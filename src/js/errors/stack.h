@@ -8,6 +8,9 @@
 /* Gives a new error its stack. `syntax` is the place of a syntax error, or NULL. Runs no script. */
 void gyre_capture_stack(JSContext *ctx, JSValueConst error, const gyre_engine_place *syntax);
 
+/* With its stack. Without a prototype, it is a plain Error. */
+JSValue gyre_make_error(JSContext *ctx, JSValueConst prototype, const char *message, size_t length);
+
 /* An own data property of an ordinary object, or undefined. Runs no script. */
 JSValue gyre_own_value(JSContext *ctx, JSValueConst object, JSAtom name);
 

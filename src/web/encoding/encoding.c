@@ -244,6 +244,7 @@ static JSValue get_setting(JSContext *ctx, decoder *self, int setting) {
 }
 
 GYRE_INTERFACE(TextDecoder,
+    .is_shown_as_in_node = true,
     .size = sizeof(decoder), .finalize = finalize_decoder,
     exact(
         constructor = construct_decoder,

@@ -200,6 +200,7 @@ static void finalize_signal(void *object) {
 }
 
 GYRE_INTERFACE(AbortSignal,
+    .is_shown_as_in_node = true,
     .size = sizeof(gyre_signal), .visit = visit_signal, .finalize = finalize_signal,
     .shown = (const char *const[]){"aborted", NULL},
     exact(
@@ -236,6 +237,7 @@ static void visit_controller(void *object, gyre_js_visitor *visitor) {
 }
 
 GYRE_INTERFACE(AbortController,
+    .is_shown_as_in_node = true,
     .size = sizeof(gyre_controller), .visit = visit_controller,
     exact(
         constructor = construct,

@@ -354,6 +354,7 @@ static void finalize(void *object) {
 }
 
 GYRE_INTERFACE(EventTarget,
+    .is_shown_as_in_node = true,
     .size = sizeof(gyre_target), .visit = visit, .finalize = finalize,
     exact(
         constructor = construct,

@@ -74,7 +74,7 @@ gyre_blob *gyre_blob_as_file(const gyre_blob *blob, JSValue name) {
 static JSValue read_text(JSContext *ctx, const char *bytes, size_t length, bool as_json) {
     gyre_text text = {gyre_js_allocator(ctx)};
     gyre_web_add_decoded(&text, bytes, length);
-    JSValue value = as_json ? JS_ParseJSON(ctx, text.bytes, text.length, "<input>")
+    JSValue value = as_json ? gyre_js_parse_json(ctx, text.bytes, text.length, "<input>")
                             : JS_NewStringLen(ctx, text.bytes, text.length);
     gyre_text_free(&text);
     return value;
@@ -250,6 +250,7 @@ static void finalize(void *object) {
 }
 
 GYRE_INTERFACE(Blob,
+    .is_shown_as_in_node = true,
     .size = sizeof(gyre_blob), .visit = visit, .finalize = finalize,
     exact(
         constructor = construct_blob,
@@ -262,6 +263,7 @@ GYRE_INTERFACE(Blob,
         bytes = read_later(GYRE_AS_BYTES)));
 
 GYRE_INTERFACE(File,
+    .is_shown_as_in_node = true,
     exact(
         constructor = construct_file,
         name = get(NAME),

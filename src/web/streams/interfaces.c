@@ -84,6 +84,7 @@ static void make_iterator(JSContext *ctx, JSValueConst prototype) {
 }
 
 GYRE_INTERFACE(ReadableStream,
+    .is_shown_as_in_node = true,
     .size = sizeof(gyre_shell), .visit = visit, .extend = make_iterable,
     exact(
         constructor = construct(&gyre_idl_ReadableStream),
@@ -144,6 +145,7 @@ GYRE_INTERFACE(ReadableStreamBYOBRequest,
         respondWithNewView = call("respondWithNewView")));
 
 GYRE_INTERFACE(WritableStream,
+    .is_shown_as_in_node = true,
     .size = sizeof(gyre_shell), .visit = visit,
     exact(
         constructor = construct(&gyre_idl_WritableStream),
@@ -171,6 +173,7 @@ GYRE_INTERFACE(WritableStreamDefaultController,
         error = call("error")));
 
 GYRE_INTERFACE(TransformStream,
+    .is_shown_as_in_node = true,
     .size = sizeof(gyre_shell), .visit = visit,
     exact(
         constructor = construct(&gyre_idl_TransformStream),

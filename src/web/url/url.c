@@ -163,6 +163,7 @@ static void visit_url(void *object, gyre_js_visitor *visitor) {
 }
 
 GYRE_INTERFACE(URL,
+    .is_shown_as_in_node = true,
     .size = sizeof(url), .visit = visit_url,
     exact(
         constructor = construct_url,

@@ -160,6 +160,7 @@ static JSValue list_pairs(JSContext *ctx, void *object) {
 }
 
 GYRE_INTERFACE(URLSearchParams,
+    .is_shown_as_in_node = true,
     .size = sizeof(wrapper), .visit = visit_wrapper, .shown_pairs = list_pairs,
     exact(
         constructor = construct_params,
