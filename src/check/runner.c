@@ -44,6 +44,7 @@ struct gyre_runner {
     size_t base_checkpoints, used_at_base; /* The count is 0 without a base. */
     uint64_t runs, turns;
     bool steadies_clock;
+    bool is_short_of_room; /* So all places must be used again, which rules out a base too. */
     double first_run_ended;
 
     gyre_path *path;
@@ -108,7 +109,7 @@ static void prepare_for_snapshots(gyre_runner *self) {
     gyre_world_prepare_for_snapshots(self->world);
     if (self->snapshots) return;
     self->snapshots = gyre_snapshots_new(gyre_world_heap(self->world));
-    gyre_arena_leave_old_blocks(gyre_world_heap(self->world));
+    if (!self->is_short_of_room) gyre_arena_leave_old_blocks(gyre_world_heap(self->world));
     self->seconds_to_start = gyre_processor_seconds() - self->world_made_at;
 }
 
@@ -131,6 +132,7 @@ static void look_for_base_turn(gyre_runner *self) {
 }
 
 static bool wants_base(const gyre_runner *self) {
+    if (self->is_short_of_room) return false;
     if (self->base_checkpoints) return has_grown_near_top(self);
     return gyre_loop_status_of(gyre_world_loop(self->world))->turns >= self->base_turn;
 }
@@ -257,11 +259,8 @@ static void go_back(gyre_runner *self, size_t shared) {
         gyre_snapshots_keep(self->snapshots, --self->checkpoints.count);
 }
 
-gyre_run_result gyre_runner_run(gyre_runner *self, gyre_path *path, size_t shared, double deadline,
-                                bool must_finish) {
-    self->path = path;
-    self->deadline = deadline;
-    self->must_finish = must_finish;
+static gyre_run_result run_path(gyre_runner *self, size_t shared) {
+    gyre_path *path = self->path;
     self->chooser.indifferent = self->chose_mid_task = self->in_turn = self->redundant = false;
     path->turn_decision = 0;
     self->merged = false;
@@ -286,6 +285,21 @@ gyre_run_result gyre_runner_run(gyre_runner *self, gyre_path *path, size_t share
     result.merged = self->merged;
     result.ignored_choices = self->chooser.indifferent;
     return result;
+}
+
+gyre_run_result gyre_runner_run(gyre_runner *self, gyre_path *path, size_t shared, double deadline,
+                                bool must_finish) {
+    self->path = path;
+    self->deadline = deadline;
+    self->must_finish = must_finish;
+    gyre_run_result result = run_path(self, shared);
+    if (result.ending != GYRE_STOPPED_BY_LIMIT ||
+        !gyre_arena_lacked_old_room(gyre_world_heap(self->world)))
+        return result;
+    /* The search's own waste is no fault of the program. */
+    self->is_short_of_room = true;
+    forget_world(self);
+    return run_path(self, 0);
 }
 
 gyre_runner *gyre_runner_new(const gyre_runner_config *config) {

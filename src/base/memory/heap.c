@@ -5,6 +5,7 @@
 #include <sys/mman.h>
 
 #define LARGEST_BLOCK ((size_t)1 << 34)
+#define MOST_TO_LEAVE ((size_t)16 << 20)
 #define HUGE_PAGES_FROM ((size_t)4 << 20)
 
 typedef struct {
@@ -75,7 +76,11 @@ void gyre_arena_settle(gyre_heap *arena) {
 }
 
 void gyre_arena_leave_old_blocks(gyre_heap *arena) {
-    if (!arena->is_tidy) arena->old_extent = arena->extent;
+    if (!arena->is_tidy && arena->extent <= MOST_TO_LEAVE) arena->old_extent = arena->extent;
+}
+
+bool gyre_arena_lacked_old_room(const gyre_heap *arena) {
+    return arena->has_run_out && arena->old_extent;
 }
 
 /* A gathered block leaves a gap, so that all others keep the offsets by which they are known. */
@@ -106,7 +111,10 @@ static void *new_block(gyre_heap *heap, size_t units) {
         gyre_list_append(&heap->plain_blocks, &prefix->link);
         return prefix + 1;
     }
-    if (bytes > room_left(heap)) return NULL;
+    if (bytes > room_left(heap)) {
+        heap->has_run_out = true;
+        return NULL;
+    }
     char *header = (char *)heap + place_of_next(heap, units);
     heap->extent += bytes;
     return header + sizeof(gyre_block_header);

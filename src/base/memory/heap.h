@@ -45,8 +45,10 @@ void gyre_arena_keep_tidy(gyre_heap *arena);
 /* Gives up the small gaps so far, so that new blocks lie together on few pages. */
 void gyre_arena_settle(gyre_heap *arena);
 /* From now on, freeing one of the blocks so far writes nothing to it, which a snapshot would have
- * to undo. Its place is not used again. A tidy arena is left as it is. */
+ * to undo. Its place is not used again. A tidy or large arena is left as it is. */
 void gyre_arena_leave_old_blocks(gyre_heap *arena);
+/* Whether it ran out of room while old places were not being used again. */
+bool gyre_arena_lacked_old_room(const gyre_heap *arena);
 
 /* An arena's mapping starts at the heap itself. */
 size_t gyre_arena_size(const gyre_heap *arena);

@@ -22,6 +22,7 @@ struct gyre_heap {
     gyre_list plain_blocks;
     const gyre_layout *layout; /* Or NULL. */
     size_t next_gathered, gathered_extent, first_ungathered, settled_extent;
+    bool has_run_out;
     bool is_tidy;       /* For canon.h: blocks start as zeros, and it can tell which are free. */
     size_t old_extent;  /* No place before it is used again. If tidy too, no block grows. */
     size_t freed_count; /* Of old blocks, in a tidy arena. */

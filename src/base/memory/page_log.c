@@ -1,9 +1,9 @@
 #include "base/memory/page_log.h"
 
-#include <stdlib.h>
 #include <string.h>
+#include <sys/mman.h>
 
-enum { CACHE_LINE = 64, FIRST_CAPACITY = 16 };
+enum { LEAST_GROWTH = 64 };
 /* With more pages than this, copying waits for the cache, and saving calls gains nothing. */
 enum { MOST_TO_SORT = 128 };
 
@@ -15,13 +15,14 @@ static char *original_of(const gyre_page_log *log, size_t entry) {
 
 static void make_room(gyre_page_log *log, size_t count) {
     if (count <= log->capacity) return;
-    log->capacity = GYRE_MAX(2 * count, FIRST_CAPACITY);
+    size_t old_size = log->capacity * log->page_size;
+    log->capacity = count + GYRE_MAX(count / 16, LEAST_GROWTH);
     log->pages = memory->resize(memory, log->pages, log->capacity * sizeof *log->pages);
-    char *copies = aligned_alloc(CACHE_LINE, log->capacity * log->page_size);
-    if (!copies) gyre_exit_for_memory();
-    if (log->count) memcpy(copies, log->copies, log->count * log->page_size);
-    free(log->copies);
-    log->copies = copies;
+    size_t size = log->capacity * log->page_size;
+    log->copies =
+        old_size ? mremap(log->copies, old_size, size, MREMAP_MAYMOVE)
+                 : mmap(NULL, size, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+    if (log->copies == MAP_FAILED) gyre_exit_for_memory();
 }
 
 void gyre_page_log_save(gyre_page_log *log, size_t page) {
@@ -78,5 +79,5 @@ bool gyre_page_log_is_unchanged(const gyre_page_log *log, size_t entry) {
 
 void gyre_page_log_free(gyre_page_log *log) {
     gyre_release(memory, log->pages);
-    free(log->copies);
+    if (log->capacity) munmap(log->copies, log->capacity * log->page_size);
 }

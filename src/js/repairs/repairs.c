@@ -2,7 +2,8 @@
 
 #include "js/errors/stack.h"
 
-/* Nothing else names it, and the linker would settle for the engine's own. */
+/* Only the engine is sure to name these, and it comes too late in the link to fetch them. */
+__attribute__((used)) static __typeof__(gyre_js_parse_json) *const linked_json = gyre_js_parse_json;
 __attribute__((used)) static __typeof__(rqsort) *const linked_sort = rqsort;
 
 void gyre_depart_with_v8(JSContext *ctx, const char *how) {
