@@ -10,9 +10,10 @@ typedef enum {
     GYRE_FACET_TURNS,    /* How many there have been. */
     GYRE_FACET_HISTORY,  /* The names and tickets of tasks. */
     GYRE_FACET_TIMER_IDS,
-    GYRE_FACET_KEY_ORDER, /* Of objects, Maps and Sets. */
-    GYRE_FACET_SLOTS,     /* Which promise of a `Promise.all` is which. */
-    GYRE_FACET_REST,      /* What no fingerprint holds, such as garbage. Nothing merges above it. */
+    GYRE_FACET_KEY_ORDER,     /* Of the base's objects, Maps and Sets. */
+    GYRE_FACET_NEW_KEY_ORDER, /* Of later Maps and Sets. */
+    GYRE_FACET_SLOTS,         /* Which promise of a `Promise.all` is which. */
+    GYRE_FACET_REST, /* What no fingerprint holds, such as garbage. Nothing merges above it. */
     GYRE_FACET_COUNT
 } gyre_facet;
 

@@ -36,9 +36,9 @@ gyre_merging_mode gyre_merging_mode_asked_for(void) {
 }
 
 gyre_verifier *gyre_verifier_new(unsigned *blind_to) {
-    static const char *const names[GYRE_FACET_COUNT] = {"lateness",  "phase",   "clock",
-                                                        "turns",     "history", "timer-ids",
-                                                        "key-order", "slots",   "rest"};
+    static const char *const names[GYRE_FACET_COUNT] = {
+        "lateness",  "phase",     "clock",    "turns", "history",
+        "timer-ids", "key-order", "new-keys", "slots", "rest"};
     const char *asked = getenv(VARIABLE);
     if (!asked || gyre_merging_mode_asked_for() != GYRE_MERGE_VERIFIED) return NULL;
     for (gyre_facet facet = 0; facet < GYRE_FACET_COUNT; facet++)

@@ -162,3 +162,14 @@ test('snapshots do not put off a collection until the heap limit is passed', () 
     onmessage = () => {};`;
   assert.equal(check(source, '--max-heap', '38').verdict, 'guaranteed');
 });
+
+test('room that a search leaves unused is not held against the program', () => {
+  for (const [megabytes, merging] of [[30, ''], [20, 'eager']]) {
+    const input = `function download() { let all = new Uint8Array(0); for (let i = 1; i <= ${megabytes}; i++) all = new Uint8Array(i << 20); }
+      let left = 2;
+      download();
+      for (let i = 0; i < 2; i++) fetch('data.txt?' + i).then(() => --left || download());`;
+    const { stdout } = gyre(['check', '-', '--max-heap', '72', '-j', '1', '--budget', '100'], { input, env: { ...process.env, GYRE_MERGING: merging } });
+    assert.match(stdout, /^guaranteed/);
+  }
+});

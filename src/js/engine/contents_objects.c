@@ -29,16 +29,16 @@ static void add_to_sort(gyre_contents *self, uint64_t key, const void *item) {
     GYRE_PUSH(memory, &self->sorted, (sorted_item){key, (uint32_t)self->sorted.count, item});
 }
 
-/* Sorts the keys that an object of the base has, unless their order has ever been looked at. */
-static void leave_order_out(gyre_contents *self, const engine_object *object) {
+/* Sorts an object's keys, unless it is of the base and their order has ever been looked at. */
+static void leave_order_out(gyre_contents *self, const engine_object *object, gyre_facet facet) {
     canon_note *note = &self->canon->notes[canon_unit(self->canon, object)];
     if (self->sorted.count < 2 || note->flags & ORDER_MATTERS) return;
     note->flags |= ORDER_WAS_LEFT_OUT;
-    self->has_left_order_out = true;
+    self->orders_left_out |= 1U << facet;
     canon_add(self->canon, AS_BLOCK, ORDER_WAS_LEFT_OUT);
     sort(self);
     GYRE_EACH (const sorted_item, item, &self->sorted)
-        gyre_digest_add(&self->canon->describer.print.facets[GYRE_FACET_KEY_ORDER], item->place);
+        gyre_digest_add(&self->canon->describer.print.facets[facet], item->place);
 }
 
 /* Properties */
@@ -116,7 +116,7 @@ static void add_properties(gyre_contents *self, const known_runtime *known,
             add_property(self, known, key, (const JSValue *)object->properties + i);
     }
     if (former) {
-        leave_order_out(self, object);
+        leave_order_out(self, object, GYRE_FACET_KEY_ORDER);
         add_sorted_keys(self, known, object);
     }
     self->canon->cost += (size_t)(shape->count - first) / 4;
@@ -220,6 +220,9 @@ static void add_entries(gyre_contents *self, const engine_object *object, bool i
     if (canon->is_survey)
         gyre_canon_ignore(canon, (const char *)map + ENGINE_AT_JSMapState__weakref_header,
                           sizeof(gyre_engine_link));
+    /* A trial keeps no such facet. */
+    bool is_new = !canon_is_old(canon, object) && canon->stamp == canon->epoch;
+    bool is_sorted = is_of_base || is_new || map->is_weak;
     self->sorted.count = 0;
     for (const gyre_engine_link *at = map->entries.next; at != &map->entries; at = at->next) {
         const engine_entry *entry = GYRE_CONTAINER(at, engine_entry, link);
@@ -228,12 +231,12 @@ static void add_entries(gyre_contents *self, const engine_object *object, bool i
             !((const JSRefCountHeader *)JS_VALUE_GET_PTR(entry->key))->ref_count)
             continue;
         if (map->is_weak && waits_for_key(self, object, entry)) continue;
-        add_to_sort(self, is_of_base || map->is_weak ? sorting_key(canon, entry->key) : 0, entry);
+        add_to_sort(self, is_sorted ? sorting_key(canon, entry->key) : 0, entry);
     }
     if (map->is_weak)
         sort(self);
-    else if (is_of_base)
-        leave_order_out(self, object);
+    else if (is_sorted)
+        leave_order_out(self, object, is_new ? GYRE_FACET_NEW_KEY_ORDER : GYRE_FACET_KEY_ORDER);
     GYRE_EACH (const sorted_item, item, &self->sorted) {
         const engine_entry *entry = item->item;
         /* An iterator stands at such an entry. */
@@ -243,6 +246,29 @@ static void add_entries(gyre_contents *self, const engine_object *object, bool i
         add_value(self, entry->value);
     }
     canon->cost += self->sorted.count;
+}
+
+/* NULL unless it is one of the pair of functions that the engine makes for a promise. */
+static const engine_resolver *resolver_of(JSValueConst function) {
+    JSClassID class = JS_GetClassID(function);
+    bool is_one = class == ENGINE_JS_CLASS_PROMISE_RESOLVE_FUNCTION ||
+                  class == ENGINE_JS_CLASS_PROMISE_REJECT_FUNCTION;
+    return is_one ? insides(function)->resolver : NULL;
+}
+
+/* As is left on the losers of a `Promise.race`: it calls a function that has had its one use, and
+ * then fulfils a promise which only this reaction and its counterpart can reach. */
+static bool does_nothing(const engine_reaction *reaction) {
+    const engine_resolver *handler = resolver_of(reaction->handler);
+    const engine_resolver *result = resolver_of(reaction->resolvers[0]);
+    const engine_resolver *other = resolver_of(reaction->resolvers[1]);
+    if (!handler || !handler->pair->is_used || !result || !other || result->pair != other->pair)
+        return false;
+    const engine_object *promise = insides(result->promise);
+    return promise->header.references == 2 && !promise->weak_references &&
+           !promise->promise->is_handled &&
+           insides(reaction->resolvers[0])->header.references == 2 &&
+           insides(reaction->resolvers[1])->header.references == 2;
 }
 
 static void add_promise(gyre_contents *self, const engine_object *object) {
@@ -256,6 +282,7 @@ static void add_promise(gyre_contents *self, const engine_object *object) {
         for (const gyre_engine_link *at = list->next; at != list; at = at->next) {
             const engine_reaction *reaction = (const engine_reaction *)at;
             canon_own(self->canon, object, reaction);
+            if (!self->canon->is_survey && does_nothing(reaction)) continue;
             canon_add(self->canon, AS_ITEM, (uint64_t)i << 32 | gyre_block_stamp(reaction));
             add_value(self, reaction->resolvers[0]);
             add_value(self, reaction->resolvers[1]);

@@ -175,6 +175,15 @@ typedef struct {
 } engine_reaction;
 
 typedef struct {
+    int references, is_used;
+} engine_resolver_pair;
+
+typedef struct {
+    JSValue promise;
+    engine_resolver_pair *pair;
+} engine_resolver;
+
+typedef struct {
     JSCFunctionData *body;
     uint8_t length, count;
     uint16_t magic;
@@ -198,6 +207,7 @@ typedef struct {
         const engine_bytecode *bytecode;
         gyre_engine_coroutine *awaiter;
         engine_promise *promise;
+        engine_resolver *resolver;
         engine_data_function *data_function;
         struct {
             const engine_bytecode *code;

@@ -19,7 +19,8 @@ enum {
     AS_VALUE = AS_TEXT + 1 - JS_TAG_FIRST
 };
 
-/* Of an object of the base. Until the order of its keys is first looked at, that is left out. */
+/* Until the order of the keys of an object of the base is first looked at, that is left out. The
+ * first flag also stays on each place at which a new Map or Set has been. */
 enum { ORDER_WAS_LEFT_OUT = CANON_READERS_FLAG, ORDER_MATTERS = CANON_READERS_FLAG << 1 };
 
 /* Added to the address of a promise that stands behind a property; see veils.c. */
@@ -60,8 +61,8 @@ struct gyre_contents {
     GYRE_VECTOR(new_atom) new_atoms;
     GYRE_VECTOR(sorted_item) sorted;
     GYRE_VECTOR(weak_entry) weak_entries;
-    gyre_map live_slots; /* By the next instruction, in code of the base. */
-    bool has_left_order_out;
+    gyre_map live_slots;      /* By the next instruction, in code of the base. */
+    unsigned orders_left_out; /* A bit for each facet. */
 };
 
 static inline bool is_index(JSAtom key) {

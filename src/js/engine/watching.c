@@ -23,7 +23,7 @@ static _Thread_local bool veil_was_lifted;
 
 /* Without its notes, nothing would tell of a look at what it has left out. */
 void gyre_contents_watch(gyre_contents *contents) {
-    if (watcher && watcher->has_left_order_out) looks |= GYRE_FACET_BIT(KEY_ORDER);
+    if (watcher) looks |= watcher->orders_left_out;
     watcher = contents;
 }
 
@@ -47,13 +47,27 @@ bool gyre_contents_take_veil_was_lifted(void) {
     return taken;
 }
 
+/* A new object cannot be told from another that was in its place, so each look counts. */
+static void look_at_new(JSValueConst object) {
+    const gyre_canon *canon = watcher->canon;
+    JSClassID class = JS_GetClassID(object);
+    if ((class == GYRE_CLASS_MAP || class == GYRE_CLASS_SET) &&
+        canon_offset(canon, insides(object)) < canon->capacity &&
+        canon->notes[canon_unit(canon, insides(object))].flags & ORDER_WAS_LEFT_OUT)
+        looks |= GYRE_FACET_BIT(NEW_KEY_ORDER);
+}
+
 /* Only the first look counts, since from then on that object's order is part of every state. */
-void gyre_engine_look_at_order(JSValueConst object) {
-    if (!watcher || !JS_IsObject(object) || !canon_is_old(watcher->canon, insides(object))) return;
+static void look_at_old(JSValueConst object) {
     canon_note *note = &watcher->canon->notes[canon_unit(watcher->canon, insides(object))];
     if ((note->flags & (ORDER_WAS_LEFT_OUT | ORDER_MATTERS)) == ORDER_WAS_LEFT_OUT)
         looks |= GYRE_FACET_BIT(KEY_ORDER);
     note->flags |= ORDER_MATTERS;
+}
+
+void gyre_engine_look_at_order(JSValueConst object) {
+    if (watcher && JS_IsObject(object))
+        (canon_is_old(watcher->canon, insides(object)) ? look_at_old : look_at_new)(object);
 }
 
 int gyre_engine_list_keys(JSContext *ctx, JSPropertyEnum **keys, uint32_t *count, void *object,

@@ -2,13 +2,13 @@
 // way that is easy to overlook. Each prints its state only at the end.
 import { seeded } from '../../support/random.mjs';
 
-export const STATE = `let n = 0, text = '', last, timer, rounds = 0;
+export const STATE = `let n = 0, text = '', last, timer, late, open, rounds = 0;
 const list = [], shared = {}, map = new Map(), set = new Set(), weak = new WeakMap(), marks = [Symbol(), {}];
 const bytes = new Uint8Array(2), stop = new AbortController(), entries = map.keys();
 const steps = (function* () { for (let i = 0; ; i++) yield i % 3; })();
-const sleep = (ms) => new Promise((done) => setTimeout(done, ms));
+const sleep = (ms) => new Promise((done) => setTimeout(done, ms)), gate = new Promise((...both) => { open = both; });
 const show = (keepsOrder) => JSON.stringify([n, text, last, list, list.map((item) => list.indexOf(item)), [...bytes], [marks[1], ...list].map((key) => weak.get(key)),
-  ...keepsOrder ? [shared, [...map], [...set]] : [shared.k0, shared.k1, shared[1], map.get(0), map.get('m1'), map.size, set.has(1)]]);`;
+  ...keepsOrder ? [shared, [...map], [...set], [...late ?? []]] : [late?.size, shared.k0, shared.k1, shared[1], map.get(0), map.get('m1'), map.size, set.has(1)]]);`;
 
 // Statements that change the state without waiting. `mine` is a variable of the caller's.
 export function effectsFor(host, { below, pick }) {
@@ -29,6 +29,10 @@ export function effectsFor(host, { below, pick }) {
     () => `map.delete(${below(2)});`,
     () => `set.${pick(['add', 'add', 'delete'])}(${below(3)});`,
     () => `last = ${pick(['Object.keys(shared)[0]', '[...map.keys()][0]', 'entries.next().value', 'set.union(set).values().next().value', 'Object.entries({ ...shared })[0]', 'structuredClone(set).values().next().value'])};`,
+    () => `(late ??= new Set()).${pick(['add', 'add', 'add', 'delete'])}(${pick([0, 1, 2, 'n', '"s" + n'])});`,
+    () => `(late ??= new Set([3])).add(${below(3)}); if (late.size > 2) last = [...${pick(['late', 'structuredClone(late)', 'late.intersection(new Set([0, 1, 2, 3, 4]))', 'late.difference(set)', 'late.symmetricDifference(set)'])}][1];`,
+    () => `Promise.race([gate, ${pick(['n', 'sleep(1)', 'new Promise(() => {})'])}]).then(() => n++, () => { text += 'r'; }); if (n > 1) open[${below(2)}]();`,
+    () => `new Promise((done) => { ${pick(['', 'mine = ', 'if (n) '])}gate.then(done${pick(['', ', done'])})${pick(['', '.then(() => n++)'])}; if (n !== 1) done(); }); if (n > 1) open[${below(2)}](); mine?.then?.(() => n++);`,
     () => 'for (const key in shared) { text = key; break; }',
     () => 'map.forEach((value, key) => { last = String(key); });',
     () => `weak.set(${pick(['marks[1]', '{}'])}, n);`,

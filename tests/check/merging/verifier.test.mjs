@@ -33,6 +33,7 @@ const lookers = {
   lateness: [`let n = 0; setTimeout(() => console.log(n), 40); ${both(sleep(10), after('d2.txt', `return ${sleep(10)}`), `${sleep(25)}.then(() => n++)`)}`, '--late', '8'],
   history: [both(after('d0.txt', ''), after('d2.txt', ''), 'console.log(URL.createObjectURL(new Blob()))')],
   'timer-ids': [both(after('d0.txt', "setTimeout(console.log, 300, 'fired')"), after('d2.txt', 'clearTimeout(setTimeout(() => {}))'), 'clearTimeout(1)')],
+  'new-keys': [`let late; ${both(after('d0.txt', '(late ??= new Set()).add(0)'), after('d2.txt', '(late ??= new Set()).add(1)'), 'console.log(...late)')}`],
   slots: [`let n = 0; const load = async () => { await fetch('d0.txt'); return n++; };
     Promise.all([load(), load(), load(), load()]).then((all) => console.log(all.join()));`],
 };
