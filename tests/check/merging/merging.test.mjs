@@ -59,6 +59,16 @@ for (const [name, text, rare, outputs, mostStates, entry] of cases) {
   });
 }
 
+test('a reaction that calls a resolver counts for as long as anything can come of it', () => {
+  for (const attach of ['done(); gate.then(done, done).then(() => n++)', 'done(); kept = gate.then(done, done)', 'gate.then(done, done)']) {
+    const report = merged(program(`let n = 0, open, kept, last; const gate = new Promise((done) => { open = done; });
+      const note = (i) => fetch('d0.txt?' + i).then(() => { if (last === 2 && i === 1) new Promise((done) => { ${attach}; }).then(() => { n += 2; }); last = i; });
+      Promise.all([0, 1, 2].map(note)).then(() => { last = n = 0; return Promise.all([fetch('d1.txt'), fetch('d2.txt')]); })
+        .then(() => { open(); kept?.then(() => n++); setTimeout(() => console.log(n > 0)); });`), '-j', '1');
+    assert.deepEqual([orders(report), report.states > 0], [['false', 'true'], true], attach);
+  }
+});
+
 const lostUpdate = program(`let n = 0; ${each(6, "await fetch('d0.txt'); const seen = n; if (i < 2) await fetch('d1.txt'); n = seen + 1;", 'n')}`);
 
 test('a search merges by default, in any number of processes, and reports the same schedules as without', () => {
