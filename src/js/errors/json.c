@@ -21,7 +21,9 @@ static bool sees(const scanner *self, const char *one_of) {
 }
 
 static bool take(scanner *self, const char *one_of) {
-    return sees(self, one_of) && ++self->at;
+    if (!sees(self, one_of)) return false;
+    self->at++;
+    return true;
 }
 
 static bool take_all(scanner *self, const char *one_of) {

@@ -59,13 +59,19 @@ for (const [name, text, rare, outputs, mostStates, entry] of cases) {
   });
 }
 
+// The orders differ only in which of two promises has the reaction, and just one of those is fulfilled.
 test('a reaction that calls a resolver counts for as long as anything can come of it', () => {
-  for (const attach of ['done(); gate.then(done, done).then(() => n++)', 'done(); kept = gate.then(done, done)', 'gate.then(done, done)']) {
-    const report = merged(program(`let n = 0, open, kept, last; const gate = new Promise((done) => { open = done; });
-      const note = (i) => fetch('d0.txt?' + i).then(() => { if (last === 2 && i === 1) new Promise((done) => { ${attach}; }).then(() => { n += 2; }); last = i; });
-      Promise.all([0, 1, 2].map(note)).then(() => { last = n = 0; return Promise.all([fetch('d1.txt'), fetch('d2.txt')]); })
-        .then(() => { open(); kept?.then(() => n++); setTimeout(() => console.log(n > 0)); });`), '-j', '1');
-    assert.deepEqual([orders(report), report.states > 0], [['false', 'true'], true], attach);
+  const ways = ['new Promise((done) => { done(); gate.then(done, done).then(count); })', 'new Promise((done) => { done(); kept = gate.then(done, done); })',
+    'new Promise((done) => gate.then(done, done)).then(count)'];
+  for (const attach of ways) {
+    const report = merged(program(`let n = 0, open, kept, last, gates; const count = () => n++;
+      Promise.all([0, 1, 2, 3, 4].map((i) => fetch('d0.txt?' + i).then(() => { last = i; }))).then(() => {
+        gates = [new Promise((done) => { open = done; }), new Promise(() => {})];
+        ((gate) => ${attach})(gates[last ? 0 : 1]);
+        last = 0;
+        return Promise.all([fetch('d1.txt'), fetch('d2.txt')]);
+      }).then(() => { open(); kept?.then(count); setTimeout(() => console.log(n)); });`), '-j', '1');
+    assert.deepEqual([orders(report), report.states > 0], [['0', '1'], true], attach);
   }
 });
 
