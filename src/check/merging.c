@@ -120,8 +120,9 @@ static size_t describe(gyre_merging *self, gyre_world *world) {
 void gyre_merging_take_base(gyre_merging *self, gyre_world *world,
                             const gyre_snapshots *snapshots) {
     gyre_merging_drop_base(self);
-    if (!self->veil_was_lifted && !gyre_loop_has_phases(gyre_world_loop(world)))
-        gyre_js_veil_promises(gyre_world_realm(world));
+    gyre_js_prepare_for_base(gyre_world_realm(world),
+                             !self->veil_was_lifted &&
+                                 !gyre_loop_has_phases(gyre_world_loop(world)));
     self->contents = gyre_contents_new(gyre_world_heap(world), snapshots);
     if (self->contents && !describe(self, world)) gyre_merging_drop_base(self);
     /* The way here settles all that has not changed since. */

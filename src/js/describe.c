@@ -20,6 +20,8 @@ bool gyre_js_describe(JSContext *ctx, gyre_contents *contents) {
     return true;
 }
 
-void gyre_js_veil_promises(JSContext *ctx) {
-    if (!gyre_js_of(ctx)->collection_observable) gyre_contents_veil_promises(ctx);
+void gyre_js_prepare_for_base(JSContext *ctx, bool may_veil) {
+    if (gyre_js_of(ctx)->collection_observable) return;
+    gyre_contents_intern_strings(ctx);
+    if (may_veil) gyre_contents_veil_promises(ctx);
 }

@@ -24,6 +24,7 @@ size_t gyre_contents_finish(gyre_contents *contents); /* As gyre_canon_finish. *
 void gyre_contents_veil_promises(JSContext *ctx);
 /* Whether one has been, since the last call. No state before that can be merged. */
 bool gyre_contents_take_veil_was_lifted(void);
+void gyre_contents_intern_strings(JSContext *ctx); /* Just before the base is taken, too. */
 
 /* The facets that the engine has looked at since the last call. */
 unsigned gyre_contents_take_looks(void);

@@ -264,6 +264,8 @@ static bool does_nothing(const engine_reaction *reaction) {
     const engine_resolver *other = resolver_of(reaction->resolvers[1]);
     if (!handler || !handler->pair->is_used || !result || !other || result->pair != other->pair)
         return false;
+    if (JS_GetClassID(reaction->resolvers[0]) != ENGINE_JS_CLASS_PROMISE_RESOLVE_FUNCTION)
+        return false; /* A subclass may have exchanged the two. */
     const engine_object *promise = insides(result->promise);
     return promise->header.references == 2 && !promise->weak_references &&
            !promise->promise->is_handled &&

@@ -33,6 +33,8 @@ const cases = [
   })();`, 'n++', ['10', '9'], 1500],
   ['keys', `const seen = {}; let n = 0; ${each(6, `${LOAD} seen['k' + i] = i; if (++n === 6) RARE;`, 'n')}`,
     "Object.values(seen).join('') === '315042' && n++", ['6', '7'], 3 ** 6],
+  ['keys from a list', `const seen = {}, ids = Array.from({ length: 6 }, (_, i) => 'id' + i); let n = 0;
+    ${each(6, `${LOAD} seen[ids[i]] = i; if (++n === 6) RARE;`, 'n')}`, "Object.values(seen).join('') === '315042' && n++", ['6', '7'], 3 ** 6],
   ['requests with timeouts', `let n = 0; ${each(7, `${TIMED} if (i === 4 && n === 2) RARE; n++;`, 'n')}`, 'n++', ['7', '8'], 2 ** 8],
   ['identical requests', `let n = 0; ${SAME} Promise.all(Array.from({ length: 6 }, add)).then((all) => console.log(all.indexOf(true) === 4));`,
     'true', ['false', 'true'], 28],
@@ -58,22 +60,6 @@ for (const [name, text, rare, outputs, mostStates, entry] of cases) {
     assert.deepEqual(orders(twin), outputs);
   });
 }
-
-// The orders differ only in which of two promises has the reaction, and just one of those is fulfilled.
-test('a reaction that calls a resolver counts for as long as anything can come of it', () => {
-  const ways = ['new Promise((done) => { done(); gate.then(done, done).then(count); })', 'new Promise((done) => { done(); kept = gate.then(done, done); })',
-    'new Promise((done) => gate.then(done, done)).then(count)'];
-  for (const attach of ways) {
-    const report = merged(program(`let n = 0, open, kept, last, gates; const count = () => n++;
-      Promise.all([0, 1, 2, 3, 4].map((i) => fetch('d0.txt?' + i).then(() => { last = i; }))).then(() => {
-        gates = [new Promise((done) => { open = done; }), new Promise(() => {})];
-        ((gate) => ${attach})(gates[last ? 0 : 1]);
-        last = 0;
-        return Promise.all([fetch('d1.txt'), fetch('d2.txt')]);
-      }).then(() => { open(); kept?.then(count); setTimeout(() => console.log(n)); });`), '-j', '1');
-    assert.deepEqual([orders(report), report.states > 0], [['0', '1'], true], attach);
-  }
-});
 
 const lostUpdate = program(`let n = 0; ${each(6, "await fetch('d0.txt'); const seen = n; if (i < 2) await fetch('d1.txt'); n = seen + 1;", 'n')}`);
 

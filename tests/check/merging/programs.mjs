@@ -3,12 +3,12 @@
 import { seeded } from '../../support/random.mjs';
 
 export const STATE = `let n = 0, text = '', last, timer, late, open, rounds = 0;
-const list = [], shared = {}, map = new Map(), set = new Set(), weak = new WeakMap(), marks = [Symbol(), {}];
+const list = [], shared = {}, map = new Map(), set = new Set(), weak = new WeakMap(), marks = [Symbol(), {}], names = [0, 1, 2].map((i) => 'q' + i);
 const bytes = new Uint8Array(2), stop = new AbortController(), entries = map.keys();
 const steps = (function* () { for (let i = 0; ; i++) yield i % 3; })();
 const sleep = (ms) => new Promise((done) => setTimeout(done, ms)), gate = new Promise((...both) => { open = both; });
 const show = (keepsOrder) => JSON.stringify([n, text, last, list, list.map((item) => list.indexOf(item)), [...bytes], [marks[1], ...list].map((key) => weak.get(key)),
-  ...keepsOrder ? [shared, [...map], [...set], [...late ?? []]] : [late?.size, shared.k0, shared.k1, shared[1], map.get(0), map.get('m1'), map.size, set.has(1)]]);`;
+  ...keepsOrder ? [shared, [...map], [...set], [...late ?? []]] : [late?.size, shared.k0, shared.k1, shared[names[0]], shared[1], map.get(0), map.get('m1'), map.size, set.has(1)]]);`;
 
 // Statements that change the state without waiting. `mine` is a variable of the caller's.
 export function effectsFor(host, { below, pick }) {
@@ -22,6 +22,7 @@ export function effectsFor(host, { below, pick }) {
     () => `shared['k' + ${pick(['n', 0, 1, 2])}] = ${below(2)};`,
     () => `shared['k' + ${below(3)}] = 1;`,
     () => `shared[${below(3)}] = 1;`,
+    () => `shared[names[${below(3)}]] = ${pick([1, 'n'])};`,
     () => `delete shared['k' + ${below(2)}];`,
     () => `Object.${pick(['freeze', 'preventExtensions'])}(shared);`,
     () => `map.set(${pick([0, 1, 'marks', '"m" + n'])}, ${below(2)});`,

@@ -47,3 +47,27 @@ for (const [facet, [text, ...options]] of Object.entries(lookers)) {
     assert.ok(blind.wrong > 0);
   });
 }
+
+// The orders differ only in which of two promises has the reaction, and just one of those is fulfilled.
+const reactions = {
+  'has a reaction to its result': 'new Promise((done) => { done(); gate.then(done, done).then(count); })',
+  'has its result kept': 'new Promise((done) => { done(); kept = gate.then(done, done); })',
+  'is the first to call it': 'new Promise((done) => gate.then(done, done)).then(count)',
+  'rejects its result': 'new Promise((done) => { done(); gate.then(done, done); })',
+};
+
+for (const [name, attach] of Object.entries(reactions)) {
+  test(`a reaction that only calls a resolver counts if it ${name}`, () => {
+    const text = `let n = 0, open, kept, last, gates; const count = () => n++;
+      class Swapped extends Promise { constructor(run) { super((resolve, reject) => run(reject, resolve)); } }
+      Promise.all([0, 1, 2, 3, 4].map((i) => fetch('d0.txt?' + i).then(() => { last = i; }))).then(() => {
+        gates = [new Promise((done) => { open = done; }), new Promise(() => {})];
+        for (const gate of gates) gate.then(() => {}), gate.constructor = ${name.startsWith('rejects') ? 'Swapped' : 'Promise'};
+        ((gate) => ${attach})(gates[last ? 0 : 1]);
+        last = 0;
+        return Promise.all([fetch('d1.txt'), fetch('d2.txt')]);
+      }).then(() => { open(); kept?.then(count); setTimeout(() => console.log(n)); });`;
+    const { merges, wrong, report } = verify({ entry: 'main.js', files: { ...FILES, 'main.js': text } }, { budget: 100 });
+    assert.deepEqual([merges > 0, wrong, report.outcomes.length], [true, 0, 2]);
+  });
+}
