@@ -99,7 +99,7 @@ test('a deep tree takes no stack', () => {
 test('deep values and deep source are a RangeError', () => {
   const uses = ['structuredClone(deep)', 'postMessage(deep, "*")', 'JSON.stringify(deep)', 'console.dir(deep, { depth: null })', 'deep.flat(Infinity)', 'String(deep)',
     ...['(', '[', '{', 'a=>', '`${', 'for await (a of b) '].map((text) => `eval("async () => {" + ${JSON.stringify(text)}.repeat(${DEEP}))`),
-    `JSON.parse("[".repeat(${10 * DEEP}))`, `RegExp("(?:".repeat(${DEEP}))`];
+    `JSON.parse("[".repeat(${10 * DEEP}) + "]".repeat(${10 * DEEP}))`, `RegExp("(?:".repeat(${DEEP}))`];
   const source = `let deep = []; for (let i = 0; i < ${DEEP}; i++) deep = [deep];
     ${uses.map((use) => `try { ${use}; } catch (error) { console.log(error.name); }`).join('\n')}`;
   assert.deepEqual(output(source, ...small), uses.map(() => 'RangeError'));
