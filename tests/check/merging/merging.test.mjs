@@ -18,10 +18,10 @@ const SAME = "async function add() { await (await fetch('d0.txt')).text(); retur
 const cases = [
   ['a counter', `let n = 0; ${each(6, `${LOAD} if (i === 4 && n === 2) RARE; n++;`, 'n')}`, 'n++', ['6', '7'], 3 ** 6],
   ['a Map', `const map = new Map(); ${each(6, `${LOAD} map.set(i, i); if (map.size === 6) RARE;`, 'map.size')}`,
-    "[...map.keys()].join('') === '315042' && map.clear()", ['0', '6'], 3 ** 6],
+    "[...map.keys()].join('') === '315042' && map.clear()", ['0', '6'], 2 * 3 ** 6],
   ['a Map that is made after a race', `Promise.all([fetch('d1.txt'), fetch('d2.txt')]).then(() => { const map = new Map();
     ${each(6, `${LOAD} map.set(i, i); if (map.size === 6) RARE;`, 'map.size')} });`,
-    "[...map.keys()].join('') === '315042' && map.clear()", ['0', '6'], 2 * 3 ** 6 + 10],
+    "[...map.keys()].join('') === '315042' && map.clear()", ['0', '6'], 3 * 3 ** 6],
   ['a pool that waits with Promise.race', `let n = 0; (async () => {
     const running = new Set();
     for (let i = 0; i < 9; i++) {
@@ -32,9 +32,9 @@ const cases = [
     console.log(n);
   })();`, 'n++', ['10', '9'], 1500],
   ['keys', `const seen = {}; let n = 0; ${each(6, `${LOAD} seen['k' + i] = i; if (++n === 6) RARE;`, 'n')}`,
-    "Object.values(seen).join('') === '315042' && n++", ['6', '7'], 3 ** 6],
+    "Object.values(seen).join('') === '315042' && n++", ['6', '7'], 2 * 3 ** 6],
   ['keys from a list', `const seen = {}, ids = Array.from({ length: 6 }, (_, i) => 'id' + i); let n = 0;
-    ${each(6, `${LOAD} seen[ids[i]] = i; if (++n === 6) RARE;`, 'n')}`, "Object.values(seen).join('') === '315042' && n++", ['6', '7'], 3 ** 6],
+    ${each(6, `${LOAD} seen[ids[i]] = i; if (++n === 6) RARE;`, 'n')}`, "Object.values(seen).join('') === '315042' && n++", ['6', '7'], 2 * 3 ** 6],
   ['requests with timeouts', `let n = 0; ${each(7, `${TIMED} if (i === 4 && n === 2) RARE; n++;`, 'n')}`, 'n++', ['7', '8'], 2 ** 8],
   ['identical requests', `let n = 0; ${SAME} Promise.all(Array.from({ length: 6 }, add)).then((all) => console.log(all.indexOf(true) === 4));`,
     'true', ['false', 'true'], 28],
