@@ -25,12 +25,12 @@ const cases = [
   ['a pool that waits with Promise.race', `let n = 0; (async () => {
     const running = new Set();
     for (let i = 0; i < 9; i++) {
-      const job = (async () => { ${LOAD} if (i === 1 && n === 6) RARE; n++; running.delete(job); })();
+      const job = (async () => { ${LOAD} if (i === 1 && n === 6) RARE; n++; running.delete(job); return i; })();
       if (running.add(job).size === 3) await Promise.race(running);
     }
     await Promise.all(running);
     console.log(n);
-  })();`, 'n++', ['10', '9'], 1500],
+  })();`, 'n++', ['10', '9'], 2500],
   ['keys', `const seen = {}; let n = 0; ${each(6, `${LOAD} seen['k' + i] = i; if (++n === 6) RARE;`, 'n')}`,
     "Object.values(seen).join('') === '315042' && n++", ['6', '7'], 2 * 3 ** 6],
   ['keys from a list', `const seen = {}, ids = Array.from({ length: 6 }, (_, i) => 'id' + i); let n = 0;
