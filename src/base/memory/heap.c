@@ -34,6 +34,7 @@ static gyre_heap *map_arena(size_t capacity) {
         char *start = mmap(NULL, size, PROT_READ | PROT_WRITE,
                            MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
         if (start == MAP_FAILED) continue;
+        /* Little is used at either end: the far one has the list of freed blocks. */
         madvise(start + HUGE_PAGES_FROM, size - 2 * HUGE_PAGES_FROM, MADV_HUGEPAGE);
         gyre_heap *heap = (gyre_heap *)start;
         heap->size = size;

@@ -180,7 +180,7 @@ static void survey(gyre_canon *canon, engine_header *header, unsigned kind) {
  * kind, and is read byte for byte. */
 static void tell_kinds(gyre_contents *self, const known_runtime *known) {
     gyre_canon *canon = self->canon;
-    gyre_engine_link *list = &AT(gyre_engine_link, known->runtime, JSRuntime__gc_obj_list);
+    gyre_engine_link *list = collected_list(known->runtime);
     bool is_shuffled =
         AT(const size_t, known->runtime, JSRuntime__malloc_gc_threshold) != known->threshold;
     size_t count = 0;

@@ -253,7 +253,7 @@ static const engine_resolver *resolver_of(JSValueConst function) {
     JSClassID class = JS_GetClassID(function);
     bool is_one = class == ENGINE_JS_CLASS_PROMISE_RESOLVE_FUNCTION ||
                   class == ENGINE_JS_CLASS_PROMISE_REJECT_FUNCTION;
-    return is_one ? insides(function)->resolver : NULL;
+    return is_one ? insides(function)->resolver.data : NULL;
 }
 
 /* As is left on the losers of a `Promise.race`: it calls a function that has had its one use, and

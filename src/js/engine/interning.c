@@ -26,12 +26,11 @@ static size_t intern_values(JSContext *ctx, const engine_object *object) {
 
 /* The newest objects come first, since they are the program's own. */
 void gyre_contents_intern_strings(JSContext *ctx) {
-    gyre_engine_link *list = &AT(gyre_engine_link, JS_GetRuntime(ctx), JSRuntime__gc_obj_list);
+    gyre_engine_link *list = collected_list(JS_GetRuntime(ctx));
     size_t seen = 0;
     for (gyre_engine_link *at = list->previous; at != list && seen < MOST_VALUES;
          at = at->previous) {
-        const engine_header *header = GYRE_CONTAINER(at, engine_header, link);
-        if (BITS_AT(header, JSGCObjectHeader__gc_obj_type, 4) == ENGINE_JS_GC_OBJ_TYPE_JS_OBJECT)
-            seen += intern_values(ctx, (const engine_object *)header);
+        const engine_object *object = collected_object(at);
+        if (object) seen += intern_values(ctx, object);
     }
 }

@@ -207,7 +207,6 @@ typedef struct {
         const engine_bytecode *bytecode;
         gyre_engine_coroutine *awaiter;
         engine_promise *promise;
-        engine_resolver *resolver;
         engine_data_function *data_function;
         struct {
             const engine_bytecode *code;
@@ -223,9 +222,9 @@ typedef struct {
             JSCFunctionType body;
         } native;
         struct {
-            void *promise;
+            engine_resolver *data;
             gyre_engine_coroutine *owner; /* gyre's, in room that the engine leaves unused. */
-        } rejecter;
+        } resolver;
     };
 } engine_object;
 enum { IS_DENSE = MASK(JSObject__fast_array) };

@@ -65,6 +65,17 @@ struct gyre_contents {
     unsigned orders_left_out; /* A bit for each facet. */
 };
 
+static inline gyre_engine_link *collected_list(const void *runtime) {
+    return &AT(gyre_engine_link, runtime, JSRuntime__gc_obj_list);
+}
+
+/* NULL if that member of the collector's list is something else. */
+static inline engine_object *collected_object(gyre_engine_link *link) {
+    engine_header *header = GYRE_CONTAINER(link, engine_header, link);
+    unsigned type = BITS_AT(header, JSGCObjectHeader__gc_obj_type, 4);
+    return type == ENGINE_JS_GC_OBJ_TYPE_JS_OBJECT ? (engine_object *)header : NULL;
+}
+
 static inline bool is_index(JSAtom key) {
     return key >> 31;
 }

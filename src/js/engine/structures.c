@@ -254,11 +254,11 @@ gyre_pause gyre_engine_resume(JSContext *ctx, gyre_engine_coroutine *body, gyre_
 void gyre_engine_divert_rejection(JSValue resolvers[2], JSClassID class_id) {
     engine_object *rejecter = insides(resolvers[1]);
     rejecter->header.class_id = (uint16_t)class_id;
-    rejecter->rejecter.owner = GYRE_CONTAINER(resolvers, gyre_engine_coroutine, resolvers);
+    rejecter->resolver.owner = GYRE_CONTAINER(resolvers, gyre_engine_coroutine, resolvers);
 }
 
 JSValue gyre_engine_fail_async_function(JSContext *ctx, JSValueConst rejecter, JSValueConst error) {
-    gyre_engine_coroutine *body = insides(rejecter)->rejecter.owner;
+    gyre_engine_coroutine *body = insides(rejecter)->resolver.owner;
     if (body->finished) {
         insides(rejecter)->header.class_id = ENGINE_JS_CLASS_PROMISE_REJECT_FUNCTION;
         return JS_Call(ctx, rejecter, JS_UNDEFINED, 1, &error);

@@ -39,12 +39,11 @@ static void veil(JSContext *ctx, JSValueConst array) {
 
 void gyre_contents_veil_promises(JSContext *ctx) {
     GYRE_VECTOR(JSValue) arrays = {0};
-    gyre_engine_link *list = &AT(gyre_engine_link, JS_GetRuntime(ctx), JSRuntime__gc_obj_list);
+    gyre_engine_link *list = collected_list(JS_GetRuntime(ctx));
     for (gyre_engine_link *at = list->next; at != list; at = at->next) {
-        engine_header *header = GYRE_CONTAINER(at, engine_header, link);
-        if (BITS_AT(header, JSGCObjectHeader__gc_obj_type, 4) == ENGINE_JS_GC_OBJ_TYPE_JS_OBJECT &&
-            holds_only_pending_promises((engine_object *)header))
-            GYRE_PUSH(memory, &arrays, JS_MKPTR(JS_TAG_OBJECT, header));
+        engine_object *object = collected_object(at);
+        if (object && holds_only_pending_promises(object))
+            GYRE_PUSH(memory, &arrays, JS_MKPTR(JS_TAG_OBJECT, object));
     }
     GYRE_EACH (JSValue, array, &arrays) veil(ctx, *array);
     GYRE_VECTOR_FREE(memory, &arrays);
