@@ -67,13 +67,15 @@ test-install: .deps/tests/installed node_modules/.package-lock.json
 sanitize:
 	$(MAKE) test BUILD=build-sanitize CMAKE_FLAGS='$(CMAKE_FLAGS) -DGYRE_SANITIZE=ON'
 
+# clang-tidy's analyzer keeps pointers from one file to the next, and then reports faults at random.
+# So each file has a process of its own, and one entry in compile_commands.json.
 lint: all
 	clang-format --dry-run --Werror $(C_FILES)
 	npx prettier --log-level warn --check $(GLUE)
 	npx tsc -p glue
 	npx tsc -p viewer
 	npx eslint .
-	printf '%s\n' $(filter %.c,$(C_FILES)) | xargs -P "$$(nproc)" -n 4 clang-tidy --quiet -p "$(BUILD)"
+	printf '%s\n' $(filter %.c,$(C_FILES)) | xargs -P "$$(nproc)" -n 1 clang-tidy --quiet -p "$(BUILD)"
 
 format:
 	clang-format -i $(C_FILES)

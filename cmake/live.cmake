@@ -5,6 +5,8 @@ file(GLOB_RECURSE preload_sources CONFIGURE_DEPENDS src/preload/*.c src/wire/*.c
 add_library(preload MODULE ${preload_sources})
 set_target_properties(preload PROPERTIES PREFIX "" SUFFIX .node C_VISIBILITY_PRESET hidden
   SKIP_BUILD_RPATH ON)
+# The linter takes src/wire as it is compiled here, and must have each file once.
+set_target_properties(gyre_wire PROPERTIES EXPORT_COMPILE_COMMANDS OFF)
 target_link_libraries(preload PRIVATE gyre_language ${CMAKE_DL_LIBS} pthread)
 target_include_directories(preload SYSTEM PRIVATE ${libuv_INCLUDE} ${NODE_API_INCLUDE})
 # The checked forms of the C library's functions are macros, which could not be defined again.

@@ -16,13 +16,14 @@ if(NOT GYRE_SANITIZE)
   file(GLOB_RECURSE loop_sources CONFIGURE_DEPENDS src/loop/*.c)
   add_executable(threads_tsan EXCLUDE_FROM_ALL tests/library/threads.c ${loop_sources}
     src/base/base.c src/base/map.c src/base/text.c src/base/vector.c)
+  set_target_properties(threads_tsan PROPERTIES EXPORT_COMPILE_COMMANDS OFF)
   target_compile_options(threads_tsan PRIVATE -fsanitize=thread -O0)
   target_link_options(threads_tsan PRIVATE -fsanitize=thread)
   target_link_libraries(threads_tsan PRIVATE gyre_settings libuv pthread)
 endif()
 
-# Only for the linter: these are built against the installed package, or while configuring.
-file(GLOB examples CONFIGURE_DEPENDS examples/library/*.c cmake/*.c)
+# Only for the linter: these are built against the installed package, while configuring, or above.
+file(GLOB examples CONFIGURE_DEPENDS examples/library/*.c cmake/*.c tests/library/threads.c)
 add_library(examples OBJECT EXCLUDE_FROM_ALL ${examples})
 target_link_libraries(examples PRIVATE gyre_settings libuv quickjs)
 
