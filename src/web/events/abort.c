@@ -6,6 +6,12 @@
 
 #include <assert.h>
 
+struct gyre_following {
+    gyre_link link;
+    gyre_signal *source; /* NULL once that has been collected. */
+    gyre_signal *dependent;
+};
+
 static gyre_signal *as_signal(JSContext *ctx, JSValueConst value) {
     return gyre_js_as(ctx, value, &gyre_idl_AbortSignal);
 }
@@ -43,9 +49,19 @@ static void set_reason(gyre_signal *signal, JSValueConst reason) {
             : JS_DupValue(ctx, reason);
 }
 
+static void leave_sources(gyre_signal *signal) {
+    for (size_t i = 0; i < signal->sources.count; i++) {
+        gyre_following *each = &signal->followings[i];
+        if (each->source) gyre_list_remove(&each->source->dependents, &each->link);
+    }
+    gyre_release(gyre_js_allocator(signal->target.object.ctx), signal->followings);
+    signal->followings = NULL;
+}
+
 /* DOM, #run-the-abort-steps */
 static void run_abort_steps(gyre_signal *signal) {
     JSContext *ctx = signal->target.object.ctx;
+    leave_sources(signal);
     gyre_js_free_values(ctx, &signal->sources);
     signal->ran_algorithms = true;
     while (signal->algorithms.first) {
@@ -58,58 +74,94 @@ static void run_abort_steps(gyre_signal *signal) {
     gyre_target_fire(&signal->target, gyre_event_new(ctx, &gyre_idl_Event, "abort", 0));
 }
 
+/* Node's requests follow a signal by listeners, which take their turns among the program's. */
+static void mind_order_on_node(const gyre_signal *signal) {
+    size_t requests = 0;
+    bool has_listener = gyre_target_has_listener(&signal->target, "abort");
+    GYRE_LIST_EACH (gyre_following, each, &signal->dependents, link) {
+        bool is_heard = gyre_target_has_listener(&each->dependent->target, "abort");
+        has_listener |= is_heard;
+        requests +=
+            each->dependent->is_of_request && (is_heard || each->dependent->algorithms.first);
+    }
+    if (requests && (has_listener || (requests > 1 && signal->kept.count)))
+        gyre_js_sample(signal->target.object.ctx, "the order in which Node passes an abort on");
+}
+
 void gyre_signal_abort(gyre_signal *signal, JSValueConst reason) {
     if (signal->aborted) return;
     JSContext *ctx = signal->target.object.ctx;
     set_reason(signal, reason);
+    if (gyre_js_manners_of(ctx)->aborts_by_node_timer) mind_order_on_node(signal);
     /* All dependents are marked before any listener runs. */
-    gyre_js_values dependents = signal->dependents;
-    signal->dependents = (gyre_js_values){0};
-    GYRE_EACH (JSValue, value, &dependents) {
-        gyre_signal *dependent = as_signal(ctx, *value);
-        if (dependent->aborted)
-            gyre_js_assign(ctx, value, JS_UNDEFINED);
-        else
-            set_reason(dependent, signal->reason);
+    gyre_js_values marked = {0};
+    GYRE_LIST_EACH (gyre_following, each, &signal->dependents, link) {
+        if (each->dependent->aborted) continue;
+        set_reason(each->dependent, signal->reason);
+        GYRE_PUSH(gyre_js_allocator(ctx), &marked, gyre_web_wrap(each->dependent));
     }
+    gyre_js_free_values(ctx, &signal->kept);
     run_abort_steps(signal);
-    GYRE_EACH (JSValue, value, &dependents)
-        if (!JS_IsUndefined(*value)) run_abort_steps(as_signal(ctx, *value));
-    gyre_js_free_values(ctx, &dependents);
+    GYRE_EACH (JSValue, value, &marked) run_abort_steps(as_signal(ctx, *value));
+    gyre_js_free_values(ctx, &marked);
 }
 
 /* Dependent signals */
 
 static void follow(JSContext *ctx, gyre_signal *dependent, gyre_signal *source) {
     /* A signal gets all its sources at once, so a repeat can only be the newest dependent. */
-    if (source->dependents.count && as_signal(ctx, *GYRE_LAST(&source->dependents)) == dependent)
-        return;
+    const gyre_following *newest = GYRE_LIST_ITEM(source->dependents.last, gyre_following, link);
+    if (newest && newest->dependent == dependent) return;
+    gyre_following *made = &dependent->followings[dependent->sources.count];
+    *made = (gyre_following){.source = source, .dependent = dependent};
     GYRE_PUSH(gyre_js_allocator(ctx), &dependent->sources, gyre_web_wrap(source));
-    GYRE_PUSH(gyre_js_allocator(ctx), &source->dependents, gyre_web_wrap(dependent));
+    gyre_list_append(&source->dependents, &made->link);
 }
 
-static gyre_signal *signal_at(JSContext *ctx, JSValueConst signals, uint32_t index) {
-    JSValue item = JS_GetPropertyUint32(ctx, signals, index);
-    gyre_signal *signal = as_signal(ctx, item);
-    JS_FreeValue(ctx, item); /* The array still holds it. */
-    return signal;
+static gyre_signal *new_dependent(JSContext *ctx, const gyre_js_interface *interface,
+                                  gyre_signal *const *signals, size_t count) {
+    gyre_signal *result = gyre_js_create(ctx, interface);
+    result->dependent = true;
+    size_t most = 0;
+    for (size_t i = 0; i < count && !result->aborted; i++) {
+        if (signals[i]->aborted) set_reason(result, signals[i]->reason);
+        most += signals[i]->dependent ? signals[i]->sources.count : 1;
+    }
+    if (result->aborted || !most) return result;
+    result->followings = gyre_allocate(gyre_js_allocator(ctx), most * sizeof *result->followings);
+    for (size_t i = 0; i < count; i++) {
+        if (!signals[i]->dependent) follow(ctx, result, signals[i]);
+        GYRE_EACH (JSValue, source, &signals[i]->sources)
+            follow(ctx, result, as_signal(ctx, *source));
+    }
+    return result;
+}
+
+void gyre_signal_keep(gyre_signal *signal) {
+    JSContext *ctx = signal->target.object.ctx;
+    if (signal->is_kept) return;
+    signal->is_kept = true;
+    GYRE_EACH (JSValue, source, &signal->sources)
+        GYRE_PUSH(gyre_js_allocator(ctx), &as_signal(ctx, *source)->kept, gyre_web_wrap(signal));
+}
+
+gyre_signal *gyre_signal_new_follower(JSContext *ctx, gyre_signal *source) {
+    gyre_signal *result = new_dependent(ctx, &gyre_idl_AbortSignal, &source, source != NULL);
+    result->is_of_request = true;
+    return result;
 }
 
 gyre_signal *gyre_signal_new_dependent(JSContext *ctx, const gyre_js_interface *interface,
                                        JSValueConst signals, uint32_t count) {
-    gyre_signal *result = gyre_js_create(ctx, interface);
-    result->dependent = true;
+    GYRE_VECTOR(gyre_signal *) each = {0};
     for (uint32_t i = 0; i < count; i++) {
-        const gyre_signal *signal = signal_at(ctx, signals, i);
-        if (!signal->aborted) continue;
-        set_reason(result, signal->reason);
-        return result;
+        JSValue item = JS_GetPropertyUint32(ctx, signals, i);
+        GYRE_PUSH(gyre_js_allocator(ctx), &each, as_signal(ctx, item));
+        JS_FreeValue(ctx, item); /* The array still holds it. */
     }
-    for (uint32_t i = 0; i < count; i++) {
-        gyre_signal *signal = signal_at(ctx, signals, i);
-        if (!signal->dependent) follow(ctx, result, signal);
-        GYRE_EACH (JSValue, source, &signal->sources) follow(ctx, result, as_signal(ctx, *source));
-    }
+    gyre_signal *result = new_dependent(ctx, interface, each.items, count);
+    GYRE_VECTOR_FREE(gyre_js_allocator(ctx), &each);
+    gyre_signal_keep(result);
     return result;
 }
 
@@ -189,14 +241,17 @@ static void visit_signal(void *object, gyre_js_visitor *visitor) {
     const gyre_signal *signal = object;
     gyre_js_visit(visitor, signal->reason);
     GYRE_EACH (JSValue, source, &signal->sources) gyre_js_visit(visitor, *source);
-    GYRE_EACH (JSValue, dependent, &signal->dependents) gyre_js_visit(visitor, *dependent);
+    GYRE_EACH (JSValue, dependent, &signal->kept) gyre_js_visit(visitor, *dependent);
 }
 
+/* Whichever end of a following goes first undoes it, so the other end is still there. */
 static void finalize_signal(void *object) {
     gyre_signal *signal = object;
     gyre_allocator *allocator = gyre_js_allocator(signal->target.object.ctx);
+    leave_sources(signal);
+    GYRE_LIST_EACH (gyre_following, each, &signal->dependents, link) each->source = NULL;
     GYRE_VECTOR_FREE(allocator, &signal->sources);
-    GYRE_VECTOR_FREE(allocator, &signal->dependents);
+    GYRE_VECTOR_FREE(allocator, &signal->kept);
 }
 
 GYRE_INTERFACE(AbortSignal,

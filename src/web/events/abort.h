@@ -5,15 +5,19 @@
 #include "js/engine/slots.h"
 #include "web/events/event_target.h"
 
-/* A signal and its sources keep each other alive until it aborts, where the standard holds both
- * weakly. That costs memory, but only a weak reference can tell. */
+typedef struct gyre_following gyre_following;
+
+/* A signal keeps its sources alive until it aborts. They keep it only if script has had it, so that
+ * a request which is over leaves nothing on a signal that lives on. */
 typedef struct {
     gyre_target target;
     JSValue reason;
-    bool aborted, ran_algorithms, dependent;
+    bool aborted, ran_algorithms, dependent, is_kept, is_of_request;
     uint32_t continuation; /* That in which Node started its timeout. */
     gyre_list algorithms;
-    gyre_js_values sources, dependents;
+    gyre_js_values sources, kept;
+    gyre_following *followings; /* One for each source. */
+    gyre_list dependents;       /* Of other signals' followings. */
 } gyre_signal;
 
 typedef struct {
@@ -42,6 +46,9 @@ void gyre_signal_abort(gyre_signal *signal, JSValueConst reason);
 /* DOM, #create-a-dependent-abort-signal, from an array of signals. The caller releases it. */
 gyre_signal *gyre_signal_new_dependent(JSContext *ctx, const gyre_js_interface *interface,
                                        JSValueConst signals, uint32_t count);
+/* The same for a request, from one source or from NULL. Call _keep before script gets it. */
+gyre_signal *gyre_signal_new_follower(JSContext *ctx, gyre_signal *source);
+void gyre_signal_keep(gyre_signal *signal);
 /* A dictionary's `signal`: an AbortSignal, undefined, or JS_EXCEPTION. */
 JSValue gyre_signal_member(JSContext *ctx, JSValueConst dictionary);
 

@@ -98,7 +98,6 @@ bool gyre_body_move(gyre_body *to, gyre_body *from) {
 bool gyre_body_copy(gyre_body *to, gyre_body *from) {
     JSContext *ctx = to->object.ctx;
     GYRE_HOLD(to, headers, gyre_header_list_copy(from->headers, from->headers->guard));
-    GYRE_HOLD(to, signal, gyre_web_hold(from->signal));
     to->is_remote = from->is_remote;
     if (!gyre_body_require_unused(from)) return false;
     if (!from->download && !JS_IsObject(from->stream)) {
@@ -190,6 +189,9 @@ static JSValue gathered(JSContext *ctx, JSValueConst this, int argc, JSValueCons
         when.takes_task_too = false;
         gyre_js_sample(ctx, "when Node hands a body's chunks over");
     }
+    /* Browsers clone a download without its stream, so there an abort takes no task. */
+    if (failed && ((const gyre_body *)gyre_js_struct(ctx, data[2]))->teed)
+        gyre_js_sample(ctx, "when the read of a cloned response fails");
     gyre_settle_later(ctx, when, (JSValue[]){JS_DupValue(ctx, data[0]), JS_DupValue(ctx, data[1])},
                       result);
     return JS_UNDEFINED;
@@ -221,7 +223,7 @@ JSValue gyre_body_read(JSContext *ctx, gyre_body *self, int argc, JSValueConst *
     gyre_signal *signal = self->is_remote ? self->signal : NULL;
     if (signal && signal->aborted) {
         JS_Throw(ctx, JS_DupValue(ctx, signal->reason));
-        return gyre_promise_rejected(ctx);
+        return gyre_fetch_rejected(ctx);
     }
     gyre_later when = {&read_work, GYRE_SOURCE_NETWORKING,
                        self->is_remote ? gyre_usual_body_gap(ctx, GYRE_BODY_FROM_AFAR) : 0, signal};

@@ -42,7 +42,9 @@ static void settle(gyre_download *self, int outcome, JSValue value) {
     JSContext *ctx = self->object.ctx;
     GYRE_VALUE(settler, JS_DupValue(ctx, self->settlers[outcome]));
     for (int i = 0; i < 2; i++) gyre_js_assign(ctx, &self->settlers[i], JS_UNDEFINED);
-    if (JS_IsObject(settler.value))
+    if (JS_IsObject(settler.value) && outcome == REJECT)
+        gyre_fetch_reject(ctx, settler.value, value);
+    else if (JS_IsObject(settler.value))
         JS_FreeValue(ctx, JS_Call(ctx, settler.value, JS_UNDEFINED, 1, &value));
     JS_FreeValue(ctx, value);
 }
@@ -221,8 +223,10 @@ JSValue gyre_download_after_upload(gyre_body *request) {
 
 JSValue gyre_download_read(gyre_download *self, gyre_reading as, const char *type) {
     JSContext *ctx = self->object.ctx;
-    if (self->has_failed)
-        return gyre_promise_settled(ctx, JS_Throw(ctx, JS_DupValue(ctx, self->error)));
+    if (self->has_failed) {
+        JS_Throw(ctx, JS_DupValue(ctx, self->error));
+        return gyre_fetch_rejected(ctx);
+    }
     static gyre_wire_works works = {[GYRE_PACKET_BYTES] = GYRE_WIRE_WORK("body read"),
                                     [GYRE_PACKET_GONE] = GYRE_WIRE_WORK("broken connection")};
     self->as = as;

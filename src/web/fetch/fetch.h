@@ -41,6 +41,10 @@ JSValue gyre_promise_later(JSContext *ctx, gyre_later when, JSValue result);
 JSValue gyre_promise_settled(JSContext *ctx, JSValue result); /* The same, at once. */
 /* The same for a promise that exists. It takes over the two functions. */
 void gyre_settle_later(JSContext *ctx, gyre_later when, JSValue settlers[2], JSValue result);
+/* For a fetch or a read that fails at once, or is aborted. The first takes the pending exception.
+ */
+JSValue gyre_fetch_rejected(JSContext *ctx);
+void gyre_fetch_reject(JSContext *ctx, JSValueConst reject, JSValueConst reason);
 
 /* blob.c */
 

@@ -1,7 +1,7 @@
 /* Promises that a task, or a chain of microtasks, settles. */
 #include "web/fetch/fetch.h"
 
-enum { RESOLVE, REJECT };
+enum { RESOLVE, REJECT, ABORTED };
 
 typedef struct {
     gyre_abort_watch watch;
@@ -36,7 +36,7 @@ void gyre_later_run(void *data) {
     /* A removed frame's tasks do not run, though Chromium rejects its fetches. */
     if (self->task && gyre_js_realm_is_closed(self->ctx))
         gyre_js_sample(self->ctx, "how a request or a read ends when its frame is removed");
-    else
+    else if (self->outcome != ABORTED)
         settle(self->ctx, self->settlers[self->outcome], self->result);
 }
 
@@ -53,11 +53,31 @@ void gyre_later_drop(void *data) {
     gyre_release(gyre_js_allocator(self->ctx), self);
 }
 
+/* Node's failures pass through one more promise. */
+static gyre_later after_a_step(void) {
+    static const gyre_work_type step = GYRE_LATER_WORK("step of a failed fetch");
+    return (gyre_later){&step, .microtasks = 1};
+}
+
 /* Rejecting runs no script, so it needs no door, and must not bring on a checkpoint. */
+void gyre_fetch_reject(JSContext *ctx, JSValueConst reject, JSValueConst reason) {
+    if (gyre_js_manners_of(ctx)->reads_in_microtasks)
+        gyre_settle_later(ctx, after_a_step(), (JSValue[]){JS_DupValue(ctx, reject), JS_UNDEFINED},
+                          JS_DupValue(ctx, reason));
+    else
+        JS_FreeValue(ctx, JS_Call(ctx, reject, JS_UNDEFINED, 1, &reason));
+}
+
+JSValue gyre_fetch_rejected(JSContext *ctx) {
+    return gyre_js_manners_of(ctx)->reads_in_microtasks
+               ? gyre_promise_later(ctx, after_a_step(), JS_EXCEPTION)
+               : gyre_promise_rejected(ctx);
+}
+
 static void abort_pending(gyre_abort_watch *watch) {
     pending *self = (pending *)watch;
-    JS_FreeValue(self->ctx, JS_Call(self->ctx, self->settlers[REJECT], JS_UNDEFINED, 1,
-                                    &watch->signal->reason));
+    gyre_fetch_reject(self->ctx, self->settlers[REJECT], watch->signal->reason);
+    self->outcome = ABORTED;
     if (self->task) gyre_task_cancel(self->task);
 }
 

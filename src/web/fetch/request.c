@@ -26,7 +26,7 @@ typedef struct {
     gyre_body body;
     gyre_text url, method, referrer, integrity;
     int chosen[CHOICES];
-    bool keepalive, has_own_signal, has_blob;
+    bool keepalive, has_blob;
 } request;
 
 const char *gyre_normalize_method(gyre_text *method) {
@@ -95,7 +95,7 @@ static bool read_signal(JSContext *ctx, request *self, const request *from, JSVa
     gyre_signal *signal = JS_IsUndefined(given) && from
                               ? from->body.signal
                               : gyre_js_as(ctx, given, &gyre_idl_AbortSignal);
-    GYRE_HOLD(&self->body, signal, gyre_web_hold(signal));
+    if (signal) GYRE_HOLD(&self->body, signal, gyre_signal_new_follower(ctx, signal));
     JS_FreeValue(ctx, given);
     return signal || gyre_js_is_nullish(given) ||
            (!JS_IsException(given) && refuse(ctx, "%s is not an AbortSignal", "'signal'"));
@@ -182,7 +182,6 @@ JSValue gyre_request_received(JSContext *ctx, const gyre_request *sent, gyre_sig
     GYRE_HOLD(&self->body, headers,
               gyre_header_list_of(ctx, &(gyre_resource){.headers = sent->headers}, false));
     GYRE_HOLD(&self->body, signal, gyre_web_hold(signal));
-    self->has_own_signal = true;
     if (sent->body) {
         GYRE_HOLD(&self->body, blob, gyre_blob_new(ctx, &gyre_idl_Blob, NULL));
         gyre_blob_add(self->body.blob, sent->body, sent->body_length);
@@ -215,30 +214,24 @@ JSValue gyre_fetch(JSContext *ctx, JSValueConst this, int argc, JSValueConst *ar
     const gyre_signal *signal = self ? self->body.signal : NULL;
     bool aborted = signal && signal->aborted;
     if (aborted) JS_Throw(ctx, JS_DupValue(ctx, signal->reason));
-    JSValue promise = self && !aborted ? send(ctx, self) : gyre_promise_rejected(ctx);
+    JSValue promise = self && !aborted ? send(ctx, self) : gyre_fetch_rejected(ctx);
     gyre_web_release(self);
     return promise;
 }
 
 static JSValue clone_request(JSContext *ctx, request *self, int argc, JSValueConst *argv) {
     request *copy = init_request(gyre_js_create(ctx, &gyre_idl_Request), self);
+    if (self->body.signal)
+        GYRE_HOLD(&copy->body, signal, gyre_signal_new_follower(ctx, self->body.signal));
     if (gyre_body_copy(&copy->body, &self->body)) return copy->body.object.self;
     gyre_web_release(copy);
     return JS_EXCEPTION;
 }
 
-/* A request's signal follows the one that it was given. It is made only if script asks for it. */
+/* A request that was given no signal gets its own only if script asks for it. */
 static JSValue get_signal(JSContext *ctx, request *self) {
-    if (!self->has_own_signal) {
-        JSValue sources = JS_NewArray(ctx);
-        JS_DefinePropertyValueUint32(ctx, sources, 0, gyre_web_wrap(self->body.signal),
-                                     JS_PROP_C_W_E);
-        GYRE_HOLD(&self->body, signal,
-                  gyre_signal_new_dependent(ctx, &gyre_idl_AbortSignal, sources,
-                                            self->body.signal != NULL));
-        JS_FreeValue(ctx, sources);
-    }
-    self->has_own_signal = true;
+    if (!self->body.signal) GYRE_HOLD(&self->body, signal, gyre_signal_new_follower(ctx, NULL));
+    gyre_signal_keep(self->body.signal);
     return gyre_web_wrap(self->body.signal);
 }
 

@@ -36,6 +36,8 @@ const cases = [
   ['keys from a list', `const seen = {}, ids = Array.from({ length: 6 }, (_, i) => 'id' + i); let n = 0;
     ${each(6, `${LOAD} seen[ids[i]] = i; if (++n === 6) RARE;`, 'n')}`, "Object.values(seen).join('') === '315042' && n++", ['6', '7'], 2 * 3 ** 6],
   ['requests with timeouts', `let n = 0; ${each(7, `${TIMED} if (i === 4 && n === 2) RARE; n++;`, 'n')}`, 'n++', ['7', '8'], 2 ** 8],
+  ['requests that share a signal', `let n = 0; const { signal } = new AbortController();
+    ${each(6, "await (await fetch('d0.txt', { signal })).text(); if (i === 4 && n === 2) RARE; n++;", 'n')}`, 'n++', ['6', '7'], 3 ** 6],
   ['identical requests', `let n = 0; ${SAME} Promise.all(Array.from({ length: 6 }, add)).then((all) => console.log(all.indexOf(true) === 4));`,
     'true', ['false', 'true'], 28],
   ['identical requests in an array', `let n = 0; const jobs = [];

@@ -88,6 +88,7 @@ function waitsFor(host, { below, pick }) {
     () => `last = await (await fetch(${file()})).json();`,
     () => `await new Promise((done, fail) => { const id = setTimeout(() => done(n += 5), ${pick([4000, 5010, 8000])}); fetch(${file()}).then(() => done(clearTimeout(id))); });`,
     () => `await Promise.race([sleep(${ms()}).then(() => n++), fetch('d0.txt', { signal: stop.signal }).catch(() => { n += 7; })]);`,
+    () => `await fetch(${file()}, stop).then((response) => response.text()).catch(() => { text += '${below(3)}'; });`,
     () => `await new Promise((done) => { const request = new XMLHttpRequest(); request.open('GET', ${file()}); request.onload = done; request.send(); });`,
     () => `for await (const chunk of (await fetch(${file()})).body.pipeThrough(new TextDecoderStream())) text += chunk[0];`,
     () => `await new Promise((done) => { database.then((db) => { db.transaction('s', 'readwrite').objectStore('s').${pick(['put(n, 0)', 'get(0)'])}.onsuccess = ({ target }) => done(last = target.result); }); });`,
