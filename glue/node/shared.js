@@ -33,10 +33,10 @@ export function defineLazily(target, loaders, enumerable = true) {
 }
 
 /** Gives `target` values that gyre makes up, and that are sampled when read.
- * @param {object} target @param {object} values */
-export function defineSampled(target, values) {
+ * @param {object} target @param {object} values @param {(value: any) => any} [sample] */
+export function defineSampled(target, values, sample = native.sample) {
   for (const name of Object.keys(values)) {
-    const get = () => native.sample(values[name]);
+    const get = () => sample(values[name]);
     const set = (value) => settle(target, name, value, true);
     Object.defineProperty(target, name, { get, set, configurable: true, enumerable: true });
   }

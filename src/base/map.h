@@ -1,4 +1,6 @@
-/* A hash map from integers to pointers that are not NULL. A zeroed map is empty. */
+/* A hash map from integers to pointers that are not NULL. A zeroed map is empty. Where its
+ * keys lie does not depend on the order in which they came, so that equal states have equal maps.
+ */
 #ifndef GYRE_BASE_MAP_H
 #define GYRE_BASE_MAP_H
 

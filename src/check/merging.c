@@ -2,6 +2,7 @@
 
 #include "explore/purse.h"
 #include "explore/verifier.h"
+#include "js/bindings/binding.h"
 #include "js/describe.h"
 
 #include <gyre/node_loop.h>
@@ -112,7 +113,7 @@ static size_t describe(gyre_merging *self, gyre_world *world) {
         !gyre_loop_claim_state(loop, describer, &self->description))
         return 0;
     if (self->config.program->host->has_page) gyre_dom_describe(realm, canon);
-    if (!gyre_js_describe(realm, self->contents)) return 0;
+    if (!gyre_js_describe(realm, self->contents, gyre_js_describe_object)) return 0;
     gyre_loop_add_state(loop, describer, &self->description);
     return gyre_contents_finish(self->contents) + 1;
 }

@@ -2,12 +2,13 @@
 
 #include "js/agent.h"
 
-bool gyre_js_describe(JSContext *ctx, gyre_contents *contents) {
+bool gyre_js_describe(JSContext *ctx, gyre_contents *contents, gyre_describe_object *describe) {
     gyre_canon *canon = gyre_contents_canon(contents);
     gyre_js *first = gyre_js_of(ctx)->first;
     gyre_guard_describe(first->config.guard, canon);
     for (gyre_js *js = first; js; js = js->next) {
-        if (js->awaits_collection || !gyre_contents_include_runtime(contents, js->runtime))
+        if (js->awaits_collection ||
+            !gyre_contents_include_runtime(contents, js->runtime, describe))
             return false;
         GYRE_LEAVE_OUT(canon, js->waking_turn); /* It tells only of the turn in progress. */
         GYRE_LIST_EACH (gyre_realm, realm, &js->realms, link) {

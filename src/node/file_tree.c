@@ -1,11 +1,14 @@
 #include "node/file_tree.h"
 
+#include "base/memory/canon.h"
+#include "loop/looks.h"
+
 #include <errno.h>
 
 struct gyre_tree {
     gyre_allocator *allocator;
     gyre_disk *disk;
-    gyre_list all;
+    gyre_list changed;
     gyre_entry *top;
     uint32_t count;
 };
@@ -43,11 +46,35 @@ static void link_child(gyre_tree *tree, gyre_entry *folder, const char *name, gy
 static gyre_entry *add_entry(gyre_tree *tree, gyre_entry *folder, const char *name,
                              bool is_folder) {
     gyre_entry *entry = gyre_allocate(tree->allocator, sizeof *entry);
-    *entry =
-        (gyre_entry){.content = {tree->allocator}, .number = ++tree->count, .is_folder = is_folder};
-    gyre_list_append(&tree->all, &entry->link);
+    *entry = (gyre_entry){.content = {tree->allocator}, .is_folder = is_folder};
     link_child(tree, folder, name, entry);
     return entry;
+}
+
+/* Its number does not tell when it was first listed, and is none that a new file gets. */
+static gyre_entry *add_found(gyre_tree *tree, gyre_entry *folder, const char *name,
+                             bool is_folder) {
+    gyre_entry *entry = add_entry(tree, folder, name, is_folder);
+    uint64_t hash =
+        gyre_hash(folder ? (uint64_t)folder->stamps.number : 0, name, strcspn(name, "/"));
+    entry->stamps.number = (int64_t)(hash >> 16) + UINT32_MAX + 1;
+    if (!folder) return entry;
+    entry->next_owned = folder->first_owned;
+    return folder->first_owned = entry;
+}
+
+static void note_change(gyre_tree *tree, gyre_entry *entry) {
+    if (!entry->is_changed) gyre_list_append(&tree->changed, &entry->link);
+    entry->is_changed = true;
+}
+
+void gyre_tree_touch(gyre_tree *tree, gyre_entry *file, const gyre_loop *loop) {
+    note_change(tree, file);
+    file->stamps.modified = gyre_loop_note_time(loop);
+}
+
+void gyre_tree_reveal_stamps(const gyre_tree *tree, const gyre_loop *loop) {
+    if (tree->changed.first) gyre_loop_look(loop, GYRE_FACET_CLOCK);
 }
 
 const gyre_map *gyre_tree_children(gyre_tree *tree, gyre_entry *folder) {
@@ -56,7 +83,7 @@ const gyre_map *gyre_tree_children(gyre_tree *tree, gyre_entry *folder) {
         folder->disk_name ? tree->disk->list(tree->disk, folder->disk_name, &count) : NULL;
     folder->disk_name = NULL;
     for (size_t i = 0; i < count; i++) {
-        gyre_entry *entry = add_entry(tree, folder, listed[i].name, listed[i].is_folder);
+        gyre_entry *entry = add_found(tree, folder, listed[i].name, listed[i].is_folder);
         entry->disk_name = entry->real_name = listed[i].real_name;
         entry->size = listed[i].size;
         entry->is_link = listed[i].is_link;
@@ -70,28 +97,46 @@ static gyre_entry *make_folders(gyre_tree *tree, const char *path) {
     gyre_entry *folder = tree->top;
     for (; *(path += strspn(path, "/")); path += strcspn(path, "/")) {
         gyre_entry *child = gyre_map_get(gyre_tree_children(tree, folder), key_of(path));
-        if (!child) (child = add_entry(tree, folder, path, true))->is_screened = true;
+        if (!child) (child = add_found(tree, folder, path, true))->is_screened = true;
         folder = child;
     }
     return folder;
 }
 
+static void free_entry(gyre_tree *tree, gyre_entry *entry) {
+    for (gyre_entry *owned; (owned = entry->first_owned);) {
+        entry->first_owned = owned->next_owned;
+        free_entry(tree, owned);
+    }
+    gyre_release(tree->allocator, entry->name);
+    gyre_text_free(&entry->content);
+    gyre_map_free(tree->allocator, &entry->children);
+    gyre_release(tree->allocator, entry);
+}
+
 static void free_tree(JSContext *ctx, void *state) {
     gyre_tree *tree = state;
-    GYRE_LIST_EACH (gyre_entry, entry, &tree->all, link) {
-        gyre_release(tree->allocator, entry->name);
-        gyre_text_free(&entry->content);
-        gyre_map_free(tree->allocator, &entry->children);
-        gyre_release(tree->allocator, entry);
+    GYRE_LIST_EACH (gyre_entry, entry, &tree->changed, link)
+        if (entry->is_made) free_entry(tree, entry);
+    free_entry(tree, tree->top);
+}
+
+/* Only its stamps can tell when a file was written, or in what order files were made. */
+static void describe_tree(void *state, gyre_canon *canon) {
+    const gyre_tree *tree = state;
+    GYRE_LEAVE_OUT(canon, tree->changed);
+    GYRE_LIST_EACH (gyre_entry, entry, &tree->changed, link) {
+        GYRE_LEAVE_OUT(canon, entry->link);
+        gyre_canon_set_aside(canon, &entry->stamps, sizeof entry->stamps, GYRE_FACET_CLOCK);
     }
 }
 
 gyre_tree *gyre_tree_of(JSContext *ctx, gyre_disk *disk) {
-    static const gyre_js_state_type type = {sizeof(gyre_tree), NULL, free_tree};
+    static const gyre_js_state_type type = {sizeof(gyre_tree), NULL, free_tree, describe_tree};
     gyre_tree *tree = gyre_js_shared_state(ctx, &type);
     if (tree->top) return tree;
     *tree = (gyre_tree){gyre_js_allocator(ctx), disk};
-    (tree->top = add_entry(tree, NULL, "", true))->is_screened = true;
+    (tree->top = add_found(tree, NULL, "", true))->is_screened = true;
     gyre_entry *root = make_folders(tree, disk->root);
     root->disk_name = root->real_name = "";
     root->is_screened = make_folders(tree, "/tmp")->is_screened = false;
@@ -115,6 +160,9 @@ int gyre_tree_create(gyre_tree *tree, const char *path, bool is_folder, gyre_ent
     int error = gyre_tree_find(tree, path, NULL, &folder);
     if (error != ENOENT || !folder) return error ? error : EEXIST;
     gyre_entry *made = add_entry(tree, folder, strrchr(path, '/') + 1, is_folder);
+    made->is_made = true;
+    made->stamps.number = ++tree->count;
+    note_change(tree, made);
     if (entry) *entry = made;
     return 0;
 }

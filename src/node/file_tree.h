@@ -10,16 +10,20 @@
 
 typedef struct gyre_entry gyre_entry;
 struct gyre_entry {
-    gyre_link link; /* In the list of all, which owns it. */
+    /* A folder owns what it had at first, wherever that has gone since. */
+    gyre_entry *first_owned, *next_owned;
+    gyre_link link; /* In the list of changed ones, which owns those that the program made. */
     char *name;
     const char *disk_name; /* NULL once its content is in the heap. */
     const char *real_name; /* Where on the disk it came from, if it did. */
     gyre_text content;
     gyre_map children;
     size_t size; /* While it is on the disk. */
-    gyre_time modified;
-    uint32_t number;
-    bool is_folder, is_link;
+    struct {
+        gyre_time modified;
+        int64_t number;
+    } stamps; /* Script may see these only after gyre_tree_reveal_stamps. */
+    bool is_folder, is_link, is_changed, is_made;
     /* An ancestor of the root, or a hidden folder: the disk has more than the program may see. */
     bool is_screened;
 };
@@ -45,6 +49,9 @@ const char *gyre_tree_read(gyre_tree *tree, gyre_entry *file, bool as_text, size
                            const char **problem);
 gyre_text *gyre_tree_edit(gyre_tree *tree, gyre_entry *file,
                           const char **problem); /* NULL if it cannot be read. */
+void gyre_tree_touch(gyre_tree *tree, gyre_entry *file,
+                     const gyre_loop *loop); /* It is modified now. */
+void gyre_tree_reveal_stamps(const gyre_tree *tree, const gyre_loop *loop);
 /* Follows the disk's symbolic links. */
 void gyre_tree_make_real(gyre_tree *tree, gyre_text *path);
 

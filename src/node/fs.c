@@ -81,7 +81,7 @@ static void note_unreadable(const call *self, const gyre_entry *file, const char
 }
 
 static gyre_text *edit(call *self, gyre_entry *file) {
-    file->modified = gyre_loop_now(gyre_js_loop(self->ctx));
+    gyre_tree_touch(self->tree, file, gyre_js_loop(self->ctx));
     const char *problem;
     gyre_text *content = gyre_tree_edit(self->tree, file, &problem);
     if (!content) note_unreadable(self, file, problem);
@@ -174,8 +174,8 @@ static int describe(call *self) {
     if (error) return error;
     size_t size = entry->is_folder ? 4096 : entry->disk_name ? entry->size : entry->content.length;
     JSValue facts[] = {JS_NewBool(ctx, entry->is_folder), JS_NewInt64(ctx, (int64_t)size),
-                       JS_NewUint32(ctx, entry->number),
-                       JS_NewInt64(ctx, gyre_js_epoch_ms(ctx) + entry->modified / GYRE_MS)};
+                       JS_NewInt64(ctx, entry->stamps.number),
+                       JS_NewInt64(ctx, gyre_js_epoch_ms(ctx) + entry->stamps.modified / GYRE_MS)};
     self->result = JS_NewArray(ctx);
     for (uint32_t i = 0; i < GYRE_COUNT(facts); i++)
         JS_DefinePropertyValueUint32(ctx, self->result, i, facts[i], JS_PROP_C_W_E);
@@ -300,6 +300,11 @@ static JSValue perform(JSContext *ctx, JSValueConst value, int argc, JSValueCons
     return JS_Throw(ctx, JS_NewString(ctx, uv_err_name_r(-error, name, sizeof name)));
 }
 
+static JSValue reveal_stamps(JSContext *ctx, JSValueConst self, int argc, JSValueConst *argv) {
+    gyre_tree_reveal_stamps(gyre_tree_of(ctx, gyre_node_config_of(ctx)->disk), gyre_js_loop(ctx));
+    return JS_UNDEFINED;
+}
+
 void gyre_node_add_file_natives(JSContext *ctx, JSValueConst native) {
     JSValue system = JS_NewObject(ctx);
     for (int i = 0; i < (int)GYRE_COUNT(calls); i++)
@@ -307,4 +312,5 @@ void gyre_node_add_file_natives(JSContext *ctx, JSValueConst native) {
             ctx, system, calls[i].name,
             JS_NewCFunctionMagic(ctx, perform, calls[i].name, 3, JS_CFUNC_generic_magic, i));
     JS_SetPropertyStr(ctx, native, "system", system);
+    JS_SetPropertyStr(ctx, native, "revealStamps", JS_NewCFunction(ctx, reveal_stamps, "", 0));
 }

@@ -117,7 +117,8 @@ export function sampleStats(utils) {
     const stats = getStatsFromBinding(fields);
     const kind = { __proto__: Object.getPrototypeOf(stats), mode: stats.mode };
     Object.defineProperty(stats, '_checkModeProperty', { value: (bits) => kind._checkModeProperty(bits) });
-    return defineSampled(stats, Object.fromEntries(Object.entries(stats).filter(([key]) => MADE_UP.test(key))));
+    const madeUp = Object.fromEntries(Object.entries(stats).filter(([key]) => MADE_UP.test(key)));
+    return defineSampled(stats, madeUp, (value) => (native.revealStamps(), native.sample(value)));
   };
 }
 

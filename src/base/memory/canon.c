@@ -47,6 +47,11 @@ void gyre_canon_leave_out(gyre_canon *canon, const void *field, size_t size) {
     gyre_canon_set_aside(canon, field, size, GYRE_FACET_COUNT);
 }
 
+void gyre_canon_leave_out_for_good(gyre_canon *canon, const void *field, size_t size) {
+    if (canon->is_survey && canon_holds(canon, field)) gyre_canon_ignore(canon, field, size);
+    gyre_canon_leave_out(canon, field, size);
+}
+
 void gyre_canon_reach(gyre_canon *canon, uint32_t unit) {
     canon_note *note = canon_note_for_now(canon, unit);
     if (canon->stamp != canon->epoch) {

@@ -35,10 +35,12 @@ void gyre_canon_see_restore(gyre_canon *canon);
 /* A fingerprint is taken in this order. First this, which is false if the arena has grown too far.
  */
 bool gyre_canon_begin(gyre_canon *canon);
-/* Then what is to be treated apart. All three accept memory outside the arena. */
+/* Then what is to be treated apart. These accept memory outside the arena. */
 void gyre_canon_claim(gyre_canon *canon, const void *block); /* The caller answers for it. */
 void gyre_canon_leave_out(gyre_canon *canon, const void *field, size_t size);
 void gyre_canon_set_aside(gyre_canon *canon, const void *field, size_t size, gyre_facet facet);
+/* As _leave_out, but if it is said in the survey, it need not be said of that field again. */
+void gyre_canon_leave_out_for_good(gyre_canon *canon, const void *field, size_t size);
 /* Then the arena, and whatever else there is to tell the describer. */
 void gyre_canon_add_root(gyre_canon *canon, const void *block);
 gyre_describer *gyre_canon_describer(gyre_canon *canon);

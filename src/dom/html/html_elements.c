@@ -423,12 +423,13 @@ static element_type type_of(gyre_document *document, gyre_qname name) {
     if (name.ns != gyre_html_ns)
         return (element_type){name.ns == gyre_mathml_ns ? &MathML : &Other};
     gyre_map *known = &document->forest->element_types;
-    element_type *type = gyre_map_get(known, (uintptr_t)name.local);
+    uint64_t key = gyre_hash(0, name.local, strlen(name.local)); /* An address varies by order. */
+    element_type *type = gyre_map_get(known, key);
     if (!type) {
         gyre_allocator *allocator = document->node.data.allocator;
         type = gyre_allocate(allocator, sizeof *type);
         *type = html_type_of(name.local);
-        gyre_map_set(allocator, known, (uintptr_t)name.local, type);
+        gyre_map_set(allocator, known, key, type);
     }
     return *type;
 }

@@ -2,6 +2,7 @@
  *
  * A live one remembers its length and the item last asked for, until something changes that could
  * affect it. So a loop over it is linear, in either direction. */
+#include "base/memory/canon.h"
 #include "dom/tree/element_parts.h"
 #include "js/engine/slots.h"
 
@@ -11,7 +12,9 @@ typedef struct {
     gyre_node *root;
     gyre_filter *filter; /* NULL for children. */
     char *argument;
-    bool elements_only, reads_attributes, was_connected, has_count;
+    bool elements_only, reads_attributes;
+    /* For a live one, the rest is only what it remembers. */
+    bool was_connected, has_count;
     uint64_t version;
     gyre_node *cursor;
     uint32_t cursor_index, count;
@@ -123,15 +126,22 @@ static void finalize(void *object) {
     gyre_release(gyre_js_allocator(list->object.ctx), list->argument);
 }
 
+static void describe(const void *object, gyre_canon *canon) {
+    const collection *list = object;
+    if (list->root)
+        gyre_canon_leave_out_for_good(canon, &list->was_connected,
+                                      sizeof *list - offsetof(collection, was_connected));
+}
+
 const gyre_js_properties gyre_list_properties = {gyre_collection_count, gyre_collection_item};
 
 GYRE_INTERFACE(NodeList,
-    .size = sizeof(collection), .visit = visit, .finalize = finalize,
+    .size = sizeof(collection), .visit = visit, .finalize = finalize, .describe = describe,
     .properties = &gyre_list_properties,
     IndexedList);
 
 GYRE_INTERFACE(HTMLCollection,
-    .size = sizeof(collection), .visit = visit, .finalize = finalize,
+    .size = sizeof(collection), .visit = visit, .finalize = finalize, .describe = describe,
     .properties = &(const gyre_js_properties){gyre_collection_count, gyre_collection_item,
         gyre_collection_named},
     IndexedList,
@@ -278,7 +288,7 @@ static JSValue call_all(JSContext *ctx, JSValueConst self, int argc, JSValueCons
 }
 
 GYRE_INTERFACE(HTMLAllCollection,
-    .size = sizeof(collection), .visit = visit, .finalize = finalize,
+    .size = sizeof(collection), .visit = visit, .finalize = finalize, .describe = describe,
     .properties = &(const gyre_js_properties){gyre_collection_count, gyre_collection_item,
         named_in_all, .call = call_all},
     exact(

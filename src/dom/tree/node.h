@@ -141,7 +141,7 @@ struct gyre_forest {
     gyre_nodes element_queues, backup_queue;
     uint32_t reaction_scopes;
     gyre_list ranges, iterators;
-    gyre_map element_types; /* What html_elements.c has worked out, by interned name. */
+    gyre_map element_types; /* What html_elements.c has worked out, by the hash of a name. */
 };
 gyre_forest *gyre_forest_of(JSContext *ctx);
 

@@ -32,6 +32,13 @@ static void visit_object(gyre_js_object *object, gyre_js_visitor visitor) {
         if (type->visit) type->visit(object, &visitor);
 }
 
+void gyre_js_describe_object(JSValueConst value, struct gyre_canon *canon) {
+    const gyre_js_object *object = opaque_of(value);
+    if (!object) return;
+    for (const gyre_js_interface *type = object->interface; type; type = type->parent)
+        if (type->describe) type->describe(object, canon);
+}
+
 static void mark_object(JSRuntime *runtime, JSValueConst value, JS_MarkFunc *mark) {
     gyre_js_object *object = opaque_of(value);
     if (!object) return;

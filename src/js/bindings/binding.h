@@ -56,6 +56,8 @@ struct gyre_js_interface {
      * derived first, and neither may touch another object, which may be gone. */
     void (*visit)(void *object, gyre_js_visitor *visitor);
     void (*finalize)(void *object);
+    /* Leaves fields out when a search compares states. By default, all of them count. */
+    void (*describe)(const void *object, struct gyre_canon *canon);
     /* The attributes that the console prints, then NULL. By default, all but event handlers. */
     const char *const *shown;
     /* Or a new array of [key, value] arrays, to print as a Map is. May throw. */
@@ -69,6 +71,7 @@ struct gyre_js_interface {
 };
 
 void gyre_js_visit(gyre_js_visitor *visitor, JSValueConst value);
+void gyre_js_describe_object(JSValueConst value, struct gyre_canon *canon);
 
 /* For generated code, and for plain functions that glue calls. Unlike the engine's own macros,
  * these make enumerable members. `argv` has at least `length` entries; read others with

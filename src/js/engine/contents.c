@@ -178,7 +178,8 @@ static void survey(gyre_canon *canon, engine_header *header, unsigned kind) {
 
 /* New things join the list at its end, until the collector runs. One that is missed is of no known
  * kind, and is read byte for byte. */
-static void tell_kinds(gyre_contents *self, const known_runtime *known) {
+static void tell_kinds(gyre_contents *self, const known_runtime *known,
+                       gyre_describe_object *describe) {
     gyre_canon *canon = self->canon;
     gyre_engine_link *list = collected_list(known->runtime);
     bool is_shuffled =
@@ -196,6 +197,8 @@ static void tell_kinds(gyre_contents *self, const known_runtime *known) {
         canon_note *note = canon_tell(canon, unit, kind);
         note->detail = (uint8_t)(known - self->runtimes.items);
         if (canon->is_survey) survey(canon, header, kind);
+        if (kind == KIND(JS_OBJECT) && header->class_id >= ENGINE_JS_CLASS_INIT_COUNT)
+            describe(JS_MKPTR(JS_TAG_OBJECT, header), canon);
         if (kind != KIND(SHAPE)) continue;
         note->tally = (uint32_t)((char *)header - canon_block(canon, unit));
         gyre_contents_tally_keys(self, known, (const engine_shape *)header);
@@ -209,7 +212,8 @@ static void leave_out_between(gyre_canon *canon, const void *runtime, size_t fro
 #define LEAVE_OUT(first, next) \
     leave_out_between(canon, runtime, ENGINE_AT_JSRuntime__##first, ENGINE_AT_JSRuntime__##next)
 
-bool gyre_contents_include_runtime(gyre_contents *self, JSRuntime *runtime) {
+bool gyre_contents_include_runtime(gyre_contents *self, JSRuntime *runtime,
+                                   gyre_describe_object *describe) {
     gyre_canon *canon = self->canon;
     if (self->runtimes.count == MOST_RUNTIMES) return false;
     if (self->runtimes.count < self->old_runtimes)
@@ -223,7 +227,7 @@ bool gyre_contents_include_runtime(gyre_contents *self, JSRuntime *runtime) {
         keep_atoms(canon, known);
     }
     find_new_atoms(self, known);
-    tell_kinds(self, known);
+    tell_kinds(self, known, describe);
     gyre_canon_claim(canon, known->runtime->atom_hash);
     gyre_canon_claim(canon, known->runtime->atoms);
     gyre_canon_claim(canon, AT(void *, runtime, JSRuntime__shape_hash));

@@ -15,7 +15,11 @@ gyre_canon *gyre_contents_canon(const gyre_contents *contents);
 
 /* As gyre_canon_begin. Then name each runtime, always in the same order, and each of its realms. */
 bool gyre_contents_begin(gyre_contents *contents);
-bool gyre_contents_include_runtime(gyre_contents *contents, JSRuntime *runtime);
+typedef void gyre_describe_object(JSValueConst object, gyre_canon *canon);
+/* `describe` is shown the objects of the host's classes: all in the survey, and then the new ones.
+ */
+bool gyre_contents_include_runtime(gyre_contents *contents, JSRuntime *runtime,
+                                   gyre_describe_object *describe);
 void gyre_contents_include_realm(gyre_contents *contents, JSContext *ctx);
 size_t gyre_contents_finish(gyre_contents *contents); /* As gyre_canon_finish. */
 

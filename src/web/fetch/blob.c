@@ -1,4 +1,6 @@
 /* File API: Blob, File and their URLs. */
+#include "base/memory/canon.h"
+#include "loop/looks.h"
 #include "web/clone/clone.h"
 #include "web/fetch/fetch.h"
 #include "web/fetch/install.h"
@@ -56,9 +58,20 @@ void gyre_blob_add(gyre_blob *self, const char *bytes, size_t length) {
 /* Reading the clock is a choice for a search, so it is put off until script asks for the date. */
 static void modify_now(gyre_blob *file) {
     JSContext *ctx = file->object.ctx;
-    gyre_time now_ms = gyre_loop_now(gyre_js_loop(ctx)) / GYRE_MS;
+    gyre_time now_ms = gyre_loop_note_time(gyre_js_loop(ctx)) / GYRE_MS;
     file->last_modified = (double)(gyre_js_epoch_ms(ctx) + now_ms);
     file->modified_when_made = true;
+}
+
+static double date_of(const gyre_blob *file) {
+    if (file->modified_when_made) gyre_loop_look(gyre_js_loop(file->object.ctx), GYRE_FACET_CLOCK);
+    return file->last_modified;
+}
+
+static void describe_file(const void *object, gyre_canon *canon) {
+    const gyre_blob *file = object;
+    if (file->modified_when_made)
+        gyre_canon_set_aside(canon, &file->last_modified, sizeof(double), GYRE_FACET_CLOCK);
 }
 
 gyre_blob *gyre_blob_as_file(const gyre_blob *blob, JSValue name) {
@@ -194,7 +207,7 @@ static JSValue get(JSContext *ctx, const gyre_blob *self, int which) {
     if (which == TYPE) return JS_NewString(ctx, self->type.bytes);
     if (which == NAME) return JS_DupValue(ctx, self->name);
     if (self->modified_when_made) gyre_js_sample(ctx, GYRE_SAMPLED_CLOCK);
-    return JS_NewFloat64(ctx, self->last_modified);
+    return JS_NewFloat64(ctx, date_of(self));
 }
 
 static bool to_offset(JSContext *ctx, JSValueConst value, size_t length, size_t *out) {
@@ -263,7 +276,7 @@ GYRE_INTERFACE(Blob,
         bytes = read_later(GYRE_AS_BYTES)));
 
 GYRE_INTERFACE(File,
-    .is_shown_as_in_node = true,
+    .is_shown_as_in_node = true, .describe = describe_file,
     exact(
         constructor = construct_file,
         name = get(NAME),

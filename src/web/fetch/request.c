@@ -170,7 +170,7 @@ gyre_request gyre_request_to_send(const void *object, const gyre_blob *body) {
                           modes[self->chosen[MODE]],
                           self->chosen[REDIRECT],
                           self->chosen[CREDENTIALS] == INCLUDE,
-                          self->integrity.length ? self->integrity.bytes : NULL,
+                          .integrity = self->integrity.length ? self->integrity.bytes : NULL,
                           .has_blob = self->has_blob};
 }
 

@@ -1,5 +1,7 @@
 /* XMLHttpRequest, #interface-xmlhttprequest */
 #include "web/fetch/xhr.h"
+#include "base/memory/canon.h"
+#include "loop/looks.h"
 
 #include "web/idl/window_config.h"
 
@@ -256,6 +258,7 @@ static JSValue set(JSContext *ctx, gyre_xhr *self, JSValueConst value, int which
     if (self->synchronous && in_window(ctx)) return refuse_synchronous(ctx);
     if (which == TYPE) return set_type(ctx, self, value);
     if (JS_ToUint32(ctx, &self->timeout_ms, value) < 0) return JS_EXCEPTION;
+    if (self->sending) gyre_loop_look(gyre_js_loop(ctx), GYRE_FACET_CLOCK); /* At `sent_at`. */
     gyre_xhr_start_timer(self);
     return JS_UNDEFINED;
 }
@@ -281,8 +284,13 @@ GYRE_INTERFACE(XMLHttpRequestEventTarget,
 
 GYRE_INTERFACE(XMLHttpRequestUpload);
 
+static void describe(const void *object, gyre_canon *canon) {
+    const gyre_xhr *self = object;
+    gyre_canon_set_aside(canon, &self->sent_at, sizeof self->sent_at, GYRE_FACET_CLOCK);
+}
+
 GYRE_INTERFACE(XMLHttpRequest,
-    .size = sizeof(gyre_xhr), .visit = visit, .finalize = finalize,
+    .size = sizeof(gyre_xhr), .visit = visit, .finalize = finalize, .describe = describe,
     .shown = (const char *const[]){"readyState", "status", "responseURL", "responseType", NULL},
     exact(
         constructor = construct,

@@ -1,4 +1,5 @@
 /* XMLHttpRequest, #the-send()-method. The headers come in one task, and the body in one or more. */
+#include "loop/looks.h"
 #include "web/events/event_classes.h"
 #include "web/fetch/xhr.h"
 
@@ -72,7 +73,7 @@ void gyre_xhr_start_timer(gyre_xhr *self) {
     gyre_loop *loop = gyre_js_loop(self->target.object.ctx);
     cancel(&self->timer);
     if (!self->sending || !self->timeout_ms) return;
-    int64_t left = self->timeout_ms - (gyre_loop_now(loop) - self->sent_at) / GYRE_MS;
+    int64_t left = self->timeout_ms - (gyre_loop_note_time(loop) - self->sent_at) / GYRE_MS;
     gyre_timer timer = {gyre_loop_new_timer_group(loop), GYRE_SOURCE_NETWORKING, GYRE_MAX(left, 0)};
     gyre_loop_start_timer(loop, timer, (gyre_work){&work, gyre_web_hold(self)}, &self->timer);
 }
@@ -214,7 +215,7 @@ JSValue gyre_xhr_send(gyre_xhr *self, JSValueConst given) {
         self->body_length = sent ? sent->length : 0;
         self->uploading = sent && !self->synchronous && self->upload->listeners.first;
         self->sending = true;
-        self->sent_at = gyre_loop_now(gyre_js_loop(ctx));
+        self->sent_at = gyre_loop_note_time(gyre_js_loop(ctx));
         if (self->synchronous)
             result = send_and_wait(self, sent);
         else

@@ -29,6 +29,7 @@ static bool proceed(gyre_exchange *self) {
     gyre_resource answer = gyre_web_load_in(&self->dialogue, ctx, &self->request);
     if (self->dialogue.is_waiting) return false;
     self->answer = answer;
+    self->answer.latency = 0; /* It would tell equal states apart. */
     if (!answer.server) gyre_wire_hang_up(&self->wire);
     if (known && known == self->dialogue.answers.count) return true;
     gyre_wire_put(&self->wire, gyre_packet_new(ctx, GYRE_PACKET_HEAD, NULL, 0), answer.latency);
@@ -37,8 +38,9 @@ static bool proceed(gyre_exchange *self) {
 
 static bool hear_server(gyre_exchange *self, gyre_packet *packet) {
     JSContext *ctx = self->wire.ctx;
-    gyre_resource answer = {NULL,         self->answer.url, packet->code,
-                            packet->word, .bytes = "",      .server = self->answer.server};
+    gyre_resource answer = {NULL,         self->answer.url,
+                            packet->code, .status_text = packet->word,
+                            .bytes = "",  .server = self->answer.server};
     gyre_packet *kept = gyre_packet_new(ctx, GYRE_PACKET_HEAD, NULL, 0);
     gyre_packet_add_headers(ctx, kept,
                             (gyre_headers){packet->headers.items, packet->headers.count});

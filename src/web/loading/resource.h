@@ -37,9 +37,10 @@ typedef struct {
     gyre_request_mode mode;
     gyre_redirect_mode redirect;
     bool with_credentials;
-    const char *integrity; /* Hashes, of which the body must match one. */
     bool skips_preflight;
-    bool has_blob; /* Its blob: URL was live when it was parsed, which is what counts. */
+    bool has_blob;  /* Its blob: URL was live when it was parsed, which is what counts. */
+    char unused[5]; /* Padding would hold what was on the stack, and tell equal states apart. */
+    const char *integrity; /* Hashes, of which the body must match one. */
 } gyre_request;
 
 /* The method of a request for a WebSocket, whose URL is given as http(s). Script cannot name it. */
@@ -75,23 +76,24 @@ typedef struct {
     const char *error; /* A network error's message, or NULL. Only `latency` goes with one. */
     const char *url;   /* After redirects, and without a fragment. */
     int status;
+    gyre_response_type type;
     const char *status_text;
     gyre_headers headers;
     const char *bytes; /* Followed by a NUL. */
     size_t length;
     gyre_time latency;
-    gyre_response_type type;
     bool redirected;
     /* The host's word on where it came from. */
     bool sampled;             /* A real server. */
     bool recorded;            /* A recording, made for a page on another origin than this one. */
     bool varies;              /* A repeat of the request may get another answer. */
     bool is_decoded;          /* It was kept as text, so it is UTF-8 whatever it declares. */
+    bool was_asked_again;     /* The recording has a later answer to the same request. */
+    char unused[2];           /* As in gyre_request. */
     const char *recorded_for; /* The origin that CORS had to allow then, or NULL if none. */
     const gyre_server_script *server; /* It is this that answers, and the body comes from there. */
     const gyre_socket_message *messages;
     size_t message_count;
-    bool was_asked_again; /* The recording has a later answer to the same request. */
 } gyre_resource;
 
 /* Fetch, #concept-fetch, on behalf of the realm's origin. */

@@ -12,11 +12,12 @@ const each = (count, body, end) =>
   `Promise.all(Array.from({ length: ${count} }, async (_, i) => { ${body} })).then((all) => console.log(${end}));`;
 const LOAD = 'await (await fetch(`d0.txt?${i}`)).text();';
 const TIMED = "await fetch(`d0.txt?${i}`, { signal: AbortSignal.timeout(8000) });";
+const XHR = "await new Promise((onload) => { const x = Object.assign(new XMLHttpRequest(), { onload: () => onload() }); x.open('GET', 'd0.txt'); x.send(); });";
 const SAME = "async function add() { await (await fetch('d0.txt')).text(); return ++n === 3 && RARE; }";
 
 // Each has a place, RARE, for a statement that only one order in many gets to.
 const cases = [
-  ['a counter', `let n = 0; ${each(6, `${LOAD} if (i === 4 && n === 2) RARE; n++;`, 'n')}`, 'n++', ['6', '7'], 3 ** 6],
+  ['a counter', `let n = 0; ${each(6, `${LOAD} if (i === 4 && n === 2) RARE; n++;`, 'n')}`, 'n++', ['6', '7'], 2 * 3 ** 6],
   ['a Map', `const map = new Map(); ${each(6, `${LOAD} map.set(i, i); if (map.size === 6) RARE;`, 'map.size')}`,
     "[...map.keys()].join('') === '315042' && map.clear()", ['0', '6'], 2 * 3 ** 6],
   ['a Map that is made after a race', `Promise.all([fetch('d1.txt'), fetch('d2.txt')]).then(() => { const map = new Map();
@@ -37,12 +38,19 @@ const cases = [
     ${each(6, `${LOAD} seen[ids[i]] = i; if (++n === 6) RARE;`, 'n')}`, "Object.values(seen).join('') === '315042' && n++", ['6', '7'], 2 * 3 ** 6],
   ['requests with timeouts', `let n = 0; ${each(7, `${TIMED} if (i === 4 && n === 2) RARE; n++;`, 'n')}`, 'n++', ['7', '8'], 2 ** 8],
   ['requests that share a signal', `let n = 0; const { signal } = new AbortController();
-    ${each(6, "await (await fetch('d0.txt', { signal })).text(); if (i === 4 && n === 2) RARE; n++;", 'n')}`, 'n++', ['6', '7'], 3 ** 6],
+    ${each(6, "await (await fetch('d0.txt', { signal })).text(); if (i === 4 && n === 2) RARE; n++;", 'n')}`, 'n++', ['6', '7'], 2 * 3 ** 6],
+  ['XMLHttpRequests that others start', `let n = 0; ${each(4, `${XHR} ${XHR} if (i === 2 && n === 1) RARE; n++;`, 'n')}`, 'n++', ['4', '5'], 5000],
+  ['a file in each form', `let n = 0; ${each(5, `await fetch('d1.txt'); const form = new FormData(); form.append('a', new Blob());
+    await fetch('d0.txt'); if (form.has('a') && i === 3 && n === 2) RARE; n++;`, 'n')}`, 'n++', ['5', '6'], 2 * 3 ** 5],
+  ['markup in each row', `let n = 0; const rows = Object.assign(document.createElement('ul'), { innerHTML: '<li>'.repeat(5) }).children;
+    ${each(5, `${LOAD} rows[i].innerHTML = '<b><i>' + i; if (i === 3 && n === 2) RARE; n++;`, 'n')}`, 'n++', ['5', '6'], 2 * 3 ** 5],
+  ['files that are written', `let n = 0; ${each(9, "await require('node:fs/promises').writeFile('out' + i, ''); if (i === 5 && n === 2) RARE; n++;", 'n')}`,
+    'n++', ['10', '9'], 400, 'main.cjs'],
   ['identical requests', `let n = 0; ${SAME} Promise.all(Array.from({ length: 6 }, add)).then((all) => console.log(all.indexOf(true) === 4));`,
-    'true', ['false', 'true'], 28],
+    'true', ['false', 'true'], 50],
   ['identical requests in an array', `let n = 0; const jobs = [];
     for (let i = 0; i < 6; i++) jobs.push(fetch('d0.txt').then((response) => response.text()).then(() => n++));
-    fetch('d1.txt').then(async () => console.log(n === 6 && RARE));`, 'await jobs[4] === 2', ['false', 'true'], 60],
+    fetch('d1.txt').then(async () => console.log(n === 6 && RARE));`, 'await jobs[4] === 2', ['false', 'true'], 100],
   ['files', `let n = 0; ${each(9, "await require('node:fs/promises').readFile('d0.txt'); if (i === 5 && n === 2) RARE; n++;", 'n')}`,
     'n++', ['10', '9'], 400, 'main.cjs'],
   ['workers', `let n = 0; const seen = [];

@@ -50,7 +50,10 @@ export function effectsFor(host, { below, pick }) {
     () => 'n += Math.random() < 0.5;',
     () => `if (n === ${below(3)}) console.info('seen');`,
     () => `if (n === ${1 + below(3)}) Promise.reject(new Error('bad'));`,
+    () => `(marks[2] ??= []).${pick(['push', 'unshift'])}(new File([], 'a')); last = marks[2][0].lastModified < marks[2].at(-1).lastModified;`,
     ...(host === 'node' ? [] : [
+      () => `document.body.insertAdjacentHTML('beforeend', '<${pick(['b', 'i'])}>'); last = document.body.children[${below(3)}]?.tagName;`,
+      () => `document.body.firstChild?.remove(); n += document.getElementsByTagName('b').length;`,
       () => `clearTimeout(${2 + below(4)});`,
       () => `document.body.${pick(['append', 'prepend'])}('${below(2)}');`,
       () => `document.body.classList.toggle('c${below(2)}');`,
@@ -78,6 +81,8 @@ function waitsFor(host, { below, pick }) {
     () => `await fs.stat(${file()});`,
     () => `await fs.writeFile('out.txt', '${below(2)}');`,
     () => "text = await fs.readFile('out.txt', 'utf8').catch(() => 'none');",
+    () => `await fs.writeFile('out${below(3)}.txt', '');`,
+    () => `last = await Promise.all([0, 1].map((i) => fs.stat('out' + i + '.txt'))).then(([a, b]) => a.${pick(['ino < b.ino', 'mtime < b.mtime', 'size'])}, () => 'none');`,
     () => 'await new Promise(setImmediate);',
     () => "await new Promise((done) => new (require('node:worker_threads').Worker)('./echo.cjs').once('message', done));",
   ];
@@ -90,6 +95,7 @@ function waitsFor(host, { below, pick }) {
     () => `await Promise.race([sleep(${ms()}).then(() => n++), fetch('d0.txt', { signal: stop.signal }).catch(() => { n += 7; })]);`,
     () => `await fetch(${file()}, stop).then((response) => response.text()).catch(() => { text += '${below(3)}'; });`,
     () => `await new Promise((done) => { const request = new XMLHttpRequest(); request.open('GET', ${file()}); request.onload = done; request.send(); });`,
+    () => `await new Promise((done) => { const request = new XMLHttpRequest(); request.open('GET', ${file()}); request.onloadend = () => done(n += !request.status); request.send(); sleep(${ms()}).then(() => { request.timeout = ${pick([12, 8000])}; }); });`,
     () => `for await (const chunk of (await fetch(${file()})).body.pipeThrough(new TextDecoderStream())) text += chunk[0];`,
     () => `await new Promise((done) => { database.then((db) => { db.transaction('s', 'readwrite').objectStore('s').${pick(['put(n, 0)', 'get(0)'])}.onsuccess = ({ target }) => done(last = target.result); }); });`,
     () => `await navigator.locks.request('lock${below(2)}', () => ${pick(['n', 'sleep(5)', "fetch('d0.txt')"])});`,

@@ -48,6 +48,26 @@ for (const [facet, [text, ...options]] of Object.entries(lookers)) {
   });
 }
 
+// In each, only a stamp that an API keeps for itself can tell which of six steps came last.
+const STEPS = '[0, 1, 2, 3, 4, 5]';
+const stamps = {
+  "a file's number": ['main.cjs', `const fs = require('node:fs'), read = () => fs.promises.readFile('d0.txt');
+    Promise.all(${STEPS}.map((i) => fs.promises.writeFile('out' + i, ''))).then(() => Promise.all([read(), read()]))
+      .then(() => console.log(fs.statSync('out1').ino < fs.statSync('out2').ino));`],
+  "a File's date": ['main.js', `const files = [];
+    Promise.all(${STEPS}.map((i) => fetch('d0.txt?' + i).then(() => { files[i] = new File([], 'a'); return i || ${sleep(10)}; })))
+      .then(() => Promise.all([fetch('d1.txt'), fetch('d2.txt')])).then(() => console.log(files[1].lastModified < files[2].lastModified));`],
+};
+
+for (const [name, [entry, text]] of Object.entries(stamps)) {
+  test(`a look at ${name} keeps states apart`, () => {
+    const program = { entry, files: { ...FILES, [entry]: text } };
+    const [sound, blind] = ['', 'clock'].map((blindTo) => verify(program, { budget: 100, blindTo }));
+    assert.deepEqual([sound.wrong, sound.report.outcomes.length], [0, 2]);
+    assert.ok(blind.wrong > 0);
+  });
+}
+
 // The orders differ only in which of two promises has the reaction, and just one of those is fulfilled.
 const reactions = {
   'has a reaction to its result': 'new Promise((done) => { done(); gate.then(done, done).then(count); })',
