@@ -210,7 +210,18 @@ static JSValue read_stream(JSContext *ctx, gyre_body *self, int as) {
 
 /* Fetch, #concept-body-consume-body */
 JSValue gyre_body_read(JSContext *ctx, gyre_body *self, int argc, JSValueConst *argv, int as) {
-    if (!gyre_body_require_unused(self)) return gyre_promise_rejected(ctx);
+    gyre_signal *signal = self->is_remote ? self->signal : NULL;
+    bool is_aborted = signal && signal->aborted,
+         is_node = gyre_js_manners_of(ctx)->aborts_by_node_timer;
+    if (!gyre_body_require_unused(self)) {
+        if (is_aborted && !is_node) gyre_js_sample(ctx, "how a used and aborted body is refused");
+        return gyre_promise_rejected(ctx);
+    }
+    if (is_aborted && (self->blob || self->download)) {
+        if (is_node) spend(self); /* Browsers do not count such a read as a use. */
+        JS_Throw(ctx, JS_DupValue(ctx, signal->reason));
+        return gyre_fetch_rejected(ctx);
+    }
     if (!gyre_body_exists(self))
         return gyre_promise_settled(ctx, gyre_blob_read(ctx, NULL, as, type_of(self)));
     if (!self->blob && !self->download) return read_stream(ctx, self, as);
@@ -220,11 +231,6 @@ JSValue gyre_body_read(JSContext *ctx, gyre_body *self, int argc, JSValueConst *
         return promise;
     }
     spend(self);
-    gyre_signal *signal = self->is_remote ? self->signal : NULL;
-    if (signal && signal->aborted) {
-        JS_Throw(ctx, JS_DupValue(ctx, signal->reason));
-        return gyre_fetch_rejected(ctx);
-    }
     gyre_later when = {&read_work, GYRE_SOURCE_NETWORKING,
                        self->is_remote ? gyre_usual_body_gap(ctx, GYRE_BODY_FROM_AFAR) : 0, signal};
     /* Node reads what is already in memory without a turn of the loop. */

@@ -98,6 +98,11 @@ static void finish(gyre_xhr *self) {
     stop(self);
     gyre_js_assign(self->target.object.ctx, &self->response, JS_UNINITIALIZED);
     gyre_xhr_set_state(self, XHR_DONE);
+    bool is_heard = gyre_target_has_listener(&self->target, "load") ||
+                    gyre_target_has_listener(&self->target, "loadend");
+    if (self->state != XHR_DONE && is_heard) /* Chromium then leaves both out. */
+        gyre_js_sample(self->target.object.ctx,
+                       "the end of a request that its listener reset, on which browsers differ");
     fire_progress(&self->target, "load", length, total);
     fire_progress(&self->target, "loadend", length, total);
 }

@@ -1,5 +1,5 @@
 // In what order an abort reaches listeners and requests. Each output is that of Chromium and Firefox, or of Node.
-/* global log, listen, abort, signal */
+/* global log, listen, abort, signal, control */
 import assert from 'node:assert/strict';
 import { test } from 'node:test';
 import { folder, gyre, orders } from '../../support/gyre.mjs';
@@ -61,6 +61,33 @@ for (const [name, body, inBrowsers, onNode] of [
     assert.deepEqual(check(body, ...SERVED, '--host', 'node'), onNode);
   });
 }
+
+test('a read after an abort uses the body on Node, but not in browsers', () => {
+  const body = async (url) => {
+    const a = await fetch(url, { signal });
+    control.abort('stop');
+    console.log(await a.text().catch(String), a.bodyUsed, await a.text().catch((error) => error.name ?? error));
+  };
+  assert.deepEqual(check(body, 'a.txt'), ['guaranteed', 'stop false stop']);
+  assert.deepEqual(check(body, ...SERVED), ['guaranteed', 'stop false stop']);
+  assert.deepEqual(check(body, ...SERVED, '--host', 'node'), ['guaranteed', 'stop true TypeError']);
+});
+
+test('what Chromium and Firefox do not agree on is not guaranteed', () => {
+  const readAgain = async (url) => {
+    const a = await fetch(url, { signal });
+    await a.text();
+    control.abort();
+    await a.text().catch((error) => console.log(error.name));
+  };
+  assert.deepEqual(check(readAgain, 'a.txt'), ['stable', 'TypeError']);
+  const resetWhenDone = (url) => {
+    const x = Object.assign(new XMLHttpRequest(), { onload: log('load'), onreadystatechange: () => x.readyState === 4 && x.abort() });
+    x.open('GET', url);
+    x.send();
+  };
+  assert.deepEqual(check(resetWhenDone, 'a.txt'), ['stable', 'load']);
+});
 
 test('an abort of a response and its clone is guaranteed only where it is exact', () => {
   const body = async (url) => {
