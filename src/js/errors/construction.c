@@ -1,112 +1,9 @@
 /* Catches each error as the engine finishes making it, to give it V8's stack and wording. The
  * functions named JS_ here take the place of the engine's own. */
-#include "js/errors/callee.h"
 #include "js/errors/sources.h"
 #include "js/errors/stack.h"
-#include "js/refusals.h"
+#include "js/errors/words.h"
 #include "js/tracer.h"
-
-static const char stack_overflow[] = "Maximum call stack size exceeded";
-static const char stack_depth[] = "the depth of the stack";
-
-/* A "*" stands for the same text on both sides. The first row that fits is used. */
-static const struct {
-    const char *engine, *v8;
-    gyre_frame_activity only_while;
-} wordings[] = {
-    {"'*' is not defined", "* is not defined"},
-    {"cannot read property '*' of undefined", "Cannot read properties of undefined (reading '*')"},
-    {"cannot read property '*' of null", "Cannot read properties of null (reading '*')"},
-    {"cannot read property of *", "Cannot read properties of *"},
-    {"cannot set property '*' of undefined", "Cannot set properties of undefined (setting '*')"},
-    {"cannot set property '*' of null", "Cannot set properties of null (setting '*')"},
-    {"this is not initialized", "Must call super constructor in derived class before accessing "
-                                "'this' or returning from derived constructor"},
-    {"* is not initialized", "Cannot access '*' before initialization"},
-    {"'*' is read-only", "Assignment to constant variable.", GYRE_FRAME_SETTING_VARIABLE},
-    {"'*' is read-only", "Cannot assign to read only property '*' of object"},
-    {"promise self resolution", "Chaining cycle detected for promise #<Promise>"},
-    {"cannot invoke a running generator", "Generator is already running"},
-    {"iterator does not have a throw method", "The iterator does not provide a 'throw' method"},
-    {"throw is not a method", "The iterator does not provide a 'throw' method"},
-    {"invalid array length", "Invalid array length"},
-    {"invalid string length", "Invalid string length"},
-    {"circular reference", "Converting circular structure to JSON"},
-    {"cannot convert to object", "Cannot convert undefined or null to object"},
-    {"Date value is NaN", "Invalid time value"},
-    {"BigInt division by zero", "Division by zero"},
-    {"unexpected token in expression: ''", "Unexpected end of input"},
-    {"break/continue label not found", GYRE_UNDEFINED_LABEL},
-    {"empty array", "Reduce of empty array with no initial value"},
-    {"cannot convert symbol to *", "Cannot convert a Symbol value to a *"},
-    {"toPrimitive", "Cannot convert object to primitive value"},
-    {"bigint argument with unary +", "Cannot convert a BigInt value to a number"},
-    {"radix must be *", "toString() radix argument must be *"},
-    {"expecting hex digit", "URI malformed"},
-    {"expecting surrogate pair", "URI malformed"},
-    {"malformed UTF-8", "URI malformed"},
-    {"invalid value used as WeakMap key", "Invalid value used as weak map key"},
-    {"invalid value used as WeakSet key", "Invalid value used in weak set"},
-    {"private class field '*' does not exist",
-     "Cannot read private member * from an object whose class did not declare it"},
-    {"'this' can be initialized only once", "Super constructor may only be called once"},
-    {"stack overflow", stack_overflow},
-};
-
-static bool apply_wording(gyre_text *out, const char *message, const char *from, const char *to) {
-    size_t length = strlen(message), before = strcspn(from, "*");
-    const char *ending = from[before] ? from + before + 1 : "";
-    size_t fixed = before + strlen(ending);
-    if ((from[before] ? length < fixed : length != fixed) || strncmp(message, from, before) != 0 ||
-        strcmp(message + length - strlen(ending), ending) != 0)
-        return false;
-    size_t star = strcspn(to, "*");
-    gyre_text_add(out, to, star);
-    if (to[star])
-        gyre_text_format(out, "%.*s%s", (int)(length - fixed), message + before, to + star + 1);
-    return true;
-}
-
-static bool name_callee(JSContext *ctx, gyre_text *out, const gyre_engine_frame *frame,
-                        const char *message) {
-    if (strcmp(message, "not a function") != 0 && strcmp(message, "not a constructor") != 0)
-        return false;
-    gyre_engine_place place;
-    size_t offset;
-    if (!gyre_engine_frame_place(frame, &place)) return false;
-    const gyre_source_file *source = gyre_sources_locate(ctx, place, &offset);
-    if (!source || !gyre_add_callee(out, source->original.text, offset)) return false;
-    gyre_text_format(out, " is %s", message);
-    return true;
-}
-
-static void reword(JSContext *ctx, JSValueConst error) {
-    const gyre_engine_frame *frame = gyre_engine_next_frame(ctx, NULL);
-    gyre_frame_activity activity = gyre_engine_frame_activity(frame);
-    if (activity == GYRE_FRAME_MAKING_ERROR) return; /* The words are the program's. */
-    const char *message = get_prop_string(ctx, error, GYRE_ATOM_MESSAGE);
-    if (!message) return;
-    gyre_text text = {gyre_js_allocator(ctx)};
-    bool found = activity == GYRE_FRAME_CALLING && name_callee(ctx, &text, frame, message);
-    for (size_t i = 0; !found && i < GYRE_COUNT(wordings); i++) {
-        if (wordings[i].only_while && wordings[i].only_while != activity) continue;
-        found = apply_wording(&text, message, wordings[i].engine, wordings[i].v8);
-        if (found && wordings[i].v8 == stack_overflow) { /* In one of the engine's parsers. */
-            gyre_js_sample(ctx, stack_depth);
-            JS_SetPrototype(ctx, error, gyre_engine_error_prototype(ctx, GYRE_RANGE_ERROR));
-        }
-    }
-    gyre_text refusal = {gyre_js_allocator(ctx)};
-    if (gyre_js_blame_absence(ctx, found ? text.bytes : message, &refusal)) {
-        gyre_text_free(&text);
-        text = refusal;
-    }
-    if (text.length)
-        gyre_repair_define(ctx, error, GYRE_ATOM_MESSAGE,
-                           JS_NewStringLen(ctx, text.bytes, text.length));
-    gyre_text_free(&text);
-    JS_FreeCString(ctx, message);
-}
 
 static JSValue take_property(JSContext *ctx, JSValueConst error, JSAtom name) {
     JSValue value = gyre_own_value(ctx, error, name);
@@ -115,7 +12,6 @@ static JSValue take_property(JSContext *ctx, JSValueConst error, JSAtom name) {
 }
 
 static void finish_error(JSContext *ctx, JSValueConst error) {
-    reword(ctx, error);
     JSValue line = gyre_own_value(ctx, error, GYRE_ATOM_LINE_NUMBER);
     JSValue file = gyre_own_value(ctx, error, GYRE_ATOM_FILE_NAME);
     if (JS_VALUE_GET_TAG(line) == JS_TAG_INT && JS_IsString(file)) {
@@ -125,10 +21,12 @@ static void finish_error(JSContext *ctx, JSValueConst error) {
         JS_DeleteProperty(ctx, error, GYRE_ATOM_FILE_NAME, 0);
         gyre_engine_place place = {JS_ValueToAtom(ctx, file), JS_VALUE_GET_INT(line),
                                    JS_VALUE_GET_INT(column)};
+        gyre_reword_error(ctx, error, &place);
         gyre_capture_stack(ctx, error, &place);
         JS_FreeAtom(ctx, place.file);
         JS_FreeValue(ctx, column);
     } else {
+        gyre_reword_error(ctx, error, NULL);
         gyre_capture_stack(ctx, error, NULL);
     }
     JS_FreeValue(ctx, line);
@@ -203,8 +101,8 @@ JSValue JS_ThrowInternalError(JSContext *ctx, const char *format, ...) {
                               "split it into modules or functions");
     if (strcmp(format, "string too long") == 0) format = "Invalid string length";
     if (strcmp(format, "stack overflow") == 0) {
-        if (gyre_realm_of(ctx)) gyre_js_sample(ctx, stack_depth);
-        format = stack_overflow;
+        if (gyre_realm_of(ctx)) gyre_js_sample(ctx, GYRE_SAMPLED_DEPTH);
+        format = GYRE_STACK_OVERFLOW;
     }
     va_list arguments;
     va_start(arguments, format);

@@ -14,6 +14,7 @@ static const char frame_start[] = "\n    at ", anonymous_file[] = "<anonymous>";
 typedef struct {
     JSValue error_constructor;
     JSAtom limit_name;
+    bool wants_only_frames; /* gyre is reading a stack, and must not seem to look at the message. */
 } stack_state;
 
 static void free_state(JSContext *ctx, void *data) {
@@ -154,6 +155,8 @@ static JSValue access_stack(JSContext *ctx, JSValueConst self, int argc, JSValue
         return JS_HasException(ctx) ? JS_EXCEPTION : JS_UNDEFINED;
     }
     if (JS_IsUndefined(data[WHOLE_TEXT])) {
+        if (((stack_state *)gyre_js_state(ctx, &state_type))->wants_only_frames)
+            return JS_DupValue(ctx, data[FRAMES]);
         note_if_prepared(ctx);
         /* A getter of `message` that reads `stack` gets this, and does not recurse. */
         data[WHOLE_TEXT] = JS_DupValue(ctx, data[FRAMES]);
@@ -162,6 +165,16 @@ static JSValue access_stack(JSContext *ctx, JSValueConst self, int argc, JSValue
         if (JS_IsException(stack)) return stack;
     }
     return JS_DupValue(ctx, data[WHOLE_TEXT]);
+}
+
+/* Frees `frames`. */
+static int define_accessor(JSContext *ctx, JSValueConst object, gyre_text *frames, int flags) {
+    JSValue data[] = {JS_NewStringLen(ctx, gyre_text_string(frames), frames->length), JS_UNDEFINED};
+    gyre_text_free(frames);
+    JSValue accessor = JS_NewCFunctionData(ctx, access_stack, 0, 0, GYRE_COUNT(data), data);
+    JS_FreeValue(ctx, data[FRAMES]);
+    return JS_DefinePropertyGetSet(ctx, object, GYRE_ATOM_STACK, JS_DupValue(ctx, accessor),
+                                   accessor, JS_PROP_CONFIGURABLE | flags);
 }
 
 static int define_stack(JSContext *ctx, JSValueConst object, const gyre_engine_frame *first,
@@ -176,12 +189,7 @@ static int define_stack(JSContext *ctx, JSValueConst object, const gyre_engine_f
         if (is_in_file(&site)) add_frame(&text, NULL, &site);
     }
     add_frames(ctx, &text, first, limit);
-    JSValue data[] = {JS_NewStringLen(ctx, gyre_text_string(&text), text.length), JS_UNDEFINED};
-    gyre_text_free(&text);
-    JSValue accessor = JS_NewCFunctionData(ctx, access_stack, 0, 0, GYRE_COUNT(data), data);
-    JS_FreeValue(ctx, data[FRAMES]);
-    return JS_DefinePropertyGetSet(ctx, object, GYRE_ATOM_STACK, JS_DupValue(ctx, accessor),
-                                   accessor, JS_PROP_CONFIGURABLE | flags);
+    return define_accessor(ctx, object, &text, flags);
 }
 
 static bool runs(const gyre_engine_frame *frame, JSValueConst function) {
@@ -281,10 +289,7 @@ void gyre_js_locate_error(JSContext *ctx, JSValueConst error, const char *file,
     strncat(site.file, file, sizeof site.file - 1);
     gyre_text frame = {gyre_js_allocator(ctx)};
     add_frame(&frame, NULL, &site);
-    JSValue frames = JS_NewStringLen(ctx, frame.bytes, frame.length);
-    gyre_repair_define(ctx, error, GYRE_ATOM_STACK, write_stack(ctx, error, frames));
-    JS_FreeValue(ctx, frames);
-    gyre_text_free(&frame);
+    define_accessor(ctx, error, &frame, 0);
 }
 
 static gyre_js_site innermost_site(JSContext *ctx, bool skips_packages) {
@@ -310,7 +315,10 @@ gyre_js_site gyre_js_authors_site(JSContext *ctx) {
 void gyre_js_add_error_stack(JSContext *ctx, gyre_text *text, JSValueConst error) {
     error = gyre_stack_bearer(ctx, error);
     if (!JS_IsObject(error)) return;
+    stack_state *state = gyre_js_state(ctx, &state_type);
+    state->wants_only_frames = true;
     JSValue value = JS_GetProperty(ctx, error, GYRE_ATOM_STACK);
+    state->wants_only_frames = false;
     if (JS_IsException(value)) gyre_repair_ignore_exception(ctx);
     const char *stack = JS_IsString(value) ? JS_ToCString(ctx, value) : NULL;
     JS_FreeValue(ctx, value);
