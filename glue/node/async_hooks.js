@@ -3,6 +3,7 @@ const native = require('gyre:native');
 
 /** @type {Map<AsyncLocalStorage, unknown>[]} By that number. */
 const frames = [new Map()];
+const validators = () => require('gyre:node_library').load('internal/validators');
 
 /** @param {number} frame @param {Function} callback */
 function runIn(frame, callback, self, values) {
@@ -17,13 +18,17 @@ function runIn(frame, callback, self, values) {
 
 class AsyncResource {
   #frame = native.continuation();
+  constructor(type) {
+    if (typeof type !== 'string') validators().validateString(type, 'type');
+  }
   static bind(callback, type, self) {
-    return new AsyncResource().bind(callback, self);
+    return new AsyncResource('bound').bind(callback, self);
   }
   runInAsyncScope(callback, self, ...values) {
     return runIn(this.#frame, callback, self, values);
   }
   bind(callback, self) {
+    if (typeof callback !== 'function') validators().validateFunction(callback, 'fn');
     const frame = this.#frame;
     return Object.defineProperty(
       function (...values) {
@@ -40,9 +45,13 @@ class AsyncResource {
 
 class AsyncLocalStorage {
   #defaultValue;
+  #name;
   constructor({ defaultValue = undefined, name = '' } = {}) {
     this.#defaultValue = defaultValue;
-    this.name = name;
+    this.#name = `${name}`;
+  }
+  get name() {
+    return this.#name;
   }
   static bind(callback) {
     return AsyncResource.bind(callback);
@@ -58,7 +67,17 @@ class AsyncLocalStorage {
     return frame.has(this) ? frame.get(this) : this.#defaultValue;
   }
   run(store, callback, ...values) {
-    return runIn(this.#frameWith(store), callback, null, values);
+    const outer = this.getStore();
+    if (Object.is(outer, store)) return Reflect.apply(callback, null, values);
+    const before = native.continuation();
+    const inner = this.#frameWith(store);
+    native.continuation(inner);
+    try {
+      return Reflect.apply(callback, null, values);
+    } finally {
+      // What the callback has entered in other storages stays.
+      native.continuation(native.continuation() === inner ? before : this.#frameWith(outer));
+    }
   }
   exit(callback, ...values) {
     return this.run(undefined, callback, ...values);

@@ -7,7 +7,7 @@ const { console } = globalThis;
 const { log, info, debug, warn, error } = console;
 const originals = { log, info, debug, warn, error };
 /** @type {Record<number, () => { write(text: string): unknown } | undefined>}
- * By descriptor, a stream whose `write` is replaced. */
+ * By descriptor, a stream that is corked, or whose `write` is replaced. */
 const diversions = {};
 let hasOwnOptions = false;
 
@@ -26,10 +26,10 @@ function wrapMethods() {
   }
 }
 
-/** @param {number} fd @param {{ write(text: string): unknown }} stream */
-export function followStream(fd, stream) {
+/** @param {number} fd @param {{ write(text: string): unknown }} stream @param {() => unknown} isCorked */
+export function followStream(fd, stream, isCorked) {
   const { write } = stream;
-  diversions[fd] = () => (stream.write === write ? undefined : stream);
+  diversions[fd] = () => (stream.write === write && !isCorked() ? undefined : stream);
   wrapMethods();
 }
 

@@ -23,6 +23,7 @@ const FINISH = {
     becomeEmitter(exports);
     const limit = { value: exports.defaultMaxListeners, writable: true };
     Object.defineProperty(platform.EventTarget.prototype, exports.kMaxEventTargetListeners, limit);
+    Object.defineProperty(platform.AbortSignal.prototype, exports.kMaxEventTargetListeners, { ...limit, value: 0 });
   },
   'internal/util/inspect'({ inspect }) {
     const { get, set } = Object.getOwnPropertyDescriptor(inspect, 'defaultOptions');

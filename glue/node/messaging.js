@@ -3,13 +3,17 @@ import native from 'gyre:native';
 import { defineLazily } from './shared.js';
 
 const { addEventListener, removeEventListener } = EventTarget.prototype;
-/** @type {WeakMap<MessagePort, { type: string, listener: Function, wrapper: Function }[]>} */
+/** @type {WeakMap<MessagePort, { type: string, listener: Function, wrapper: EventListener }[]>}
+ * Those that take an event's data. The port itself has their wrappers. */
 const emitterListeners = new WeakMap();
+const find = (port, type, listener) =>
+  emitterListeners.get(port)?.find((entry) => entry.type === type && entry.listener === listener);
 
 function listen(port, type, listener, once) {
+  if (find(port, type, listener)) return port;
   const wrapper = (event) => {
     if (once) port.off(type, listener);
-    return listener.call(port, type === 'close' ? event : event.data);
+    return listener.call(port, event instanceof MessageEvent ? event.data : event);
   };
   emitterListeners.set(port, [...(emitterListeners.get(port) ?? []), { type, listener, wrapper }]);
   addEventListener.call(port, type, wrapper);
@@ -22,10 +26,10 @@ function forget(port, matches) {
     port,
     all.filter((entry) => !matches(entry)),
   );
-  for (const { type, wrapper } of all.filter(matches)) port.removeEventListener(type, wrapper);
-  return port;
+  for (const { type, wrapper } of all.filter(matches)) removeEventListener.call(port, type, wrapper);
 }
 
+/** @type {ThisType<any> & Record<string, Function>} */
 const portMethods = {
   on(type, listener) {
     return listen(this, type, listener, false);
@@ -33,22 +37,58 @@ const portMethods = {
   once(type, listener) {
     return listen(this, type, listener, true);
   },
-  off(type, listener) {
-    return forget(this, (entry) => entry.type === type && entry.listener === listener);
+  off(type, listener, options) {
+    this.removeEventListener(type, listener, options);
+    return this;
   },
-  removeAllListeners(type) {
-    return forget(this, (entry) => type === undefined || entry.type === type);
+  /** Unlike `off`, this neither stops the port nor lets the process end. */
+  removeAllListeners(only) {
+    if (only === undefined || only === 'message') native.listenerRemoved(this, true);
+    forget(this, ({ type }) => only === undefined || type === only);
+    for (const type of only === undefined ? ['message', 'messageerror', 'close'] : [only]) {
+      for (const listener of native.listeners(this, type)) removeEventListener.call(this, type, listener);
+      if (this[`on${type}`]) this[`on${type}`] = null;
+    }
+    return this;
   },
-  /** @this {MessagePort} */
   listenerCount(type) {
-    return emitterListeners.get(this)?.filter((entry) => entry.type === type).length ?? 0;
+    return native.listeners(this, type).length;
   },
-  /** @param {Parameters<EventTarget['removeEventListener']>} given */
-  removeEventListener(...given) {
-    removeEventListener.apply(this, given);
+  addEventListener(type, listener, options) {
+    addEventListener.call(this, type, listener, options);
+    options?.signal?.addEventListener('abort', () => native.listenerRemoved(this), { once: true });
+  },
+  removeEventListener(type, listener, options) {
+    forget(this, (entry) => entry.type === type && entry.listener === listener);
+    removeEventListener.call(this, type, listener, options);
     native.listenerRemoved(this);
   },
 };
+
+function extendPorts() {
+  const { prototype } = MessagePort;
+  const { close } = prototype;
+  const { set } = Object.getOwnPropertyDescriptor(prototype, 'onmessage');
+  Object.defineProperty(prototype, 'onmessage', {
+    set(handler) {
+      set.call(this, handler);
+      native.listenerRemoved(this);
+    },
+  });
+  Object.assign(prototype, portMethods, {
+    addListener: portMethods.on,
+    removeListener: portMethods.off,
+    close(callback) {
+      if (typeof callback === 'function') listen(this, 'close', callback, true);
+      close.call(this);
+    },
+  });
+}
+
+/** @type {(channel: any) => MessagePort} */
+let portOf;
+/** @param {MessagePort | BroadcastChannel} source */
+export const receiveMessageOnPort = (source) => native.receiveMessageOnPort(portOf(source));
 
 class MessageChannel {
   constructor() {
@@ -57,7 +97,12 @@ class MessageChannel {
 }
 
 class BroadcastChannel extends EventTarget {
+  static {
+    portOf = (channel) => (#port in channel ? channel.#port : channel);
+  }
+
   #port;
+  #isClosed = false;
   #handler = null;
   #callHandler = (event) => this.#handler?.(event);
 
@@ -65,7 +110,7 @@ class BroadcastChannel extends EventTarget {
     super();
     this.name = `${name}`;
     this.#port = native.joinGroup(this.name);
-    this.#port.onmessage = ({ data }) => this.dispatchEvent(new MessageEvent('message', { data }));
+    this.#port.onmessage = ({ data }) => this.#isClosed || this.dispatchEvent(new MessageEvent('message', { data }));
   }
 
   get onmessage() {
@@ -77,24 +122,24 @@ class BroadcastChannel extends EventTarget {
   }
 
   postMessage(data) {
-    if (!this.#port) throw new DOMException('BroadcastChannel is closed.', 'InvalidStateError');
+    if (this.#isClosed) throw new DOMException('BroadcastChannel is closed.', 'InvalidStateError');
     this.#port.postMessage(data);
   }
 
   close() {
-    this.#port?.close();
-    this.#port = undefined;
+    this.#port.close();
+    this.#isClosed = true;
   }
 
   ref() {
-    return (this.#port?.ref(), this);
+    return (this.#port.ref(), this);
   }
   unref() {
-    return (this.#port?.unref(), this);
+    return (this.#port.unref(), this);
   }
 }
 
 export function installMessaging() {
-  Object.assign(MessagePort.prototype, portMethods, { addListener: portMethods.on, removeListener: portMethods.off });
+  extendPorts();
   defineLazily(globalThis, { MessageChannel: () => MessageChannel, BroadcastChannel: () => BroadcastChannel }, false);
 }

@@ -15,6 +15,11 @@ export function makeOutput(fd) {
       becomeStream();
       return Object.getPrototypeOf(output).write.apply(output, given);
     },
+    end(...given) {
+      native.sampleEndedOutput();
+      becomeStream();
+      return Object.getPrototypeOf(output).end.apply(output, given);
+    },
   };
 
   function becomeStream() {
@@ -28,7 +33,7 @@ export function makeOutput(fd) {
     });
   }
 
-  followStream(fd, output);
+  followStream(fd, output, () => isStream && /** @type {any} */ (output).writableCorked);
   const terminal = {
     isTTY: undefined,
     columns: undefined,

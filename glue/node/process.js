@@ -5,13 +5,15 @@ import { installMessaging } from './messaging.js';
 import { makeOutput } from './output.js';
 
 export { followOptions } from './console.js';
+export { receiveMessageOnPort } from './messaging.js';
 
 const { setTimeout, clearTimeout, setInterval, clearInterval, setImmediate, clearImmediate } = globalThis;
 const UNSETTLED_AWAIT = 13;
+const LOADER_DEPTH = 3;
 const names = facts('start');
 const library = (id) => require('gyre:node_library').load(id);
-/** @type {{ post(kind: string, value?: unknown): void, print: Function, isOnline?: boolean } | undefined}
- * Only in a worker. */
+/** Only in a worker.
+ * @type {{ post: Function, print: Function, writes: number, isOnline?: boolean } | undefined} */
 let parent;
 
 function hrtime([seconds, nanoseconds] = [0, 0]) {
@@ -199,56 +201,81 @@ export const printed = (isError, text) => parent.print(isError, `${text}\n`);
 
 /** Microtasks get one last drain, and ticks get none. @param {boolean} isWaiting */
 export function ranOut(isWaiting) {
-  const isUnsettled = isWaiting && process.exitCode === undefined;
-  native.endTicks(() =>
-    end(isUnsettled ? `Exited with code ${UNSETTLED_AWAIT}: a top-level await never settled` : undefined),
-  );
-  emitExit();
-  if (isUnsettled) process.exitCode ??= UNSETTLED_AWAIT;
+  const isUnsettled = isWaiting && !process.exitCode;
+  if (isUnsettled) process.exitCode = UNSETTLED_AWAIT;
+  native.endTicks(() => {
+    native.processRejections();
+    const isCause = isUnsettled && process.exitCode === UNSETTLED_AWAIT;
+    end(isCause ? `Exited with code ${UNSETTLED_AWAIT}: a top-level await never settled` : undefined);
+  });
+  process._exiting = false;
+  try {
+    emitExit();
+  } catch (error) {
+    uncaught(error, false);
+    end();
+  }
 }
 
 export function terminated() {
   if (parent.isOnline) process.exitCode = 1;
-  else native.sampleEarlyEnd();
+  // A thread holds back further output until its parent has taken the first.
+  if (!parent.isOnline || parent.writes > 1) native.sampleEarlyEnd();
   end();
 }
 
-/** @param {unknown} error @param {boolean} fromPromise */
-export function uncaught(error, fromPromise) {
+/** @param {unknown} error @param {boolean} fromPromise
+ * @param {[string, unknown]} [shown] What gyre's report says, if the process ends. */
+export function uncaught(error, fromPromise, shown = ['Uncaught', error]) {
   const origin = fromPromise ? 'unhandledRejection' : 'uncaughtException';
-  emit('uncaughtExceptionMonitor', error, origin);
-  // The immediate gives whatever ticks were left behind a callback to follow.
-  if (emit('uncaughtException', error, origin)) return void setImmediate(() => {});
+  try {
+    emit('uncaughtExceptionMonitor', error, origin);
+    // The immediate gives whatever ticks were left behind a callback to follow.
+    if (emit('uncaughtException', error, origin)) return void setImmediate(() => {});
+  } catch (second) {
+    [error, shown, process._exiting] = [second, ['Uncaught', second], true];
+  }
   process.exitCode = 1;
   try {
     emitExit();
   } catch {
     // The first error is the one to report.
   }
-  if (!parent) native.halt(fromPromise ? 'Uncaught (in promise)' : 'Uncaught', error);
+  if (!parent) native.halt(...shown);
   parent.post('error', error);
   end();
 }
 
+/** The error passes up through Node's loader, a microtask for each function. @param {unknown} error */
+export async function mainModuleFailed(error) {
+  for (let left = LOADER_DEPTH; left > 0; left--) await undefined;
+  uncaught(error, true);
+}
+
+/** How V8 names a value without running script. @param {any} value */
+function plainName(value) {
+  if (typeof value !== 'object' || value === null) return String(value);
+  const { toString } = Object.prototype;
+  return value.toString === toString ? `#<${value.constructor?.name ?? 'Object'}>` : toString.call(value);
+}
+
 export function unhandledRejection(reason, promise) {
   if (emit('unhandledRejection', reason, promise)) return;
-  const isErrorLike = typeof reason === 'object' && reason !== null && 'stack' in reason;
-  const wraps = !isErrorLike && isEmitter && process.listenerCount('uncaughtException');
-  uncaught(
-    wraps
-      ? codedError(
-          Error,
-          'ERR_UNHANDLED_REJECTION',
-          `A promise was rejected with ${native.inspect({}, reason)} and not handled`,
-        )
-      : reason,
-    true,
-  );
+  let error = reason;
+  if (!(typeof reason === 'object' && reason !== null && Object.hasOwn(reason, 'stack')) && (isEmitter || parent)) {
+    const message =
+      'This error originated either by throwing inside of an async function without a catch block, or by rejecting ' +
+      `a promise which was not handled with .catch(). The promise rejected with the reason "${plainName(reason)}".`;
+    error = Object.assign(codedError(Error, 'ERR_UNHANDLED_REJECTION', message), { name: 'UnhandledPromiseRejection' });
+  }
+  uncaught(error, true, ['Uncaught (in promise)', reason]);
 }
 
 export function rejectionHandled(promise) {
-  if (!emit('rejectionHandled', promise))
-    process.emitWarning('Promise rejection was handled asynchronously', 'PromiseRejectionHandledWarning');
+  if (emit('rejectionHandled', promise)) return;
+  // Node's warning numbers the rejection.
+  if (isEmitter && process.listenerCount('warning') > 1) native.sampleHiddenState();
+  process.emitWarning('Promise rejection was handled asynchronously', 'PromiseRejectionHandledWarning');
 }
 
 export const throwInTick = (error) =>

@@ -2,7 +2,7 @@
 // place among those, and for its output, which does not.
 const native = require('gyre:native');
 const EventEmitter = native.builtin('events');
-const { platform } = require('gyre:node_process');
+const { platform, receiveMessageOnPort, throwInTick } = require('gyre:node_process');
 const { codedError, refuse } = require('./shared.js');
 
 const { MessageChannel, process } = globalThis;
@@ -26,6 +26,11 @@ class Worker extends EventEmitter {
   #port;
   #news;
   #output;
+  /** From the removal of the last listener until the next is added, messages wait. */
+  #isStopped = false;
+  #waiting = [];
+  /** @type {MessageChannel | undefined} Gives each of those its turn in the poll phase. */
+  #reminders;
 
   constructor(file, options = {}) {
     super();
@@ -51,17 +56,52 @@ class Worker extends EventEmitter {
     };
     this.#handle = native.spawn(setup, [output.port2, news.port2, messages.port2, ...(options.transferList ?? [])]);
     this.#news = news.port1.on('message', ([kind, value]) => this.#hear(kind, value));
-    this.#port = messages.port1.on('message', (data) => this.emit('message', data));
+    this.#port = messages.port1.on('message', (data) => (this.#waiting.push(data), this.#deliver()));
     this.#output = output.port1.on('message', (written) => native.write(...written));
     this.#port.unref();
     this.#output.unref();
+    this.on('removeListener', (name) => name === 'message' && !this.listenerCount(name) && this.#stop());
+    this.on('newListener', (name) => name === 'message' && !this.listenerCount(name) && this.#start());
+    if (process.listenerCount('worker')) native.nextTick(() => process.emit('worker', this));
+  }
+
+  #stop() {
+    this.#isStopped = true;
+    this.#port.unref();
+  }
+
+  #start() {
+    if (this.threadId === -1) return;
+    this.#isStopped = false;
+    this.#port.ref();
+    if (this.#waiting.length) this.#remind();
+  }
+
+  #remind() {
+    if (!this.#reminders) {
+      this.#reminders = new MessageChannel();
+      native.makeInternal(this.#reminders.port1, this.#news);
+      native.makeInternal(this.#reminders.port2);
+      this.#reminders.port1.on('message', () => this.#deliver()).unref();
+    }
+    this.#reminders.port2.postMessage(undefined);
+  }
+
+  #deliver() {
+    if (this.#isStopped || !this.#waiting.length) return;
+    if (this.#waiting.length > 1) this.#remind();
+    this.emit('message', this.#waiting.shift());
   }
 
   #hear(kind, value) {
     if (kind === 'online') return this.emit(kind);
-    if (kind === 'error') return this.emit(kind, Object.assign(value.error, value.properties));
+    if (kind === 'error') return this.emit(kind, Object.defineProperties(value.error, value.properties));
     if (kind === 'thrown') return this.emit('error', value);
     for (let next; (next = native.receiveMessageOnPort(this.#output));) native.write(...next.message);
+    for (const data of this.#waiting.splice(0)) this.emit('message', data);
+    this.removeAllListeners('message');
+    this.#reminders?.port1.close();
+    this.#reminders?.port2.close();
     this.#output.close();
     this.#port.close();
     this.#news.close();
@@ -76,9 +116,11 @@ class Worker extends EventEmitter {
   }
   ref() {
     this.#news.ref();
+    this.#port.ref();
   }
   unref() {
     this.#news.unref();
+    this.#port.unref();
   }
 
   async [Symbol.asyncDispose]() {
@@ -102,7 +144,7 @@ const threads = (module.exports = {
   parentPort: null,
   workerData: null,
   threadId: 0,
-  receiveMessageOnPort: native.receiveMessageOnPort,
+  receiveMessageOnPort,
   getEnvironmentData: (key) => environment.get(key),
   setEnvironmentData: (key, value) =>
     void (value === undefined ? environment.delete(key) : environment.set(key, value)),
@@ -111,11 +153,10 @@ const threads = (module.exports = {
     connect,
   ) {
     const post = (kind, value) => {
-      if (kind === 'error' && !native.isError(value)) kind = 'thrown';
-      news.postMessage([kind, kind === 'error' ? { error: value, properties: plainProperties(value) } : value]);
+      news.postMessage(kind === 'error' ? packError(value) : [kind, value]);
       if (kind === 'exit') native.sayLast(news);
     };
-    const link = { post, print: (...written) => output.postMessage(written) };
+    const link = { post, writes: 0, print: (...written) => (link.writes++, output.postMessage(written)) };
     connect(link);
     for (const [key, value] of inherited) environment.set(key, value);
     Object.assign(threads, { isMainThread: false, parentPort: port, workerData, threadId });
@@ -124,11 +165,38 @@ const threads = (module.exports = {
     native.startThread(() => {
       link.isOnline = true;
       post('online');
-      native.runMain(path, source);
+      try {
+        native.runMain(path, source);
+      } catch (error) {
+        // Node starts it from a listener of a port.
+        if (error?.code === 'ERR_MODULE_NOT_FOUND' && error.message.startsWith(path))
+          throwInTick(codedError(Error, 'MODULE_NOT_FOUND', `Cannot find module '${path}'`));
+        else throwInTick(error);
+      }
     });
   },
 });
 
-/** @param {Error} error */
-const plainProperties = (error) =>
-  Object.fromEntries(Object.entries(error).filter(([, value]) => Object(value) !== value));
+/** @param {unknown} value */
+function canClone(value) {
+  try {
+    platform.structuredClone(value);
+    return true;
+  } catch {
+    return false;
+  }
+}
+
+/** An error travels with its own and inherited data, if all of that can be cloned. @param {any} error */
+function packError(error) {
+  if (!native.isError(error)) return ['thrown', canClone(error) ? error : native.inspect({}, error)];
+  const properties = {};
+  for (let at = error; at && at !== Error.prototype; at = Object.getPrototypeOf(at))
+    for (const key of Object.getOwnPropertyNames(at)) {
+      const { enumerable } = Object.getOwnPropertyDescriptor(at, key);
+      const value = error[key];
+      if (key === 'cause' || Object.hasOwn(properties, key) || ['function', 'symbol'].includes(typeof value)) continue;
+      properties[key] = { value, enumerable, writable: true, configurable: true };
+    }
+  return ['error', { error, properties: canClone(properties) ? properties : {} }];
+}

@@ -8,6 +8,7 @@
 
 typedef struct {
     JSValue cache, main, module_prototype;
+    bool main_is_waiting;
 } registry;
 
 static void init_registry(JSContext *ctx, void *state) {
@@ -258,20 +259,43 @@ JSValue gyre_node_require_path(JSContext *ctx, const char *path, JSValueConst pa
     return module;
 }
 
+bool gyre_node_main_is_waiting(JSContext *ctx) {
+    return registry_of(ctx)->main_is_waiting;
+}
+
+static JSValue main_settled(JSContext *ctx, JSValueConst self, int argc, JSValueConst *argv,
+                            int has_failed) {
+    registry_of(ctx)->main_is_waiting = false;
+    if (has_failed) gyre_node_hook(ctx, "mainModuleFailed", 1, argv);
+    return JS_UNDEFINED;
+}
+
+static JSValue new_main_settled(JSContext *ctx, bool has_failed) {
+    return JS_NewCFunctionMagic(ctx, main_settled, "", 1, JS_CFUNC_generic_magic, has_failed);
+}
+
 static JSValue evaluate_module(JSContext *ctx, JSValueConst self, int argc, JSValueConst *argv,
                                int magic, JSValue *data) {
     size_t length;
     const char *name = JS_ToCString(ctx, data[0]), *text = JS_ToCStringLen(ctx, &length, data[1]);
     gyre_text escaped = {gyre_js_allocator(ctx)};
     gyre_js_add_name_of_file(&escaped, name);
-    gyre_js_run_module(ctx, text, length, escaped.bytes);
+    JSValue exports = JS_UNDEFINED,
+            promise = gyre_js_start_module(ctx, text, length, escaped.bytes, &exports);
+    registry_of(ctx)->main_is_waiting = !JS_IsException(promise);
+    if (JS_IsException(promise))
+        gyre_js_report_pending(ctx);
+    else
+        gyre_js_react(ctx, promise, new_main_settled(ctx, false), new_main_settled(ctx, true));
+    JS_FreeValue(ctx, promise);
+    JS_FreeValue(ctx, exports);
     gyre_text_free(&escaped);
     JS_FreeCString(ctx, name);
     JS_FreeCString(ctx, text);
     return JS_UNDEFINED;
 }
 
-void gyre_node_run_main(JSContext *ctx, const char *path, const char *text, size_t length,
+bool gyre_node_run_main(JSContext *ctx, const char *path, const char *text, size_t length,
                         gyre_module_format format) {
     JSValue compiled = compile_unless_module(ctx, path, text, length, format), result;
     if (JS_IsUndefined(compiled)) {
@@ -286,9 +310,9 @@ void gyre_node_run_main(JSContext *ctx, const char *path, const char *text, size
     } else {
         registry_of(ctx)->main = new_module(ctx, path, JS_NULL);
         result = run(ctx, compiled, registry_of(ctx)->main);
-        if (JS_IsException(result)) gyre_node_unwind(ctx);
     }
     JS_FreeValue(ctx, result);
+    return !JS_IsException(result);
 }
 
 /* runMain(path, source), for a worker. With no source, the file is read. */
@@ -297,12 +321,11 @@ static JSValue run_main(JSContext *ctx, JSValueConst self, int argc, JSValueCons
     const char *path = JS_ToCString(ctx, argv[0]),
                *given = JS_IsString(argv[1]) ? JS_ToCStringLen(ctx, &length, argv[1]) : NULL;
     const char *text = given ? given : gyre_node_read_source(ctx, path, &length);
-    if (text)
-        gyre_node_run_main(ctx, path, text, length,
-                           given ? GYRE_FORMAT_COMMONJS : GYRE_FORMAT_DETECT);
+    bool returned = text && gyre_node_run_main(ctx, path, text, length,
+                                               given ? GYRE_FORMAT_COMMONJS : GYRE_FORMAT_DETECT);
     JS_FreeCString(ctx, path);
     JS_FreeCString(ctx, given);
-    return text ? JS_UNDEFINED : JS_EXCEPTION;
+    return returned ? JS_UNDEFINED : JS_EXCEPTION;
 }
 
 static JSValue create_require(JSContext *ctx, JSValueConst self, int argc, JSValueConst *argv) {

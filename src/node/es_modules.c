@@ -68,17 +68,8 @@ static void note_loaded(JSContext *ctx, const char *name) {
                  known->requires_under_way ? &known->required : &known->loaded, key_of(name), ctx);
 }
 
-static bool may_import_others(JSContext *ctx, const char *name) {
-    if (is_builtin(name)) return false;
-    gyre_text path = path_of(ctx, name);
-    size_t length;
-    const char *text = gyre_node_read_source(ctx, path.bytes, &length);
-    if (!text) JS_FreeValue(ctx, JS_GetException(ctx));
-    gyre_text_free(&path);
-    return !text || strstr(text, "import") || strstr(text, "from");
-}
-
-/* The numbers are measured in Node. Each further level of imports takes it more. */
+/* The numbers are measured in Node. Each further level of imports takes it more, and it runs a file
+ * some microtasks before the import settles, where gyre does both at once. */
 static gyre_import_delay import_delay(gyre_module_loader *self, JSContext *ctx, const char *name) {
     enum { NOT_FOUND = 3, REQUIRED = 3, LOADED = 5, FRESH = 8 };
     if (gyre_loop_is_model_1(gyre_js_loop(ctx))) return (gyre_import_delay){FRESH};
@@ -89,7 +80,7 @@ static gyre_import_delay import_delay(gyre_module_loader *self, JSContext *ctx, 
     if (gyre_map_get(&known->asked, key_of(name))) return (gyre_import_delay){LOADED, true, true};
     gyre_map_set(gyre_js_allocator(ctx), &known->asked, key_of(name), ctx);
     if (!is_builtin(name)) gyre_loop_use(gyre_js_loop(ctx), GYRE_FEATURE_FILE_IMPORT);
-    return (gyre_import_delay){FRESH, may_import_others(ctx, name)};
+    return (gyre_import_delay){FRESH, !is_builtin(name)};
 }
 
 static const char *load(gyre_module_loader *self, JSContext *ctx, const char *name,
@@ -333,12 +324,12 @@ static JSValue run_facade(JSContext *ctx, const char *path, bool is_marked) {
                        ? JS_GetModuleNamespace(ctx, JS_VALUE_GET_PTR(module))
                        : JS_PromiseResult(ctx, result));
     if (state == JS_PROMISE_REJECTED) return JS_Throw(ctx, result);
-    if (state == JS_PROMISE_PENDING)
-        return gyre_node_throw(ctx, "ERR_REQUIRE_ASYNC_MODULE",
-                               "require() cannot be used on an ESM graph with top-level await. Use "
-                               "import() instead: %s",
-                               path);
-    return result;
+    if (state != JS_PROMISE_PENDING) return result;
+    gyre_js_sample(ctx, "a module with a top-level await, which require() does not start in Node");
+    return gyre_node_throw(ctx, "ERR_REQUIRE_ASYNC_MODULE",
+                           "require() cannot be used on an ESM graph with top-level await. Use "
+                           "import() instead: %s",
+                           path);
 }
 
 JSValue gyre_node_require_module(JSContext *ctx, const char *path) {

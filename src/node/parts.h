@@ -60,12 +60,14 @@ void gyre_node_install_rejections(JSContext *ctx);
 void gyre_node_install_ports(JSContext *ctx);
 void gyre_node_install_modules(JSContext *ctx);
 
+JSCFunction gyre_node_process_rejections;   /* At once, not at the end of the checkpoint. */
 void gyre_node_close_ports(JSContext *ctx); /* Tells their peers. */
 void gyre_node_stop_workers(JSContext *ctx);
 
-/* commonjs.c and es_modules.c. `path` is absolute. */
-void gyre_node_run_main(JSContext *ctx, const char *path, const char *text, size_t length,
+/* commonjs.c and es_modules.c. `path` is absolute. The first is false with an exception pending. */
+bool gyre_node_run_main(JSContext *ctx, const char *path, const char *text, size_t length,
                         gyre_module_format format);
+bool gyre_node_main_is_waiting(JSContext *ctx);                    /* At a top-level await. */
 JSValue gyre_node_cached_module(JSContext *ctx, const char *path); /* Or undefined. */
 JSValue gyre_node_require_path(JSContext *ctx, const char *path, JSValueConst parent);
 JSValue gyre_node_require_module(JSContext *ctx, const char *path);

@@ -35,6 +35,7 @@ struct port {
     uint64_t served_in_turn;
     uint32_t continuation; /* That in which it was made. */
     bool is_started, is_closing, has_ref, borrows_queue;
+    bool follows_listeners; /* It was started by one, and stops with the last. */
 };
 
 /* When each was last served matters only within that turn. */
@@ -144,14 +145,16 @@ static void set_ref(port *self, bool has_ref) {
 
 /* A port runs for as long as something listens to it. */
 static void follow_listeners(port *self) {
-    if (!self->is_started || gyre_target_has_listener(&self->target, "message")) return;
+    if (!self->follows_listeners || gyre_target_has_listener(&self->target, "message")) return;
+    self->follows_listeners = false;
     set_ref(self, false);
     set_started(self, false);
 }
 
 static void listener_added(gyre_target *target, gyre_name type) {
     port *self = (port *)target;
-    if (self->is_started || !gyre_web_name_is(target->object.ctx, type, "message")) return;
+    if (self->follows_listeners || !gyre_web_name_is(target->object.ctx, type, "message")) return;
+    self->follows_listeners = true;
     set_ref(self, true);
     set_started(self, true);
 }
@@ -352,8 +355,10 @@ static JSValue join_group(JSContext *ctx, JSValueConst self, int argc, JSValueCo
     return new_port(ctx, end);
 }
 
+/* listenerRemoved(port, [goesOn]): with true, it goes on as it is when the last has gone. */
 static JSValue listener_removed(JSContext *ctx, JSValueConst this, int argc, JSValueConst *argv) {
     port *self = gyre_js_unwrap(ctx, argv[0], &gyre_idl_NodeMessagePort);
+    if (self && argc > 1 && JS_ToBool(ctx, argv[1])) self->follows_listeners = false;
     if (self) follow_listeners(self);
     return self ? JS_UNDEFINED : JS_EXCEPTION;
 }

@@ -244,15 +244,17 @@ static JSValue write_text(JSContext *ctx, JSValueConst self, int argc, JSValueCo
     return JS_UNDEFINED;
 }
 
-enum { MACHINE, FILE_RACE, ENVIRONMENT, EARLY_END, HIDDEN_STATE, BLOCKING };
+enum { MACHINE, FILE_RACE, ENVIRONMENT, EARLY_END, HIDDEN_STATE, BLOCKING, ENDED_OUTPUT };
 
 static JSValue sample(JSContext *ctx, JSValueConst self, int argc, JSValueConst *argv, int what) {
-    static const char *const names[] = {"a fact about the machine",
-                                        "the moment at which a file request takes effect",
-                                        "an environment variable (gyre has none)",
-                                        "how far a worker gets before it is terminated",
-                                        "the inner state of an object",
-                                        "how far other threads get while one waits"};
+    static const char *const names[] = {
+        "a fact about the machine",
+        "the moment at which a file request takes effect",
+        "an environment variable (gyre has none)",
+        "how far a worker gets before it is terminated",
+        "the inner state of an object",
+        "how far other threads get while one waits",
+        "the end of stdout or stderr, which closes a pipe but not a file"};
     if (!gyre_js_ignores_absences(ctx)) gyre_js_sample(ctx, names[what]);
     return JS_DupValue(ctx, argv[0]);
 }
@@ -269,6 +271,7 @@ void gyre_node_add_process_natives(JSContext *ctx, JSValueConst native) {
         GYRE_JS_METHOD_MAGIC("endTicks", 1, call_later, AS_LAST),
         GYRE_JS_METHOD("continuation", 0, access_continuation),
         GYRE_JS_METHOD("halt", 0, halt),
+        GYRE_JS_METHOD("processRejections", 0, gyre_node_process_rejections),
         GYRE_JS_METHOD("hold", 1, hold),
         GYRE_JS_METHOD("write", 2, write_text),
         GYRE_JS_METHOD("refuse", 2, gyre_js_refuse_for_glue),
@@ -278,6 +281,7 @@ void gyre_node_add_process_natives(JSContext *ctx, JSValueConst native) {
         GYRE_JS_METHOD_MAGIC("sampleBlocking", 1, sample, BLOCKING),
         GYRE_JS_METHOD_MAGIC("sampleHiddenState", 1, sample, HIDDEN_STATE),
         GYRE_JS_METHOD_MAGIC("sampleEarlyEnd", 1, sample, EARLY_END),
+        GYRE_JS_METHOD_MAGIC("sampleEndedOutput", 1, sample, ENDED_OUTPUT),
         GYRE_JS_METHOD("isPast", 1, is_past),
         GYRE_JS_METHOD("isModel1", 0, is_model_1),
         GYRE_JS_METHOD("block", 1, block),
@@ -296,7 +300,8 @@ static void run_before_exit(void *ctx) {
 }
 
 static void run_exit(void *ctx) {
-    JSValue is_waiting = JS_NewBool(ctx, gyre_js_module_is_waiting(ctx));
+    JSValue is_waiting =
+        JS_NewBool(ctx, gyre_js_module_is_waiting(ctx) || gyre_node_main_is_waiting(ctx));
     gyre_node_hook(ctx, "ranOut", 1, &is_waiting);
 }
 
@@ -335,6 +340,14 @@ static bool run_setup(JSContext *ctx, const gyre_node_config *config) {
     return !JS_IsException(exports);
 }
 
+/* Unlike any other callback, the main script gets its checkpoint all the same. */
+static void main_threw(JSContext *ctx) {
+    JSValue error = JS_GetException(ctx);
+    uncaught(ctx, error);
+    JS_FreeValue(ctx, error);
+    if (gyre_loop_is_model_1(gyre_js_loop(ctx))) gyre_loop_unwind(gyre_js_loop(ctx));
+}
+
 static void run_main(void *ctx) {
     const gyre_node_config *config = gyre_node_config_of(ctx);
     gyre_text path = {gyre_js_allocator(ctx)};
@@ -342,8 +355,9 @@ static void run_main(void *ctx) {
     size_t length;
     const char *problem,
         *text = config->disk->read(config->disk, config->entry, true, &length, &problem);
-    if (gyre_node_hook(ctx, "start", 0, NULL) && run_setup(ctx, config))
-        gyre_node_run_main(ctx, path.bytes, text, length, config->format);
+    if (gyre_node_hook(ctx, "start", 0, NULL) && run_setup(ctx, config) &&
+        !gyre_node_run_main(ctx, path.bytes, text, length, config->format))
+        main_threw(ctx);
     gyre_text_free(&path);
 }
 

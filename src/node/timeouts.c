@@ -19,7 +19,7 @@ typedef struct {
     uint32_t continuation;
     int argument_count;
     uint8_t kind;
-    bool has_ref, is_cleared;
+    bool has_ref, is_cleared, is_running;
 } timer;
 
 /* A timeout gets an ID only when script asks for one. */
@@ -50,8 +50,10 @@ static void finalize(void *object) {
 static void run_timer(void *data) {
     timer *self = data;
     if (self->kind != INTERVAL) self->task = NULL;
+    self->is_running = true;
     gyre_node_call(self->object.ctx, self->continuation, self->callback, self->object.self,
                    self->argument_count, self->arguments);
+    self->is_running = false;
 }
 
 static void drop_timer(void *data) {
@@ -85,6 +87,7 @@ static void stop(timer *self) {
 static void refresh(timer *self) {
     gyre_task *old = self->task;
     if (self->is_cleared || (old && gyre_timer_is_picked(old))) return;
+    if (!old && !self->is_running) self->continuation = gyre_js_continuation(self->object.ctx);
     start(self);
     if (old) gyre_task_cancel(old);
 }
@@ -136,6 +139,7 @@ enum { REF, UNREF, HAS_REF, REFRESH, CLOSE };
 
 static JSValue id_of(JSContext *ctx, timer *self) {
     id_table *ids = gyre_js_state(ctx, &ids_type);
+    gyre_js_sample(ctx, "the number of a timer");
     if (!self->id)
         gyre_map_set(gyre_js_allocator(ctx), &ids->by_id, self->id = ++ids->last_id, self);
     return JS_NewInt32(ctx, self->id);

@@ -3,7 +3,8 @@
 #include "js/engine/slots.h"
 #include "node/parts.h"
 
-enum { PENDING = 1, REPORTED };
+/* One that is pending has PENDING plus the continuation in which it was rejected. */
+enum { REPORTED = 1, PENDING };
 
 typedef struct {
     JSContext *ctx;
@@ -26,27 +27,44 @@ static uint64_t key_of(JSValueConst promise) {
     return (uintptr_t)JS_VALUE_GET_PTR(promise);
 }
 
-static void report(tracker *self, JSValueConst promise) {
+static bool report(tracker *self, JSValueConst promise, uint32_t continuation) {
     JSContext *ctx = self->ctx;
     gyre_map_set(gyre_js_allocator(ctx), &self->standing, key_of(promise), (void *)REPORTED);
     GYRE_PUSH(gyre_js_allocator(ctx), &self->reported, JS_DupValue(ctx, promise));
     JSValue reason = JS_PromiseResult(ctx, promise);
-    gyre_node_hook(ctx, "unhandledRejection", 2, (JSValueConst[]){reason, promise});
+    gyre_js_set_continuation(ctx, continuation);
+    bool returned = gyre_node_hook(ctx, "unhandledRejection", 2, (JSValueConst[]){reason, promise});
+    gyre_js_set_continuation(ctx, 0);
     JS_FreeValue(ctx, reason);
+    return returned && !gyre_js_is_halted(ctx);
+}
+
+/* Node takes the whole batch first. So it reports one that a listener has handled meanwhile, and
+ * loses the rest if a listener throws. */
+static void report_batch(tracker *self) {
+    gyre_allocator *allocator = gyre_js_allocator(self->ctx);
+    gyre_js_values batch = self->unhandled;
+    self->unhandled = (gyre_js_values){0};
+    GYRE_VECTOR(uintptr_t) standings = {0};
+    GYRE_EACH (JSValue, promise, &batch)
+        GYRE_PUSH(allocator, &standings,
+                  (uintptr_t)gyre_map_remove(&self->standing, key_of(*promise)));
+    for (size_t i = 0; i < standings.count; i++)
+        if (standings.items[i] && !report(self, batch.items[i], standings.items[i] - PENDING))
+            break;
+    GYRE_VECTOR_FREE(allocator, &standings);
+    gyre_js_free_values(self->ctx, &batch);
 }
 
 /* Node's processPromiseRejections. */
 static void process_rejections(void *data) {
     tracker *self = data;
-    gyre_js_values late = self->handled_late, unhandled = self->unhandled;
-    self->handled_late = self->unhandled = (gyre_js_values){0};
+    gyre_js_values late = self->handled_late;
+    self->handled_late = (gyre_js_values){0};
     self->is_scheduled = false;
     GYRE_EACH (JSValue, promise, &late) gyre_node_hook(self->ctx, "rejectionHandled", 1, promise);
-    GYRE_EACH (JSValue, promise, &unhandled)
-        if (gyre_map_get(&self->standing, key_of(*promise)) && !gyre_js_is_halted(self->ctx))
-            report(self, *promise);
     gyre_js_free_values(self->ctx, &late);
-    gyre_js_free_values(self->ctx, &unhandled);
+    if (!gyre_js_is_halted(self->ctx)) report_batch(self);
 }
 
 static void track(JSContext *ctx, JSValueConst promise, JSValueConst reason, JS_BOOL is_handled,
@@ -56,7 +74,8 @@ static void track(JSContext *ctx, JSValueConst promise, JSValueConst reason, JS_
     gyre_allocator *allocator = gyre_js_allocator(ctx);
     if (!is_handled) {
         gyre_js_place_rejection(ctx, reason);
-        gyre_map_set(allocator, &self->standing, key_of(promise), (void *)PENDING);
+        gyre_map_set(allocator, &self->standing, key_of(promise),
+                     (void *)(PENDING + (uintptr_t)gyre_js_continuation(ctx)));
         GYRE_PUSH(allocator, &self->unhandled, JS_DupValue(ctx, promise));
     } else if (gyre_map_remove(&self->standing, key_of(promise)) == (void *)REPORTED) {
         GYRE_PUSH(allocator, &self->handled_late, JS_DupValue(ctx, promise));
@@ -68,9 +87,16 @@ static void track(JSContext *ctx, JSValueConst promise, JSValueConst reason, JS_
     gyre_loop_after_checkpoint(gyre_js_loop(ctx), (gyre_work){&type, self});
 }
 
+static const gyre_js_state_type tracker_type = {sizeof(tracker), NULL, free_tracker};
+
+JSValue gyre_node_process_rejections(JSContext *ctx, JSValueConst self, int argc,
+                                     JSValueConst *argv) {
+    process_rejections(gyre_js_state(ctx, &tracker_type));
+    return gyre_js_is_halted(ctx) ? gyre_js_throw_halt(ctx) : JS_UNDEFINED;
+}
+
 void gyre_node_install_rejections(JSContext *ctx) {
-    static const gyre_js_state_type type = {sizeof(tracker), NULL, free_tracker};
-    tracker *self = gyre_js_state(ctx, &type);
+    tracker *self = gyre_js_state(ctx, &tracker_type);
     self->ctx = ctx;
     JS_SetHostPromiseRejectionTracker(JS_GetRuntime(ctx), track, self);
 }

@@ -236,6 +236,7 @@ export const calls = {
     const [isFolder, size] = system('fstat', [fd]);
     if (!isFolder && size > most) return [undefined, fd, size];
     try {
+      if (isFolder) throw failure('EISDIR', 'read', textOf(path));
       return [readAll(fd), -1];
     } finally {
       calls.close(fd);

@@ -4,6 +4,7 @@ import { platform } from 'gyre:node_process';
 import { defineLazily, refuse } from '../shared.js';
 
 const { timers } = platform;
+const RESISTS_STOP = 'gyre:resistsStop'; // See src/web/events/event_target.c.
 const nothing = () => {};
 const globals = (...names) => defineLazily({}, Object.fromEntries(names.map((name) => [name, () => platform[name]])));
 
@@ -60,7 +61,7 @@ function eventTarget() {
   Object.defineProperty(prototype, kEvents, { get });
   return {
     kEvents,
-    kResistStopPropagation: 'gyre:resistsStop', // See src/web/events/event_target.c.
+    kResistStopPropagation: RESISTS_STOP,
     kWeakHandler: Symbol('kWeak'),
     isEventTarget: (value) => value instanceof platform.EventTarget,
   };
@@ -74,7 +75,7 @@ const abortController = (load) =>
       validateAbortSignal(signal ?? null, 'signal');
       validateObject(resource, 'resource', kValidateObjectAllowObjects);
       if (signal.aborted) return Promise.resolve();
-      return new Promise((resolve) => signal.addEventListener('abort', () => resolve(undefined), { once: true }));
+      return new Promise((resolve) => signal.addEventListener('abort', resolve, { once: true, [RESISTS_STOP]: true }));
     },
     transferableAbortSignal: () => refuse('util.transferableAbortSignal'),
     transferableAbortController: () => refuse('util.transferableAbortController'),

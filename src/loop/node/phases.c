@@ -7,6 +7,9 @@
 #define COLD_TURN_COST ((gyre_time)100)
 #define WARM_AFTER (100 * GYRE_MS)
 
+/* Node's own start leaves this many for the first poll phase, and a checkpoint follows each. */
+enum { CALLBACKS_OF_START = 3 };
+
 static void do_nothing(void *data) {}
 static const gyre_work_type ending_type = {"end of the loop", do_nothing},
                             checkpoint_type = {"checkpoint after an exception", do_nothing};
@@ -22,6 +25,7 @@ gyre_status gyre_loop_use_phases(gyre_loop *loop, gyre_work before_exit, gyre_wo
     }
     state->before_exit = before_exit;
     state->exit = exit;
+    if (line->loops.first == line->loops.last) state->left_by_start = CALLBACKS_OF_START;
     state->ending.task =
         (gyre_task){.queue = &loop->sources[GYRE_SOURCE_SCRIPT], .work = {&ending_type}};
     loop->phases = state;
@@ -73,6 +77,8 @@ void gyre_loop_unwind(gyre_loop *loop) {
     loop->phases->owes_checkpoint =
         loop->in_task && (phase == GYRE_PHASE_TIMERS || phase == GYRE_PHASE_CHECK);
     loop->unwinding = true;
+    /* A port leaves the rest of its messages for the next round. */
+    if (phase == GYRE_PHASE_POLL && !loop->line->is_model_1) loop->phases->serving_budget = 0;
 }
 
 static gyre_task *outside_phases(const gyre_loop *loop) {
@@ -105,6 +111,10 @@ static gyre_task *own_task(gyre_loop *loop, gyre_work work) {
     else if (loop->line->config.names_tasks)
         ((named_task *)task)->name = option_name(task);
     return task;
+}
+
+gyre_task *gyre_phases_checkpoint_task(gyre_loop *loop) {
+    return own_task(loop, (gyre_work){&checkpoint_type});
 }
 
 static gyre_task *next_closing(const gyre_loop *loop) {
@@ -168,10 +178,11 @@ gyre_task *gyre_phases_next(gyre_loop *loop) {
     while (!task && !(task = next_in_phase(loop))) {
         if (state->owes_checkpoint) {
             state->owes_checkpoint = false;
-            return own_task(loop, (gyre_work){&checkpoint_type});
+            return gyre_phases_checkpoint_task(loop);
         }
         if (state->phase == GYRE_PHASE_START && !state->alive) {
             state->just_ran_dry = !state->just_ran_dry;
+            state->left_by_start = 0;
             return own_task(loop, state->just_ran_dry ? state->before_exit : state->exit);
         }
         enter_next_phase(loop);

@@ -23,6 +23,8 @@ struct phases {
     int64_t alive;
     gyre_phase phase;
     bool is_first_pass, first_pass_waited, just_ran_dry, owes_checkpoint;
+    uint8_t left_by_start;  /* Callbacks of Node's own, for the first poll phase. */
+    bool start_may_be_over; /* The loop has waited, so a round that gyre skips may have had them. */
     unsigned features_used; /* A bit for each. */
     uint64_t phase_before;  /* A phase takes only what was there when it began. */
 
@@ -46,6 +48,9 @@ struct phases {
 
 /* Whether something is sure to run in this round, so that the poll phase would not wait. */
 bool gyre_phases_have_prompt_work(const gyre_loop *loop);
+
+/* A task that does nothing, so that what an exception has left behind can follow it. */
+gyre_task *gyre_phases_checkpoint_task(gyre_loop *loop);
 
 /* timers.c */
 /* The next timer of this phase, or NULL at its end. */

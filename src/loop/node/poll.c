@@ -49,6 +49,8 @@ bool gyre_phases_have_prompt_work(const gyre_loop *loop) {
 void gyre_node_poll_begin(gyre_loop *loop) {
     phases *state = loop->phases;
     state->must_take = state->alive && !gyre_phases_have_prompt_work(loop);
+    state->start_may_be_over =
+        state->left_by_start && (state->must_take || state->first_pass_waited);
     state->pool_is_done = state->poll_has_run = state->is_draining = false;
     state->serving = NULL;
     state->next_port = port_at(state->ports.first);
@@ -125,6 +127,25 @@ static gyre_task *next_message(gyre_loop *loop) {
     }
 }
 
+/* Those callbacks show only by their checkpoints, if an exception has left something for one. */
+static bool next_left_by_start(gyre_loop *loop) {
+    phases *state = loop->phases;
+    if (!state->left_by_start) return false;
+    bool comes = !loop->line->is_model_1 &&
+                 (loop->ticks.count || loop->microtasks.count || loop->after_checkpoint.count);
+    if (comes && state->start_may_be_over) {
+        comes = gyre_timing_has_chooser(loop);
+        if (comes) {
+            gyre_timing_offer_usual(loop, NULL, NOTHING_MORE);
+            gyre_timing_offer(loop, &state->ending.task, COMPLETES, 0, NULL, 0);
+            comes = gyre_timing_choose(loop).task;
+        }
+    }
+    state->start_may_be_over = false;
+    state->left_by_start = comes ? state->left_by_start - 1 : 0;
+    return comes;
+}
+
 static gyre_task *next_woken_for(gyre_loop *loop) {
     phases *state = loop->phases;
     if (state->must_take) {
@@ -136,7 +157,7 @@ static gyre_task *next_woken_for(gyre_loop *loop) {
         (request = take_if_arrived(loop, request)))
         return request;
     state->pool_is_done = true;
-    return next_message(loop);
+    return next_left_by_start(loop) ? gyre_phases_checkpoint_task(loop) : next_message(loop);
 }
 
 void gyre_port_sender_has_ended(gyre_queue *port) {

@@ -1,0 +1,94 @@
+// The order of events, ticks and microtasks within one API's work. Each output is what Node 26 prints.
+import assert from 'node:assert/strict';
+import { test } from 'node:test';
+import { folder, gyre, orders } from '../support/gyre.mjs';
+
+const HEAD = `const log = (...values) => console.log(...values), { Worker, receiveMessageOnPort } = process.getBuiltinModule('worker_threads');
+  const both = (name) => (process.nextTick(log, 'tick-' + name), queueMicrotask(() => log('micro-' + name)));
+  const storage = () => new (process.getBuiltinModule('async_hooks').AsyncLocalStorage)();
+  const thread = (code) => new Worker('const port = require("worker_threads").parentPort;' + code, { eval: true });\n`;
+const CAUGHT = `process.on('uncaughtException', (error) => log('caught', error));`;
+const PORTS = 'const { port1, port2 } = new MessageChannel();';
+
+function check(source, name = 'main.cjs') {
+  const cwd = folder({ [name]: HEAD + source, 'waits.mjs': 'await 0;', 'plain.cjs': '' });
+  return JSON.parse(gyre(['check', name, '--host', 'node', '--json'], { cwd }).stdout);
+}
+
+// By title: the program, its outputs, and its file if that is an ES module.
+const CASES = {
+  'a main script that throws still gets its checkpoint': [
+    `${CAUGHT} both('a'); setImmediate(log, 'immediate'); throw 1`, 'caught 1 tick-a micro-a immediate'],
+  'what a throwing tick leaves at the start runs in the first poll phase': [
+    `${CAUGHT} for (let i = 0; i < 5; i++) process.nextTick(() => { throw i }); setImmediate(log, 'immediate')`,
+    'caught 0 caught 1 caught 2 caught 3 immediate caught 4'],
+  'a request that throws may have completed in the first poll phase, or later': [
+    `${CAUGHT} require('fs').stat('.', () => { process.nextTick(log, 'tick'); setImmediate(log, 'immediate'); throw 1 })`,
+    ['caught 1 immediate tick', 'caught 1 tick immediate']],
+  'a port whose listener throws leaves the next message for the next round': [
+    `${CAUGHT} ${PORTS} port1.on('message', (n) => { throw n }); port2.postMessage(1); port2.postMessage(2); port2.close(); setImmediate(log, 'immediate')`,
+    'caught 1 immediate caught 2'],
+  'a module that throws lets four more microtasks run': [
+    `(async () => { for (let i = 0; i < 9; i++) log(await i) })(); process.on('uncaughtExceptionMonitor', (error, origin) => log(origin)); throw 1`,
+    '0 1 2 3 unhandledRejection', 'main.mjs'],
+  'the exit code of an unsettled await is set before the exit event': [
+    `process.on('exit', (code) => log(code, process.exitCode)); await new Promise(() => {})`, '13 13', 'main.mjs'],
+  'a rejection in an exit listener is reported': [
+    `process.on('unhandledRejection', (reason) => log(reason)); process.on('exit', async () => { throw 'late' })`, 'late'],
+  'rejections are reported as one batch': [
+    `process.on('unhandledRejection', (n) => (log(n), second.catch(() => {}))); Promise.reject(1); const second = Promise.reject(2)`, '1 2'],
+  'the rest of the batch is lost if a listener throws': [
+    `${CAUGHT} process.on('unhandledRejection', (n) => { throw n }); Promise.reject(1); Promise.reject(2)`, 'caught 1'],
+  'a reason that is no error is wrapped': [
+    `process.on('uncaughtExceptionMonitor', (error) => log(error.name, error.message.split('reason ')[1])); Promise.reject({})`,
+    'UnhandledPromiseRejection "#<Object>".'],
+  'an unhandled rejection has the store in which it was rejected': [
+    `const a = storage(); process.on('unhandledRejection', () => log(a.getStore())); a.run(1, () => Promise.reject())`, '1'],
+  'a timer that is refreshed after it ran takes the new store': [
+    `const a = storage(); let n = 0; const timer = a.run(1, () => setTimeout(() => { log(a.getStore()); if (!n++) setImmediate(() => a.run(2, () => timer.refresh())) }))`, '1 2'],
+  'run restores only its own storage': [
+    `const a = storage(), b = storage(); a.run(1, () => b.enterWith(2)); log(a.getStore(), b.getStore())`, 'undefined 2'],
+  'close takes a callback': [`${PORTS} port1.close(() => log('closed'))`, 'closed'],
+  "a port's two kinds of listener are one list": [
+    `${PORTS} port1.on('message', log).on('message', log); log(port1.listenerCount('message')); port1.removeEventListener('message', log);
+     port1.addEventListener('message', log); port1.removeAllListeners('message'); log(port1.hasRef()); port2.postMessage(1); port2.close()`, '1 true'],
+  'a port lets the process end however its last listener goes': [
+    `${PORTS} const controller = new AbortController(); port1.start(); port1.onmessage = log; log(port1.hasRef()); port1.onmessage = null;
+     port2.addEventListener('message', log, { signal: controller.signal }); controller.abort(); log(port1.hasRef(), port2.hasRef())`, 'true false false'],
+  'a broadcast channel that closes hears no more': [
+    `const a = new BroadcastChannel('x'), b = new BroadcastChannel('x'); for (const n of [1, 2, 3]) a.postMessage(n); a.close();
+     log(receiveMessageOnPort(b).message); b.onmessage = ({ data }) => (log(data), b.close())`, '1 2'],
+  "a worker's messages wait from one listener to the next": [
+    `const worker = thread('port.postMessage(1); port.postMessage(2); port.once("message", () => {})');
+     worker.once('message', (n) => (log(n), setImmediate(() => worker.once('message', (n) => (log(n), worker.postMessage(0))))))`, '1 2'],
+  'a listener for messages keeps a worker that was let go': [`const worker = thread('port.postMessage(1)'); worker.unref(); worker.on('message', log)`, '1'],
+  "a worker's error keeps its data, and follows the ticks": [
+    `process.on('worker', () => log('worker'));
+     thread('process.nextTick(() => port.postMessage("tick")); throw Object.assign(new Error(), { data: [1] })').on('message', log).on('error', (error) => log(error.data))`,
+    'worker tick [ 1 ]'],
+  "a worker's failing listener fails only the worker": [
+    `thread('process.on("uncaughtException", () => { throw 2 }); throw 1').on('error', log).on('exit', log)`, '2 1'],
+  "a worker's file is not found as by require": [`new Worker('./none.js').on('error', (error) => log(error.code))`, 'MODULE_NOT_FOUND'],
+  'the console waits for a corked stream': [`process.stdout.cork(); process.stdout.write('a\\n'); log('b'); process.stdout.uncork()`, 'a b'],
+  'aborted gives the event, and a signal has no limit on listeners': [
+    `const controller = new AbortController(); require('util').aborted(controller.signal, log).then((event) => log(event.type)); controller.abort();
+     log(require('events').getMaxListeners(controller.signal))`, '0 abort'],
+  'reading a folder names it': [`require('fs').readFile('.', (error) => log(error.code, error.path))`, 'EISDIR .'],
+};
+
+for (const [title, [source, outputs, name]] of Object.entries(CASES)) {
+  test(title, () => {
+    const report = check(source, name);
+    assert.deepEqual([orders(report), report.sampled, report.complete], [[outputs].flat(), [], true]);
+  });
+}
+
+test('what Node does in another way is sampled', () => {
+  for (const [source, what] of [
+    ['log(+setTimeout(() => {}))', /number of a timer/],
+    ['process.stdout.end(); log(1)', /end of stdout/],
+    ['try { require("./waits.mjs") } catch {}', /top-level await/],
+    ['import("./plain.cjs"); (async () => { for (let i = 0; i < 20; i++) await 0 })()', /import\(\)/],
+    ['const worker = thread("console.log(1); console.log(2); port.on(\'message\', () => {}).postMessage(0)").on("message", () => worker.terminate())', /terminated/],
+  ]) assert.match(check(source).sampled.join(), what, source);
+});
