@@ -31,6 +31,12 @@ class Worker extends EventEmitter {
   #waiting = [];
   /** @type {MessageChannel | undefined} Gives each of those its turn in the poll phase. */
   #reminders;
+  /** Once a thread has ended, Node emits all that is left in one callback, with `online` after the messages.
+   * These say whether that could show, for the events since the thread was last told anything. */
+  #couldBeOvertaken = false;
+  #wasHeardOnline = false;
+  #drainCouldShow = false;
+  #isBeingTerminated = false;
 
   constructor(file, options = {}) {
     super();
@@ -90,13 +96,21 @@ class Worker extends EventEmitter {
   #deliver() {
     if (this.#isStopped || !this.#waiting.length) return;
     if (this.#waiting.length > 1) this.#remind();
-    this.emit('message', this.#waiting.shift());
+    this.#tell('message', this.#waiting.shift());
+  }
+
+  #tell(name, ...values) {
+    if (!this.listenerCount(name)) return void this.emit(name, ...values);
+    this.#drainCouldShow ||= this.#couldBeOvertaken || (name === 'message' && this.#wasHeardOnline);
+    this.#wasHeardOnline ||= name === 'online';
+    this.emit(name, ...values);
+    this.#couldBeOvertaken ||= !this.#isBeingTerminated && native.hasPendingWork();
   }
 
   #hear(kind, value) {
-    if (kind === 'online') return this.emit(kind);
-    if (kind === 'error') return this.emit(kind, Object.defineProperties(value.error, value.properties));
-    if (kind === 'thrown') return this.emit('error', value);
+    if (kind === 'online') return this.#tell(kind);
+    if (kind === 'error') return this.#tell(kind, Object.defineProperties(value.error, value.properties));
+    if (kind === 'thrown') return this.#tell('error', value);
     for (let next; (next = native.receiveMessageOnPort(this.#output));) native.write(...next.message);
     for (const data of this.#waiting.splice(0)) this.emit('message', data);
     this.removeAllListeners('message');
@@ -106,12 +120,19 @@ class Worker extends EventEmitter {
     this.#port.close();
     this.#news.close();
     this.threadId = -1;
+    if (this.#drainCouldShow || (this.#couldBeOvertaken && this.listenerCount('exit'))) native.sampleDrain();
     this.emit('exit', value);
     this.removeAllListeners();
   }
 
+  /** The thread may need what it is told now in order to end. */
+  #forgetEvents() {
+    this.#couldBeOvertaken = this.#wasHeardOnline = this.#drainCouldShow = false;
+  }
+
   /** @param {[unknown, Transferable[]]} given */
   postMessage(...given) {
+    this.#forgetEvents();
     this.#port.postMessage(...given);
   }
   ref() {
@@ -130,6 +151,8 @@ class Worker extends EventEmitter {
   terminate() {
     if (this.threadId === -1) return Promise.resolve();
     this.ref();
+    this.#forgetEvents();
+    this.#isBeingTerminated = true;
     native.terminate(this.#handle);
     return new Promise((resolve) => this.once('exit', resolve));
   }

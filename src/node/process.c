@@ -4,6 +4,7 @@
 #include "js/modules/modules.h"
 #include "js/refusals.h"
 #include "loop/looks.h"
+#include "loop/node/pending.h"
 #include "node/parts.h"
 #include "web/events/abort.h"
 #include "web/events/event_classes.h"
@@ -214,6 +215,10 @@ static JSValue block(JSContext *ctx, JSValueConst self, int argc, JSValueConst *
     return JS_UNDEFINED;
 }
 
+static JSValue has_pending_work(JSContext *ctx, JSValueConst self, int argc, JSValueConst *argv) {
+    return JS_NewBool(ctx, gyre_loop_has_pending_work(gyre_js_loop(ctx)));
+}
+
 static JSValue is_model_1(JSContext *ctx, JSValueConst self, int argc, JSValueConst *argv) {
     return JS_NewBool(ctx, gyre_loop_is_model_1(gyre_js_loop(ctx)));
 }
@@ -244,7 +249,7 @@ static JSValue write_text(JSContext *ctx, JSValueConst self, int argc, JSValueCo
     return JS_UNDEFINED;
 }
 
-enum { MACHINE, FILE_RACE, ENVIRONMENT, EARLY_END, HIDDEN_STATE, BLOCKING, ENDED_OUTPUT };
+enum { MACHINE, FILE_RACE, ENVIRONMENT, EARLY_END, HIDDEN_STATE, BLOCKING, ENDED_OUTPUT, DRAIN };
 
 static JSValue sample(JSContext *ctx, JSValueConst self, int argc, JSValueConst *argv, int what) {
     static const char *const names[] = {
@@ -254,7 +259,8 @@ static JSValue sample(JSContext *ctx, JSValueConst self, int argc, JSValueConst 
         "how far a worker gets before it is terminated",
         "the inner state of an object",
         "how far other threads get while one waits",
-        "the end of stdout or stderr, which closes a pipe but not a file"};
+        "the end of stdout or stderr, which closes a pipe but not a file",
+        "whether a worker has ended, so that its last events come with no microtasks between"};
     if (!gyre_js_ignores_absences(ctx)) gyre_js_sample(ctx, names[what]);
     return JS_DupValue(ctx, argv[0]);
 }
@@ -282,6 +288,8 @@ void gyre_node_add_process_natives(JSContext *ctx, JSValueConst native) {
         GYRE_JS_METHOD_MAGIC("sampleHiddenState", 1, sample, HIDDEN_STATE),
         GYRE_JS_METHOD_MAGIC("sampleEarlyEnd", 1, sample, EARLY_END),
         GYRE_JS_METHOD_MAGIC("sampleEndedOutput", 1, sample, ENDED_OUTPUT),
+        GYRE_JS_METHOD_MAGIC("sampleDrain", 1, sample, DRAIN),
+        GYRE_JS_METHOD("hasPendingWork", 0, has_pending_work),
         GYRE_JS_METHOD("isPast", 1, is_past),
         GYRE_JS_METHOD("isModel1", 0, is_model_1),
         GYRE_JS_METHOD("block", 1, block),

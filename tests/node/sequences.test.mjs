@@ -61,6 +61,8 @@ const CASES = {
   "a worker's messages wait from one listener to the next": [
     `const worker = thread('port.postMessage(1); port.postMessage(2); port.once("message", () => {})');
      worker.once('message', (n) => (log(n), setImmediate(() => worker.once('message', (n) => (log(n), worker.postMessage(0))))))`, '1 2'],
+  'a worker that waits for its parent has not ended': [
+    `const worker = thread('port.on("message", () => {}).postMessage(1)'); worker.on('message', (n) => (both(n), worker.terminate().then(log)))`, 'tick-1 micro-1 1'],
   'a listener for messages keeps a worker that was let go': [`const worker = thread('port.postMessage(1)'); worker.unref(); worker.on('message', log)`, '1'],
   "a worker's error keeps its data, and follows the ticks": [
     `process.on('worker', () => log('worker'));
@@ -90,5 +92,7 @@ test('what Node does in another way is sampled', () => {
     ['try { require("./waits.mjs") } catch {}', /top-level await/],
     ['import("./plain.cjs"); (async () => { for (let i = 0; i < 20; i++) await 0 })()', /import\(\)/],
     ['const worker = thread("console.log(1); console.log(2); port.on(\'message\', () => {}).postMessage(0)").on("message", () => worker.terminate())', /terminated/],
+    ['thread("port.postMessage(1)").on("message", both).on("exit", log)', /whether a worker has ended/],
+    ['thread("port.postMessage(1)").on("online", log).on("message", log)', /whether a worker has ended/],
   ]) assert.match(check(source).sampled.join(), what, source);
 });

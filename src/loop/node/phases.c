@@ -1,6 +1,8 @@
 /* The round of phases: libuv's `uv_run`, within Node's `SpinEventLoop`. */
 #include "loop/node/phases.h"
 
+#include "loop/node/pending.h"
+
 /* What Node does between the main script and the first round. */
 #define START_COST ((gyre_time)100)
 /* What a callback usually takes on top while Node's own code has not been optimised yet. */
@@ -69,6 +71,10 @@ void gyre_task_set_ref(gyre_task *task, bool keeps_alive) {
     if (is_counted) gyre_phases_count(task, -1);
     task->flags = keeps_alive ? task->flags & ~TASK_UNREF : task->flags | TASK_UNREF;
     if (is_counted) gyre_phases_count(task, 1);
+}
+
+bool gyre_loop_has_pending_work(const gyre_loop *loop) {
+    return loop->ticks.count || loop->microtasks.count || loop->after_checkpoint.count;
 }
 
 void gyre_loop_unwind(gyre_loop *loop) {

@@ -1,4 +1,5 @@
 /* The poll phase. One wake-up serves the thread pool's completed requests, then each port. */
+#include "loop/node/pending.h"
 #include "loop/node/phases.h"
 
 enum { POOL_THREADS = 4, MESSAGES_PER_VISIT = 1000 };
@@ -131,8 +132,7 @@ static gyre_task *next_message(gyre_loop *loop) {
 static bool next_left_by_start(gyre_loop *loop) {
     phases *state = loop->phases;
     if (!state->left_by_start) return false;
-    bool comes = !loop->line->is_model_1 &&
-                 (loop->ticks.count || loop->microtasks.count || loop->after_checkpoint.count);
+    bool comes = !loop->line->is_model_1 && gyre_loop_has_pending_work(loop);
     if (comes && state->start_may_be_over) {
         comes = gyre_timing_has_chooser(loop);
         if (comes) {
