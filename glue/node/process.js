@@ -9,6 +9,7 @@ export { receiveMessageOnPort } from './messaging.js';
 
 const { setTimeout, clearTimeout, setInterval, clearInterval, setImmediate, clearImmediate } = globalThis;
 const UNSETTLED_AWAIT = 13;
+const EXIT_STATUS_BITS = 0xff;
 const LOADER_DEPTH = 3;
 const names = facts('start');
 const library = (id) => require('gyre:node_library').load(id);
@@ -153,7 +154,7 @@ function emitExit() {
 function end(reason = `Exited with code ${process.exitCode}`) {
   const code = Number(process.exitCode ?? 0);
   parent?.post('exit', code);
-  if (code && !parent) native.halt(reason);
+  if (code & EXIT_STATUS_BITS && !parent) native.halt(reason);
   native.halt();
 }
 

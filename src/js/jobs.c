@@ -2,6 +2,8 @@
 #include "js/agent.h"
 #include "js/tracer.h"
 
+#include <gyre/node_loop.h>
+
 typedef struct {
     JSContext *ctx;
     JSJobFunc *function;
@@ -54,7 +56,8 @@ int JS_EnqueueJob(JSContext *ctx, JSJobFunc *function, int argc, JSValueConst *a
          * is stamped with that, and the next one that the engine frees is this reaction's. */
         js->awaiting_stamp = &self->continuation;
     } else if (function == js_dynamic_import_job) {
-        self->continuation = 0;
+        /* On Node, the module sees the caller's AsyncLocalStorage. */
+        if (!gyre_loop_has_phases(js->config.loop)) self->continuation = 0;
         gyre_js_queue_import(ctx, argv[2], argv[3], (gyre_work){&import_type, self});
     } else if (function == js_finrec_job) {
         self->continuation = 0;

@@ -1,5 +1,6 @@
 /* `import` on the Node host. A built-in or a CommonJS file becomes a module made of its exports. */
 #include "base/map.h"
+#include "js/engine/module_graph.h"
 #include "js/modules/modules.h"
 #include "node/file_tree.h"
 #include "node/parts.h"
@@ -301,6 +302,20 @@ static bool has_export(JSContext *ctx, JSValueConst space, const char *name) {
     return has;
 }
 
+/* Node looks before it runs any of the graph. Takes over the module. */
+static JSValue run_at_once(JSContext *ctx, JSValue module, const char *path) {
+    gyre_module_graph graph = gyre_engine_module_graph(module, gyre_js_allocator(ctx));
+    if (!graph.is_running && !graph.has_await) return JS_EvalFunction(ctx, module);
+    JS_FreeValue(ctx, module);
+    return graph.is_running
+               ? gyre_node_throw(ctx, "ERR_REQUIRE_CYCLE_MODULE",
+                                 "Cannot require() ES Module %s in a cycle.", path)
+               : gyre_node_throw(ctx, "ERR_REQUIRE_ASYNC_MODULE",
+                                 "require() cannot be used on an ESM graph with top-level await. "
+                                 "Use import() instead: %s",
+                                 path);
+}
+
 /* Runs a module that exports the file's namespace as `all`, or else its exports and __esModule. */
 static JSValue run_facade(JSContext *ctx, const char *path, bool is_marked) {
     gyre_text text = {gyre_js_allocator(ctx)}, url = {text.allocator};
@@ -315,7 +330,7 @@ static JSValue run_facade(JSContext *ctx, const char *path, bool is_marked) {
                              JS_EVAL_TYPE_MODULE | JS_EVAL_FLAG_COMPILE_ONLY);
     gyre_text_free(&text);
     gyre_text_free(&url);
-    JSValue result = JS_IsException(module) ? module : JS_EvalFunction(ctx, module);
+    JSValue result = JS_IsException(module) ? module : run_at_once(ctx, module, path);
     if (JS_IsException(result)) return result;
     JSPromiseStateEnum state = JS_PromiseState(ctx, result);
     gyre_js_react(ctx, result, JS_UNDEFINED, JS_UNDEFINED);
@@ -323,13 +338,7 @@ static JSValue run_facade(JSContext *ctx, const char *path, bool is_marked) {
                    state == JS_PROMISE_FULFILLED
                        ? JS_GetModuleNamespace(ctx, JS_VALUE_GET_PTR(module))
                        : JS_PromiseResult(ctx, result));
-    if (state == JS_PROMISE_REJECTED) return JS_Throw(ctx, result);
-    if (state != JS_PROMISE_PENDING) return result;
-    gyre_js_sample(ctx, "a module with a top-level await, which require() does not start in Node");
-    return gyre_node_throw(ctx, "ERR_REQUIRE_ASYNC_MODULE",
-                           "require() cannot be used on an ESM graph with top-level await. Use "
-                           "import() instead: %s",
-                           path);
+    return state == JS_PROMISE_REJECTED ? JS_Throw(ctx, result) : result;
 }
 
 JSValue gyre_node_require_module(JSContext *ctx, const char *path) {

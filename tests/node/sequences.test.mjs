@@ -10,8 +10,16 @@ const HEAD = `const log = (...values) => console.log(...values), { Worker, recei
 const CAUGHT = `process.on('uncaughtException', (error) => log('caught', error));`;
 const PORTS = 'const { port1, port2 } = new MessageChannel();';
 
+const MODULES = {
+  'plain.cjs': '',
+  'waits.mjs': 'console.log("ran"); await 0;',
+  'store.mjs': 'console.log(globalThis.context.getStore());',
+  'back.mjs': 'import "./main.mjs";',
+  'cycle.cjs': 'for (const name of ["main", "back"]) try { require(`./${name}.mjs`) } catch (error) { console.log(error.code) }',
+};
+
 function check(source, name = 'main.cjs') {
-  const cwd = folder({ [name]: HEAD + source, 'waits.mjs': 'await 0;', 'plain.cjs': '' });
+  const cwd = folder({ [name]: HEAD + source, ...MODULES });
   return JSON.parse(gyre(['check', name, '--host', 'node', '--json'], { cwd }).stdout);
 }
 
@@ -75,6 +83,12 @@ const CASES = {
   'aborted gives the event, and a signal has no limit on listeners': [
     `const controller = new AbortController(); require('util').aborted(controller.signal, log).then((event) => log(event.type)); controller.abort();
      log(require('events').getMaxListeners(controller.signal))`, '0 abort'],
+  'require runs no part of a module that awaits': [`try { require('./waits.mjs') } catch (error) { log(error.code) } import('./waits.mjs')`,
+    'ERR_REQUIRE_ASYNC_MODULE ran'],
+  'require refuses a module that is still running': ['import "./cycle.cjs"', 'ERR_REQUIRE_CYCLE_MODULE ERR_REQUIRE_CYCLE_MODULE', 'main.mjs'],
+  "an imported module sees its importer's store": [`(globalThis.context = storage()).run(1, () => import('./store.mjs'))`, '1'],
+  "an abort's reason has Node's words": [`const signal = AbortSignal.timeout(1); signal.onabort = () => log(signal.reason.message);
+     log(AbortSignal.abort().reason.message); setTimeout(() => {}, 2000)`, 'This operation was aborted The operation was aborted due to timeout'],
   'reading a folder names it': [`require('fs').readFile('.', (error) => log(error.code, error.path))`, 'EISDIR .'],
 };
 
@@ -89,10 +103,19 @@ test('what Node does in another way is sampled', () => {
   for (const [source, what] of [
     ['log(+setTimeout(() => {}))', /number of a timer/],
     ['process.stdout.end(); log(1)', /end of stdout/],
-    ['try { require("./waits.mjs") } catch {}', /top-level await/],
+    ['log(setTimeout(() => {}))', /printed form/],
+    ['try { structuredClone(Promise.resolve()) } catch (error) { log(error.message) }', /words of a DOMException/],
     ['import("./plain.cjs"); (async () => { for (let i = 0; i < 20; i++) await 0 })()', /import\(\)/],
     ['const worker = thread("console.log(1); console.log(2); port.on(\'message\', () => {}).postMessage(0)").on("message", () => worker.terminate())', /terminated/],
     ['thread("port.postMessage(1)").on("message", both).on("exit", log)', /whether a worker has ended/],
     ['thread("port.postMessage(1)").on("online", log).on("message", log)', /whether a worker has ended/],
   ]) assert.match(check(source).sampled.join(), what, source);
+});
+
+test('an exit code counts as the system takes it', () => {
+  assert.deepEqual([256, 257].map((code) => check(`process.exit(${code})`).verdict), ['guaranteed', 'failing']);
+});
+
+test('sharing memory is refused, and is no failure of the program', () => {
+  assert.equal(check('thread("").postMessage(new Int32Array(new SharedArrayBuffer(4)))').verdict, 'incomplete');
 });

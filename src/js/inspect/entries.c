@@ -186,9 +186,11 @@ static const JSCFunctionListEntry *shown_at(const gyre_js_interface *interface, 
 bool gyre_inspect_has_attributes(inspector *in, JSValueConst value) {
     const gyre_js_object *object = gyre_js_as(in->ctx, value, NULL);
     if (object && !object->interface->is_shown_as_in_node &&
-        gyre_js_manners_of(in->ctx)->is_only_v8)
+        gyre_js_manners_of(in->ctx)->is_only_v8) {
+        gyre_js_sample(in->ctx, "the printed form of an object of Node's");
         gyre_js_note_once(in->ctx, "Node prints %s objects in another form than gyre does.",
                           object->interface->name);
+    }
     for (const gyre_js_interface *at = object ? object->interface : NULL; at; at = at->parent)
         if (at->shown_pairs || shown_at(at, 0)) return true;
     return false;

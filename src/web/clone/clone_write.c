@@ -199,6 +199,11 @@ static bool write_regexp(writer *self, JSValueConst regexp) {
 }
 
 static bool write_platform_object(writer *self, JSValueConst value) {
+    if (JS_GetClassID(value) == GYRE_CLASS_SHARED_BUFFER &&
+        gyre_js_manners_of(self->ctx)->is_only_v8) {
+        gyre_js_refuse(self->ctx, "Sharing a SharedArrayBuffer", "send its contents in messages");
+        return false;
+    }
     const gyre_clone_type *type = gyre_clone_type_of(self->ctx, value);
     if (type && !type->serialize) {
         gyre_web_throw(self->ctx, "DataCloneError",

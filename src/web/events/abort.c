@@ -45,7 +45,8 @@ static void set_reason(gyre_signal *signal, JSValueConst reason) {
     signal->aborted = true;
     signal->reason =
         JS_IsUndefined(reason)
-            ? gyre_web_dom_exception(ctx, "AbortError", "signal is aborted without reason")
+            ? gyre_web_known_exception(ctx, "AbortError", "signal is aborted without reason",
+                                       "This operation was aborted")
             : JS_DupValue(ctx, reason);
 }
 
@@ -185,7 +186,8 @@ static const gyre_js_state_type timer_group_type = {sizeof(gyre_timer_group), ne
 static void run_timeout(void *data) {
     gyre_signal *signal = data;
     JSContext *ctx = signal->target.object.ctx;
-    JSValue reason = gyre_web_dom_exception(ctx, "TimeoutError", "signal timed out");
+    JSValue reason = gyre_web_known_exception(ctx, "TimeoutError", "signal timed out",
+                                              "The operation was aborted due to timeout");
     gyre_js_set_continuation(ctx, signal->continuation);
     gyre_signal_abort(signal, reason);
     gyre_js_set_continuation(ctx, 0);

@@ -48,8 +48,10 @@ static void visit_exception(void *object, gyre_js_visitor *visitor) {
 }
 
 static JSValue get_field(JSContext *ctx, const exception *self, int field) {
-    if (field == MESSAGE && self->is_worded_by_gyre && !gyre_js_manners_of(ctx)->is_only_v8)
-        gyre_js_sample(ctx, "the words of a DOMException, which differ among browsers");
+    if (field == MESSAGE && self->is_worded_by_gyre)
+        gyre_js_sample(ctx, gyre_js_manners_of(ctx)->is_only_v8
+                                ? "the words of a DOMException, which Node may give differently"
+                                : "the words of a DOMException, which differ among browsers");
     return JS_DupValue(ctx, self->fields[field]);
 }
 
@@ -152,6 +154,14 @@ JSValue gyre_web_dom_exception(JSContext *ctx, const char *name, const char *mes
         gyre_js_create(ctx, is_quota ? &gyre_idl_QuotaExceededError : &gyre_idl_DOMException);
     self->is_worded_by_gyre = true;
     return initialize(ctx, self, fields);
+}
+
+JSValue gyre_web_known_exception(JSContext *ctx, const char *name, const char *in_chromium,
+                                 const char *on_node) {
+    bool is_node = gyre_js_manners_of(ctx)->is_only_v8;
+    JSValue made = gyre_web_dom_exception(ctx, name, is_node ? on_node : in_chromium);
+    ((exception *)gyre_js_struct(ctx, made))->is_worded_by_gyre = !is_node;
+    return made;
 }
 
 JSValue gyre_web_throw(JSContext *ctx, const char *name, const char *format, ...) {

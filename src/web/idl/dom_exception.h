@@ -8,6 +8,9 @@ void gyre_web_install_dom_exception(JSContext *ctx);
 
 /* `name` is such as "AbortError". The name "QuotaExceededError" gives that subclass. */
 JSValue gyre_web_dom_exception(JSContext *ctx, const char *name, const char *message);
+/* The same with words that are known. Browsers differ, so only Node's are not sampled. */
+JSValue gyre_web_known_exception(JSContext *ctx, const char *name, const char *in_chromium,
+                                 const char *on_node);
 /* Throws a new one, and returns JS_EXCEPTION. */
 JSValue gyre_web_throw(JSContext *ctx, const char *name, const char *format, ...) GYRE_PRINTF(3, 4);
 
