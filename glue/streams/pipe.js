@@ -70,8 +70,13 @@ export function pipe(source, destination, { preventAbort, preventCancel, prevent
             (error) => finalize({ error }),
           )
         : finalize(failure);
-    if (destination.isOpen) afterWrites(() => act(action && isChromium() ? 1 : 0));
-    else act(0);
+    const actNow = () => act(0);
+    const isWriting = unwritten || destination.inFlight || destination.writes.length;
+    if (!destination.isOpen) actNow();
+    else if (!signal?.aborted || isWriting || isChromium()) afterWrites(() => act(action && isChromium() ? 1 : 0));
+    // Firefox is quicker to abort a pipe that is idle.
+    else if (lastWrite) upon(lastWrite, actNow, actNow);
+    else actNow();
   }
 
   function closeDestination() {

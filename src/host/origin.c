@@ -69,6 +69,7 @@ static bool resolve(gyre_module_loader *self, JSContext *ctx, const char *referr
     if (referrer[0] != '<') gyre_web_add_script_url(&base, referrer);
     bool ok = gyre_web_parse_url(ctx, &url, specifier, base.bytes);
     if (ok) gyre_web_add_script_name(name, url.bytes);
+    if (ok) gyre_web_claim_blob_module(ctx, url.bytes);
     gyre_text_free(&base);
     gyre_text_free(&url);
     return ok || refuse(ctx, specifier);
@@ -88,7 +89,9 @@ static const gyre_file *file_for(gyre_origin *self, JSContext *ctx, const char *
 static const char *fetch(JSContext *ctx, const char *name, const gyre_file *file, size_t *length) {
     gyre_text url = {gyre_js_allocator(ctx)}, text = url;
     gyre_web_add_script_url(&url, name);
-    gyre_resource module = gyre_web_load(ctx, &(gyre_request){url.bytes, .mode = GYRE_MODE_CORS});
+    gyre_resource module = gyre_web_load(
+        ctx, &(gyre_request){url.bytes, .mode = GYRE_MODE_CORS,
+                             .has_blob = gyre_web_is_claimed_blob_module(ctx, url.bytes)});
     const char *type = gyre_headers_get(module.headers, "content-type"), *kept = NULL;
     if (file && !(module.recorded && gyre_resource_is_ok(&module))) {
         gyre_js_throw_type_error(ctx, "Failed to fetch a module: %.*s %s", (int)strcspn(name, "?#"),

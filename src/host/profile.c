@@ -66,7 +66,8 @@ const gyre_host_profile gyre_node_host = {
                 .has_no_origin = true,
                 .reads_in_microtasks = true,
                 .has_error_codes = true,
-                .aborts_by_node_timer = true},
+                .aborts_by_node_timer = true,
+                .never_captures = true},
     .start = start_node,
     .finish = gyre_node_finish,
 };

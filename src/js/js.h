@@ -47,6 +47,7 @@ typedef struct {
     bool has_error_codes;      /* An invalid URL's error has `code` and `input`. */
     bool is_server;            /* So script may set and see any header. */
     bool aborts_by_node_timer; /* AbortSignal.timeout is an unref'd setTimeout. */
+    bool never_captures;       /* Listeners are called in the order of their adding. */
 } gyre_js_manners;
 
 typedef struct {

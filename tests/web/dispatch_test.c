@@ -66,6 +66,8 @@ static void fail_test(gyre_sink *sink, const char *summary, const char *report) 
     fail_msg("%s", report);
 }
 
+static void ignore_sample(gyre_sink *sink, const char *what) {}
+
 static void try_case(gyre_js *js, const char *script, const char *expected) {
     static const gyre_target_type type = {.parent = parent, .activation = activation};
     static const char *const names[] = {"root", "middle", "leaf"};
@@ -86,7 +88,7 @@ static void try_case(gyre_js *js, const char *script, const char *expected) {
 }
 
 static void test_paths(void **state) {
-    gyre_sink sink = {.fail = fail_test};
+    gyre_sink sink = {.fail = fail_test, .sample = ignore_sample};
     sigjmp_buf escape;
     if (sigsetjmp(escape, false)) fail();
     gyre_heap *heap = gyre_heap_new(GYRE_HEAP_PLAIN, 64 << 20);

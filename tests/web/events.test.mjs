@@ -2,8 +2,8 @@ import { allows, prints } from './cases.mjs';
 /* global log, attempt */
 
 prints([
-  ['capturing listeners go first at the target, and duplicates are dropped', () => {
-    const target = new EventTarget();
+  ['capturing listeners go first at a node, and duplicates are dropped', () => {
+    const target = document.createElement('p');
     const plain = (event) => log('plain', event.eventPhase);
     target.addEventListener('a', plain);
     target.addEventListener('a', plain, { once: true });

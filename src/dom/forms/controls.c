@@ -246,18 +246,33 @@ static void fire_select(gyre_page *page, gyre_node *element) {
     gyre_fire(&element->target, "select", GYRE_EVENT_BUBBLES);
 }
 
-/* #set-the-selection-range */
-static JSValue select_range(JSContext *ctx, gyre_control *control, int argc, JSValueConst *argv,
-                            int all) {
+static void announce_selection(gyre_control *control, uint32_t start, uint32_t end) {
     GYRE_JOB(select_job, "select event", fire_select);
-    const uint32_t start = control->selection[0], end = control->selection[1];
-    if (JS_IsException(set_selection(ctx, control, all ? JS_NewInt32(ctx, 0) : argv[0], false)) ||
-        JS_IsException(set_selection(ctx, control, all ? JS_NewInt32(ctx, -1) : argv[1], true)))
-        return JS_EXCEPTION;
     if (control->node.document->page &&
         (start != control->selection[0] || end != control->selection[1]))
         gyre_post_job(control->node.document->page, GYRE_SOURCE_USER_INTERACTION, &select_job,
                       &control->node);
+}
+
+static JSValue set_boundary(JSContext *ctx, gyre_control *control, JSValueConst value, int which) {
+    const uint32_t start = control->selection[0], end = control->selection[1];
+    if (JS_IsException(set_selection(ctx, control, value, which))) return JS_EXCEPTION;
+    if (gyre_is_heard(&control->node, "select") && !gyre_loop_is_model_1(gyre_js_loop(ctx)))
+        announce_selection(control, start, end);
+    return JS_UNDEFINED;
+}
+
+/* #set-the-selection-range */
+static JSValue select_range(JSContext *ctx, gyre_control *control, int argc, JSValueConst *argv,
+                            int all) {
+    const uint32_t start = control->selection[0], end = control->selection[1];
+    if (JS_IsException(set_selection(ctx, control, all ? JS_NewInt32(ctx, 0) : argv[0], false)) ||
+        JS_IsException(set_selection(ctx, control, all ? JS_NewInt32(ctx, -1) : argv[1], true)))
+        return JS_EXCEPTION;
+    announce_selection(control, start, end);
+    /* The standard does not ask for it, but browsers give the focus. */
+    if (all && gyre_is_focusable(&control->node) && !gyre_loop_is_model_1(gyre_js_loop(ctx)))
+        gyre_move_focus(control->node.document, &control->node);
     return JS_UNDEFINED;
 }
 
@@ -283,8 +298,8 @@ GYRE_MIXIN(TextControl,
     exact(
         maxLength, minLength, placeholder, readOnly, required,
         value = {get_value(false), set_value},
-        selectionStart = {get_selection(false), set_selection(false)},
-        selectionEnd = {get_selection(true), set_selection(true)},
+        selectionStart = {get_selection(false), set_boundary(false)},
+        selectionEnd = {get_selection(true), set_boundary(true)},
         select = select_range(true),
         setSelectionRange = select_range(false)),
     inert(autocomplete));

@@ -16,6 +16,7 @@ typedef struct {
     bool edited;     /* By the user, since the last `change` event. */
     bool deselected; /* A select that script has left with no option chosen. */
     uint32_t selection[2];
+    uint64_t unedited;  /* The hash of the value before those edits. */
     JSValue was_chosen; /* The radio button to go back to if a click is canceled. */
 } gyre_control;
 
@@ -62,7 +63,9 @@ GYRE_MIXIN(FormControl,
         form = gyre_form_get));
 
 /* dom/input defines these. */
+gyre_node *gyre_labeled_control(gyre_node *label); /* Or NULL. */
 bool gyre_is_focusable(gyre_node *element);
+bool gyre_is_summary(const gyre_node *element); /* The first one of a details element. */
 void gyre_move_focus(gyre_document *document, gyre_node *element); /* NULL blurs. */
 bool gyre_is_heard(gyre_node *node, const char *type); /* By a listener there or above. */
 void gyre_click(gyre_node *element, bool trusted);

@@ -81,6 +81,7 @@ static bool lacks_value(gyre_node *control) {
     JSContext *ctx = gyre_realm_of_node(control);
     if (!gyre_attribute_value(control, "required") || gyre_is_disabled(control)) return false;
     if (gyre_same(gyre_control_type(control), "checkbox")) return !gyre_is_checked(control);
+    if (gyre_takes_text(control) && gyre_attribute_value(control, "readonly")) return false;
     GYRE_TEXT(value);
     gyre_add_value(&value, control);
     return !value.length && (gyre_takes_text(control) || gyre_is(control, "select"));
@@ -96,8 +97,17 @@ static bool validates(gyre_node *form) {
             gyre_js_note_missing(gyre_realm_of_node(form), "Form validation beyond `required`",
                                  "such values count as valid");
     }
+    GYRE_NODES(unhandled);
     GYRE_EACH (gyre_node *, each, &invalid)
-        gyre_fire(&(*each)->target, "invalid", GYRE_EVENT_CANCELABLE);
+        if (gyre_fire(&(*each)->target, "invalid", GYRE_EVENT_CANCELABLE))
+            gyre_nodes_add(&unhandled, *each);
+    GYRE_EACH (gyre_node *, each, &unhandled) {
+        if (!gyre_is_focusable(*each) ||
+            gyre_loop_is_model_1(gyre_js_loop(gyre_realm_of_node(form))))
+            continue;
+        gyre_move_focus((*each)->document, *each);
+        break;
+    }
     return !invalid.count;
 }
 
@@ -118,10 +128,22 @@ static void submit(gyre_node *form, gyre_node *submitter) {
     form->clicking = false;
 }
 
+typedef struct {
+    gyre_node node;
+    bool is_resetting; /* #locked-for-reset */
+} form_element;
+
 static void reset(gyre_node *form) {
-    GYRE_OWNED gyre_node *held = gyre_web_hold(form);
-    if (!gyre_fire(&form->target, "reset", GYRE_EVENT_BUBBLES | GYRE_EVENT_CANCELABLE)) return;
+    GYRE_OWNED form_element *self = gyre_web_hold(form);
+    if (self->is_resetting) return;
+    self->is_resetting = true;
+    bool proceeds = gyre_fire(&form->target, "reset", GYRE_EVENT_BUBBLES | GYRE_EVENT_CANCELABLE);
+    self->is_resetting = false;
+    if (!proceeds) return;
     EACH_CONTROL (control, form) {
+        if (gyre_is(control, "output"))
+            gyre_js_note_missing(gyre_realm_of_node(form), "Resetting an output element",
+                                 "it keeps its text");
         if (gyre_is_form_associated(control)) gyre_react(control, GYRE_FORM_RESET, 0, NULL);
         if (!gyre_is_any(control, "input textarea select")) continue;
         GYRE_EACH_INCLUSIVE (each, control)
@@ -129,11 +151,24 @@ static void reset(gyre_node *form) {
     }
 }
 
+static bool is_submitter(const gyre_node *element) {
+    return gyre_is_one_of(gyre_control_type(element), "submit image");
+}
+
 void gyre_activate_button(gyre_target *target, gyre_event *event) {
     gyre_node *button = (gyre_node *)target, *form = gyre_form_of(button);
-    if (!form || gyre_is_disabled(button)) return;
-    if (gyre_is_one_of(gyre_control_type(button), "submit image")) submit(form, button);
-    if (gyre_same(gyre_control_type(button), "reset")) reset(form);
+    if (gyre_is_disabled(button)) return;
+    if (form && is_submitter(button)) {
+        submit(form, button);
+    } else if (form && gyre_same(gyre_control_type(button), "reset")) {
+        reset(form);
+    } else if (event->flags & GYRE_EVENT_BUBBLES &&
+               !gyre_same(gyre_control_type(button), "radio") &&
+               !gyre_loop_is_model_1(gyre_js_loop(target->object.ctx))) {
+        /* In browsers a control with nothing to do leaves the click to a link around it. */
+        GYRE_OWNED gyre_node *link = gyre_web_hold(gyre_closest(button, "a"));
+        if (link && link->kind->activation) link->kind->activation->activate(&link->target, event);
+    }
 }
 
 /* #implicit-submission */
@@ -143,7 +178,7 @@ void gyre_submit_implicitly(gyre_node *field) {
     if (!form) return;
     EACH_CONTROL (control, form) {
         fields += gyre_is(control, "input") && gyre_takes_text(control);
-        if (!gyre_is_one_of(gyre_control_type(control), "submit image")) continue;
+        if (!is_submitter(control)) continue;
         gyre_click(control, true);
         return;
     }
@@ -151,10 +186,15 @@ void gyre_submit_implicitly(gyre_node *field) {
 }
 
 static JSValue act(JSContext *ctx, gyre_node *form, int argc, JSValueConst *argv, int resets) {
+    gyre_node *submitter = gyre_js_as(ctx, gyre_js_argument(argc, argv, 0), &gyre_idl_Element);
     if (resets)
         reset(form);
+    else if (submitter && !is_submitter(submitter))
+        return JS_ThrowTypeError(ctx, "requestSubmit: the element is not a submit button");
+    else if (submitter && gyre_form_of(submitter) != form)
+        return gyre_web_throw(ctx, "NotFoundError", "The button is not of this form.");
     else
-        submit(form, gyre_js_as(ctx, gyre_js_argument(argc, argv, 0), &gyre_idl_Element));
+        submit(form, submitter);
     return JS_UNDEFINED;
 }
 
@@ -226,7 +266,7 @@ static uint32_t count_controls(void *object) {
 }
 
 GYRE_INTERFACE(HTMLFormElement,
-    GYRE_SHOWS_NOTHING,
+    GYRE_SHOWS_NOTHING, .size = sizeof(form_element),
     .properties = &(const gyre_js_properties){count_controls, control_at, gyre_find_control},
     submit = refused(GYRE_NO_NAVIGATION),
     checkValidity = refused("there is no form validation"),
@@ -262,7 +302,7 @@ static bool is_labelable(const gyre_node *node) {
                     gyre_is_form_associated(node));
 }
 
-static gyre_node *labeled_control(gyre_node *label) {
+gyre_node *gyre_labeled_control(gyre_node *label) {
     const char *id = gyre_attribute_value(label, "for");
     gyre_node *control = id ? gyre_element_by_id(gyre_root_of(label), id) : label;
     while (!id && control && !is_labelable(control)) control = gyre_following(control, label);
@@ -273,22 +313,33 @@ JSValue gyre_labels_get(JSContext *ctx, gyre_node *control) {
     gyre_js_sample(ctx, "a list of labels, which is not live");
     GYRE_NODES(labels);
     GYRE_EACH_INCLUSIVE (each, gyre_root_of(control))
-        if (gyre_is(each, "label") && labeled_control(each) == control)
+        if (gyre_is(each, "label") && gyre_labeled_control(each) == control)
             gyre_nodes_add(&labels, each);
     return gyre_static_list(ctx, &labels);
 }
 
 static JSValue get_control(JSContext *ctx, gyre_node *label) {
-    return gyre_web_wrap(labeled_control(label));
+    return gyre_web_wrap(gyre_labeled_control(label));
 }
 
 static JSValue get_form_of_label(JSContext *ctx, gyre_node *label) {
-    return labeled_control(label) ? gyre_form_get(ctx, labeled_control(label)) : JS_NULL;
+    return gyre_labeled_control(label) ? gyre_form_get(ctx, gyre_labeled_control(label)) : JS_NULL;
+}
+
+/* #interactive-content, between a click's target and the label. */
+static bool is_in_interactive(const gyre_node *node, const gyre_node *label) {
+    for (; node && node != label; node = node->parent)
+        if (gyre_is_any(node, "button details embed iframe input select textarea") ||
+            (gyre_is(node, "a") && gyre_attribute_value(node, "href")))
+            return true;
+    return false;
 }
 
 static void activate_label(gyre_target *label, gyre_event *event) {
-    GYRE_OWNED gyre_node *control = gyre_web_hold(labeled_control((gyre_node *)label));
-    if (!control || gyre_contains(control, gyre_js_as(label->object.ctx, event->target, NULL)))
+    GYRE_OWNED gyre_node *control = gyre_web_hold(gyre_labeled_control((gyre_node *)label));
+    gyre_node *clicked = gyre_js_as(label->object.ctx, event->target, NULL);
+    if (!control || gyre_contains(control, clicked) ||
+        is_in_interactive(clicked, (gyre_node *)label))
         return;
     if (gyre_is_focusable(control)) gyre_move_focus(control->document, control);
     gyre_click(control, event->flags & GYRE_EVENT_TRUSTED);

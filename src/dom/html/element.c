@@ -1,6 +1,8 @@
 /* DOM, #interface-element, with HTML's ways to read and write its markup. */
 #include "dom/css/layout.h"
 #include "dom/html/elements.h"
+#include "dom/tree/reactions.h"
+#include "dom/tree/shadows.h"
 
 void gyre_view_visit(void *object, gyre_js_visitor *visitor) {
     gyre_js_visit(visitor, ((gyre_view *)object)->kept);
@@ -113,6 +115,14 @@ static JSValue has_no_element_parent(JSContext *ctx) {
     return gyre_web_throw(ctx, "NoModificationAllowedError", "The element has no parent element.");
 }
 
+static bool has_disconnection_steps(gyre_node *root) {
+    GYRE_EACH_DEEPLY(each, root)
+    if (each != root && gyre_is_custom(each) &&
+        JS_IsObject(each->custom->definition->callbacks[GYRE_DISCONNECTED]))
+        return true;
+    return false;
+}
+
 JSValue gyre_markup_set(JSContext *ctx, gyre_node *element, JSValueConst value, int what) {
     GYRE_VALUE(html, JS_IsNull(value) ? JS_NewString(ctx, "") : JS_ToString(ctx, value));
     if (JS_IsException(html.value)) return JS_EXCEPTION;
@@ -120,8 +130,14 @@ JSValue gyre_markup_set(JSContext *ctx, gyre_node *element, JSValueConst value, 
     gyre_node *context = what == GYRE_INNER ? element : element->parent;
     if (!context) return JS_UNDEFINED;
     if (context->type == GYRE_DOCUMENT) return has_no_element_parent(ctx);
+    const gyre_nodes *reacting = &element->document->forest->element_queues;
+    size_t before = reacting->count;
     GYRE_OWNED gyre_node *fragment = gyre_parse_fragment(context, html.value, false);
     if (!fragment) return JS_EXCEPTION;
+    if (reacting->count > before && element->connected && what == GYRE_INNER &&
+        has_disconnection_steps(element))
+        gyre_js_sample(
+            ctx, "whether innerHTML disconnects the old custom elements first, as in Firefox");
     if (what == GYRE_OUTER)
         return gyre_replace(ctx, element, fragment, context) ? JS_UNDEFINED : JS_EXCEPTION;
     gyre_node *content = gyre_template_content(element);

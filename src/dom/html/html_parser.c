@@ -423,6 +423,9 @@ JSValue gyre_document_close(JSContext *ctx, gyre_document *document, int argc, J
     if (!require_writable(ctx, document)) return JS_EXCEPTION;
     if (!ask(ctx, document->parser, "hasInsertionPoint")) return JS_UNDEFINED;
     ask(ctx, document->parser, "close");
+    if (document->page)
+        gyre_js_sample(ctx,
+                       "when a written document loads, which in Chromium may be within close()");
     return pump(document) ? JS_UNDEFINED : JS_EXCEPTION;
 }
 

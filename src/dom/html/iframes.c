@@ -42,7 +42,7 @@ void gyre_abort_navigation(gyre_page *page) {
     if (page->container) cancel_navigation((frame *)page->container);
 }
 
-/* HTML, #destroy-a-document. OMITTED: pagehide and unload, which Chromium fires. */
+/* HTML, #destroy-a-document. OMITTED: the events that tell a document of its end. */
 static void close_pages(gyre_page *root) {
     for (gyre_page *page = root; page; page = gyre_next_page(page, root)) {
         gyre_target *window = gyre_global_target(page->ctx);
@@ -50,6 +50,10 @@ static void close_pages(gyre_page *root) {
             gyre_target_has_listener(window, "pagehide"))
             gyre_js_note_missing(page->ctx, "A frame's unload or pagehide event",
                                  "it is never fired; clean up before removing the frame");
+        if (gyre_target_has_listener(window, "visibilitychange") ||
+            gyre_target_has_listener(&page->document->node.target, "visibilitychange"))
+            gyre_js_note_missing(page->ctx, "The visibilitychange event of a frame that ends",
+                                 "it is never fired");
         page->closed = true;
         ((frame *)page->container)->page = NULL;
         page->container = NULL;
@@ -78,6 +82,8 @@ static gyre_page *open_page(frame *self, gyre_page *parent, const char *origin, 
     gyre_page *page = gyre_new_page(ctx, parent->host, parent, origin, url), *old = self->page;
     gyre_list_insert(&parent->frames, old ? &old->sibling : parent->frames.last, &page->sibling);
     if (old) {
+        if (gyre_target_has_listener(gyre_global_target(old->ctx), "beforeunload"))
+            gyre_js_note_missing(parent->ctx, "A frame's beforeunload event", "it is never fired");
         page->top->frames_have_history |= !old->is_initial;
         if (old->window_is_held)
             gyre_js_sample(parent->ctx,
@@ -97,6 +103,11 @@ static gyre_page *open_page(frame *self, gyre_page *parent, const char *origin, 
 static void fire_load(gyre_page *parent, gyre_node *element) {
     frame *self = (frame *)element;
     if (!self->page) return;
+    if (gyre_is_near(parent->ctx, self->page) &&
+        gyre_target_has_listener(&element->target, "load") &&
+        gyre_target_has_listener(gyre_global_target(self->page->ctx), "pageshow"))
+        gyre_js_sample(parent->ctx,
+                       "a frame's pageshow event, which browsers fire after its element's load");
     gyre_fire(&element->target, "load", 0);
     if (!self->navigation) stop_delaying(self);
 }
@@ -261,6 +272,25 @@ static bool would_recurse(const gyre_page *parent, const char *url) {
     return depth >= DEEPEST_FRAME;
 }
 
+/* False if `url` is another document's. */
+static bool go_to_fragment(frame *self, const char *url) {
+    JSContext *ctx = gyre_realm_of_node(&self->node);
+    if (self->page->is_initial || !strchr(url, '#') || gyre_loop_is_model_1(gyre_js_loop(ctx)))
+        return false;
+    gyre_loop_touch_shared_state(gyre_js_loop(ctx));
+    if (!gyre_is_fragment_of(self->page, url)) return false;
+    if (!gyre_is_near(ctx, self->page) || self->navigation) {
+        gyre_js_note_missing(ctx,
+                             "Going to a fragment of a frame that is loading or of another origin",
+                             "its document is loaded again");
+        return false;
+    }
+    if (gyre_target_has_listener(gyre_global_target(self->page->ctx), "popstate"))
+        gyre_js_sample(ctx, "when a frame goes to a fragment");
+    gyre_navigate(ctx, self->page, url, false);
+    return true;
+}
+
 /* #process-the-iframe-attributes */
 static void process_attributes(frame *self, bool initial) {
     JSContext *ctx = gyre_realm_of_node(&self->node);
@@ -269,7 +299,7 @@ static void process_attributes(frame *self, bool initial) {
     GYRE_TEXT(url);
     if (srcdoc || !src || !*src || !gyre_resolve_in(self->node.document, &url, src))
         gyre_text_add_string(&url, srcdoc ? "about:srcdoc" : "about:blank");
-    if (would_recurse(self->page->parent, url.bytes)) return;
+    if (would_recurse(self->page->parent, url.bytes) || go_to_fragment(self, url.bytes)) return;
     if (initial && !strncmp(url.bytes, "about:blank", 11)) {
         gyre_fire(&self->node.target, "load", 0);
     } else if (strncmp(url.bytes, "javascript:", 11) != 0) {

@@ -1,4 +1,5 @@
 /* Elements other than controls that do something when clicked: a, details and dialog. */
+#include "dom/forms/controls.h"
 #include "dom/html/elements.h"
 #include "dom/page/page.h"
 #include "web/idl/missing.h"
@@ -42,6 +43,9 @@ static void follow(gyre_target *target, gyre_event *event) {
     GYRE_TEXT(url);
     if (!page || !add_href(&url, link)) return;
     gyre_page_reveal_stage(page);
+    if (!(event->flags & GYRE_EVENT_TRUSTED) && gyre_is_fragment_of(page, url.bytes))
+        gyre_js_sample(ctx,
+                       "when a link that script clicks is followed, which in Firefox is later");
     if (gyre_attribute_value(link, "download") ||
         (window && *window && !gyre_same(window, "_self"))) {
         gyre_js_note_missing(ctx, "A link to a download or another window", "it is not followed");
@@ -87,6 +91,7 @@ typedef struct {
     gyre_node node;
     gyre_task *toggle;
     bool open, was_open;
+    bool is_placed; /* Of several that are inserted together, the first stays open. */
 } details;
 
 static void fire_toggle(gyre_page *page, gyre_node *element) {
@@ -99,12 +104,11 @@ static void fire_toggle(gyre_page *page, gyre_node *element) {
     gyre_target_fire(&element->target, event);
 }
 
-static void open_changed(gyre_node *element, const char *name, const char *value) {
+static void queue_toggle(gyre_node *element, bool open) {
     GYRE_JOB(toggle_job, "toggle event", fire_toggle, offsetof(details, toggle));
     details *self = (details *)element;
     gyre_page *page = element->document->page;
-    if (!gyre_same(name, "open") || self->open == (value != NULL)) return;
-    self->open = value;
+    self->open = open;
     if (!page) return;
     if (self->toggle)
         gyre_task_cancel(self->toggle);
@@ -114,14 +118,49 @@ static void open_changed(gyre_node *element, const char *name, const char *value
                    gyre_job(page, &toggle_job, element), &self->toggle);
 }
 
+static bool is_model_1(const gyre_node *element) {
+    return gyre_loop_is_model_1(gyre_js_loop(gyre_realm_of_node(element)));
+}
+
+/* Another open one of the #details-name-group of an open `element`, or NULL. */
+static gyre_node *open_rival(gyre_node *element) {
+    const char *name = gyre_attribute_value(element, "name");
+    if (!name || !*name || !((details *)element)->open || is_model_1(element)) return NULL;
+    gyre_node *root = gyre_root_of(element);
+    GYRE_EACH_INCLUSIVE (each, root)
+        if (each != element && each->kind == element->kind && ((details *)each)->open &&
+            (((details *)each)->is_placed || !each->connected) &&
+            gyre_same(gyre_attribute_value(each, "name"), name))
+            return each;
+    return NULL;
+}
+
+static void yield_to_rival(gyre_node *element) {
+    ((details *)element)->is_placed = element->connected;
+    if (open_rival(element)) gyre_set_attribute(element, "open", NULL);
+}
+
+static void details_disconnected(gyre_node *element) {
+    ((details *)element)->is_placed = false;
+}
+
+static void details_changed(gyre_node *element, const char *name, const char *value) {
+    if (gyre_same(name, "name")) yield_to_rival(element);
+    if (!gyre_same(name, "open") || ((details *)element)->open == (value != NULL)) return;
+    queue_toggle(element, value);
+    GYRE_OWNED gyre_node *rival = gyre_web_hold(open_rival(element));
+    if (rival) gyre_set_attribute(rival, "open", NULL);
+}
+
 static void toggle_parent(gyre_target *summary, gyre_event *event) {
     gyre_node *parent = ((gyre_node *)summary)->parent;
-    if (gyre_is(parent, "details"))
+    if (gyre_is_summary((gyre_node *)summary))
         gyre_set_attribute(parent, "open", gyre_attribute_value(parent, "open") ? NULL : "");
 }
 
 GYRE_INTERFACE(HTMLDetailsElement, GYRE_SHOWS_NOTHING, .size = sizeof(details), exact(open, name));
-const gyre_element_kind gyre_details_kind = {&gyre_idl_HTMLDetailsElement, open_changed};
+const gyre_element_kind gyre_details_kind = {&gyre_idl_HTMLDetailsElement, details_changed,
+                                             yield_to_rival, .disconnected = details_disconnected};
 const gyre_element_kind gyre_summary_kind = {
     &gyre_idl_HTMLElement, .activation = &(const gyre_activation){NULL, toggle_parent}};
 
@@ -146,6 +185,7 @@ static void fire_close(gyre_page *page, gyre_node *dialog) {
 
 static JSValue show(JSContext *ctx, gyre_node *dialog, int argc, JSValueConst *argv, int opens) {
     if (opens == (gyre_attribute_value(dialog, "open") != NULL)) return JS_UNDEFINED;
+    if (!is_model_1(dialog)) queue_toggle(dialog, opens);
     gyre_set_attribute(dialog, "open", opens ? "" : NULL);
     if (opens) {
         gyre_js_sample(ctx, "what a dialog does to the focus and to the rest of the page");
@@ -168,4 +208,11 @@ GYRE_INTERFACE(HTMLDialogElement,
         showModal = show(true),
         close = show(false)));
 
-const gyre_element_kind gyre_dialog_kind = {&gyre_idl_HTMLDialogElement, open_changed};
+/* Only its methods toggle it, but in model 1 the attribute did. */
+static void dialog_changed(gyre_node *element, const char *name, const char *value) {
+    if (is_model_1(element) && gyre_same(name, "open") &&
+        ((details *)element)->open != (value != NULL))
+        queue_toggle(element, value);
+}
+
+const gyre_element_kind gyre_dialog_kind = {&gyre_idl_HTMLDialogElement, dialog_changed};

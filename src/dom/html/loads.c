@@ -8,16 +8,20 @@
 
 #include <stdlib.h>
 
+#define SAMPLED_DECODING "how long an image takes to decode"
+
 typedef struct {
     gyre_node node;
     gyre_task *task;
     gyre_page *delayed;
     bool wanted; /* An update is waiting for its microtask. */
     bool ok, complete, blocks_scripts;
+    bool has_shown;               /* An image has loaded here before. */
     uint32_t sheet, coming_sheet; /* A link's, numbered from 1. */
     double size[2];
-    uint64_t address;  /* The hash of an image's URL and mode, or 0. */
-    JSValue decodings; /* An array of resolving functions, in pairs. */
+    uint64_t address;                /* The hash of an image's URL and mode, or 0. */
+    JSValue decodings;               /* An array of resolving functions, in pairs. */
+    uint32_t settled, doomed, asked; /* Counts of those pairs, from the first. */
 } loader;
 
 void gyre_note_failed_load(JSContext *ctx, const char *url, const char *error, int status) {
@@ -50,19 +54,44 @@ static void abandon(loader *self) {
     if (delayed) gyre_end_delay(delayed);
 }
 
-static void settle_decodings(loader *self) {
+static bool is_model_1(const gyre_node *element) {
+    return gyre_loop_is_model_1(gyre_js_loop(gyre_realm_of_node(element)));
+}
+
+static void settle_decodings(loader *self, uint32_t count, bool ok) {
     JSContext *ctx = gyre_realm_of_node(&self->node);
-    GYRE_VALUE(waiting, self->decodings);
-    self->decodings = JS_UNDEFINED;
-    for (uint32_t i = !self->ok; JS_IsObject(waiting.value); i += 2) {
-        GYRE_VALUE(settle, JS_GetPropertyUint32(ctx, waiting.value, i));
-        if (!JS_IsObject(settle.value)) break;
-        GYRE_VALUE(result, self->ok
-                               ? JS_UNDEFINED
-                               : gyre_web_dom_exception(ctx, "EncodingError",
-                                                        "The source image cannot be decoded."));
+    while (self->settled < count) {
+        GYRE_VALUE(settle, JS_GetPropertyUint32(ctx, self->decodings, 2 * self->settled++ + !ok));
+        GYRE_VALUE(result, ok ? JS_UNDEFINED
+                              : gyre_web_dom_exception(ctx, "EncodingError",
+                                                       "The source image cannot be decoded."));
         JS_FreeValue(ctx, JS_Call(ctx, settle.value, JS_UNDEFINED, 1, &result.value));
     }
+    if (self->settled < self->asked) return;
+    gyre_js_assign(ctx, &self->decodings, JS_UNDEFINED);
+    self->settled = self->doomed = self->asked = 0;
+}
+
+static void reject_doomed(gyre_page *page, gyre_node *element) {
+    settle_decodings((loader *)element, ((loader *)element)->doomed, false);
+}
+
+/* HTML, #dom-img-decode: those that wait now have lost their image. */
+static void doom_decodings(loader *self, gyre_page *page) {
+    GYRE_JOB(doom_job, "image that cannot be decoded", reject_doomed);
+    if (self->doomed == self->asked || is_model_1(&self->node)) return;
+    self->doomed = self->asked;
+    gyre_loop_queue_microtask(gyre_js_loop(page->ctx), gyre_job(page, &doom_job, &self->node));
+}
+
+/* Browsers do this ahead of the error event. */
+static void reject_decodings(loader *self, gyre_page *page) {
+    if (!self->asked || is_model_1(&self->node)) return;
+    gyre_js_enter(page->ctx);
+    settle_decodings(self, self->asked, false);
+    gyre_js_leave(page->ctx);
+    if (!self->complete && gyre_target_has_listener(&self->node.target, "error"))
+        gyre_js_sample(page->ctx, "the error event of an image that has been replaced");
 }
 
 static void free_available(JSContext *ctx, void *state) {
@@ -104,10 +133,14 @@ static void finish(gyre_page *page, gyre_node *element) {
     gyre_restyle(element);
     if (element->connected) gyre_dirty_layout(page);
     if (self->ok && self->address) make_available(self, page);
+    bool ok = self->ok;
+    self->has_shown = ok;
+    if (ok && self->asked) gyre_js_sample(page->ctx, SAMPLED_DECODING);
+    if (!ok) reject_decodings(self, page);
     gyre_parser_might_lag(page, element->from_parser);
-    gyre_fire(&element->target, self->ok ? "load" : "error", 0);
+    gyre_fire(&element->target, ok ? "load" : "error", 0);
     gyre_parser_might_lag(page, false);
-    if (self->complete) settle_decodings(self);
+    if (self->complete) settle_decodings(self, self->asked, self->ok);
     if (delayed) gyre_end_delay(delayed);
 }
 
@@ -147,6 +180,9 @@ static void update_image(gyre_page *page, gyre_node *element) {
     self->wanted = false;
     if (src) {
         gyre_resource image = fetch(self, page, src);
+        if (image.error && !strncmp(src, "blob:", 5))
+            gyre_js_sample(page->ctx,
+                           "an image whose blob: URL is revoked, which Firefox may load");
         self->ok = self->ok && gyre_web_read_image_size(
                                    page->ctx, image.bytes, image.length,
                                    gyre_headers_get(image.headers, "content-type"), self->size);
@@ -185,6 +221,7 @@ static void want_image(gyre_node *element) {
     loader *self = (loader *)element;
     gyre_page *page = element->document->page;
     self->complete = false;
+    if (page) doom_decodings(self, page);
     if (!page || take_available(self, page) || self->wanted) return;
     self->wanted = true;
     gyre_delay_load(page);
@@ -193,12 +230,18 @@ static void want_image(gyre_node *element) {
 
 static void image_attribute_changed(gyre_node *element, const char *name, const char *value) {
     if (gyre_same(name, "src")) want_image(element);
+    const loader *self = (loader *)element;
+    if (gyre_same(name, "crossorigin") && !self->wanted && self->address)
+        gyre_js_note_missing(gyre_realm_of_node(element),
+                             "Changing crossOrigin after an image's src",
+                             "it is not loaded again; set crossOrigin first");
 }
 
 /* One from a template has not been loaded. */
 static void image_connected(gyre_node *element) {
     const loader *self = (loader *)element;
-    if (!self->complete && !self->task && gyre_attribute_value(element, "src")) want_image(element);
+    if (!self->complete && !self->task && !self->wanted && gyre_attribute_value(element, "src"))
+        want_image(element);
 }
 
 void gyre_image_size(const gyre_node *image, double *width, double *height) {
@@ -211,29 +254,46 @@ enum { NATURAL_WIDTH, NATURAL_HEIGHT, WIDTH, HEIGHT, COMPLETE };
 
 static JSValue get_of_image(JSContext *ctx, loader *image, int which) {
     const char *src = gyre_attribute_value(&image->node, "src");
+    if (image->task && src && !strncmp(src, "data:", 5) && !image->complete)
+        gyre_js_sample(ctx, "an image of a data: URL, which Chromium has before its load event");
     if (which == COMPLETE) return JS_NewBool(ctx, image->complete || !src || !*src);
     const gyre_reflection side = {which == WIDTH ? "width" : "height", GYRE_REFLECTS_UNSIGNED};
     if (which >= WIDTH && gyre_attribute_value(&image->node, side.attribute))
         return gyre_reflected_get(ctx, &image->node, &side);
+    if (image->has_shown && !image->complete)
+        gyre_js_sample(ctx, "the size of an image that is being replaced");
     double size[2];
     gyre_image_size(&image->node, size, size + 1);
     return JS_NewInt64(ctx, (int64_t)size[which % 2]);
 }
 
+static JSValue get_current_source(JSContext *ctx, loader *image) {
+    if (image->wanted || image->task)
+        gyre_js_sample(ctx, "the currentSrc of an image that is loading");
+    return gyre_reflected_get(ctx, &image->node, &(gyre_reflection){"src", GYRE_REFLECTS_URL});
+}
+
 static void settle_now(gyre_page *page, gyre_node *element) {
-    settle_decodings((loader *)element);
+    loader *self = (loader *)element;
+    if (self->complete || is_model_1(element)) settle_decodings(self, self->asked, self->ok);
 }
 
 static JSValue decode(JSContext *ctx, loader *image, int argc, JSValueConst *argv) {
     GYRE_JOB(decoded_job, "image decoded", settle_now);
     JSValue resolvers[2], promise = JS_NewPromiseCapability(ctx, resolvers);
     if (!JS_IsObject(image->decodings)) image->decodings = JS_NewArray(ctx);
-    GYRE_VALUE(length, JS_GetPropertyStr(ctx, image->decodings, "length"));
-    for (int i = 0; i < 2; i++)
-        JS_DefinePropertyValueUint32(ctx, image->decodings, JS_VALUE_GET_INT(length.value) + i,
-                                     resolvers[i], JS_PROP_C_W_E);
-    if (!image->wanted && !image->task)
+    for (uint32_t i = 0; i < 2; i++)
+        JS_DefinePropertyValueUint32(ctx, image->decodings, 2 * image->asked + i, resolvers[i],
+                                     JS_PROP_C_W_E);
+    image->asked++;
+    const char *src = gyre_attribute_value(&image->node, "src");
+    bool is_idle = !image->wanted && !image->task;
+    if (!is_model_1(&image->node) && (!src || !*src || (is_idle && !image->ok))) {
+        doom_decodings(image, gyre_page_of(ctx));
+    } else if (is_idle) {
+        gyre_js_sample(ctx, SAMPLED_DECODING);
         gyre_post_job(gyre_page_of(ctx), GYRE_SOURCE_DOM_MANIPULATION, &decoded_job, &image->node);
+    }
     return promise;
 }
 
@@ -263,7 +323,7 @@ GYRE_INTERFACE(HTMLImageElement,
         align, border, sizes, useMap,
         src, alt, name,
         crossOrigin = ReflectOneOf("anonymous use-credentials", NULL, "anonymous"),
-        currentSrc = ReflectURL("src"),
+        currentSrc = get_current_source,
         naturalWidth = get_of_image(NATURAL_WIDTH),
         naturalHeight = get_of_image(NATURAL_HEIGHT),
         width = {get_of_image(WIDTH), Reflect},
@@ -319,7 +379,15 @@ static void load_link(gyre_node *element) {
         note_unless_inert(page, rel);
         return;
     }
+    const char *destination = gyre_attribute_value(element, "as");
+    if (!is_sheet && gyre_is_one_of("preload", rel) && !(destination && *destination) &&
+        !is_model_1(element))
+        return;
     gyre_resource resource = fetch(self, page, href);
+    const char *type =
+        is_sheet && self->ok ? gyre_headers_get(resource.headers, "content-type") : NULL;
+    if (type && strncasecmp(type, "text/css", 8) != 0)
+        gyre_js_sample(page->ctx, "a style sheet whose content type is not CSS");
     self->coming_sheet = is_sheet && self->ok ? note_sheet(page, resource.bytes) : 0;
     start(self, page, resource.latency);
     const char *media = gyre_attribute_value(element, "media");
@@ -334,6 +402,8 @@ static void link_attribute_changed(gyre_node *element, const char *name, const c
 }
 
 static void link_disconnected(gyre_node *element) {
+    if (((loader *)element)->task && gyre_target_has_listener(&element->target, "load"))
+        gyre_js_sample(gyre_realm_of_node(element), "the load event of a link that was removed");
     abandon((loader *)element);
 }
 
@@ -343,6 +413,14 @@ static void style_changed(gyre_node *element) {
     if (element->last) gyre_note_css(page, gyre_text_string(&element->last->data));
     ((loader *)element)->ok = true;
     if (gyre_target_has_listener(&element->target, "load")) start((loader *)element, page, 0);
+}
+
+static void style_rewritten(gyre_node *element) {
+    if (element->connected && gyre_target_has_listener(&element->target, "load") &&
+        !element->from_parser)
+        gyre_js_sample(gyre_realm_of_node(element),
+                       "how many load events a change to a style element fires");
+    style_changed(element);
 }
 
 static JSValue get_sheet(JSContext *ctx, void *object) {
@@ -370,4 +448,4 @@ GYRE_INTERFACE(HTMLStyleElement, GYRE_SHOWS_NOTHING, .size = sizeof(loader), She
 const gyre_element_kind gyre_link_kind = {&gyre_idl_HTMLLinkElement, link_attribute_changed,
                                           load_link, .disconnected = link_disconnected};
 const gyre_element_kind gyre_style_kind = {&gyre_idl_HTMLStyleElement, NULL, style_changed,
-                                           style_changed};
+                                           style_rewritten};

@@ -175,6 +175,7 @@ static const char *encoding_of(const gyre_page *page, script *self, const gyre_r
 static gyre_time fetch(gyre_page *page, script *self, const char *url) {
     const char *integrity = gyre_attribute_value(&self->node, "integrity");
     if (self->type == MODULE) { /* Importing it finds it in the module map, if it has run before. */
+        gyre_web_claim_blob_module(page->ctx, url);
         self->failed = integrity && !gyre_module_is_intact(page->ctx, url, integrity);
         gyre_place_in_source(page, 0, "import ", &self->code, &self->name);
         gyre_text_add_json(&self->code, url, strlen(url));

@@ -1,24 +1,57 @@
 /* HTML, #focus, and #fire-a-click-event. Each document has its own focus. */
 #include "dom/input/focus.h"
 #include "dom/css/layout.h"
+#include "dom/css/style.h"
 #include "dom/tree/shadows.h"
 #include "web/scheduling/rendering.h"
+
+#include <ctype.h>
+
+bool gyre_is_summary(const gyre_node *element) {
+    if (!gyre_is(element, "summary") || !gyre_is(element->parent, "details")) return false;
+    const gyre_node *first = element->parent->first;
+    while (!gyre_is(first, "summary")) first = first->next;
+    return first == element;
+}
+
+static bool is_folded_away(const gyre_node *element) {
+    return gyre_is(element->parent, "details") && !gyre_attribute_value(element->parent, "open") &&
+           !gyre_is_summary(element);
+}
+
+/* By the nearest inline style that says. */
+static bool is_invisible(gyre_node *element) {
+    for (; element->kind; element = gyre_flat_parent(element)) {
+        gyre_span value = gyre_find_declaration(element, "visibility").value;
+        if (value.length && !strncasecmp(value.bytes, "visible", value.length)) return false;
+        if (value.length && (!strncasecmp(value.bytes, "hidden", value.length) ||
+                             !strncasecmp(value.bytes, "collapse", value.length)))
+            return true;
+    }
+    return false;
+}
+
+bool gyre_is_hidden(gyre_node *element) {
+    for (gyre_node *each = element; each->kind; each = gyre_flat_parent(each))
+        if (gyre_hides_itself(each) || gyre_attribute_value(each, "inert") ||
+            is_folded_away(each) || (each->parent->shadow && !each->assigned_slot))
+            return true;
+    return is_invisible(element);
+}
 
 bool gyre_is_focusable(gyre_node *element) {
     if (!element->kind || !gyre_page_showing(element) || gyre_is_disabled(element) ||
         gyre_same(gyre_control_type(element), "hidden"))
         return false;
-    if (!gyre_is_any(element, "input button select textarea iframe summary") &&
+    const char *index = gyre_attribute_value(element, "tabindex"),
+               *editable = gyre_attribute_value(element, "contenteditable");
+    if (!gyre_is_any(element, "input button select textarea iframe") && !gyre_is_summary(element) &&
         !(gyre_is(element, "a") && gyre_attribute_value(element, "href")) &&
-        !gyre_attribute_value(element, "tabindex") &&
-        !gyre_attribute_value(element, "contenteditable"))
+        !(index && isdigit((unsigned char)index[strspn(index, " +-")])) &&
+        !(editable && !gyre_same_ignoring_case(editable, "false")))
         return false;
     if (element->shadow && ((gyre_shadow_root *)element->shadow)->delegates_focus) return false;
-    for (; element->kind; element = gyre_flat_parent(element))
-        if (gyre_hides_itself(element) || gyre_attribute_value(element, "inert") ||
-            (element->parent->shadow && !element->assigned_slot))
-            return false;
-    return true;
+    return !gyre_is_hidden(element);
 }
 
 bool gyre_is_heard(gyre_node *node, const char *type) {
@@ -78,10 +111,24 @@ void gyre_request_focus_steps(gyre_page *page) {
         gyre_web_request_render_step(page->ctx, GYRE_RENDER_FOCUS_FIXUP, fix_up_focus);
 }
 
+static uint64_t hash_of_value(gyre_node *element) {
+    JSContext *ctx = gyre_realm_of_node(element);
+    GYRE_TEXT(value);
+    gyre_add_value(&value, element);
+    return gyre_hash(0, gyre_text_string(&value), value.length);
+}
+
+void gyre_begin_edit(gyre_node *element) {
+    gyre_control *control = (gyre_control *)element;
+    if (!control->edited) control->unedited = hash_of_value(element);
+    control->edited = true;
+}
+
 void gyre_commit_edit(gyre_node *element) {
     if (!gyre_takes_text(element) || !((gyre_control *)element)->edited) return;
     ((gyre_control *)element)->edited = false;
-    gyre_fire(&element->target, "change", GYRE_EVENT_BUBBLES);
+    if (hash_of_value(element) != ((gyre_control *)element)->unedited)
+        gyre_fire(&element->target, "change", GYRE_EVENT_BUBBLES);
 }
 
 static void fire_focus(gyre_node *element, const char *type, unsigned flags, gyre_node *related) {
@@ -95,6 +142,8 @@ static void fire_focus(gyre_node *element, const char *type, unsigned flags, gyr
 void gyre_move_focus(gyre_document *document, gyre_node *element) {
     GYRE_OWNED gyre_node *old = gyre_web_hold(document->focused);
     GYRE_OWNED gyre_node *held = gyre_web_hold(element);
+    if (element && (gyre_is(element, "iframe") || (document->page && document->page->parent)))
+        gyre_js_sample(gyre_realm_of_node(element), "the focus as it passes between frames");
     if (old == element) return;
     document->focused = NULL;
     if (old) {
@@ -104,6 +153,9 @@ void gyre_move_focus(gyre_document *document, gyre_node *element) {
     }
     if (!element || document->focused || !element->connected || element->document != document)
         return;
+    if (old && !gyre_is_focusable(element))
+        gyre_js_sample(gyre_realm_of_node(element),
+                       "the focus on an element that a blur listener disabled or hid");
     document->focused = element;
     fire_focus(element, "focus", 0, old);
     if (document->focused == element) fire_focus(element, "focusin", GYRE_EVENT_BUBBLES, old);
@@ -123,13 +175,24 @@ static gyre_node *focus_delegate(gyre_node *element) {
     return first;
 }
 
+static bool may_scroll(const gyre_node *element) {
+    const char *style = gyre_attribute_value(element, "style");
+    return style && strstr(style, "overflow");
+}
+
 JSValue gyre_focus_method(JSContext *ctx, gyre_node *element, int argc, JSValueConst *argv,
                           int focuses) {
+    if (focuses && gyre_is(element, "label") && !gyre_is_focusable(element) &&
+        gyre_labeled_control(element))
+        element = gyre_labeled_control(element); /* As browsers do. */
+    if (focuses && !gyre_is_focusable(element) && may_scroll(element))
+        gyre_js_sample(ctx, "the focus on an element that scrolls");
     if (focuses) element = focus_delegate(element);
     if (focuses ? !element : gyre_focused_within(gyre_root_of(element)) != element)
         return JS_UNDEFINED;
     if (focuses && gyre_page_showing(element)->sheets_may_hide)
         gyre_js_sample(ctx, "the focus on an element that a style sheet may hide");
+    if (focuses && gyre_is_heard(element, "scroll")) gyre_js_sample(ctx, "whether focus() scrolls");
     gyre_move_focus(element->document, focuses ? element : NULL);
     return JS_UNDEFINED;
 }

@@ -4,7 +4,9 @@
 
 #include "dom/forms/controls.h"
 
-void gyre_commit_edit(gyre_node *element); /* Fires `change` if the user has edited it. */
+void gyre_begin_edit(gyre_node *element);
+void gyre_commit_edit(gyre_node *element); /* Fires `change` if edits have changed its value. */
+bool gyre_is_hidden(gyre_node *element);   /* As far as attributes and inline styles tell. */
 JSValue gyre_focus_method(JSContext *ctx, gyre_node *element, int argc, JSValueConst *argv,
                           int focuses);
 

@@ -16,7 +16,10 @@ typedef struct {
     size_t action, typed;
     gyre_node *pressed; /* Counted. */
     size_t key_length;
-    gyre_node *hovered; /* Counted. */
+    gyre_node *hovered;      /* Counted. */
+    bool saw_target;         /* It was not hidden when it was pressed. */
+    bool skips_mouse_events; /* A listener has canceled `pointerdown`. */
+    bool clicks_on_release;  /* The space bar is down on a button. */
 } user;
 
 static void free_user(JSContext *ctx, void *state) {
@@ -179,10 +182,15 @@ static bool is_in_disabled_control(const gyre_node *node) {
 }
 
 static void release_button(gyre_page *page, gyre_node *unused) {
-    gyre_node *target = user_of(page)->pressed;
-    if (target->connected) fire_mouse(target, "pointerup", false);
-    if (target->connected && !is_in_disabled_control(target)) {
-        fire_mouse(target, "mouseup", false);
+    const user *self = user_of(page);
+    gyre_node *target = self->pressed, *root = &page->document->node;
+    bool is_gone = !target->connected || (self->saw_target && gyre_is_hidden(target));
+    if (is_gone &&
+        (target->connected || gyre_is_heard(root, "pointerup") || gyre_is_heard(root, "mouseup")))
+        gyre_js_sample(page->ctx, "what is under the pointer once its target has gone");
+    if (!is_gone) fire_mouse(target, "pointerup", false);
+    if (!is_gone && target->connected && !is_in_disabled_control(target)) {
+        if (!self->skips_mouse_events) fire_mouse(target, "mouseup", false);
         if (target->connected) fire_mouse(target, "click", false);
     }
     advance(page);
@@ -199,9 +207,12 @@ static void press_button(gyre_page *page, gyre_node *target) {
     for (size_t i = 0; i < GYRE_COUNT(early); i++)
         heard = heard || gyre_is_heard(target, early[i]) ||
                 (focused && gyre_is_heard(focused, early[i]));
-    move_pointer(user_of(page), target);
-    fire_mouse(target, "pointerdown", true);
-    if (!is_in_disabled_control(target) && fire_mouse(target, "mousedown", true)) {
+    user *self = user_of(page);
+    self->saw_target = !gyre_is_hidden(target);
+    move_pointer(self, target);
+    self->skips_mouse_events = !fire_mouse(target, "pointerdown", true);
+    if (!self->skips_mouse_events && !is_in_disabled_control(target) &&
+        fire_mouse(target, "mousedown", true)) {
         while (target && !gyre_is_focusable(target)) target = gyre_flat_parent(target);
         gyre_move_focus(page->document, target);
     }
@@ -212,6 +223,12 @@ static void press_button(gyre_page *page, gyre_node *target) {
 }
 
 /* The keyboard */
+
+static gyre_node *key_target(gyre_page *page) {
+    gyre_node *pressed = user_of(page)->pressed, *body = gyre_body_of(page->document);
+    if (page->document->focused) return page->document->focused;
+    return pressed->connected || !body ? pressed : body;
+}
 
 static bool fire_key(gyre_page *page, const char *type) {
     JSContext *ctx = page->ctx;
@@ -231,8 +248,7 @@ static bool fire_key(gyre_page *page, const char *type) {
     event->fields[GYRE_UIEvent_which] = event->fields[GYRE_KeyboardEvent_keyCode] =
         JS_NewInt32(ctx, number);
     event->fields[GYRE_KeyboardEvent_charCode] = JS_NewInt32(ctx, is_press ? number : 0);
-    gyre_node *focused = page->document->focused;
-    return gyre_target_fire(&(focused ? focused : self->pressed)->target, event);
+    return gyre_target_fire(&key_target(page)->target, event);
 }
 
 static bool fire_input(gyre_node *field, const char *type, unsigned flags, gyre_span key) {
@@ -246,23 +262,44 @@ static bool fire_input(gyre_node *field, const char *type, unsigned flags, gyre_
     return gyre_target_fire(&field->target, event);
 }
 
-/* The caret is always at the end. */
+/* Whether Enter, or else the space bar, clicks it. */
+static bool is_clicked_by_key(const gyre_node *element, bool is_enter) {
+    const char *type = gyre_control_type(element);
+    return gyre_is_summary(element) || gyre_is_one_of(type, "submit image reset button") ||
+           (is_enter ? gyre_is(element, "a") && gyre_attribute_value(element, "href")
+                     : gyre_is_one_of(type, "checkbox radio"));
+}
+
+/* A key replaces a selection of the whole value. Otherwise the caret is at the end. */
+static bool is_all_selected(gyre_control *control, const gyre_text *value) {
+    const uint32_t *range = control->selection;
+    size_t end = gyre_js_text_units(gyre_text_string(value), value->length);
+    bool is_all = end && !range[0] && range[1] == end;
+    if (!is_all && range[1] && range[0] < end)
+        gyre_js_sample(gyre_realm_of_node(&control->node), "typing where script has put the caret");
+    return is_all;
+}
+
 static void edit(gyre_node *field, gyre_span key) {
     JSContext *ctx = gyre_realm_of_node(field);
     gyre_control *control = (gyre_control *)field;
-    if (!gyre_takes_text(field) || gyre_attribute_value(field, "readonly") ||
-        !fire_input(field, "beforeinput", GYRE_USER_EVENT, key))
-        return;
+    bool is_editable = gyre_takes_text(field) && !gyre_attribute_value(field, "readonly");
+    if (is_editable && !fire_input(field, "beforeinput", GYRE_USER_EVENT, key)) return;
     if (*key.bytes == '\n' && gyre_is(field, "input")) {
         gyre_commit_edit(field);
         gyre_submit_implicitly(field);
         return;
     }
+    if (!is_editable) return;
+    if (gyre_same(gyre_control_type(field), "number") && !strchr("0123456789.-\b", *key.bytes))
+        gyre_js_sample(ctx, "a letter in a number field, which Chromium drops");
     GYRE_TEXT(value);
     if (control->has_value)
         gyre_text_add(&value, gyre_text_string(&control->value), control->value.length);
     else
         gyre_add_value(&value, field);
+    bool replaces = is_all_selected(control, &value);
+    if (replaces) gyre_text_truncate(&value, 0);
     size_t end = value.length;
     if (*key.bytes != '\b') {
         gyre_text_add(&value, key.bytes, key.length);
@@ -270,18 +307,22 @@ static void edit(gyre_node *field, gyre_span key) {
         if (longest && isdigit((unsigned char)*longest) &&
             gyre_js_text_units(value.bytes, value.length) > strtoul(longest, NULL, 10))
             return;
-    } else {
+    } else if (!replaces) {
         if (!end) return;
         while (--end && (value.bytes[end] & 0xc0) == 0x80) continue;
         gyre_text_truncate(&value, end);
     }
+    gyre_begin_edit(field);
     gyre_set_value(field, value.bytes, value.length);
-    control->edited = true;
+    control->selection[0] = control->selection[1]; /* Even if the value is as it was. */
     fire_input(field, "input", GYRE_EVENT_BUBBLES | GYRE_EVENT_COMPOSED, key);
 }
 
 static void release_key(gyre_page *page, gyre_node *unused) {
-    fire_key(page, "keyup");
+    user *self = user_of(page);
+    if (fire_key(page, "keyup") && self->clicks_on_release &&
+        self->pressed == page->document->focused)
+        gyre_click(self->pressed, true);
     advance(page);
 }
 
@@ -309,11 +350,18 @@ static void press_key(gyre_page *page, gyre_node *target) {
         gyre_js_note_missing(page->ctx, "Editing a contenteditable element",
                              "it gets only key events");
     self->key_length = GYRE_MAX(gyre_utf8_length(text, strlen(text)), 1);
+    self->clicks_on_release = false;
     if (fire_key(page, "keydown") && (*text == '\b' || fire_key(page, "keypress"))) {
         GYRE_OWNED gyre_node *field = gyre_web_hold(page->document->focused);
-        if (field) edit(field, (gyre_span){text, self->key_length});
+        self->clicks_on_release =
+            *text == ' ' && field == target && is_clicked_by_key(field, false);
+        if (field && *text == '\n' && is_clicked_by_key(field, true))
+            gyre_click(field, true);
+        else if (field)
+            edit(field, (gyre_span){text, self->key_length});
     }
-    if (gyre_is_heard(target, "keyup"))
+    if (self->clicks_on_release || gyre_is_heard(target, "keyup") ||
+        gyre_is_heard(key_target(page), "keyup"))
         wait_for_release(page, &release_job);
     else
         advance(page);

@@ -135,6 +135,7 @@ extern const gyre_window_hooks gyre_page_hooks;
 /* history.c, location.c, storage.c, dialogs.c and navigator.c */
 void gyre_install_history(JSContext *ctx);
 /* Goes to a fragment, or for a frame to another document. May throw in `ctx`. */
+bool gyre_is_fragment_of(const gyre_page *page, const char *url);
 JSValue gyre_navigate(JSContext *ctx, gyre_page *page, const char *url, bool replace);
 void gyre_install_location(JSContext *ctx);
 JSValue gyre_location_get(JSContext *ctx, JSValueConst self);

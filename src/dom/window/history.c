@@ -1,5 +1,6 @@
 /* HTML, #the-history-interface and #navigate-fragid. Each window has a history of its own, and
  * every entry is of its one document. */
+#include "dom/forms/controls.h"
 #include "dom/page/page.h"
 #include "dom/tree/mixins.h"
 #include "dom/tree/ui_events.h"
@@ -104,17 +105,44 @@ static void announce(gyre_page *page, const char *old_url) {
     if (change) gyre_queue_event(gyre_global_target(ctx), change);
 }
 
+/* #scroll-to-the-fragment-identifier. OMITTED: the scrolling. */
+static void show_fragment(gyre_page *page) {
+    JSContext *ctx = page->ctx;
+    const char *hash = strchr(gyre_page_url(page), '#');
+    if (page->closed || !page->document || !hash || !hash[1]) return;
+    GYRE_TEXT(id);
+    gyre_web_add_percent_decoded(&id, hash + 1, strlen(hash + 1));
+    gyre_document *document = page->document;
+    gyre_node *target = gyre_element_by_id(&document->node, id.bytes);
+    if (!target) return;
+    if (gyre_target_has_listener(&document->node.target, "scroll") ||
+        gyre_target_has_listener(gyre_global_target(ctx), "scroll"))
+        gyre_js_note_missing(ctx, "Scrolling to a fragment", "the page stays where it is");
+    if (!gyre_is_focusable(target)) target = NULL;
+    if (target == document->focused || gyre_loop_is_model_1(gyre_js_loop(ctx))) return;
+    gyre_js_sample(ctx, "when the focus moves to a fragment");
+    gyre_move_focus(document, target);
+}
+
+bool gyre_is_fragment_of(const gyre_page *page, const char *url) {
+    size_t length = strcspn(url, "#");
+    const char *own = gyre_page_url(page);
+    return url[length] && strcspn(own, "#") == length && !memcmp(own, url, length);
+}
+
 JSValue gyre_navigate(JSContext *ctx, gyre_page *page, const char *url, bool replace) {
     GYRE_TEXT(old);
     gyre_text_add_string(&old, gyre_page_url(page));
-    size_t length = strcspn(url, "#");
     if (page->closed) return JS_UNDEFINED;
     if (!strncmp(url, "javascript:", 11)) {
         gyre_run_javascript_url(page, url);
-    } else if (url[length] && strcspn(old.bytes, "#") == length &&
-               !memcmp(old.bytes, url, length)) {
-        add_entry(page, url, NULL, replace || gyre_same(url, old.bytes));
+    } else if (gyre_is_fragment_of(page, url)) {
+        bool stays = gyre_same(url, old.bytes);
+        if (stays && gyre_target_has_listener(gyre_global_target(page->ctx), "popstate"))
+            gyre_js_sample(ctx, "popstate for an unchanged URL, which Firefox does not fire");
+        add_entry(page, url, NULL, replace || stays);
         announce(page, old.bytes);
+        show_fragment(page);
     } else if (page->container) {
         gyre_navigate_frame(page, url);
     } else {
@@ -161,6 +189,8 @@ static JSValue go(JSContext *ctx, const gyre_js_object *object, int argc, JSValu
     if (!delta && JS_ToInt32(ctx, &delta, gyre_js_argument(argc, argv, 0))) return JS_EXCEPTION;
     if (!delta) return gyre_js_refuse(ctx, "Reloading", GYRE_NO_NAVIGATION);
     history *state = history_of(page);
+    if (state->traversals.count && (delta < 0) != (*GYRE_LAST(&state->traversals) < 0))
+        gyre_js_sample(ctx, "going back and forward at once, of which Chromium may drop one");
     GYRE_PUSH(gyre_js_allocator(ctx), &state->traversals, delta);
     if (state->traversals.count == 1) start_traversal(page);
     return JS_UNDEFINED;

@@ -129,6 +129,9 @@ const char *gyre_departure_reason(gyre_departure departure) {
             "iterate over a stream",
         [GYRE_DEPARTURE_INTERSECTIONS_UNORDERED] =
             "Chromium calls the intersection observers of one frame in any order",
+        [GYRE_DEPARTURE_CAPTURE_IN_TURN] =
+            "Chromium calls the listeners of a target that is no node in the order of their "
+            "adding, whether they capture or not",
     };
     return reasons[departure];
 }

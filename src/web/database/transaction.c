@@ -100,6 +100,9 @@ void gyre_db_abort(gyre_db_transaction *transaction, JSValue error) {
     static const gyre_work_type failing = GYRE_DB_WORK("error of the aborted request queued",
                                                        fail_request),
                                 aborting = GYRE_DB_WORK("transaction aborted", tell_aborted);
+    if (transaction->awaited)
+        gyre_js_sample(realm_of(transaction),
+                       "when a transaction that waits for another is aborted");
     transaction->error = error;
     if (transaction->task) gyre_task_cancel(transaction->task);
     gyre_undo_to(&transaction->log, 0);

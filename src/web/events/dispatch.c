@@ -60,17 +60,36 @@ static void show(gyre_event *event, JSValue *related, const gyre_event_step *ste
     if (related) gyre_js_assign(ctx, related, gyre_web_wrap(step->seen_related));
 }
 
+static bool is_node(const gyre_target *target) {
+    return target->type && target->type->shadows;
+}
+
 /* A removed frame's tasks do not run, so its requests, readers and the like report nothing more. A
  * node may have moved to another document. */
 static bool is_silenced(const gyre_target *target, const gyre_event *event) {
-    bool is_node = target->type && target->type->shadows;
-    return event->flags & GYRE_EVENT_TRUSTED && !is_node &&
+    return event->flags & GYRE_EVENT_TRUSTED && !is_node(target) &&
            gyre_js_realm_is_closed(target->object.ctx);
+}
+
+/* Chromium has a capturing phase at the target only for a node, and Node has none. */
+static bool takes_one_pass(const gyre_event *event) {
+    const gyre_target *target = event->path_length ? event->path->target : NULL;
+    if (!target || !target->has_had_capturer || is_node(target) ||
+        !gyre_target_captures_late(target, event))
+        return false;
+    JSContext *ctx = target->object.ctx;
+    if (gyre_loop_is_model_1(gyre_js_loop(ctx))) return false;
+    if (event->path_length == 1)
+        return gyre_js_manners_of(ctx)->never_captures ||
+               gyre_loop_departs(gyre_js_loop(ctx), GYRE_DEPARTURE_CAPTURE_IN_TURN);
+    gyre_js_sample(ctx, "the turn of a capturing listener at its target");
+    return false;
 }
 
 static void walk_path(gyre_event *event, bool retargets, JSValue *related) {
     size_t count = event->path_length;
-    for (size_t i = 0; i < 2 * count; i++) {
+    bool one_pass = takes_one_pass(event);
+    for (size_t i = one_pass; i < 2 * count; i++) {
         bool capturing = i < count;
         const gyre_event_step *step = &event->path[capturing ? count - 1 - i : i - count];
         if (!capturing && !is_at_target(step) && !(event->flags & GYRE_EVENT_BUBBLES)) continue;
@@ -79,7 +98,11 @@ static void walk_path(gyre_event *event, bool retargets, JSValue *related) {
                        : capturing        ? GYRE_CAPTURING
                                           : GYRE_BUBBLING;
         if (retargets) show(event, related, step);
-        gyre_target_invoke(step->target, event, capturing, step->place.in_shadow);
+        gyre_target_invoke(step->target, event,
+                           one_pass    ? GYRE_ALL_LISTENERS
+                           : capturing ? GYRE_CAPTURING_LISTENERS
+                                       : GYRE_PLAIN_LISTENERS,
+                           step->place.in_shadow);
     }
 }
 

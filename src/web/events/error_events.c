@@ -133,6 +133,8 @@ static void receive(void *data) {
     error_details *details = data;
     const error_state *sender = gyre_js_state(details->from, &state_type);
     JSContext *ctx = sender->worker->object.ctx;
+    if (*sender->terminated)
+        gyre_js_sample(ctx, "the error of a terminated worker, which Chromium still reports");
     if (*sender->terminated || fire_error(sender->worker, details, JS_NULL) ||
         fire_at_global(ctx, details, JS_NULL))
         return;

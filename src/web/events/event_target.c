@@ -100,6 +100,7 @@ static void append_listener(gyre_target *target, const listener *model) {
     JS_DupValue(ctx, entry->callback);
     JS_DupValue(ctx, entry->signal);
     gyre_list_append(&target->listeners, &entry->link);
+    target->has_had_capturer |= entry->capture;
     if (target->type && target->type->listener_added)
         target->type->listener_added(target, entry->type);
 }
@@ -118,6 +119,16 @@ bool gyre_target_has_listener(const gyre_target *target, const char *type) {
     JSContext *ctx = target->object.ctx;
     GYRE_LIST_EACH (listener, entry, &target->listeners, link)
         if (is_live(ctx, entry) && gyre_web_name_is(ctx, entry->type, type)) return true;
+    return false;
+}
+
+bool gyre_target_captures_late(const gyre_target *target, const gyre_event *event) {
+    bool saw_plain = false;
+    GYRE_LIST_EACH (listener, entry, &target->listeners, link) {
+        if (entry->type.atom != event->type.atom || !is_live(target->object.ctx, entry)) continue;
+        if (entry->capture && saw_plain) return true;
+        saw_plain |= !entry->capture;
+    }
     return false;
 }
 
@@ -199,7 +210,8 @@ static void call_listener(JSContext *ctx, listener *entry, gyre_event *event) {
 
 /* DOM, #concept-event-listener-invoke and #concept-event-listener-inner-invoke.
  * OMITTED: the prefixed names of animation events, which are never fired. */
-void gyre_target_invoke(gyre_target *target, gyre_event *event, bool capturing, bool in_shadow) {
+void gyre_target_invoke(gyre_target *target, gyre_event *event, gyre_listeners which,
+                        bool in_shadow) {
     if (event->flags & GYRE_EVENT_STOPPED || !target->listeners.first) return;
     JSContext *ctx = target->object.ctx;
     event->current_target = target;
@@ -208,7 +220,9 @@ void gyre_target_invoke(gyre_target *target, gyre_event *event, bool capturing, 
     target->walks++;
     for (gyre_link *link = target->listeners.first;; link = link->next) {
         listener *entry = GYRE_CONTAINER(link, listener, link);
-        if (entry->type.atom == event->type.atom && entry->capture == capturing &&
+        if (entry->type.atom == event->type.atom &&
+            (which == GYRE_ALL_LISTENERS ||
+             entry->capture == (which == GYRE_CAPTURING_LISTENERS)) &&
             (entry->resists_stop || !(event->flags & GYRE_EVENT_STOPPED_AT_ONCE)) &&
             is_live(ctx, entry)) {
             if (entry->once) remove_listener(target, entry);

@@ -41,7 +41,7 @@ struct gyre_target {
     const gyre_target_type *type; /* May be NULL. */
     gyre_list listeners;
     uint32_t walks; /* How many dispatches are going through the list. */
-    bool has_removed;
+    bool has_removed, has_had_capturer;
 };
 
 /* NULL if the realm's global is no event target. */
@@ -55,7 +55,11 @@ bool gyre_target_dispatch(gyre_target *target, gyre_event *event, gyre_target *s
 /* Dispatches an event from gyre_event_new, and releases it. */
 bool gyre_target_fire(gyre_target *target, gyre_event *event);
 /* dispatch.c calls this for each step: DOM, #concept-event-listener-invoke */
-void gyre_target_invoke(gyre_target *target, gyre_event *event, bool capturing, bool in_shadow);
+typedef enum { GYRE_PLAIN_LISTENERS, GYRE_CAPTURING_LISTENERS, GYRE_ALL_LISTENERS } gyre_listeners;
+void gyre_target_invoke(gyre_target *target, gyre_event *event, gyre_listeners which,
+                        bool in_shadow);
+/* Whether a capturing listener for the event was added after one that does not capture. */
+bool gyre_target_captures_late(const gyre_target *target, const gyre_event *event);
 /* The event whose listener is running, for `window.event`, or NULL. */
 gyre_event *gyre_current_event(JSContext *ctx);
 

@@ -63,7 +63,11 @@ static void fire(file_reader *reader, const char *type, size_t loaded) {
 static void end(file_reader *reader, const char *type, size_t loaded) {
     reader->state = DONE;
     fire(reader, type, loaded);
-    if (reader->state != LOADING) fire(reader, "loadend", loaded);
+    if (reader->state != LOADING)
+        fire(reader, "loadend", loaded);
+    else if (gyre_target_has_listener(&reader->target, "loadend"))
+        gyre_js_sample(reader->target.object.ctx,
+                       "the loadend event of a reader that reads again, which Firefox fires");
 }
 
 static void start(file_reader *reader, stage next);
@@ -114,8 +118,11 @@ static JSValue read_blob(JSContext *ctx, file_reader *reader, int argc, JSValueC
 }
 
 static JSValue abort_read(JSContext *ctx, file_reader *reader, int argc, JSValueConst *argv) {
-    gyre_js_assign(ctx, &reader->result, JS_NULL);
+    /* The standard drops the result of a finished read too, but no browser does. */
     if (reader->state != LOADING) return JS_UNDEFINED;
+    if (reader->stage == ENDING && reader->size)
+        gyre_js_sample(ctx, "the abort of a read that has all its bytes, which Chromium ignores");
+    gyre_js_assign(ctx, &reader->result, JS_NULL);
     gyre_task_cancel(reader->task);
     /* The standard leaves it null, but no browser does. */
     gyre_js_assign(ctx, &reader->error,

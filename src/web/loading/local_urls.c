@@ -13,6 +13,7 @@ typedef struct {
     char length[24];
     gyre_header headers[2];
     JSContext *maker; /* Of a blob: URL. */
+    bool is_claimed;  /* As a module. */
     bool revoked;
 } entry;
 
@@ -122,6 +123,16 @@ bool gyre_web_is_live_blob_url(JSContext *ctx, const char *url) {
     bool is_live = !gyre_web_load_blob_url(ctx, bare, false).error;
     gyre_release(gyre_js_allocator(ctx), bare);
     return is_live;
+}
+
+void gyre_web_claim_blob_module(JSContext *ctx, const char *url) {
+    entry *blob = gyre_web_is_live_blob_url(ctx, url) ? find_entry(ctx, url) : NULL;
+    if (blob) blob->is_claimed = true;
+}
+
+bool gyre_web_is_claimed_blob_module(JSContext *ctx, const char *url) {
+    const entry *blob = gyre_starts_with(url, "blob:") ? find_entry(ctx, url) : NULL;
+    return blob && blob->is_claimed;
 }
 
 gyre_resource gyre_web_load_blob_url(JSContext *ctx, const char *url, bool was_live) {

@@ -99,6 +99,10 @@ typedef struct {
 /* Fetch, #concept-fetch, on behalf of the realm's origin. */
 gyre_resource gyre_web_load(JSContext *ctx, const gyre_request *request);
 
+/* A module is loaded later than it is asked for, and its blob: URL may be revoked meanwhile. */
+void gyre_web_claim_blob_module(JSContext *ctx, const char *url);
+bool gyre_web_is_claimed_blob_module(JSContext *ctx, const char *url);
+
 static inline bool gyre_resource_is_ok(const gyre_resource *resource) {
     return !resource->error && resource->status >= 200 && resource->status <= 299;
 }

@@ -136,12 +136,10 @@ static void call_back(request *self) {
     GYRE_VALUE(result, JS_Call(ctx, self->callback, JS_UNDEFINED, 1, &lock));
     GYRE_VALUE(promise, JS_IsException(result.value) ? gyre_promise_rejected(ctx)
                                                      : gyre_promise_resolved(ctx, result.value));
-    if (self->was_granted)
-        gyre_js_react(ctx, promise.value,
-                      JS_NewCFunctionData(ctx, release, 1, false, 1, &self->object.self),
-                      JS_NewCFunctionData(ctx, release, 1, true, 1, &self->object.self));
-    else
-        JS_FreeValue(ctx, JS_Call(ctx, self->settlers[0], JS_UNDEFINED, 1, &promise.value));
+    /* The standard settles a request that was not granted at once, but no browser does. */
+    gyre_js_react(ctx, promise.value,
+                  JS_NewCFunctionData(ctx, release, 1, false, 1, &self->object.self),
+                  JS_NewCFunctionData(ctx, release, 1, true, 1, &self->object.self));
     gyre_js_leave(ctx);
 }
 
@@ -218,6 +216,8 @@ static void abort_request(gyre_abort_watch *watch) {
     request *self = GYRE_CONTAINER(watch, request, watch);
     JSContext *ctx = self->object.ctx;
     JS_FreeValue(ctx, JS_Call(ctx, self->settlers[1], JS_UNDEFINED, 1, &watch->signal->reason));
+    if (!client_of(ctx)->was_answered)
+        gyre_js_sample(ctx, "the abort of a first request for a lock, which Chromium misses");
     if (self->place == WAITING) withdraw(ctx, self);
 }
 
@@ -247,6 +247,8 @@ static void enqueue(request *self, bool steals, bool if_available) {
     GYRE_LIST_EACH (request, holder, steals ? &wanted->held : &(gyre_list){0}, link) {
         gyre_list_remove(&wanted->held, &holder->link);
         holder->place = NOWHERE;
+        if (gyre_js_loop(holder->object.ctx) == gyre_js_loop(ctx))
+            gyre_js_sample(ctx, "when the holder of a stolen lock hears of it");
         settle_later(ctx, holder,
                      gyre_web_dom_exception(holder->object.ctx, "AbortError",
                                             "Lock broken by another request with the 'steal' "

@@ -183,6 +183,10 @@ static void hold_messages(gyre_channel_end *end) {
 }
 
 void gyre_channel_ship(gyre_channel_end *end) {
+    if (end->port && end->started && !end->is_delivering && end->messages.first &&
+        gyre_target_has_listener(end->port, "message"))
+        gyre_js_sample(end->port->object.ctx,
+                       "who gets the messages of a started port that is transferred");
     hold_messages(end);
     end->port = NULL;
     end->shipped = true;

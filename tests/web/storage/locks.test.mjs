@@ -11,14 +11,6 @@ allows([
     for (const [who, mode] of [['one', 'shared'], ['two', 'shared'], ['writer', 'exclusive'], ['late', 'shared']])
       navigator.locks.request('a', { mode }, () => new Promise((resolve) => setTimeout(resolve, 5, log(who))));
   }, 'one two writer late'],
-  ['a stolen lock rejects, and an aborted request is never granted', () => {
-    const controller = new AbortController();
-    navigator.locks.request('a', () => new Promise(() => {
-      navigator.locks.request('a', { signal: controller.signal }, () => log('never')).catch(log);
-      navigator.locks.request('a', { ifAvailable: true }, log).then(() => navigator.locks.request('a', { steal: true }, () => {}));
-      controller.abort('bored');
-    })).catch((error) => log(error.name));
-  }, 'bored null AbortError'],
   ...['worker.terminate()', 'worker.postMessage(0)'].map((ending) => [`a worker's lock is released after ${ending}`, `() => {
     const source = 'onmessage = () => close(); navigator.locks.request("a", () => new Promise(() => postMessage(0)))';
     const worker = new Worker(URL.createObjectURL(new Blob([source])));
@@ -27,6 +19,14 @@ allows([
 ]);
 
 prints([
+  ['a stolen lock rejects, and an aborted request is never granted', () => {
+    const controller = new AbortController();
+    navigator.locks.request('a', () => new Promise(() => {
+      navigator.locks.request('a', { signal: controller.signal }, () => log('never')).catch(log);
+      navigator.locks.request('a', { ifAvailable: true }, log).then(() => navigator.locks.request('a', { steal: true }, () => {}));
+      controller.abort('bored');
+    })).catch((error) => log(error.name));
+  }, 'bored null AbortError'],
   ['a query lists holders and waiters', () => navigator.locks.request('a', async () => {
     navigator.locks.request('a', { mode: 'shared' }, () => {});
     const { held, pending } = await navigator.locks.query();
