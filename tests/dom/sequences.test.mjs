@@ -45,6 +45,7 @@ for (const [name, html, script, expected, ...actions] of [
   ['the space bar clicks a checkbox', '<input id=a type=checkbox>', `hear(a, 'keyup click change')`, 'keyup click change', '--type', '#a= '],
   ['Enter submits from any input', `<form onsubmit="log('submit'); return false"><input id=a readonly><button></button></form>`, '', 'submit', '--type', '#a=\\n'],
   ['a key replaces a selected value', '<input id=a value=abc onfocus="select()" oninput="log(value)">', '', 'x xy', '--type', '#a=xy'],
+  ['an email field trims its value', '<input id=a type=email oninput="log(value.length)">', '', '1 1', '--type', '#a=x '],
   ['a key is released where the focus has gone', '<input id=a oninput="b.focus()"><input id=b>', `hear(b, 'keyup')`, 'keyup', '--type', '#a=x'],
 ]) {
   test(name, () => {
@@ -56,6 +57,17 @@ for (const [name, html, script, expected, ...actions] of [
 test('a menu that a blur hides gets no click', () => {
   const result = report(`<input id=a onblur="log('blur'); b.hidden = true"><p id=b onclick="log('click')">`, '', '--type', '#a=x', '--click', '#b');
   assert.deepEqual([orders(result), result.verdict], [['blur'], 'stable']);
+});
+
+test('a click on a disabled button ends an edit', () => {
+  const result = report('<input id=a><button id=b disabled></button>', `hear(a, 'change blur')`, '--type', '#a=x', '--click', '#b');
+  assert.deepEqual([orders(result), result.verdict], [['change blur'], 'stable']);
+});
+
+test('a click that the pointer may not be able to make is sampled', () => {
+  for (const attribute of ['hidden', 'inert', 'style="pointer-events: none"', 'onmouseover="this.remove()"']) {
+    assert.match(report(`<p ${attribute}><button id=a></button>`, '', '--click', '#a').sampled.join(), /may not reach/, attribute);
+  }
 });
 
 test('Chromium and Node call the listeners of a plain target in the order of their adding', () => {

@@ -54,8 +54,10 @@ void gyre_add_value(gyre_text *out, gyre_node *element) {
     } else if (gyre_takes_text(element) && control->has_value) {
         char *end = NULL;
         const char *value = gyre_text_string(&control->value);
+        gyre_span shown = {value, control->value.length};
+        if (gyre_is_one_of(type, "email url")) shown = gyre_trim(value, shown.length);
         if (!gyre_same(type, "number") || (isfinite(strtod(value, &end)) && !*end))
-            gyre_text_add(out, value, control->value.length);
+            gyre_text_add(out, shown.bytes, shown.length);
     } else if (gyre_same(type, "range") && !written) {
         const char *min = gyre_attribute_value(element, "min"),
                    *max = gyre_attribute_value(element, "max");

@@ -1,6 +1,7 @@
 /* The user. Each press and release comes after the one before it, and has no order against
  * anything else. An action waits until its element is there. */
 #include "dom/css/layout.h"
+#include "dom/css/style.h"
 #include "dom/input/focus.h"
 #include "dom/tree/shadows.h"
 #include "js/inspect/inspect.h"
@@ -181,6 +182,12 @@ static bool is_in_disabled_control(const gyre_node *node) {
     return node && gyre_is_disabled(node);
 }
 
+static bool may_ignore_pointer(const gyre_node *node) {
+    for (; node && node->kind; node = gyre_flat_parent(node))
+        if (gyre_find_declaration(node, "pointer-events").value.length) return true;
+    return false;
+}
+
 static void release_button(gyre_page *page, gyre_node *unused) {
     const user *self = user_of(page);
     gyre_node *target = self->pressed, *root = &page->document->node;
@@ -210,9 +217,13 @@ static void press_button(gyre_page *page, gyre_node *target) {
     user *self = user_of(page);
     self->saw_target = !gyre_is_hidden(target);
     move_pointer(self, target);
+    if (!self->saw_target || !target->connected || may_ignore_pointer(target))
+        gyre_js_sample(page->ctx, "a click on an element that the pointer may not reach");
     self->skips_mouse_events = !fire_mouse(target, "pointerdown", true);
-    if (!self->skips_mouse_events && !is_in_disabled_control(target) &&
-        fire_mouse(target, "mousedown", true)) {
+    bool is_disabled = is_in_disabled_control(target);
+    if (is_disabled && page->document->focused)
+        gyre_js_sample(page->ctx, "whether a click on a disabled control takes the focus away");
+    if (!self->skips_mouse_events && (is_disabled || fire_mouse(target, "mousedown", true))) {
         while (target && !gyre_is_focusable(target)) target = gyre_flat_parent(target);
         gyre_move_focus(page->document, target);
     }
