@@ -46,9 +46,9 @@ function(gyre_library name)
 endfunction()
 
 file(MAKE_DIRECTORY ${package})
-# looks.h and habits.h are not installed: only libgyre-script calls them.
+# The headers from src/ are not installed: only libgyre-script calls them.
 gyre_library(gyre HEADERS include/gyre/loop.h include/gyre/node_loop.h include/gyre/driver.h
-    include/gyre/explore.h src/loop/looks.h src/loop/habits.h
+    include/gyre/explore.h src/loop/looks.h src/loop/habits.h src/loop/node/pending.h
   ARCHIVES gyre_embed gyre_explore gyre_loop gyre_base LINKS libuv)
 gyre_library(gyre-script HEADERS include/gyre/script.h
   ARCHIVES gyre_embed gyre_host gyre_dom gyre_node gyre_web gyre_js gyre_syntax gyre_base

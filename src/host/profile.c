@@ -66,8 +66,7 @@ const gyre_host_profile gyre_node_host = {
                 .has_no_origin = true,
                 .reads_in_microtasks = true,
                 .has_error_codes = true,
-                .aborts_by_node_timer = true,
-                .never_captures = true},
+                .has_events_of_node = true},
     .start = start_node,
     .finish = gyre_node_finish,
 };

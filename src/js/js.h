@@ -40,14 +40,13 @@ struct gyre_sink {
 
 /* Where the hosts differ in what they share. All false is a browser. See host/profile.c. */
 typedef struct {
-    bool is_only_v8;           /* So what V8 does against the standard needs no remark. */
-    bool sorts_by_timsort;     /* Or else by Powersort. */
-    bool has_no_origin;        /* So no load is cross-origin. */
-    bool reads_in_microtasks;  /* A blob or a body that is in memory needs no task. */
-    bool has_error_codes;      /* An invalid URL's error has `code` and `input`. */
-    bool is_server;            /* So script may set and see any header. */
-    bool aborts_by_node_timer; /* AbortSignal.timeout is an unref'd setTimeout. */
-    bool never_captures;       /* Listeners are called in the order of their adding. */
+    bool is_only_v8;          /* So what V8 does against the standard needs no remark. */
+    bool sorts_by_timsort;    /* Or else by Powersort. */
+    bool has_no_origin;       /* So no load is cross-origin. */
+    bool reads_in_microtasks; /* A blob or a body that is in memory needs no task. */
+    bool has_error_codes;     /* An invalid URL's error has `code` and `input`. */
+    bool is_server;           /* So script may set and see any header. */
+    bool has_events_of_node;  /* EventTarget and AbortSignal have its ways, not the standard's. */
 } gyre_js_manners;
 
 typedef struct {

@@ -89,6 +89,15 @@ const CASES = {
   "an imported module sees its importer's store": [`(globalThis.context = storage()).run(1, () => import('./store.mjs'))`, '1'],
   "an abort's reason has Node's words": [`const signal = AbortSignal.timeout(1); signal.onabort = () => log(signal.reason.message);
      log(AbortSignal.abort().reason.message); setTimeout(() => {}, 2000)`, 'This operation was aborted The operation was aborted due to timeout'],
+  'a listener that is added during a dispatch runs, unless the last one added it': [`const target = new EventTarget(), on = (f) => target.addEventListener('x', f);
+     on(() => on(() => (log('added'), on(() => log('never'))))); on(() => log('second')); target.dispatchEvent(new Event('x'))`, 'second added'],
+  'only the first listener has a current target': [`const target = new EventTarget();
+     for (const _ of [1, 2]) target.addEventListener('x', function (event) { log(event.currentTarget === this, event.eventPhase) });
+     target.dispatchEvent(new Event('x'))`, 'true 2 false 0'],
+  'a handler keeps its place through null': [`const controller = new AbortController(), { signal } = controller;
+     signal.onabort = () => {}; signal.addEventListener('abort', () => log('listener')); signal.onabort = null; log(signal.onabort);
+     signal.onabort = () => log('handler'); controller.abort();
+     const other = new AbortController(); other.signal.onabort = log; other.signal.onabort = null; other.abort()`, 'null handler listener'],
   'reading a folder names it': [`require('fs').readFile('.', (error) => log(error.code, error.path))`, 'EISDIR .'],
 };
 
@@ -103,6 +112,8 @@ test('what Node does in another way is sampled', () => {
   for (const [source, what] of [
     ['log(+setTimeout(() => {}))', /number of a timer/],
     ['process.stdout.end(); log(1)', /end of stdout/],
+    [`const controller = new AbortController(), target = new EventTarget(); controller.signal.onabort = () => target.dispatchEvent(new Event('x'));
+      target.addEventListener('x', log, controller); controller.abort()`, /passes an abort on/],
     ['log(setTimeout(() => {}))', /printed form/],
     ['try { structuredClone(Promise.resolve()) } catch (error) { log(error.message) }', /words of a DOMException/],
     ['import("./plain.cjs"); (async () => { for (let i = 0; i < 20; i++) await 0 })()', /import\(\)/],

@@ -86,14 +86,14 @@ static void mind_order_on_node(const gyre_signal *signal) {
             each->dependent->is_of_request && (is_heard || each->dependent->algorithms.first);
     }
     if (requests && (has_listener || (requests > 1 && signal->kept.count)))
-        gyre_js_sample(signal->target.object.ctx, "the order in which Node passes an abort on");
+        gyre_js_sample(signal->target.object.ctx, GYRE_SAMPLED_ABORT_ORDER);
 }
 
 void gyre_signal_abort(gyre_signal *signal, JSValueConst reason) {
     if (signal->aborted) return;
     JSContext *ctx = signal->target.object.ctx;
     set_reason(signal, reason);
-    if (gyre_js_manners_of(ctx)->aborts_by_node_timer) mind_order_on_node(signal);
+    if (gyre_js_manners_of(ctx)->has_events_of_node) mind_order_on_node(signal);
     /* All dependents are marked before any listener runs. */
     gyre_js_values marked = {0};
     GYRE_LIST_EACH (gyre_following, each, &signal->dependents, link) {
@@ -208,7 +208,7 @@ static JSValue timeout(JSContext *ctx, JSValueConst self, int argc, JSValueConst
     gyre_signal *signal = gyre_js_create(ctx, &gyre_idl_AbortSignal);
     gyre_work work = {&timeout_work, gyre_web_hold(signal)};
     gyre_task *task;
-    bool as_node_timer = gyre_js_manners_of(ctx)->aborts_by_node_timer;
+    bool as_node_timer = gyre_js_manners_of(ctx)->has_events_of_node;
     if (as_node_timer) signal->continuation = gyre_js_continuation(ctx);
     gyre_loop_use(gyre_js_loop(ctx), GYRE_FEATURE_SIGNAL_TIMEOUT);
     if (as_node_timer) timer.timeout_ms = GYRE_MAX(timer.timeout_ms, 1);

@@ -25,6 +25,8 @@ typedef struct {
     JSValue signal;
 } gyre_controller;
 
+#define GYRE_SAMPLED_ABORT_ORDER "the order in which Node passes an abort on"
+
 void gyre_web_install_abort(JSContext *ctx);
 
 /* Steps to run on abort, once. Embed one, zeroed, in the operation that it stops. From _watch until

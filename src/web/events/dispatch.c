@@ -80,7 +80,7 @@ static bool takes_one_pass(const gyre_event *event) {
     JSContext *ctx = target->object.ctx;
     if (gyre_loop_is_model_1(gyre_js_loop(ctx))) return false;
     if (event->path_length == 1)
-        return gyre_js_manners_of(ctx)->never_captures ||
+        return gyre_js_manners_of(ctx)->has_events_of_node ||
                gyre_loop_departs(gyre_js_loop(ctx), GYRE_DEPARTURE_CAPTURE_IN_TURN);
     gyre_js_sample(ctx, "the turn of a capturing listener at its target");
     return false;
@@ -148,7 +148,8 @@ bool gyre_target_dispatch(gyre_target *target, gyre_event *event, gyre_target *s
     event->current_target = NULL;
     event->path = NULL;
     event->path_length = 0;
-    event->flags &= ~(GYRE_EVENT_DISPATCHING | GYRE_EVENT_STOPPED | GYRE_EVENT_STOPPED_AT_ONCE);
+    event->flags &= ~(GYRE_EVENT_DISPATCHING | GYRE_EVENT_STOPPED | GYRE_EVENT_STOPPED_AT_ONCE |
+                      GYRE_EVENT_SEEMS_OVER);
     if (activation && !(event->flags & GYRE_EVENT_CANCELED))
         activation->activate(activated, event);
     else if (activation && activation->canceled)

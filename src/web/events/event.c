@@ -151,8 +151,12 @@ static JSValue get_attribute(JSContext *ctx, gyre_event *event, int which) {
     switch (which) {
     case TYPE: return JS_DupValue(ctx, event->type.string);
     case TARGET: return JS_DupValue(ctx, event->target);
-    case CURRENT_TARGET: return gyre_web_wrap(event->current_target);
-    case PHASE: return JS_NewInt32(ctx, event->phase);
+    case CURRENT_TARGET:
+        return event->flags & GYRE_EVENT_SEEMS_OVER ? JS_NULL
+                                                    : gyre_web_wrap(event->current_target);
+    case PHASE:
+        return JS_NewInt32(ctx,
+                           event->flags & GYRE_EVENT_SEEMS_OVER ? GYRE_NO_PHASE : event->phase);
     case RETURN_VALUE: return JS_NewBool(ctx, !(event->flags & GYRE_EVENT_CANCELED));
     default: break;
     }

@@ -19,6 +19,7 @@ enum {
     GYRE_EVENT_DISPATCHING = 1 << 8,
     GYRE_EVENT_UNINITIALIZED = 1 << 9,
     GYRE_EVENT_LISTENER_THREW = 1 << 10,
+    GYRE_EVENT_SEEMS_OVER = 1 << 11, /* On Node it does once a listener has returned. */
 };
 
 typedef enum { GYRE_NO_PHASE, GYRE_CAPTURING, GYRE_AT_TARGET, GYRE_BUBBLING } gyre_event_phase;

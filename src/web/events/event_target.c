@@ -118,7 +118,9 @@ static bool default_passive(const gyre_target *target, gyre_name type) {
 bool gyre_target_has_listener(const gyre_target *target, const char *type) {
     JSContext *ctx = target->object.ctx;
     GYRE_LIST_EACH (listener, entry, &target->listeners, link)
-        if (is_live(ctx, entry) && gyre_web_name_is(ctx, entry->type, type)) return true;
+        if (is_live(ctx, entry) && !JS_IsNull(entry->callback) &&
+            gyre_web_name_is(ctx, entry->type, type))
+            return true;
     return false;
 }
 
@@ -137,7 +139,8 @@ JSValue gyre_target_listeners(const gyre_target *target, const char *type) {
     JSValue callbacks = JS_NewArray(ctx);
     uint32_t count = 0;
     GYRE_LIST_EACH (listener, entry, &target->listeners, link)
-        if (is_live(ctx, entry) && gyre_web_name_is(ctx, entry->type, type))
+        if (is_live(ctx, entry) && !JS_IsNull(entry->callback) &&
+            gyre_web_name_is(ctx, entry->type, type))
             JS_DefinePropertyValueUint32(ctx, callbacks, count++, JS_DupValue(ctx, entry->callback),
                                          JS_PROP_C_W_E);
     return callbacks;
@@ -208,6 +211,23 @@ static void call_listener(JSContext *ctx, listener *entry, gyre_event *event) {
     JS_FreeValue(ctx, callback);
 }
 
+/* Node finds the next listener before it calls one. So it sees new ones, unless that is the last.
+ */
+static bool has_successor(JSContext *ctx, const listener *entry) {
+    for (gyre_link *link = entry->link.next; link; link = link->next) {
+        const listener *later = GYRE_CONTAINER(link, listener, link);
+        if (later->type.atom == entry->type.atom && is_live(ctx, later)) return true;
+    }
+    return false;
+}
+
+/* Node removes a listener in a listener of its signal, which may not have had its turn. */
+static void mind_removal_on_node(JSContext *ctx, const listener *entry) {
+    const gyre_signal *signal = gyre_js_as(ctx, entry->signal, &gyre_idl_AbortSignal);
+    if (!entry->removed && signal && signal->target.walks && signal->aborted)
+        gyre_js_sample(ctx, GYRE_SAMPLED_ABORT_ORDER);
+}
+
 /* DOM, #concept-event-listener-invoke and #concept-event-listener-inner-invoke.
  * OMITTED: the prefixed names of animation events, which are never fired. */
 void gyre_target_invoke(gyre_target *target, gyre_event *event, gyre_listeners which,
@@ -217,9 +237,11 @@ void gyre_target_invoke(gyre_target *target, gyre_event *event, gyre_listeners w
     event->current_target = target;
     /* Nothing is unlinked during a walk, so stopping at `last` stands for cloning the list. */
     const gyre_link *last = target->listeners.last;
+    bool is_node = gyre_js_manners_of(ctx)->has_events_of_node;
     target->walks++;
     for (gyre_link *link = target->listeners.first;; link = link->next) {
         listener *entry = GYRE_CONTAINER(link, listener, link);
+        if (is_node && entry->type.atom == event->type.atom) mind_removal_on_node(ctx, entry);
         if (entry->type.atom == event->type.atom &&
             (which == GYRE_ALL_LISTENERS ||
              entry->capture == (which == GYRE_CAPTURING_LISTENERS)) &&
@@ -231,7 +253,11 @@ void gyre_target_invoke(gyre_target *target, gyre_event *event, gyre_listeners w
             gyre_event *outer = state->current_event;
             if (!in_shadow) state->current_event = event;
             if (entry->passive) event->flags |= GYRE_EVENT_IN_PASSIVE_LISTENER;
+            bool sees_new_ones = is_node && has_successor(ctx, entry);
             call_listener(ctx, entry, event);
+            if (sees_new_ones) last = target->listeners.last;
+            if (is_node && !(event->flags & GYRE_EVENT_LISTENER_THREW))
+                event->flags |= GYRE_EVENT_SEEMS_OVER;
             event->flags &= ~GYRE_EVENT_IN_PASSIVE_LISTENER;
             state->current_event = outer;
         }
@@ -277,7 +303,7 @@ void gyre_target_set_handler(gyre_target *target, const char *type, JSValueConst
                       .signal = JS_UNDEFINED,
                       .is_handler = true};
     listener *entry = find_listener(target, &model);
-    if (JS_IsNull(value)) {
+    if (JS_IsNull(value) && !(entry && gyre_js_manners_of(ctx)->has_events_of_node)) {
         if (entry) remove_listener(target, entry);
     } else if (entry) {
         gyre_js_assign(ctx, &entry->callback, JS_DupValue(ctx, value)); /* It keeps its place. */
@@ -295,7 +321,7 @@ static bool read_more_options(JSContext *ctx, JSValueConst options, listener *mo
     int once = gyre_js_boolean_member(ctx, options, "once");
     if (once < 0) return false;
     model->once = once;
-    if (gyre_js_manners_of(ctx)->aborts_by_node_timer)
+    if (gyre_js_manners_of(ctx)->has_events_of_node)
         model->resists_stop = gyre_js_boolean_member(ctx, options, "gyre:resistsStop") > 0;
     JSValue passive = gyre_js_member(ctx, options, "passive");
     if (JS_IsException(passive)) return false;

@@ -212,7 +212,7 @@ static JSValue read_stream(JSContext *ctx, gyre_body *self, int as) {
 JSValue gyre_body_read(JSContext *ctx, gyre_body *self, int argc, JSValueConst *argv, int as) {
     gyre_signal *signal = self->is_remote ? self->signal : NULL;
     bool is_aborted = signal && signal->aborted,
-         is_node = gyre_js_manners_of(ctx)->aborts_by_node_timer;
+         is_node = gyre_js_manners_of(ctx)->has_events_of_node;
     if (!gyre_body_require_unused(self)) {
         if (is_aborted && !is_node) gyre_js_sample(ctx, "how a used and aborted body is refused");
         return gyre_promise_rejected(ctx);

@@ -132,8 +132,8 @@ static JSValue clone_response(JSContext *ctx, response *self, int argc, JSValueC
                        JS_UNDEFINED,    self->type, self->status,
                        self->redirected};
     GYRE_HOLD(&copy->body, signal, gyre_web_hold(self->body.signal));
-    if (self->body.signal && gyre_js_manners_of(ctx)->reads_in_microtasks)
-        gyre_js_sample(ctx, "the order in which Node passes an abort on");
+    if (self->body.signal && gyre_js_manners_of(ctx)->has_events_of_node)
+        gyre_js_sample(ctx, GYRE_SAMPLED_ABORT_ORDER);
     return finish(copy, gyre_body_copy(&copy->body, &self->body));
 }
 
