@@ -94,10 +94,11 @@ static const char *fetch(JSContext *ctx, const char *name, const gyre_file *file
                              .has_blob = gyre_web_is_claimed_blob_module(ctx, url.bytes)});
     const char *type = gyre_headers_get(module.headers, "content-type"), *kept = NULL;
     if (file && !(module.recorded && gyre_resource_is_ok(&module))) {
-        gyre_js_throw_type_error(ctx, "Failed to fetch a module: %.*s %s", (int)strcspn(name, "?#"),
-                                 name, file->problem);
+        gyre_text_format(&text, "Failed to fetch a module: %.*s %s", (int)strcspn(name, "?#"), name,
+                         file->problem);
+        JS_Throw(ctx, gyre_js_new_load_error(ctx, text.bytes));
     } else if (module.error) {
-        gyre_js_throw_type_error(ctx, "%s", module.error);
+        JS_Throw(ctx, gyre_js_new_load_error(ctx, module.error));
     } else if (!gyre_resource_is_ok(&module)) {
         JS_ThrowTypeError(ctx, "Failed to fetch a module: %.150s has status %d", name,
                           module.status);

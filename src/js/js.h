@@ -213,6 +213,8 @@ gyre_js_site gyre_js_site_of_report(const char *summary, const char *report);
 JSValue gyre_js_throw_type_error(JSContext *ctx, const char *format, ...) GYRE_PRINTF(2, 3);
 /* An Error or a TypeError, whatever script has done to those globals. */
 JSValue gyre_js_new_error(JSContext *ctx, bool is_type_error, const char *message);
+/* A TypeError that says more than a real engine would, so that to read its message is sampled. */
+JSValue gyre_js_new_load_error(JSContext *ctx, const char *message);
 /* JS_ParseJSON, with V8's words for a fault. `JSON.parse` calls it too. */
 JSValue gyre_js_parse_json(JSContext *ctx, const char *text, size_t length, const char *name);
 /* Whether Node's library has given the object the registered symbol `mark`. */

@@ -97,7 +97,7 @@ describe('the installed package', { skip: Boolean(process.env.GYRE_SANITIZED) },
   }
 
   test('only the API and what the two libraries share is exported, and the loop holds no engine', () => {
-    const headers = globSync(join(prefix, 'include/gyre/*.h')).map((path) => read(path)).join('') + read(project, 'src/loop/looks.h') + read(project, 'src/loop/habits.h');
+    const headers = globSync(join(prefix, 'include/gyre/*.h')).map((path) => read(path)).join('') + ['looks', 'habits', 'node/pending'].map((name) => read(project, `src/loop/${name}.h`)).join('');
     for (const library of ['libgyre.a', 'libgyre-script.a']) {
       const names = lines(call('nm', '--extern-only', '--defined-only', '-j', join(prefix, 'lib', library)));
       assert.ok(names.length > 10);

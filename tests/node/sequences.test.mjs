@@ -98,6 +98,8 @@ const CASES = {
      signal.onabort = () => {}; signal.addEventListener('abort', () => log('listener')); signal.onabort = null; log(signal.onabort);
      signal.onabort = () => log('handler'); controller.abort();
      const other = new AbortController(); other.signal.onabort = log; other.signal.onabort = null; other.abort()`, 'null handler listener'],
+  'a port runs again once it has a handler again': [`${PORTS} port1.onmessage = () => {}; port1.onmessage = null;
+     port1.onmessage = ({ data }) => (log(data), port1.close()); port2.postMessage(2)`, '2'],
   'reading a folder names it': [`require('fs').readFile('.', (error) => log(error.code, error.path))`, 'EISDIR .'],
 };
 

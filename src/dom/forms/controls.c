@@ -158,6 +158,7 @@ static void check(gyre_control *control, bool checked) {
 void gyre_reset_control(gyre_node *element) {
     gyre_control *control = (gyre_control *)element;
     control->has_value = control->has_checked = control->deselected = false;
+    control->selection[0] = control->selection[1] = 0;
     control->checked =
         gyre_attribute_value(element, gyre_is(element, "option") ? "selected" : "checked");
     gyre_page_changed(gyre_page_showing(element));

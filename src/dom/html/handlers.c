@@ -128,7 +128,9 @@ void gyre_note_css(gyre_page *page, const char *css) {
     if (page && strchr(css, '{')) {
         bool sets_display = strstr(css, "display");
         page->sheets_set_display |= sets_display;
-        page->sheets_may_hide |= (sets_display && strstr(css, "none")) || strstr(css, "visibility");
+        page->sheets_set_visibility |= strstr(css, "visibility") != NULL;
+        page->sheets_may_hide |=
+            (sets_display && strstr(css, "none")) || page->sheets_set_visibility;
     }
     if (!page || !(strstr(css, "animation") || strstr(css, "transition"))) return;
     page->animates = true;

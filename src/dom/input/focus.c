@@ -19,14 +19,20 @@ static bool is_folded_away(const gyre_node *element) {
            !gyre_is_summary(element);
 }
 
-/* By the nearest inline style that says. */
+static bool says(gyre_span value, const char *word) {
+    return value.length == strlen(word) && !strncasecmp(value.bytes, word, value.length);
+}
+
+/* By the nearest inline style that says, though a sheet may overrule that. */
 static bool is_invisible(gyre_node *element) {
     for (; element->kind; element = gyre_flat_parent(element)) {
         gyre_span value = gyre_find_declaration(element, "visibility").value;
-        if (value.length && !strncasecmp(value.bytes, "visible", value.length)) return false;
-        if (value.length && (!strncasecmp(value.bytes, "hidden", value.length) ||
-                             !strncasecmp(value.bytes, "collapse", value.length)))
-            return true;
+        if (says(value, "visible") || says(value, "initial")) return false;
+        if (!says(value, "hidden") && !says(value, "collapse")) continue;
+        const gyre_page *page = gyre_page_showing(element);
+        if (!page || !page->sheets_set_visibility) return true;
+        gyre_js_sample(page->ctx, "an element that a style hides and a style sheet may show");
+        return false;
     }
     return false;
 }
@@ -182,6 +188,11 @@ static bool may_scroll(const gyre_node *element) {
 
 JSValue gyre_focus_method(JSContext *ctx, gyre_node *element, int argc, JSValueConst *argv,
                           int focuses) {
+    JSValueConst options = gyre_js_argument(argc, argv, 0);
+    int stays = focuses && JS_IsObject(options)
+                    ? gyre_js_boolean_member(ctx, options, "preventScroll")
+                    : false;
+    if (stays < 0) return JS_EXCEPTION;
     if (focuses && gyre_is(element, "label") && !gyre_is_focusable(element) &&
         gyre_labeled_control(element))
         element = gyre_labeled_control(element); /* As browsers do. */
@@ -192,7 +203,8 @@ JSValue gyre_focus_method(JSContext *ctx, gyre_node *element, int argc, JSValueC
         return JS_UNDEFINED;
     if (focuses && gyre_page_showing(element)->sheets_may_hide)
         gyre_js_sample(ctx, "the focus on an element that a style sheet may hide");
-    if (focuses && gyre_is_heard(element, "scroll")) gyre_js_sample(ctx, "whether focus() scrolls");
+    if (focuses && !stays && gyre_is_heard(element, "scroll"))
+        gyre_js_sample(ctx, "whether focus() scrolls");
     gyre_move_focus(element->document, focuses ? element : NULL);
     return JS_UNDEFINED;
 }

@@ -183,8 +183,10 @@ static bool is_in_disabled_control(const gyre_node *node) {
 }
 
 static bool may_ignore_pointer(const gyre_node *node) {
-    for (; node && node->kind; node = gyre_flat_parent(node))
-        if (gyre_find_declaration(node, "pointer-events").value.length) return true;
+    for (; node && node->kind; node = gyre_flat_parent(node)) {
+        gyre_span value = gyre_find_declaration(node, "pointer-events").value;
+        if (value.length) return strncasecmp(value.bytes, "auto", value.length) != 0;
+    }
     return false;
 }
 
@@ -274,11 +276,12 @@ static bool fire_input(gyre_node *field, const char *type, unsigned flags, gyre_
 }
 
 /* Whether Enter, or else the space bar, clicks it. */
-static bool is_clicked_by_key(const gyre_node *element, bool is_enter) {
+static bool is_clicked_by_key(gyre_node *element, bool is_enter) {
     const char *type = gyre_control_type(element);
     return gyre_is_summary(element) || gyre_is_one_of(type, "submit image reset button") ||
            (is_enter ? gyre_is(element, "a") && gyre_attribute_value(element, "href")
-                     : gyre_is_one_of(type, "checkbox radio"));
+                     : gyre_same(type, "checkbox") ||
+                           (gyre_same(type, "radio") && !gyre_is_checked(element)));
 }
 
 /* A key replaces a selection of the whole value. Otherwise the caret is at the end. */
@@ -362,17 +365,18 @@ static void press_key(gyre_page *page, gyre_node *target) {
                              "it gets only key events");
     self->key_length = GYRE_MAX(gyre_utf8_length(text, strlen(text)), 1);
     self->clicks_on_release = false;
+    bool is_present_model = !gyre_loop_is_model_1(gyre_js_loop(page->ctx));
     if (fire_key(page, "keydown") && (*text == '\b' || fire_key(page, "keypress"))) {
         GYRE_OWNED gyre_node *field = gyre_web_hold(page->document->focused);
         self->clicks_on_release =
-            *text == ' ' && field == target && is_clicked_by_key(field, false);
-        if (field && *text == '\n' && is_clicked_by_key(field, true))
+            is_present_model && *text == ' ' && field == target && is_clicked_by_key(field, false);
+        if (is_present_model && field && *text == '\n' && is_clicked_by_key(field, true))
             gyre_click(field, true);
         else if (field)
             edit(field, (gyre_span){text, self->key_length});
     }
     if (self->clicks_on_release || gyre_is_heard(target, "keyup") ||
-        gyre_is_heard(key_target(page), "keyup"))
+        (is_present_model && gyre_is_heard(key_target(page), "keyup")))
         wait_for_release(page, &release_job);
     else
         advance(page);

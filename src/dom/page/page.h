@@ -46,7 +46,7 @@ struct gyre_page {
     int ignores_writes; /* HTML, #ignore-destructive-writes-counter */
     uint32_t unnamed_scripts;
 
-    bool animates, hears_animations, sheets_set_display, sheets_may_hide;
+    bool animates, hears_animations, sheets_set_display, sheets_set_visibility, sheets_may_hide;
     enum { GYRE_NO_AUTOFOCUS, GYRE_AUTOFOCUS_WANTED, GYRE_AUTOFOCUS_DONE } autofocus;
     uint64_t version;         /* Of the whole tree of frames; kept by the top. */
     uint32_t sheets_fetched;  /* Likewise. */

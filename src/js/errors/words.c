@@ -12,7 +12,8 @@ typedef struct {
     const char *engine, *v8;
     const char *only_in; /* The names of built-in functions, each between spaces. */
     gyre_frame_activity only_while;
-    bool is_rough; /* V8 says more, or has other words in some cases. */
+    bool is_rough;     /* V8 says more, or has other words in some cases. */
+    bool only_on_node; /* Chromium puts the name of the call first. */
 } wording;
 
 #define OF_OBJECT " keys values entries assign getPrototypeOf getOwnPropertyNames hasOwn "
@@ -74,8 +75,8 @@ static const wording wordings[] = {
     {"Symbol is not a constructor"},
     {"The iterator does not provide a 'throw' method"},
     {"Iterator result * is not an object"},
-    {"Invalid URL"},
-    {"Failed to parse URL from *"},
+    {"Invalid URL", .only_on_node = true},
+    {"Failed to parse URL from *", .only_on_node = true},
 };
 
 /* The error that is being worded. */
@@ -102,7 +103,8 @@ static bool is_in_builtin(const failure *self, const char *names) {
 static bool apply_wording(failure *self, const wording *row) {
     const char *message = self->message, *from = row->engine, *to = row->v8;
     if ((row->only_while && row->only_while != self->activity) ||
-        (*from != '*' && *from != *message))
+        (*from != '*' && *from != *message) ||
+        (row->only_on_node && !gyre_js_manners_of(self->ctx)->is_only_v8))
         return false;
     size_t length = strlen(message), before = strcspn(from, "*");
     const char *ending = from[before] ? from + before + 1 : "";
@@ -230,6 +232,12 @@ static void define_message(JSContext *ctx, JSValueConst error, JSValue words, bo
     JS_FreeValue(ctx, words);
     JS_DefinePropertyGetSet(ctx, error, GYRE_ATOM_MESSAGE, JS_DupValue(ctx, accessor), accessor,
                             JS_PROP_CONFIGURABLE);
+}
+
+JSValue gyre_js_new_load_error(JSContext *ctx, const char *message) {
+    JSValue error = gyre_js_new_error(ctx, true, message);
+    define_message(ctx, error, JS_NewString(ctx, message), false);
+    return error;
 }
 
 /* repairs/compiler.c reads two errors as plain properties: one that it provokes, about a name of

@@ -92,6 +92,10 @@ static listener *find_listener(gyre_target *target, const listener *like) {
     return NULL;
 }
 
+static void see_listener_added(gyre_target *target, gyre_name type) {
+    if (target->type && target->type->listener_added) target->type->listener_added(target, type);
+}
+
 static void append_listener(gyre_target *target, const listener *model) {
     JSContext *ctx = target->object.ctx;
     listener *entry = gyre_allocate(gyre_js_allocator(ctx), sizeof *entry);
@@ -101,8 +105,7 @@ static void append_listener(gyre_target *target, const listener *model) {
     JS_DupValue(ctx, entry->signal);
     gyre_list_append(&target->listeners, &entry->link);
     target->has_had_capturer |= entry->capture;
-    if (target->type && target->type->listener_added)
-        target->type->listener_added(target, entry->type);
+    see_listener_added(target, entry->type);
 }
 
 /* DOM, #default-passive-value */
@@ -306,7 +309,9 @@ void gyre_target_set_handler(gyre_target *target, const char *type, JSValueConst
     if (JS_IsNull(value) && !(entry && gyre_js_manners_of(ctx)->has_events_of_node)) {
         if (entry) remove_listener(target, entry);
     } else if (entry) {
+        bool revives = JS_IsNull(entry->callback) && !JS_IsNull(value);
         gyre_js_assign(ctx, &entry->callback, JS_DupValue(ctx, value)); /* It keeps its place. */
+        if (revives) see_listener_added(target, entry->type);
     } else {
         model.passive = default_passive(target, model.type);
         append_listener(target, &model);

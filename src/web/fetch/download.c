@@ -71,7 +71,7 @@ static void hear_head(void *owner, const gyre_resource *answer) {
     JSContext *ctx = self->object.ctx;
     gyre_js_enter(ctx);
     if (answer->error) {
-        fail(self, gyre_js_new_error(ctx, true, answer->error));
+        fail(self, gyre_js_new_load_error(ctx, answer->error));
     } else {
         JSValue made = gyre_response_of(ctx, answer, &self->exchange->request, self->watch.signal);
         gyre_body *body = gyre_js_struct(ctx, made);
@@ -118,7 +118,7 @@ static void hear_body(void *owner, const gyre_packet *packet) {
     JSContext *ctx = self->object.ctx;
     gyre_js_enter(ctx);
     if (packet->kind == GYRE_PACKET_GONE) {
-        fail(self, gyre_js_new_error(ctx, true, "network error: the body broke off"));
+        fail(self, gyre_js_new_load_error(ctx, "network error: the body broke off"));
     } else if (!self->exchange->wire.gathers) {
         hear_chunk(self, packet);
     } else if (packet->is_last) {
@@ -198,7 +198,7 @@ static JSValue uploaded(JSContext *ctx, JSValueConst this, int argc, JSValueCons
     gyre_js_assign(ctx, &self->upload, JS_UNDEFINED);
     if (!self->exchange) return JS_UNDEFINED;
     if (failed) {
-        fail(self, gyre_js_new_error(ctx, true, "Failed to fetch: the request's body failed"));
+        fail(self, gyre_js_new_load_error(ctx, "Failed to fetch: the request's body failed"));
     } else {
         gyre_request request =
             gyre_request_to_send(gyre_js_struct(ctx, data[1]), gyre_js_struct(ctx, argv[0]));

@@ -205,8 +205,9 @@ static JSValue send(JSContext *ctx, request *self) {
             gyre_js_sample(ctx, "the number of microtasks that a fetch takes");
     }
     return gyre_promise_later(ctx, when,
-                              answer.error ? gyre_js_throw_type_error(ctx, "%s", answer.error)
-                                           : gyre_response_of(ctx, &answer, &sent, when.signal));
+                              answer.error
+                                  ? JS_Throw(ctx, gyre_js_new_load_error(ctx, answer.error))
+                                  : gyre_response_of(ctx, &answer, &sent, when.signal));
 }
 
 JSValue gyre_fetch(JSContext *ctx, JSValueConst this, int argc, JSValueConst *argv) {
