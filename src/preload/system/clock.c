@@ -183,10 +183,26 @@ HOOK int sem_timedwait(sem_t *restrict semaphore, const struct timespec *restric
     return REAL(sem_timedwait)(semaphore, &real) ? fail_with(end_wait(errno, left)) : 0;
 }
 
+/* A thread that sleeps in real time for longer than this, in all, is polling, and is not waited
+ * for.
+ */
+#define LONGEST_NAPPING SECOND
+
+static atomic_int naps;
+
+bool clock_has_napper(void) {
+    return naps;
+}
+
 /* Another program's sleep is paced by the conductor, which sees that it is not Node. */
 HOOK int nanosleep(const struct timespec *duration, struct timespec *left) {
     int64_t asked = nanoseconds(duration);
+    static _Atomic int64_t napped;
+    bool is_nap = !is_conductor && asked < LONGEST_NAPPING && (napped += asked) < LONGEST_NAPPING;
+    naps += is_nap;
     int status = REAL(nanosleep)(duration, left);
+    if (is_nap) world_stir();
+    naps -= is_nap;
     if (!status && is_conductor && asked >= MS) clock_waited(asked);
     return status;
 }

@@ -21,5 +21,7 @@ void clock_waited(int64_t duration);
 int64_t clock_really(clockid_t clock, const struct timespec *deadline, struct timespec *real);
 /* Makes this process's timers stand still while gyre explores, or ends that. */
 void clock_set_patient(bool is_patient);
+/* Whether a thread is in a short sleep of real time, as V8's are when they meet at a lock. */
+bool clock_has_napper(void);
 
 #endif

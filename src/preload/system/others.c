@@ -79,7 +79,8 @@ static void sweep_until_calm(bool has_children, others_state *state) {
         if (has_children) others_have_children(); /* This waits for a death to be signalled. */
         settled_at = world->stirs;
         timer_count = state->keep_real_time = 0;
-        bool is_calm = sweep(world->conductor, has_children, state) && settled_at == world->stirs;
+        bool is_calm = sweep(world->conductor, has_children, state) && !clock_has_napper() &&
+                       settled_at == world->stirs;
         calm = !is_calm ? 0 : work_done == work_before ? calm + 1 : 1;
         /* A child that sleeps outside its loop may only be backing off from a lock, for a moment.
          */
