@@ -183,9 +183,7 @@ HOOK int sem_timedwait(sem_t *restrict semaphore, const struct timespec *restric
     return REAL(sem_timedwait)(semaphore, &real) ? fail_with(end_wait(errno, left)) : 0;
 }
 
-/* A thread that sleeps in real time for longer than this, in all, is polling, and is not waited
- * for.
- */
+/* Threads that have slept for longer in all are polling, and are not waited for. */
 #define LONGEST_NAPPING SECOND
 
 static atomic_int naps;
@@ -198,7 +196,8 @@ bool clock_has_napper(void) {
 HOOK int nanosleep(const struct timespec *duration, struct timespec *left) {
     int64_t asked = nanoseconds(duration);
     static _Atomic int64_t napped;
-    bool is_nap = !is_conductor && asked < LONGEST_NAPPING && (napped += asked) < LONGEST_NAPPING;
+    bool is_nap = !is_conductor && asked < LONGEST_NAPPING &&
+                  atomic_fetch_add(&napped, asked) < LONGEST_NAPPING;
     naps += is_nap;
     int status = REAL(nanosleep)(duration, left);
     if (is_nap) world_stir();
